@@ -1,0 +1,1 @@
+"""What users call: the query agent, the HTTP API and the command line."""

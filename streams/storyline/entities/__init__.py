@@ -1,0 +1,1 @@
+"""Finds names in text, and decides which of them are one entity."""

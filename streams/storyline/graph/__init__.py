@@ -1,0 +1,1 @@
+"""From counts to the similarity graph and its εCluster hierarchy."""

@@ -1,0 +1,1 @@
+"""The boundary that turns every input shape into a `Post`."""

@@ -1,0 +1,68 @@
+"""What an input record can turn out to be. Nothing behind these types knows a platform."""
+
+from msgspec import Struct
+
+
+class Profile(Struct, frozen=True, array_like=True, gc=False):
+    """What an account says of itself. Of several sightings, the latest `seen_ms` holds."""
+
+    handle: str
+    id: str | None = None
+    name: str = ""
+    description: str = ""
+    location: str = ""
+    verified: bool = False
+    seen_ms: int = 0
+
+
+class Post(Struct, frozen=True, array_like=True, gc=False):
+    """One post. Handles and hashtags are case-folded and carry no sigil; times are UTC.
+
+    A repost stands for its original: `id`, `author`, `text` and `time_ms` are the original's as far as
+    they are known, `repost` is set, and `reposted_by` is the account that passed it on.
+    """
+
+    text: str = ""
+    id: str | None = None
+    time_ms: int | None = None
+    author: str | None = None
+    lang: str | None = None
+    names: tuple[str, ...] | None = None  # None leaves them to the recogniser
+    hashtags: tuple[str, ...] = ()
+    mentions: tuple[str, ...] = ()
+    links: tuple[str, ...] = ()
+    lat: float | None = None
+    lon: float | None = None
+    reply_to: tuple[str, ...] = ()  # the mentions that only address the post
+    repost: bool = False
+    reposted_by: str | None = None
+    edited_ms: int = 0
+    profiles: tuple[Profile, ...] = ()  # of the accounts that the record describes
+
+
+class Deletion(Struct, frozen=True, array_like=True, gc=False):
+    """Retracts the post with this id."""
+
+    id: str
+
+
+class Follow(Struct, frozen=True, array_like=True, gc=False):
+    follower: str
+    followed: str
+
+
+class Notice(Struct, frozen=True, array_like=True, gc=False):
+    """A valid record that says nothing we keep, such as a stream's rate-limit message."""
+
+    kind: str
+
+
+class Rejection(Struct, frozen=True, array_like=True, gc=False):
+    """A record that can't be used. `code` is one of a few fixed words; `reason` is for people."""
+
+    code: str
+    reason: str
+    record: str = ""  # its start, as text
+
+
+Record = Post | Deletion | Profile | Follow | Notice | Rejection

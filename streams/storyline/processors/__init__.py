@@ -1,0 +1,1 @@
+"""The extract, count and build loops."""

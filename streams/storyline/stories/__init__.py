@@ -1,0 +1,1 @@
+"""Answers a request from a snapshot."""
