@@ -1,0 +1,123 @@
+"""The last step of every format: the same folding, cleaning and defaults for all of them."""
+
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from storyline.posts.languages import language_code
+from storyline.posts.limits import MAX_TEXT_CHARS, too_large
+from storyline.posts.links import clean_link
+from storyline.posts.records import Post, Profile
+from storyline.posts.text import addressees, find_features, fold, split_retweet
+from storyline.posts.times import time_in_id
+
+
+def make_post(
+    text: str,
+    *,
+    id: str | None,
+    time_ms: int | None,
+    author: str | None,
+    lang: str | None = None,
+    names: tuple[str, ...] | None = None,
+    hashtags: Iterable[str] | None = None,
+    mentions: Iterable[str] | None = None,
+    links: Iterable[str] | None = None,
+    point: tuple[float | None, float | None] = (None, None),
+    edited_ms: int = 0,
+    profiles: tuple[Profile, ...] = (),
+) -> Post:
+    """Hashtags, mentions and links left as None come from the text. `point` is (latitude, longitude)."""
+    if len(text) > MAX_TEXT_CHARS:
+        raise too_large("the text", MAX_TEXT_CHARS, "characters")
+    if hashtags is None or mentions is None or links is None:
+        found = find_features(text)
+        hashtags = found[0] if hashtags is None else hashtags
+        mentions = found[1] if mentions is None else mentions
+        links = found[2] if links is None else links
+    handles = _distinct(map(fold, mentions)) if mentions else ()
+    lat, lon = point
+    if lat is None or lon is None or not (abs(lat) <= 90 and abs(lon) <= 180) or lat == lon == 0:
+        lat = lon = None
+    return Post(
+        text,
+        id,
+        time_in_id(id) if time_ms is None else time_ms,
+        (fold(author) or None) if author else None,
+        language_code(lang),
+        names,
+        _distinct(map(fold, hashtags)) if hashtags else (),
+        handles,
+        _distinct(map(clean_link, links)) if links else (),
+        lat,
+        lon,
+        addressees(text, handles) if handles and text[:1] == "@" else (),
+        False,
+        None,
+        edited_ms,
+        profiles,
+    )
+
+
+def _distinct(items: Iterable[str | None]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(filter(None, items)))
+
+
+def account(handle: str | None, account_id: str | int | None) -> str | None:
+    """The handle, or `id:123` for an account known only by its id."""
+    if handle:
+        return fold(handle) or None
+    return fold(f"id:{account_id}") if account_id else None
+
+
+def make_profile(
+    handle: str,
+    account_id: str | int | None,
+    name: str | None,
+    seen_ms: int | None,
+    description: str | None = None,
+    location: str | None = None,
+    verified: bool | None = None,
+) -> Profile:
+    return Profile(
+        fold(handle),
+        str(account_id) if account_id else None,
+        name or "",
+        description or "",
+        location or "",
+        bool(verified),
+        seen_ms or 0,
+    )
+
+
+def as_repost(original: Post, by: str | None, profiles: tuple[Profile, ...] = ()) -> Post:
+    return replace(original, repost=True, reposted_by=by, profiles=original.profiles + profiles)
+
+
+def resolve_marked_retweet(post: Post, original_id: str | None = None) -> Post:
+    """Turn a post that opens with `RT @name:` into a repost of what follows; leave any other as it is.
+
+    The retweet's time stays, as the closest known to the original's, unless `original_id` tells it.
+    """
+    if not post.text.startswith("RT "):
+        return post
+    author, text = split_retweet(post.text)
+    if author is None:
+        return post
+    marked = set(map(fold, find_features(post.text[: len(post.text) - len(text)])[1]))
+    marked.difference_update(map(fold, find_features(text)[1]))
+    mentions = tuple([handle for handle in post.mentions if handle not in marked])
+    return replace(
+        post,
+        text=text,
+        id=original_id,
+        time_ms=time_in_id(original_id) or post.time_ms,
+        author=fold(author) or None,
+        mentions=mentions,
+        reply_to=addressees(text, mentions),
+        lat=None,
+        lon=None,
+        repost=True,
+        reposted_by=post.author,
+        edited_ms=0,
+    )

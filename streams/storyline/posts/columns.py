@@ -1,0 +1,82 @@
+"""Which column of a table, or key of a flat JSON object, holds what."""
+
+import re
+from collections.abc import Mapping, Sequence
+from unicodedata import normalize
+
+# For each field, the names that it goes by, best first, without case, accents, spaces or punctuation.
+_POST_NAMES = {
+    "text": "fulltext tweettext text rawcontent tweet content tweetcontent posttext message body status post "
+    "texto texte testo contenido tweets",
+    "id": "tweetid statusid postid idstr id",
+    "time": "createdat timestamputc datetime tweettime publishdate tweetcreatedat createdatutc created "
+    "timestamp timestampms publishedat postedat published posted tweetdate postdate date time fecha datum data",
+    "clock": "time hora uhrzeit heure",
+    "author": "userscreenname screenname authorusername authorhandle userhandle handle username author "
+    "fromuser user account usuario autor auteur",
+    "author_id": "authorid userid useridstr fromuserid",
+    "author_name": "authorname displayname userdisplayname username name",
+    "author_description": "userdescription authordescription userprofiledescription userbio",
+    "author_location": "userlocation authorlocation userreportedlocation",
+    "lang": "lang language tweetlanguage idioma",
+    "names": "names",
+    "hashtags": "hashtags",
+    "mentions": "mentions mentionednames",
+    "links": "links urls outlinks urlsexpandedurl",
+    "lat": "lat latitude geocoordinateslatitude",
+    "lon": "lon lng long longitude geocoordinateslongitude",
+    "repost": "posttype tweettype isretweet repost retweet type",
+    "reposted_by": "repostedby",
+    "original_id": "retweetedid retweettweetid retweetstatusid retweetedstatusid retweetedtweetid",
+    "original_author": "retweeteduser retweetscreenname retweetedusername",
+    "quoted_id": "quotedid quotedstatusid quotedtweetid quotedtweettweetid quoteurl",
+}
+_PROFILE_NAMES = {
+    "handle": "screenname handle username userscreenname",
+    "id": "idstr userid id accountid",
+    "name": "name displayname fullname",
+    "description": "description bio",
+    "location": "location",
+    "verified": "verified",
+}
+_FOLLOW_NAMES = {
+    "follower": "follower followerid source from following",
+    "followed": "followed followedid followee target to friend following",
+}
+FIELDS = {
+    kind: {field: names.split() for field, names in fields.items()}
+    for kind, fields in {"post": _POST_NAMES, "follow": _FOLLOW_NAMES, "profile": _PROFILE_NAMES}.items()
+}
+
+
+def plain_name(name: str) -> str:
+    return re.sub(r"[\W_]+", "", normalize("NFKD", name).casefold())
+
+
+def find_columns(header: Sequence[str], chosen: Mapping[str, str]) -> tuple[str, dict[str, int]] | None:
+    """What the rows are (`post`, `follow` or `profile`) and the position of each field; None if unusable.
+
+    `chosen` maps fields to column names and overrides the guesses. An empty name switches a field off.
+    """
+    positions = {plain_name(name): position for position, name in reversed(list(enumerate(header)))}
+    if any(name and plain_name(name) not in positions for name in chosen.values()):
+        return None
+    for kind, fields in FIELDS.items():
+        found = {field: positions[plain_name(name)] for field, name in chosen.items() if name}
+        if not found.keys() <= fields.keys():
+            continue
+        for field, names in fields.items():
+            free = (positions[n] for n in names if n in positions and positions[n] not in found.values())
+            if field not in chosen and (position := next(free, None)) is not None:
+                found[field] = position
+        if _is_enough(kind, found):
+            return kind, found
+    return None
+
+
+def _is_enough(kind: str, found: Mapping[str, int]) -> bool:
+    if kind == "post":
+        return "text" in found or "names" in found
+    if kind == "follow":
+        return len(found) == 2
+    return "handle" in found and len(found) > 1

@@ -1,0 +1,30 @@
+"""A post's language as an ISO 639 code, from a tag (`pt-BR`) or an English name (`Portuguese`)."""
+
+import re
+from functools import lru_cache
+
+_NAMES = """
+afrikaans:af albanian:sq amharic:am arabic:ar armenian:hy basque:eu bengali:bn bulgarian:bg burmese:my
+catalan:ca chinese:zh croatian:hr czech:cs danish:da dutch:nl english:en estonian:et farsi:fa filipino:tl
+finnish:fi french:fr galician:gl georgian:ka german:de greek:el gujarati:gu haitian:ht hebrew:he hindi:hi
+hungarian:hu icelandic:is indonesian:id irish:ga italian:it japanese:ja kannada:kn khmer:km korean:ko
+kurdish:ku latvian:lv lithuanian:lt macedonian:mk malay:ms malayalam:ml marathi:mr nepali:ne norwegian:no
+pashto:ps persian:fa polish:pl portuguese:pt punjabi:pa pushto:ps romanian:ro russian:ru serbian:sr
+sinhala:si slovak:sk slovenian:sl somali:so spanish:es swahili:sw swedish:sv tagalog:tl tamil:ta telugu:te
+thai:th turkish:tr ukrainian:uk urdu:ur uzbek:uz vietnamese:vi welsh:cy
+"""
+_CODES = dict(pair.split(":") for pair in _NAMES.split()) | {"in": "id", "iw": "he"}  # Twitter's old codes
+_NO_LANGUAGE = {"und", "zxx", "art", "mul", "qam", "qct", "qht", "qme", "qst", "xx", "nan"}
+
+
+def language_code(language: str | None) -> str | None:
+    return _code(language) if language and len(language) < 40 else None
+
+
+@lru_cache(maxsize=1024)
+def _code(language: str) -> str | None:
+    words = re.findall("[a-z]+", language.lower())
+    for word in words[: 2 if " " in language else 1]:  # "Simplified Chinese"
+        if word in _CODES:
+            return _CODES[word]
+    return words[0] if words and 2 <= len(words[0]) <= 3 and words[0] not in _NO_LANGUAGE else None

@@ -1,0 +1,58 @@
+"""How large a record may be, and the error by which a reader refuses one."""
+
+from typing import Literal
+
+import msgspec
+
+from storyline.posts.records import Post, Record, Rejection
+
+MAX_RECORD_BYTES = 16_000_000  # as read, after decompression
+MAX_MESSAGE_BYTES = 900_000  # as sent to Kafka
+MAX_STORED_BYTES = 200_000  # as parsed
+MAX_TEXT_CHARS = 100_000
+MAX_ITEMS = 500  # of each of names, hashtags, mentions and links
+MAX_NAME_CHARS = 500  # also of ids, handles and hashtags
+MAX_LINK_CHARS = 8_000
+EXCERPT_CHARS = 300
+
+Code = Literal["malformed", "encoding", "unknown_format", "bad_field", "bad_time", "empty", "too_large"]
+
+_pack = msgspec.msgpack.Encoder().encode
+
+
+class Refused(Exception):
+    """The record being read can't be used."""
+
+    def __init__(self, code: Code, reason: str) -> None:
+        super().__init__(reason)
+        self.code = code
+
+    def rejection(self, record: bytes | str) -> Rejection:
+        return Rejection(self.code, _excerpt(str(self)), _excerpt(record))
+
+
+def _excerpt(record: bytes | str) -> str:
+    start = record[:EXCERPT_CHARS]
+    data = start.encode(errors="replace") if isinstance(start, str) else start
+    return data.decode(errors="replace").strip()
+
+
+def too_large(what: str, limit: int, unit: str) -> Refused:
+    return Refused("too_large", f"{what} is over the limit of {limit:,} {unit}")
+
+
+def check_limits(record: Record) -> None:
+    """Raise `Refused` if the record or any part of it is past its limit."""
+    size = len(_pack(record))
+    if size > MAX_STORED_BYTES:
+        raise too_large("the parsed record", MAX_STORED_BYTES, "bytes")
+    if size <= MAX_NAME_CHARS or not isinstance(record, Post):
+        return
+    names = record.names or ()
+    if max(len(names), len(record.hashtags), len(record.mentions), len(record.links)) > MAX_ITEMS:
+        raise too_large("a list of names, hashtags, mentions or links", MAX_ITEMS, "items")
+    words = (record.id or "", record.author or "", record.reposted_by or "")
+    if max(map(len, words + names + record.hashtags + record.mentions)) > MAX_NAME_CHARS:
+        raise too_large("an id, name, handle or hashtag", MAX_NAME_CHARS, "characters")
+    if size > MAX_LINK_CHARS and any(len(link) > MAX_LINK_CHARS for link in record.links):
+        raise too_large("a link", MAX_LINK_CHARS, "characters")

@@ -1,0 +1,31 @@
+"""One spelling for each shared link."""
+
+import re
+
+_SHORT = re.compile(r"https?://t\.co/[a-zA-Z0-9]{6,}")
+_PARTS = re.compile(r"(https?://[^/?#\s]+)([^?#]*)(?:\?([^#]*))?(#.*)?", re.IGNORECASE | re.DOTALL)
+_TRACKING = ("utm_", "fbclid=", "gclid=", "igshid=", "mc_cid=", "mc_eid=", "ref_src=", "ref_url=")
+_TWEET = re.compile(r"https?://(?:\w+\.)?(?:twitter|x)\.com/(?:\w+|i/web)/status(?:es)?/(\d+)", re.IGNORECASE)
+
+
+def clean_link(link: str) -> str | None:
+    """The link without tracking parameters, or None if it is cut off or no web address."""
+    if _SHORT.fullmatch(link):
+        return link
+    link = link.strip()
+    parts = _PARTS.fullmatch(link if "://" in link else f"http://{link}")
+    if parts is None or "…" in link:
+        return None
+    site, path, query, fragment = parts.groups("")
+    site = site.lower()
+    if "." not in site.rstrip(".") or site.endswith(("//t.c", "//t.co")):
+        return None
+    if query:
+        query = "&".join([pair for pair in query.split("&") if not pair.lower().startswith(_TRACKING)])
+    return f"{site}{path}{'?' if query else ''}{query}{fragment}"
+
+
+def linked_tweet(link: str) -> str | None:
+    """The id of the tweet whose page, photo or video the link leads to."""
+    match = _TWEET.match(link)
+    return match[1] if match else None

@@ -1,0 +1,184 @@
+"""Storyline's own JSON, in both directions."""
+
+from typing import Annotated, Any
+from unicodedata import normalize
+
+import msgspec
+from msgspec import Meta, Struct
+from msgspec.structs import replace
+
+from storyline.posts.assemble import account, make_post, make_profile, resolve_marked_retweet
+from storyline.posts.limits import Refused
+from storyline.posts.records import Deletion, Follow, Notice, Post, Profile, Record, Rejection
+from storyline.posts.text import fold, split_retweet, unescape
+from storyline.posts.times import format_time, parse_time
+
+_Filled = Annotated[str, Meta(pattern=r"[^\s@#]")]
+
+
+class OwnProfile(Struct, omit_defaults=True, forbid_unknown_fields=True, gc=False):
+    handle: _Filled
+    id: str | int | None = None
+    name: str | None = None
+    description: str | None = None
+    location: str | None = None
+    verified: bool = False
+    seen: str | float | None = None
+
+
+class OwnPost(Struct, omit_defaults=True, forbid_unknown_fields=True, gc=False):
+    id: str | int | float | None = None
+    time: str | float | None = None
+    author: str | int | None = None
+    text: str | None = None
+    lang: str | None = None
+    names: tuple[str, ...] | None = None
+    hashtags: tuple[str, ...] | None = None
+    mentions: tuple[str, ...] | None = None
+    links: tuple[str, ...] | None = None
+    lat: float | None = None
+    lon: float | None = None
+    reply_to: tuple[str, ...] | None = None
+    repost: bool | None = None  # None leaves it to an opening `RT @name:`
+    reposted_by: str | None = None
+    edited: str | float | None = None
+    profiles: tuple[OwnProfile, ...] = ()
+
+
+class _OwnRejection(Struct, gc=False):
+    code: Annotated[str, Meta(pattern=r"^[a-z_]{1,20}$")]
+    reason: str
+    record: str = ""
+
+
+class _Other(Struct, omit_defaults=True, gc=False):
+    delete: _Filled | int | None = None
+    profile: OwnProfile | None = None
+    follower: _Filled | int | None = None
+    followed: _Filled | int | None = None
+    notice: str | None = None
+    rejected: _OwnRejection | None = None
+
+
+_decode_post = msgspec.json.Decoder(OwnPost).decode
+_decode_other = msgspec.json.Decoder(_Other).decode
+encode_json = msgspec.json.Encoder().encode
+
+
+def exact_id(value: str | int | float | None) -> str | None:
+    """The id as text; None if it went through a float, and so may stand for several posts."""
+    if isinstance(value, float):
+        return str(int(value)) if value.is_integer() and abs(value) < 1e15 else None
+    return None if value is None else str(value).strip() or None
+
+
+def read_post(raw: bytes) -> Post:
+    """Raises `msgspec.ValidationError` at the first field that isn't ours."""
+    return to_post(_decode_post(raw))
+
+
+def to_post(own: OwnPost) -> Post:
+    text = unescape(own.text) if own.text else ""
+    names = own.names
+    if names is not None:
+        names = tuple([normalize("NFC", name.strip()) for name in names if name.strip()])
+    elif own.text is None:
+        raise Refused("empty", 'a post needs "text" or "names"')
+    post = make_post(
+        text,
+        id=exact_id(own.id),
+        time_ms=parse_time(own.time),
+        author=own.author if isinstance(own.author, str) else account(None, own.author),
+        lang=own.lang,
+        names=names,
+        hashtags=own.hashtags,
+        mentions=own.mentions,
+        links=own.links,
+        point=(own.lat, own.lon),
+        edited_ms=parse_time(own.edited) or 0,
+        profiles=tuple(map(_to_profile, own.profiles)) if own.profiles else (),
+    )
+    if own.reply_to is not None:
+        addressed = set(map(fold, own.reply_to))
+        post = replace(post, reply_to=tuple([handle for handle in post.mentions if handle in addressed]))
+    if own.repost or own.reposted_by:
+        return replace(post, repost=True, reposted_by=account(own.reposted_by, None))
+    return resolve_marked_retweet(post) if own.repost is None else post
+
+
+def _to_profile(own: OwnProfile) -> Profile:
+    seen_ms = parse_time(own.seen)
+    return make_profile(own.handle, own.id, own.name, seen_ms, own.description, own.location, own.verified)
+
+
+def read_other(raw: bytes) -> list[Record]:
+    """Any record of ours but a post."""
+    match _decode_other(raw):
+        case _Other(delete=str() | int() as post_id):
+            return [Deletion(str(post_id).strip())]
+        case _Other(profile=OwnProfile() as profile):
+            return [_to_profile(profile)]
+        case _Other(follower=str() | int() as follower, followed=str() | int() as followed):
+            return [Follow(_handle(follower), _handle(followed))]
+        case _Other(notice=str() as kind):
+            return [Notice(kind)]
+        case _Other(rejected=_OwnRejection() as rejected):
+            return [Rejection(rejected.code, rejected.reason, rejected.record)]
+    raise Refused("empty", "the record's fields are null")
+
+
+def _handle(value: str | int) -> str:
+    return fold(value) if isinstance(value, str) else f"id:{value}"
+
+
+def encode_record(record: Record) -> bytes:
+    """One line of JSON that `parse_record` reads back to an equal record."""
+    body: Any
+    match record:
+        case Post():
+            body = _from_post(record)
+        case Deletion():
+            body = _Other(delete=record.id)
+        case Profile():
+            body = _Other(profile=_from_profile(record))
+        case Follow():
+            body = _Other(follower=record.follower, followed=record.followed)
+        case Notice():
+            body = _Other(notice=record.kind)
+        case Rejection():
+            body = _Other(rejected=_OwnRejection(record.code, record.reason, record.record))
+    return encode_json(body)
+
+
+def _from_post(post: Post) -> OwnPost:
+    text = post.text
+    return OwnPost(
+        id=post.id,
+        time=None if post.time_ms is None else format_time(post.time_ms),
+        author=post.author,
+        text=text if unescape(text) == text else text.replace("&", "&amp;"),
+        lang=post.lang,
+        names=post.names,
+        hashtags=post.hashtags,
+        mentions=post.mentions,
+        links=post.links,
+        lat=post.lat,
+        lon=post.lon,
+        reply_to=post.reply_to if post.reply_to or text.startswith("@") else None,
+        repost=post.repost if post.repost or split_retweet(text)[0] else None,
+        reposted_by=post.reposted_by,
+        edited=format_time(post.edited_ms) if post.edited_ms else None,
+        profiles=tuple(map(_from_profile, post.profiles)),
+    )
+
+
+def _from_profile(profile: Profile) -> OwnProfile:
+    return OwnProfile(
+        profile.handle,
+        profile.id,
+        profile.name or None,
+        profile.description or None,
+        profile.location or None,
+        profile.verified,
+        format_time(profile.seen_ms) if profile.seen_ms else None,
+    )

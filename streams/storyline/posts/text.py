@@ -1,0 +1,72 @@
+"""What the text of a post says by itself: hashtags, mentions, links, and that it is a retweet."""
+
+import html
+import re
+from unicodedata import normalize
+
+import regex
+
+# Unlike `re`, `regex` counts combining marks as part of a word, which Hindi and Thai hashtags need.
+_HANDLE = r"[a-zA-Z0-9-]++\.bsky\.social|[\p{Latin}\p{M}0-9_]++(?:@[\w-]++(?:\.[\w-]++)++)?"
+_NOT_CUT_OFF = r"(?!…[\s…]*+$)"
+_HASHTAG = regex.compile(rf"[#＃](?<![\w&][#＃])(?![\ufe0f\u20e3]|[\d_]++(?!\w))(\w++){_NOT_CUT_OFF}")
+_MENTION = regex.compile(rf"@(?<![\w@]@)((?>{_HANDLE}))(?!@){_NOT_CUT_OFF}")
+_LINK = re.compile(r"https?://(?:t\.co/[a-zA-Z0-9]*…?|[^\s<>\"“”]*)")
+_ADDRESSEES = re.compile(r"(?:@[\w.@-]++[\s,:]*+)++")
+_RETWEET = re.compile(r"RT (?:@([\w.@-]++)(?: ?:|(?= ))|([A-Za-z0-9_]{1,15}):(?!//))\s*")
+_CHARACTER_REFERENCE = re.compile(r"&(?:[a-zA-Z]{2,8}|#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6});")
+
+
+def fold(word: str) -> str:
+    """One spelling for a hashtag or handle, whatever its case, sigil or Unicode form."""
+    if word.isascii():
+        return word.lower().lstrip("@# ").rstrip()
+    folded = normalize("NFKC", normalize("NFKC", word).casefold())
+    return folded.strip().lstrip("@# ")
+
+
+def unescape(text: str) -> str:
+    """Resolve `&amp;` and its kin, but not the bare `&copy` that a link's query may hold."""
+    if "&" not in text:
+        return text
+    return _CHARACTER_REFERENCE.sub(lambda match: html.unescape(match[0]), text)
+
+
+def split_retweet(text: str) -> tuple[str | None, str]:
+    """The original's author and text of `RT @name: text`; no author if the text has no such mark."""
+    author, start = None, 0
+    while match := _RETWEET.match(text, start):
+        author, start = match[1] or match[2], match.end()
+    return author, text[start:]
+
+
+def find_features(text: str) -> tuple[list[str], list[str], list[str]]:
+    """Hashtags, mentions and links as written. A tag or handle that `…` cuts off is left out."""
+    links: list[str] = []
+    if "://" in text:
+        links = [_trim(link) for link in _LINK.findall(text)]
+    tagged, mentioning = "#" in text or "＃" in text, "@" in text
+    if links and (tagged or mentioning):
+        text = _LINK.sub(" ", text)
+    return _HASHTAG.findall(text) if tagged else [], _MENTION.findall(text) if mentioning else [], links
+
+
+def _trim(link: str) -> str:
+    """Drop the punctuation of the sentence around a link."""
+    if link[-1].isalnum():
+        return link
+    link = link.rstrip(".,;:!?'’]}»")
+    return link.rstrip(").,;:!?") if link.count(")") > link.count("(") else link
+
+
+def addressees(text: str, mentions: tuple[str, ...]) -> tuple[str, ...]:
+    """The mentions that stand in the run of handles that opens the text, and nowhere after it."""
+    opening = _ADDRESSEES.match(text)
+    if opening is None:
+        return ()
+    handles = {fold(handle.rstrip(".,:")) for handle in opening[0].split()}
+    body = text[opening.end() :]
+    if "@" in body:
+        handles.difference_update(map(fold, _MENTION.findall(body)))
+    # Mastodon shows `@name` for `name@server`.
+    return tuple([m for m in mentions if m in handles or m.partition("@")[0] in handles])

@@ -1,0 +1,180 @@
+"""Twitter API v1.1: tweets, users and stream notices. Personal archives hold the same tweets."""
+
+from __future__ import annotations
+
+import msgspec
+from msgspec import Struct
+
+from storyline.posts.assemble import account, as_repost, make_post, make_profile, resolve_marked_retweet
+from storyline.posts.limits import Refused
+from storyline.posts.links import linked_tweet
+from storyline.posts.own import exact_id
+from storyline.posts.records import Deletion, Post, Profile, Record
+from storyline.posts.text import unescape
+from storyline.posts.times import parse_time, time_in_id
+
+
+class User(Struct, gc=False):
+    id: int | str | float | None = None
+    id_str: str | None = None
+    screen_name: str | None = None
+    name: str | None = None
+    description: str | None = None
+    location: str | None = None
+    verified: bool | None = None
+
+
+class _Hashtag(Struct, gc=False):
+    text: str
+
+
+class _Url(Struct, gc=False):
+    url: str | None = None
+    expanded_url: str | None = None
+
+
+class Entities(Struct, gc=False):
+    hashtags: list[_Hashtag] | None = None
+    user_mentions: list[User] | None = None
+    urls: list[_Url] | None = None
+
+
+class _Extended(Struct, gc=False):
+    full_text: str | None = None
+    text: str | None = None
+    entities: Entities | None = None
+    entity_set: Entities | None = None
+
+
+class Point(Struct, gc=False):
+    coordinates: tuple[float, float] | None = None
+
+
+class _EditHistory(Struct, gc=False):
+    initial_tweet_id: str | None = None
+
+
+class Tweet(Struct, gc=False):
+    id: int | str | float | None = None
+    id_str: str | None = None
+    created_at: str | float | None = None
+    text: str | None = None
+    full_text: str | None = None
+    extended_tweet: _Extended | None = None
+    note_tweet: _Extended | None = None
+    entities: Entities | None = None
+    user: User | None = None
+    lang: str | None = None
+    coordinates: Point | None = None  # longitude first
+    geo: Point | None = None  # latitude first
+    retweeted_status: Tweet | None = None
+    quoted_status: Tweet | None = None
+    quoted_status_id_str: str | None = None
+    edit_history: _EditHistory | None = None
+
+
+class _Deleted(Struct, gc=False):
+    status: Tweet
+
+
+class _DeleteNotice(Struct, gc=False):
+    delete: _Deleted
+
+
+# Not strict, because archives write numbers as strings.
+_decode_tweet = msgspec.json.Decoder(Tweet, strict=False).decode
+_decode_user = msgspec.json.Decoder(User, strict=False).decode
+_decode_delete = msgspec.json.Decoder(_DeleteNotice).decode
+_NO_USER = User()
+_NO_ENTITIES = Entities()
+
+
+def read_tweet(raw: bytes) -> list[Record]:
+    return to_posts(_decode_tweet(raw))
+
+
+def read_user(raw: bytes) -> list[Record]:
+    profiles = _profiles([_decode_user(raw)], None)
+    if not profiles:
+        raise Refused("empty", "the user has no screen_name")
+    return [*profiles]
+
+
+def read_deletion(raw: bytes) -> list[Record]:
+    post_id = _id(_decode_delete(raw).delete.status)
+    if post_id is None:
+        raise Refused("empty", "the delete notice has no id")
+    return [Deletion(post_id)]
+
+
+def to_posts(tweet: Tweet) -> list[Record]:
+    """The tweet or the one that it retweets, and then the one that it quotes."""
+    original = tweet.retweeted_status or tweet
+    seen_ms = parse_time(tweet.created_at) or time_in_id(_id(tweet))
+    post = _to_post(original, seen_ms if original is tweet else parse_time(original.created_at), seen_ms)
+    if original is not tweet:
+        user = tweet.user or _NO_USER
+        # With `trim_user`, the retweet's mention of the original's author is all that gives that handle.
+        mentioned = (tweet.entities or _NO_ENTITIES).user_mentions or []
+        described = [user] if user.screen_name else mentioned[:1]
+        post = as_repost(post, account(user.screen_name, _id(user)), _profiles(described, seen_ms))
+    quoted = original.quoted_status or tweet.quoted_status
+    if quoted is None or not (quoted.text or quoted.full_text):
+        return [post]
+    return [post, _to_post(quoted, parse_time(quoted.created_at), seen_ms)]
+
+
+def _to_post(tweet: Tweet, time_ms: int | None, seen_ms: int | None) -> Post:
+    text, entities = tweet.full_text or tweet.text, tweet.entities
+    longer = tweet.note_tweet or tweet.extended_tweet
+    if longer is not None and (longer.full_text or longer.text):
+        text, entities = longer.full_text or longer.text, longer.entities or longer.entity_set
+    if text is None:
+        raise Refused("empty", "the tweet has no text")
+    entities = entities or _NO_ENTITIES
+    user, version_id = tweet.user or _NO_USER, _id(tweet)
+    post_id = (tweet.edit_history and tweet.edit_history.initial_tweet_id) or version_id
+    mentioned = entities.user_mentions
+    post = make_post(
+        unescape(text),
+        id=post_id,
+        time_ms=time_ms if post_id == version_id else None,
+        author=account(user.screen_name, _id(user)),
+        lang=tweet.lang,
+        hashtags=None if entities.hashtags is None else [tag.text for tag in entities.hashtags],
+        mentions=None if mentioned is None else [other.screen_name or "" for other in mentioned],
+        links=None if entities.urls is None else _links(tweet, entities.urls),
+        point=_point(tweet),
+        edited_ms=0 if post_id == version_id else time_ms or 0,
+        profiles=_profiles([user, *mentioned] if mentioned else [user], seen_ms),
+    )
+    return resolve_marked_retweet(post)
+
+
+def _id(item: Tweet | User) -> str | None:
+    return item.id_str or exact_id(item.id)
+
+
+def _links(tweet: Tweet, urls: list[_Url]) -> list[str]:
+    if not urls:
+        return []
+    quoted_id = tweet.quoted_status_id_str or (tweet.quoted_status and _id(tweet.quoted_status))
+    not_shared = (_id(tweet), quoted_id)
+    links = [url.expanded_url or url.url or "" for url in urls]
+    return [link for link in links if (linked_tweet(link) or "") not in not_shared]
+
+
+def _point(tweet: Tweet) -> tuple[float | None, float | None]:
+    if tweet.coordinates and tweet.coordinates.coordinates:
+        return tweet.coordinates.coordinates[::-1]
+    return (tweet.geo and tweet.geo.coordinates) or (None, None)
+
+
+def _profiles(users: list[User], seen_ms: int | None) -> tuple[Profile, ...]:
+    return tuple(
+        [
+            make_profile(u.screen_name, _id(u), u.name, seen_ms, u.description, u.location, u.verified)
+            for u in users
+            if u.screen_name
+        ]
+    )
