@@ -10,7 +10,7 @@ _POST_NAMES = {
     "texto texte testo contenido tweets",
     "id": "tweetid statusid postid idstr id",
     "time": "createdat timestamputc datetime tweettime publishdate tweetcreatedat createdatutc created "
-    "timestamp timestampms publishedat postedat published posted tweetdate postdate date time fecha datum data",
+    "timestamp timestampms publishedat postedat published posted tweetdate postdate date time fecha datum",
     "clock": "time hora uhrzeit heure",
     "author": "userscreenname screenname authorusername authorhandle userhandle handle username author "
     "fromuser user account usuario autor auteur",

@@ -60,7 +60,7 @@ def read_file(
                 raise UnreadableFile(f"{path} has no text column")
             reader = PostRows(found[1])
             for row in rows:
-                row.append("")
+                row += [""] * 64 if len(row) <= max(found[1].values()) else [""]
                 try:
                     yield rows.line_num, encode_json(reader.read(row))
                 except Refused as refused:
