@@ -1,0 +1,103 @@
+"""Finds the people and organisations that a text names."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from storyline.entities import tokens
+from storyline.entities.features import Lexicon
+from storyline.entities.names import Name, Role
+from storyline.entities.network import Network
+
+# Tag 0 is outside any name. Kind k has the four tags from 1 + 4k on. Places are tagged only to be left out.
+KINDS = ("person", "organisation", "place")
+FIRST, INNER, LAST, ONLY = range(4)
+TAGS = 1 + 4 * len(KINDS)
+
+_ROLES = (Role.PERSON, Role.ORGANISATION)
+_KINDS = len(KINDS)
+_LONGEST = 8  # tokens in a name
+_CHUNK = 500  # texts worked at once, which keeps their arrays in the processor's cache
+_TEXT, _START, _END, _SHAPE = tokens.TEXT, tokens.START, tokens.END, tokens.SHAPE
+_NUMBER, _MARK = tokens.NUMBER, tokens.MARK
+
+
+class Recogniser:
+    """A trained tagger. It keeps nothing between calls, and threads may share it."""
+
+    def __init__(self, lexicon: Lexicon, network: Network) -> None:
+        self.lexicon = lexicon
+        self.network = network
+
+    def find(self, texts: Sequence[str]) -> list[tuple[Name, ...]]:
+        """Each text's names as it writes them, in order and without repeats.
+
+        A name is never a mention, hashtag or link, and leaves out a possessive `'s`.
+        """
+        found: list[tuple[Name, ...]] = [()] * len(texts)
+        seen: set[str] = set()
+        for number, start, end, kind in self.spans(texts).tolist():
+            if not found[number]:
+                seen.clear()
+            written = texts[number][start:end]
+            if written not in seen:
+                seen.add(written)
+                found[number] += (Name(written, _ROLES[kind]),)
+        return found
+
+    def spans(self, texts: Sequence[str]) -> NDArray[np.int32]:
+        """One row for each occurrence of a name: the number of its text, its start, end and `Role`."""
+        parts = [np.empty((0, 4), np.int32)]
+        for first in range(0, len(texts), _CHUNK):
+            table = tokens.tokenise(texts[first : first + _CHUNK])
+            spans = decode(self.network.score(self.lexicon.rows(table), table[:, _TEXT]), table)
+            spans[:, 0] += first
+            parts.append(spans[spans[:, 3] < len(_ROLES)])
+        return np.concatenate(parts)
+
+
+@njit(cache=True, nogil=True)
+def decode(scores: NDArray[np.float32], table: NDArray[np.int32]) -> NDArray[np.int32]:
+    """The names that don't overlap and gain most over tagging everything as outside (semi-Markov Viterbi).
+
+    A name stays within one text, begins with a word and ends with a word or a number.
+    """
+    count = len(table)
+    best = np.zeros(count + 1)  # the highest gain from the text's tokens before this one
+    choice = np.full((count + 1, 2), -1, np.int32)  # the first token and kind of the name that ends there
+    for last in range(count):
+        same_text = last > 0 and table[last - 1, _TEXT] == table[last, _TEXT]
+        if not same_text:
+            best[last] = 0
+        best[last + 1] = best[last]
+        if table[last, _SHAPE] >= _MARK:
+            continue
+        for kind in range(_KINDS):
+            tag = 1 + 4 * kind
+            tail = 0.0
+            for first in range(last, max(last - _LONGEST, -1), -1):
+                if table[first, _SHAPE] > _MARK or table[first, _TEXT] != table[last, _TEXT]:
+                    break
+                opening, continuing = (ONLY, LAST) if first == last else (FIRST, INNER)
+                gain = best[first] + tail + scores[first, tag + opening] - scores[first, 0]
+                can_open = table[first, _SHAPE] != _MARK and (first < last or table[first, _SHAPE] != _NUMBER)
+                if can_open and gain > best[last + 1]:
+                    best[last + 1] = gain
+                    choice[last + 1, 0], choice[last + 1, 1] = first, kind
+                tail += scores[first, tag + continuing] - scores[first, 0]
+                if tail < -12:  # no opening makes up for that
+                    break
+    spans = np.empty((count, 4), np.int32)
+    free, stop = count, count
+    while stop > 0:
+        first = choice[stop, 0]
+        if first < 0:
+            stop -= 1
+            continue
+        free -= 1
+        spans[free, 0], spans[free, 1] = table[first, _TEXT], table[first, _START]
+        spans[free, 2], spans[free, 3] = table[stop - 1, _END], choice[stop, 1]
+        stop = first
+    return spans[free:]
