@@ -131,7 +131,7 @@ def _starts_link(plain: NDArray[np.uint16], at: int, end: int) -> bool:
     start = (int(plain[at]), int(plain[at + 1]), int(plain[at + 2]), int(plain[at + 3]))
     if start == _PIC:
         return bool(at + 4 < end and plain[at + 4] == _HTTP[1])
-    return start == _HTTP or start == _WWW  # noqa: SIM109 (numba would loop)
+    return start == _HTTP or start == _WWW
 
 
 @njit(cache=True, nogil=True, inline="always")

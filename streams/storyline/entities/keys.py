@@ -1,0 +1,36 @@
+"""The key under which a name is counted: what can be decided from the name alone."""
+
+from collections.abc import Container
+
+from storyline.entities import words
+from storyline.entities.folding import fold
+from storyline.entities.names import Role
+
+_BEFORE_PERSON = words.TITLES | words.FILLERS | words.ARTICLES
+_AFTER_PERSON = words.HONOURS | words.FILLERS
+_BEFORE_ORGANISATION = words.ARTICLES | {"rt", "via", "breaking", "anti"}
+
+
+def name_key(text: str, role: Role, given: Container[str] = ()) -> str:
+    """A recognised name, folded and without titles or a possessive. Empty if it is no one's name.
+
+    A name that folds to one of the `given` keys is left as it is.
+    """
+    folded = fold(text)
+    if folded in given:
+        return folded
+    if text.endswith(("'s", "’s", "'S", "’S")):
+        folded = fold(text[:-2])
+    parts = folded.split()
+    if len(folded) < 2 or folded[0] == "@" or words.GENERIC.issuperset(parts):
+        return ""
+    if len(parts) == 1:
+        return folded
+    person = role == Role.PERSON
+    before = _BEFORE_PERSON if person else _BEFORE_ORGANISATION
+    after = _AFTER_PERSON if person else words.COMPANY_FORMS
+    while parts[-1] in after:
+        parts.pop()
+    while parts[0] in before and not (len(parts) == 2 and parts[0] in words.WIVES):
+        del parts[0]
+    return " ".join(parts)

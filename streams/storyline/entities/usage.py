@@ -1,0 +1,85 @@
+"""How a corpus uses each key: how often, as what, and in whose company."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from storyline.entities.names import Role
+
+Indices = NDArray[np.int32]
+
+_CROWD = 30  # a post with more names than this is a list, and says little about any of them
+
+
+class Usage:
+    """Statistics of occurrences, given as parallel arrays in order of post. Authors are no one's company.
+
+    `keys` is sorted, and every figure is a count or is summed in key order, so none depends on the order
+    of the posts. An account's key is its `@handle`.
+    """
+
+    def __init__(
+        self, keys: Sequence[str], index: dict[str, int], post: Indices, key: Indices, role: NDArray[np.uint8]
+    ) -> None:
+        self.keys, self.index = keys, index
+        self.post, self.key, self.role = post, key, role
+        by_role = np.bincount(key.astype(np.int64) * len(Role) + role, minlength=len(keys) * len(Role))
+        self.by_role = by_role.reshape(len(keys), len(Role))
+        self.count = self.by_role[:, : Role.AUTHOR].sum(axis=1)
+        people, organisations = self.by_role[:, Role.PERSON], self.by_role[:, Role.ORGANISATION]
+        self.person = (people > 0) & (people >= organisations)
+        self.organisation = organisations > people
+        self.given = self.by_role[:, Role.GIVEN] > 0
+
+    def merged(self, into: Indices) -> "Usage":
+        """The same occurrences, with each key counted as `into[key]`."""
+        return Usage(self.keys, self.index, self.post, into[self.key], self.role)
+
+    @cached_property
+    def posts(self) -> sparse.csr_array:
+        """Posts × keys, 1 where the post names or mentions the key."""
+        said = self.role < Role.AUTHOR
+        sizes = np.bincount(self.post[said], minlength=int(self.post.max(initial=0)) + 1)
+        indptr = np.concatenate([[0], sizes.cumsum()]).astype(np.int32)
+        ones = np.ones(indptr[-1], np.int32)
+        matrix = sparse.csr_array((ones, self.key[said], indptr), shape=(len(sizes), len(self.keys)))
+        matrix.sum_duplicates()
+        matrix.data[:] = 1
+        return matrix
+
+    @cached_property
+    def company(self) -> sparse.csr_array:
+        """Keys × keys: the number of posts that hold both. The diagonal is empty."""
+        sizes = np.diff(self.posts.indptr)
+        posts = self.posts[np.flatnonzero((sizes > 1) & (sizes <= _CROWD))]
+        company = sparse.csr_array(posts.T.tocsr() @ posts)
+        company.data[company.indices == np.repeat(np.arange(len(self.keys)), np.diff(company.indptr))] = 0
+        company.eliminate_zeros()
+        return sparse.csr_array(company.T.tocsr())  # symmetric, so this only sorts its rows
+
+    def together(self, first: Indices, second: Indices) -> NDArray[np.int32]:
+        """The number of posts that hold both keys of each pair."""
+        return np.asarray(self.company[first, second], np.int32) if len(first) else np.zeros(0, np.int32)
+
+    def likeness(self, first: Indices, second: Indices) -> NDArray[np.float64]:
+        """For each pair, how much of the first key's company the second keeps too, from 0 to 1.
+
+        A companion weighs `√(posts shared with the first) · log(1 + posts / its own posts)`, so that
+        knowing the same celebrity proves little. NaN if the first has no company but the second.
+        """
+        rows = self.company[first]
+        pair = np.repeat(np.arange(len(first)), np.diff(rows.indptr))
+        other = rows.indices != second[pair]
+        pair, companion = pair[other], rows.indices[other].astype(np.int32)
+        weight = np.sqrt(rows.data[other]) * np.log1p(self.count.sum() / self.count[companion])
+        shared = self.together(second[pair], companion) > 0
+        with np.errstate(invalid="ignore"):
+            return np.bincount(pair, weight * shared, len(first)) / np.bincount(pair, weight, len(first))
+
+
+def columns(pairs: Sequence[tuple[int, int]]) -> tuple[Indices, Indices]:
+    first, second = np.array(pairs, np.int32).reshape(-1, 2).T
+    return first, second

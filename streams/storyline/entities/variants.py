@@ -1,0 +1,129 @@
+"""Joins spellings of one name: spacing, plurals, middle names, misspellings and acronyms.
+
+A rule proposes a pair from the spelling, and the two names' company decides. The rarer joins the commoner.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from storyline.entities import words
+from storyline.entities.usage import Indices, Usage, columns
+
+# The likeness of company that a proposal needs. PLAIN needs none, and LIKELY none if there is no company.
+_PLAIN, _LIKELY, _POSSIBLE = 0.0, 0.25, 0.5
+_WELL_KNOWN = 10  # posts, before a name attracts misspellings
+_DOUBLED = re.compile(r"([a-z])\1")
+
+Proposal = tuple[int, int, float]
+
+
+def join_variants(usage: Usage) -> Indices:
+    """The key that each key is a spelling of: itself, unless it joins another."""
+    named = np.flatnonzero(usage.person | usage.organisation).tolist()
+    count: list[int] = usage.count.tolist()
+    repeated = [key for key in named if count[key] > 1]
+    proposals = [
+        *_spacings(usage, named),
+        *_reductions(usage, named, count),
+        *_misspellings(usage, repeated, count),
+        *_acronyms(usage, repeated, count),
+    ]
+
+    def standing(key: int) -> tuple[int, int]:
+        return count[key], -key
+
+    pairs = [(a, b) if standing(a) < standing(b) else (b, a) for a, b, _ in proposals]
+    rarer, commoner = columns(pairs)
+    needed = np.array([proposal[2] for proposal in proposals])
+    likeness = np.nan_to_num(usage.likeness(rarer, commoner), nan=_LIKELY)
+    into = np.arange(len(count), dtype=np.int32)
+    accepted = np.flatnonzero((likeness >= needed) & ~usage.given[rarer])
+    for key, target in sorted((pairs[n] for n in accepted), key=lambda pair: standing(pair[1])):
+        into[key] = target  # the commonest target comes last
+    while not np.array_equal(into, into[into]):
+        into = into[into]
+    return into
+
+
+def _spacings(usage: Usage, named: list[int]) -> Iterator[Proposal]:
+    """LibDems and Lib Dems."""
+    first: dict[str, int] = {}
+    for key in named:
+        letters = usage.keys[key].replace(" ", "")
+        if first.setdefault(letters, key) != key:
+            yield key, first[letters], _PLAIN if len(letters) > 6 else _POSSIBLE
+
+
+def _reductions(usage: Usage, named: list[int], count: list[int]) -> Iterator[Proposal]:
+    """Names that are another name and a little more."""
+    find, person = usage.index.get, usage.person.tolist()
+    for key in named:
+        text = usage.keys[key]
+        parts = text.split()
+        if text[-1] == "s" and len(text) > 3:  # Tories, Lib Dems, and Trumps for Trump's
+            other = find(text[:-3] + "y" if text.endswith("ies") else text[:-1], -1)
+            plural = usage.organisation[other] and not person[key]
+            possessive = count[other] >= 10 * count[key] and text not in words.COMMON_NAMES
+            if other >= 0 and (plural or possessive):
+                yield key, other, _POSSIBLE
+        if len(parts) == 1:
+            continue
+        if not person[key]:
+            other = find(" ".join(parts[:-1]), -1) if parts[-1] in words.DESCRIPTORS else -1
+            if other >= 0 and usage.organisation[other]:
+                yield key, other, _POSSIBLE
+            continue
+        if parts[0] in words.FORMAL_NAMES:
+            other = find(" ".join([words.FORMAL_NAMES[parts[0]], *parts[1:]]), -1)
+            if other >= 0 and person[other]:
+                yield key, other, _POSSIBLE
+        if len(parts) == 3 and words.GENERATIONS.isdisjoint(parts):
+            other = find(f"{parts[0]} {parts[2]}", -1)
+            if other >= 0 and person[other] and count[other] >= 3 * count[key]:
+                yield key, other, _LIKELY if len(parts[1]) == 1 else _POSSIBLE
+
+
+def _misspellings(usage: Usage, repeated: list[int], count: list[int]) -> Iterator[Proposal]:
+    """One slip inside a long word of a much commoner name. Daniel and Daniela differ at the end, and stay."""
+    known: dict[tuple[str, int], list[str]] = defaultdict(list)
+    for key in repeated:
+        if count[key] >= _WELL_KNOWN:
+            known[usage.keys[key][0], usage.keys[key].count(" ")].append(usage.keys[key])
+    for key in repeated:
+        text = usage.keys[key]
+        near = known.get((text[0], text.count(" ")), ()) if len(text) > 5 else ()
+        for match, distance, _ in process.extract(
+            text, near, scorer=OSA.distance, score_cutoff=1, limit=None
+        ):
+            other = usage.index[match]
+            if not distance or count[other] < 4 * count[key]:
+                continue
+            wrong, right = next((a, b) for a, b in zip(text.split(), match.split(), strict=True) if a != b)
+            if _DOUBLED.sub(r"\1", wrong) == _DOUBLED.sub(r"\1", right) and len(right) > 4:
+                yield key, other, _LIKELY if " " in text else _POSSIBLE
+            elif len(right) > 5 and wrong[-1] == right[-1] and count[other] >= 10 * count[key]:
+                yield key, other, _POSSIBLE
+
+
+def _acronyms(usage: Usage, repeated: list[int], count: list[int]) -> Iterator[Proposal]:
+    """An organisation's initials, if one long name has them far more often than any other."""
+    spelt_out: dict[int, list[int]] = defaultdict(list)
+    for key in repeated:
+        parts = usage.keys[key].split()
+        if len(parts) < 2 or not usage.organisation[key]:
+            continue
+        every = "".join(part[0] for part in parts)
+        main = "".join(part[0] for part in parts if part not in words.CONNECTIVES)
+        for initials in {every, main, parts[0] + main[1:] if len(parts[0]) == 2 else main}:
+            short = usage.index.get(initials, -1)
+            if len(initials) > 2 and short >= 0 and usage.organisation[short]:
+                spelt_out[short].append(key)
+    for short, candidates in spelt_out.items():
+        best = max(candidates, key=count.__getitem__)
+        if count[best] >= 0.7 * sum(count[key] for key in candidates):
+            yield short, best, _POSSIBLE
