@@ -1,0 +1,43 @@
+"""The `storyline` command. Heavy libraries are imported by the commands that need them."""
+
+import os
+import signal
+import sys
+
+import typer
+
+from storyline.errors import StorylineError
+from storyline_services.cli import asking, feeding, looking, running
+
+app = typer.Typer(
+    help="Tells how two people or organisations are connected in a stream of posts.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (
+    running.demo,
+    running.run,
+    feeding.publish,
+    asking.tell,
+    looking.entities,
+    looking.posts,
+    looking.clusters,
+    feeding.inspect,
+    looking.status,
+    looking.rejected,
+):
+    app.command()(command)
+
+
+def main() -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        app()
+    except StorylineError as error:
+        sys.exit(str(error))
+    except OSError as error:
+        sys.exit(
+            f"{error.filename}: {os.strerror(error.errno)}." if error.filename and error.errno else str(error)
+        )

@@ -1,0 +1,105 @@
+"""`storyline publish` and `storyline inspect`."""
+
+import sys
+from itertools import islice
+from typing import Annotated
+
+import typer
+
+from storyline.errors import StorylineError
+from storyline.settings import Settings
+from storyline.store.folder import Folder
+from storyline_services.cli.options import PIPELINE, PLACE, Columns, DateOrder, Encoding, with_settings
+from storyline_services.cli.running import run_node
+
+Files = Annotated[
+    list[str], typer.Argument(metavar="FILE...", help="Files, folders, or - for standard input.")
+]
+
+_INSPECTED_AT_ONCE = 500
+
+
+@with_settings(*PLACE, *PIPELINE)
+def publish(
+    settings: Settings,
+    files: Files,
+    column: Columns = None,
+    date_order: DateOrder = None,
+    encoding: Encoding = None,
+) -> None:
+    """Send posts to the running system, or else store and build them. A wss:// address follows a Jetstream."""
+    from storyline.kafka.cluster import open_cluster
+    from storyline.processors.publish import Publisher
+    from storyline_services.cli.inputs import Inputs, Publish
+    from storyline_services.http_client import HttpClient
+
+    inputs, folder = Inputs(files, column or (), date_order, encoding), Folder(settings.data)
+    running = folder.running()
+
+    def send(to: Publish) -> None:
+        succeeded = inputs.send_files(to)
+        if inputs.streams:
+            inputs.follow_stream(to, folder)
+        raise typer.Exit(0 if succeeded else 1)
+
+    def tick() -> None:
+        if counted_here and not folder.running():
+            raise StorylineError(
+                "The service stopped. What was sent is on Kafka, and is counted when it is back."
+            )
+
+    if settings.brokers:
+        with open_cluster(settings.brokers, settings.topic_prefix) as cluster:
+            if cluster.embedded:
+                raise StorylineError(
+                    "That is an embedded broker, which drops bulk input. Give --data in place of --brokers."
+                )
+            counted_here = running is not None and cluster.log_id in folder.progress().logs
+            send(Publisher(cluster, folder if counted_here else None, tick).publish)
+    elif running and running.url:
+        send(HttpClient(running.url).publish)
+    else:
+        run_node(settings, inputs, until_idle=not inputs.streams)
+
+
+def inspect(
+    files: Files, column: Columns = None, date_order: DateOrder = None, encoding: Encoding = None
+) -> None:
+    """Print each post as read, with its names, as JSON Lines. Stores nothing."""
+    from msgspec.structs import replace
+
+    from storyline.entities.finding import find_names
+    from storyline.posts.own import encode_record
+    from storyline.posts.parse import parse_record
+    from storyline.posts.records import Notice, Post, Rejection
+    from storyline.sources.files import UnreadableFile, read_file
+    from storyline.sources.model import load_recogniser
+    from storyline_services.cli.inputs import Inputs
+    from storyline_services.cli.output import warn
+
+    inputs, recogniser, failed = Inputs(files, column or (), date_order, encoding), load_recogniser(), False
+    for path in inputs.files:
+        usable = False
+        records = (
+            (line, each)
+            for line, raw in read_file(path, options=inputs.options)
+            for each in parse_record(raw)
+        )
+        try:
+            while some := list(islice(records, _INSPECTED_AT_ONCE)):
+                names = iter(find_names(recogniser, [each for _, each in some if isinstance(each, Post)]))
+                for line, record in some:
+                    if isinstance(record, Post):
+                        record = replace(record, names=tuple(name.text for name in next(names)), profiles=())
+                    if isinstance(record, Rejection):
+                        warn(f"{path}:{line}: {record.reason}")
+                    elif not isinstance(record, Notice):
+                        sys.stdout.buffer.write(encode_record(record) + b"\n")
+                        usable = True
+            if not usable:
+                warn(f"{path} has no usable post.")
+        except UnreadableFile as error:
+            warn(str(error))
+            usable = False
+        failed |= not usable
+    raise typer.Exit(int(failed))

@@ -1,0 +1,152 @@
+"""Commands that show what is stored."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Annotated
+
+import msgspec
+import typer
+
+from storyline.settings import Settings
+from storyline.store.folder import Folder
+from storyline_services.cli.options import PLACE, AsJson, Limit, Since, Until, checked, with_settings
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+
+@with_settings(*PLACE)
+def entities(
+    settings: Settings,
+    text: Annotated[str, typer.Argument(help="Part of a name, alias or handle.")] = "",
+    limit: Limit = 20,
+    as_json: AsJson = False,
+) -> None:
+    """Find entities, most mentioned first."""
+    from storyline.stories.drawing import label, printable
+    from storyline.stories.messages import EntityQuery
+    from storyline_services.cli.output import present, warn
+    from storyline_services.connect import connect
+
+    found = connect(settings, warn).entities(checked(EntityQuery, text=text, limit=limit))
+    lines = [
+        f"{entity.posts:>9,}  {entity.kind:<12}  {label(entity)}"
+        + (f"  (also {printable(', '.join(entity.aliases[:3]))})" if entity.aliases else "")
+        for entity in found.entities
+    ]
+    present(
+        found,
+        [f"{'posts':>9}  {'kind':<12}  name", *lines] if lines else ["No entity matches."],
+        as_json=as_json,
+    )
+
+
+@with_settings(*PLACE)
+def posts(
+    settings: Settings,
+    text: Annotated[
+        str | None, typer.Argument(help='Words, "quoted phrases" and @handles, all required.')
+    ] = None,
+    entity: Annotated[
+        list[str] | None, typer.Option(help="An entity that the posts hold. Repeatable.")
+    ] = None,
+    hop: Annotated[
+        tuple[str, str] | None, typer.Option(help="Every post behind the hop of two entities.")
+    ] = None,
+    since: Since = None,
+    until: Until = None,
+    offset: Annotated[int, typer.Option(help="How many to pass over.")] = 0,
+    limit: Limit = 20,
+    as_json: AsJson = False,
+) -> None:
+    """Search the posts, newest first."""
+    from storyline.stories.drawing import draw_quote, plural
+    from storyline.stories.messages import PostQuery
+    from storyline_services.cli.output import present, warn
+    from storyline_services.connect import connect
+
+    query = checked(
+        PostQuery, text=text, entities=entity, hop=hop, since=since, until=until, offset=offset, limit=limit
+    )
+    page = connect(settings, warn).posts(query)
+    shown = (
+        f"; {offset + 1:,} to {offset + len(page.posts):,} follow" if 0 < len(page.posts) < page.count else ""
+    )
+    quotes = [line for quote in page.posts for line in draw_quote(quote, [], indent=2)]
+    present(page, [f"{plural(page.count, 'post')}{shown}.", *quotes], as_json=as_json)
+
+
+@with_settings(*PLACE)
+def clusters(
+    settings: Settings,
+    entity: Annotated[str, typer.Argument(help="A name, @handle or id.")],
+    layers: Annotated[int, typer.Option(help="The hierarchy's K.")] = 20,
+    limit: Limit = 10,
+    as_json: AsJson = False,
+) -> None:
+    """Show an entity's nearest neighbours, and its cluster in each layer of the hierarchy."""
+    from storyline.stories.drawing import label, printable
+    from storyline.stories.messages import ClusterQuery
+    from storyline_services.cli.output import present, warn
+    from storyline_services.connect import connect
+
+    found = connect(settings, warn).surroundings(
+        checked(ClusterQuery, entity=entity, layers=layers, limit=limit)
+    )
+
+    def lines() -> Iterator["RenderableType"]:
+        yield "strength  nearest neighbours"
+        yield from (f"{each.strength:>8.3f}  {label(each.entity)}" for each in found.neighbours)
+        yield "\nlayer  strength  entities  most mentioned"
+        for each in found.clusters:
+            members = printable(", ".join(member.name for member in each.members[:4]))
+            yield f"{each.layer:>5}  {each.strength:>8.3f}  {each.size:>8,}  {members}"
+
+    present(found, lines(), as_json=as_json)
+
+
+@with_settings(*PLACE)
+def status(settings: Settings, as_json: AsJson = False) -> None:
+    """Show what became of the input, and the newest snapshot."""
+    from storyline_services.cli.output import print_json, show
+    from storyline_services.http_client import HttpClient
+    from storyline_services.status import status_of
+
+    found = status_of(Folder(settings.data))
+    if found.url:
+        found = HttpClient(found.url).status()
+    if as_json:
+        print_json(found)
+        return
+    tallies = msgspec.structs.asdict(found.posts).items()
+    snapshot = found.snapshot
+    built = (
+        snapshot
+        and f"{snapshot.id}, of {snapshot.posts:,} posts, built {snapshot.built:%Y-%m-%d %H:%M:%S} UTC"
+    )
+    show(
+        [
+            f"posts     {', '.join(f'{number:,} {name}' for name, number in tallies if number or name == 'stored')}",
+            f"entities  {found.entities:,}",
+            f"snapshot  {built or 'none'}{'' if found.current else '; newer posts are not in it yet'}",
+            f"digest    {found.digest}",
+            f"service   {found.url or 'not running'}",
+        ]
+    )
+
+
+@with_settings(*PLACE)
+def rejected(settings: Settings, as_json: AsJson = False) -> None:
+    """List the records that could not be used, with file, line and reason."""
+    from storyline.stories.drawing import printable
+    from storyline_services.cli.output import print_json, say
+
+    path = Folder(settings.data).rejected
+    if not path.exists() or not path.stat().st_size:
+        say("No record was rejected.")
+        return
+    with path.open("rb") as listing:
+        for row in (msgspec.json.decode(line) for line in listing if line.endswith(b"\n")):
+            if as_json:
+                print_json(row)
+            else:
+                print(printable(f"{row['origin']}:{row['line']}: {row['reason']}: {row['record'][:80]}"))

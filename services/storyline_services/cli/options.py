@@ -1,0 +1,63 @@
+"""Flags that several commands share."""
+
+import inspect
+from collections.abc import Callable
+from functools import wraps
+from typing import Annotated, Any, TypeVar, get_args, get_type_hints
+
+import msgspec
+import typer
+
+from storyline.errors import StorylineError
+from storyline.settings import Settings, load_settings
+
+T = TypeVar("T")
+Command = Callable[..., None]
+
+PLACE = ("data", "brokers", "topic_prefix")
+PIPELINE = ("extractors", "authors", "weights")
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Since = Annotated[str | None, typer.Option(help="Use only posts from this date or time on.")]
+Until = Annotated[str | None, typer.Option(help="Use only posts before this date or time.")]
+Columns = Annotated[
+    list[str] | None, typer.Option(help="A table's column for a field, like text=Message. Repeatable.")
+]
+DateOrder = Annotated[str | None, typer.Option(help="dmy or mdy, for dates like 4/5/2015.")]
+Encoding = Annotated[str | None, typer.Option(help="Of text files, like cp1252.", show_default="UTF-8")]
+Limit = Annotated[int, typer.Option(help="How many to show.")]
+
+
+def with_settings(*names: str) -> Callable[[Command], Command]:
+    """Gives a command a flag for each of these settings, and passes it `settings`."""
+    hints, defaults = get_type_hints(Settings, include_extras=True), Settings()
+
+    def flag(name: str) -> inspect.Parameter:
+        default = getattr(defaults, name)
+        option = typer.Option(
+            help=get_args(hints[name])[1].description, show_default=default and str(default)
+        )
+        return inspect.Parameter(
+            name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[str | None, option]
+        )
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def configured(**arguments: Any) -> None:
+            command(settings=load_settings({name: arguments.pop(name) for name in names}), **arguments)
+
+        own = [each for each in inspect.signature(command).parameters.values() if each.name != "settings"]
+        signature = inspect.Signature([*own, *map(flag, names)])
+        configured.__signature__ = signature  # type: ignore[attr-defined]
+        configured.__annotations__ = {name: each.annotation for name, each in signature.parameters.items()}
+        return configured
+
+    return decorate
+
+
+def checked(kind: type[T], **fields: object) -> T:
+    """A query from flags, held to the same limits as one from JSON. Flags that are None were not given."""
+    try:
+        return msgspec.convert({name: value for name, value in fields.items() if value is not None}, kind)
+    except ValueError as error:
+        raise StorylineError(f"Bad option: {str(error).replace('$.', '')}.") from None

@@ -1,0 +1,50 @@
+"""Results go to standard output; progress and warnings to standard error."""
+
+import sys
+from collections.abc import Iterable
+
+import msgspec
+import typer
+from rich.console import Console, RenderableType
+from rich.text import Text
+
+from storyline.stories.drawing import label, plural, printable
+from storyline.stories.messages import Outcome
+
+_WIDEST = 110
+
+messages = Console(stderr=True, highlight=False, markup=False, emoji=False)
+
+
+def show(lines: Iterable[RenderableType]) -> None:
+    console = Console(highlight=False, markup=False, emoji=False)
+    for line in lines:
+        console.print(line, width=min(console.width, _WIDEST) if console.is_terminal else _WIDEST)
+
+
+def say(message: str, style: str = "") -> None:
+    messages.print(Text(printable(message), style), soft_wrap=True)
+
+
+def warn(message: str) -> None:
+    say(message, "yellow")
+
+
+def print_json(value: object) -> None:
+    sys.stdout.buffer.write(msgspec.json.encode(value) + b"\n")
+    sys.stdout.buffer.flush()
+
+
+def present(outcome: Outcome, lines: Iterable[RenderableType], *, as_json: bool) -> None:
+    """Prints an answer, or why there is none. `no_story` is an answer."""
+    answered = outcome.status in ("ok", "no_story")
+    if as_json:
+        print_json(outcome)
+    elif answered:
+        show(lines)
+    else:
+        say(f"{outcome.message}{' Did you mean:' if outcome.suggestions else ''}")
+        for entity in outcome.suggestions:
+            messages.print(f"  {label(entity)}, {plural(entity.posts, 'post')}")
+    if not answered:
+        raise typer.Exit(1)

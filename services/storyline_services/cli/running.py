@@ -1,0 +1,114 @@
+"""`storyline run` and `storyline demo`."""
+
+from contextlib import suppress
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from msgspec.structs import replace
+
+from storyline.errors import StorylineError
+from storyline.settings import Settings
+from storyline_services.cli.options import PIPELINE, PLACE, Columns, DateOrder, Encoding, with_settings
+
+if TYPE_CHECKING:
+    from storyline_services.cli.inputs import Inputs
+    from storyline_services.node import Node
+
+UntilIdle = Annotated[bool, typer.Option("--until-idle", help="Exit once everything is in a snapshot.")]
+
+
+@with_settings(*PLACE, *PIPELINE, "roles", "port", "build_interval", "view_memory_mb")
+def run(
+    settings: Settings,
+    files: Annotated[list[str] | None, typer.Argument(metavar="[FILE...]", help="To publish first.")] = None,
+    until_idle: UntilIdle = False,
+    column: Columns = None,
+    date_order: DateOrder = None,
+    encoding: Encoding = None,
+) -> None:
+    """Run the roles: extract, count, build and serve."""
+    from storyline_services.cli.inputs import Inputs
+
+    run_node(settings, Inputs(files or (), column or (), date_order, encoding), until_idle=until_idle)
+
+
+@with_settings("data", "brokers", "topic_prefix", "port")
+def demo(settings: Settings, until_idle: UntilIdle = False) -> None:
+    """Run everything on a fictional sample, print a story, and keep serving."""
+    from storyline.kafka.bundles import bundled
+    from storyline.processors.publish import Publisher
+    from storyline.sources.sample import END, START, sample_posts
+    from storyline.stories.drawing import draw_reply
+    from storyline.stories.messages import Request
+    from storyline_services.cli.output import say, show, warn
+    from storyline_services.cli.progress import progress_bar
+    from storyline_services.connect import connect
+    from storyline_services.http_client import HttpClient
+    from storyline_services.node import running_node
+
+    with TemporaryDirectory(prefix="storyline-demo-") as scratch:
+        settings = replace(
+            settings, extractors=1, data=scratch if settings.data == Settings().data else settings.data
+        )
+        with running_node(settings, until_idle=until_idle) as node:
+            say(
+                "Publishing fictional posts from the town of Port Alder. A first run also compiles, for about a minute."
+            )
+            with progress_bar("Finding names and counting"):
+                Publisher(node.cluster, node.folder, node.check).publish(
+                    bundled("sample", enumerate(sample_posts(), 1))
+                )
+            _settle(node)
+            client = connect(settings, warn)
+            with progress_bar("Opening the snapshot"):
+                node.wait(lambda: not isinstance(client, HttpClient) or client.status().current)
+                reply = client.tell(Request(START, END))
+            show([f'\n$ storyline tell "{START}" "{END}"\n', *draw_reply(reply, unfold=False), ""])
+            if not until_idle:
+                say(f"Kafka is on {node.cluster.brokers}. For commands, add: --data {settings.data}")
+                _serve(node)
+
+
+def run_node(settings: Settings, inputs: "Inputs", *, until_idle: bool) -> None:
+    from storyline.processors.pace import Pace
+    from storyline.processors.publish import Publisher
+    from storyline_services.node import running_node
+
+    if until_idle and inputs.streams:
+        raise StorylineError("A stream never ends, so it can't be run --until-idle.")
+    with running_node(settings, until_idle=until_idle) as node:
+        node.set_pace(Pace.HOLD if until_idle else Pace.USUAL)
+        publisher = Publisher(node.cluster, node.folder if "count" in node.roles else None, node.check)
+        succeeded = inputs.send_files(publisher.publish)
+        if until_idle:
+            _settle(node)
+        elif inputs.streams:
+            inputs.follow_stream(publisher.publish, node.folder, node.check)
+        else:
+            _serve(node)
+    if until_idle and not succeeded:
+        raise typer.Exit(1)
+
+
+def _settle(node: "Node") -> None:
+    from storyline_services.cli.output import say
+    from storyline_services.cli.progress import progress_bar
+
+    with progress_bar("Building the graph"):
+        node.await_counted()
+        node.await_built()
+    built = node.folder.newest()
+    say(
+        f"Snapshot {built.id} has {built.posts:,} posts and {built.entities:,} entities."
+        if built
+        else "There are no posts."
+    )
+
+
+def _serve(node: "Node") -> None:
+    from storyline_services.cli.output import say
+
+    with suppress(KeyboardInterrupt):
+        say(f"Running {', '.join(node.roles)}{f' on {node.url}' if node.url else ''}. Ctrl-C stops it.")
+        node.wait(lambda: False)

@@ -1,0 +1,77 @@
+"""Answers every kind of question from a data folder's newest snapshot."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from storyline.settings import Settings
+from storyline.store.folder import Folder
+from storyline.stories.messages import (
+    ClusterQuery,
+    EntityList,
+    EntityQuery,
+    Outcome,
+    PostPage,
+    PostQuery,
+    Refusal,
+    Reply,
+    Request,
+    Surroundings,
+)
+
+if TYPE_CHECKING:
+    from storyline.stories.teller import Teller
+
+Answer = TypeVar("Answer", bound=Outcome)
+
+
+class Desk:
+    """Safe to share between threads. A question is answered wholly from the snapshot that it began with."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings, self._folder = settings, Folder(settings.data)
+        self.teller: Teller | None = None
+
+    def refresh(self, *, warm: bool = False) -> bool:
+        """Swaps in a newer snapshot if there is one. With `warm`, no request waits for code to load."""
+        built = self._folder.newest()
+        if built is None or (self.teller and self.teller.info.id == built.id):
+            return False
+        from storyline.store.snapshots import open_teller
+
+        teller = open_teller(self._folder, built, view_memory_mb=self._settings.view_memory_mb)
+        if warm and len(top := teller.entities(EntityQuery(limit=2)).entities) == 2:
+            teller.tell(Request(top[0].id, top[1].id))
+        self.teller = teller
+        return True
+
+    def is_quick(self, request: Request) -> bool:
+        return self.teller is None or self.teller.is_quick(request)
+
+    def tell(self, request: Request) -> Reply:
+        return self._ask(lambda teller: teller.tell(request), Reply, id=request.id)
+
+    def entities(self, query: EntityQuery) -> EntityList:
+        return self._ask(lambda teller: teller.entities(query), EntityList)
+
+    def posts(self, query: PostQuery) -> PostPage:
+        return self._ask(lambda teller: teller.posts(query), PostPage)
+
+    def surroundings(self, query: ClusterQuery) -> Surroundings:
+        return self._ask(lambda teller: teller.surroundings(query), Surroundings)
+
+    def _ask(self, ask: Callable[["Teller"], Answer], kind: type[Answer], **fields: Any) -> Answer:
+        teller = self.teller
+        if teller is None:
+            return kind(
+                status="not_ready", message="There is no snapshot yet: publish some posts first.", **fields
+            )
+        try:
+            return ask(teller)
+        except Refusal as refusal:
+            return kind(
+                status=refusal.status,
+                message=refusal.message,
+                suggestions=refusal.suggestions,
+                snapshot=teller.info,
+                **fields,
+            )

@@ -1,0 +1,70 @@
+"""What each role's process runs."""
+
+import logging
+import multiprocessing
+import os
+import signal
+import socket
+import sys
+import threading
+from ctypes import c_int
+from pathlib import Path
+from typing import NamedTuple
+
+from storyline.errors import StorylineError
+from storyline.kafka.cluster import Cluster
+from storyline.settings import Settings
+from storyline.store.folder import Folder
+
+_NICENESS = {"extract": 5, "count": 5, "build": 10}  # requests come first
+
+
+class Assignment(NamedTuple):
+    role: str
+    rank: int
+    settings: Settings
+    cluster: Cluster
+    pace: c_int
+    listener: socket.socket | None
+    scratch: Path
+
+
+def take_up(assignment: Assignment) -> None:
+    """Runs a role until SIGTERM, or until the supervisor is gone."""
+    stop = threading.Event()
+    if assignment.role != "build":  # which has nothing to lose, and may be minutes from looking at `stop`
+        signal.signal(signal.SIGTERM, lambda *_: stop.set())
+    threading.Thread(target=_follow_supervisor, daemon=True).start()
+    logging.basicConfig(level=logging.ERROR, format=f"{assignment.role}: %(name)s: %(message)s")
+    os.nice(_NICENESS.get(assignment.role, 0))
+    try:
+        _run(assignment, stop)
+    except (StorylineError, OSError) as error:
+        sys.exit(f"{assignment.role}: {error}")
+
+
+def _run(assignment: Assignment, stop: threading.Event) -> None:
+    # Each process imports only its own role.
+    settings, cluster = assignment.settings, assignment.cluster
+    if assignment.role == "extract":
+        from storyline.processors.extract import extract
+
+        extract(cluster, Folder(settings.data), stop, rank=assignment.rank, extractors=settings.extractors)
+    elif assignment.role == "count":
+        from storyline.processors.count import count
+
+        count(settings, cluster, stop, lambda: assignment.pace.value)
+    elif assignment.role == "build":
+        from storyline.processors.build import build
+
+        build(settings, stop)
+    elif assignment.listener:
+        from storyline_services.serve import serve
+
+        serve(settings, cluster, stop, assignment.listener, assignment.scratch)
+
+
+def _follow_supervisor() -> None:
+    if supervisor := multiprocessing.parent_process():
+        supervisor.join()
+        os._exit(1)

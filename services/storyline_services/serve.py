@@ -1,0 +1,72 @@
+"""The serve role: the Faust app and the HTTP API on one event loop, over the newest snapshot."""
+
+import asyncio
+import socket
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import uvicorn
+
+from storyline import metrics
+from storyline.errors import StorylineError
+from storyline.kafka.cluster import Cluster
+from storyline.processors.publish import Publisher
+from storyline.settings import Settings
+from storyline.store.folder import SNAPSHOT_FORMAT, Folder
+from storyline_services.agent import query_app
+from storyline_services.answering import Answering
+from storyline_services.api import http_app
+from storyline_services.desk import Desk
+
+_WATCH_S = 0.05
+_STOP_S = 5
+
+
+class _Server(uvicorn.Server):
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        yield  # the supervisor's SIGTERM sets `stop`
+
+
+def serve(
+    settings: Settings, cluster: Cluster, stop: threading.Event, listener: socket.socket, scratch: Path
+) -> None:
+    asyncio.run(_serve(settings, cluster, stop, listener, scratch))
+
+
+async def _serve(
+    settings: Settings, cluster: Cluster, stop: threading.Event, listener: socket.socket, scratch: Path
+) -> None:
+    def tick() -> None:
+        if stop.is_set():
+            raise StorylineError("The service is stopping. Publish these posts again.")
+
+    def refresh() -> None:
+        newest = folder.newest()
+        if newest and newest.format == SNAPSHOT_FORMAT and desk.refresh(warm=True) and desk.teller:
+            metrics.SNAPSHOT_TIME.set(desk.teller.info.built.timestamp())
+
+    folder, desk = Folder(settings.data), Desk(settings)
+    await asyncio.to_thread(refresh)
+    answering = Answering(desk)
+    counted_here = settings.roles is None or "count" in settings.roles
+    app = http_app(answering, folder, Publisher(cluster, folder if counted_here else None, tick))
+    server = _Server(
+        uvicorn.Config(
+            app, lifespan="off", log_config=None, access_log=False, ws="none", timeout_keep_alive=600
+        )
+    )
+    agent = query_app(cluster, answering, scratch)
+    http, starting = asyncio.create_task(server.serve([listener])), asyncio.create_task(agent.start())
+    while not stop.is_set():
+        for task in (http, starting):
+            if task.done():
+                task.result()
+        if agent.crashed or http.done():
+            raise StorylineError(f"The query service failed: {agent.crash_reason!r}.")
+        await asyncio.to_thread(refresh)
+        await asyncio.sleep(_WATCH_S)
+    server.should_exit = True
+    await asyncio.wait([http, asyncio.create_task(agent.stop())], timeout=_STOP_S)

@@ -1,0 +1,28 @@
+"""What a data folder holds."""
+
+from msgspec import Struct
+
+from storyline.store.folder import Folder
+from storyline.stories.messages import SnapshotInfo
+from storyline.tallies import Tallies
+
+
+class Status(Struct, frozen=True):
+    posts: Tallies
+    entities: int
+    snapshot: SnapshotInfo | None
+    current: bool  # whether the snapshot has every stored post
+    digest: str
+    url: str | None  # of the running service
+
+
+def status_of(folder: Folder) -> Status:
+    built, progress, running = folder.newest(), folder.progress(), folder.running()
+    return Status(
+        posts=progress.posts,
+        entities=built.entities if built else 0,
+        snapshot=SnapshotInfo(built.id, built.built, built.posts) if built else None,
+        current=progress.revision == (built.revision if built else 0),
+        digest=f"{progress.digest:016x}",
+        url=running.url if running else None,
+    )

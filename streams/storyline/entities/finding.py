@@ -1,0 +1,16 @@
+"""The names of posts."""
+
+from collections.abc import Sequence
+
+from storyline.entities.names import Name, Role
+from storyline.entities.recogniser import Recogniser
+from storyline.posts.records import Post
+
+
+def find_names(recogniser: Recogniser, posts: Sequence[Post]) -> list[tuple[Name, ...]]:
+    """A post that gives its own names skips the recogniser."""
+    found = iter(recogniser.find([post.text for post in posts if post.names is None]))
+    return [
+        next(found) if post.names is None else tuple(Name(name, Role.GIVEN) for name in post.names)
+        for post in posts
+    ]

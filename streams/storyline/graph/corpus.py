@@ -1,0 +1,128 @@
+"""Turns what posts said into what the whole corpus means: entities, their posts and their counts."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from storyline.arrays import Bytes, Hashes, Ids, Longs, Rows, distinct, joined, run_starts, starts_of
+from storyline.entities.aliases import Resolution, resolve
+from storyline.entities.names import Entity, Role
+from storyline.graph.counts import Counts, count
+from storyline.graph.ledger import Segment, Vocabulary
+from storyline.graph.table import Part, PostTable, Reposts
+
+Authors = Literal["all", "mentioned", "none"]
+
+_PARTS = {Role.MENTION: Part.MENTIONED, Role.REPLY: Part.ADDRESSED, Role.AUTHOR: Part.AUTHOR}
+_PART_OF_ROLE = np.array([_PARTS.get(role, Part.NAMED) for role in Role], np.uint8)
+
+
+class Corpus(NamedTuple):
+    entities: list[Entity]
+    table: PostTable
+    counts: Counts
+
+
+def corpus_of(segments: Sequence[Segment], *, authors: Authors) -> Corpus:
+    """The result depends on what the segments hold, and not on their order or their cuts."""
+    vocabulary = Vocabulary(*(joined((s.vocabulary[i] for s in segments), np.uint64) for i in range(4)))
+    rows, slots, times = _live_rows(segments, vocabulary.keys)
+    names = Rows.concatenate([segment.names for segment in segments]).take(rows)
+    features = Rows.concatenate([segment.features for segment in segments]).take(rows)
+    words = Rows.concatenate([segment.words for segment in segments]).take(rows)
+    feature_hashes, feature_ids = _in_hash_order(vocabulary.features)
+    word_hashes, word_ids = _in_hash_order(vocabulary.words)
+
+    spellings = [name for segment in segments for name in segment.spellings]
+    profiles = [profile for segment in segments for profile in segment.profiles]
+    resolution = resolve(spellings, names.starts, names.ids, profiles, authors=authors)
+    said_parts = _PART_OF_ROLE[np.array([name.role for name in spellings], np.int64)][names.ids]
+    members, parts = _members(names, resolution.of_occurrence, said_parts)
+    written = said_parts == Part.AUTHOR
+    voices = np.zeros(len(rows), np.uint64)
+    voices[names.owners[written]] = vocabulary.names[names.ids[written]]
+
+    post_of_slot = np.full(len(vocabulary.keys), -1, np.int32)
+    post_of_slot[slots] = np.arange(len(slots))
+    pairs = joined((segment.reposts for segment in segments), np.int64)
+    pairs = pairs[post_of_slot[pairs >> 32] >= 0]
+    reposted, reposters = post_of_slot[pairs >> 32], resolution.of_name[pairs & 0xFFFFFFFF]
+
+    table = PostTable(
+        slots=slots,
+        keys=vocabulary.keys[slots],
+        times=times,
+        voices=voices,
+        shares=np.bincount(reposted, minlength=len(rows)).astype(np.int32),
+        members=members,
+        parts=parts,
+        features=features.renamed(feature_ids),
+        words=words.renamed(word_ids),
+        reposts=_reposts(reposted, reposters, members, parts),
+        feature_hashes=feature_hashes,
+        word_hashes=word_hashes,
+        entity_count=len(resolution.entities),
+    )
+    counts = _entity_counts([segment.counts for segment in segments], names, features, members, resolution)
+    return Corpus(resolution.entities, table, counts._replace(features=feature_ids[counts.features]))
+
+
+def _live_rows(segments: Sequence[Segment], keys: Hashes) -> tuple[Longs, Ids, Longs]:
+    """The row that holds for each post, with its slot and time, by time and then key."""
+    slots = joined((segment.slots for segment in segments), np.int32)
+    times = joined((segment.times for segment in segments), np.int64)
+    last = np.full(len(keys), -1, np.int64)
+    np.maximum.at(last, slots, np.arange(len(slots)))
+    last[joined((segment.deleted for segment in segments), np.int32)] = -1
+    rows = last[np.argsort(keys)]
+    rows = rows[rows >= 0]
+    rows = rows[np.argsort(times[rows], kind="stable")]
+    return rows, slots[rows], times[rows]
+
+
+def _in_hash_order(hashes: Hashes) -> tuple[Hashes, Ids]:
+    order = np.argsort(hashes)
+    ranks = np.empty(len(order), np.int32)
+    ranks[order] = np.arange(len(order))
+    return hashes[order], ranks
+
+
+def _members(names: Rows, entities: Ids, parts: Bytes) -> tuple[Rows, Bytes]:
+    """Each post's entities, once each, with every part that they play in it."""
+    known = entities >= 0
+    cells = np.sort((names.owners.astype(np.int64) << 32 | entities.astype(np.int64) << 4 | parts)[known])
+    first = np.flatnonzero(run_starts(cells >> 4))
+    starts = starts_of(np.bincount(cells[first] >> 32, minlength=names.height))
+    members = Rows(starts, ((cells[first] & 0xFFFFFFFF) >> 4).astype(np.int32))
+    return members, np.bitwise_or.reduceat((cells & 15).astype(np.uint8), first)
+
+
+def _reposts(posts: Ids, reposters: Ids, members: Rows, parts: Bytes) -> Reposts:
+    written = parts & Part.AUTHOR != 0
+    authors = np.full(members.height, -1, np.int32)
+    authors[members.owners[written]] = members.ids[written]
+    linked = (reposters >= 0) & (authors[posts] >= 0) & (reposters != authors[posts])
+    cells = distinct(posts[linked].astype(np.int64) << 32 | reposters[linked])
+    return Reposts((cells >> 32).astype(np.int32), cells.astype(np.int32), authors[cells >> 32])
+
+
+def _entity_counts(
+    stored: Sequence[Counts], names: Rows, features: Rows, members: Rows, resolution: Resolution
+) -> Counts:
+    """The stored counts of names, moved to their entities.
+
+    That is wrong for a post that has two aliases of one entity, or a name that its context resolves,
+    so those posts are taken out and counted again by entity.
+    """
+    usual = resolution.of_name[names.ids]
+    again = np.diff(starts_of(usual >= 0)[names.starts]) != members.lengths
+    again[names.owners[usual != resolution.of_occurrence]] = True
+    posts = np.flatnonzero(again)
+    their_features = features.take(posts)
+    parts = [
+        *(counts.renamed(resolution.of_name) for counts in stored),
+        count(names.take(posts), their_features).negated().renamed(resolution.of_name),
+        count(members.take(posts), their_features),
+    ]
+    return Counts(*(joined((part[i] for part in parts), np.int32) for i in range(3)))

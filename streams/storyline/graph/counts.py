@@ -1,0 +1,64 @@
+"""How many posts have both a name and a feature. Adding, deleting, re-resolving and views all count here."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from storyline.arrays import Ids, Longs, Rows, joined, kernel, run_starts
+
+
+class Counts(NamedTuple):
+    """A sparse matrix of names, or entities, by features. Entries of one cell add up."""
+
+    names: Ids
+    features: Ids
+    counts: Ids
+
+    def negated(self) -> "Counts":
+        return self._replace(counts=-self.counts)
+
+    def renamed(self, new_names: Ids) -> "Counts":
+        """Without the names that become -1."""
+        names = new_names[self.names]
+        kept = names >= 0
+        return Counts(names[kept], self.features[kept], self.counts[kept])
+
+
+def count(names: Rows, features: Rows) -> Counts:
+    """Counts over posts, given each post's names and features. Sorted by name, then feature."""
+    cells = np.sort(_cells(names, features))
+    first = np.flatnonzero(run_starts(cells))
+    return _counts(cells[first], np.diff(first, append=len(cells)))
+
+
+def total(parts: Sequence[Counts]) -> Counts:
+    """The sum of counts, sorted by name and then feature, without empty cells."""
+    names, features, counts = (joined((part[i] for part in parts), np.int32) for i in range(3))
+    cells = names.astype(np.int64) << 32 | features
+    order = np.argsort(cells)
+    cells = cells[order]
+    first = np.flatnonzero(run_starts(cells))
+    sums = np.add.reduceat(counts[order], first)
+    return _counts(cells[first][sums != 0], sums[sums != 0])
+
+
+def _counts(cells: Longs, counts: Longs) -> Counts:
+    return Counts((cells >> 32).astype(np.int32), cells.astype(np.int32), counts.astype(np.int32))
+
+
+@kernel
+def _cells(names: Rows, features: Rows) -> Longs:
+    size = 0
+    for post in range(len(names.starts) - 1):
+        size += (names.starts[post + 1] - names.starts[post]) * (
+            features.starts[post + 1] - features.starts[post]
+        )
+    cells = np.empty(size, np.int64)
+    at = 0
+    for post in range(len(names.starts) - 1):
+        for name in names.ids[names.starts[post] : names.starts[post + 1]]:
+            for feature in features.ids[features.starts[post] : features.starts[post + 1]]:
+                cells[at] = np.int64(name) << 32 | feature
+                at += 1
+    return cells

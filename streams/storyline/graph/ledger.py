@@ -1,0 +1,206 @@
+"""Decides what each batch changes: which posts are new, which replace a copy, and what that does to counts."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+from msgspec import Struct
+
+from storyline.arrays import NO_IDS, Hashes, Ids, Longs, Mask, Rows, distinct, run_starts
+from storyline.entities.names import Name
+from storyline.graph.counts import Counts, count, total
+from storyline.graph.numbering import Numbering, grown
+from storyline.graph.observations import Batch, Coded, Columns, Observation, Rejected, columns_of, hash_key
+from storyline.posts.records import Follow, Profile
+from storyline.tallies import Tallies
+
+T = TypeVar("T")
+
+_UNSEEN = -1
+
+
+class Vocabulary(NamedTuple):
+    """Hashes in the order of their numbers. The number of a post's key is its *slot*."""
+
+    keys: Hashes
+    names: Hashes
+    features: Hashes
+    words: Hashes
+
+
+class Copies(NamedTuple):
+    """The best copy so far of some posts."""
+
+    slots: Ids
+    ranks: Longs
+    contents: Hashes
+
+
+class Segment(Struct, frozen=True):
+    """One batch's change to the corpus. A slot's last row holds, unless the slot is deleted."""
+
+    vocabulary: Vocabulary  # only what is new
+    spellings: list[Name]
+    copies: Copies
+    deleted: Ids
+    slots: Ids
+    times: Longs
+    names: Rows
+    features: Rows
+    words: Rows
+    counts: Counts
+    reposts: Longs  # slot << 32 | the reposter's name
+    profiles: list[Profile]
+    follows: list[Follow]
+
+
+class Change(NamedTuple):
+    segment: Segment | None  # None if the batch left the corpus as it was
+    bodies: list[bytes]  # of `segment.slots`
+    rejected: list[Rejected]
+    tallies: Tallies
+    digest: int  # to add, modulo 2⁶⁴
+
+
+class Ledger:
+    """Remembers every post's key and best copy. The same batches in any order give the same counts.
+
+    The digest is Σ hash(name) · hash(feature) · count, where a post's key is its tweet feature.
+    """
+
+    def __init__(self, history: Iterable[Segment], read: Callable[[Ids], list[Observation]]) -> None:
+        """`read` gives the stored posts of some slots; each change must be stored before the next."""
+        self._read = read
+        self._numberings = self._keys, self._names, self._features, self._words = [
+            Numbering() for _ in range(4)
+        ]
+        self._reposts = Numbering()
+        self._ranks: Longs = np.empty(0, np.int64)
+        self._contents: Hashes = np.empty(0, np.uint64)
+        self._deleted: Mask = np.empty(0, np.bool_)
+        self._reposters: Hashes = np.empty(0, np.uint64)  # the sum of their hashes
+        for segment in history:
+            for numbering, hashes in zip(self._numberings, segment.vocabulary, strict=True):
+                numbering.number(hashes)
+            self._make_room()
+            self._note_copies(segment.copies)
+            self._deleted[segment.deleted] = True
+            self._note_reposts(segment.reposts)
+
+    def apply(self, batch: Batch, *, after: int) -> Change:
+        """Takes in the part of a batch that came in messages past offset `after`."""
+
+        def fresh(items: list[tuple[int, T]]) -> list[T]:
+            return [item for offset, item in items if offset > after]
+
+        posts, rows = batch.posts, np.flatnonzero(batch.post_offsets > after)
+        deletions, profiles, follows = fresh(batch.deletions), fresh(batch.profiles), fresh(batch.follows)
+        rejected = fresh(batch.rejected)
+        sizes = [numbering.size for numbering in self._numberings]
+        slots = self._keys.number(posts.keys)
+        doomed = self._keys.number(np.array([hash_key(deletion.id) for deletion in deletions], np.uint64))
+        name_ids = self._names.number(posts.names.hashes)
+        self._make_room()
+
+        better = self._better_copies(posts, slots, rows)
+        copies = Copies(slots[better], posts.ranks[better], posts.contents[better])
+        doomed = distinct(doomed[~self._deleted[doomed]])
+        touched = distinct(np.concatenate([copies.slots, doomed]))
+        retired = touched[self._is_stored(touched)]
+        arrived = int((self._ranks[copies.slots] == _UNSEEN).sum())
+        self._note_copies(copies)
+        self._deleted[doomed] = True
+        added = better[~self._deleted[copies.slots]]
+
+        names = posts.names.rows.take(added).renamed(name_ids)
+        features = _numbered(posts.features, self._features).take(added)
+        words = _numbered(posts.words, self._words).take(added)
+        counts, digest = self._count(slots[added], names, features, retired)
+        reposted = rows[(posts.reposters[rows] >= 0) & ~self._deleted[slots[rows]]]
+        pairs = slots[reposted].astype(np.int64) << 32 | name_ids[posts.reposters[reposted]]
+        reposts = self._note_reposts(pairs)
+        digest += _dot(self._keys.hashes[reposts >> 32], self._names.hashes[reposts & 0xFFFFFFFF])
+        digest -= _dot(self._keys.hashes[doomed], self._reposters[doomed])
+
+        vocabulary = Vocabulary(*(n.since(size) for n, size in zip(self._numberings, sizes, strict=True)))
+        segment = Segment(
+            vocabulary=vocabulary,
+            spellings=[posts.spellings[i] for i in np.flatnonzero(name_ids >= sizes[1]).tolist()],
+            copies=copies,
+            deleted=doomed,
+            slots=slots[added],
+            times=posts.times[added],
+            names=names,
+            features=features,
+            words=words,
+            counts=counts,
+            reposts=reposts,
+            profiles=batch.sightings + profiles,
+            follows=follows,
+        )
+        changed = any(map(len, (*vocabulary, touched, reposts, segment.profiles, follows)))
+        stored = len(added) - len(retired)
+        tallies = Tallies(
+            stored=stored,
+            duplicate=len(rows) - arrived,
+            notice=len(deletions) + len(profiles) + len(follows) + len(fresh(batch.notices)),
+            rejected=len(rejected),
+            deleted=arrived - stored,
+        )
+        bodies = [posts.bodies[row] for row in added.tolist()]
+        return Change(segment if changed else None, bodies, rejected, tallies, digest)
+
+    def _better_copies(self, posts: Columns, slots: Ids, rows: Longs) -> Longs:
+        """The rows that beat every other copy of their post, in this batch or before it."""
+        rows = rows[np.lexsort((~posts.contents[rows], ~posts.ranks[rows], slots[rows]))]
+        rows = rows[run_starts(slots[rows])]
+        ranks, contents = self._ranks[slots[rows]], self._contents[slots[rows]]
+        wins: Mask = (posts.ranks[rows] > ranks) | (posts.ranks[rows] == ranks) & (
+            posts.contents[rows] > contents
+        )
+        return rows[wins]
+
+    def _count(self, slots: Ids, names: Rows, features: Rows, retired: Ids = NO_IDS) -> tuple[Counts, int]:
+        """The counts and digest of these posts, less those of the stored copies in `retired`."""
+        counts = count(names, features)
+        name_hashes = self._names.hashes[counts.names] * counts.counts.astype(np.uint64)
+        digest = _dot(name_hashes, self._features.hashes[counts.features])
+        digest += _dot(self._names.hashes[names.ids], self._keys.hashes[slots[names.owners]])
+        if len(retired):
+            stored = self._read(retired)
+            old = columns_of([each.post for each in stored], [each.names for each in stored])
+            old_counts, old_digest = self._count(
+                retired, _numbered(old.names, self._names), _numbered(old.features, self._features)
+            )
+            return total([counts, old_counts.negated()]), digest - old_digest
+        return counts, digest
+
+    def _is_stored(self, slots: Ids) -> Mask:
+        stored: Mask = (self._ranks[slots] != _UNSEEN) & ~self._deleted[slots]
+        return stored
+
+    def _note_copies(self, copies: Copies) -> None:
+        self._ranks[copies.slots], self._contents[copies.slots] = copies.ranks, copies.contents
+
+    def _note_reposts(self, pairs: Longs) -> Longs:
+        """Returns those that are new."""
+        known = self._reposts.size
+        self._reposts.number(pairs.view(np.uint64))
+        new = self._reposts.since(known).view(np.int64)
+        np.add.at(self._reposters, new >> 32, self._names.hashes[new & 0xFFFFFFFF])
+        return new
+
+    def _make_room(self) -> None:
+        size = self._keys.size
+        self._ranks = grown(self._ranks, size, _UNSEEN)
+        self._contents = grown(self._contents, size)
+        self._deleted = grown(self._deleted, size)
+        self._reposters = grown(self._reposters, size)
+
+
+def _numbered(coded: Coded, numbering: Numbering) -> Rows:
+    return coded.rows.renamed(numbering.number(coded.hashes))
+
+
+def _dot(left: Hashes, right: Hashes) -> int:
+    return int((left * right).sum())

@@ -1,0 +1,52 @@
+"""Numbers 64-bit hashes 0, 1, 2… in the order in which they first arrive."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from storyline.arrays import Hashes, Ids, kernel
+
+
+def grown(array: NDArray[Any], size: int, fill: int = 0) -> NDArray[Any]:
+    """The array, or a copy that doubles until it has room for `size` items."""
+    if size <= len(array):
+        return array
+    larger = np.full(1 << (size - 1).bit_length(), fill, array.dtype)
+    larger[: len(array)] = array
+    return larger
+
+
+class Numbering:
+    """An open-addressing table that takes 16 to 32 bytes a hash, where a dict takes over 100."""
+
+    def __init__(self) -> None:
+        self.size = 0
+        self.hashes: Hashes = np.zeros(64, np.uint64)  # by number; valid below `size`
+        self._table: Ids = np.full(128, -1, np.int32)
+
+    def number(self, hashes: Hashes) -> Ids:
+        self.hashes = grown(self.hashes, self.size + len(hashes))
+        if len(self._table) < 2 * len(self.hashes):
+            self._table = np.full(2 * len(self.hashes), -1, np.int32)
+            _number(self.hashes[: self.size], self._table, self.hashes, 0)
+        numbers, self.size = _number(hashes, self._table, self.hashes, self.size)
+        return numbers
+
+    def since(self, size: int) -> Hashes:
+        return self.hashes[size : self.size].copy()
+
+
+@kernel
+def _number(hashes: Hashes, table: Ids, known: Hashes, size: int) -> tuple[Ids, int]:
+    numbers = np.empty(len(hashes), np.int32)
+    mask = len(table) - 1
+    for i, value in enumerate(hashes):
+        at = np.int64((value * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(32)) & mask
+        while table[at] >= 0 and known[table[at]] != value:
+            at = (at + 1) & mask
+        if table[at] < 0:
+            table[at], known[size] = size, value
+            size += 1
+        numbers[i] = table[at]
+    return numbers, size

@@ -1,0 +1,135 @@
+"""What posts say, laid out in columns so that counting them needs no loop over posts."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+from msgspec import Struct
+from xxhash import xxh3_64_intdigest
+
+from storyline.arrays import Hashes, Ids, Longs, Rows, starts_of
+from storyline.entities.names import Name, Role
+from storyline.graph.features import features_of
+from storyline.posts.identity import copy_rank, post_key
+from storyline.posts.records import Deletion, Follow, Notice, Post, Profile, Rejection
+from storyline.topics.words import hash_words
+
+NO_TIME = -(2**62)
+
+
+class Observation(Struct, frozen=True, array_like=True, gc=False):
+    """A post, under its key, with the names that it gives or that the recogniser found in it."""
+
+    key: str
+    post: Post
+    names: tuple[Name, ...]
+
+
+class Coded(NamedTuple):
+    """Rows whose ids point into `hashes`."""
+
+    rows: Rows
+    hashes: Hashes
+
+
+class Columns(Struct, frozen=True):
+    """Observations, a row each."""
+
+    bodies: list[bytes]
+    keys: Hashes
+    ranks: Longs
+    contents: Hashes
+    times: Longs
+    spellings: list[Name]  # of `names.hashes`
+    names: Coded
+    features: Coded
+    words: Coded
+    reposters: Ids  # a name, or -1
+
+
+class Rejected(Struct, frozen=True):
+    """A rejection, and where its record came from: a file and line, or a topic's partition and offset."""
+
+    rejection: Rejection
+    origin: str
+    line: int
+
+
+class Batch(Struct, frozen=True):
+    """One message of the log: everything in some whole, consecutive messages of one `tweets` partition.
+
+    Each item has the offset of the message that it came in, so that what is extracted twice counts once.
+    """
+
+    source: str
+    last_offset: int
+    job: str | None
+    posts: Columns
+    post_offsets: Longs
+    sightings: list[Profile]
+    deletions: list[tuple[int, Deletion]]
+    profiles: list[tuple[int, Profile]]
+    follows: list[tuple[int, Follow]]
+    notices: list[tuple[int, Notice]]
+    rejected: list[tuple[int, Rejected]]
+
+
+_encode = msgspec.msgpack.Encoder().encode
+read_observation = msgspec.msgpack.Decoder(Observation).decode
+
+
+def hash_key(key: str) -> int:
+    return xxh3_64_intdigest(key.encode())
+
+
+def columns_of(posts: Sequence[Post], found: Sequence[tuple[Name, ...]]) -> Columns:
+    """Lays out posts with their names. Authors and mentions become names too."""
+    numbers: dict[tuple[str, Role], int] = {}
+    bodies: list[bytes] = []
+    keys, reposters, name_ids, name_counts, feature_counts = [], [], [], [], []
+    features: list[int] = []
+    for post, names in zip(posts, found, strict=True):
+        key = post_key(post)
+        keys.append(hash_key(key))
+        bodies.append(_encode(Observation(key, _as_stored(post), names)))
+        said = [(name.text, name.role) for name in names]
+        for handle in post.mentions:
+            said.append((handle, Role.REPLY if handle in post.reply_to else Role.MENTION))
+        if post.author:
+            said.append((post.author, Role.AUTHOR))
+        ids = {numbers.setdefault(name, len(numbers)) for name in said}
+        name_ids += sorted(ids)
+        name_counts.append(len(ids))
+        by = post.reposted_by
+        reposters.append(numbers.setdefault((by, Role.REPOSTER), len(numbers)) if by else -1)
+        own = features_of(post)
+        features += own
+        feature_counts.append(len(own))
+    name_hashes = [xxh3_64_intdigest(text.encode(), role) for text, role in numbers]
+    return Columns(
+        bodies=bodies,
+        keys=np.array(keys, np.uint64),
+        ranks=np.array([copy_rank(post) for post in posts], np.int64),
+        contents=np.array([xxh3_64_intdigest(body) for body in bodies], np.uint64),
+        times=np.array([NO_TIME if post.time_ms is None else post.time_ms for post in posts], np.int64),
+        spellings=[Name(*name) for name in numbers],
+        names=Coded(
+            Rows(starts_of(name_counts), np.array(name_ids, np.int32)), np.array(name_hashes, np.uint64)
+        ),
+        features=_coded(starts_of(feature_counts), np.array(features, np.uint64)),
+        words=_coded(*hash_words([post.text for post in posts])),
+        reposters=np.array(reposters, np.int32),
+    )
+
+
+def _as_stored(post: Post) -> Post:
+    """Without what differs between sightings of one post. A reposter stays if no author is known."""
+    if post.repost and post.author:
+        return msgspec.structs.replace(post, profiles=(), repost=False, reposted_by=None)
+    return msgspec.structs.replace(post, profiles=()) if post.profiles else post
+
+
+def _coded(starts: Longs, hashes: Hashes) -> Coded:
+    vocabulary, ids = np.unique(hashes, return_inverse=True)
+    return Coded(Rows(starts, ids.astype(np.int32)), vocabulary)

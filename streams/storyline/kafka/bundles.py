@@ -1,0 +1,59 @@
+"""How `publish` puts many records in one message of the `tweets` topic: JSON Lines, and a header."""
+
+from collections.abc import Iterable, Iterator
+
+import msgspec
+from msgspec import Struct
+
+HEADER = "storyline-bundle"
+
+_FULL_BYTES = 256_000
+_FULL_RECORDS = 2000
+
+
+class Bundle(Struct, frozen=True):
+    origin: str  # a file's name or an address
+    lines: list[int]
+    records: list[bytes]
+
+
+class _Label(Struct, frozen=True):
+    job: str | None
+    origin: str
+    lines: list[int]
+
+
+def bundled(origin: str, records: Iterable[tuple[int, bytes]]) -> Iterator[Bundle]:
+    """If reading fails, what was read before still comes out, and then the error."""
+    bundle, size = Bundle(origin, [], []), 0
+    try:
+        for line, record in records:
+            if size and (size + len(record) > _FULL_BYTES or len(bundle.lines) == _FULL_RECORDS):
+                yield bundle
+                bundle, size = Bundle(origin, [], []), 0
+            bundle.lines.append(line)
+            bundle.records.append(record)
+            size += len(record) + 1
+    except Exception:
+        if size:
+            yield bundle
+        raise
+    if size:
+        yield bundle
+
+
+def to_message(bundle: Bundle, job: str) -> tuple[bytes, dict[str, str | bytes | None]]:
+    return b"\n".join(bundle.records), {HEADER: msgspec.json.encode(_Label(job, bundle.origin, bundle.lines))}
+
+
+def from_message(
+    value: bytes, header: bytes | str | None, origin: str, offset: int
+) -> tuple[Bundle, str | None]:
+    """The records and their job. A message without a fitting header is one record."""
+    try:
+        label, records = msgspec.json.decode(header or b"", type=_Label), value.split(b"\n")
+        if len(records) == len(label.lines) and all(abs(line) < 2**63 for line in label.lines):
+            return Bundle(label.origin, label.lines, records), label.job
+    except (ValueError, RecursionError):
+        pass
+    return Bundle(origin, [offset], [value]), None

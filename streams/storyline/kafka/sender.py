@@ -1,0 +1,92 @@
+"""Sends to one partition after another, and knows when count has stored what was sent."""
+
+import time
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from confluent_kafka import KafkaError, Message, Producer
+
+from storyline.errors import StorylineError
+
+POLL_S = 0.004
+
+
+@dataclass(slots=True)
+class _Sent:
+    size: int
+    offset: int | None = None  # until the broker has it
+
+
+class Sender:
+    """Not for sharing between threads.
+
+    With a window, at most that many bytes of a partition are sent and not yet counted. That is what keeps
+    the embedded broker from dropping any. `tick` is called while waiting, and may raise to give up.
+    """
+
+    def __init__(
+        self,
+        producer: Producer,
+        topic: str,
+        *,
+        partitions: int,
+        window_bytes: int | None,
+        counted: Callable[[int], int],
+        tick: Callable[[], None],
+    ) -> None:
+        self._producer, self._topic, self._window_bytes = producer, topic, window_bytes
+        self._counted, self._tick = counted, tick
+        self._uncounted: list[deque[_Sent]] = [deque() for _ in range(partitions)]
+        self._turn = 0
+        self._failure: KafkaError | None = None
+
+    def send(self, value: bytes, headers: dict[str, str | bytes | None] | None = None) -> None:
+        partition = self._turn = (self._turn + 1) % len(self._uncounted)
+        sent, queue = _Sent(len(value)), self._uncounted[partition]
+        if self._window_bytes is None:
+            queue.clear()  # only the last matters
+        else:
+            self._await(lambda: self._backlog(partition) <= max(self._window_bytes - sent.size, 0))  # type: ignore[operator]
+
+        def delivered(error: KafkaError | None, message: Message) -> None:
+            self._failure = self._failure or error
+            sent.offset = None if error else message.offset()
+
+        def queued() -> bool:
+            try:
+                self._producer.produce(
+                    self._topic, value, partition=partition, headers=headers, on_delivery=delivered
+                )
+            except BufferError:
+                return False
+            return True
+
+        self._await(queued)
+        queue.append(sent)
+
+    def await_delivered(self) -> None:
+        self._await(lambda: self._producer.flush(0.1) == 0)
+
+    def await_counted(self) -> None:
+        self._await(lambda: not any(map(self._backlog, range(len(self._uncounted)))))
+
+    def _backlog(self, partition: int) -> int:
+        queue = self._uncounted[partition]
+        counted = self._counted(partition) if queue else -1
+        while queue and queue[0].offset is not None and queue[0].offset <= counted:
+            queue.popleft()
+        return sum(sent.size + 1 for sent in queue)
+
+    def _await(self, done: Callable[[], bool]) -> None:
+        while True:
+            self._producer.poll(0)
+            finished = done()
+            if self._failure:
+                raise StorylineError(
+                    f"Kafka did not take a message for {self._topic}: {self._failure.str()}."
+                )
+            if finished:
+                return
+            self._tick()
+            time.sleep(POLL_S)

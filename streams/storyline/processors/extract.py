@@ -1,0 +1,170 @@
+"""The extract role: records from `tweets` become batches of observations on the log."""
+
+import threading
+from typing import Any
+
+import numpy as np
+from confluent_kafka import KafkaError, Message, TopicPartition
+
+from storyline import metrics
+from storyline.entities.finding import find_names
+from storyline.entities.recogniser import Recogniser
+from storyline.errors import StorylineError
+from storyline.graph.observations import Batch, Rejected, columns_of
+from storyline.kafka.bundles import HEADER, from_message
+from storyline.kafka.cluster import EMBEDDED_PARTITION_BYTES, Cluster
+from storyline.kafka.sender import Sender
+from storyline.packing import pack
+from storyline.posts.parse import parse_record
+from storyline.posts.records import Deletion, Follow, Notice, Post, Profile, Rejection
+from storyline.sources.model import load_recogniser
+from storyline.store.folder import Folder
+
+_FULL_RECORDS = 2000
+_FULL_BYTES = 2_000_000
+
+
+class Draft:
+    """A batch being filled from one partition."""
+
+    def __init__(self, source: str, job: str | None) -> None:
+        self.source, self.job = source, job
+        self.last_offset, self.records, self.size = -1, 0, 0
+        self._posts: list[Post] = []
+        self._offsets: list[int] = []
+        self._others: dict[type, list[Any]] = {
+            kind: [] for kind in (Deletion, Profile, Follow, Notice, Rejection)
+        }
+
+    def add(self, raw: bytes, offset: int, origin: str, line: int) -> list[Rejection]:
+        rejections = []
+        self.last_offset, self.records, self.size = offset, self.records + 1, self.size + len(raw)
+        for record in parse_record(raw):
+            if isinstance(record, Post):
+                self._posts.append(record)
+                self._offsets.append(offset)
+            elif isinstance(record, Rejection):
+                self._others[Rejection].append((offset, Rejected(record, origin, line)))
+                rejections.append(record)
+            else:
+                self._others[type(record)].append((offset, record))
+        return rejections
+
+    def finish(self, recogniser: Recogniser) -> Batch:
+        return Batch(
+            source=self.source,
+            last_offset=self.last_offset,
+            job=self.job,
+            posts=columns_of(self._posts, find_names(recogniser, self._posts)),
+            post_offsets=np.array(self._offsets, np.int64),
+            sightings=list(dict.fromkeys(profile for post in self._posts for profile in post.profiles)),
+            deletions=self._others[Deletion],
+            profiles=self._others[Profile],
+            follows=self._others[Follow],
+            notices=self._others[Notice],
+            rejected=self._others[Rejection],
+        )
+
+
+def extract(cluster: Cluster, folder: Folder, stop: threading.Event, *, rank: int, extractors: int) -> None:
+    """Runs until `stop`. An offset is committed only once its batch is on the log."""
+    extractor = _Extractor(cluster, folder, stop, rank, extractors)
+    try:
+        while not stop.is_set():
+            extractor.step()
+    except _Stopped:
+        pass
+    finally:
+        extractor.consumer.close()
+
+
+class _Stopped(Exception):
+    pass
+
+
+class _Extractor:
+    def __init__(
+        self, cluster: Cluster, folder: Folder, stop: threading.Event, rank: int, extractors: int
+    ) -> None:
+        def tick() -> None:
+            if stop.is_set():
+                raise _Stopped
+
+        self._cluster, self._recogniser, self._producer = cluster, load_recogniser(), cluster.producer()
+        self._log = Sender(
+            self._producer,
+            cluster.topics.observations,
+            partitions=1,
+            window_bytes=EMBEDDED_PARTITION_BYTES // extractors if cluster.embedded else None,
+            counted=lambda _: folder.progress().logs.get(cluster.log_id, -1),
+            tick=tick,
+        )
+        self._drafts: dict[int, Draft] = {}
+        self._seen: dict[int, int] = {}
+        if cluster.embedded:  # its groups are slow to form, and it has no other readers
+            self.consumer = cluster.consumer("extract")
+            mine = range(rank, cluster.partitions, extractors)
+            self.consumer.assign([TopicPartition(cluster.topics.tweets, partition, 0) for partition in mine])
+        else:
+            self.consumer = cluster.consumer(
+                "extract",
+                auto_offset_reset="earliest",
+                enable_partition_eof=True,
+                enable_auto_commit=True,
+                enable_auto_offset_store=False,
+                auto_commit_interval_ms=1000,
+            )
+            self.consumer.subscribe([cluster.topics.tweets], on_revoke=lambda *_: self._drafts.clear())
+
+    def step(self) -> None:
+        """Takes one message, or sends what it has once no more are waiting."""
+        message = self.consumer.poll(0 if self._drafts else 0.1)
+        if message is None:
+            for partition in list(self._drafts):
+                self._send(partition)
+        elif (error := message.error()) is None:
+            self._take(message)
+        elif error.code() == KafkaError._PARTITION_EOF:
+            self._pass_markers(message.partition() or 0, (message.offset() or 0) - 1)
+        elif error.fatal() or self._cluster.embedded:
+            raise StorylineError(f"Records on {self._cluster.topics.tweets} were lost: {error.str()}.")
+
+    def _take(self, message: Message) -> None:
+        partition, offset = message.partition() or 0, message.offset() or 0
+        header = dict(message.headers() or ()).get(HEADER)
+        bundle, job = from_message(message.value() or b"", header, f"{message.topic()}/{partition}", offset)
+        if partition in self._drafts and self._drafts[partition].job != job:
+            self._send(partition)
+        draft = self._draft(partition, job)
+        for line, raw in zip(bundle.lines, bundle.records, strict=True):
+            for rejection in draft.add(raw, offset, bundle.origin, line):
+                self._dead_letter(raw, rejection, f"{bundle.origin}:{line}")
+        self._seen[partition] = offset
+        if draft.records >= _FULL_RECORDS or draft.size >= _FULL_BYTES:
+            self._send(partition)
+
+    def _pass_markers(self, partition: int, last_offset: int) -> None:
+        """Transactions end in offsets that hold no message. Count has to hear that they are passed."""
+        if last_offset > self._seen.get(partition, -1):
+            self._draft(partition, None).last_offset = self._seen[partition] = last_offset
+
+    def _draft(self, partition: int, job: str | None) -> Draft:
+        if partition not in self._drafts:
+            self._drafts[partition] = Draft(self._cluster.source(partition), job)
+        return self._drafts[partition]
+
+    def _dead_letter(self, raw: bytes, rejection: Rejection, where: str) -> None:
+        metrics.REJECTED.labels(rejection.code).inc()
+        headers = {"code": rejection.code, "reason": rejection.reason, "origin": where}
+        self._producer.produce(self._cluster.topics.rejected, raw, headers=dict(headers))
+
+    @metrics.EXTRACT_SECONDS.time()
+    def _send(self, partition: int) -> None:
+        draft = self._drafts.pop(partition)
+        self._log.send(pack(draft.finish(self._recogniser)))
+        metrics.EXTRACTED.inc(draft.records)
+        if not self._cluster.embedded:
+            self._log.await_delivered()
+            self.consumer.store_offsets(
+                offsets=[TopicPartition(self._cluster.topics.tweets, partition, draft.last_offset + 1)]
+            )

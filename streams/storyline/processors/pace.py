@@ -1,0 +1,9 @@
+from enum import IntEnum
+
+
+class Pace(IntEnum):
+    """How soon new posts should be built."""
+
+    HOLD = 0
+    USUAL = 1
+    HURRY = 2

@@ -1,0 +1,42 @@
+"""Puts records on the `tweets` topic."""
+
+import uuid
+from collections.abc import Callable, Iterable
+
+from storyline.kafka.bundles import Bundle, to_message
+from storyline.kafka.cluster import EMBEDDED_PARTITION_BYTES, Cluster
+from storyline.kafka.sender import Sender
+from storyline.store.folder import Folder
+from storyline.tallies import Tallies
+
+_PUBLISHERS = 2  # that share an embedded broker: `run`'s own files, and the HTTP API
+
+
+class Publisher:
+    """Not for sharing between threads. `folder` is that of a node which is counting this cluster's log."""
+
+    def __init__(self, cluster: Cluster, folder: Folder | None, tick: Callable[[], None]) -> None:
+        self._folder = folder
+        self._sender = Sender(
+            cluster.producer(),
+            cluster.topics.tweets,
+            partitions=cluster.partitions,
+            window_bytes=EMBEDDED_PARTITION_BYTES // _PUBLISHERS if folder else None,
+            counted=lambda partition: (
+                folder.progress().sources.get(cluster.source(partition), -1) if folder else -1
+            ),
+            tick=tick,
+        )
+
+    def publish(self, bundles: Iterable[Bundle]) -> Tallies | None:
+        """Returns once the records would survive a crash, with what became of them if a folder can tell."""
+        job = uuid.uuid4().hex
+        try:
+            for bundle in bundles:
+                self._sender.send(*to_message(bundle, job))
+        finally:
+            self._sender.await_delivered()
+        if self._folder is None:
+            return None
+        self._sender.await_counted()
+        return self._folder.progress().jobs.get(job, Tallies())

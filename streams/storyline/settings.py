@@ -1,0 +1,75 @@
+"""Every setting, defined once. A flag beats a STORYLINE_* variable, which beats storyline.toml."""
+
+import os
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from storyline.errors import StorylineError
+
+CONFIG_FILE = Path("storyline.toml")
+ROLES = ("extract", "count", "build", "serve")
+USUAL_PORT = 8642
+
+
+class Settings(Struct, frozen=True, forbid_unknown_fields=True):
+    data: Annotated[str, Meta(min_length=1, description="The folder that holds posts and snapshots.")] = (
+        "storyline-data"
+    )
+    brokers: Annotated[
+        str | None, Meta(description="Kafka's HOST:PORT. Without it, an embedded broker is used.")
+    ] = None
+    topic_prefix: Annotated[
+        str,
+        Meta(pattern=r"^[A-Za-z0-9._-]*$", description="Put before the names of topics and consumer groups."),
+    ] = ""
+    roles: Annotated[str | None, Meta(description=f"Some of {','.join(ROLES)}. By default, all.")] = None
+    port: Annotated[
+        Annotated[int, Meta(ge=0, le=65535)] | None,
+        Meta(
+            description=f"For HTTP on loopback. By default {USUAL_PORT}, or any free port if that is taken."
+        ),
+    ] = None
+    extractors: Annotated[int, Meta(ge=1, le=64, description="How many extract processes to run.")] = min(
+        os.cpu_count() or 1, 2
+    )
+    build_interval: Annotated[
+        float, Meta(ge=0, description="Seconds from the end of a build to the next.")
+    ] = 1.0
+    authors: Annotated[
+        Literal["all", "mentioned", "none"],
+        Meta(description="Which authors are entities of their own posts."),
+    ] = "mentioned"
+    weights: Annotated[
+        str, Meta(description="Of the kinds of feature: default, paper, or like hashtag=0.5,link=2.")
+    ] = "default"
+    view_memory_mb: Annotated[
+        int, Meta(ge=0, description="Memory for cached views of parts of the posts.")
+    ] = 1024
+
+    @property
+    def recipe(self) -> str:
+        """What a snapshot depends on, besides the posts."""
+        return f"authors={self.authors} weights={self.weights}"
+
+
+def load_settings(flags: Mapping[str, object]) -> Settings:
+    """Flags that are None were not given."""
+    variables = {
+        name: os.environ.get(f"STORYLINE_{name.upper()}") or None for name in Settings.__struct_fields__
+    }
+    try:
+        values = tomllib.loads(CONFIG_FILE.read_text("utf-8-sig")) if CONFIG_FILE.exists() else {}
+    except ValueError as error:
+        raise StorylineError(f"Can't read {CONFIG_FILE}: {error}.") from None
+    values |= {
+        name: value for given in (variables, flags) for name, value in given.items() if value is not None
+    }
+    try:
+        return msgspec.convert(values, Settings, strict=False)
+    except msgspec.ValidationError as error:
+        raise StorylineError(f"Bad setting: {str(error).replace('$.', '')}.") from None

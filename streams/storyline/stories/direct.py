@@ -1,0 +1,54 @@
+"""The posts that link a story's two ends themselves."""
+
+import numpy as np
+
+from storyline.arrays import NO_IDS, Ids, common, distinct, joined
+from storyline.stories.messages import Direct
+from storyline.stories.quoting import Quoting
+
+_SHOWN = 5
+_ALIASES = 8
+
+
+def direct_of(quoting: Quoting, start: int, end: int) -> Direct:
+    """Posts that hold both entities or that one reposted from the other, then those that spell them."""
+    view = quoting.view
+    starts, ends = view.index.by_entity.row(start), view.index.by_entity.row(end)
+    linked = distinct(joined([common(starts, ends), _reposted(quoting, start, end)], np.int32))
+    spelled_starts, spelled_ends = _spelled(quoting, start), _spelled(quoting, end)
+    spelled = [
+        common(starts, spelled_ends),
+        common(spelled_starts, ends),
+        common(spelled_starts, spelled_ends),
+    ]
+    if _overlap(quoting, start, end):
+        spelled = []
+    by_text = np.setdiff1d(joined(spelled, np.int32), linked, assume_unique=True)
+    by_text.sort()
+    quotes = [quoting.quote(post) for post in quoting.best(linked, start, end, _SHOWN)]
+    if len(quotes) < _SHOWN:
+        quotes += [
+            quoting.quote(post, "text") for post in quoting.best(by_text, start, end, _SHOWN - len(quotes))
+        ]
+    return Direct(count=len(linked) + len(by_text), text_matches=len(by_text), posts=quotes)
+
+
+def _reposted(quoting: Quoting, start: int, end: int) -> Ids:
+    reposts = quoting.view.table.reposts
+    ends = (reposts.reposters == start) & (reposts.authors == end)
+    ends |= (reposts.reposters == end) & (reposts.authors == start)
+    return reposts.posts[ends]
+
+
+def _spelled(quoting: Quoting, number: int) -> Ids:
+    entity = quoting.entity(number)
+    if entity.kind == "phrase":
+        return NO_IDS
+    names = [name for name in (entity.name, *entity.aliases[:_ALIASES]) if not name.startswith("@")]
+    return quoting.view.spelled_posts(number, (*names, entity.name.replace(" ", "").lstrip("@")))
+
+
+def _overlap(quoting: Quoting, start: int, end: int) -> bool:
+    """Whether one name lies within the other, so that a post with only the longer would spell both."""
+    shorter, longer = sorted((f" {quoting.entity(each).name.casefold()} " for each in (start, end)), key=len)
+    return shorter in longer

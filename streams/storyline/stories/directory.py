@@ -1,0 +1,123 @@
+"""Finds entities by what a user types."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import islice
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+from xxhash import xxh3_64_intdigest
+
+from storyline.arrays import Bytes, Hashes, Ids, Longs, starts_of
+from storyline.entities.folding import fold
+from storyline.entities.names import Entity
+
+_ID, _NAME, _ALIAS, _BARE_HANDLE = range(4)  # a better kind of match hides the worse
+_read_entity = msgspec.msgpack.Decoder(Entity).decode
+
+
+class Listing(NamedTuple):
+    """Entities and their labels, packed so that opening a snapshot decodes none of them."""
+
+    records: Bytes
+    record_starts: Longs
+    labels: str  # folded, a line each, most mentioned entity first
+    label_starts: Longs
+    label_entities: Ids
+    keys: Hashes  # ascending
+    key_entities: Ids
+    key_ranks: Bytes
+
+
+def listing_of(entities: Sequence[Entity], activity: Longs) -> Listing:
+    records = [msgspec.msgpack.encode(entity) for entity in entities]
+    labels: list[str] = []
+    label_entities: list[int] = []
+    keys: list[tuple[int, int, int]] = []
+    for number in np.argsort(-activity, kind="stable").tolist():
+        entity = entities[number]
+        ranks = {_key(alias): _ALIAS for alias in entity.aliases}
+        if entity.handle:
+            ranks[f"@{entity.handle}"] = _ALIAS
+        ranks[_key(entity.name)] = _NAME
+        labels += ranks
+        label_entities += [number] * len(ranks)
+        if entity.handle:
+            ranks.setdefault(entity.handle, _BARE_HANDLE)
+        ranks[f"\0{entity.id}"] = _ID
+        keys += [(xxh3_64_intdigest(key.encode()), number, rank) for key, rank in ranks.items()]
+    table = np.array(keys, np.uint64).reshape(-1, 3)
+    table = table[np.argsort(table[:, 0], kind="stable")]
+    return Listing(
+        records=np.frombuffer(b"".join(records), np.uint8),
+        record_starts=starts_of([len(record) for record in records]),
+        labels="".join(f"{label}\n" for label in labels),
+        label_starts=starts_of([len(label) + 1 for label in labels]),
+        label_entities=np.array(label_entities, np.int32),
+        keys=table[:, 0].copy(),
+        key_entities=table[:, 1].astype(np.int32),
+        key_ranks=table[:, 2].astype(np.uint8),
+    )
+
+
+class Directory:
+    def __init__(self, listing: Listing) -> None:
+        self._listing = listing
+
+    def __len__(self) -> int:
+        return len(self._listing.record_starts) - 1
+
+    def __getitem__(self, number: int) -> Entity:
+        starts = self._listing.record_starts
+        return _read_entity(self._listing.records[starts[number] : starts[number + 1]].data)
+
+    def named(self, text: str) -> list[int]:
+        """The entities whose id, name, alias or handle this is; several if it is ambiguous."""
+        listing, matches = self._listing, []
+        for key in (f"\0{text}", _key(text), text.strip().casefold()):
+            wanted = np.uint64(xxh3_64_intdigest(key.encode()))
+            at = int(listing.keys.searchsorted(wanted))
+            while at < len(listing.keys) and listing.keys[at] == wanted:
+                matches.append((int(listing.key_ranks[at]), int(listing.key_entities[at])))
+                at += 1
+            if matches:
+                break
+        return [entity for rank, entity in matches if rank == min(matches)[0]]
+
+    def containing(self, text: str, limit: int, *, whole_words: bool = False) -> list[int]:
+        """The entities with this text in a label, most mentioned first."""
+        wanted = _key(text)
+        return (
+            list(islice(self._containing(wanted, whole_words), limit)) if wanted or not text.strip() else []
+        )
+
+    def resembling(self, text: str, limit: int) -> list[int]:
+        """Likely meanings of a misspelt name. Of those about as close, the most mentioned comes first."""
+        from rapidfuzz import fuzz, process
+
+        close = process.extract(
+            _key(text), self._labels, scorer=fuzz.ratio, score_cutoff=72, limit=50 * limit
+        )
+        close.sort(key=lambda match: 1.5 * np.log(match[2] + 10) - match[1])
+        return list(dict.fromkeys(int(self._listing.label_entities[match[2]]) for match in close))[:limit]
+
+    @cached_property
+    def _labels(self) -> list[str]:
+        return self._listing.labels.split("\n")[:-1]
+
+    def _containing(self, wanted: str, whole_words: bool) -> Iterator[int]:
+        labels, starts = self._listing.labels, self._listing.label_starts
+        at, previous = labels.find(wanted), -1
+        while 0 <= at < len(labels):
+            label = int(starts.searchsorted(at, "right")) - 1
+            entity = int(self._listing.label_entities[label])
+            whole = labels[at - 1] in " \n" and labels[at + len(wanted)] in " \n"
+            if entity != previous and (whole or not whole_words):
+                yield (previous := entity)
+            at = labels.find(wanted, at + 1 if whole_words else starts[label + 1])
+
+
+def _key(text: str) -> str:
+    text = " ".join(text.split())
+    return text.casefold() if text.startswith("@") else fold(text)

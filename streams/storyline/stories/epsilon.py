@@ -1,0 +1,101 @@
+"""The `epsilon` route: the paper's εCluster hierarchy of K layers, and its Algorithm 2 (Storytelling, §V).
+
+layer 3   ( A ··········· B )        In a layer, findOptimalChain joins the clusters of the layer below
+layer 2   (A ··· x)━(y ··· B)        in at most τ hops, each the strongest link between two of them.
+layer 1   A━m━x     y━━━━━━B         Inside each, the same is done from where the chain enters to where it leaves.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from storyline.arrays import Floats, Ids, Longs, distinct, run_starts
+from storyline.graph.hierarchy import Hierarchy
+from storyline.graph.network import Adjacency, Network, adjacency_of
+from storyline.graph.similarity import Edges
+from storyline.stories.shortest import NO_LIMITS, Limits, shortest
+from storyline.stories.widest import held_links, widest
+
+
+class Layer(NamedTuple):
+    """The clusters of the layer below, and the strongest link between each two that this layer joins."""
+
+    clusters: Ids  # their labels, ascending
+    graph: Adjacency
+    pairs: Longs  # lower << 32 | higher, ascending
+    crossings: Edges  # for each pair, from its entity in the lower to that in the higher
+
+
+class Layers(NamedTuple):
+    hierarchy: Hierarchy
+    thresholds: Floats
+    layers: list[Layer]  # layers[k] lies between thresholds k and k + 1
+
+
+def layers_of(network: Network, count: int) -> Layers:
+    """Algorithm 1, over the kept links."""
+    thresholds = network.hierarchy.thresholds(count)
+    owners, (_, neighbours), links = network.kept.neighbours.owners, *network.kept
+    once = np.flatnonzero(owners < neighbours)
+    once = once[np.argsort(-links[once], kind="stable")]
+    edges = Edges(owners[once], neighbours[once], links[once])
+    cuts = np.searchsorted(-edges.links, -thresholds, "right")
+    bands = (Edges(*(column[cuts[k] : cuts[k + 1]] for column in edges)) for k in range(count - 1))
+    layers = [_layer(network.hierarchy, band, above) for band, above in zip(bands, thresholds, strict=False)]
+    return Layers(network.hierarchy, thresholds, layers)
+
+
+def epsilon(layers: Layers, start: int, end: int, *, tau: int) -> list[int]:
+    """Algorithm 2. Where no chain of τ hops crosses a cluster, the shortest one does."""
+    if not layers.hierarchy.bottleneck(start, end):
+        return []
+    chain, ahead = [start], [end]
+    while ahead:
+        if chain[-1] == ahead[-1]:
+            ahead.pop()
+            if ahead:
+                chain.append(ahead.pop())
+            continue
+        for leaving, entering in reversed(_cross(layers, chain[-1], ahead[-1], tau)):
+            ahead += [entering, leaving]
+    return chain
+
+
+def _cross(layers: Layers, start: int, end: int, tau: int) -> list[tuple[int, int]]:
+    """The links that join two entities' clusters, in the lowest layer where they meet."""
+    ceiling = layers.hierarchy.bottleneck(start, end)
+    below = int((layers.thresholds > ceiling).sum()) - 1
+    layer = layers.layers[below]
+    labels = layers.hierarchy.clusters(layers.thresholds[below], np.array([start, end], np.int32))
+    first, last = layer.clusters.searchsorted(labels).tolist()
+    limits = Limits(max_hops=tau)
+    chain, _ = shortest(layer.graph, first, last, ceiling, limits)
+    chain = chain or widest(held_links(layer.graph), first, last, limits, floor=0.0, ceiling=ceiling)
+    chain = chain or shortest(layer.graph, first, last, 0.0, NO_LIMITS)[0]
+    crossings = []
+    for here, there in zip(chain, chain[1:], strict=False):
+        at = layer.pairs.searchsorted(min(here, there) << 32 | max(here, there))
+        ends = int(layer.crossings.sources[at]), int(layer.crossings.targets[at])
+        crossings.append(ends if here < there else ends[::-1])
+    return crossings
+
+
+def _layer(hierarchy: Hierarchy, band: Edges, above: float) -> Layer:
+    left, right = hierarchy.clusters(above, band.sources), hierarchy.clusters(above, band.targets)
+    apart = np.flatnonzero(left != right)
+    clusters = distinct(np.concatenate([left[apart], right[apart]]))
+    left, right = clusters.searchsorted(left[apart]), clusters.searchsorted(right[apart])
+    pairs = np.minimum(left, right) << 32 | np.maximum(left, right)
+    order = np.argsort(pairs, kind="stable")
+    order = order[run_starts(pairs[order])]
+    sources, targets, links = (column[apart[order]] for column in band)
+    forward = (left < right)[order]
+    pairs = pairs[order]
+    return Layer(
+        clusters=clusters,
+        graph=adjacency_of(
+            Edges((pairs >> 32).astype(np.int32), pairs.astype(np.int32), links), len(clusters)
+        ),
+        pairs=pairs,
+        crossings=Edges(np.where(forward, sources, targets), np.where(forward, targets, sources), links),
+    )

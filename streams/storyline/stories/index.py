@@ -1,0 +1,147 @@
+"""Finds posts by entity, feature, word or pair of entities."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from storyline.arrays import Bytes, Hashes, Ids, Longs, Rows, Singles, kernel
+from storyline.graph.numbering import Numbering
+from storyline.graph.table import Part, PostTable
+
+CROWD = 12  # a post with more entities than this is a list, and says little about any two of them
+_SHORTEST_COPY = 5  # words; shorter texts are the same by accident
+_NAMED, _MENTIONED, _AUTHOR = Part.NAMED.value, Part.MENTIONED.value, Part.AUTHOR.value
+
+
+class Pairs(NamedTuple):
+    """Entities that share posts. Entry k of `partners.ids` has row k of `posts`, in order of time."""
+
+    partners: Rows
+    supports: Singles  # the sum of each entry's `merits`
+    posts: Rows
+    merits: Singles  # of `posts.ids`
+
+
+class PostIndex(NamedTuple):
+    by_entity: Rows
+    by_feature: Rows
+    by_word: Rows
+    rarities: Singles  # each word's inverse document frequency
+    copies: Ids  # how many accounts posted each post's text
+    pairs: Pairs
+
+
+def index_of(table: PostTable) -> PostIndex:
+    by_entity = table.members.transposed(table.entity_count)
+    by_word = table.words.transposed(len(table.word_hashes))
+    copies = _copies(table)
+    starts, partners, supports, post_starts, posts, merits = _pairs(
+        table.members, table.parts, table.words.starts, by_entity, copies
+    )
+    return PostIndex(
+        by_entity=by_entity,
+        by_feature=table.features.transposed(len(table.feature_hashes)),
+        by_word=by_word,
+        rarities=np.log((len(table.slots) + 1) / (by_word.lengths + 0.5)).astype(np.float32),
+        copies=copies,
+        pairs=Pairs(Rows(starts, partners), supports, Rows(post_starts, posts), merits),
+    )
+
+
+def merits_of(table: PostTable, index: PostIndex, posts: Ids, left: int, right: int) -> Singles:
+    """How well each post shows a link between two entities, from 0 to 1."""
+    return _merits(table.members, table.parts, table.words.starts, index.copies, posts, left, right)
+
+
+def _copies(table: PostTable) -> Ids:
+    hashes = _hash_texts(table.words, table.word_hashes)
+    texts = Numbering().number(hashes)
+    voiced = Numbering().number(hashes ^ table.voices)
+    first = np.diff(np.maximum.accumulate(voiced), prepend=-1) > 0
+    copies = np.bincount(texts, first & (table.voices != 0))[texts]
+    return np.where(table.words.lengths >= _SHORTEST_COPY, copies, 1).clip(1).astype(np.int32)
+
+
+@kernel
+def _hash_texts(words: Rows, word_hashes: Hashes) -> Hashes:
+    hashes = np.zeros(len(words.starts) - 1, np.uint64)
+    for post in range(len(hashes)):
+        for word in words.ids[words.starts[post] : words.starts[post + 1]]:
+            hashes[post] = hashes[post] * np.uint64(0x9E3779B97F4A7C15) + word_hashes[word]
+    return hashes
+
+
+@kernel
+def _merit(left: int, right: int, crowd: int, words: int, copies: int) -> float:
+    """Best is a sentence that names both ends, names few others, and was not posted by many accounts."""
+    merit = min(words + 2, 10) / 10 * min(3 / crowd, 1.0) * (0.7 if copies > 2 else 1.0)
+    for part in (left, right):
+        merit *= 1.0 if part & _NAMED else 0.8 if part & _MENTIONED else 0.5 if part & _AUTHOR else 0.4
+    return merit
+
+
+@kernel
+def _merits(
+    members: Rows, parts: Bytes, words: Longs, copies: Ids, posts: Ids, left: int, right: int
+) -> Singles:
+    merits = np.empty(len(posts), np.float32)
+    for i, post in enumerate(posts):
+        start, stop = members.starts[post], members.starts[post + 1]
+        left_part = right_part = 0
+        for at in range(start, stop):
+            left_part |= parts[at] * (members.ids[at] == left)
+            right_part |= parts[at] * (members.ids[at] == right)
+        merits[i] = _merit(
+            left_part, right_part, max(stop - start, 1), words[post + 1] - words[post], copies[post]
+        )
+    return merits
+
+
+@kernel
+def _pairs(
+    members: Rows, parts: Bytes, words: Longs, by_entity: Rows, copies: Ids
+) -> tuple[Longs, Ids, Singles, Longs, Ids, Singles]:
+    # Visiting entities in order, and each one's posts in order, fills every partner's list already sorted.
+    size = len(by_entity.starts) - 1
+    ends = np.zeros(size + 2, np.int64)
+    for post in range(len(copies)):
+        crowd = members.starts[post + 1] - members.starts[post]
+        for entity in members.ids[members.starts[post] : members.starts[post + 1]]:
+            ends[entity + 2] += (crowd - 1) * (crowd <= CROWD)
+    for entity in range(size):
+        ends[entity + 2] += ends[entity + 1]
+    others, posts, merits = (
+        np.empty(ends[-1], np.int32),
+        np.empty(ends[-1], np.int32),
+        np.empty(ends[-1], np.float32),
+    )
+    for entity in range(size):
+        for post in by_entity.ids[by_entity.starts[entity] : by_entity.starts[entity + 1]]:
+            start, stop = members.starts[post], members.starts[post + 1]
+            own = start
+            while members.ids[own] != entity:
+                own += 1
+            for at in range(start, stop if stop - start <= CROWD else start):
+                if at != own:
+                    to = ends[members.ids[at] + 1]
+                    others[to], posts[to] = entity, post
+                    merits[to] = _merit(
+                        parts[min(at, own)],
+                        parts[max(at, own)],
+                        stop - start,
+                        words[post + 1] - words[post],
+                        copies[post],
+                    )
+                    ends[members.ids[at] + 1] += 1
+    starts, post_starts = np.zeros(size + 1, np.int64), np.empty(len(posts) + 1, np.int64)
+    partners, supports = np.empty(len(posts), np.int32), np.zeros(len(posts), np.float32)
+    count = 0
+    for entity in range(size):
+        for at in range(ends[entity], ends[entity + 1]):
+            if at == ends[entity] or others[at] != others[at - 1]:
+                partners[count], post_starts[count] = others[at], at
+                count += 1
+            supports[count - 1] += merits[at]
+        starts[entity + 1] = count
+    post_starts[count] = len(posts)
+    return starts, partners[:count], supports[:count], post_starts[: count + 1], posts, merits

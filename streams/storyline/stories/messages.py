@@ -1,0 +1,182 @@
+"""Requests and replies, the same on Kafka, over HTTP and on the command line."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta, Struct, field
+
+NOTABLE = 0.05
+MAX_REQUEST_BYTES = 65_536
+
+Route = Literal["auto", "coherent", "strongest", "epsilon"]
+Status = Literal["ok", "no_story", "unknown_entity", "ambiguous_entity", "not_ready", "bad_request"]
+Text = Annotated[str, Meta(min_length=1, max_length=1000)]
+
+
+class Request(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    start: Text = field(name="from")
+    to: Text | None = None
+    id: str | int | None = None
+    route: Route = "auto"
+    max_hops: Annotated[int, Meta(ge=1, le=1000)] | None = None
+    alternatives: Annotated[int, Meta(ge=1, le=10)] | None = None
+    indirect: bool = False
+    avoid: Annotated[tuple[Text, ...], Meta(max_length=100)] = ()
+    via: Annotated[tuple[Text, ...], Meta(max_length=5)] = ()
+    kinds: Annotated[tuple[Text, ...], Meta(max_length=20)] = ()
+    since: Text | None = None
+    until: Text | None = None
+    layers: Annotated[int, Meta(ge=2, le=1000)] = 50
+    tau: Annotated[int, Meta(ge=1, le=1000)] = 5
+
+
+class PostQuery(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    text: Text | None = None
+    entities: Annotated[tuple[Text, ...], Meta(max_length=10)] = ()
+    hop: tuple[Text, Text] | None = None
+    since: Text | None = None
+    until: Text | None = None
+    offset: Annotated[int, Meta(ge=0, le=2**31)] = 0
+    limit: Annotated[int, Meta(ge=0, le=1000)] = 20
+
+
+class EntityQuery(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    text: Annotated[str, Meta(max_length=1000)] = ""
+    limit: Annotated[int, Meta(ge=0, le=1_000_000)] = 20
+
+
+class ClusterQuery(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    entity: Text
+    layers: Annotated[int, Meta(ge=2, le=1000)] = 20
+    limit: Annotated[int, Meta(ge=1, le=1000)] = 10
+
+
+class SnapshotInfo(Struct, frozen=True):
+    id: int
+    built: datetime
+    posts: int
+
+
+class EntityInfo(Struct, frozen=True):
+    id: str
+    name: str
+    kind: str
+    handle: str | None
+    posts: int
+    aliases: tuple[str, ...] = ()
+
+
+class Quote(Struct, frozen=True):
+    id: str
+    time: datetime | None
+    author: str | None
+    text: str
+    reposted_by: str | None = None  # where the author is unknown
+    copies: int = 1  # the accounts that posted this same text
+    match: Literal["entities", "text"] = "entities"
+
+
+class Evidence(Struct, frozen=True):
+    """One shared feature; or all of a hop's shared posts, or all of its reposts, with no `value`."""
+
+    kind: str
+    value: str | None
+    share: float
+    count: int
+    posts: list[Quote]
+
+
+class Hop(Struct, frozen=True):
+    similarity: float
+    strength: float
+    relation: str
+    by: str | None  # the id of the end that wrote, replied or reposted
+    quote: Quote | None
+    subject: list[str]  # words that the quote shares with the previous hop's
+    evidence: list[Evidence]
+    other_share: float  # of the features too slight to list
+
+
+class Story(Struct, frozen=True):
+    route: Route
+    chance: float
+    min_edge: float
+    avg_edge: float
+    dispersion: float | None
+    entities: list[EntityInfo]
+    hops: list[Hop]
+
+
+class Direct(Struct, frozen=True):
+    count: int = 0
+    text_matches: int = 0  # how many of `count` link the ends only by their words
+    posts: list[Quote] = []
+
+
+class Outcome(Struct, frozen=True, kw_only=True):
+    status: Status = "ok"
+    message: str | None = None
+    suggestions: list[EntityInfo] = []
+    snapshot: SnapshotInfo | None = None
+
+
+class Reply(Outcome, frozen=True, kw_only=True):
+    id: str | int | None = None
+    notable: bool = False
+    ends: list[EntityInfo] = []
+    warnings: list[str] = []
+    direct: Direct = Direct()
+    stories: list[Story] = []
+
+
+class PostPage(Outcome, frozen=True, kw_only=True):
+    count: int = 0
+    posts: list[Quote] = []
+
+
+class EntityList(Outcome, frozen=True, kw_only=True):
+    entities: list[EntityInfo] = []
+
+
+class Neighbour(Struct, frozen=True):
+    entity: EntityInfo
+    similarity: float
+    strength: float
+
+
+class Cluster(Struct, frozen=True):
+    layer: int
+    strength: float
+    size: int
+    members: list[EntityInfo]  # the most mentioned
+
+
+class Surroundings(Outcome, frozen=True, kw_only=True):
+    entity: EntityInfo | None = None
+    neighbours: list[Neighbour] = []
+    clusters: list[Cluster] = []
+
+
+class Refusal(Exception):
+    """A question that gets a message in place of an answer."""
+
+    def __init__(self, status: Status, message: str, suggestions: tuple[EntityInfo, ...] = ()) -> None:
+        super().__init__(message)
+        self.status, self.message, self.suggestions = status, message, list(suggestions)
+
+
+class _Identified(Struct):
+    id: str | int | None = None
+
+
+def read_request(body: bytes) -> Request | Reply:
+    """The request, or the `bad_request` reply that it gets."""
+    if len(body) > MAX_REQUEST_BYTES:
+        return Reply(status="bad_request", message=f"A request may have at most {MAX_REQUEST_BYTES:,} bytes.")
+    request_id = None
+    try:
+        request_id = msgspec.json.decode(body, type=_Identified).id
+        return msgspec.json.decode(body, type=Request)
+    except (ValueError, RecursionError) as error:
+        return Reply(id=request_id, status="bad_request", message=f"Can't read the request: {error}.")

@@ -1,0 +1,71 @@
+"""Turns a view's numbers for posts and entities into what a reply shows."""
+
+from collections.abc import Callable, Sequence
+from datetime import UTC, datetime, timedelta
+from typing import Literal
+
+import numpy as np
+
+from storyline.arrays import Ids
+from storyline.entities.names import Entity
+from storyline.graph.observations import Observation
+from storyline.stories.directory import Directory
+from storyline.stories.index import merits_of
+from storyline.stories.messages import EntityInfo, Quote
+from storyline.stories.view import View
+
+ReadPost = Callable[[int], Observation]  # by slot
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_ALIASES_SHOWN = 8
+_CANDIDATES = 256
+
+
+class Quoting:
+    def __init__(self, view: View, directory: Directory, read: ReadPost, phrases: Sequence[str] = ()) -> None:
+        self.view, self._directory, self._read, self._phrases = view, directory, read, phrases
+
+    def entity(self, number: int) -> Entity:
+        if number < len(self._directory):
+            return self._directory[number]
+        phrase = f'"{self._phrases[number - len(self._directory)]}"'
+        return Entity(id=phrase, name=phrase, kind="phrase")
+
+    def describe(self, number: int) -> EntityInfo:
+        entity = self.entity(number)
+        posts = self.view.activity(number)
+        return EntityInfo(
+            entity.id, entity.name, entity.kind, entity.handle, posts, entity.aliases[:_ALIASES_SHOWN]
+        )
+
+    def observation(self, post: int) -> Observation:
+        return self._read(int(self.view.table.slots[post]))
+
+    def quote(self, post: int, match: Literal["entities", "text"] = "entities") -> Quote:
+        observation = self.observation(post)
+        said = observation.post
+        return Quote(
+            id=observation.key,
+            time=None if said.time_ms is None else _EPOCH + timedelta(milliseconds=said.time_ms),
+            author=said.author,
+            text=said.text,
+            reposted_by=said.reposted_by,
+            copies=int(self.view.index.copies[post]),
+            match=match,
+        )
+
+    def best(self, posts: Ids, left: int, right: int, limit: int) -> list[int]:
+        """The posts that best show two entities together; of equals, the most reposted. No text twice."""
+        if len(posts) <= 1:
+            return [int(post) for post in posts]
+        table = self.view.table
+        posts = posts[:: len(posts) // _CANDIDATES + 1].copy()
+        worth = merits_of(table, self.view.index, posts, left, right) * (
+            1 + np.log1p(table.shares[posts]) / 10
+        )
+        by_text: dict[bytes, int] = {}
+        for post in posts[np.argsort(-worth, kind="stable")].tolist():
+            by_text.setdefault(table.words.row(post)[:10].tobytes() or str(post).encode(), post)
+            if len(by_text) == limit:
+                break
+        return list(by_text.values())

@@ -1,0 +1,151 @@
+"""Finds a request's chains by each route, and makes stories of them."""
+
+from collections.abc import Iterable, Iterator
+from itertools import combinations, islice, pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from storyline.graph.features import Kind
+from storyline.graph.similarity import terms
+from storyline.stories.coherence import rate
+from storyline.stories.coherent import coherent, leads
+from storyline.stories.epsilon import epsilon
+from storyline.stories.evidence import hop_of
+from storyline.stories.messages import NOTABLE, Refusal, Request, Route, Story
+from storyline.stories.quoting import Quoting
+from storyline.stories.shortest import Limits
+from storyline.stories.strongest import strongest
+from storyline.stories.view import View
+
+_LEADS = 3
+
+
+class Question(NamedTuple):
+    """A request with its names looked up. Without an end, `stops` is the start alone."""
+
+    request: Request
+    stops: list[int]  # the start, each via, the end
+    limits: Limits
+
+
+class _Rated(NamedTuple):
+    route: Route
+    chain: list[int]
+    quotes: list[int]
+    chance: float
+
+
+def stories_of(quoting: Quoting, question: Question) -> list[Story]:
+    view, request = quoting.view, question.request
+    by_posts = view.weights[Kind.TWEET] > 0
+    if not by_posts and (request.route == "coherent" or request.to is None):
+        raise Refusal("bad_request", "Coherent stories rest on shared posts, so they need the kind 'tweet'.")
+    if request.to is None:
+        found = _leads(view, question)
+    elif request.route == "auto":
+        found = _alternatives(view, question, "coherent") if by_posts else []
+        found = [each for each in found if each.chance <= NOTABLE or len(each.chain) == 2]
+        found += _alternatives(view, question, "strongest")
+    else:
+        found = _alternatives(view, question, request.route)
+    return [_story(quoting, each) for each in found]
+
+
+def dispersion(view: View, chain: list[int]) -> float | None:
+    """The paper's coefficient (§III-A), with θ the median link of the spanning forest."""
+    size, levels = len(chain), view.network.hierarchy.levels
+    if size < 3:
+        return None
+    apart = sum(
+        1 / (size + i - j)
+        for i, j in combinations(range(size), 2)
+        if j - i > 1 and terms(view.network.w, chain[i], chain[j])[1].sum() < levels[len(levels) // 2]
+    )
+    return max(1 - apart / (size - 2), 0.0)
+
+
+def _alternatives(view: View, question: Question, route: Route) -> list[_Rated]:
+    rated = (_rate(view, question, route, chain) for chain in _chains(view, question, route))
+    different = _different(rated, question.stops, by_posts=route == "coherent")
+    return list(islice(different, question.request.alternatives or 1))
+
+
+def _chains(view: View, question: Question, route: Route) -> Iterator[list[int]]:
+    """Best first. Each search keeps clear of the entities that the chains before it went through."""
+    limits = question.limits
+    if route == "coherent" and len(question.stops) == 2:
+        yield from coherent(view.subjects, question.stops[0], question.stops[1], limits)
+        return
+    while chain := _through_stops(view, question._replace(limits=limits), route):
+        yield chain
+        inner = [entity for entity in chain if entity not in question.stops]
+        if route == "epsilon" or (not inner and len(chain) > 2):
+            return
+        limits = limits.avoiding(inner)._replace(indirect=limits.indirect or not inner)
+
+
+def _through_stops(view: View, question: Question, route: Route) -> list[int]:
+    """Leg by leg, each clear of the others, and leaving a hop for each leg to come."""
+    request, stops, limits = question
+    chain = stops[:1]
+    for leg, (start, end) in enumerate(pairwise(stops)):
+        ahead = stops[leg + 2 :]
+        if len(stops) > 2:
+            hops = question.limits.max_hops - (len(chain) - 1) - len(ahead)
+            limits = Limits(hops, question.limits.avoid).avoiding(chain[:-1] + ahead)
+        if route == "strongest":
+            found = strongest(view.network, start, end, limits)
+        elif route == "coherent":
+            found = next(coherent(view.subjects, start, end, limits), [])
+        else:
+            found = epsilon(view.layers(request.layers), start, end, tau=request.tau)
+        if not found:
+            return []
+        chain += found[1:]
+    return chain
+
+
+def _leads(view: View, question: Question) -> list[_Rated]:
+    chains = leads(view.subjects, question.stops[0], question.limits)
+    rated = (_rate(view, question, "coherent", chain) for chain in chains)
+    return list(
+        islice(_different(rated, question.stops, by_posts=True), question.request.alternatives or _LEADS)
+    )
+
+
+def _different(found: Iterable[_Rated], stops: list[int], *, by_posts: bool) -> Iterator[_Rated]:
+    """Passes over a chain that reuses an entity, or for `coherent` a post, of one before it."""
+    entities: set[int] = set()
+    posts: set[int] = set()
+    for each in found:
+        if entities.isdisjoint(each.chain) and (posts.isdisjoint(each.quotes) or len(stops) > 2):
+            entities |= set(each.chain) - set(stops)
+            posts |= set(each.quotes if by_posts else ())
+            yield each
+
+
+def _rate(view: View, question: Question, route: Route, chain: list[int]) -> _Rated:
+    score, _, quotes = rate(view.subjects, np.array(chain, np.int32))
+    return _Rated(
+        route, chain, quotes.tolist(), view.chance.of(chain, score, indirect=question.limits.indirect)
+    )
+
+
+def _story(quoting: Quoting, rated: _Rated) -> Story:
+    route, chain, quotes, chance = rated
+    leading = quotes if len(quotes) > 1 else [-1]
+    hops = [
+        hop_of(quoting, left, right, quote, previous)
+        for (left, right), (previous, quote) in zip(pairwise(chain), pairwise([-1, *leading]), strict=True)
+    ]
+    similarities = [hop.similarity for hop in hops]
+    return Story(
+        route=route,
+        chance=chance,
+        min_edge=min(similarities),
+        avg_edge=sum(similarities) / len(hops),
+        dispersion=dispersion(quoting.view, chain),
+        entities=[quoting.describe(entity) for entity in chain],
+        hops=hops,
+    )

@@ -1,0 +1,62 @@
+"""Finds posts by their words."""
+
+import re
+from functools import reduce
+
+import numpy as np
+
+from storyline.arrays import NO_IDS, Ids, Mask, Rows, common, distinct, intersect, joined, kernel
+from storyline.graph.table import PostTable
+from storyline.stories.index import PostIndex
+from storyline.stories.snapshot import words_in
+
+_TERMS = re.compile(r'["“”]([^"“”]*)["“”]|(\S+)')
+_TRUSTED = 0.5  # the share of a lone word's posts in which it must be known to stand for the entity
+_PROBES = 256
+
+
+def phrase_in(text: str) -> str | None:
+    """What stands between the quotes, if the whole text is a quoted phrase."""
+    match = _TERMS.fullmatch(text.strip())
+    return match[1] if match else None
+
+
+def matching(table: PostTable, index: PostIndex, query: str) -> Ids:
+    """The posts that have every word and "quoted phrase" of a query."""
+    terms = words_in(table, [phrase or word for phrase, word in _TERMS.findall(query)])
+    found = [with_phrase(table, index, terms.row(term)) for term in np.flatnonzero(terms.lengths)]
+    return reduce(common, found) if found else NO_IDS
+
+
+def with_phrase(table: PostTable, index: PostIndex, words: Ids) -> Ids:
+    if not len(words) or words.min() < 0:
+        return NO_IDS
+    posts = reduce(common, sorted((index.by_word.row(word) for word in words.tolist()), key=len))
+    return posts[_has_phrase(table.words, posts, words)] if len(words) > 1 else posts
+
+
+def spelled_posts(table: PostTable, index: PostIndex, entity: int, aliases: tuple[str, ...]) -> Ids:
+    """The posts that spell one of an entity's names, though the entity was not found in them.
+
+    A name of one word counts only if it mostly does stand for the entity: "Farage", but not "Bill".
+    """
+    names = words_in(table, aliases)
+    known, found = index.by_entity.row(entity), []
+    for words in {tuple(names.row(name).tolist()) for name in range(names.height)}:
+        posts = with_phrase(table, index, np.array(words, np.int32))
+        probes = posts[:: len(posts) // _PROBES + 1].copy()
+        if len(words) > 1 or len(common(probes, known)) >= _TRUSTED * len(probes):
+            found.append(np.delete(posts, intersect(posts, known)[0]))
+    return distinct(joined(found, np.int32))
+
+
+@kernel
+def _has_phrase(words: Rows, posts: Ids, phrase: Ids) -> Mask:
+    has = np.zeros(len(posts), np.bool_)
+    for i, post in enumerate(posts):
+        for at in range(words.starts[post], words.starts[post + 1] - len(phrase) + 1):
+            length = 0
+            while length < len(phrase) and words.ids[at + length] == phrase[length]:
+                length += 1
+            has[i] |= length == len(phrase)
+    return has

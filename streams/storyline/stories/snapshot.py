@@ -1,0 +1,70 @@
+"""Everything that answers a request, built from the corpus and never changed."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from storyline.arrays import Ids, Rows
+from storyline.entities.names import Entity
+from storyline.graph.corpus import Corpus
+from storyline.graph.network import Network, network_of
+from storyline.graph.table import PostTable, weigh
+from storyline.stories.chance import Chance, Sample
+from storyline.stories.coherence import Costs, Subjects
+from storyline.stories.directory import Listing, listing_of
+from storyline.stories.index import PostIndex, index_of
+from storyline.topics.words import hash_words
+
+_ALIASES = 8  # of an entity, whose words are not a post's subject
+
+
+class Snapshot(NamedTuple):
+    listing: Listing
+    weights: tuple[float, ...]
+    table: PostTable
+    network: Network
+    index: PostIndex
+    name_words: Rows
+    samples: list[Sample]
+
+
+def snapshot_of(corpus: Corpus, weights: tuple[float, ...]) -> Snapshot:
+    table = corpus.table
+    index = index_of(table)
+    name_words = _name_words(corpus.entities, table)
+    return Snapshot(
+        listing=listing_of(corpus.entities, index.by_entity.lengths),
+        weights=weights,
+        table=table,
+        network=network_of(weigh(table, corpus.counts, weights)),
+        index=index,
+        name_words=name_words,
+        samples=Chance(subjects_of(table, index, name_words), []).calibrate(),
+    )
+
+
+def subjects_of(table: PostTable, index: PostIndex, name_words: Rows) -> Subjects:
+    return Subjects(
+        index.pairs, index.by_entity.starts, table.times, table.words, index.rarities, name_words, Costs()
+    )
+
+
+def words_in(table: PostTable, texts: Sequence[str]) -> Rows:
+    """Each text's words by the table's numbers; -1 for a word that no post has."""
+    starts, hashes = hash_words(texts)
+    ids: Ids = table.word_hashes.searchsorted(hashes).astype(np.int32)
+    known = ids < len(table.word_hashes)
+    known[known] = table.word_hashes[ids[known]] == hashes[known]
+    ids[~known] = -1
+    return Rows(starts, ids)
+
+
+def _name_words(entities: Sequence[Entity], table: PostTable) -> Rows:
+    def spellings(entity: Entity) -> str:
+        names = [entity.name, *entity.aliases[:_ALIASES], entity.name.replace(" ", ""), entity.handle or ""]
+        return " ".join(names).replace("@", "")
+
+    words = words_in(table, [spellings(entity) for entity in entities])
+    words = words.keep(words.ids >= 0)
+    return words.transposed(len(table.word_hashes)).transposed(len(entities))

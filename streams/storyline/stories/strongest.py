@@ -1,0 +1,67 @@
+"""The `strongest` route: no chain in the full similarity graph has a higher MinEdge (Storytelling, Def. 3)."""
+
+import math
+
+import numpy as np
+
+from storyline.arrays import Ids, Longs
+from storyline.graph.network import Network
+from storyline.graph.similarity import Edges, full_rows
+from storyline.stories.messages import Refusal
+from storyline.stories.shortest import NO_LIMITS, Limits, shortest
+from storyline.stories.widest import Links, held_links, widest
+
+MAX_TERMS = 500_000_000
+_BISECTIONS = 8
+
+
+def strongest(network: Network, start: int, end: int, limits: Limits = NO_LIMITS) -> list[int]:
+    """The chain, or none if the full graph has none. Refuses a search of over `MAX_TERMS` terms.
+
+    The hierarchy gives the best MinEdge there can be, and without limits the kept links always reach it.
+    If limits stand in the way, the kept links give a good chain quickly, and a search of the full graph
+    then has only to beat that.
+    """
+    ceiling = network.hierarchy.bottleneck(start, end)
+    if not ceiling:
+        return []
+    chain, _ = shortest(network.kept, start, end, ceiling, limits)
+    if chain:
+        return chain
+    chain, floor = shortest(network.kept, start, end, 0.0, limits)
+    too_high = ceiling
+    for _ in range(_BISECTIONS if chain else 0):
+        middle = math.sqrt(floor * too_high)
+        better, weakest = shortest(network.kept, start, end, middle, limits)
+        if weakest > floor:
+            chain, floor = better, weakest
+        else:
+            too_high = middle
+    return widest(all_links(network), start, end, limits, floor=floor, ceiling=ceiling) or chain
+
+
+def all_links(network: Network) -> Links:
+    """The full graph. A row is recomputed from W only if what it dropped could be above the floor."""
+    kept, terms = held_links(network.kept), 0
+
+    def of(entities: Ids, floor: float) -> Edges:
+        nonlocal terms
+        terms += int(costs(entities, floor).sum())
+        if terms > MAX_TERMS:
+            raise Refusal(
+                "bad_request",
+                f"An exact answer would pass the limit of {MAX_TERMS:,} similarity terms a search. "
+                "Change max_hops, avoid less, or ask about a shorter period.",
+            )
+        cut = network.bounds[entities] > floor
+        if not cut.any():
+            return kept.of(entities, floor)
+        parts = kept.of(entities[~cut], floor), full_rows(network.w, entities[cut], above=floor)
+        return Edges(*(np.concatenate(column) for column in zip(*parts, strict=True)))
+
+    def costs(entities: Ids, floor: float) -> Longs:
+        return np.where(
+            network.bounds[entities] > floor, network.costs[entities], kept.costs(entities, floor)
+        )
+
+    return Links(kept.size, of, costs)

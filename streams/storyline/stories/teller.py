@@ -1,0 +1,195 @@
+"""Answers requests from one snapshot. Kafka, HTTP and the command line all come here."""
+
+from functools import lru_cache, reduce
+
+import numpy as np
+
+from storyline.arrays import Ids, common
+from storyline.graph.features import KINDS, Kind
+from storyline.graph.observations import hash_key
+from storyline.stories.direct import direct_of
+from storyline.stories.directory import Directory
+from storyline.stories.evidence import posts_behind
+from storyline.stories.messages import (
+    NOTABLE,
+    ClusterQuery,
+    Direct,
+    EntityList,
+    EntityQuery,
+    PostPage,
+    PostQuery,
+    Refusal,
+    Reply,
+    Request,
+    SnapshotInfo,
+    Surroundings,
+)
+from storyline.stories.quoting import Quoting, ReadPost
+from storyline.stories.routes import Question, stories_of
+from storyline.stories.search import matching, phrase_in, with_phrase
+from storyline.stories.shortest import NO_LIMITS, Limits
+from storyline.stories.snapshot import Snapshot, words_in
+from storyline.stories.surroundings import clusters_of, neighbours_of
+from storyline.stories.view import Scope, period_of
+from storyline.stories.views import Views
+
+FEW_POSTS = 5
+_SUGGESTIONS = 5
+
+
+class Teller:
+    """Safe to share between threads. Each method raises `Refusal` in place of an answer."""
+
+    def __init__(self, snapshot: Snapshot, info: SnapshotInfo, read: ReadPost, *, view_bytes: int) -> None:
+        self.info = info
+        self._read = lru_cache(maxsize=4096)(read)
+        self._directory = Directory(snapshot.listing)
+        self._views = Views(snapshot, budget_bytes=view_bytes)
+        self._whole = Quoting(self._views.whole, self._directory, self._read)
+
+    def is_quick(self, request: Request) -> bool:
+        """Whether the answer needs no view and no search of the full graph."""
+        plain = Request(request.start, request.to, request.id, request.route)
+        texts = (request.start, request.to or "")
+        return request == plain and request.route != "epsilon" and not any(map(phrase_in, texts))
+
+    def tell(self, request: Request) -> Reply:
+        scope, question = self._understand(request)
+        quoting = Quoting(self._views.get(scope), self._directory, self._read, scope.phrases)
+        ends = question.stops[:1] if request.to is None else [question.stops[0], question.stops[-1]]
+        described = [quoting.describe(end) for end in ends]
+        direct = Direct() if request.to is None else direct_of(quoting, *ends)
+        stories = stories_of(quoting, question)
+        names = " and ".join(end.name for end in described)
+        nothing = f"No chain joins {names}" if request.to else f"No story leads out of {names}"
+        limited = scope != Scope() or request.max_hops or request.avoid or request.via or request.indirect
+        return Reply(
+            id=request.id,
+            status="ok" if stories else "no_story",
+            message=None if stories else f"{nothing}{' within these limits' if limited else ''}.",
+            snapshot=self.info,
+            notable=direct.count > 0 or any(story.chance <= NOTABLE for story in stories),
+            ends=described,
+            warnings=[
+                f"{end.name} is in {'only ' if end.posts else ''}{end.posts or 'no'} post{'s' * (end.posts != 1)}"
+                f"{' of those asked about' if scope.posts or scope.rejected else ''}."
+                for end in described
+                if end.posts < FEW_POSTS
+            ],
+            direct=direct,
+            stories=stories,
+        )
+
+    def entities(self, query: EntityQuery) -> EntityList:
+        found = self._directory.containing(query.text, query.limit)
+        found = found or self._directory.resembling(query.text, query.limit)
+        return EntityList(snapshot=self.info, entities=[self._whole.describe(entity) for entity in found])
+
+    def posts(self, query: PostQuery) -> PostPage:
+        """Newest first. A hop's posts are those of the whole snapshot's hop that fall in the period."""
+        table, index = self._whole.view.table, self._whole.view.index
+        words = (query.text or "").split()
+        accounts = [word for word in words if word.startswith("@")]
+        found = [index.by_entity.row(self._find(name)) for name in (*query.entities, *accounts)]
+        if len(words) > len(accounts):
+            found.append(matching(table, index, query.text or ""))
+        if query.hop:
+            found.append(posts_behind(self._whole, self._find(query.hop[0]), self._find(query.hop[1])))
+        posts: Ids = reduce(common, found) if found else np.arange(len(table.slots), dtype=np.int32)
+        if period := period_of(table, query.since, query.until):
+            posts = posts[slice(*posts.searchsorted(period))]
+        page = posts[::-1][query.offset : query.offset + query.limit].tolist()
+        return PostPage(
+            snapshot=self.info, count=len(posts), posts=[self._whole.quote(post) for post in page]
+        )
+
+    def surroundings(self, query: ClusterQuery) -> Surroundings:
+        entity = self._find(query.entity)
+        return Surroundings(
+            snapshot=self.info,
+            entity=self._whole.describe(entity),
+            neighbours=neighbours_of(self._whole, entity, query.limit),
+            clusters=clusters_of(self._whole, entity, query.layers, query.limit),
+        )
+
+    def _understand(self, request: Request) -> tuple[Scope, Question]:
+        _check_route(request)
+        texts = [request.start, *request.via, *([request.to] if request.to else [])]
+        phrases = tuple(sorted({phrase for text in texts if (phrase := phrase_in(text))}))
+        stops = [self._find_stop(text, phrases) for text in texts]
+        if len(set(stops)) < len(stops):
+            twice = next(stop for stop in stops if stops.count(stop) > 1)
+            same = " and ".join(repr(text) for text, stop in zip(texts, stops, strict=True) if stop == twice)
+            raise Refusal("bad_request", f"{same} are the same entity.")
+        rejected, avoided = set(), set()
+        for text in request.avoid:
+            if (post := self._find_post(text)) is not None:
+                rejected.add(post)
+            elif (entity := self._find(text)) in stops:
+                raise Refusal("bad_request", f"A story can't both reach and avoid {text!r}.")
+            else:
+                avoided.add(entity)
+        period = period_of(self._whole.view.table, request.since, request.until)
+        limits = Limits(
+            request.max_hops or NO_LIMITS.max_hops, np.array(sorted(avoided), np.int32), request.indirect
+        )
+        return Scope(period, tuple(sorted(rejected)), phrases, _kinds(request)), Question(
+            request, stops, limits
+        )
+
+    def _find_stop(self, text: str, phrases: tuple[str, ...]) -> int:
+        phrase = phrase_in(text)
+        if not phrase:
+            return self._find(text)
+        view = self._whole.view
+        if not len(with_phrase(view.table, view.index, words_in(view.table, [phrase]).ids)):
+            raise Refusal("unknown_entity", f"No post has the phrase {text}.")
+        return len(self._directory) + phrases.index(phrase)
+
+    def _find(self, text: str) -> int:
+        found = self._directory.named(text)
+        if len(found) == 1:
+            return found[0]
+        found = found or self._directory.containing(text, _SUGGESTIONS, whole_words=True)
+        if len(found) > 1:
+            raise Refusal(
+                "ambiguous_entity",
+                f"{text!r} could be several entities.",
+                tuple(map(self._whole.describe, found)),
+            )
+        found += self._directory.resembling(text, _SUGGESTIONS) + self._directory.containing(
+            text, _SUGGESTIONS
+        )
+        suggestions = tuple(map(self._whole.describe, list(dict.fromkeys(found))[:_SUGGESTIONS]))
+        raise Refusal("unknown_entity", f"No entity is called {text!r}.", suggestions)
+
+    def _find_post(self, text: str) -> int | None:
+        """A name wins over a post's id, unless the id is written `post:ID`."""
+        if not text.startswith("post:") and self._directory.named(text):
+            return None
+        keys = self._whole.view.table.keys
+        posts = np.flatnonzero(keys == np.uint64(hash_key(text.removeprefix("post:"))))
+        if not len(posts) and text.startswith("post:"):
+            raise Refusal("bad_request", f"No post has the id {text.removeprefix('post:')!r}.")
+        return int(posts[0]) if len(posts) else None
+
+
+def _check_route(request: Request) -> None:
+    if request.route == "epsilon" and (request.max_hops or request.via or request.avoid or request.indirect):
+        raise Refusal(
+            "bad_request",
+            "The epsilon route takes `layers` and `tau`, and no max_hops, via, avoid or indirect.",
+        )
+    if request.to is None and (request.via or request.route not in ("auto", "coherent")):
+        raise Refusal("bad_request", "Without `to` the route is coherent, and there can be no `via`.")
+    if request.max_hops and request.max_hops <= len(request.via):
+        raise Refusal(
+            "bad_request", f"Going via {len(request.via)} takes more than max_hops {request.max_hops}."
+        )
+
+
+def _kinds(request: Request) -> frozenset[Kind] | None:
+    if unknown := set(request.kinds) - set(KINDS):
+        raise Refusal("bad_request", f"Unknown kind {min(unknown)!r}; the kinds are {', '.join(KINDS)}.")
+    kinds = frozenset(KINDS[kind] for kind in request.kinds)
+    return kinds if 0 < len(kinds) < len(KINDS) else None

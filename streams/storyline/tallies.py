@@ -1,0 +1,16 @@
+"""What became of the input records."""
+
+from msgspec import Struct, structs
+
+
+class Tallies(Struct, frozen=True):
+    stored: int = 0
+    duplicate: int = 0
+    notice: int = 0
+    rejected: int = 0
+    deleted: int = 0
+    expired: int = 0
+    filtered: int = 0
+
+    def __add__(self, other: "Tallies") -> "Tallies":
+        return Tallies(*map(sum, zip(structs.astuple(self), structs.astuple(other), strict=True)))

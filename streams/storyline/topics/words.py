@@ -1,0 +1,74 @@
+"""The words of a text, as hashes. Search and the subject of a post both rest on them."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from storyline.arrays import Hashes, Longs, kernel, starts_of
+
+_NOT_WORDS = re.compile(r"https?://\S*|@\w+")
+_PLANES = 0x20000  # the code points past these are ideographs or no letters
+_SEPARATOR, _IGNORED = 0, 1
+_IDEOGRAPHS = (0x3040, 0x9FFF)  # written without spaces, so each is a word
+
+
+def hash_words(texts: Sequence[str]) -> tuple[Longs, Hashes]:
+    """Each text's words in order, without case or accents. Links and @handles are not words."""
+    plain = [_NOT_WORDS.sub(" ", text) for text in texts]
+    points = np.frombuffer("".join(plain).encode("utf-32-le", "replace"), np.uint32)
+    starts, hashes, _ = _hash_words(points, starts_of([len(text) for text in plain]), _letters())
+    return starts, hashes
+
+
+def spell_words(text: str) -> dict[int, str]:
+    """How a text first writes each of its words, by hash."""
+    plain = _NOT_WORDS.sub(" ", text)
+    points = np.frombuffer(plain.encode("utf-32-le", "replace"), np.uint32)
+    _, hashes, spans = _hash_words(points, starts_of([len(plain)]), _letters())
+    return {
+        word: plain[a:b] for word, (a, b) in zip(hashes.tolist()[::-1], spans.tolist()[::-1], strict=True)
+    }
+
+
+@cache
+def _letters() -> NDArray[np.uint32]:
+    """Each code point's plain lower-case form, or whether it separates words or is passed over."""
+    points = np.arange(_PLANES, dtype=np.uint32)
+    characters = points.view("U1")
+    table = np.where(np.strings.isalnum(characters), points, _SEPARATOR).astype(np.uint32)
+    for block in (range(0x2000), range(0xFF00, 0xFF60), range(0x1D400, 0x1D800)):  # alphabets, styled or not
+        for point in block:
+            if table[point]:
+                table[point] = ord(unicodedata.normalize("NFKD", chr(point)).casefold()[0])
+            elif unicodedata.category(chr(point)).startswith("M"):
+                table[point] = _IGNORED if 0x300 <= point < 0x370 else point
+    return table
+
+
+@kernel
+def _hash_words(
+    points: NDArray[np.uint32], texts: Longs, letters: NDArray[np.uint32]
+) -> tuple[Longs, Hashes, Longs]:
+    starts = np.zeros(len(texts), np.int64)
+    hashes = np.empty(len(points), np.uint64)
+    spans = np.empty((len(points), 2), np.int64)
+    count = 0
+    for text in range(len(texts) - 1):
+        inside = False
+        for at in range(texts[text], texts[text + 1]):
+            letter = letters[points[at]] if points[at] < _PLANES else points[at]
+            alone = _IDEOGRAPHS[0] <= letter <= _IDEOGRAPHS[1]
+            if letter > _IGNORED:
+                if alone or not inside:
+                    hashes[count], spans[count, 0] = np.uint64(0xCBF29CE484222325), at  # FNV-1a
+                    count += 1
+                hashes[count - 1] = (hashes[count - 1] ^ np.uint64(letter)) * np.uint64(0x100000001B3)
+                spans[count - 1, 1] = at + 1
+            if letter != _IGNORED:
+                inside = letter != _SEPARATOR and not alone
+        starts[text + 1] = count
+    return starts, hashes[:count], spans[:count]
