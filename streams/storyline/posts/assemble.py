@@ -8,7 +8,7 @@ from storyline.posts.languages import language_code
 from storyline.posts.limits import MAX_TEXT_CHARS, too_large
 from storyline.posts.links import clean_link
 from storyline.posts.records import Post, Profile
-from storyline.posts.text import addressees, find_features, fold, split_retweet
+from storyline.posts.text import addressees, find_features, fold, split_retweet, tidy
 from storyline.posts.times import time_in_id
 
 
@@ -30,6 +30,7 @@ def make_post(
     """Hashtags, mentions and links left as None come from the text. `point` is (latitude, longitude)."""
     if len(text) > MAX_TEXT_CHARS:
         raise too_large("the text", MAX_TEXT_CHARS, "characters")
+    text = tidy(text)
     if hashtags is None or mentions is None or links is None:
         found = find_features(text)
         hashtags = found[0] if hashtags is None else hashtags
@@ -81,8 +82,8 @@ def make_profile(
 ) -> Profile:
     return Profile(
         fold(handle),
-        str(account_id) if account_id else None,
-        name or "",
+        str(account_id) if account_id and account_id != "-1" else None,  # archives write -1 for unknown
+        tidy(name) if name else "",
         description or "",
         location or "",
         bool(verified),

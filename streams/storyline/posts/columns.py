@@ -4,17 +4,19 @@ import re
 from collections.abc import Mapping, Sequence
 from unicodedata import normalize
 
+from storyline.posts.limits import MAX_NAME_CHARS
+
 # For each field, the names that it goes by, best first, without case, accents, spaces or punctuation.
 _POST_NAMES = {
-    "text": "fulltext tweettext text rawcontent tweet content tweetcontent posttext message body status post "
-    "texto texte testo contenido tweets",
+    "text": "fulltext tweettext text rawcontent tweet content tweetcontent posttext message body post "
+    "texto texte testo contenido",
     "id": "tweetid statusid postid idstr id",
     "time": "createdat timestamputc datetime tweettime publishdate tweetcreatedat createdatutc created "
     "timestamp timestampms publishedat postedat published posted tweetdate postdate date time fecha datum",
     "clock": "time hora uhrzeit heure",
     "author": "userscreenname screenname authorusername authorhandle userhandle handle username author "
-    "fromuser user account usuario autor auteur",
-    "author_id": "authorid userid useridstr fromuserid",
+    "userusername fromuser user account usuario autor auteur",
+    "author_id": "useridstr authorid userid fromuserid",
     "author_name": "authorname displayname userdisplayname username name",
     "author_description": "userdescription authordescription userprofiledescription userbio",
     "author_location": "userlocation authorlocation userreportedlocation",
@@ -27,21 +29,24 @@ _POST_NAMES = {
     "lon": "lon lng long longitude geocoordinateslongitude",
     "repost": "posttype tweettype isretweet repost retweet type",
     "reposted_by": "repostedby",
-    "original_id": "retweetedid retweettweetid retweetstatusid retweetedstatusid retweetedtweetid",
-    "original_author": "retweeteduser retweetscreenname retweetedusername",
+    "edited": "edited editedat",
+    "original_id": "retweetedid retweetedstatusidstr retweettweetid "
+    "retweetstatusid retweetedstatusid retweetedtweetid",
+    "original_author": "retweeteduser retweetscreenname retweetedusername retweetedstatususerscreenname",
+    "original_author_id": "retweeteduserid retweetuserid",
     "quoted_id": "quotedid quotedstatusid quotedtweetid quotedtweettweetid quoteurl",
 }
 _PROFILE_NAMES = {
     "handle": "screenname handle username userscreenname",
-    "id": "idstr userid id accountid",
+    "id": "idstr userid id accountid did",
     "name": "name displayname fullname",
     "description": "description bio",
     "location": "location",
     "verified": "verified",
 }
 _FOLLOW_NAMES = {
-    "follower": "follower followerid source from following",
-    "followed": "followed followedid followee target to friend following",
+    "follower": "follower followerid source following",
+    "followed": "followed followedid followee target friend following",
 }
 FIELDS = {
     kind: {field: names.split() for field, names in fields.items()}
@@ -50,7 +55,7 @@ FIELDS = {
 
 
 def plain_name(name: str) -> str:
-    return re.sub(r"[\W_]+", "", normalize("NFKD", name).casefold())
+    return re.sub(r"[\W_]+", "", normalize("NFKD", name[:MAX_NAME_CHARS]).casefold())
 
 
 def find_columns(header: Sequence[str], chosen: Mapping[str, str]) -> tuple[str, dict[str, int]] | None:
@@ -80,3 +85,13 @@ def _is_enough(kind: str, found: Mapping[str, int]) -> bool:
     if kind == "follow":
         return len(found) == 2
     return "handle" in found and len(found) > 1
+
+
+def describe_unusable(what: str, header: Sequence[str], chosen: Mapping[str, str]) -> str:
+    """Why `find_columns` found nothing, and what to do. `what` is "columns" or "keys"."""
+    shown = ", ".join(name.strip()[:30] for name in header[:8]) + (", …" if len(header) > 8 else "")
+    found = f"found the {what} {shown}" if header else f"found no {what}"
+    known = set(map(plain_name, header))
+    if missing := [name for name in chosen.values() if name and plain_name(name) not in known]:
+        return f"--column names {missing[0]!r}, but {found}"
+    return f"expected posts, profiles or follows, but {found}; if one holds the text, use --column text=NAME"

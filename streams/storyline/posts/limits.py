@@ -7,15 +7,23 @@ import msgspec
 from storyline.posts.records import Post, Record, Rejection
 
 MAX_RECORD_BYTES = 16_000_000  # as read, after decompression
+MAX_VALUES = 1_000_000  # JSON values in one record
+MAX_PAGE_ITEMS = 20_000  # posts in one record
+MAX_WRAPPING = 4  # lists and envelopes around a post
+MAX_ROW_CHARS = 2_000_000
+MAX_ROW_LINES = 1_000
 MAX_MESSAGE_BYTES = 900_000  # as sent to Kafka
 MAX_STORED_BYTES = 200_000  # as parsed
 MAX_TEXT_CHARS = 100_000
 MAX_ITEMS = 500  # of each of names, hashtags, mentions and links
 MAX_NAME_CHARS = 500  # also of ids, handles and hashtags
 MAX_LINK_CHARS = 8_000
+MAX_HTML_TAGS = 5_000
 EXCERPT_CHARS = 300
 
 Code = Literal["malformed", "encoding", "unknown_format", "bad_field", "bad_time", "empty", "too_large"]
+
+NOT_UTF8 = "the text is not UTF-8; save the file as UTF-8, or name its encoding, as in --encoding cp1252"
 
 _pack = msgspec.msgpack.Encoder().encode
 

@@ -1,6 +1,7 @@
 """One spelling for each shared link."""
 
 import re
+from collections.abc import Iterable
 
 _SHORT = re.compile(r"https?://t\.co/[a-zA-Z0-9]{6,}")
 _PARTS = re.compile(r"(https?://[^/?#\s]+)([^?#]*)(?:\?([^#]*))?(#.*)?", re.IGNORECASE | re.DOTALL)
@@ -23,6 +24,11 @@ def clean_link(link: str) -> str | None:
     if query:
         query = "&".join([pair for pair in query.split("&") if not pair.lower().startswith(_TRACKING)])
     return f"{site}{path}{'?' if query else ''}{query}{fragment}"
+
+
+def without_tweets(links: Iterable[str], *ids: str | None) -> list[str]:
+    """The links that don't lead to one of these tweets: the post itself, and the one that it quotes."""
+    return [link for link in links if (linked_tweet(link) or "") not in ids]
 
 
 def linked_tweet(link: str) -> str | None:

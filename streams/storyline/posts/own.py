@@ -1,7 +1,6 @@
 """Storyline's own JSON, in both directions."""
 
 from typing import Annotated, Any
-from unicodedata import normalize
 
 import msgspec
 from msgspec import Meta, Struct
@@ -10,8 +9,8 @@ from msgspec.structs import replace
 from storyline.posts.assemble import account, make_post, make_profile, resolve_marked_retweet
 from storyline.posts.limits import Refused
 from storyline.posts.records import Deletion, Follow, Notice, Post, Profile, Record, Rejection
-from storyline.posts.text import fold, split_retweet, unescape
-from storyline.posts.times import format_time, parse_time
+from storyline.posts.text import fold, split_retweet, tidy, unescape
+from storyline.posts.times import format_time, parse_time, time_in_id
 
 _Filled = Annotated[str, Meta(pattern=r"[^\s@#]")]
 
@@ -45,6 +44,10 @@ class OwnPost(Struct, omit_defaults=True, forbid_unknown_fields=True, gc=False):
     profiles: tuple[OwnProfile, ...] = ()
 
 
+class _PostWithExtras(OwnPost, forbid_unknown_fields=False, gc=False):
+    pass
+
+
 class _OwnRejection(Struct, gc=False):
     code: Annotated[str, Meta(pattern=r"^[a-z_]{1,20}$")]
     reason: str
@@ -61,6 +64,7 @@ class _Other(Struct, omit_defaults=True, gc=False):
 
 
 _decode_post = msgspec.json.Decoder(OwnPost).decode
+_decode_post_with_extras = msgspec.json.Decoder(_PostWithExtras).decode
 _decode_other = msgspec.json.Decoder(_Other).decode
 encode_json = msgspec.json.Encoder().encode
 
@@ -77,17 +81,29 @@ def read_post(raw: bytes) -> Post:
     return to_post(_decode_post(raw))
 
 
+def read_post_with_extras(raw: bytes) -> Post:
+    return to_post(_decode_post_with_extras(raw))
+
+
 def to_post(own: OwnPost) -> Post:
     text = unescape(own.text) if own.text else ""
     names = own.names
     if names is not None:
-        names = tuple([normalize("NFC", name.strip()) for name in names if name.strip()])
+        names = tuple([tidy(name) for name in names if name.strip()])
     elif own.text is None:
         raise Refused("empty", 'a post needs "text" or "names"')
+    post_id = exact_id(own.id)
+    try:
+        time_ms = parse_time(own.time)
+    except Refused:
+        # An id settles an unknown zone or month name, if the year shows that it is a tweet's id.
+        time_ms = time_in_id(post_id)
+        if time_ms is None or format_time(time_ms)[:4] not in str(own.time):
+            raise
     post = make_post(
         text,
-        id=exact_id(own.id),
-        time_ms=parse_time(own.time),
+        id=post_id,
+        time_ms=time_ms,
         author=own.author if isinstance(own.author, str) else account(None, own.author),
         lang=own.lang,
         names=names,
@@ -96,7 +112,7 @@ def to_post(own: OwnPost) -> Post:
         links=own.links,
         point=(own.lat, own.lon),
         edited_ms=parse_time(own.edited) or 0,
-        profiles=tuple(map(_to_profile, own.profiles)) if own.profiles else (),
+        profiles=tuple(map(to_profile, own.profiles)) if own.profiles else (),
     )
     if own.reply_to is not None:
         addressed = set(map(fold, own.reply_to))
@@ -106,7 +122,7 @@ def to_post(own: OwnPost) -> Post:
     return resolve_marked_retweet(post) if own.repost is None else post
 
 
-def _to_profile(own: OwnProfile) -> Profile:
+def to_profile(own: OwnProfile) -> Profile:
     seen_ms = parse_time(own.seen)
     return make_profile(own.handle, own.id, own.name, seen_ms, own.description, own.location, own.verified)
 
@@ -117,9 +133,9 @@ def read_other(raw: bytes) -> list[Record]:
         case _Other(delete=str() | int() as post_id):
             return [Deletion(str(post_id).strip())]
         case _Other(profile=OwnProfile() as profile):
-            return [_to_profile(profile)]
+            return [to_profile(profile)]
         case _Other(follower=str() | int() as follower, followed=str() | int() as followed):
-            return [Follow(_handle(follower), _handle(followed))]
+            return [Follow(handle_or_id(follower), handle_or_id(followed))]
         case _Other(notice=str() as kind):
             return [Notice(kind)]
         case _Other(rejected=_OwnRejection() as rejected):
@@ -127,8 +143,10 @@ def read_other(raw: bytes) -> list[Record]:
     raise Refused("empty", "the record's fields are null")
 
 
-def _handle(value: str | int) -> str:
-    return fold(value) if isinstance(value, str) else f"id:{value}"
+def handle_or_id(value: str | int) -> str:
+    """Lists of follows give an account by its handle or by its number."""
+    handle = fold(str(value))
+    return f"id:{handle}" if handle.isdigit() else handle
 
 
 def encode_record(record: Record) -> bytes:

@@ -1,21 +1,43 @@
 """One JSON record of any known shape, to the posts and other records that it holds."""
 
 import json
+import re
 
 import msgspec
+from msgspec import Raw
 
-from storyline.posts import own
-from storyline.posts.formats import read_any
-from storyline.posts.limits import MAX_RECORD_BYTES, Refused, check_limits, too_large
+from storyline.posts import flat, own
+from storyline.posts.formats import find_contents, find_reader
+from storyline.posts.limits import (
+    MAX_PAGE_ITEMS,
+    MAX_RECORD_BYTES,
+    MAX_VALUES,
+    MAX_WRAPPING,
+    NOT_UTF8,
+    Refused,
+    check_limits,
+    too_large,
+)
 from storyline.posts.records import Notice, Record
 
-NOT_UTF8 = "the text is not UTF-8; save the file as UTF-8, or name its encoding, as in --encoding cp1252"
+_decode_outline = msgspec.json.Decoder(dict[str, Raw] | list[Raw] | str).decode
+_decode_leniently = json.JSONDecoder(parse_constant=lambda _: None, strict=False).raw_decode
+_BETWEEN_VALUES = re.compile(r"[\s,\ufeff\x00\x1e]*")
 
 
 def parse_record(raw: bytes) -> list[Record]:
     """Never raises, and never returns an empty list: what can't be used comes back as a `Rejection`."""
+    if len(raw) > MAX_VALUES:
+        if len(raw) > MAX_RECORD_BYTES:
+            return [too_large("the record", MAX_RECORD_BYTES, "bytes").rejection(raw)]
+        if sum(map(raw.count, b",[{")) > MAX_VALUES:
+            return [too_large("the record", MAX_VALUES, "values").rejection(raw)]
+    return _parse(raw, 0)
+
+
+def _parse(raw: bytes, depth: int) -> list[Record]:
     try:
-        records = _read(raw)
+        records = _read_or_refuse(raw, depth)
     except Refused as refused:
         return [refused.rejection(raw)]
     for position, record in enumerate(records):
@@ -26,18 +48,14 @@ def parse_record(raw: bytes) -> list[Record]:
     return records
 
 
-def _read(raw: bytes) -> list[Record]:
-    if len(raw) > MAX_RECORD_BYTES:
-        raise too_large("the record", MAX_RECORD_BYTES, "bytes")
+def _read_or_refuse(raw: bytes, depth: int) -> list[Record]:
     try:
         try:
-            return _read_strict_json(raw)
+            return _read(raw, depth)
         except msgspec.ValidationError:
             raise
         except msgspec.DecodeError:
-            if not raw.strip():
-                return [Notice("blank")]
-            return _read_strict_json(strict_json(raw))
+            return _read(_as_strict_json(raw), depth) if raw.strip() else [Notice("blank")]
     except msgspec.ValidationError as error:
         raise Refused("bad_field", str(error)) from error
     except UnicodeError as error:
@@ -48,15 +66,48 @@ def _read(raw: bytes) -> list[Record]:
         raise Refused("too_large", "the record is nested too deeply") from error
 
 
-def _read_strict_json(raw: bytes) -> list[Record]:
+def _read(raw: bytes, depth: int) -> list[Record]:
     try:
         return [own.read_post(raw)]
     except msgspec.ValidationError:
-        return read_any(raw) or [Notice("empty")]
+        pass
+    if depth > MAX_WRAPPING:
+        raise too_large("the nesting around the post", MAX_WRAPPING, "levels")
+    try:
+        outline = _decode_outline(raw)
+    except msgspec.ValidationError:
+        if raw.strip().isdigit():
+            raise Refused("unknown_format", "found a bare number; an id alone doesn't make a post") from None
+        raise msgspec.DecodeError("expected an object") from None
+    if isinstance(outline, dict):
+        if reader := find_reader(outline):
+            return reader(raw)
+        contents = find_contents(outline)
+        return flat.read_object(raw) if contents is None else _parse(bytes(contents), depth + 1)
+    if isinstance(outline, list):
+        return _read_list(outline, depth)
+    if not outline.lstrip().startswith("{"):
+        raise Refused("unknown_format", 'found a bare string; expected an object such as {"text": "…"}')
+    return _parse(outline.encode(), depth + 1)
 
 
-def strict_json(raw: bytes) -> bytes:
-    """Rewrite what Python and JavaScript write but JSON forbids: NaN, a BOM, half of an emoji."""
-    value = json.loads(raw.decode("utf-8-sig"), parse_constant=lambda _: None, strict=False)
-    text = json.dumps(value, ensure_ascii=False)
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").encode()
+def _read_list(items: list[Raw], depth: int) -> list[Record]:
+    records: list[Record] = []
+    for item in items:
+        records += _parse(bytes(item), depth + 1)
+        if max(len(items), len(records)) > MAX_PAGE_ITEMS:
+            raise too_large("the list", MAX_PAGE_ITEMS, "items")
+    return records or [Notice("empty_page")]
+
+
+def _as_strict_json(raw: bytes) -> bytes:
+    """Rewrite what programs write but JSON forbids: NaN, a BOM, half an emoji, objects run together."""
+    text, position = raw.decode(), 0
+    values: list[object] = []
+    while (gap := _BETWEEN_VALUES.match(text, position)) and gap.end() < len(text):
+        value, position = _decode_leniently(text, gap.end())
+        if not isinstance(value, dict | list) and (values or position < len(text.rstrip())):
+            raise ValueError("expected an object")
+        values.append(value)
+    strict = json.dumps(values[0] if len(values) == 1 else values, ensure_ascii=False)
+    return strict.encode("utf-16", "surrogatepass").decode("utf-16", "replace").encode()

@@ -6,6 +6,8 @@ from unicodedata import normalize
 
 import regex
 
+from storyline.posts.limits import MAX_NAME_CHARS
+
 # Unlike `re`, `regex` counts combining marks as part of a word, which Hindi and Thai hashtags need.
 _HANDLE = r"[a-zA-Z0-9-]++\.bsky\.social|[\p{Latin}\p{M}0-9_]++(?:@[\w-]++(?:\.[\w-]++)++)?"
 _NOT_CUT_OFF = r"(?!…[\s…]*+$)"
@@ -14,6 +16,7 @@ _MENTION = regex.compile(rf"@(?<![\w@]@)((?>{_HANDLE}))(?!@){_NOT_CUT_OFF}")
 _LINK = re.compile(r"https?://(?:t\.co/[a-zA-Z0-9]*…?|[^\s<>\"“”]*)")
 _ADDRESSEES = re.compile(r"(?:@[\w.@-]++[\s,:]*+)++")
 _RETWEET = re.compile(r"RT (?:@([\w.@-]++)(?: ?:|(?= ))|([A-Za-z0-9_]{1,15}):(?!//))\s*")
+_PILE_OF_ACCENTS = regex.compile(r"\p{M}{200}")
 _CHARACTER_REFERENCE = re.compile(r"&(?:[a-zA-Z]{2,8}|#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6});")
 
 
@@ -21,8 +24,18 @@ def fold(word: str) -> str:
     """One spelling for a hashtag or handle, whatever its case, sigil or Unicode form."""
     if word.isascii():
         return word.lower().lstrip("@# ").rstrip()
+    if len(word) > MAX_NAME_CHARS:
+        return word  # refused later
     folded = normalize("NFKC", normalize("NFKC", word).casefold())
     return folded.strip().lstrip("@# ")
+
+
+def tidy(text: str) -> str:
+    """The text without surrounding space, and with accents composed."""
+    # Composing takes time quadratic in the length of a run of accents.
+    if text.isascii() or (len(text) > 1000 and _PILE_OF_ACCENTS.search(text)):
+        return text.strip()
+    return normalize("NFC", text).strip()
 
 
 def unescape(text: str) -> str:

@@ -18,7 +18,9 @@ _TWITTER_EPOCH_MS = 1_288_834_974_657
 _SPREADSHEET_DAYS_TO_1970 = 25_569
 
 _NUMBER = re.compile(r"[0-9]{1,19}(?:[.,][0-9]+)?")
-_DAY_AND_MONTH = re.compile(r"\s*([0-9]{1,2})([./-]) ?([0-9]{1,2})\2 ?([0-9]{4}|[0-9]{2})(?![0-9])\.?(.*)")
+_DAY_AND_MONTH = re.compile(r"\s*([0-9]{1,2})([./-]) ?([0-9]{1,2})\2 ?([0-9]{4}|[0-9]{2})(?![0-9])\.?,?(.*)")
+_EMAIL = re.compile(r"\w{3}, (\d\d) (\w{3}) (\d{4}) ([\d:]{8}) ([+-]\d{4})")
+_NAMED_ZONE = re.compile(r"(\d{4}-\d\d-\d\d [\d:]{8}) ([A-Z]+)")
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 _MONTH_NUMBERS = {name: f"{number:02}" for number, name in enumerate(_MONTHS, 1)}
 # Hours east of UTC. Abbreviations that several zones share, such as IST and CST, are left out.
@@ -61,6 +63,7 @@ def date_readings(text: str) -> dict[DateOrder, str] | None:
         return None
     first, _, second, year, rest = match.groups()
     year = f"20{year}" if len(year) == 2 else year
+    rest = f" 0{rest[1:]}" if rest[:1] == " " and rest[2:3] == ":" else rest
     orders: dict[DateOrder, tuple[str, str]] = {"dmy": (second, first), "mdy": (first, second)}
     return {
         order: f"{year}-{month:0>2}-{day:0>2}{rest}"
@@ -81,16 +84,25 @@ def _from_text(text: str) -> int:
 
 
 def _from_loose_text(text: str) -> int:
-    from dateutil import parser
-
     if len(text) > 100:
         raise ValueError(text)
+    if (match := _EMAIL.fullmatch(text)) and match[2] in _MONTH_NUMBERS:
+        return _from_text(f"{match[3]}-{_MONTH_NUMBERS[match[2]]}-{match[1]}T{match[4]}{match[5]}")
+    if (match := _NAMED_ZONE.fullmatch(text)) and match[2] in _ZONES:
+        return _from_text(f"{match[1]}{_ZONES[match[2]]:+03}:00")
     if (readings := date_readings(text)) is not None:
         if len(set(readings.values())) > 1:
             raise Refused("bad_time", f"{text!r} could be day first or month first; set --date-order")
         if not readings:
             raise ValueError(text)
         return _from_text(next(iter(readings.values())))
+    return _from_any_text(text)
+
+
+def _from_any_text(text: str) -> int:
+    """Far slower than the forms above."""
+    from dateutil import parser
+
     text = re.sub(r"(?:GMT|UTC) ?(?=[+-]\d)", " ", text)  # dateutil would flip the sign, as POSIX does
     text = re.sub(r"\([\w ]+\)$|·", " ", text)
     # Two defaults that differ in year, month and day show whether the text gives all three.

@@ -1,4 +1,4 @@
-"""Twitter API v1.1: tweets, users and stream notices. Personal archives hold the same tweets."""
+"""Twitter API v1.1: tweets and their delete notices."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from storyline.posts.assemble import account, as_repost, make_post, make_profile, resolve_marked_retweet
 from storyline.posts.limits import Refused
-from storyline.posts.links import linked_tweet
+from storyline.posts.links import without_tweets
 from storyline.posts.own import exact_id
 from storyline.posts.records import Deletion, Post, Profile, Record
 from storyline.posts.text import unescape
@@ -28,7 +28,7 @@ class _Hashtag(Struct, gc=False):
     text: str
 
 
-class _Url(Struct, gc=False):
+class Url(Struct, gc=False):
     url: str | None = None
     expanded_url: str | None = None
 
@@ -36,10 +36,10 @@ class _Url(Struct, gc=False):
 class Entities(Struct, gc=False):
     hashtags: list[_Hashtag] | None = None
     user_mentions: list[User] | None = None
-    urls: list[_Url] | None = None
+    urls: list[Url] | None = None
 
 
-class _Extended(Struct, gc=False):
+class Extended(Struct, gc=False):
     full_text: str | None = None
     text: str | None = None
     entities: Entities | None = None
@@ -50,7 +50,7 @@ class Point(Struct, gc=False):
     coordinates: tuple[float, float] | None = None
 
 
-class _EditHistory(Struct, gc=False):
+class EditHistory(Struct, gc=False):
     initial_tweet_id: str | None = None
 
 
@@ -60,17 +60,17 @@ class Tweet(Struct, gc=False):
     created_at: str | float | None = None
     text: str | None = None
     full_text: str | None = None
-    extended_tweet: _Extended | None = None
-    note_tweet: _Extended | None = None
+    extended_tweet: Extended | None = None
+    note_tweet: Extended | None = None
     entities: Entities | None = None
     user: User | None = None
     lang: str | None = None
-    coordinates: Point | None = None  # longitude first
+    coordinates: Point | list[float] | None = None  # longitude first
     geo: Point | None = None  # latitude first
     retweeted_status: Tweet | None = None
     quoted_status: Tweet | None = None
     quoted_status_id_str: str | None = None
-    edit_history: _EditHistory | None = None
+    edit_history: EditHistory | None = None
 
 
 class _Deleted(Struct, gc=False):
@@ -81,9 +81,7 @@ class _DeleteNotice(Struct, gc=False):
     delete: _Deleted
 
 
-# Not strict, because archives write numbers as strings.
 _decode_tweet = msgspec.json.Decoder(Tweet, strict=False).decode
-_decode_user = msgspec.json.Decoder(User, strict=False).decode
 _decode_delete = msgspec.json.Decoder(_DeleteNotice).decode
 _NO_USER = User()
 _NO_ENTITIES = Entities()
@@ -91,13 +89,6 @@ _NO_ENTITIES = Entities()
 
 def read_tweet(raw: bytes) -> list[Record]:
     return to_posts(_decode_tweet(raw))
-
-
-def read_user(raw: bytes) -> list[Record]:
-    profiles = _profiles([_decode_user(raw)], None)
-    if not profiles:
-        raise Refused("empty", "the user has no screen_name")
-    return [*profiles]
 
 
 def read_deletion(raw: bytes) -> list[Record]:
@@ -155,18 +146,19 @@ def _id(item: Tweet | User) -> str | None:
     return item.id_str or exact_id(item.id)
 
 
-def _links(tweet: Tweet, urls: list[_Url]) -> list[str]:
+def _links(tweet: Tweet, urls: list[Url]) -> list[str]:
     if not urls:
         return []
-    quoted_id = tweet.quoted_status_id_str or (tweet.quoted_status and _id(tweet.quoted_status))
-    not_shared = (_id(tweet), quoted_id)
-    links = [url.expanded_url or url.url or "" for url in urls]
-    return [link for link in links if (linked_tweet(link) or "") not in not_shared]
+    quoted_id = tweet.quoted_status_id_str or (_id(tweet.quoted_status) if tweet.quoted_status else None)
+    return without_tweets([url.expanded_url or url.url or "" for url in urls], _id(tweet), quoted_id)
 
 
 def _point(tweet: Tweet) -> tuple[float | None, float | None]:
-    if tweet.coordinates and tweet.coordinates.coordinates:
-        return tweet.coordinates.coordinates[::-1]
+    match tweet.coordinates:
+        case None:
+            pass
+        case Point((lon, lat)) | [lon, lat]:
+            return lat, lon
     return (tweet.geo and tweet.geo.coordinates) or (None, None)
 
 

@@ -1,0 +1,55 @@
+"""The items of a personal Twitter archive. Its reader adds the owner's `account` to each of them."""
+
+import msgspec
+from msgspec import Struct, field
+
+from storyline.posts.assemble import account, make_profile
+from storyline.posts.limits import Refused
+from storyline.posts.records import Follow, Record
+from storyline.posts.twitter_v1 import EditHistory, Tweet, User, to_posts
+
+
+class Account(Struct, rename="camel", gc=False):
+    account_id: str | None = None
+    username: str | None = None
+    account_display_name: str | None = None
+
+
+class _Edit(Struct, rename="camel", gc=False):
+    initial_tweet_id: str | None = None
+
+
+class _EditInfo(Struct, gc=False):
+    edit: _Edit | None = None
+
+
+class _Tweet(Tweet, gc=False):
+    edit_info: _EditInfo | None = None
+
+
+class Item(Struct, gc=False):
+    account: Account = field(default_factory=Account)
+    tweet: _Tweet | None = None
+    follower: Account | None = None
+    following: Account | None = None
+
+
+decode_item = msgspec.json.Decoder(Item, strict=False).decode  # archives write numbers as strings
+
+
+def read_item(raw: bytes) -> list[Record]:
+    item = decode_item(raw)
+    owner = item.account
+    if (tweet := item.tweet) is not None:
+        tweet.user = tweet.user or User(owner.account_id, None, owner.username, owner.account_display_name)
+        if tweet.edit_info and tweet.edit_info.edit:
+            tweet.edit_history = EditHistory(tweet.edit_info.edit.initial_tweet_id)
+        return to_posts(tweet)
+    if not owner.username:
+        raise Refused("empty", "the archive's owner is unknown; keep account.js beside this file")
+    profile = make_profile(owner.username, owner.account_id, owner.account_display_name, None)
+    if (other := item.follower or item.following) is None:
+        return [profile]
+    if (handle := account(None, other.account_id)) is None:
+        raise Refused("empty", 'the follow has no "accountId"')
+    return [Follow(handle, profile.handle) if item.follower else Follow(profile.handle, handle)]

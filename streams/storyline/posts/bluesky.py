@@ -1,0 +1,199 @@
+"""Bluesky: Jetstream's events and the API's post views.
+
+A post's id is its `at://` address. Handles hold a dot, so they can't collide with Twitter's.
+"""
+
+from __future__ import annotations
+
+import re
+
+import msgspec
+from msgspec import Struct, field
+
+from storyline.posts.assemble import account, as_repost, make_post, make_profile
+from storyline.posts.limits import MAX_ITEMS, Refused, too_large
+from storyline.posts.records import Deletion, Follow, Notice, Post, Profile, Record
+from storyline.posts.times import parse_time
+
+POST, REPOST, FOLLOW = "app.bsky.feed.post", "app.bsky.feed.repost", "app.bsky.graph.follow"
+
+
+class _Feature(Struct, gc=False):
+    did: str | None = None
+    tag: str | None = None
+    uri: str | None = None
+
+
+class _Span(Struct, rename="camel", gc=False):
+    byte_start: int = 0
+    byte_end: int = 0
+
+
+class _Facet(Struct, gc=False):
+    features: tuple[_Feature, ...] = ()
+    index: _Span = field(default_factory=_Span)
+
+
+class _Embed(Struct, gc=False):
+    external: _Feature | None = None
+    media: _Embed | list[object] | None = None
+
+
+class _Content(Struct, rename="camel", gc=False):
+    text: str = ""
+    created_at: str | None = None
+    langs: list[str] | None = None
+    facets: list[_Facet] | None = None
+    tags: list[str] | None = None
+    embed: _Embed | None = None
+    subject: _Feature | str | None = None
+
+
+class _Commit(Struct, gc=False):
+    operation: str
+    collection: str
+    rkey: str
+    record: msgspec.Raw = msgspec.Raw(b"{}")
+
+
+class _Actor(Struct, rename="camel", gc=False):
+    did: str
+    handle: str | None = None
+    display_name: str | None = None
+    description: str | None = None
+
+
+class _Event(Struct, gc=False):
+    did: str
+    time_us: int
+    commit: _Commit | None = None
+    identity: _Actor | None = None
+
+
+class _Quoted(Struct, gc=False):
+    """An embed's view, which holds the quoted post one or two `record`s down."""
+
+    record: _Quoted | None = None
+    uri: str = ""
+    author: _Actor | None = None
+    value: _Content | None = None
+
+
+class _View(Struct, rename="camel", gc=False):
+    uri: str
+    author: _Actor
+    record: _Content
+    embed: _Quoted | None = None
+    indexed_at: str | None = None
+
+
+class _Reason(Struct, gc=False):
+    by: _Actor | None = None
+
+
+class _FeedItem(Struct, gc=False):
+    post: _View
+    reason: _Reason | None = None
+
+
+_decode_event = msgspec.json.Decoder(_Event).decode
+_decode_content = msgspec.json.Decoder(_Content).decode
+_decode_view = msgspec.json.Decoder(_View).decode
+_decode_feed_item = msgspec.json.Decoder(_FeedItem).decode
+_HANDLE = re.compile(rb"@?([a-zA-Z0-9-]+(?:\.[a-zA-Z0-9-]+)+)")
+_ADDRESS = re.compile(r"at://([^/\s]+)/\S+")
+
+
+def read_event(raw: bytes) -> list[Record]:
+    event = _decode_event(raw)
+    commit, seen_ms = event.commit, parse_time(event.time_us // 1000)
+    if commit is None:
+        return [*(_profiles(event.identity, seen_ms) if event.identity else ())] or [Notice("account")]
+    uri = f"at://{event.did}/{commit.collection}/{commit.rkey}".strip()
+    if commit.collection == POST and commit.operation == "delete":
+        return [Deletion(uri)]
+    if commit.collection not in (POST, REPOST, FOLLOW) or commit.operation == "delete":
+        return [Notice("activity")]
+    content, actor = _decode_content(commit.record), account(None, event.did)
+    if commit.collection == POST:
+        edited_ms = seen_ms if commit.operation == "update" else None
+        return [_to_post(uri, _Actor(event.did), content, seen_ms, edited_ms or 0)]
+    match content.subject:
+        case str(did) if actor and (followed := account(None, did)):
+            return [Follow(actor, followed)]
+        case _Feature(uri=str(original)) if address := _ADDRESS.fullmatch(original):
+            # The event has no text. If the original comes too, it is the longer copy and is kept.
+            author = account(None, address[1])
+            return [as_repost(make_post("", id=original, time_ms=seen_ms, author=author), actor)]
+    raise Refused("bad_field", 'the repost or follow has no "subject"')
+
+
+def read_view(raw: bytes) -> list[Record]:
+    return [*_view_posts(_decode_view(raw))]
+
+
+def read_feed_item(raw: bytes) -> list[Record]:
+    item = _decode_feed_item(raw)
+    post, *quoted = _view_posts(item.post)
+    if item.reason and (reposter := item.reason.by):
+        post = as_repost(post, _account(reposter), _profiles(reposter, post.time_ms))
+    return [post, *quoted]
+
+
+def _view_posts(view: _View) -> list[Post]:
+    seen_ms = _time(view.indexed_at)
+    posts = [_to_post(view.uri, view.author, view.record, seen_ms)]
+    quoted = view.embed
+    while quoted is not None:
+        if quoted.author and quoted.value:
+            posts.append(_to_post(quoted.uri, quoted.author, quoted.value, seen_ms))
+        quoted = quoted.record
+    return posts
+
+
+def _to_post(uri: str, author: _Actor, content: _Content, seen_ms: int | None, edited_ms: int = 0) -> Post:
+    features = [(feature, facet.index) for facet in content.facets or () for feature in facet.features]
+    if len(features) > 3 * MAX_ITEMS:
+        raise too_large("the list of facets", 3 * MAX_ITEMS, "items")
+    encoded = content.text.encode()  # facets count bytes of UTF-8
+    mentioned = [_Actor(feature.did, _handle(encoded, span)) for feature, span in features if feature.did]
+    links = [feature.uri for feature, _ in features if feature.uri]
+    embed = content.embed
+    if embed and isinstance(embed.media, _Embed):
+        embed = embed.media
+    if embed and embed.external and embed.external.uri:
+        links.append(embed.external.uri)
+    return make_post(
+        content.text,
+        id=uri.strip() or None,
+        time_ms=_time(content.created_at) or seen_ms,
+        author=_account(author),
+        lang=content.langs[0] if content.langs else None,
+        hashtags=[feature.tag for feature, _ in features if feature.tag] + (content.tags or []) or None,
+        mentions=[_account(actor) or "" for actor in mentioned],
+        links=links or None,
+        edited_ms=edited_ms,
+        profiles=tuple(profile for actor in (author, *mentioned) for profile in _profiles(actor, seen_ms)),
+    )
+
+
+def _time(text: str | None) -> int | None:
+    try:
+        return parse_time(text)
+    except Refused:  # clients write what they like, and the server accepts it
+        return None
+
+
+def _handle(text: bytes, span: _Span) -> str | None:
+    match = _HANDLE.fullmatch(text[span.byte_start : span.byte_end].strip())
+    return match[1].decode() if match else None
+
+
+def _account(actor: _Actor) -> str | None:
+    return account(None if actor.handle == "handle.invalid" else actor.handle, actor.did)
+
+
+def _profiles(actor: _Actor, seen_ms: int | None) -> tuple[Profile, ...]:
+    if not actor.handle or actor.handle == "handle.invalid":
+        return ()
+    return (make_profile(actor.handle, actor.did, actor.display_name, seen_ms, actor.description),)

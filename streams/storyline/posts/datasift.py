@@ -1,0 +1,61 @@
+"""DataSift's Twitter interactions."""
+
+from __future__ import annotations
+
+import msgspec
+from msgspec import Struct
+
+from storyline.posts.limits import Refused
+from storyline.posts.records import Deletion, Record
+from storyline.posts.twitter_v1 import Entities, Tweet, Url, User, to_posts
+
+
+class Coordinates(Struct, gc=False):
+    latitude: float
+    longitude: float
+
+
+class _Status(Struct, gc=False):
+    id: str | None = None
+    created_at: str | None = None
+    text: str | None = None
+    lang: str | None = None
+    user: User | None = None
+    links: tuple[str | None, ...] = ()
+    geo: Coordinates | None = None
+    retweet: _Status | None = None  # the original's content, with the retweeter and the retweet's time
+    retweeted: _Status | None = None  # the original's id, author and time
+
+
+class _Interaction(Struct, gc=False):
+    twitter: _Status | None = None
+    deleted: bool = False
+
+
+_decode = msgspec.json.Decoder(_Interaction).decode
+
+
+def read_interaction(raw: bytes) -> list[Record]:
+    interaction = _decode(raw)
+    status = interaction.twitter
+    if status is None:
+        raise Refused("unknown_format", "found a DataSift interaction that is not from Twitter")
+    if interaction.deleted and status.id:
+        return [Deletion(status.id)]
+    if status.retweet is None or status.retweeted is None:
+        return to_posts(_to_tweet(status, status))
+    tweet = _to_tweet(status.retweet, status.retweet)
+    tweet.retweeted_status = _to_tweet(status.retweeted, status.retweet)
+    return to_posts(tweet)
+
+
+def _to_tweet(origin: _Status, content: _Status) -> Tweet:
+    return Tweet(
+        id_str=origin.id,
+        created_at=origin.created_at,
+        user=origin.user,
+        coordinates=[origin.geo.longitude, origin.geo.latitude] if origin.geo else None,
+        text=content.text,
+        lang=content.lang,
+        entities=Entities(urls=[Url(link) for link in content.links]),
+    )

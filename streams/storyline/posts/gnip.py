@@ -1,0 +1,77 @@
+"""Gnip's Activity Streams, which carry a v1.1 tweet under other names."""
+
+from __future__ import annotations
+
+import msgspec
+from msgspec import Struct
+
+from storyline.posts.records import Deletion, Notice, Record
+from storyline.posts.twitter_v1 import Entities, Extended, Point, Tweet, User, to_posts
+
+
+class _Place(Struct, rename="camel", gc=False):
+    display_name: str | None = None
+
+
+class _Actor(Struct, rename="camel", gc=False):
+    id: str = ""
+    preferred_username: str | None = None
+    display_name: str | None = None
+    summary: str | None = None
+    location: _Place | None = None
+    verified: bool | None = None
+
+
+class _Activity(Struct, rename={"posted_time": "postedTime"}, gc=False):
+    id: str = ""
+    verb: str = ""
+    body: str | None = None
+    posted_time: str | None = None
+    actor: _Actor | None = None
+    object: _Activity | None = None
+    long_object: _Activity | None = None
+    twitter_quoted_status: _Activity | None = None
+    twitter_entities: Entities | None = None
+    twitter_lang: str | None = None
+    geo: Point | None = None
+
+
+_decode = msgspec.json.Decoder(_Activity).decode
+
+
+def read_activity(raw: bytes) -> list[Record]:
+    activity = _decode(raw)
+    if activity.verb in ("post", "share"):
+        return to_posts(_to_tweet(activity))
+    if activity.verb == "delete" and (post_id := _number((activity.object or activity).id)):
+        return [Deletion(post_id)]
+    return [Notice("activity")]
+
+
+def _number(tag: str) -> str:
+    """123 of `tag:search.twitter.com,2005:123`."""
+    return tag.rpartition(":")[2].strip()
+
+
+def _to_tweet(activity: _Activity) -> Tweet:
+    actor, longer, quoted = activity.actor or _Actor(), activity.long_object, activity.twitter_quoted_status
+    shared = activity.object if activity.verb == "share" else None
+    return Tweet(
+        id_str=_number(activity.id),
+        created_at=activity.posted_time,
+        text=activity.body,
+        extended_tweet=Extended(longer.body, entities=longer.twitter_entities) if longer else None,
+        entities=activity.twitter_entities,
+        user=User(
+            id_str=_number(actor.id),
+            screen_name=actor.preferred_username,
+            name=actor.display_name,
+            description=actor.summary,
+            location=actor.location.display_name if actor.location else None,
+            verified=actor.verified,
+        ),
+        lang=activity.twitter_lang,
+        geo=activity.geo,
+        retweeted_status=_to_tweet(shared) if shared else None,
+        quoted_status=_to_tweet(quoted) if quoted else None,
+    )

@@ -1,0 +1,107 @@
+"""Mastodon's statuses and accounts, and those of servers with the same API.
+
+Numeric ids are local to one server, so a post's id is its `uri` and a handle is `name@server`.
+"""
+
+from __future__ import annotations
+
+import re
+
+import msgspec
+from msgspec import Struct
+
+from storyline.posts.assemble import as_repost, make_post, make_profile
+from storyline.posts.limits import MAX_HTML_TAGS, MAX_STORED_BYTES, too_large
+from storyline.posts.records import Post, Profile, Record
+from storyline.posts.times import parse_time
+
+
+class _Account(Struct, gc=False):
+    acct: str
+    url: str = ""
+    display_name: str = ""
+    note: str | None = None
+
+
+class _Tag(Struct, gc=False):
+    name: str
+
+
+class _Status(Struct, gc=False):
+    uri: str = ""
+    url: str | None = None
+    created_at: str | None = None
+    edited_at: str | None = None
+    account: _Account | None = None
+    content: str | None = None
+    spoiler_text: str | None = None
+    language: str | None = None
+    tags: list[_Tag] | None = None
+    mentions: tuple[_Account, ...] = ()
+    reblog: _Status | None = None
+    quote: _Status | None = None
+    quoted_status: _Status | None = None  # Mastodon puts this inside `quote`; Akkoma's `quote` is the status
+
+
+_decode_status = msgspec.json.Decoder(_Status).decode
+_decode_account = msgspec.json.Decoder(_Account).decode
+_SERVER = re.compile(r"https?://([^/]+)")
+_CUSTOM_EMOJI = re.compile(r"\s?:\w{2,}:")
+
+
+def read_status(raw: bytes) -> list[Record]:
+    status = _decode_status(raw)
+    original, seen_ms = status.reblog or status, parse_time(status.created_at)
+    quoted = original.quote and (original.quote.quoted_status or original.quote)
+    post = _to_post(original, seen_ms, (quoted.url, quoted.uri) if quoted else ())
+    if status.reblog and status.account:
+        profile = _profile(status.account, seen_ms)
+        post = as_repost(post, profile.handle, (profile,))
+    return [post, _to_post(quoted, seen_ms, ())] if quoted and quoted.account else [post]
+
+
+def read_account(raw: bytes) -> list[Record]:
+    return [_profile(_decode_account(raw), None)]
+
+
+def _to_post(status: _Status, seen_ms: int | None, not_shared: tuple[str | None, ...]) -> Post:
+    text, links = _read_html(status.content or "")
+    profiles = (_profile(status.account, seen_ms),) if status.account else ()
+    return make_post(
+        f"{status.spoiler_text}\n\n{text}" if status.spoiler_text else text,
+        id=status.uri.strip() or None,
+        time_ms=parse_time(status.created_at),
+        author=profiles[0].handle if profiles else None,
+        lang=status.language,
+        hashtags=None if status.tags is None else [tag.name for tag in status.tags],
+        mentions=[_handle(mention) for mention in status.mentions],
+        links=[link for link in links if link not in not_shared],
+        edited_ms=parse_time(status.edited_at) or 0,
+        profiles=profiles,
+    )
+
+
+def _handle(account: _Account) -> str:
+    server = _SERVER.match(account.url)
+    return account.acct if "@" in account.acct or server is None else f"{account.acct}@{server[1]}"
+
+
+def _profile(account: _Account, seen_ms: int | None) -> Profile:
+    name = _CUSTOM_EMOJI.sub("", account.display_name)
+    return make_profile(_handle(account), None, name, seen_ms, _read_html(account.note or "")[0])
+
+
+def _read_html(markup: str) -> tuple[str, list[str]]:
+    """The plain text, and the links that are not hashtags or mentions."""
+    from selectolax.lexbor import LexborHTMLParser
+
+    if len(markup) > MAX_STORED_BYTES or markup.count("<") > MAX_HTML_TAGS:
+        raise too_large("the HTML", MAX_HTML_TAGS, f"tags or {MAX_STORED_BYTES:,} characters")
+    tree = LexborHTMLParser(markup)
+    anchors = [anchor for anchor in tree.css("a[href]") if not anchor.text().startswith(("@", "#"))]
+    links = [anchor.attributes["href"] or "" for anchor in anchors]
+    for node in tree.css("br, li"):
+        node.insert_after("\n")
+    for node in tree.css("p, blockquote, pre, h1, h2, h3"):
+        node.insert_after("\n\n")
+    return tree.body.text().strip() if tree.body else "", links

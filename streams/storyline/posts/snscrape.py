@@ -1,0 +1,86 @@
+"""snscrape's tweets, as JSON or as the CSV that pandas makes of it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+import msgspec
+from msgspec import Struct
+
+from storyline.posts.cells import nested_value, whole_id
+from storyline.posts.datasift import Coordinates
+from storyline.posts.links import linked_tweet
+from storyline.posts.records import Record
+from storyline.posts.twitter_v1 import Entities, Tweet, Url, User, to_posts
+
+
+class _User(Struct, rename="camel", gc=False):
+    username: str | None = None
+    id: int | str | None = None
+    displayname: str | None = None
+    raw_description: str | None = None
+    description: str | None = None
+    location: str | None = None
+    verified: bool | None = None
+
+
+class _Tweet(Struct, rename="camel", gc=False):
+    url: str = ""
+    id: int | str | float | None = None
+    date: str | float | None = None
+    raw_content: str | None = None
+    content: str | None = None
+    lang: str | None = None
+    user: _User | None = None
+    links: list[Url] | None = None
+    outlinks: list[str] | None = None
+    mentioned_users: list[_User] | None = None
+    coordinates: Coordinates | None = None
+    retweeted_tweet: _Tweet | None = None
+    quoted_tweet: _Tweet | None = None
+
+
+_decode = msgspec.json.Decoder(_Tweet).decode
+_PLAIN_COLUMNS = ("url", "date", "rawContent", "content", "lang")
+_NESTED_COLUMNS = (
+    "user",
+    "links",
+    "outlinks",
+    "mentionedUsers",
+    "coordinates",
+    "retweetedTweet",
+    "quotedTweet",
+)
+
+
+def read_tweet(raw: bytes) -> list[Record]:
+    return to_posts(_to_tweet(_decode(raw)))
+
+
+def from_row(cells: Mapping[str, str]) -> dict[str, object]:
+    """The JSON that the row was made from."""
+    tweet: dict[str, object] = {name: cells[name] for name in _PLAIN_COLUMNS if cells.get(name)}
+    tweet |= {name: nested_value(cells.get(name, "")) for name in _NESTED_COLUMNS}
+    return tweet | {"id": whole_id(cells.get("id", "")), "renderedContent": None}
+
+
+def _to_tweet(tweet: _Tweet) -> Tweet:
+    tweet_id, mentioned = linked_tweet(tweet.url), tweet.mentioned_users
+    user = tweet.user or _User(tweet.url.split("/")[3] if tweet_id else None)
+    links = tweet.links or [Url(link) for link in tweet.outlinks or ()]
+    return Tweet(
+        id=tweet_id or tweet.id,
+        created_at=tweet.date,
+        text=tweet.raw_content or tweet.content,
+        lang=tweet.lang,
+        user=_to_user(user),
+        entities=Entities(user_mentions=list(map(_to_user, mentioned)) if mentioned else None, urls=links),
+        coordinates=[tweet.coordinates.longitude, tweet.coordinates.latitude] if tweet.coordinates else None,
+        retweeted_status=_to_tweet(tweet.retweeted_tweet) if tweet.retweeted_tweet else None,
+        quoted_status=_to_tweet(tweet.quoted_tweet) if tweet.quoted_tweet else None,
+    )
+
+
+def _to_user(user: _User) -> User:
+    description = user.raw_description or user.description
+    return User(user.id, None, user.username, user.displayname, description, user.location, user.verified)

@@ -1,0 +1,210 @@
+"""Twitter API v2: pages, stream events, twarc's flattened tweets and compliance results."""
+
+from __future__ import annotations
+
+import re
+
+import msgspec
+from msgspec import Struct, field
+
+from storyline.posts.assemble import account, as_repost, make_post, make_profile, resolve_marked_retweet
+from storyline.posts.limits import MAX_PAGE_ITEMS, Refused, too_large
+from storyline.posts.links import without_tweets
+from storyline.posts.records import Deletion, Follow, Notice, Post, Profile, Record
+from storyline.posts.text import unescape
+from storyline.posts.times import parse_time, time_in_id
+from storyline.posts.twitter_v1 import Point
+
+
+class _User(Struct, gc=False):
+    id: str | int | None = None
+    username: str | None = None
+    name: str | None = None
+    description: str | None = None
+    location: str | None = None
+    verified: bool | None = None
+
+
+class _Hashtag(Struct, gc=False):
+    tag: str
+
+
+class _Url(Struct, gc=False):
+    url: str | None = None
+    expanded_url: str | None = None
+    display_url: str | None = None
+
+
+class _Entities(Struct, gc=False):
+    hashtags: tuple[_Hashtag, ...] = ()
+    mentions: tuple[_User, ...] = ()
+    urls: tuple[_Url, ...] = ()
+
+
+class _Note(Struct, gc=False):
+    text: str
+    entities: _Entities | None = None
+
+
+class _Geo(Struct, gc=False):
+    coordinates: Point | None = None
+
+
+class _Item(_User, gc=False):
+    """A tweet, a reference to one, or in a page of users, a user."""
+
+    type: str | None = None
+    text: str | None = None
+    created_at: str | None = None
+    author_id: str | int | None = None
+    author: _User | None = None
+    lang: str | None = None
+    entities: _Entities | None = None
+    note_tweet: _Note | None = None
+    geo: _Geo | None = None
+    referenced_tweets: list[_Item] | None = None
+    edit_history_tweet_ids: list[str] | None = None
+    tweet_count: int | None = None
+
+
+class _Includes(Struct, gc=False):
+    users: tuple[_User, ...] = ()
+    tweets: tuple[_Item, ...] = ()
+
+
+class _Request(Struct, gc=False):
+    url: str = ""
+
+
+class _Page(Struct, gc=False):
+    data: list[_Item] | _Item | None = None
+    includes: _Includes = field(default_factory=_Includes)
+    request: _Request = field(default_factory=_Request, name="__twarc")
+
+
+class _Compliance(Struct, gc=False):
+    id: str
+    action: str
+
+
+_decode_page = msgspec.json.Decoder(_Page).decode
+_decode_tweet = msgspec.json.Decoder(_Item).decode
+_decode_compliance = msgspec.json.Decoder(_Compliance).decode
+_FOLLOWS = re.compile(r"/2/users/(\d+)/(followers|following)")
+
+
+def read_page(raw: bytes) -> list[Record]:
+    page = _decode_page(raw)
+    items = [page.data] if isinstance(page.data, _Item) else page.data or []
+    if len(items) > MAX_PAGE_ITEMS:
+        raise too_large("the page", MAX_PAGE_ITEMS, "items")
+    if items and items[0].tweet_count is not None:
+        raise Refused("unknown_format", "found counts of tweets per period; expected the tweets themselves")
+    reader = _Reader(page.includes)
+    records: list[Record] = []
+    for item in items:
+        try:
+            records += _user_records(item, page.request.url) if item.username else reader.posts(item)
+        except Refused as refused:
+            records.append(refused.rejection(f"the item with id {item.id} in a page"))
+    return records or [Notice("empty_page")]
+
+
+def read_tweet(raw: bytes) -> list[Record]:
+    return _Reader(_Includes()).posts(_decode_tweet(raw))
+
+
+def read_compliance(raw: bytes) -> list[Record]:
+    result = _decode_compliance(raw)
+    return [
+        Deletion(result.id) if result.action == "delete" and result.id.isdigit() else Notice("compliance")
+    ]
+
+
+def _user_records(user: _User, url: str) -> list[Record]:
+    """The profile, and the follow that it stands for if twarc asked for followers or followed accounts."""
+    profile = _profile(user, None)
+    if (asked := _FOLLOWS.search(url)) is None:
+        return [profile]
+    pair = profile.handle, f"id:{asked[1]}"
+    return [profile, Follow(*pair if asked[2] == "followers" else pair[::-1])]
+
+
+def _profile(user: _User, seen_ms: int | None) -> Profile:
+    handle = user.username or ""
+    return make_profile(handle, user.id, user.name, seen_ms, user.description, user.location, user.verified)
+
+
+class _Reader:
+    """Reads tweets, looking up in a page's `includes` what a flattened tweet has in place."""
+
+    def __init__(self, includes: _Includes) -> None:
+        self._users = {user.id: user for user in includes.users}
+        self._handles = {user.username: user for user in includes.users}
+        self._tweets = {tweet.id: tweet for tweet in includes.tweets}
+        self._referenced: dict[str | int | None, Post] = {}
+
+    def posts(self, tweet: _Item) -> list[Record]:
+        time_ms = parse_time(tweet.created_at) or time_in_id(str(tweet.id))
+        retweeted = self._reference(tweet, "retweeted")
+        if retweeted is None:
+            post = resolve_marked_retweet(self._post(tweet, time_ms, time_ms))
+        elif retweeted.text is None:
+            post = resolve_marked_retweet(self._post(tweet, time_ms, time_ms), str(retweeted.id))
+        else:
+            user = self._author(tweet)
+            profiles = (_profile(user, time_ms),) if user.username else ()
+            post = as_repost(self._once(retweeted, time_ms), account(user.username, user.id), profiles)
+        quoted = self._reference(retweeted or tweet, "quoted")
+        return [post] if quoted is None or quoted.text is None else [post, self._once(quoted, time_ms)]
+
+    def _reference(self, tweet: _Item, kind: str) -> _Item | None:
+        for reference in tweet.referenced_tweets or ():
+            if reference.type == kind:
+                return self._tweets.get(reference.id, reference)
+        return None
+
+    def _author(self, tweet: _Item) -> _User:
+        if tweet.author is not None and tweet.author.username:
+            return tweet.author
+        return self._users.get(tweet.author_id) or _User(tweet.author_id)
+
+    def _once(self, tweet: _Item, seen_ms: int | None) -> Post:
+        if tweet.id not in self._referenced:
+            post = self._post(tweet, parse_time(tweet.created_at), seen_ms)
+            self._referenced[tweet.id] = resolve_marked_retweet(post)
+        return self._referenced[tweet.id]
+
+    def _post(self, tweet: _Item, time_ms: int | None, seen_ms: int | None) -> Post:
+        body = tweet.note_tweet or tweet
+        if body.text is None:
+            raise Refused("empty", 'the item has no "text"')
+        version_id = None if tweet.id is None else str(tweet.id)
+        post_id = tweet.edit_history_tweet_ids[0] if tweet.edit_history_tweet_ids else version_id
+        user, entities = self._author(tweet), body.entities
+        users = [user]
+        hashtags = mentions = links = None
+        if entities is not None:
+            hashtags = [hashtag.tag for hashtag in entities.hashtags]
+            mentions = [mention.username or "" for mention in entities.mentions]
+            links = self._links(tweet, entities.urls) if entities.urls else []
+            users += [self._handles.get(mention.username, mention) for mention in entities.mentions]
+        point = tweet.geo and tweet.geo.coordinates and tweet.geo.coordinates.coordinates
+        return make_post(
+            unescape(body.text),
+            id=post_id,
+            time_ms=time_ms if post_id == version_id else None,
+            author=account(user.username, user.id),
+            lang=tweet.lang,
+            hashtags=hashtags,
+            mentions=mentions,
+            links=links,
+            point=point[::-1] if point else (None, None),
+            edited_ms=0 if post_id == version_id else time_ms or 0,
+            profiles=tuple([_profile(u, seen_ms) for u in users if u.username and (u.id or u.name)]),
+        )
+
+    def _links(self, tweet: _Item, urls: tuple[_Url, ...]) -> list[str]:
+        quoted = self._reference(tweet, "quoted")
+        links = [u.expanded_url or u.url or "" for u in urls if not (u.display_url or "").startswith("pic.")]
+        return without_tweets(links, str(tweet.id), str(quoted.id) if quoted else None)

@@ -1,0 +1,148 @@
+"""Opens compressed files and archives, told by their first bytes and never by their names."""
+
+import bz2
+import io
+import lzma
+import sys
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from pathlib import PurePosixPath
+from typing import IO, Any
+
+from isal import igzip, isal_zlib
+
+from storyline.posts.limits import MAX_WRAPPING
+from storyline.sources.messages import read_parts
+from storyline.sources.options import Messages, ReadOptions, UnreadableFile
+from storyline.sources.selection import ACCOUNT_FILE, data_files, is_data, needs_owner, with_owner
+from storyline.sources.text import read_text
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+DAMAGE: tuple[type[Exception], ...] = (
+    OSError,
+    zlib.error,
+    isal_zlib.error,
+    lzma.LZMAError,
+    zstd.ZstdError,
+    zipfile.BadZipFile,
+    tarfile.TarError,
+)
+
+_DECOMPRESSORS: dict[bytes, Any] = {
+    b"\x1f\x8b": igzip.open,
+    **{b"BZh%d" % level: bz2.open for level in range(1, 10)},
+    b"\xfd7zXZ\0": lzma.open,
+    b"\x28\xb5\x2f\xfd": zstd.open,
+}
+_OTHER_FORMATS = {
+    b"\xd0\xcf\x11\xe0": "an old or password-protected Excel file; save it as xlsx or CSV",
+    b"PAR1\x15": "a Parquet file; export it as CSV or JSON Lines",
+    b"SQLite format 3\0": "an SQLite database; export its posts as CSV or JSON Lines",
+    b"7z\xbc\xaf": "a 7z archive; unpack it first",
+    b"Rar!\x1a": "a RAR archive; unpack it first",
+}
+
+
+def read_stream(stream: Any, name: str, options: ReadOptions, depth: int = 0) -> Messages:
+    """`stream` is binary and has `peek`."""
+    if depth > MAX_WRAPPING:
+        raise UnreadableFile(f"it is packed more than {MAX_WRAPPING} levels deep; unpack it first")
+    start = stream.peek(512)[:512]
+    for magic, decompress in _DECOMPRESSORS.items():
+        if start.startswith(magic):
+            with decompress(stream) as unpacked:
+                yield from read_stream(unpacked, name, options, depth + 1)
+            return
+    for magic, what in _OTHER_FORMATS.items():
+        if start.startswith(magic):
+            raise UnreadableFile(f"it is {what}")
+    if start.startswith((b"PK\3\4", b"PK\5\6")):
+        if depth or not stream.seekable():
+            raise UnreadableFile(
+                "a zip or xlsx file can't be read from a pipe or an archive; name the file itself"
+            )
+        yield from _read_zip(stream, name, options)
+    elif start[257:263] in (b"ustar\0", b"ustar "):
+        yield from read_parts(_tar_members(stream, options, depth + 1))
+    else:
+        yield from read_text(stream, name, options)
+
+
+def _read_zip(stream: IO[bytes], name: str, options: ReadOptions) -> Messages:
+    from storyline.sources import xlsx
+
+    try:
+        with zipfile.ZipFile(stream) as archive:
+            if any(member.flag_bits & 1 for member in archive.infolist()):
+                raise UnreadableFile("it is protected by a password; unpack it first")
+            members = {
+                PurePosixPath(m.filename): m for m in archive.infolist() if not m.filename.endswith("/")
+            }
+            if PurePosixPath(xlsx.WORKBOOK) in members:
+                yield from xlsx.read_workbook(archive, name, options)
+            elif PurePosixPath("content.xml") in members:
+                raise UnreadableFile("it is an OpenDocument file; save it as xlsx or CSV")
+            else:
+                paths = data_files(members)
+                yield from read_parts((str(p), _zip_member(archive, members, p, options)) for p in paths)
+    except NotImplementedError as error:
+        raise UnreadableFile(f"this kind of zip file can't be read ({error}); unpack it first") from error
+
+
+def _zip_member(
+    archive: zipfile.ZipFile,
+    members: dict[PurePosixPath, zipfile.ZipInfo],
+    path: PurePosixPath,
+    options: ReadOptions,
+) -> Messages:
+    with archive.open(members[path]) as member:
+        messages = read_stream(member, path.name, options, 1)
+        if needs_owner(path) and path.with_name(ACCOUNT_FILE) in members:
+            with archive.open(members[path.with_name(ACCOUNT_FILE)]) as account_file:
+                yield from with_owner(messages, account_file)
+        else:
+            yield from messages
+
+
+def _tar_members(stream: IO[bytes], options: ReadOptions, depth: int) -> Iterator[tuple[str, Messages]]:
+    with tarfile.open(fileobj=stream, mode="r|") as archive:
+        while (member := archive.next()) is not None:
+            archive.members.clear()  # type: ignore[attr-defined]  # it would remember every one
+            path = PurePosixPath(member.name)
+            if member.isfile() and is_data(path) and (contents := archive.extractfile(member)):
+                yield (
+                    member.name,
+                    read_stream(io.BufferedReader(Metered(contents)), path.name, options, depth),
+                )
+
+
+class Metered(io.RawIOBase):
+    """A stream that reports how many bytes have been read from it."""
+
+    def __init__(
+        self, stream: Any, on_progress: Callable[[int], None] | None = None, *, seekable: bool = False
+    ) -> None:
+        self._stream, self._on_progress, self._seekable = stream, on_progress, seekable
+        self._consumed = 0
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return self._seekable
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        return int(self._stream.seek(offset, whence))
+
+    def readinto(self, buffer: Any) -> int:
+        size: int = self._stream.readinto1(buffer)
+        self._consumed += size
+        if self._on_progress:
+            self._on_progress(self._consumed)
+        return size

@@ -1,0 +1,124 @@
+"""Cuts JSON Lines, arrays and pretty-printed JSON into records without parsing them."""
+
+import re
+from collections.abc import Iterator
+
+import msgspec
+
+from storyline.posts import flat
+from storyline.posts.formats import is_flat
+from storyline.posts.limits import MAX_MESSAGE_BYTES, MAX_RECORD_BYTES, Refused, too_large
+from storyline.posts.own import encode_record
+from storyline.posts.records import Notice
+from storyline.sources.dates import Rows, encode_rows
+from storyline.sources.messages import rejection_message
+from storyline.sources.options import Messages, ReadOptions, UnreadableFile
+
+_IN_STRING = r'(?:[^"\\\n]++|\\[^\n])*+'
+_REST_OF_STRING = re.compile(_IN_STRING)
+_UP_TO_BRACE = re.compile(rf'(?:[^"{{}}]++|"{_IN_STRING}")*+')
+_PUNCTUATION = " \t\n,;[]\ufeff"
+_BLANK = encode_record(Notice("blank"))
+_TOO_LARGE = too_large("the record", MAX_RECORD_BYTES, "bytes")
+
+
+def read_json_lines(lines: Iterator[str | None]) -> Messages:
+    for number, line in enumerate(lines, 1):
+        if line is None:
+            yield number, rejection_message(_TOO_LARGE)
+        else:
+            yield number, line.strip().encode(errors="surrogateescape") or _BLANK
+
+
+def read_document(pieces: Iterator[str]) -> Messages:
+    """Each outermost object, whatever arrays hold them and however they are spread over lines."""
+    parts: list[str] = []
+    line = first_line = 1
+    size = open_arrays = 0
+    for text, inside, ends in _segments(_chunks(pieces)):
+        if not inside:
+            open_arrays += text.count("[") - text.count("]")
+            if stray := text.strip(_PUNCTUATION):
+                refused = Refused("unknown_format", 'expected objects such as {"text": "…"}')
+                yield line + text.count("\n", 0, text.index(stray)), rejection_message(refused, stray)
+        else:
+            first_line = first_line if size else line
+            size += len(text)
+            if size <= MAX_RECORD_BYTES:
+                parts.append(text)
+            elif size > 10 * MAX_RECORD_BYTES:
+                raise UnreadableFile(f"line {first_line}: {_TOO_LARGE}; write one post a line")
+            if ends:
+                yield first_line, _join(parts) if size <= MAX_RECORD_BYTES else rejection_message(_TOO_LARGE)
+                parts, size = [], 0
+        line += text.count("\n")
+    if size or open_arrays > 0:
+        cause = "this record never ends, so nothing after it was read" if size else "the array never ends"
+        refused = Refused("malformed", f"{cause}; the file is cut off or a bracket is missing")
+        yield first_line if size else line, rejection_message(refused, parts[0] if parts else "")
+
+
+def _join(parts: list[str]) -> bytes:
+    return "".join(parts).replace("\n", " ").encode(errors="surrogateescape")
+
+
+def _chunks(pieces: Iterator[str]) -> Iterator[str]:
+    """The text in large chunks, with one kind of line end."""
+    parts, size = [], 0
+    for piece in pieces:
+        parts.append(piece)
+        size += len(piece)
+        if size > 30_000:
+            yield "".join(parts).replace("\r\n", "\n").replace("\r", "\n")
+            parts, size = [], 0
+    yield "".join(parts).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _segments(chunks: Iterator[str]) -> Iterator[tuple[str, bool, bool]]:
+    """Cut the text where an outermost object starts or ends: (text, is inside one, ends one).
+
+    Only braces outside strings count. A string that is never closed ends with its line.
+    """
+    depth, in_string, carried = 0, False, ""
+    for chunk in chunks:
+        chunk, carried = carried + chunk, ""
+        start = position = 0
+        while True:
+            match = (_REST_OF_STRING if in_string else _UP_TO_BRACE).match(chunk, position)
+            position = match.end() if match else position
+            stop = chunk[position : position + 1]
+            if not stop:
+                break
+            position += 1
+            if stop == "\\" and position == len(chunk):  # what it escapes is in the next chunk
+                chunk, carried = chunk[:-1], stop
+                break
+            if in_string or stop == '"':
+                in_string = not in_string
+            elif stop == "{":
+                depth += 1
+                if depth == 1:
+                    yield chunk[start : position - 1], False, False
+                    start = position - 1
+            elif depth:
+                depth -= 1
+                if depth == 0:
+                    yield chunk[start:position], True, True
+                    start = position
+        yield chunk[start:], depth > 0, False
+
+
+def with_options(messages: Messages, options: ReadOptions) -> Messages:
+    """Apply `--column` and `--date-order` to flat objects here, since the extract role doesn't know them."""
+    return encode_rows(_flat_rows(messages, options), options.date_order)
+
+
+def _flat_rows(messages: Messages, options: ReadOptions) -> Rows:
+    for line, raw in messages:
+        try:
+            usable = len(raw) <= MAX_MESSAGE_BYTES and is_flat(raw)
+            yield line, flat.to_own(raw, options.columns) if usable else raw
+        except (msgspec.DecodeError, UnicodeError, RecursionError):
+            yield line, raw  # the parser says what is wrong with it
+        except Refused as refused:
+            yield line, rejection_message(refused, raw)

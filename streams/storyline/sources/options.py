@@ -1,0 +1,32 @@
+"""What the user can tell a reader, and how a reader gives up on a file."""
+
+import codecs
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+
+from storyline.posts.columns import FIELDS
+from storyline.posts.times import DateOrder
+
+Messages = Iterator[tuple[int, bytes]]  # each a line number and one record as JSON
+
+
+class UnreadableFile(Exception):
+    """A whole file can't be used. The message names the cause and the fix."""
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """`columns` maps fields to column names, or to numbers from 1 in a table that has no header."""
+
+    columns: Mapping[str, str] = field(default_factory=dict)
+    date_order: DateOrder | None = None
+    encoding: str = "utf-8"
+
+    def check(self) -> None:
+        known = dict.fromkeys(name for fields in FIELDS.values() for name in fields)
+        if unknown := [name for name in self.columns if name not in known]:
+            raise UnreadableFile(f"--column has no field {unknown[0]!r}; the fields are {', '.join(known)}")
+        try:
+            codecs.lookup(self.encoding)
+        except LookupError:
+            raise UnreadableFile(f"--encoding {self.encoding} is unknown; try cp1252 or utf-16") from None

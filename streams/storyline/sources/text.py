@@ -1,0 +1,76 @@
+"""A stream of text, to the reader for what it holds."""
+
+import io
+import re
+from collections.abc import Iterator
+from functools import partial
+from itertools import chain, islice
+from typing import IO
+
+from storyline.posts.limits import MAX_RECORD_BYTES, MAX_ROW_CHARS
+from storyline.sources.delimited import read_delimited
+from storyline.sources.json_text import read_document, read_json_lines, with_options
+from storyline.sources.options import Messages, ReadOptions, UnreadableFile
+
+_PIECE_CHARS = 1 << 16
+_HOPELESS_CHARS = 10 * MAX_RECORD_BYTES
+_JSON = re.compile(r'\s*(?:(?:\[\s*)?\{\s*(?:"(?!")|\}|$)|\[\s*\]?\s*$|\[\s*[\["0-9]|"\{\\")')
+_SCRIPT = re.compile(r"\s*(?:window\.YTD|Grailbird\.data)\.[\w.]+\s*=")
+
+
+def read_text(stream: IO[bytes], name: str, options: ReadOptions) -> Messages:
+    # A byte that isn't valid stays in the text as a surrogate, so that only its record is rejected.
+    text = io.TextIOWrapper(stream, encoding=options.encoding, errors="surrogateescape", newline="")
+    pieces = iter(partial(text.readline, _PIECE_CHARS), "")  # lines, with long ones in parts
+    head = [next(pieces, "").removeprefix("\ufeff")]
+    if "\0" in head[0].rstrip("\0\r\n"):
+        raise UnreadableFile(
+            "it is binary, or text in UTF-16; expected JSON, CSV or xlsx. For UTF-16, use --encoding utf-16"
+        )
+    if script := _SCRIPT.match(head[0]):
+        return read_document(chain([head[0][script.end() :]], pieces))
+    # A few lines may come before the first whole record: the tail of a cut one, or a comment.
+    while not _JSON.match(head[-1]):
+        if sum(1 for piece in head if piece.strip()) == 3 or len(head) > 1000 or not _extend(head, pieces):
+            return read_delimited(_whole_lines(chain(head, pieces), MAX_ROW_CHARS), name, options)
+    if _is_document(head, pieces):
+        messages = read_document(chain(head, pieces))
+    else:
+        messages = read_json_lines(_whole_lines(chain(head, pieces), MAX_RECORD_BYTES))
+    return with_options(messages, options) if options.columns or options.date_order else messages
+
+
+def _extend(head: list[str], pieces: Iterator[str]) -> bool:
+    following = list(islice(pieces, 1))
+    head += following
+    return bool(following)
+
+
+def _is_document(head: list[str], pieces: Iterator[str]) -> bool:
+    """Whether the JSON that starts in the last piece of `head` is an array or is spread over lines."""
+    first = head[-1].strip()
+    if first.startswith("[") or first == "{":
+        return True
+    if first.endswith(("}", '}"')) or len(head[-1]) >= _PIECE_CHARS - 1:
+        return False
+    return _extend(head, pieces) and bool(head[-1].strip()) and not head[-1].startswith(("{", '"{'))
+
+
+def _whole_lines(pieces: Iterator[str], limit: int) -> Iterator[str | None]:
+    """Each line with its end, or None for one of over `limit` characters."""
+    for piece in pieces:
+        if len(piece) < _PIECE_CHARS - 1 or piece[-1] in "\r\n":
+            yield piece
+            continue
+        parts, size = [piece], len(piece)
+        for part in pieces:
+            size += len(part)
+            if size <= limit:
+                parts.append(part)
+            elif size > _HOPELESS_CHARS:
+                raise UnreadableFile(
+                    f"a line is far over the limit of {limit:,} characters; write one post a line"
+                )
+            if part[-1] in "\r\n":
+                break
+        yield "".join(parts) if size <= limit else None
