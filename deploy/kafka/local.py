@@ -54,6 +54,9 @@ def broker(folder: Path, port: int) -> Iterator[subprocess.Popen[bytes]]:
         "log.dirs": (folder / "topics").resolve().as_posix(),
         "offsets.topic.replication.factor": 1,
         "offsets.topic.num.partitions": 1,
+        "transaction.state.log.replication.factor": 1,
+        "transaction.state.log.min.isr": 1,
+        "transaction.state.log.num.partitions": 1,
         "group.initial.rebalance.delay.ms": 0,
     }
     config = folder / "server.properties"

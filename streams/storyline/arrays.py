@@ -31,6 +31,11 @@ def kernel(function: Callable[P, T]) -> Callable[P, T]:
     return cast(Callable[P, T], numba.njit(cache=True, nogil=True, error_model="numpy")(function))
 
 
+def light_kernel(function: Callable[P, T]) -> Callable[P, T]:
+    """A kernel that allocates nothing, and so can skip counting references to every array that it is passed."""
+    return cast(Callable[P, T], numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False)(function))
+
+
 def on_all_cores(work: Callable[[int, int], T], count: int, *, step: int) -> list[T]:
     """Calls `work(start, stop)` over `range(count)` in pieces, and returns the results in order."""
     if count <= step:

@@ -12,14 +12,16 @@ from storyline.stories.drawing import label, plural, printable
 from storyline.stories.messages import Outcome
 
 _WIDEST = 110
+_UNWRAPPED = 10_000  # so that grep finds a phrase
 
 messages = Console(stderr=True, highlight=False, markup=False, emoji=False)
 
 
 def show(lines: Iterable[RenderableType]) -> None:
     console = Console(highlight=False, markup=False, emoji=False)
+    console.width = min(console.width, _WIDEST) if console.is_terminal else _UNWRAPPED
     for line in lines:
-        console.print(line, width=min(console.width, _WIDEST) if console.is_terminal else _WIDEST)
+        console.print(line)
 
 
 def say(message: str, style: str = "") -> None:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyline.arrays import Floats, Ids, Longs, kernel
+from storyline.arrays import Floats, Ids, Longs, kernel, light_kernel
 from storyline.graph.similarity import Bipartite, Edges, Kept, strongest_outward
 
 
@@ -104,14 +104,14 @@ def _join_proven(kept: Kept, growth: _Growth, count: int) -> tuple[int, Ids]:
     return count, sources[:blocking]
 
 
-@kernel
+@light_kernel
 def _root(trees: Ids, node: int) -> int:
     while trees[node] != node:
         node = trees[node]
     return node
 
 
-@kernel
+@light_kernel
 def _join(growth: _Growth, left: int, right: int) -> bool:
     left, right = _root(growth.trees, left), _root(growth.trees, right)
     if left == right:

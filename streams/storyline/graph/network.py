@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from storyline.arrays import Floats, Hashes, Ids, Longs, Rows, kernel
+from storyline.arrays import Floats, Hashes, Ids, Longs, Rows, kernel, light_kernel
 from storyline.graph.forest import spanning_forest
 from storyline.graph.hierarchy import Hierarchy, hierarchy_of
 from storyline.graph.similarity import (
@@ -65,7 +65,7 @@ def adjacency_of(edges: Edges, size: int) -> Adjacency:
     return Adjacency(Rows(starts, neighbours), links)
 
 
-@kernel
+@light_kernel
 def _holds(kept: Kept, entity: int, other: int) -> bool:
     held = False
     for at in range(kept.lengths[entity]):

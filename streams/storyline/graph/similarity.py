@@ -15,10 +15,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from storyline.arrays import Floats, Ids, Longs, Mask, Rows, intersect, kernel, on_all_cores
+from storyline.arrays import Floats, Ids, Longs, Mask, Rows, intersect, kernel, light_kernel, on_all_cores
 
 KEEP = 16
-HEAD = 32
+HEAD = 64
 _ROUNDING = 1 - 1e-12  # a bound that only rounding puts above a link is not above it
 
 
@@ -129,14 +129,34 @@ def terms(w: Bipartite, left: int, right: int) -> tuple[Ids, Floats]:
 
 @kernel
 def _keep_strongest(w: Bipartite, head: int, start: int, stop: int, kept: Kept) -> None:
+    size, keep = kept.links.shape
+    scratch = (
+        np.zeros((size, 2)),
+        np.empty(size + 1, np.int32),
+        np.empty(keep + 1, np.int32),
+        np.empty(keep + 1),
+    )
+    _keep_rows(w, head, start, stop, kept, *scratch)
+
+
+@light_kernel
+def _keep_rows(
+    w: Bipartite,
+    head: int,
+    start: int,
+    stop: int,
+    kept: Kept,
+    sums: Floats,
+    touched: Ids,
+    best: Ids,
+    scores: Floats,
+) -> None:
     # No entity in a giant's tail gets more from it than the tail's first does; `tails` sums that over
     # the row's giants. So link[i,j] ≤ ordinary[j] + excess[j] + tails, where excess is what the heads
     # that hold j give beyond their tail. The best bounds are worked out exactly; the next is the row's.
-    size, keep = kept.links.shape
+    # `sums` has each entity's ordinary and excess.
+    keep = kept.links.shape[1]
     starts, ids, weights = w.entities.starts, w.entities.ids, w.entity_weights
-    sums = np.zeros((size, 2))  # ordinary, excess
-    touched = np.empty(size + 1, np.int32)
-    best, scores = np.empty(keep + 1, np.int32), np.empty(keep + 1)
     for i in range(start, stop):
         count, tails = 0, 0.0
         giants = end = w.features.starts[i + 1]
@@ -173,7 +193,7 @@ def _keep_strongest(w: Bipartite, head: int, start: int, stop: int, kept: Kept) 
             sums[j, 0] = sums[j, 1] = 0.0
 
 
-@kernel
+@light_kernel
 def _insert(ids: Ids, scores: Floats, at: int, new_id: int, score: float) -> None:
     """Into the descending `scores[:at]`, after its equals."""
     while at > 0 and scores[at - 1] < score:
@@ -182,7 +202,7 @@ def _insert(ids: Ids, scores: Floats, at: int, new_id: int, score: float) -> Non
     ids[at], scores[at] = new_id, score
 
 
-@kernel
+@light_kernel
 def _add_giants(w: Bipartite, start: int, stop: int, other: int, link: float) -> float:
     """Adds the terms that `other` has in common with the entries `start:stop` of a row."""
     ids = w.features.ids
@@ -199,7 +219,7 @@ def _add_giants(w: Bipartite, start: int, stop: int, other: int, link: float) ->
     return link
 
 
-@kernel
+@light_kernel
 def _accumulate(w: Bipartite, i: int, sums: Floats, touched: Ids) -> int:
     """Adds row i, itself included, to zeroed `sums`, and lists the entities that it touched."""
     count = 0
@@ -241,7 +261,7 @@ def _strongest_outward(w: Bipartite, entities: Ids, groups: Ids, targets: Ids, l
             sums[j] = 0.0
 
 
-@kernel
+@light_kernel
 def _row_cost(w: Bipartite, i: int) -> int:
     cost = 0
     for f in w.features.ids[w.features.starts[i] : w.features.starts[i + 1]]:

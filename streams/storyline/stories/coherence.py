@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyline.arrays import Floats, Hashes, Ids, Longs, Rows, Singles, kernel
+from storyline.arrays import Floats, Hashes, Ids, Longs, Rows, Singles, kernel, light_kernel
 from storyline.stories.index import Pairs
 
 UNSUPPORTED = -1e6  # added for a hop without a post
@@ -105,7 +105,7 @@ def closest(subjects: Subjects, entity: int, other: int, avoid: Ids) -> tuple[Id
     return best[:count, 0].copy(), priors[:count]
 
 
-@kernel
+@light_kernel
 def shared_posts(subjects: Subjects, left: int, right: int) -> int:
     entry = _entry(subjects.pairs.partners, left, right)
     return 0 if entry < 0 else subjects.pairs.posts.starts[entry + 1] - subjects.pairs.posts.starts[entry]
@@ -125,7 +125,7 @@ def _longer(subjects: Subjects, start: int, end: int, avoid: Ids, inner: Ids, pr
     return count
 
 
-@kernel
+@light_kernel
 def _rate(subjects: Subjects, chain: Ids, sample: _Sample, quotes: Ids) -> tuple[float, float]:
     hops, posts, partners = len(chain) - 1, subjects.pairs.posts, subjects.pairs.partners
     head, tail = shared_posts(subjects, chain[0], chain[1]), shared_posts(subjects, chain[-2], chain[-1])
@@ -154,7 +154,7 @@ def _rate(subjects: Subjects, chain: Ids, sample: _Sample, quotes: Ids) -> tuple
     return total, weakest
 
 
-@kernel
+@light_kernel
 def _choose(subjects: Subjects, sample: _Sample, step: int, start: int, stop: int) -> None:
     """All of a hop's posts, or those nearest in time to the previous hop's, or the best of each period."""
     posts, merits = subjects.pairs.posts.ids, subjects.pairs.merits
@@ -172,7 +172,7 @@ def _choose(subjects: Subjects, sample: _Sample, step: int, start: int, stop: in
         at += 1
 
 
-@kernel
+@light_kernel
 def _load(subjects: Subjects, chain: Ids, sample: _Sample, step: int, k: int) -> None:
     post, names = subjects.pairs.posts.ids[sample.entries[step, k]], subjects.name_words
     words, weights = sample.words[step, k], sample.weights[step, k]
@@ -192,7 +192,7 @@ def _load(subjects: Subjects, chain: Ids, sample: _Sample, step: int, k: int) ->
     sample.lengths[step, k], sample.signatures[step, k] = count, signature
 
 
-@kernel
+@light_kernel
 def _extend(subjects: Subjects, sample: _Sample, step: int, k: int) -> None:
     """The best way to reach post k of this hop from a post of the one before."""
     posts, costs = subjects.pairs.posts.ids, subjects.costs
@@ -210,7 +210,7 @@ def _extend(subjects: Subjects, sample: _Sample, step: int, k: int) -> None:
     sample.scores[step, k] = best + np.log(subjects.pairs.merits[sample.entries[step, k]])
 
 
-@kernel
+@light_kernel
 def _cosine(sample: _Sample, step: int, j: int, k: int) -> float:
     cosine = 0.0
     for a in range(sample.lengths[step, k]):
@@ -239,25 +239,25 @@ def _new_sample(hops: int) -> _Sample:
     )
 
 
-@kernel
+@light_kernel
 def _support(subjects: Subjects, entry: int) -> float:
     return subjects.costs.support * float(np.log(subjects.pairs.supports[entry]))
 
 
-@kernel
+@light_kernel
 def _fame(subjects: Subjects, entity: int) -> float:
     posts = subjects.activity[entity + 1] - subjects.activity[entity]
     return subjects.costs.fame * float(np.log(np.float32(posts))) + subjects.costs.toll
 
 
-@kernel
+@light_kernel
 def _entry(partners: Rows, entity: int, partner: int) -> int:
     stop = partners.starts[entity + 1]
     at = _seek(partners.ids, partners.starts[entity], stop, partner)
     return at if at < stop and partners.ids[at] == partner else -1
 
 
-@kernel
+@light_kernel
 def _seek(ids: Ids, at: int, stop: int, wanted: int) -> int:
     """The first position in the ascending `ids[at:stop]` that is not below `wanted`."""
     for _ in range(4):
@@ -270,7 +270,7 @@ def _seek(ids: Ids, at: int, stop: int, wanted: int) -> int:
     return at
 
 
-@kernel
+@light_kernel
 def _among(ids: Ids, wanted: int) -> bool:
     found = False
     for each in ids:
@@ -278,7 +278,7 @@ def _among(ids: Ids, wanted: int) -> bool:
     return found
 
 
-@kernel
+@light_kernel
 def _offer(best: Ids, priors: Floats, count: int, first: int, second: int, prior: float) -> int:
     """Keeps the `len(best)` highest priors in order, and returns how many there now are."""
     if count == len(best) and prior <= priors[count - 1]:

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import pairwise
 
-from rich.console import RenderableType
-from rich.padding import Padding
+from rich.console import Console, ConsoleOptions, RenderableType
 from rich.text import Text
 
 from storyline.stories.messages import NOTABLE, EntityInfo, Evidence, Hop, Quote, Reply, Story
@@ -21,6 +21,17 @@ _VERBS = {"wrote_about": "wrote about", "replied_to": "replied to", "reposted": 
 _DIRECT_SHOWN = 3
 _LONGEST_QUOTE = 600
 _LEAST_SHARE = 0.1
+
+
+@dataclass(frozen=True)
+class _Indented:
+    text: Text
+    indent: int
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[Text]:
+        for line in self.text.wrap(console, max(options.max_width - self.indent, 10)):
+            line.rstrip()
+            yield Text(" " * self.indent) + line
 
 
 def printable(text: str) -> str:
@@ -80,9 +91,9 @@ def draw_quote(quote: Quote, entities: list[EntityInfo], *, indent: int) -> Iter
         quote.copies > 2 and f"same text from {quote.copies:,} accounts",
         quote.match == "text" and "text match",
     ]
-    yield Padding(body, (0, 0, 0, indent), expand=False)
+    yield _Indented(body, indent)
     credit = printable(" · ".join(str(note) for note in notes if note))
-    yield Padding(Text(credit, "dim"), (0, 0, 0, indent + 2), expand=False)
+    yield _Indented(Text(credit, "dim"), indent + 2)
 
 
 def _draw_story(story: Story) -> Iterator[RenderableType]:
@@ -90,7 +101,7 @@ def _draw_story(story: Story) -> Iterator[RenderableType]:
     yield Text(f"  {_chance(story)}", "dim")
     for number, (hop, (left, right)) in enumerate(zip(story.hops, pairwise(story.entities), strict=True), 1):
         yield Text.assemble(f"\n  {number}. ", (_relation(hop, left, right), "bold"))
-        yield Padding(Text(_reasons(hop)), (0, 0, 0, 5), expand=False)
+        yield _Indented(Text(_reasons(hop)), 5)
         for quote in [hop.quote] if hop.quote else hop.evidence[0].posts:
             yield from draw_quote(quote, [left, right], indent=5)
 

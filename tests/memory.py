@@ -1,0 +1,68 @@
+"""The whole pipeline in one process, without Kafka or RocksDB."""
+
+import json
+from datetime import UTC, datetime
+from functools import cache
+
+from storyline.graph.corpus import corpus_of
+from storyline.graph.features import parse_weights
+from storyline.graph.ledger import Ledger
+from storyline.graph.observations import read_observation
+from storyline.processors.extract import Draft
+from storyline.sources.model import load_recogniser
+from storyline.stories.messages import Request, SnapshotInfo
+from storyline.stories.snapshot import snapshot_of
+from storyline.stories.teller import Teller
+from storyline.tallies import Tallies
+
+recogniser = cache(load_recogniser)
+
+
+def batch_of(records, *, first_offset=0, source="tweets/0"):
+    """A record is a dict or raw bytes, and each has a message of its own."""
+    draft = Draft(source, None)
+    for offset, record in enumerate(records, first_offset):
+        draft.add(
+            record if isinstance(record, bytes) else json.dumps(record).encode(), offset, "test", offset
+        )
+    return draft.finish(recogniser())
+
+
+class Memory:
+    def __init__(self, *batches):
+        self.segments, self.bodies, self.tallies, self.digest = [], {}, Tallies(), 0
+        self.restart()
+        for records in batches:
+            self.add(batch_of(records))
+
+    def restart(self):
+        self._ledger = Ledger(self.segments, lambda slots: [self.post(slot) for slot in slots.tolist()])
+
+    def add(self, batch, after=-1):
+        change = self._ledger.apply(batch, after=after)
+        self.tallies, self.digest = self.tallies + change.tallies, (self.digest + change.digest) % 2**64
+        if segment := change.segment:
+            self.segments.append(segment)
+            self.bodies.update(zip(segment.slots.tolist(), change.bodies, strict=True))
+            for slot in segment.deleted.tolist():
+                self.bodies.pop(slot, None)
+        return change
+
+    def post(self, slot):
+        return read_observation(self.bodies[slot])
+
+    def corpus(self, authors="mentioned"):
+        return corpus_of(self.segments, authors=authors)
+
+    def teller(self, *, weights="paper", authors="mentioned", view_bytes=1 << 30):
+        snapshot = snapshot_of(self.corpus(authors), parse_weights(weights))
+        info = SnapshotInfo(1, datetime(2030, 1, 1, tzinfo=UTC), len(self.bodies))
+        return Teller(snapshot, info, self.post, view_bytes=view_bytes)
+
+
+def ask(teller, start, to=None, **fields):
+    return teller.tell(Request(start, to, **fields))
+
+
+def names(story):
+    return [entity.name for entity in story.entities]

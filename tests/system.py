@@ -1,0 +1,130 @@
+"""Drives the real `storyline` command, as a user would."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import httpx
+from confluent_kafka import Consumer, Producer, TopicPartition
+
+STORYLINE = Path(sys.executable).with_name("storyline")
+PATIENCE_S = 180  # a first run compiles
+
+
+def eventually(check):
+    deadline = time.monotonic() + PATIENCE_S
+    while not (result := check()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.05)
+    return result
+
+
+def write_lines(path, records):
+    lines = (record if isinstance(record, bytes) else json.dumps(record).encode() for record in records)
+    path.write_bytes(b"\n".join(lines) + b"\n")
+    return path
+
+
+class System:
+    """A data folder, and topics of its own."""
+
+    def __init__(self, folder, brokers=None, prefix=""):
+        self.data, self.brokers, self.prefix = folder / "data", brokers, prefix
+        folder.mkdir(exist_ok=True)
+        settings = {"DATA": str(self.data), "BROKERS": brokers or "", "TOPIC_PREFIX": prefix, "PORT": "0"}
+        self._how = {
+            "cwd": folder,
+            "env": os.environ | {f"STORYLINE_{key}": value for key, value in settings.items()},
+        }
+
+    def command(self, *arguments, code=0, stdin=""):
+        done = subprocess.run(
+            [STORYLINE, *arguments], input=stdin, capture_output=True, text=True, **self._how
+        )
+        assert done.returncode == code, done.stderr
+        assert "Traceback" not in done.stderr, done.stderr
+        return done
+
+    def json(self, *arguments, code=0):
+        return json.loads(self.command(*arguments, "--json", code=code).stdout)
+
+    @contextmanager
+    def running(self, *arguments, command="run"):
+        log, announced = self.data.with_name("run.log"), self.data / "run.json"
+        announced.unlink(missing_ok=True)
+        with log.open("w") as output:
+            process = subprocess.Popen(
+                [STORYLINE, command, *arguments],
+                stdout=output,
+                stderr=output,
+                start_new_session=True,
+                **self._how,
+            )
+        try:
+            eventually(lambda: announced.exists() or process.poll() is not None)
+            assert process.poll() is None, log.read_text()
+            with closing(Service(process, json.loads(announced.read_text()), self.prefix, log)) as service:
+                yield service
+        finally:
+            if process.poll() is None:
+                os.killpg(process.pid, signal.SIGKILL)
+                process.wait()
+            print(log.read_text())
+
+
+class Service:
+    def __init__(self, process, announced, prefix, log):
+        self.process, self.brokers, self.prefix, self.log = process, announced["brokers"], prefix, log
+        self.http = httpx.Client(base_url=announced["url"] or "", timeout=PATIENCE_S, trust_env=False)
+        self._producer = Producer({"bootstrap.servers": self.brokers, "log_level": 0})
+
+    def close(self):
+        self.http.close()
+
+    def interrupt(self):
+        """Ctrl-C."""
+        os.killpg(self.process.pid, signal.SIGINT)
+        return self.process.wait(PATIENCE_S)
+
+    def roles(self):
+        """Their process ids, in the order of the flow."""
+        listing = subprocess.run(
+            ["ps", "-Aww", "-o", "pid=,ppid=,args="], capture_output=True, text=True
+        ).stdout
+        rows = [line.split(None, 2) for line in listing.splitlines()]
+        return sorted(
+            int(pid) for pid, parent, line in rows if int(parent) == self.process.pid and "spawn_main" in line
+        )
+
+    def status(self):
+        assert self.process.poll() is None, self.log.read_text()
+        return self.http.get("/api/status").json()
+
+    def await_snapshot(self, posts):
+        eventually(
+            lambda: (status := self.status())["current"] and (status["snapshot"] or {}).get("posts") == posts
+        )
+
+    def produce(self, topic, value, **fields):
+        encoded = json.dumps(value).encode() if isinstance(value, dict) else value
+        self._producer.produce(self.prefix + topic, encoded, **fields)
+        assert self._producer.flush(PATIENCE_S) == 0
+
+    def consume(self, topic, count):
+        """The topic's first messages."""
+        settings = {"bootstrap.servers": self.brokers, "group.id": "test", "fetch.wait.max.ms": 20}
+        with closing(Consumer(settings)) as consumer:
+            topic, messages = self.prefix + topic, []
+            consumer.assign(
+                [
+                    TopicPartition(topic, each, 0)
+                    for each in consumer.list_topics(topic).topics[topic].partitions
+                ]
+            )
+            eventually(lambda: messages.extend(consumer.consume(count, 0.1)) or len(messages) >= count)
+            return messages
