@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from storyline.posts.languages import language_code
-from storyline.posts.limits import MAX_TEXT_CHARS, too_large
+from storyline.posts.limits import MAX_TEXT_CHARS, Refused, too_large
 from storyline.posts.links import clean_link
 from storyline.posts.records import Post, Profile
 from storyline.posts.text import addressees, find_features, fold, split_retweet, tidy
@@ -42,7 +42,7 @@ def make_post(
         lat = lon = None
     return Post(
         text,
-        id,
+        (id.strip() or None) if id else None,
         time_in_id(id) if time_ms is None else time_ms,
         (fold(author) or None) if author else None,
         language_code(lang),
@@ -80,8 +80,10 @@ def make_profile(
     location: str | None = None,
     verified: bool | None = None,
 ) -> Profile:
+    if not (folded := fold(handle)):
+        raise Refused("bad_field", f"{handle!r} is not a handle")
     return Profile(
-        fold(handle),
+        folded,
         str(account_id) if account_id and account_id != "-1" else None,  # archives write -1 for unknown
         tidy(name) if name else "",
         description or "",
@@ -111,7 +113,7 @@ def resolve_marked_retweet(post: Post, original_id: str | None = None) -> Post:
     return replace(
         post,
         text=text,
-        id=original_id,
+        id=(original_id or "").strip() or None,
         time_ms=time_in_id(original_id) or post.time_ms,
         author=fold(author) or None,
         mentions=mentions,

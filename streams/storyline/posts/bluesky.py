@@ -165,7 +165,7 @@ def _to_post(uri: str, author: _Actor, content: _Content, seen_ms: int | None, e
         links.append(embed.external.uri)
     return make_post(
         content.text,
-        id=uri.strip() or None,
+        id=uri,
         time_ms=_time(content.created_at) or seen_ms,
         author=_account(author),
         lang=content.langs[0] if content.langs else None,

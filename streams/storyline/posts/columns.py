@@ -90,6 +90,7 @@ def _is_enough(kind: str, found: Mapping[str, int]) -> bool:
 def describe_unusable(what: str, header: Sequence[str], chosen: Mapping[str, str]) -> str:
     """Why `find_columns` found nothing, and what to do. `what` is "columns" or "keys"."""
     shown = ", ".join(name.strip()[:30] for name in header[:8]) + (", …" if len(header) > 8 else "")
+    shown = "".join(char if char.isprintable() else "?" for char in shown)
     found = f"found the {what} {shown}" if header else f"found no {what}"
     known = set(map(plain_name, header))
     if missing := [name for name in chosen.values() if name and plain_name(name) not in known]:

@@ -6,6 +6,7 @@ import msgspec
 from msgspec import Struct
 
 from storyline.posts.limits import Refused
+from storyline.posts.own import exact_id
 from storyline.posts.records import Deletion, Record
 from storyline.posts.twitter_v1 import Entities, Tweet, Url, User, to_posts
 
@@ -40,8 +41,8 @@ def read_interaction(raw: bytes) -> list[Record]:
     status = interaction.twitter
     if status is None:
         raise Refused("unknown_format", "found a DataSift interaction that is not from Twitter")
-    if interaction.deleted and status.id:
-        return [Deletion(status.id)]
+    if interaction.deleted and (post_id := exact_id(status.id)):
+        return [Deletion(post_id)]
     if status.retweet is None or status.retweeted is None:
         return to_posts(_to_tweet(status, status))
     tweet = _to_tweet(status.retweet, status.retweet)

@@ -69,7 +69,7 @@ def _to_post(status: _Status, seen_ms: int | None, not_shared: tuple[str | None,
     profiles = (_profile(status.account, seen_ms),) if status.account else ()
     return make_post(
         f"{status.spoiler_text}\n\n{text}" if status.spoiler_text else text,
-        id=status.uri.strip() or None,
+        id=status.uri,
         time_ms=parse_time(status.created_at),
         author=profiles[0].handle if profiles else None,
         lang=status.language,

@@ -12,11 +12,9 @@ from storyline.posts.records import Deletion, Follow, Notice, Post, Profile, Rec
 from storyline.posts.text import fold, split_retweet, tidy, unescape
 from storyline.posts.times import format_time, parse_time, time_in_id
 
-_Filled = Annotated[str, Meta(pattern=r"[^\s@#]")]
-
 
 class OwnProfile(Struct, omit_defaults=True, forbid_unknown_fields=True, gc=False):
-    handle: _Filled
+    handle: str
     id: str | int | None = None
     name: str | None = None
     description: str | None = None
@@ -55,10 +53,10 @@ class _OwnRejection(Struct, gc=False):
 
 
 class _Other(Struct, omit_defaults=True, gc=False):
-    delete: _Filled | int | None = None
+    delete: Annotated[str, Meta(pattern=r"\S")] | int | None = None
     profile: OwnProfile | None = None
-    follower: _Filled | int | None = None
-    followed: _Filled | int | None = None
+    follower: str | int | None = None
+    followed: str | int | None = None
     notice: str | None = None
     rejected: _OwnRejection | None = None
 
@@ -135,7 +133,7 @@ def read_other(raw: bytes) -> list[Record]:
         case _Other(profile=OwnProfile() as profile):
             return [to_profile(profile)]
         case _Other(follower=str() | int() as follower, followed=str() | int() as followed):
-            return [Follow(handle_or_id(follower), handle_or_id(followed))]
+            return [Follow(_handle_or_id(follower), _handle_or_id(followed))]
         case _Other(notice=str() as kind):
             return [Notice(kind)]
         case _Other(rejected=_OwnRejection() as rejected):
@@ -143,10 +141,12 @@ def read_other(raw: bytes) -> list[Record]:
     raise Refused("empty", "the record's fields are null")
 
 
-def handle_or_id(value: str | int) -> str:
+def _handle_or_id(value: str | int) -> str:
     """Lists of follows give an account by its handle or by its number."""
-    handle = fold(str(value))
-    return f"id:{handle}" if handle.isdigit() else handle
+    text = str(value).strip()
+    if not (handle := fold(f"id:{text}" if text.isdigit() else text)):
+        raise Refused("bad_field", f"{value!r} is not a handle")
+    return handle
 
 
 def encode_record(record: Record) -> bytes:
@@ -160,12 +160,16 @@ def encode_record(record: Record) -> bytes:
         case Profile():
             body = _Other(profile=_from_profile(record))
         case Follow():
-            body = _Other(follower=record.follower, followed=record.followed)
+            body = _Other(follower=_unlike_an_id(record.follower), followed=_unlike_an_id(record.followed))
         case Notice():
             body = _Other(notice=record.kind)
         case Rejection():
             body = _Other(rejected=_OwnRejection(record.code, record.reason, record.record))
     return encode_json(body)
+
+
+def _unlike_an_id(handle: str) -> str:
+    return f"@{handle}" if handle.isdigit() else handle
 
 
 def _from_post(post: Post) -> OwnPost:

@@ -9,11 +9,13 @@ import regex
 from storyline.posts.limits import MAX_NAME_CHARS
 
 # Unlike `re`, `regex` counts combining marks as part of a word, which Hindi and Thai hashtags need.
-_HANDLE = r"[a-zA-Z0-9-]++\.bsky\.social|[\p{Latin}\p{M}0-9_]++(?:@[\w-]++(?:\.[\w-]++)++)?"
+_LETTER = r"[^\W\ufe0f\u20e3]"  # those two marks belong to emoji
+_HANDLE = r"[a-zA-Z0-9-]++\.bsky\.social|[\p{Latin}\u0300-\u036f0-9_]++(?:@[\w-]++(?:\.[\w-]++)++)?"
 _NOT_CUT_OFF = r"(?!…[\s…]*+$)"
-_HASHTAG = regex.compile(rf"[#＃](?<![\w&][#＃])(?![\ufe0f\u20e3]|[\d_]++(?!\w))(\w++){_NOT_CUT_OFF}")
-_MENTION = regex.compile(rf"@(?<![\w@]@)((?>{_HANDLE}))(?!@){_NOT_CUT_OFF}")
+_HASHTAG = regex.compile(rf"[#＃](?<!(?:{_LETTER}|&).)(?![\d_]++(?!{_LETTER}))({_LETTER}++){_NOT_CUT_OFF}")
+_MENTION = regex.compile(rf"@(?<![\p{{Latin}}0-9_@]@)((?>{_HANDLE}))(?!@){_NOT_CUT_OFF}")
 _LINK = re.compile(r"https?://(?:t\.co/[a-zA-Z0-9]*…?|[^\s<>\"“”]*)")
+_SIGIL = re.compile(r"^[\s@#]+")
 _ADDRESSEES = re.compile(r"(?:@[\w.@-]++[\s,:]*+)++")
 _RETWEET = re.compile(r"RT (?:@([\w.@-]++)(?: ?:|(?= ))|([A-Za-z0-9_]{1,15}):(?!//))\s*")
 _PILE_OF_ACCENTS = regex.compile(r"\p{M}{200}")
@@ -23,11 +25,10 @@ _CHARACTER_REFERENCE = re.compile(r"&(?:[a-zA-Z]{2,8}|#[0-9]{1,7}|#[xX][0-9a-fA-
 def fold(word: str) -> str:
     """One spelling for a hashtag or handle, whatever its case, sigil or Unicode form."""
     if word.isascii():
-        return word.lower().lstrip("@# ").rstrip()
-    if len(word) > MAX_NAME_CHARS:
-        return word  # refused later
-    folded = normalize("NFKC", normalize("NFKC", word).casefold())
-    return folded.strip().lstrip("@# ")
+        word = word.lower()
+    elif len(word) <= MAX_NAME_CHARS:  # a longer one is refused later
+        word = normalize("NFKC", normalize("NFKC", word).casefold())
+    return word if word.isalnum() else _SIGIL.sub("", word).rstrip()
 
 
 def tidy(text: str) -> str:

@@ -143,7 +143,7 @@ def _to_post(tweet: Tweet, time_ms: int | None, seen_ms: int | None) -> Post:
 
 
 def _id(item: Tweet | User) -> str | None:
-    return item.id_str or exact_id(item.id)
+    return exact_id(item.id_str or item.id)
 
 
 def _links(tweet: Tweet, urls: list[Url]) -> list[str]:

@@ -35,7 +35,9 @@ def read_document(pieces: Iterator[str]) -> Messages:
     parts: list[str] = []
     line = first_line = 1
     size = open_arrays = 0
+    found = False
     for text, inside, ends in _segments(_chunks(pieces)):
+        found = found or inside
         if not inside:
             open_arrays += text.count("[") - text.count("]")
             if stray := text.strip(_PUNCTUATION):
@@ -52,6 +54,8 @@ def read_document(pieces: Iterator[str]) -> Messages:
                 yield first_line, _join(parts) if size <= MAX_RECORD_BYTES else rejection_message(_TOO_LARGE)
                 parts, size = [], 0
         line += text.count("\n")
+    if not (size or open_arrays or found):
+        yield line, encode_record(Notice("empty_page"))
     if size or open_arrays > 0:
         cause = "this record never ends, so nothing after it was read" if size else "the array never ends"
         refused = Refused("malformed", f"{cause}; the file is cut off or a bracket is missing")

@@ -50,7 +50,7 @@ def unusable(rows: Sequence[list[str]], chosen: Mapping[str, str]) -> Unreadable
     header = max(rows, key=lambda row: len(list(filter(str.strip, row))), default=[])
     if not any(map(str.strip, header)):
         return UnreadableFile("it is empty")
-    reason = describe_unusable("columns", header, chosen).encode(errors="replace").decode()
+    reason = describe_unusable("columns", header, chosen)
     return UnreadableFile(f"{reason} (without a header row, give the column's number)")
 
 
