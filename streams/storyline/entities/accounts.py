@@ -5,10 +5,9 @@ speak against it, or if several people mention it, in the company that the name 
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 
 import numpy as np
-from msgspec.structs import astuple
 from numpy.typing import NDArray
 
 from storyline.entities import words
@@ -19,31 +18,14 @@ from storyline.posts.records import Profile
 
 _ENOUGH = 5  # posts on each side, before company is evidence
 _VOICES = 3  # different authors who mention an account
-_ALIKE, _UNLIKE = 0.5, 0.1
-
-
-def latest_profiles(profiles: Iterable[Profile]) -> tuple[dict[str, Profile], dict[str, str]]:
-    """The latest sighting of each `@handle`, and the latest `@handle` of each `@id:123`."""
-    by_handle: dict[str, Profile] = {}
-    by_id: dict[str, Profile] = {}
-    for profile in profiles:
-        if not profile.handle:
-            continue
-        for latest, key in ((by_handle, profile.handle.casefold()), (by_id, profile.id)):
-            if key is not None and (key not in latest or _recency(profile) > _recency(latest[key])):
-                latest[key] = profile
-    return (
-        {f"@{handle}": profile for handle, profile in by_handle.items()},
-        {f"@id:{number}": f"@{profile.handle.casefold()}" for number, profile in by_id.items()},
-    )
-
-
-def _recency(profile: Profile) -> tuple[int, bool, str]:
-    return profile.seen_ms, profile.verified, repr(astuple(profile))
+_ALIKE, _UNLIKE = 0.08, 0.01
 
 
 def join_accounts(usage: Usage, spelt: Indices, profiles: Mapping[str, Profile]) -> dict[int, int]:
-    """The owner of each account that has one. `spelt` gives the key that each key is a spelling of."""
+    """The owner of each account that has one, its main account first. Only an organisation may have several.
+
+    `spelt` gives the key that each key is a spelling of, or -1.
+    """
     verified = {usage.index[key] for key in usage.index.keys() & profiles.keys() if profiles[key].verified}
     mentions = usage.by_role[:, Role.MENTION] + usage.by_role[:, Role.REPLY]
     by_letters = {usage.keys[key].replace(" ", ""): key for key in np.flatnonzero(spelt >= 0).tolist()[::-1]}
@@ -58,10 +40,15 @@ def join_accounts(usage: Usage, spelt: Indices, profiles: Mapping[str, Profile])
     account, owner = columns(pairs)
     is_verified = np.isin(account, list(verified))
     one_word = np.array([" " not in usage.keys[key] for key in owner.tolist()], bool)
-    likeness = np.fmax(usage.likeness(account, owner), usage.likeness(owner, account))
+    likeness = usage.likeness(account, owner)
     enough = np.minimum(mentions[account], usage.count[owner]) >= _ENOUGH
-    vouched = is_verified & ~(enough & (likeness < _UNLIKE)) & ~(one_word & usage.person[owner])
-    shown = enough & (likeness >= _ALIKE) & (_voices(usage, account) >= _VOICES)
+    vouched = (
+        is_verified
+        & ~(enough & (likeness < _UNLIKE) & (usage.together(account, owner) == 0))
+        & ~(one_word & usage.person[owner])
+    )
+    linked = (likeness >= _ALIKE) | (usage.together(account, owner) >= _VOICES)
+    shown = enough & linked & (_voices(usage, account) >= _VOICES)
 
     candidates: dict[int, list[int]] = defaultdict(list)
     for n in np.flatnonzero(vouched | shown).tolist():
@@ -71,6 +58,9 @@ def join_accounts(usage: Usage, spelt: Indices, profiles: Mapping[str, Profile])
         best, *others = sorted(candidates[key], key=lambda n: (not is_verified[n], -mentions[account[n]], n))
         if shown[best] or not any(is_verified[n] for n in others):  # verified namesakes need evidence too
             owners.setdefault(pairs[best][0], key)
+        for n in others:
+            if usage.organisation[key] and is_verified[n] and shown[n]:
+                owners.setdefault(pairs[n][0], key)
     return owners
 
 

@@ -11,10 +11,11 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from storyline.entities.accounts import join_accounts, latest_profiles
+from storyline.entities.accounts import join_accounts
 from storyline.entities.folding import fold
 from storyline.entities.keys import name_key
 from storyline.entities.names import Entity, Name, Role
+from storyline.entities.profiles import Profiles
 from storyline.entities.short_forms import resolve_short_forms
 from storyline.entities.usage import Indices, Usage
 from storyline.entities.variants import join_variants
@@ -45,9 +46,9 @@ def resolve(
     """
     uses = np.bincount(indices, minlength=len(names))
     roles = np.array([name.role for name in names], np.uint8)
-    latest, handles = latest_profiles(profiles)
+    seen = Profiles(profiles)
     live = (uses > 0) | (roles == Role.REPOSTER)
-    keys, index, key_of_name = _keys(names, live.tolist(), handles)
+    keys, index, key_of_name = _keys(names, live.tolist(), seen.renamed)
 
     kept = np.flatnonzero(key_of_name[indices] >= 0)
     post = np.repeat(np.arange(len(indptr) - 1, dtype=np.int32), np.diff(indptr))[kept]
@@ -57,7 +58,7 @@ def resolve(
     known = meant >= 0
     usage = Usage(keys, index, post[known], meant[known], written.role[known])
     usual = usual[spelt]
-    owners = join_accounts(usage, _claimable(written, spelt, usual), latest)
+    owners = join_accounts(usage, _claimable(written, spelt, usual), seen.latest)
 
     # One more slot at the end of each table sends -1 to -1.
     owned = np.append(np.arange(len(keys), dtype=np.int32), np.int32(-1))
@@ -78,12 +79,14 @@ def resolve(
     of_occurrence[kept] = position[owned[meant]]
 
     spellings = _spellings(names, uses, np.where(roles < Role.MENTION, of_name, -1))
-    accounts = {owner: keys[account] for account, owner in owners.items()}
+    accounts: dict[int, tuple[str, ...]] = {}
+    for account, owner in owners.items():
+        accounts[owner] = (*accounts.get(owner, ()), keys[account], *seen.former.get(keys[account], ()))
     kinds = np.select([usage.person, usage.organisation], ["person", "organisation"], "name")[mains].tolist()
     entities = [
-        _account(keys[key], latest.get(keys[key]))
+        _account(keys[key], seen)
         if keys[key][0] == "@" and len(keys[key]) > 1
-        else _named(keys[key], kind, spellings[n], accounts.get(key))
+        else _named(keys[key], kind, spellings[n], accounts.get(key, ()))
         for n, (key, kind) in enumerate(zip(mains.tolist(), kinds, strict=True))
     ]
     if authors == "none":
@@ -130,22 +133,25 @@ def _spellings(
     return spellings
 
 
-def _account(key: str, profile: Profile | None) -> Entity:
+def _account(key: str, seen: Profiles) -> Entity:
     if key.startswith("@id:"):
         return Entity(key, f"account {key[4:]}", "account")
-    return Entity(
-        key, key, "account", key[1:], (profile.name,) if profile and profile.verified and profile.name else ()
-    )
+    aliases = tuple(seen.former.get(key, ()))
+    profile = seen.latest.get(key)
+    if profile and profile.verified and profile.name:
+        aliases = (profile.name, *aliases)
+    return Entity(key, key, "account", key[1:], aliases)
 
 
-def _named(key: str, kind: str, spellings: list[tuple[str, int]], account: str | None) -> Entity:
+def _named(key: str, kind: str, spellings: list[tuple[str, int]], handles: tuple[str, ...]) -> Entity:
     if len(spellings) == 1:
         best = {fold(spellings[0][0]): spellings[0][0]}
     else:
         best = _best_spellings(spellings, kind)
     name = best.pop(key, None) or _within(next(iter(best.values())), key)
-    aliases = (*best.values(), account) if account else tuple(best.values())
-    return Entity(key.replace(" ", "-"), name, kind, account[1:] if account else None, aliases)
+    return Entity(
+        key.replace(" ", "-"), name, kind, handles[0][1:] if handles else None, (*best.values(), *handles)
+    )
 
 
 def _best_spellings(spellings: list[tuple[str, int]], kind: str) -> dict[str, str]:

@@ -6,7 +6,7 @@ from storyline.entities import words
 from storyline.entities.folding import fold
 from storyline.entities.names import Role
 
-_BEFORE_PERSON = words.TITLES | words.FILLERS | words.ARTICLES
+_BEFORE_PERSON = words.TITLES | words.EPITHETS | words.FILLERS | words.ARTICLES
 _AFTER_PERSON = words.HONOURS | words.FILLERS
 _BEFORE_ORGANISATION = words.ARTICLES | {"rt", "via", "breaking", "anti"}
 
@@ -25,12 +25,13 @@ def name_key(text: str, role: Role, given: Container[str] = ()) -> str:
     if len(folded) < 2 or folded[0] == "@" or words.GENERIC.issuperset(parts):
         return ""
     if len(parts) == 1:
-        return folded
+        return "" if folded in words.VAGUE else folded
     person = role == Role.PERSON
     before = _BEFORE_PERSON if person else _BEFORE_ORGANISATION
     after = _AFTER_PERSON if person else words.COMPANY_FORMS
     while parts[-1] in after:
         parts.pop()
-    while parts[0] in before and not (len(parts) == 2 and parts[0] in words.WIVES):
+    while len(parts) > 1 and parts[0] in before and not (len(parts) == 2 and parts[0] in words.WIVES):
         del parts[0]
-    return " ".join(parts)
+    key = " ".join(parts)
+    return "" if key in words.VAGUE or key in words.GENERIC or len(key) < 2 else key

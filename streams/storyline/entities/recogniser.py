@@ -1,5 +1,6 @@
 """Finds the people and organisations that a text names."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -18,6 +19,7 @@ TAGS = 1 + 4 * len(KINDS)
 
 _ROLES = (Role.PERSON, Role.ORGANISATION)
 _KINDS = len(KINDS)
+_CUT_OFF = re.compile(r"…\s*($|http)")  # the platform shortened the text here, perhaps in mid-name
 _LONGEST = 8  # tokens in a name
 _CHUNK = 500  # texts worked at once, which keeps their arrays in the processor's cache
 _TEXT, _START, _END, _SHAPE = tokens.TEXT, tokens.START, tokens.END, tokens.SHAPE
@@ -55,7 +57,9 @@ class Recogniser:
             spans = decode(self.network.score(self.lexicon.rows(table), table[:, _TEXT]), table)
             spans[:, 0] += first
             parts.append(spans[spans[:, 3] < len(_ROLES)])
-        return np.concatenate(parts)
+        spans = np.concatenate(parts)
+        whole = [not _CUT_OFF.match(texts[number], end) for number, end in spans[:, (0, 2)].tolist()]
+        return spans[np.array(whole, bool)]
 
 
 @njit(cache=True, nogil=True)

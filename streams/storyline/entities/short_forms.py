@@ -15,10 +15,14 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from storyline.entities import words
-from storyline.entities.usage import Indices, Usage, columns
+from storyline.entities.usage import Indices, Usage, columns, look_up
 
-_LEAD = 4  # times the runner-up's posts
-_FAME = 40  # a short form this many times commoner than a full name is someone else
+_RIVALS = 4  # the most named bearers, who alone are weighed. A claim is posts × likeness²
+_LEAD = 3  # times the next claim
+_APART, _ALIKE = 0.02, 0.1  # likeness of company
+_FEW_PEOPLE = 2000  # among fewer, a namesake is unlikely enough for a rare surname to need no company
+_FAMOUS = 20  # posts
+_FAME = 40  # a short form this many times commoner than a full name is someone else; sooner if that is rare
 _WITNESSES = 3  # posts that show a bearer in some company
 
 
@@ -30,11 +34,11 @@ def resolve_short_forms(usage: Usage) -> tuple[Indices, Indices]:
 
     size = len(usage.keys)
     by_surname = _matrix(surnames, size)
-    by_either = sparse.csr_array(by_surname + _matrix(first_names, size))
+    by_either = sparse.csr_array(by_surname + _matrix(first_names, size)).sorted_indices()
     short = np.flatnonzero(np.diff(by_either.indptr)[usage.key] > 0)
     occurrence, companion = _companions(usage, short)
     if len(occurrence):
-        named = np.asarray(by_either[usage.key[occurrence], companion]) > 0
+        named = look_up(by_either, usage.key[occurrence], companion) > 0
         bearers = np.bincount(occurrence[named], minlength=len(meant))
         meant[occurrence[named]] = companion[named]
         meant[bearers > 1] = -1
@@ -57,36 +61,50 @@ def _bearers(usage: Usage) -> tuple[dict[int, list[int]], dict[int, list[int]]]:
             short = usage.index.get(word, -1)
             if short >= 0 and free[short]:
                 bearers[short].append(key)
+    for key in np.flatnonzero(usage.organisation).tolist():  # Fox may be Fox News
+        word, _, rest = usage.keys[key].partition(" ")
+        if rest in words.DESCRIPTORS and (short := usage.index.get(word, -1)) >= 0 and free[short]:
+            surnames[short].append(key)
     return surnames, first_names
 
 
 def _usual(usage: Usage, surnames: dict[int, list[int]], first_names: dict[int, list[int]]) -> Indices:
     usual = np.arange(len(usage.keys), dtype=np.int32)
     count: list[int] = usage.count.tolist()
-    common = [usage.index[name] for name in usage.index.keys() & words.COMMON_NAMES]
-    usual[[key for key in common if usage.person[key] and not usage.given[key]]] = -1
+    common = {usage.index[name] for name in words.COMMON_NAMES if name in usage.index}
+    common = {key for key in common if not usage.given[key]}
+    usual[list(common)] = -1
 
-    pairs, needed, benefit = [], [], []
+    rivals: dict[int, list[int]] = {}
     for short in surnames.keys() | first_names.keys():
-        if not usage.person[short]:
+        if usage.person[short] or short in common:
+            bearers = {*surnames.get(short, ()), *first_names.get(short, ())}
+            rivals[short] = sorted(bearers, key=lambda key: (-count[key], key))
+    pairs = [(short, bearer) for short, bearers in rivals.items() for bearer in bearers[:_RIVALS]]
+    likeness = dict(zip(pairs, usage.likeness(*columns(pairs)).tolist(), strict=True))
+    few_people = usage.person.sum() < _FEW_PEOPLE
+
+    for short, bearers in rivals.items():
+        alike = {bearer: likeness[short, bearer] for bearer in bearers[:_RIVALS]}
+        known = count[short] >= _WITNESSES
+        claims = {b: count[b] * (max(_APART, a) if known else 1) ** 2 for b, a in alike.items()}
+        best, *others = sorted(claims, key=claims.__getitem__, reverse=True)
+        total = sum(count[bearer] for bearer in bearers)
+        if count[short] > min(_FAME, 3 * count[best]) * count[best] and short not in common:
             continue
-        as_surname = surnames.get(short, [])
-        bearers = sorted({*as_surname, *first_names.get(short, ())}, key=lambda key: (-count[key], key))
-        best, total = bearers[0], sum(count[key] for key in bearers)
-        if count[short] > _FAME * count[best]:
-            continue
-        plain_surname = best in as_surname and usual[short] >= 0
-        usual[short] = -1
-        leads = len(bearers) == 1 or count[best] >= _LEAD * count[bearers[1]]
-        if leads and count[best] >= (0.55 if plain_surname else 0.7) * total:
-            pairs.append((short, best))
-            needed.append(0.2 if plain_surname else 0.4)
-            benefit.append(plain_surname)
-    short_keys, best_keys = columns(pairs)
-    likeness = np.fmax(usage.likeness(short_keys, best_keys), usage.likeness(best_keys, short_keys))
-    doubtful = np.minimum(usage.count[short_keys], usage.count[best_keys]) < 5
-    supported = np.where(doubtful, benefit, likeness >= needed)
-    usual[short_keys[supported.astype(bool)]] = best_keys[supported.astype(bool)]
+        # A name that stands alone this often has one owner, or its readers would be lost.
+        famous = count[short] >= max(3 * total, _FAMOUS) and short not in common
+        leads = claims[best] >= (2 if famous else _LEAD) * max((claims[other] for other in others), default=0)
+        if short in common:
+            supported = known and alike[best] >= _ALIKE and count[best] >= max(_WITNESSES, 0.6 * total)
+        elif best not in surnames.get(short, ()):
+            supported = alike[best] >= _ALIKE
+        else:
+            supported = alike[best] >= _APART or (few_people and min(count[short], count[best]) < _FAMOUS)
+        if leads and supported:
+            usual[short] = best
+        elif not famous and not leads:
+            usual[short] = -1
     return usual
 
 

@@ -131,7 +131,7 @@ def _starts_link(plain: NDArray[np.uint16], at: int, end: int) -> bool:
     start = (int(plain[at]), int(plain[at + 1]), int(plain[at + 2]), int(plain[at + 3]))
     if start == _PIC:
         return bool(at + 4 < end and plain[at + 4] == _HTTP[1])
-    return start == _HTTP or start == _WWW
+    return bool(start[0] == _HTTP[0] or start[0] == _WWW[0]) and start in (_HTTP, _WWW)
 
 
 @njit(cache=True, nogil=True, inline="always")

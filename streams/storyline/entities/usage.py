@@ -62,22 +62,51 @@ class Usage:
 
     def together(self, first: Indices, second: Indices) -> NDArray[np.int32]:
         """The number of posts that hold both keys of each pair."""
-        return np.asarray(self.company[first, second], np.int32) if len(first) else np.zeros(0, np.int32)
+        return look_up(self.company, first, second)
 
     def likeness(self, first: Indices, second: Indices) -> NDArray[np.float64]:
-        """For each pair, how much of the first key's company the second keeps too, from 0 to 1.
+        """The cosine between the company of each pair's keys. NaN if either is only ever alone or with the other.
 
-        A companion weighs `√(posts shared with the first) · log(1 + posts / its own posts)`, so that
-        knowing the same celebrity proves little. NaN if the first has no company but the second.
+        A companion weighs `√(posts shared) · log(1 + all uses / its own)`: knowing a celebrity proves little.
         """
+        smaller = np.diff(self.company.indptr)[first] <= np.diff(self.company.indptr)[second]
+        first, second = np.where(smaller, first, second), np.where(smaller, second, first)
         rows = self.company[first]
-        pair = np.repeat(np.arange(len(first)), np.diff(rows.indptr))
-        other = rows.indices != second[pair]
-        pair, companion = pair[other], rows.indices[other].astype(np.int32)
-        weight = np.sqrt(rows.data[other]) * np.log1p(self.count.sum() / self.count[companion])
-        shared = self.together(second[pair], companion) > 0
-        with np.errstate(invalid="ignore"):
-            return np.bincount(pair, weight * shared, len(first)) / np.bincount(pair, weight, len(first))
+        pair, companion = (
+            np.repeat(np.arange(len(first)), np.diff(rows.indptr)),
+            rows.indices.astype(np.int32),
+        )
+        both = np.sqrt(rows.data * self.together(second[pair], companion).astype(np.float64))
+        product = np.bincount(pair, both * self._rarity[companion], len(first))
+        mutual = self.together(first, second)
+        lengths = [self._lengths[a] - mutual * self._rarity[b] for a, b in ((first, second), (second, first))]
+        scale = np.where(np.minimum(*lengths) > 1e-6, lengths[0] * lengths[1], np.nan)
+        return np.asarray(product / np.sqrt(scale))
+
+    @cached_property
+    def _rarity(self) -> NDArray[np.float64]:
+        return np.asarray(np.log1p(self.count.sum() / np.maximum(self.count, 1)) ** 2)
+
+    @cached_property
+    def _lengths(self) -> NDArray[np.float64]:
+        return np.asarray(self.company @ self._rarity)
+
+
+def look_up(matrix: sparse.csr_array, rows: Indices, columns: Indices) -> NDArray[np.int32]:
+    """`matrix[rows, columns]`, by bisecting all its sorted rows at once. SciPy may scan a long row instead."""
+    low, end = matrix.indptr[rows].astype(np.int64), matrix.indptr[rows + 1]
+    high = end.astype(np.int64)
+    open_ = np.flatnonzero(low < high)
+    while len(open_):
+        middle = (low[open_] + high[open_]) // 2
+        below = matrix.indices[middle] < columns[open_]
+        low[open_[below]], high[open_[~below]] = middle[below] + 1, middle[~below]
+        open_ = open_[low[open_] < high[open_]]
+    values = np.zeros(len(rows), np.int32)
+    found = np.flatnonzero(low < end)
+    found = found[matrix.indices[low[found]] == columns[found]]
+    values[found] = matrix.data[low[found]]
+    return values
 
 
 def columns(pairs: Sequence[tuple[int, int]]) -> tuple[Indices, Indices]:

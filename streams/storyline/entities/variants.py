@@ -15,7 +15,7 @@ from storyline.entities import words
 from storyline.entities.usage import Indices, Usage, columns
 
 # The likeness of company that a proposal needs. PLAIN needs none, and LIKELY none if there is no company.
-_PLAIN, _LIKELY, _POSSIBLE = 0.0, 0.25, 0.5
+_PLAIN, _LIKELY, _POSSIBLE = 0.0, 0.02, 0.08
 _WELL_KNOWN = 10  # posts, before a name attracts misspellings
 _DOUBLED = re.compile(r"([a-z])\1")
 
@@ -35,7 +35,7 @@ def join_variants(usage: Usage) -> Indices:
     ]
 
     def standing(key: int) -> tuple[int, int]:
-        return count[key], -key
+        return count[key] * (3 if " " in usage.keys[key] else 1), -key  # Fox News reads better than FoxNews
 
     pairs = [(a, b) if standing(a) < standing(b) else (b, a) for a, b, _ in proposals]
     rarer, commoner = columns(pairs)
@@ -71,6 +71,10 @@ def _reductions(usage: Usage, named: list[int], count: list[int]) -> Iterator[Pr
             possessive = count[other] >= 10 * count[key] and text not in words.COMMON_NAMES
             if other >= 0 and (plural or possessive):
                 yield key, other, _POSSIBLE
+        if not person[key] and not words.ABBREVIATIONS.keys().isdisjoint(parts):
+            other = find(" ".join(words.ABBREVIATIONS.get(part, part) for part in parts), -1)
+            if other >= 0 and usage.organisation[other]:
+                yield key, other, _LIKELY
         if len(parts) == 1:
             continue
         if not person[key]:
@@ -86,10 +90,14 @@ def _reductions(usage: Usage, named: list[int], count: list[int]) -> Iterator[Pr
             other = find(f"{parts[0]} {parts[2]}", -1)
             if other >= 0 and person[other] and count[other] >= 3 * count[key]:
                 yield key, other, _LIKELY if len(parts[1]) == 1 else _POSSIBLE
+            for pair in (parts[:2], parts[1:]):  # a second surname, or a word too many
+                other = find(" ".join(pair), -1)
+                if other >= 0 and person[other] and len(parts[1]) > 1:
+                    yield key, other, _POSSIBLE
 
 
 def _misspellings(usage: Usage, repeated: list[int], count: list[int]) -> Iterator[Proposal]:
-    """One slip inside a long word of a much commoner name. Daniel and Daniela differ at the end, and stay."""
+    """One slip inside a long word of a much commoner name. First names a letter apart are two names."""
     known: dict[tuple[str, int], list[str]] = defaultdict(list)
     for key in repeated:
         if count[key] >= _WELL_KNOWN:
@@ -106,6 +114,8 @@ def _misspellings(usage: Usage, repeated: list[int], count: list[int]) -> Iterat
             wrong, right = next((a, b) for a, b in zip(text.split(), match.split(), strict=True) if a != b)
             if _DOUBLED.sub(r"\1", wrong) == _DOUBLED.sub(r"\1", right) and len(right) > 4:
                 yield key, other, _LIKELY if " " in text else _POSSIBLE
+            elif usage.person[other] and not match.endswith(right):
+                continue
             elif len(right) > 5 and wrong[-1] == right[-1] and count[other] >= 10 * count[key]:
                 yield key, other, _POSSIBLE
 
@@ -119,7 +129,7 @@ def _acronyms(usage: Usage, repeated: list[int], count: list[int]) -> Iterator[P
             continue
         every = "".join(part[0] for part in parts)
         main = "".join(part[0] for part in parts if part not in words.CONNECTIVES)
-        for initials in {every, main, parts[0] + main[1:] if len(parts[0]) == 2 else main}:
+        for initials in {every, main}:
             short = usage.index.get(initials, -1)
             if len(initials) > 2 and short >= 0 and usage.organisation[short]:
                 spelt_out[short].append(key)

@@ -7,11 +7,16 @@ def _words(text: str) -> frozenset[str]:
 
 # Said before a person's name without being part of it. Royal and stage titles are part of it.
 TITLES = _words("""
-    mr mister mrs ms miss dr doctor prof professor sir dame rev reverend president pres potus vice vp elect
+    mr mister mrs ms miss dr doctor prof professor sir dame rev reverend president pres prez potus vice vp elect
     former ex pm prime minister chancellor senator sen rep representative congressman congresswoman gov
     governor mayor judge speaker secretary sec ag gen sgt lt col capt officer sheriff chief coach ceo leader
     sr sra senor senora senhor senhora dra presidente presidenta ministro ministra senador senadora
     diputado diputada deputado deputada gobernador governador alcalde alcaldesa prefeito juez juiz
+""")
+# What friends and enemies put there instead.
+EPITHETS = _words("""
+    crooked corrupt lying lyin crazy creepy evil racist traitor liberal leftist conservative democrat dem
+    republican gop billionaire actor actress rapper singer comedian author journalist
 """)
 # Before a bare surname these may be all that tells a wife from her husband.
 WIVES = _words("mrs ms miss sra senora senhora")
@@ -38,10 +43,14 @@ GENERIC = (TITLES | FILLERS | HONOURS | GENERATIONS | CONNECTIVES | COMPANY_FORM
     a an i im me my we you your u ur he she it its they this that is are was be to at by or not no yes ok
     just now new top latest today tonight tomorrow yesterday morning night day week here more all
     monday tuesday wednesday thursday friday saturday sunday january february september october november
-    december tv radio media press story blog tweet retweet follow dm app god lord jesus christ allah man
+    december tv radio fake mainstream msm media press story blog tweet retweet follow dm app god lord jesus christ allah man
     woman mom mum dad mama papa daddy bro dude baby babe boy girl guys people police cops government govt
-    state court council team admin administration campaign dept department hora noticias dios deus policia
-    gobierno governo jaja jajaja
+    hora noticias dios deus policia gobierno governo jaja jajaja
+""")
+# These are no one's alone, but can make up a name: State Department.
+VAGUE = _words("""
+    state states court council team admin administration campaign dept department united real us usa uk
+    christian christians muslim muslims jew jews american americans white black left right
 """)
 
 # Too many people have these for one alone to say who is meant.
@@ -70,6 +79,14 @@ COMMON_NAMES = _words("""
     alvarez costa diaz fernandez ferreira garcia gomez gonzalez hernandez lopez martinez oliveira pereira
     perez ramirez rodrigues rodriguez sanchez santos silva souza torres
 """)
+
+ABBREVIATIONS = dict(
+    pair.split(":")
+    for pair in _words("""
+        assn:association dem:democrat dems:democrats dept:department intl:international lib:liberal
+        libs:liberals natl:national univ:university
+    """)
+) | {"ny": "new york"}
 
 # A familiar first name, and the formal one behind it.
 FORMAL_NAMES = dict(

@@ -1,0 +1,62 @@
+"""Reduces the sightings of accounts to one profile each."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from msgspec.structs import astuple
+
+from storyline.posts.records import Profile
+
+
+class Profiles:
+    """What is known of accounts, by `@handle`.
+
+    A mention gives only a handle, an id and a name, so such a sighting never overrides a fuller one of the
+    same account. An account that changed its handle is known by its id.
+    """
+
+    def __init__(self, sightings: Iterable[Profile]) -> None:
+        holder: dict[str, Profile] = {}  # the last sighting under each handle
+        fullest: dict[str, Profile] = {}  # of each account: by id, or else by handle
+        for profile in sightings:
+            if not profile.handle:
+                continue
+            key = _key(profile)
+            if _later(profile, holder.setdefault(key, profile)):
+                holder[key] = profile
+            account = f"@id:{profile.id}" if profile.id else key
+            if _fuller(profile, fullest.setdefault(account, profile)):
+                fullest[account] = profile
+
+        self.latest: dict[str, Profile] = {}
+        self.renamed: dict[str, str] = {}  # `@id:123` or a former handle, to the present one
+        self.former: dict[str, list[str]] = defaultdict(list)
+        for account, profile in fullest.items():
+            key = _key(profile)
+            if profile.id and holder[key].id not in (None, profile.id):
+                continue  # its handle has passed to someone else
+            if profile.id:
+                self.renamed[account] = key
+            if _fuller(profile, self.latest.setdefault(key, profile)):
+                self.latest[key] = profile
+        for key in sorted(holder.keys() - self.latest.keys()):
+            if present := self.renamed.get(f"@id:{holder[key].id}"):
+                self.renamed[key] = present
+                self.former[present].append(key)
+
+
+def _key(profile: Profile) -> str:
+    return "@" + profile.handle.casefold()
+
+
+def _fuller(a: Profile, b: Profile) -> bool:
+    if a is b:
+        return False
+    a_full, b_full = (bool(p.verified or p.description or p.location) for p in (a, b))
+    return a_full if a_full != b_full else _later(a, b)
+
+
+def _later(a: Profile, b: Profile) -> bool:
+    if a.seen_ms != b.seen_ms:
+        return a.seen_ms > b.seen_ms
+    return a != b and (a.verified, repr(astuple(a))) > (b.verified, repr(astuple(b)))
