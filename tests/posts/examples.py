@@ -215,7 +215,7 @@ MASTODON = {
         "url": "https://example.social/@Ada",
         "display_name": "Ada Quill :fog:",
     },
-    "content": '<p><a href="https://example.town/@bo" class="u-url mention">@<span>bo</span></a> fog &amp; rain<br>'
+    "content": '<p><a href="https://example.town/@bo" class="mention">@<span>bo</span></a> fog &amp; rain<br>'
     '<a href="https://example.social/tags/Fog">#<span>Fog</span></a></p><p><a href="https://example.org/fog">'
     '<span class="invisible">https://</span><span>example.org/fog</span></a></p>',
     "mentions": [{"acct": "bo@example.town", "url": "https://example.town/@bo"}],

@@ -26,7 +26,7 @@ def lines(path):
 
 
 def plain(text):
-    return normalize("NFC", html.unescape(text)).strip()
+    return normalize("NFC", html.unescape(text)).replace("\xa0", " ").strip()
 
 
 def twarc_expects(tweet):

@@ -46,7 +46,7 @@ def test_links(text, links):
 
 
 def test_text_is_plain_and_composed():
-    post = read(" Catala\u0301 &amp; co &gt; &amp;lt; ", names=["Catala\u0301"])
+    post = read(" Catala\u0301\xa0&amp; co &gt; &amp;lt; ", names=["Catala\u0301"])
     assert (post.text, post.names) == ("Catalá & co > &lt;", ("Catalá",))
 
 
@@ -129,7 +129,8 @@ def test_languages(lang, code):
 
 
 def test_retweets_cut_off_differently_share_a_key_and_the_longest_ranks_first():
-    text = "The harbour board and @Bo met again today to talk about the fog, and once more could not agree on a horn"
+    text = "The harbour board and @Bo met again today to talk about the fog, "
+    text += "and once more could not agree on a horn"
     copies = [
         read(f"RT @Ada: {text}", author="cy", time=TIME),
         read(f"RT @ada: {text[:99]}…", author="di", time="2015-05-01"),

@@ -39,7 +39,7 @@ def workbook(*sheets, epoch=None):
 
 
 def write_excel_workbook(path, strings):
-    """One column of cells that point into a table of shared strings, as Excel writes them. `strings` are XML."""
+    """One column that points into a table of shared strings, as Excel writes it. `strings` are XML."""
     main = 'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"'
     with ZipFile(path, "w", ZIP_DEFLATED) as book:
         sheets = '<sheets xmlns:r="r"><sheet name="Posts" r:id="a"/></sheets>'

@@ -51,7 +51,7 @@ SAVED_AS = {
     "pretty array": json.dumps(OBJECTS, indent=2).replace("\n", "\r\n").encode(),
     "array with a last comma": b"[\n" + LINES.replace(b"\n", b",\n") + b"]",
     "pretty objects": "".join(json.dumps(each, indent=1) for each in OBJECTS).encode(),
-    "envelope": json.dumps({"count": 2, "tweets": OBJECTS}, indent=2).encode(),
+    "envelope": json.dumps({"count": 2, "tweets": OBJECTS, "meta": {"next": "a"}, "n": 1}, indent=2).encode(),
     "strings": "\n".join(json.dumps(json.dumps(each)) for each in OBJECTS).encode(),
     "gz": gzip.compress(LINES[:20], mtime=0) + gzip.compress(LINES[20:], mtime=0),
     "bz2": bz2.compress(LINES),
@@ -119,6 +119,13 @@ def test_options_apply_to_flat_json(tmp_path):
 def test_record_too_large_for_a_message_is_split(tmp_path):
     page = {"data": [{"id": str(n), "text": "a" * 2000} for n in range(1, 501)], "includes": {}}
     assert [post.id for post in read(saved(tmp_path, json.dumps(page)))] == [str(n) for n in range(1, 501)]
+
+
+def test_long_envelopes_are_cut_into_their_posts(tmp_path):
+    page = json.dumps({"statuses": OBJECTS * 1500, "search_metadata": {"count": 3000}})
+    path = saved(tmp_path, f"{page}\n{page}\n")
+    assert len(list(read_file(path, options=ReadOptions()))) == 6000
+    assert read(path) == POSTS * 3000
 
 
 ARCHIVE = {
@@ -195,7 +202,8 @@ def unpacked_workbook():
 
 FUZZED = {
     **SAVED_AS,
-    "csv": b'id,date,time,user,text,urls,lat,lon,retweet\n1,1/5/2015,9:30,a,"b\nc",[],1,2,1\n2,30/5/2015,,a,b,,,,\n',
+    "csv": b"id,date,time,user,text,urls,lat,lon,retweet\n"
+    b'1,1/5/2015,9:30,a,"b\nc",[],1,2,1\n2,30/5/2015,,a,b,,,,\n',
     "twarc-csv": b'id,text,author_id,author.username,entities.urls\n1,"""a""",2,b,"[{""url"": ""a.b""}]"\n',
     "snscrape": b"url,content,renderedContent,user\nhttps://x.com/a/status/1,a,a,{'username': 'a'}\n",
     "follows": b"follower;followed\na;1\n",

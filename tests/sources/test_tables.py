@@ -245,3 +245,14 @@ def test_shared_strings_with_formatting_and_escapes(tmp_path):
     bold = "<r><t>Fog </t></r><r><rPr><b/></rPr><t>again</t></r><rPh><t>guide</t></rPh>"
     write_excel_workbook(tmp_path / "a.xlsx", ["<t>Text</t>", bold, "<t>a_x000D_\nb</t>"])
     assert read_lines(tmp_path / "a.xlsx") == [(2, Post("Fog again")), (3, Post("a\r\nb"))]
+
+
+@pytest.mark.parametrize("header", ["id,username,was", "date,username,name,was"])
+def test_posts_with_an_unknown_text_column_do_not_pass_for_profiles(tmp_path, header):
+    with pytest.raises(UnreadableFile, match="--column text=NAME"):
+        read(saved(tmp_path, f"{header}\n{header.upper()}\n"))
+
+
+def test_text_that_a_spreadsheet_took_for_a_formula(tmp_path):
+    [rejection] = read(saved(tmp_path, "id,text\n1,#NAME?\n"))
+    assert rejection.reason == "a spreadsheet has replaced the text by #NAME?"

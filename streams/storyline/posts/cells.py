@@ -6,11 +6,13 @@ import re
 
 from storyline.posts.limits import MAX_STORED_BYTES, Refused
 
-BLANK = frozenset(("", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NaT", "None", "null", "NULL", "\\N"))
+NO_TEXT = frozenset(("", "#N/A", "#NAME?", "#VALUE!", "#REF!", "#DIV/0!", "#NUM!", "#ERROR!"))
+BLANK = NO_TEXT | {"NA", "N/A", "n/a", "NaN", "nan", "NaT", "None", "null", "NULL", "\\N"}
 
 _ROUNDED = re.compile(r"[0-9](?:[.,][0-9]+)?[eE]\+?[0-9]{1,2}")
 _WHOLE = re.compile(r"""(?:="|')?([0-9]+)(?:[.,]0+)?["']?""")
 _GROUPED = re.compile(r"-?[0-9]{1,3}(?:[.,][0-9]{3}){2,}")  # a spreadsheet has lost the decimal point
+_NUMBER_SIGNS = str.maketrans(",．−－", "..--")
 _ITEM_KEYS = ("expanded_url", "url", "screen_name", "username", "tag", "text", "name")
 
 
@@ -30,7 +32,7 @@ def coordinate(cell: str) -> float | None:
     if cell in BLANK or _GROUPED.fullmatch(cell):
         return None
     try:
-        return float(cell.replace(",", ".").replace("−", "-"))
+        return float(cell.translate(_NUMBER_SIGNS))
     except ValueError:
         raise Refused("bad_field", f"can't read the coordinate {cell!r}; write it like -1.55") from None
 

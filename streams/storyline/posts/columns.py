@@ -1,7 +1,7 @@
 """Which column of a table, or key of a flat JSON object, holds what."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from unicodedata import normalize
 
 from storyline.posts.limits import MAX_NAME_CHARS
@@ -74,17 +74,23 @@ def find_columns(header: Sequence[str], chosen: Mapping[str, str]) -> tuple[str,
             free = (positions[n] for n in names if n in positions and positions[n] not in found.values())
             if field not in chosen and (position := next(free, None)) is not None:
                 found[field] = position
-        if _is_enough(kind, found):
+        if _is_enough(kind, found, positions) or (kind == "profile" and chosen.get("handle")):
             return kind, found
     return None
 
 
-def _is_enough(kind: str, found: Mapping[str, int]) -> bool:
+def _is_enough(kind: str, found: Mapping[str, int], names: Collection[str]) -> bool:
     if kind == "post":
         return "text" in found or "names" in found
     if kind == "follow":
         return len(found) == 2
-    return "handle" in found and len(found) > 1
+    # Posts whose text goes by an unknown name also have a handle and an id, and must not pass for profiles.
+    if "handle" not in found or "description" in found:
+        return "handle" in found
+    if "name" in found or "verified" in found:
+        return not any(name in names for name in FIELDS["post"]["time"])
+    about_accounts = sum(name.startswith(("account", "follow", "friends", "status")) for name in names)
+    return len(found) > 1 and len(found) + about_accounts >= len(names)
 
 
 def describe_unusable(what: str, header: Sequence[str], chosen: Mapping[str, str]) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from unicodedata import normalize
 
 _NAMES = """
 afrikaans:af albanian:sq amharic:am arabic:ar armenian:hy basque:eu bengali:bn bulgarian:bg burmese:my
@@ -23,7 +24,7 @@ def language_code(language: str | None) -> str | None:
 
 @lru_cache(maxsize=1024)
 def _code(language: str) -> str | None:
-    words = re.findall("[a-z]+", language.lower())
+    words = re.findall("[a-z]+", normalize("NFKC", language).lower())
     for word in words[: 2 if " " in language else 1]:  # "Simplified Chinese"
         if word in _CODES:
             return _CODES[word]

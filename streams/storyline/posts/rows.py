@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from operator import itemgetter
 
-from storyline.posts.cells import BLANK, coordinate, items, whole_id
+from storyline.posts.cells import BLANK, NO_TEXT, coordinate, items, whole_id
 from storyline.posts.limits import Refused
 from storyline.posts.links import linked_tweet, without_tweets
 from storyline.posts.own import OwnPost, OwnProfile
@@ -72,8 +72,10 @@ class _PostRows:
             self._add_rare(post, _named(self._rare, row), account_id, marked)
         elif marked:
             _make_repost(post, None, None)
-        if not text and not post.names:
-            raise Refused("empty", "the row has no text")
+        if text in NO_TEXT and not post.names:
+            raise Refused(
+                "empty", f"a spreadsheet has replaced the text by {text}" if text else "the row has no text"
+            )
         return post
 
     def _add_rare(

@@ -32,11 +32,11 @@ def fold(word: str) -> str:
 
 
 def tidy(text: str) -> str:
-    """The text without surrounding space, and with accents composed."""
+    """The text with accents composed, no-break spaces made plain, and no space around it."""
     # Composing takes time quadratic in the length of a run of accents.
     if text.isascii() or (len(text) > 1000 and _PILE_OF_ACCENTS.search(text)):
         return text.strip()
-    return normalize("NFC", text).strip()
+    return normalize("NFC", text).replace("\xa0", " ").strip()
 
 
 def unescape(text: str) -> str:

@@ -14,6 +14,12 @@ from storyline.sources.dates import Rows, encode_rows
 from storyline.sources.messages import rejection_message
 from storyline.sources.options import Messages, ReadOptions, UnreadableFile
 
+ENVELOPE = re.compile(
+    r'\s*\{\s*(?:"\w+"\s*:\s*\d+\s*,\s*){0,5}'
+    r'"(?:tweets|statuses|posts|results|items|records|feed)"\s*:\s*\[\s*\{'
+)
+HOPELESS_CHARS = 4 * MAX_RECORD_BYTES  # past this, the rest of the file is given up
+
 _IN_STRING = r'(?:[^"\\\n]++|\\[^\n])*+'
 _REST_OF_STRING = re.compile(_IN_STRING)
 _UP_TO_BRACE = re.compile(rf'(?:[^"{{}}]++|"{_IN_STRING}")*+')
@@ -34,32 +40,46 @@ def read_document(pieces: Iterator[str]) -> Messages:
     """Each outermost object, whatever arrays hold them and however they are spread over lines."""
     parts: list[str] = []
     line = first_line = 1
-    size = open_arrays = 0
-    found = False
+    size = 0
+    around, found = _Surroundings(), False
     for text, inside, ends in _segments(_chunks(pieces)):
-        found = found or inside
         if not inside:
-            open_arrays += text.count("[") - text.count("]")
-            if stray := text.strip(_PUNCTUATION):
+            if stray := around.read(text):
                 refused = Refused("unknown_format", 'expected objects such as {"text": "…"}')
                 yield line + text.count("\n", 0, text.index(stray)), rejection_message(refused, stray)
-        else:
-            first_line = first_line if size else line
+        elif around.open_arrays > 0 or not around.in_envelope:  # not the envelope's own metadata
+            first_line, found = first_line if size else line, True
             size += len(text)
             if size <= MAX_RECORD_BYTES:
                 parts.append(text)
-            elif size > 10 * MAX_RECORD_BYTES:
+            elif size > HOPELESS_CHARS:
                 raise UnreadableFile(f"line {first_line}: {_TOO_LARGE}; write one post a line")
             if ends:
                 yield first_line, _join(parts) if size <= MAX_RECORD_BYTES else rejection_message(_TOO_LARGE)
                 parts, size = [], 0
         line += text.count("\n")
-    if not (size or open_arrays or found):
-        yield line, encode_record(Notice("empty_page"))
-    if size or open_arrays > 0:
+    if size or around.open_arrays > 0:
         cause = "this record never ends, so nothing after it was read" if size else "the array never ends"
         refused = Refused("malformed", f"{cause}; the file is cut off or a bracket is missing")
         yield first_line if size else line, rejection_message(refused, parts[0] if parts else "")
+    elif not found:
+        yield line, encode_record(Notice("empty_page"))
+
+
+class _Surroundings:
+    """Follows the text between records."""
+
+    def __init__(self) -> None:
+        self.open_arrays = 0
+        self.in_envelope = False
+
+    def read(self, text: str) -> str:
+        """Whatever in the text doesn't belong there."""
+        self.open_arrays += text.count("[") - text.count("]")
+        if self.in_envelope or "{" in text:
+            self.in_envelope = text.rfind("{") >= text.rfind("}")
+            return ""
+        return text.strip(_PUNCTUATION)
 
 
 def _join(parts: list[str]) -> bytes:
@@ -81,7 +101,8 @@ def _chunks(pieces: Iterator[str]) -> Iterator[str]:
 def _segments(chunks: Iterator[str]) -> Iterator[tuple[str, bool, bool]]:
     """Cut the text where an outermost object starts or ends: (text, is inside one, ends one).
 
-    Only braces outside strings count. A string that is never closed ends with its line.
+    Only braces outside strings count. A string that is never closed ends with its line. An envelope
+    such as `{"tweets": […]}` may be of any size, so it doesn't count as an object.
     """
     depth, in_string, carried = 0, False, ""
     for chunk in chunks:
@@ -99,12 +120,12 @@ def _segments(chunks: Iterator[str]) -> Iterator[tuple[str, bool, bool]]:
                 break
             if in_string or stop == '"':
                 in_string = not in_string
-            elif stop == "{":
+            elif stop == "{" and (depth or not ENVELOPE.match(chunk, position - 1)):
                 depth += 1
                 if depth == 1:
                     yield chunk[start : position - 1], False, False
                     start = position - 1
-            elif depth:
+            elif stop == "}" and depth:
                 depth -= 1
                 if depth == 0:
                     yield chunk[start:position], True, True

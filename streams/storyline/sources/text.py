@@ -9,11 +9,10 @@ from typing import IO
 
 from storyline.posts.limits import MAX_RECORD_BYTES, MAX_ROW_CHARS
 from storyline.sources.delimited import read_delimited
-from storyline.sources.json_text import read_document, read_json_lines, with_options
+from storyline.sources.json_text import ENVELOPE, HOPELESS_CHARS, read_document, read_json_lines, with_options
 from storyline.sources.options import Messages, ReadOptions, UnreadableFile
 
 _PIECE_CHARS = 1 << 16
-_HOPELESS_CHARS = 10 * MAX_RECORD_BYTES
 _JSON = re.compile(r'\s*(?:(?:\[\s*)?\{\s*(?:"(?!")|\}|$)|\[\s*\]?\s*$|\[\s*[\["0-9]|"\{\\")')
 _SCRIPT = re.compile(r"\s*(?:window\.YTD|Grailbird\.data)\.[\w.]+\s*=")
 
@@ -51,7 +50,9 @@ def _is_document(head: list[str], pieces: Iterator[str]) -> bool:
     first = head[-1].strip()
     if first.startswith("[") or first == "{":
         return True
-    if first.endswith(("}", '}"')) or len(head[-1]) >= _PIECE_CHARS - 1:
+    if len(head[-1]) >= _PIECE_CHARS - 1:
+        return bool(ENVELOPE.match(first))
+    if first.endswith(("}", '}"')):
         return False
     return _extend(head, pieces) and bool(head[-1].strip()) and not head[-1].startswith(("{", '"{'))
 
@@ -67,7 +68,7 @@ def _whole_lines(pieces: Iterator[str], limit: int) -> Iterator[str | None]:
             size += len(part)
             if size <= limit:
                 parts.append(part)
-            elif size > _HOPELESS_CHARS:
+            elif size > HOPELESS_CHARS:
                 raise UnreadableFile(
                     f"a line is far over the limit of {limit:,} characters; write one post a line"
                 )
