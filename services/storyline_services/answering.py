@@ -30,7 +30,7 @@ class Answering:
                 reply = await asyncio.wrap_future(self._threads.submit(self.desk.tell, reply))
         encoded = msgspec.json.encode(reply)
         if len(encoded) > MAX_REPLY_BYTES:
-            message = f"The reply would pass the limit of {MAX_REPLY_BYTES:,} bytes. Ask for fewer alternatives or hops."
+            message = f"The reply would pass the limit of {MAX_REPLY_BYTES:,} bytes. Ask for fewer stories."
             reply = Reply(id=reply.id, status="bad_request", message=message, snapshot=reply.snapshot)
             encoded = msgspec.json.encode(reply)
         metrics.REQUESTS.labels(interface, reply.status).inc()

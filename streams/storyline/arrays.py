@@ -22,18 +22,21 @@ T = TypeVar("T")
 
 NO_IDS: Ids = np.empty(0, np.int32)
 
+_COMPILING: dict[str, Any] = {"cache": True, "nogil": True, "error_model": "numpy"}
+_UNCOUNTED: dict[str, Any] = {"_nrt": False}
+
 
 def kernel(function: Callable[P, T]) -> Callable[P, T]:
     """Compiles a function once, to run without the GIL.
 
     numba's cache doesn't notice a change in another file, so a kernel calls only kernels of its own.
     """
-    return cast(Callable[P, T], numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    return cast(Callable[P, T], numba.njit(**_COMPILING)(function))
 
 
 def light_kernel(function: Callable[P, T]) -> Callable[P, T]:
-    """A kernel that allocates nothing, and so can skip counting references to every array that it is passed."""
-    return cast(Callable[P, T], numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False)(function))
+    """A kernel that allocates nothing, and so needn't count references to each array that it is passed."""
+    return cast(Callable[P, T], numba.njit(**_COMPILING, **_UNCOUNTED)(function))
 
 
 def on_all_cores(work: Callable[[int, int], T], count: int, *, step: int) -> list[T]:
@@ -169,4 +172,4 @@ def intersect(left: Ids, right: Ids) -> tuple[Longs, Longs]:
 
 
 def common(left: Ids, right: Ids) -> Ids:
-    return left[intersect(left, right)[0]]
+    return left.take(intersect(left, right)[0])

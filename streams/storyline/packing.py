@@ -21,7 +21,7 @@ def pack(value: object, put: Callable[[NDArray[Any]], bytes] = np.ndarray.tobyte
 
 def unpack(data: bytes, kind: type[T], get: Callable[[memoryview], Any] | None = None) -> T:
     """`get` undoes `put`, and gives a writable buffer."""
-    return (_usual_decoder(kind) if get is None else _decoder(kind, get)).decode(data)  # type: ignore[arg-type,no-any-return]
+    return (_usual_decoder(kind) if get is None else _decoder(kind, get)).decode(data)  # type: ignore[arg-type]
 
 
 def _decoder(kind: type[T], get: Callable[[memoryview], Any]) -> msgpack.Decoder[T]:

@@ -1,8 +1,11 @@
 from collections import Counter
+from string import ascii_lowercase
 
 import numpy as np
 
+from storyline.entities.names import Role
 from storyline.graph.counts import count, total
+from storyline.graph.features import hash_tagged
 from storyline.tallies import Tallies
 from tests.memory import Memory, batch_of
 from tests.reference import random_posts
@@ -94,3 +97,9 @@ def test_an_author_is_an_entity_once_mentioned():
         policy: memory.corpus(policy).table.members.lengths.sum() for policy in ("none", "mentioned", "all")
     }
     assert found == {"none": 2, "mentioned": 3, "all": 4}
+
+
+def test_short_names_in_different_roles_stay_apart():
+    texts = [a + b for a in ascii_lowercase for b in ["", *ascii_lowercase]]
+    hashes = {hash_tagged(role, text) for role in Role for text in texts}
+    assert len(hashes) == len(Role) * len(texts)

@@ -82,7 +82,7 @@ def test_inspect_prints_posts_with_their_names_and_stores_nothing(embedded, tmp_
 
 
 def test_a_file_with_no_usable_post_is_an_error(embedded, tmp_path):
-    path = write_lines(tmp_path / "odd.jsonl", [{"id": "1", "text": ""}, {"weight": 3}])
+    path = write_lines(tmp_path / "odd.jsonl", [{"height": 2}, {"weight": 3}])
     assert "odd.jsonl" in embedded.command("publish", path, code=1).stderr
     assert embedded.json("tell", "a", "b", code=1)["status"] == "not_ready"
 

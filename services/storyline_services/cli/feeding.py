@@ -27,7 +27,7 @@ def publish(
     date_order: DateOrder = None,
     encoding: Encoding = None,
 ) -> None:
-    """Send posts to the running system, or else store and build them. A wss:// address follows a Jetstream."""
+    """Send files or a Jetstream (wss://) to the running system, or else store and build them."""
     from storyline.kafka.cluster import open_cluster
     from storyline.processors.publish import Publisher
     from storyline_services.cli.inputs import Inputs, Publish

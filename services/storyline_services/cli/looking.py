@@ -118,6 +118,7 @@ def status(settings: Settings, as_json: AsJson = False) -> None:
         print_json(found)
         return
     tallies = msgspec.structs.asdict(found.posts).items()
+    shown = [f"{number:,} {name}" for name, number in tallies if number or name == "stored"]
     snapshot = found.snapshot
     built = (
         snapshot
@@ -125,7 +126,7 @@ def status(settings: Settings, as_json: AsJson = False) -> None:
     )
     show(
         [
-            f"posts     {', '.join(f'{number:,} {name}' for name, number in tallies if number or name == 'stored')}",
+            f"posts     {', '.join(shown)}",
             f"entities  {found.entities:,}",
             f"snapshot  {built or 'none'}{'' if found.current else '; newer posts are not in it yet'}",
             f"digest    {found.digest}",

@@ -52,9 +52,7 @@ def demo(settings: Settings, until_idle: UntilIdle = False) -> None:
             settings, extractors=1, data=scratch if settings.data == Settings().data else settings.data
         )
         with running_node(settings, until_idle=until_idle) as node:
-            say(
-                "Publishing fictional posts from the town of Port Alder. A first run also compiles, for about a minute."
-            )
+            say("Publishing fictional posts. A first run also compiles, which takes up to a minute.")
             with progress_bar("Finding names and counting"):
                 Publisher(node.cluster, node.folder, node.check).publish(
                     bundled("sample", enumerate(sample_posts(), 1))

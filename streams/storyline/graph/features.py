@@ -48,8 +48,13 @@ def parse_weights(text: str) -> tuple[float, ...]:
     return tuple(weights)
 
 
+def hash_tagged(tag: int, text: str) -> int:
+    # Not as xxh3's seed: under seeds that differ by little, short texts that differ by little collide.
+    return xxh3_64_intdigest(f"{tag:c}{text}".encode())
+
+
 def hash_feature(kind: int, value: str) -> int:
-    return xxh3_64_intdigest(value.encode(), kind) >> KIND_BITS << KIND_BITS | kind
+    return hash_tagged(kind, value) >> KIND_BITS << KIND_BITS | kind
 
 
 def features_of(post: Post) -> dict[int, str]:

@@ -44,8 +44,7 @@ def spanning_forest(w: Bipartite, kept: Kept, costs: Longs) -> Edges:
     while len(doubtful):
         _recompute(w, doubtful, costs, growth)
         count, doubtful = _join_proven(kept, growth, count)
-    order = np.argsort(-edges.links[:count], kind="stable")
-    return Edges(edges.sources[order], edges.targets[order], edges.links[order])
+    return edges.take(np.argsort(-edges.links[:count], kind="stable"))
 
 
 def _recompute(w: Bipartite, entities: Ids, costs: Longs, growth: _Growth) -> None:
@@ -63,7 +62,7 @@ def _recompute(w: Bipartite, entities: Ids, costs: Longs, growth: _Growth) -> No
 
 @kernel
 def _join_proven(kept: Kept, growth: _Growth, count: int) -> tuple[int, Ids]:
-    """Joins trees while any can prove its choice. Returns the edge count, and the rows that block the rest."""
+    """Joins trees while any can prove its choice. Returns the edge count, and the rows in the way."""
     trees, size = growth.trees, len(growth.trees)
     sources, targets = np.empty(size, np.int32), np.empty(size, np.int32)
     links, bounds = np.empty(size), np.empty(size)

@@ -1,4 +1,4 @@
-"""Decides what each batch changes: which posts are new, which replace a copy, and what that does to counts."""
+"""Decides what each batch changes: which posts are new, which replace a copy, and how counts move."""
 
 from collections.abc import Callable, Iterable
 from typing import NamedTuple, TypeVar
@@ -138,7 +138,7 @@ class Ledger:
             profiles=batch.sightings + profiles,
             follows=follows,
         )
-        changed = any(map(len, (*vocabulary, touched, reposts, segment.profiles, follows)))
+        changed = any(map(len, (*vocabulary, touched, reposts))) or segment.profiles or follows
         stored = len(added) - len(retired)
         tallies = Tallies(
             stored=stored,

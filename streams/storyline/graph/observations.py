@@ -10,7 +10,7 @@ from xxhash import xxh3_64_intdigest
 
 from storyline.arrays import Hashes, Ids, Longs, Rows, starts_of
 from storyline.entities.names import Name, Role
-from storyline.graph.features import features_of
+from storyline.graph.features import features_of, hash_tagged
 from storyline.posts.identity import copy_rank, post_key
 from storyline.posts.records import Deletion, Follow, Notice, Post, Profile, Rejection
 from storyline.topics.words import hash_words
@@ -106,7 +106,7 @@ def columns_of(posts: Sequence[Post], found: Sequence[tuple[Name, ...]]) -> Colu
         own = features_of(post)
         features += own
         feature_counts.append(len(own))
-    name_hashes = [xxh3_64_intdigest(text.encode(), role) for text, role in numbers]
+    name_hashes = [hash_tagged(role, text) for text, role in numbers]
     return Columns(
         bodies=bodies,
         keys=np.array(keys, np.uint64),

@@ -10,6 +10,7 @@ the rest, and any row can be recomputed in full. Every sum runs in column order,
 link[i,j] and link[j,i] the same float.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -56,6 +57,13 @@ class Edges(NamedTuple):
     sources: Ids
     targets: Ids
     links: Floats
+
+    @classmethod
+    def concatenate(cls, parts: Sequence["Edges"]) -> "Edges":
+        return cls(*(np.concatenate(column) for column in zip(*parts, strict=True)))
+
+    def take(self, which: Longs | Mask | slice) -> "Edges":
+        return Edges(self.sources[which], self.targets[which], self.links[which])
 
 
 def bipartite_of(weights: "sparse.csc_array[np.float64]", *, head: int = HEAD) -> Bipartite:

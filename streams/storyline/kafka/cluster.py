@@ -20,6 +20,7 @@ EMBEDDED_FETCH_WAIT_MS = 10  # it sits out the whole wait of an empty fetch
 TIMEOUT_S = 10
 
 _log = logging.getLogger("storyline.kafka")
+_log.addHandler(logging.NullHandler())  # librdkafka warns of much that it then retries
 
 
 class Topics(NamedTuple):

@@ -9,8 +9,9 @@ from random import Random
 START, END = "Helena Marsh", "Corvane Holdings"
 
 _YEAR = datetime(2031, 1, 1, tzinfo=UTC)
-_FIRST_NAMES = """Alice Andrew Anna Ben Carla Colin Daniel Diana Edward Emma Fiona George Hannah Ian James Julia Karen
-    Laura Lucy Martin Michael Nadia Oliver Paul Peter Rachel Robert Sarah Simon Thomas""".split()  # noqa: SIM905
+_FIRST_NAMES = """Alice Andrew Anna Ben Carla Colin Daniel Diana Edward Emma Fiona George Hannah
+    Ian James Julia Karen Laura Lucy Martin Michael Nadia Oliver
+    Paul Peter Rachel Robert Sarah Simon Thomas""".split()  # noqa: SIM905
 _STEMS = "Ash Bram Cald Dun Els Farn Gars Hask Kel Lind Mor Nor Pel Quen Rad Sel Thorn Wex".split()  # noqa: SIM905
 _ENDINGS = "berry combe dell erby ford holt ington low mere shaw stead wick worth".split()  # noqa: SIM905
 _PASTIMES = {
@@ -56,6 +57,8 @@ _PLOT = (
     ),
     (120, "alder_business", "Shares in Corvane Holdings rose again after record profits."),
     (150, "alder_business", "A spokesman for Corvane Holdings said that digging starts in the autumn."),
+    (210, "quayside_news", "Residents complain about lorries from Corvane Holdings at night."),
+    (240, "alder_business", "Analysts at the bank expect Corvane Holdings to raise its dividend."),
     (180, "alder_business", "Corvane Holdings has hired two hundred workers for its new depot."),
 )
 

@@ -3,7 +3,7 @@
 import os
 import shutil
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import msgspec
 import numpy as np
@@ -58,11 +58,11 @@ def load_snapshot(folder: Folder, built: Built) -> Snapshot:
         first, size = msgspec.msgpack.decode(reference)
         array = np.empty(size, np.uint8)
         for chunk, start in enumerate(range(0, size, _CHUNK_BYTES), first):
-            array[start : start + _CHUNK_BYTES] = np.frombuffer(db[chunk.to_bytes(8)], np.uint8)
+            array[start : start + _CHUNK_BYTES] = np.frombuffer(cast(bytes, db[chunk.to_bytes(8)]), np.uint8)
         return array
 
     try:
-        return unpack(db[_MANIFEST], Snapshot, get)
+        return unpack(cast(bytes, db[_MANIFEST]), Snapshot, get)
     finally:
         db.close()
 

@@ -4,6 +4,7 @@ import shutil
 from collections.abc import Iterator
 from itertools import count, takewhile
 from pathlib import Path
+from typing import cast
 
 import msgspec
 from rocksdict import AccessType, Checkpoint, DBCompressionType, Options, Rdict, WriteBatch, WriteOptions
@@ -40,7 +41,7 @@ class StateReader:
         return msgspec.json.decode(self._db.get(_PROGRESS_KEY) or b"{}", type=Progress)
 
     def post(self, slot: int) -> Observation:
-        return read_observation(self._db[(_POST + slot).to_bytes(8)])
+        return read_observation(cast(bytes, self._db[(_POST + slot).to_bytes(8)]))
 
     def posts(self, slots: Ids) -> list[Observation]:
         return [self.post(slot) for slot in slots.tolist()]

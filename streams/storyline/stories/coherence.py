@@ -146,7 +146,7 @@ def _rate(subjects: Subjects, chain: Ids, sample: _Sample, quotes: Ids) -> tuple
     k, weakest = -1, 1.0
     for step in range(hops - 1, -1, -1):
         if k < 0 and sample.sizes[step]:
-            k = np.argmax(sample.scores[step, : sample.sizes[step]])
+            k = int(np.argmax(sample.scores[step, : sample.sizes[step]]))
             total += sample.scores[step, k]
         quotes[hops - 1 - step if backward else step] = -1 if k < 0 else posts.ids[sample.entries[step, k]]
         weakest = 0.0 if k < 0 else min(weakest, sample.cosines[step, k])
@@ -167,7 +167,7 @@ def _choose(subjects: Subjects, sample: _Sample, step: int, start: int, stop: in
             at = min(max(at, near - size // anchors // 2), stop - (size - k))
         elif stop - start > size:
             low, high = start + (stop - start) * k // size, start + (stop - start) * (k + 1) // size
-            at = low + np.argmax(merits[low:high])
+            at = low + int(np.argmax(merits[low:high]))
         sample.entries[step, k] = at
         at += 1
 

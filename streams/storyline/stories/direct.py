@@ -37,7 +37,7 @@ def _reposted(quoting: Quoting, start: int, end: int) -> Ids:
     reposts = quoting.view.table.reposts
     ends = (reposts.reposters == start) & (reposts.authors == end)
     ends |= (reposts.reposters == end) & (reposts.authors == start)
-    return reposts.posts[ends]
+    return reposts.posts.compress(ends)
 
 
 def _spelled(quoting: Quoting, number: int) -> Ids:

@@ -2,9 +2,10 @@
 
 layer 3   ( A ··········· B )        In a layer, findOptimalChain joins the clusters of the layer below
 layer 2   (A ··· x)━(y ··· B)        in at most τ hops, each the strongest link between two of them.
-layer 1   A━m━x     y━━━━━━B         Inside each, the same is done from where the chain enters to where it leaves.
+layer 1   A━m━x     y━━━━━━B         Inside each, the same is done from its entrance to its exit.
 """
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -40,7 +41,7 @@ def layers_of(network: Network, count: int) -> Layers:
     once = once[np.argsort(-links[once], kind="stable")]
     edges = Edges(owners[once], neighbours[once], links[once])
     cuts = np.searchsorted(-edges.links, -thresholds, "right")
-    bands = (Edges(*(column[cuts[k] : cuts[k + 1]] for column in edges)) for k in range(count - 1))
+    bands = (edges.take(slice(*span)) for span in pairwise(cuts))
     layers = [_layer(network.hierarchy, band, above) for band, above in zip(bands, thresholds, strict=False)]
     return Layers(network.hierarchy, thresholds, layers)
 
@@ -73,7 +74,7 @@ def _cross(layers: Layers, start: int, end: int, tau: int) -> list[tuple[int, in
     chain = chain or widest(held_links(layer.graph), first, last, limits, floor=0.0, ceiling=ceiling)
     chain = chain or shortest(layer.graph, first, last, 0.0, NO_LIMITS)[0]
     crossings = []
-    for here, there in zip(chain, chain[1:], strict=False):
+    for here, there in pairwise(chain):
         at = layer.pairs.searchsorted(min(here, there) << 32 | max(here, there))
         ends = int(layer.crossings.sources[at]), int(layer.crossings.targets[at])
         crossings.append(ends if here < there else ends[::-1])
@@ -84,12 +85,12 @@ def _layer(hierarchy: Hierarchy, band: Edges, above: float) -> Layer:
     left, right = hierarchy.clusters(above, band.sources), hierarchy.clusters(above, band.targets)
     apart = np.flatnonzero(left != right)
     clusters = distinct(np.concatenate([left[apart], right[apart]]))
-    left, right = clusters.searchsorted(left[apart]), clusters.searchsorted(right[apart])
-    pairs = np.minimum(left, right) << 32 | np.maximum(left, right)
+    here, there = clusters.searchsorted(left[apart]), clusters.searchsorted(right[apart])
+    pairs = np.minimum(here, there) << 32 | np.maximum(here, there)
     order = np.argsort(pairs, kind="stable")
     order = order[run_starts(pairs[order])]
-    sources, targets, links = (column[apart[order]] for column in band)
-    forward = (left < right)[order]
+    sources, targets, links = band.take(apart[order])
+    forward = (here < there)[order]
     pairs = pairs[order]
     return Layer(
         clusters=clusters,

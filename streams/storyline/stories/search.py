@@ -24,7 +24,7 @@ def phrase_in(text: str) -> str | None:
 def matching(table: PostTable, index: PostIndex, query: str) -> Ids:
     """The posts that have every word and "quoted phrase" of a query."""
     terms = words_in(table, [phrase or word for phrase, word in _TERMS.findall(query)])
-    found = [with_phrase(table, index, terms.row(term)) for term in np.flatnonzero(terms.lengths)]
+    found = [with_phrase(table, index, terms.row(term)) for term in np.flatnonzero(terms.lengths).tolist()]
     return reduce(common, found) if found else NO_IDS
 
 

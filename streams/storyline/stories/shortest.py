@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyline.arrays import NO_IDS, Floats, Ids, kernel
+from storyline.arrays import NO_IDS, Floats, Ids, Longs, kernel
 from storyline.graph.network import NEARLY, Adjacency
 
 _scratch = threading.local()
@@ -40,7 +40,7 @@ def shortest(graph: Adjacency, start: int, end: int, floor: float, limits: Limit
 
 @kernel
 def _search(
-    starts: Ids,
+    starts: Longs,
     ids: Ids,
     links: Floats,
     start: int,

@@ -24,7 +24,7 @@ class Snapshot(NamedTuple):
     weights: tuple[float, ...]
     table: PostTable
     network: Network
-    index: PostIndex
+    post_index: PostIndex
     name_words: Rows
     samples: list[Sample]
 
@@ -38,7 +38,7 @@ def snapshot_of(corpus: Corpus, weights: tuple[float, ...]) -> Snapshot:
         weights=weights,
         table=table,
         network=network_of(weigh(table, corpus.counts, weights)),
-        index=index,
+        post_index=index,
         name_words=name_words,
         samples=Chance(subjects_of(table, index, name_words), []).calibrate(),
     )

@@ -1,4 +1,4 @@
-"""The `strongest` route: no chain in the full similarity graph has a higher MinEdge (Storytelling, Def. 3)."""
+"""The `strongest` route: no chain in the full similarity graph has a higher MinEdge (the paper's Def. 3)."""
 
 import math
 
@@ -56,8 +56,9 @@ def all_links(network: Network) -> Links:
         cut = network.bounds[entities] > floor
         if not cut.any():
             return kept.of(entities, floor)
-        parts = kept.of(entities[~cut], floor), full_rows(network.w, entities[cut], above=floor)
-        return Edges(*(np.concatenate(column) for column in zip(*parts, strict=True)))
+        return Edges.concatenate(
+            [kept.of(entities[~cut], floor), full_rows(network.w, entities[cut], above=floor)]
+        )
 
     def costs(entities: Ids, floor: float) -> Longs:
         return np.where(

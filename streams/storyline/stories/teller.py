@@ -14,6 +14,7 @@ from storyline.stories.messages import (
     NOTABLE,
     ClusterQuery,
     Direct,
+    EntityInfo,
     EntityList,
     EntityQuery,
     PostPage,
@@ -70,12 +71,7 @@ class Teller:
             snapshot=self.info,
             notable=direct.count > 0 or any(story.chance <= NOTABLE for story in stories),
             ends=described,
-            warnings=[
-                f"{end.name} is in {'only ' if end.posts else ''}{end.posts or 'no'} post{'s' * (end.posts != 1)}"
-                f"{' of those asked about' if scope.posts or scope.rejected else ''}."
-                for end in described
-                if end.posts < FEW_POSTS
-            ],
+            warnings=[_few_posts(end, scope) for end in described if end.posts < FEW_POSTS],
             direct=direct,
             stories=stories,
         )
@@ -172,6 +168,11 @@ class Teller:
         if not len(posts) and text.startswith("post:"):
             raise Refusal("bad_request", f"No post has the id {text.removeprefix('post:')!r}.")
         return int(posts[0]) if len(posts) else None
+
+
+def _few_posts(end: EntityInfo, scope: Scope) -> str:
+    posts = {0: "no posts", 1: "only 1 post"}.get(end.posts, f"only {end.posts} posts")
+    return f"{end.name} is in {posts}{' of those asked about' if scope.posts or scope.rejected else ''}."
 
 
 def _check_route(request: Request) -> None:

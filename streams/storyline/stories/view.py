@@ -64,7 +64,7 @@ class View:
 
 def view_of(snapshot: Snapshot, scope: Scope = WHOLE) -> View:
     """As a fresh run on just those posts would build it, given the same aliases."""
-    table, index, name_words = snapshot.table, snapshot.index, snapshot.name_words
+    table, index, name_words = snapshot.table, snapshot.post_index, snapshot.name_words
     kinds = scope.kinds or frozenset(Kind)
     weights = [weight * (kind in kinds) for kind, weight in zip(Kind, snapshot.weights, strict=True)]
     if scope._replace(kinds=None) == WHOLE:

@@ -35,7 +35,7 @@ class _Side:
         self._levels: list[tuple[Ids, Ids]] = []  # the entities that each level widened, and from where
 
     def widen(self, found: list[Edges]) -> None:
-        sources, targets, widths = (np.concatenate(column) for column in zip(*found, strict=True))
+        sources, targets, widths = Edges.concatenate(found)
         np.maximum.at(self.widths, targets, widths)
         best = np.flatnonzero(widths == self.widths[targets])
         best = best[np.argsort(targets[best], kind="stable")]

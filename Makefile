@@ -1,0 +1,42 @@
+PYTHON ?= python3
+DATA ?= ../shared/data
+
+.PHONY: demo test lint kafka bench pins
+
+demo: .venv/installed
+	.venv/bin/storyline demo $(ARGS)
+
+test: .venv/installed-dev
+	.venv/bin/pytest $(ARGS)
+
+lint: .venv/installed-dev
+	.venv/bin/ruff check .
+	.venv/bin/ruff format --check .
+	.venv/bin/mypy
+
+kafka:
+	$(PYTHON) deploy/kafka/local.py $(ARGS)
+
+# make bench NAME=graph
+bench: build/bench/installed
+	build/bench/bin/python -m tests.benchmarks.$(NAME) --data $(DATA) $(ARGS)
+
+pins: .venv/installed-dev
+	.venv/bin/pip install --quiet uv
+	.venv/bin/uv pip compile --quiet --universal --python-version 3.11 --extra dev --no-header --no-annotate \
+		pyproject.toml --output-file constraints.txt
+
+.venv/installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	.venv/bin/pip install --quiet --constraint constraints.txt --editable .
+	touch $@
+
+.venv/installed-dev: .venv/installed
+	.venv/bin/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	touch $@
+
+# The peers want other versions of some libraries, so they get an environment of their own.
+build/bench/installed: pyproject.toml
+	$(PYTHON) -m venv build/bench
+	build/bench/bin/pip install --quiet --editable '.[dev,bench]'
+	touch $@
