@@ -19,7 +19,7 @@ kafka:
 
 # make bench NAME=graph
 bench: build/bench/installed
-	build/bench/bin/python -m tests.benchmarks.$(NAME) --data $(DATA) $(ARGS)
+	build/bench/bin/python -m tests.benchmarks.$(NAME) $(DATA) $(ARGS)
 
 pins: .venv/installed-dev
 	.venv/bin/pip install --quiet uv

@@ -1,5 +1,6 @@
 from collections import Counter
-from string import ascii_lowercase
+from itertools import product
+from string import ascii_uppercase
 
 import numpy as np
 
@@ -100,6 +101,6 @@ def test_an_author_is_an_entity_once_mentioned():
 
 
 def test_short_names_in_different_roles_stay_apart():
-    texts = [a + b for a in ascii_lowercase for b in ["", *ascii_lowercase]]
+    texts = ["".join(letters) for letters in product(ascii_uppercase, repeat=3)]
     hashes = {hash_tagged(role, text) for role in Role for text in texts}
     assert len(hashes) == len(Role) * len(texts)

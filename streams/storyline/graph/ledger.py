@@ -123,9 +123,10 @@ class Ledger:
         digest -= _dot(self._keys.hashes[doomed], self._reposters[doomed])
 
         vocabulary = Vocabulary(*(n.since(size) for n, size in zip(self._numberings, sizes, strict=True)))
+        numbers, firsts = np.unique(name_ids, return_index=True)
         segment = Segment(
             vocabulary=vocabulary,
-            spellings=[posts.spellings[i] for i in np.flatnonzero(name_ids >= sizes[1]).tolist()],
+            spellings=[posts.spellings[i] for i in np.sort(firsts[numbers >= sizes[1]]).tolist()],
             copies=copies,
             deleted=doomed,
             slots=slots[added],

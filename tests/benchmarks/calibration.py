@@ -1,0 +1,63 @@
+"""How often random pairs are notable, and how often each route recovers a deleted connection."""
+
+import numpy as np
+
+from storyline.stories.coherence import rate
+from storyline.stories.coherent import coherent
+from storyline.stories.directory import Directory
+from storyline.stories.messages import NOTABLE, Request
+from storyline.stories.shortest import Limits
+from storyline.stories.strongest import strongest
+from tests.benchmarks.corpora import parser_for, print_table, random_pairs, snapshot_of, teller_of
+from tests.benchmarks.witnesses import LEAST_POSTS, cases_of, with_views
+
+INDIRECT = Limits(indirect=True)
+
+
+def random_rates(teller, snapshot, seed):
+    directory, activity = Directory(snapshot.listing), snapshot.post_index.by_entity.lengths
+    for least in (1, LEAST_POSTS):
+        pairs = random_pairs(np.random.default_rng(seed), np.flatnonzero(activity >= least), 2000)
+        replies = [teller.tell(Request(directory[start].id, directory[end].id)) for start, end in pairs]
+        yield f"{np.mean([reply.notable for reply in replies]):.1%}"
+    yield f"{np.mean([reply.direct.count > 0 for reply in replies]):.1%}"
+
+
+def recovery(snapshot, seed):
+    famous = set(np.argsort(-snapshot.post_index.by_entity.lengths)[:10].tolist())
+    rows, notable = {"coherent": [], "strongest": []}, []
+    for view, (start, end, _, witnesses) in with_views(snapshot, cases_of(snapshot, count=300, seed=seed)):
+        chain = next(coherent(view.subjects, start, end, INDIRECT), [])
+        score = rate(view.subjects, np.array(chain, np.int32))[0] if chain else None
+        notable.append(bool(chain) and view.chance.of(chain, score, indirect=True) <= NOTABLE)
+        for route, found in (
+            ("coherent", chain),
+            ("strongest", strongest(view.network, start, end, INDIRECT)),
+        ):
+            inner = set(found[1:-1])
+            rows[route].append(
+                (bool(inner & witnesses), len(inner & witnesses), len(inner), bool(inner & famous))
+            )
+    yield f"{np.mean(notable):.0%} of {len(notable)}"
+    means = {route: np.mean(values, axis=0) for route, values in rows.items()}
+    for hits, witnesses, inner, through_famous in means.values():
+        yield f"{hits:.2f} / {witnesses / inner:.2f} / {through_famous:.0%}"
+    yield f"{means['coherent'][0] / means['strongest'][0]:.2f}×"
+
+
+def main():
+    parser = parser_for(__doc__)
+    parser.add_argument("--seed", type=int, default=2027, help="the tuning uses seeds below 10")
+    arguments = parser.parse_args()
+    rows = []
+    for corpus in arguments.corpora:
+        snapshot, teller = snapshot_of(arguments.data, corpus), teller_of(arguments.data, corpus)
+        rows.append(
+            [corpus, *random_rates(teller, snapshot, arguments.seed), *recovery(snapshot, arguments.seed)]
+        )
+    header = ["", "Random pairs notable", "…of 10+ posts", "…of which direct", "Witness pairs notable"]
+    print_table([*header, "`coherent` hits / precision / via top ten", "`strongest`", "Hits"], rows)
+
+
+if __name__ == "__main__":
+    main()
