@@ -176,5 +176,7 @@ def _best_spellings(spellings: list[tuple[str, int]], kind: str) -> dict[str, st
 def _within(text: str, key: str) -> str:
     """The part of a text that folds to `key`: Cameron in Mr Cameron's."""
     parts = text.removesuffix("'s").removesuffix("’s").split()
-    runs = (" ".join(parts[a:b]) for a in range(len(parts)) for b in range(a + 1, len(parts) + 1))
+    runs = (
+        " ".join(parts[a:b]).rstrip(",:") for a in range(len(parts)) for b in range(a + 1, len(parts) + 1)
+    )
     return next((run for run in runs if fold(run) == key), key.title())

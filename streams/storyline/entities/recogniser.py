@@ -59,7 +59,7 @@ class Recogniser:
             parts.append(spans[spans[:, 3] < len(_ROLES)])
         spans = np.concatenate(parts)
         whole = [not _CUT_OFF.match(texts[number], end) for number, end in spans[:, (0, 2)].tolist()]
-        return spans[np.array(whole, bool)]
+        return spans.compress(whole, axis=0)
 
 
 @njit(cache=True, nogil=True)

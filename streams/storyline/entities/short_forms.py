@@ -3,9 +3,9 @@
 In this order:
 
 1. the one person whose full name is in the same post;
-2. the bearer who far outnumbers all others, if the two names keep the same company;
+2. the bearer with by far the best claim, by posts and by likeness of company;
 3. for a surname, the one bearer who is known to keep this post's company;
-4. no one, if the name is shared or common. Otherwise it is an entity of its own, like Madonna.
+4. no one, if the name is contested or common. Otherwise it is an entity of its own, like Madonna.
 """
 
 from collections import defaultdict
@@ -22,7 +22,7 @@ _LEAD = 3  # times the next claim
 _APART, _ALIKE = 0.02, 0.1  # likeness of company
 _FEW_PEOPLE = 2000  # among fewer, a namesake is unlikely enough for a rare surname to need no company
 _FAMOUS = 20  # posts
-_FAME = 40  # a short form this many times commoner than a full name is someone else; sooner if that is rare
+_FAME = 30  # a short form this many times commoner than a full name is someone else; sooner if that is rare
 _WITNESSES = 3  # posts that show a bearer in some company
 
 
@@ -57,7 +57,8 @@ def _bearers(usage: Usage) -> tuple[dict[int, list[int]], dict[int, list[int]]]:
         parts = usage.keys[key].split()
         if len(parts) < 2 or parts[0] in words.WIVES:
             continue
-        for word, bearers in ((parts[-1], surnames), (parts[0], first_names)):
+        formal = words.FORMAL_NAMES.get(parts[0], "")
+        for word, bearers in ((parts[-1], surnames), (parts[0], first_names), (formal, first_names)):
             short = usage.index.get(word, -1)
             if short >= 0 and free[short]:
                 bearers[short].append(key)
@@ -78,8 +79,8 @@ def _usual(usage: Usage, surnames: dict[int, list[int]], first_names: dict[int, 
     rivals: dict[int, list[int]] = {}
     for short in surnames.keys() | first_names.keys():
         if usage.person[short] or short in common:
-            bearers = {*surnames.get(short, ()), *first_names.get(short, ())}
-            rivals[short] = sorted(bearers, key=lambda key: (-count[key], key))
+            either = {*surnames.get(short, ()), *first_names.get(short, ())}
+            rivals[short] = sorted(either, key=lambda key: (-count[key], key))
     pairs = [(short, bearer) for short, bearers in rivals.items() for bearer in bearers[:_RIVALS]]
     likeness = dict(zip(pairs, usage.likeness(*columns(pairs)).tolist(), strict=True))
     few_people = usage.person.sum() < _FEW_PEOPLE

@@ -65,7 +65,7 @@ class Usage:
         return look_up(self.company, first, second)
 
     def likeness(self, first: Indices, second: Indices) -> NDArray[np.float64]:
-        """The cosine between the company of each pair's keys. NaN if either is only ever alone or with the other.
+        """The cosine between the company of each pair's keys. NaN if either has none but the other.
 
         A companion weighs `√(posts shared) · log(1 + all uses / its own)`: knowing a celebrity proves little.
         """
@@ -93,7 +93,7 @@ class Usage:
 
 
 def look_up(matrix: sparse.csr_array, rows: Indices, columns: Indices) -> NDArray[np.int32]:
-    """`matrix[rows, columns]`, by bisecting all its sorted rows at once. SciPy may scan a long row instead."""
+    """`matrix[rows, columns]`, by bisecting all its sorted rows at once. SciPy may scan a row instead."""
     low, end = matrix.indptr[rows].astype(np.int64), matrix.indptr[rows + 1]
     high = end.astype(np.int64)
     open_ = np.flatnonzero(low < high)

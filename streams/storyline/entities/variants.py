@@ -1,4 +1,4 @@
-"""Joins spellings of one name: spacing, plurals, middle names, misspellings and acronyms.
+"""Joins spellings of one name: spacing, plurals, middle names, misspellings, truncations and acronyms.
 
 A rule proposes a pair from the spelling, and the two names' company decides. The rarer joins the commoner.
 """
@@ -17,6 +17,7 @@ from storyline.entities.usage import Indices, Usage, columns
 # The likeness of company that a proposal needs. PLAIN needs none, and LIKELY none if there is no company.
 _PLAIN, _LIKELY, _POSSIBLE = 0.0, 0.02, 0.08
 _WELL_KNOWN = 10  # posts, before a name attracts misspellings
+_FULLNESS = (1, 3, 8)  # by words: Fox News makes a better main name than FoxNews, even if rarer
 _DOUBLED = re.compile(r"([a-z])\1")
 
 Proposal = tuple[int, int, float]
@@ -31,11 +32,12 @@ def join_variants(usage: Usage) -> Indices:
         *_spacings(usage, named),
         *_reductions(usage, named, count),
         *_misspellings(usage, repeated, count),
+        *_truncations(usage, repeated, count),
         *_acronyms(usage, repeated, count),
     ]
 
     def standing(key: int) -> tuple[int, int]:
-        return count[key] * (3 if " " in usage.keys[key] else 1), -key  # Fox News reads better than FoxNews
+        return count[key] * _FULLNESS[min(usage.keys[key].count(" "), 2)], -key
 
     pairs = [(a, b) if standing(a) < standing(b) else (b, a) for a, b, _ in proposals]
     rarer, commoner = columns(pairs)
@@ -118,6 +120,19 @@ def _misspellings(usage: Usage, repeated: list[int], count: list[int]) -> Iterat
                 continue
             elif len(right) > 5 and wrong[-1] == right[-1] and count[other] >= 10 * count[key]:
                 yield key, other, _POSSIBLE
+
+
+def _truncations(usage: Usage, repeated: list[int], count: list[int]) -> Iterator[Proposal]:
+    """A much commoner name, cut off inside its last word. Keys are sorted, so that name follows closely."""
+    for key in repeated:
+        text, longest = usage.keys[key], key
+        for other in range(key + 1, len(count) if " " in text else 0):
+            if not usage.keys[other].startswith(text):
+                break
+            if " " not in usage.keys[other][len(text) :] and count[other] > count[longest]:
+                longest = other
+        if count[longest] >= 10 * count[key]:
+            yield key, longest, _POSSIBLE
 
 
 def _acronyms(usage: Usage, repeated: list[int], count: list[int]) -> Iterator[Proposal]:

@@ -7,16 +7,16 @@ def _words(text: str) -> frozenset[str]:
 
 # Said before a person's name without being part of it. Royal and stage titles are part of it.
 TITLES = _words("""
-    mr mister mrs ms miss dr doctor prof professor sir dame rev reverend president pres prez potus vice vp elect
-    former ex pm prime minister chancellor senator sen rep representative congressman congresswoman gov
+    mr mister mrs ms miss dr doctor prof professor sir dame rev reverend president pres prez potus vice vp
+    elect former ex pm prime minister chancellor senator sen rep representative congressman congresswoman gov
     governor mayor judge speaker secretary sec ag gen sgt lt col capt officer sheriff chief coach ceo leader
     sr sra senor senora senhor senhora dra presidente presidenta ministro ministra senador senadora
     diputado diputada deputado deputada gobernador governador alcalde alcaldesa prefeito juez juiz
 """)
 # What friends and enemies put there instead.
 EPITHETS = _words("""
-    crooked corrupt lying lyin crazy creepy evil racist traitor liberal leftist conservative democrat dem
-    republican gop billionaire actor actress rapper singer comedian author journalist
+    crooked corrupt lying lyin crazy creepy evil racist killer traitor liberal leftist conservative
+    democrat dem republican gop billionaire actor actress rapper singer comedian author journalist
 """)
 # Before a bare surname these may be all that tells a wife from her husband.
 WIVES = _words("mrs ms miss sra senora senhora")
@@ -25,7 +25,7 @@ GENERATIONS = _words("jr junior sr senior ii iii iv filho neto hijo")
 ARTICLES = _words("the")
 COMPANY_FORMS = _words("inc corp ltd llc plc gmbh")
 # An organisation is often named without these.
-DESCRIPTORS = _words("party news channel network magazine corporation company")
+DESCRIPTORS = _words("party news channel network magazine corporation company government govt")
 # An acronym may skip these.
 CONNECTIVES = _words("of the for and on in de del la las los el y e da do das dos para")
 # What accounts add to their owner's name.
@@ -36,21 +36,22 @@ HANDLE_SUFFIXES = ("", "official", "oficial", "mp")
 FILLERS = _words("""
     rt mt via breaking watch video videos photo photos pic pics live update updated exclusive report urgent
     alert read listen icymi wow omg lol lmao wtf smh haha hey hi dear thanks thank please pls rip amp vote
-    anti pro says said ultima urgente foto fotos vivo gracias hola obrigado
+    bombshell anti pro says said ultima urgente foto fotos vivo gracias hola obrigado
 """)
 # A name made only of these is no one's.
 GENERIC = (TITLES | FILLERS | HONOURS | GENERATIONS | CONNECTIVES | COMPANY_FORMS | DESCRIPTORS) | _words("""
     a an i im me my we you your u ur he she it its they this that is are was be to at by or not no yes ok
     just now new top latest today tonight tomorrow yesterday morning night day week here more all
     monday tuesday wednesday thursday friday saturday sunday january february september october november
-    december tv radio fake mainstream msm media press story blog tweet retweet follow dm app god lord jesus christ allah man
-    woman mom mum dad mama papa daddy bro dude baby babe boy girl guys people police cops government govt
+    december tv radio fake mainstream msm media press story blog tweet retweet follow dm app
+    god lord jesus christ allah man
+    woman mom mum dad mama papa daddy bro dude baby babe boy girl guys people police cops
     hora noticias dios deus policia gobierno governo jaja jajaja
 """)
 # These are no one's alone, but can make up a name: State Department.
 VAGUE = _words("""
     state states court council team admin administration campaign dept department united real us usa uk
-    christian christians muslim muslims jew jews american americans white black left right
+    christian christians muslim muslims jew jews american americans pd white black left right
 """)
 
 # Too many people have these for one alone to say who is meant.

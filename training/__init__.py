@@ -1,0 +1,1 @@
+"""Trains the shipped recogniser. See docs/recogniser.md."""
