@@ -12,7 +12,7 @@ from itertools import islice
 from pathlib import Path
 
 from twarc.expansions import ensure_flattened
-from twitwi import normalize_tweet, normalize_tweets_payload_v2
+from twitwi import normalize_tweet
 
 from storyline.posts.parse import parse_record
 from storyline.sources.files import ReadOptions, read_file
@@ -54,7 +54,6 @@ def main(data):
     cases = [
         ("v1.1", v1, 20_000, "twitwi", normalize_tweet),
         ("v2 pages", pages, 10_000, "twarc", ensure_flattened),
-        ("v2 pages", pages, 10_000, "twitwi", normalize_tweets_payload_v2),
     ]
     print("| Input | Tweets | Storyline, µs a tweet | Peer, µs a tweet | Ratio |\n|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:

@@ -21,6 +21,7 @@ def test_input_past_a_limit_is_refused_under_a_memory_cap(tmp_path):
     ("layout", "size"),
     [
         ('\n{"text": "%s"}\n{"text": "Fog"}', 16_000_000),
+        ('{"text": "Sun"}\n{"text": "%s"}\n{"text": "Fog"}', 16_000_000),
         ('[\n{"text": "%s"},\n{"text": "Fog"}]', 16_000_000),
         ("text\n%s\nFog", 2_000_001),
         ("text\n%s\nFog", 1_000_000),

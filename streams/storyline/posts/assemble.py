@@ -84,7 +84,7 @@ def make_profile(
         raise Refused("bad_field", f"{handle!r} is not a handle")
     return Profile(
         folded,
-        str(account_id) if account_id and account_id != "-1" else None,  # archives write -1 for unknown
+        str(account_id) if account_id and account_id not in (-1, "-1") else None,  # -1: unknown to an archive
         tidy(name) if name else "",
         description or "",
         location or "",

@@ -56,11 +56,13 @@ def check_limits(record: Record) -> None:
         raise too_large("the parsed record", MAX_STORED_BYTES, "bytes")
     if size <= MAX_NAME_CHARS or not isinstance(record, Post):
         return
-    names = record.names or ()
-    if max(len(names), len(record.hashtags), len(record.mentions), len(record.links)) > MAX_ITEMS:
+    lists = (record.names or (), record.hashtags, record.mentions, record.links)
+    words = (record.id or "", record.author or "", record.reposted_by or "", *lists[0], *lists[1], *lists[2])
+    if len(" ".join(words + record.links)) <= min(MAX_NAME_CHARS, MAX_ITEMS):  # nearly always
+        return
+    if max(map(len, lists)) > MAX_ITEMS:
         raise too_large("a list of names, hashtags, mentions or links", MAX_ITEMS, "items")
-    words = (record.id or "", record.author or "", record.reposted_by or "")
-    if max(map(len, words + names + record.hashtags + record.mentions)) > MAX_NAME_CHARS:
+    if max(map(len, words)) > MAX_NAME_CHARS:
         raise too_large("an id, name, handle or hashtag", MAX_NAME_CHARS, "characters")
-    if size > MAX_LINK_CHARS and any(len(link) > MAX_LINK_CHARS for link in record.links):
+    if any(len(link) > MAX_LINK_CHARS for link in record.links):
         raise too_large("a link", MAX_LINK_CHARS, "characters")

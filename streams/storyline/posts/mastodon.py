@@ -27,6 +27,10 @@ class _Tag(Struct, gc=False):
     name: str
 
 
+class _Media(Struct, gc=False):
+    text_url: str | None = None
+
+
 class _Status(Struct, gc=False):
     uri: str = ""
     url: str | None = None
@@ -38,6 +42,7 @@ class _Status(Struct, gc=False):
     language: str | None = None
     tags: list[_Tag] | None = None
     mentions: tuple[_Account, ...] = ()
+    media_attachments: tuple[_Media, ...] = ()
     reblog: _Status | None = None
     quote: _Status | None = None
     quoted_status: _Status | None = None  # Mastodon puts this inside `quote`; Akkoma's `quote` is the status
@@ -66,6 +71,7 @@ def read_account(raw: bytes) -> list[Record]:
 
 def _to_post(status: _Status, seen_ms: int | None, not_shared: tuple[str | None, ...]) -> Post:
     text, links = _read_html(status.content or "")
+    not_shared += tuple(media.text_url for media in status.media_attachments)
     profiles = (_profile(status.account, seen_ms),) if status.account else ()
     return make_post(
         f"{status.spoiler_text}\n\n{text}" if status.spoiler_text else text,

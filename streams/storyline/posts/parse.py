@@ -6,7 +6,7 @@ import re
 import msgspec
 from msgspec import Raw
 
-from storyline.posts import flat, own
+from storyline.posts import flat, own, twitter_v2
 from storyline.posts.formats import find_contents, find_reader
 from storyline.posts.limits import (
     MAX_PAGE_ITEMS,
@@ -67,6 +67,10 @@ def _read_or_refuse(raw: bytes, depth: int) -> list[Record]:
 
 
 def _read(raw: bytes, depth: int) -> list[Record]:
+    if raw.startswith(b'{"data"') and (
+        records := twitter_v2.try_page(raw)
+    ):  # a page is long: skip its outline
+        return records
     try:
         return [own.read_post(raw)]
     except msgspec.ValidationError:

@@ -28,7 +28,7 @@ def fold(word: str) -> str:
         word = word.lower()
     elif len(word) <= MAX_NAME_CHARS:  # a longer one is refused later
         word = normalize("NFKC", normalize("NFKC", word).casefold())
-    return word if word.isalnum() else _SIGIL.sub("", word).rstrip()
+    return word if word.isidentifier() else _SIGIL.sub("", word).rstrip()
 
 
 def tidy(text: str) -> str:

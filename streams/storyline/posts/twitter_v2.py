@@ -94,13 +94,25 @@ _FOLLOWS = re.compile(r"/2/users/(\d+)/(followers|following)")
 
 
 def read_page(raw: bytes) -> list[Record]:
-    page = _decode_page(raw)
+    return _page_records(_decode_page(raw))
+
+
+def try_page(raw: bytes) -> list[Record] | None:
+    """The records, if this is plainly a page."""
+    try:
+        page = _decode_page(raw)
+    except msgspec.ValidationError:
+        return None
+    return _page_records(page) if page.includes.users or page.includes.tweets else None
+
+
+def _page_records(page: _Page) -> list[Record]:
     items = [page.data] if isinstance(page.data, _Item) else page.data or []
     if len(items) > MAX_PAGE_ITEMS:
         raise too_large("the page", MAX_PAGE_ITEMS, "items")
     if items and items[0].tweet_count is not None:
         raise Refused("unknown_format", "found counts of tweets per period; expected the tweets themselves")
-    reader = _Reader(page.includes)
+    reader = _Reader(page.includes, items)
     records: list[Record] = []
     for item in items:
         try:
@@ -111,7 +123,8 @@ def read_page(raw: bytes) -> list[Record]:
 
 
 def read_tweet(raw: bytes) -> list[Record]:
-    return _Reader(_Includes()).posts(_decode_tweet(raw))
+    tweet = _decode_tweet(raw)
+    return _Reader(_Includes(), [tweet]).posts(tweet)
 
 
 def read_compliance(raw: bytes) -> list[Record]:
@@ -138,73 +151,94 @@ def _profile(user: _User, seen_ms: int | None) -> Profile:
 class _Reader:
     """Reads tweets, looking up in a page's `includes` what a flattened tweet has in place."""
 
-    def __init__(self, includes: _Includes) -> None:
-        self._users = {user.id: user for user in includes.users}
-        self._handles = {user.username: user for user in includes.users}
+    def __init__(self, includes: _Includes, items: list[_Item]) -> None:
+        self._seen_ms = _latest_time(items)
+        profiles = [_profile(user, self._seen_ms) for user in includes.users if user.username]
+        self._profiles = {profile.id: profile for profile in profiles}
+        self._by_handle = {profile.handle: profile for profile in profiles}
         self._tweets = {tweet.id: tweet for tweet in includes.tweets}
         self._referenced: dict[str | int | None, Post] = {}
 
     def posts(self, tweet: _Item) -> list[Record]:
-        time_ms = parse_time(tweet.created_at) or time_in_id(str(tweet.id))
-        retweeted = self._reference(tweet, "retweeted")
+        retweeted, quoted = self._references(tweet)
         if retweeted is None:
-            post = resolve_marked_retweet(self._post(tweet, time_ms, time_ms))
+            post = resolve_marked_retweet(self._post(tweet, quoted))
         elif retweeted.text is None:
-            post = resolve_marked_retweet(self._post(tweet, time_ms, time_ms), str(retweeted.id))
+            post = resolve_marked_retweet(self._post(tweet, quoted), str(retweeted.id))
         else:
-            user = self._author(tweet)
-            profiles = (_profile(user, time_ms),) if user.username else ()
-            post = as_repost(self._once(retweeted, time_ms), account(user.username, user.id), profiles)
-        quoted = self._reference(retweeted or tweet, "quoted")
-        return [post] if quoted is None or quoted.text is None else [post, self._once(quoted, time_ms)]
+            post = as_repost(self._once(retweeted), *self._author(tweet))
+            quoted = self._references(retweeted)[1]
+        return [post] if quoted is None or quoted.text is None else [post, self._once(quoted)]
 
-    def _reference(self, tweet: _Item, kind: str) -> _Item | None:
+    def _references(self, tweet: _Item) -> tuple[_Item | None, _Item | None]:
+        """What the tweet retweets, and what it quotes."""
+        retweeted = quoted = None
         for reference in tweet.referenced_tweets or ():
-            if reference.type == kind:
-                return self._tweets.get(reference.id, reference)
-        return None
+            if reference.type == "retweeted":
+                retweeted = self._tweets.get(reference.id, reference)
+            elif reference.type == "quoted":
+                quoted = self._tweets.get(reference.id, reference)
+        return retweeted, quoted
 
-    def _author(self, tweet: _Item) -> _User:
-        if tweet.author is not None and tweet.author.username:
-            return tweet.author
-        return self._users.get(tweet.author_id) or _User(tweet.author_id)
+    def _author(self, tweet: _Item) -> tuple[str | None, tuple[Profile, ...]]:
+        profile = self._profiles.get(str(tweet.author_id))
+        if profile is None and tweet.author is not None and tweet.author.username:
+            profile = _profile(tweet.author, self._seen_ms)
+        return (account(None, tweet.author_id), ()) if profile is None else (profile.handle, (profile,))
 
-    def _once(self, tweet: _Item, seen_ms: int | None) -> Post:
-        if tweet.id not in self._referenced:
-            post = self._post(tweet, parse_time(tweet.created_at), seen_ms)
-            self._referenced[tweet.id] = resolve_marked_retweet(post)
-        return self._referenced[tweet.id]
+    def _once(self, tweet: _Item) -> Post:
+        post = self._referenced.get(tweet.id)
+        if post is None:
+            post = resolve_marked_retweet(self._post(tweet, self._references(tweet)[1]))
+            self._referenced[tweet.id] = post
+        return post
 
-    def _post(self, tweet: _Item, time_ms: int | None, seen_ms: int | None) -> Post:
+    def _post(self, tweet: _Item, quoted: _Item | None) -> Post:
         body = tweet.note_tweet or tweet
         if body.text is None:
             raise Refused("empty", 'the item has no "text"')
-        version_id = None if tweet.id is None else str(tweet.id)
+        version_id, time_ms = None if tweet.id is None else str(tweet.id), parse_time(tweet.created_at)
         post_id = tweet.edit_history_tweet_ids[0] if tweet.edit_history_tweet_ids else version_id
-        user, entities = self._author(tweet), body.entities
-        users = [user]
+        author, profiles = self._author(tweet)
         hashtags = mentions = links = None
-        if entities is not None:
-            hashtags = [hashtag.tag for hashtag in entities.hashtags]
-            mentions = [mention.username or "" for mention in entities.mentions]
-            links = self._links(tweet, entities.urls) if entities.urls else []
-            users += [self._handles.get(mention.username, mention) for mention in entities.mentions]
+        if (entities := body.entities) is not None:
+            hashtags = [hashtag.tag for hashtag in entities.hashtags] if entities.hashtags else ()
+            links = _links(entities.urls, version_id, quoted) if entities.urls else ()
+            mentions = [mention.username or "" for mention in entities.mentions] if entities.mentions else ()
+            profiles += self._mentioned(entities.mentions) if mentions else ()
         point = tweet.geo and tweet.geo.coordinates and tweet.geo.coordinates.coordinates
         return make_post(
             unescape(body.text),
             id=post_id,
             time_ms=time_ms if post_id == version_id else None,
-            author=account(user.username, user.id),
+            author=author,
             lang=tweet.lang,
             hashtags=hashtags,
             mentions=mentions,
             links=links,
             point=point[::-1] if point else (None, None),
-            edited_ms=0 if post_id == version_id else time_ms or 0,
-            profiles=tuple([_profile(u, seen_ms) for u in users if u.username and (u.id or u.name)]),
+            edited_ms=0 if post_id == version_id else time_ms or time_in_id(version_id) or 0,
+            profiles=profiles,
         )
 
-    def _links(self, tweet: _Item, urls: tuple[_Url, ...]) -> list[str]:
-        quoted = self._reference(tweet, "quoted")
-        links = [u.expanded_url or u.url or "" for u in urls if not (u.display_url or "").startswith("pic.")]
-        return without_tweets(links, str(tweet.id), str(quoted.id) if quoted else None)
+    def _mentioned(self, mentions: tuple[_User, ...]) -> tuple[Profile, ...]:
+        profiles = []
+        for user in mentions:
+            if user.username and (known := self._by_handle.get(user.username.lower())):
+                profiles.append(known)
+            elif user.username and (user.id or user.name):
+                profiles.append(_profile(user, self._seen_ms))
+        return tuple(profiles)
+
+
+def _latest_time(items: list[_Item]) -> int | None:
+    """The closest known to when the profiles were fetched."""
+    try:
+        return parse_time(max([item.created_at or "" for item in items], default=""))
+    except Refused:  # that tweet is rejected when its turn comes
+        return None
+
+
+def _links(urls: tuple[_Url, ...], tweet_id: str | None, quoted: _Item | None) -> list[str]:
+    links = [u.expanded_url or u.url or "" for u in urls if not (u.display_url or "").startswith("pic.")]
+    return without_tweets(links, tweet_id, str(quoted.id) if quoted else None)

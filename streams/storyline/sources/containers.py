@@ -34,6 +34,7 @@ DAMAGE: tuple[Any, ...] = (
     tarfile.TarError,
 )
 
+_PEEK_BYTES = 8192
 _DECOMPRESSORS: dict[bytes, Any] = {
     b"\x1f\x8b": igzip.open,
     **{b"BZh%d" % level: bz2.open for level in range(1, 10)},
@@ -53,7 +54,7 @@ def read_stream(stream: Any, name: str, options: ReadOptions, depth: int = 0) ->
     """`stream` is binary and has `peek`."""
     if depth > MAX_WRAPPING:
         raise UnreadableFile(f"it is packed more than {MAX_WRAPPING} levels deep; unpack it first")
-    start = stream.peek(512)[:512]
+    start = stream.peek(_PEEK_BYTES)
     for magic, decompress in _DECOMPRESSORS.items():
         if start.startswith(magic):
             with decompress(stream) as unpacked:
@@ -71,7 +72,7 @@ def read_stream(stream: Any, name: str, options: ReadOptions, depth: int = 0) ->
     elif start[257:263] in (b"ustar\0", b"ustar "):
         yield from read_parts(_tar_members(stream, options, depth + 1))
     else:
-        yield from read_text(stream, name, options)
+        yield from read_text(stream, start, name, options)
 
 
 def _read_zip(stream: IO[bytes], name: str, options: ReadOptions) -> Messages:

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
+from typing import IO
 
 import msgspec
 
@@ -36,6 +38,31 @@ def read_json_lines(lines: Iterator[str | None]) -> Messages:
             yield number, line.strip().encode(errors="surrogateescape") or _BLANK
 
 
+def is_plain_json_lines(start: bytes) -> bool:
+    """Whether a file's first bytes open a line that is one object, in UTF-8 and with ordinary line ends."""
+    line, newline, _ = start.partition(b"\n")
+    line = line.removesuffix(b"\r")
+    is_one_line = line.endswith(b"}") if newline else len(line) >= 4096
+    opening = line[:200].decode(errors="replace")
+    return is_one_line and opening.startswith('{"') and b"\r" not in line and not ENVELOPE.match(opening)
+
+
+def read_plain_json_lines(stream: IO[bytes]) -> Messages:
+    """Most large files are like this, and decoding them only to encode them again is the main cost."""
+    read_line = partial(stream.readline, MAX_RECORD_BYTES + 1)
+    for number, line in enumerate(iter(read_line, b""), 1):
+        size = len(line)
+        while len(line) > MAX_RECORD_BYTES and not line.endswith(b"\n"):
+            line = read_line()
+            if (size := size + len(line)) > HOPELESS_CHARS:
+                raise _hopeless(number)
+        yield number, (line.strip() or _BLANK) if size <= MAX_RECORD_BYTES else rejection_message(_TOO_LARGE)
+
+
+def _hopeless(line: int) -> UnreadableFile:
+    return UnreadableFile(f"line {line}: {_TOO_LARGE}; write one post a line")
+
+
 def read_document(pieces: Iterator[str]) -> Messages:
     """Each outermost object, whatever arrays hold them and however they are spread over lines."""
     parts: list[str] = []
@@ -53,7 +80,7 @@ def read_document(pieces: Iterator[str]) -> Messages:
             if size <= MAX_RECORD_BYTES:
                 parts.append(text)
             elif size > HOPELESS_CHARS:
-                raise UnreadableFile(f"line {first_line}: {_TOO_LARGE}; write one post a line")
+                raise _hopeless(first_line)
             if ends:
                 yield first_line, _join(parts) if size <= MAX_RECORD_BYTES else rejection_message(_TOO_LARGE)
                 parts, size = [], 0

@@ -9,7 +9,15 @@ from typing import IO
 
 from storyline.posts.limits import MAX_RECORD_BYTES, MAX_ROW_CHARS
 from storyline.sources.delimited import read_delimited
-from storyline.sources.json_text import ENVELOPE, HOPELESS_CHARS, read_document, read_json_lines, with_options
+from storyline.sources.json_text import (
+    ENVELOPE,
+    HOPELESS_CHARS,
+    is_plain_json_lines,
+    read_document,
+    read_json_lines,
+    read_plain_json_lines,
+    with_options,
+)
 from storyline.sources.options import Messages, ReadOptions, UnreadableFile
 
 _PIECE_CHARS = 1 << 16
@@ -17,7 +25,10 @@ _JSON = re.compile(r'\s*(?:(?:\[\s*)?\{\s*(?:"(?!")|\}|$)|\[\s*\]?\s*$|\[\s*[\["
 _SCRIPT = re.compile(r"\s*(?:window\.YTD|Grailbird\.data)\.[\w.]+\s*=")
 
 
-def read_text(stream: IO[bytes], name: str, options: ReadOptions) -> Messages:
+def read_text(stream: IO[bytes], start: bytes, name: str, options: ReadOptions) -> Messages:
+    """`start` is a peek at the stream's first bytes."""
+    if options == ReadOptions() and is_plain_json_lines(start):
+        return read_plain_json_lines(stream)
     # A byte that isn't valid stays in the text as a surrogate, so that only its record is rejected.
     text = io.TextIOWrapper(stream, encoding=options.encoding, errors="surrogateescape", newline="")
     pieces = iter(partial(text.readline, _PIECE_CHARS), "")  # lines, with long ones in parts
