@@ -29,7 +29,7 @@ def recovery(snapshot, seed):
     for view, (start, end, _, witnesses) in with_views(snapshot, cases_of(snapshot, count=300, seed=seed)):
         chain = next(coherent(view.subjects, start, end, INDIRECT), [])
         score = rate(view.subjects, np.array(chain, np.int32))[0] if chain else None
-        notable.append(bool(chain) and view.chance.of(chain, score, indirect=True) <= NOTABLE)
+        notable.append(bool(chain) and view.chance.of(chain, score) <= NOTABLE)
         for route, found in (
             ("coherent", chain),
             ("strongest", strongest(view.network, start, end, INDIRECT)),

@@ -27,6 +27,10 @@ EXTRA = [
         post(f"ad{n}", f"Rex Star sings in advert {n} by {END}", END, "Rex Star", day="2031-11-20")
         for n in range(4)
     ),
+    *(
+        post(f"tour{n}", f"Rex Star plays town {n}", "Rex Star", day=f"2031-{n % 12 + 1:02}-{n % 28 + 1:02}")
+        for n in range(80)
+    ),
     post("r1", "@bo thanks for the map", author="al"),
     post("r2", "Just met @cy downtown", author="bo"),
     post("r3", "Our garden opens Sunday", author="di"),
@@ -248,7 +252,7 @@ def test_post_search(teller):
     assert found(text='"chestnuts sold"') == found(text="unheardof") == []
     assert found(text="map @bo") == ["r1"]
     assert sorted(found(hop=("Una Tagg", "Duo Tagg"))) == ["h1", "h2"]
-    assert sorted(found(entities=("Rex Star",), until="2031-02-01")) == [f"gala{n}" for n in range(4)]
+    assert sorted(found(entities=("Rex Star", START), until="2031-02-01")) == [f"gala{n}" for n in range(4)]
     everything = found(entities=("Rex Star",))
     assert found(entities=("Rex Star",), offset=3, limit=2) == everything[3:5]
 

@@ -1,17 +1,19 @@
 """How often two random entities, about as active as a story's ends, have a story that scores as well."""
 
+import math
 from itertools import combinations_with_replacement
 from typing import NamedTuple
 
 import numpy as np
 
 from storyline.arrays import NO_IDS, Floats, Ids, Longs, distinct, on_all_cores
-from storyline.stories.coherence import Subjects, bridges, shared_posts
+from storyline.stories.coherence import INCOHERENT, Subjects, bridges, shared_posts
+from storyline.topics.likeness import likeness
 
 SAMPLES = 199  # pairs for each two bands of activity
-WORTHLESS = -6.0  # a score this low is no better than having no story
-_BANDS = np.array([2, 4, 10, 25, 75, 250, 1000, 5000])  # the least number of posts in each band but the first
+_BANDS = np.array([2, 4, 10, 25, 75, 250, 1000, 5000])  # the least posts of each band but the first
 _SMALLEST_POOL = 24
+_UNALIKE = 0.005
 
 
 class Sample(NamedTuple):
@@ -19,9 +21,8 @@ class Sample(NamedTuple):
 
     low: int
     high: int
-    indirect: bool  # whether pairs that share posts were scored too
-    shared: Longs
-    scores: Floats
+    shared: Longs  # how many posts each pair shares
+    scores: Floats  # of pairs that share none
 
 
 class Chance:
@@ -29,51 +30,64 @@ class Chance:
 
     def __init__(self, subjects: Subjects, samples: list[Sample]) -> None:
         self._subjects = subjects
-        self._samples = {sample[:3]: sample for sample in samples}
+        self._samples = {(sample.low, sample.high): sample for sample in samples}
         self._pools: dict[int, Ids] = {}
 
-    def of(self, chain: list[int], score: float, *, indirect: bool) -> float:
-        """A shared post beats any chain, unless it is forbidden; more shared posts beat fewer."""
-        shared = shared_posts(self._subjects, *chain) if len(chain) == 2 else 0
-        if not shared and score <= WORTHLESS:
+    def of(self, chain: list[int], score: float) -> float:
+        """One hop is measured by its posts, against all pairs; a longer chain, against pairs that need one.
+
+        The share is raised by its standard error, so that a lucky sample doesn't make stories notable.
+        """
+        if score <= INCOHERENT / 2:
             return 1.0
-        low, high = sorted(self._band(end) for end in (chain[0], chain[-1]))
-        sample = self._sample(low, high, indirect)
-        if shared:
-            as_good = sample.shared >= shared
+        start, end = chain[0], chain[-1]
+        sample = self._sample(*sorted((self._band(start), self._band(end))))
+        if len(chain) == 2:
+            as_good = sample.shared >= shared_posts(self._subjects, start, end)
         else:
-            as_good = (sample.scores >= score) | (not indirect and sample.shared > 0)
-        return (int(np.count_nonzero(as_good)) + 1) / (len(as_good) + 1)
+            as_good = sample.scores >= score + self._kinship(start, end)
+        count = int(np.count_nonzero(as_good)) + 1
+        return min((count + math.sqrt(count)) / (len(as_good) + 1), 1.0)
 
     def calibrate(self) -> list[Sample]:
-        """Draws every sample that a request for two entities with a direct hop allowed can need."""
-        bands = distinct(_BANDS.searchsorted(np.diff(self._subjects.activity), "right")).tolist()
+        """Draws every sample that a request can need."""
+        bands = distinct(_BANDS.searchsorted(self._subjects.by_entity.lengths, "right")).tolist()
         cells = list(combinations_with_replacement(bands, 2))[::-1]
-        on_all_cores(lambda a, b: [self._sample(*cell, False) for cell in cells[a:b]], len(cells), step=1)
-        return [self._samples[low, high, False] for low, high in cells]
+        on_all_cores(lambda a, b: [self._sample(*cell) for cell in cells[a:b]], len(cells), step=1)
+        return [self._samples[cell] for cell in cells]
+
+    def _kinship(self, start: int, end: int) -> float:
+        """A story counts for more between ends that are written about in the same words."""
+        subjects = self._subjects
+        posts = (subjects.by_entity.row(entity) for entity in sorted((start, end)))
+        return subjects.costs.kinship * math.log(
+            likeness(subjects.words, subjects.salience, *posts) + _UNALIKE
+        )
+
+    def _best_score(self, start: int, end: int) -> float:
+        score = float(bridges(self._subjects, start, end, NO_IDS, 3)[1].max(initial=-np.inf))
+        return score + self._kinship(start, end) if score > INCOHERENT / 2 else -np.inf
 
     def _band(self, entity: int) -> int:
-        activity = self._subjects.activity
-        return int(_BANDS.searchsorted(activity[entity + 1] - activity[entity], "right"))
+        return int(_BANDS.searchsorted(len(self._subjects.by_entity.row(entity)), "right"))
 
-    def _sample(self, low: int, high: int, indirect: bool) -> Sample:
-        if (low, high, indirect) not in self._samples:
+    def _sample(self, low: int, high: int) -> Sample:
+        if (low, high) not in self._samples:
             left, right = self._pool(low), self._pool(high)
             cells = len(left) * len(right)
-            drawn = np.random.default_rng([low, high]).choice(cells, min(cells, 2 * SAMPLES), replace=False)
+            drawn = np.random.default_rng([low, high]).choice(cells, min(cells, 3 * SAMPLES), replace=False)
             ends = zip(left[drawn // len(right)].tolist(), right[drawn % len(right)].tolist(), strict=True)
-            pairs = list(dict.fromkeys((min(a, b), max(a, b)) for a, b in ends if a != b))[:SAMPLES]
-            shared = np.array([shared_posts(self._subjects, *pair) for pair in pairs], np.int64)
-            scores = np.full(len(pairs), -np.inf)
-            for i in np.flatnonzero((shared == 0) | indirect):
-                scores[i] = bridges(self._subjects, *pairs[i], NO_IDS, 3)[1].max(initial=-np.inf)
-            self._samples[low, high, indirect] = Sample(low, high, indirect, shared, scores)
-        return self._samples[low, high, indirect]
+            pairs = list(dict.fromkeys((min(a, b), max(a, b)) for a, b in ends if a != b))
+            shared = [shared_posts(self._subjects, *pair) for pair in pairs]
+            apart = [pair for pair, posts in zip(pairs, shared, strict=True) if not posts][:SAMPLES]
+            scores = np.array([self._best_score(*pair) for pair in apart])
+            self._samples[low, high] = Sample(low, high, np.array(shared, np.int64), scores)
+        return self._samples[low, high]
 
     def _pool(self, band: int) -> Ids:
         """The band's entities, widened to the nearest in activity if they are few."""
         if band not in self._pools:
-            activity = np.diff(self._subjects.activity)
+            activity = self._subjects.by_entity.lengths
             pool = np.flatnonzero((_BANDS.searchsorted(activity, "right") == band) & (activity > 0))
             if len(pool) < _SMALLEST_POOL:
                 active = np.flatnonzero(activity)

@@ -1,11 +1,13 @@
 """Scores a chain by how well the posts of its hops agree, and searches for chains that score well.
 
-    A ──── X ──── B        score = Σ hops    log merit(post) + support · log(the pair's summed merit)
-      post   post                + Σ bridges log cosine(posts) − delay(posts) − fame · log(X's posts) − toll
-         ╰───╯
-    subject and time       The cosine is over TF-IDF, without the words of the chain's own names.
+    A ──── X ──── B      agreement(p, q) = (cosine(p, q) + bridge · salience(X)) / √(1 + days apart / patience)
+       p      q
+       ╰──────╯          score = log mean over choices of posts (Π merit · Π agreement)
+    subject and time           + support · Σ log(a hop's summed merit) − fame · Σ log(a bridge's posts) − tolls
 
-The posts are chosen jointly, by Viterbi's method over a bounded sample of each hop's posts.
+The cosine is over salient words, without the chain's own names. A bridge who is in the news for one thing
+is a subject in itself, and a celebrity is not. The score takes the mean, because among many posts some two
+agree by luck; the quotes are the best choice, by Viterbi's method. Both use a sample of each hop's posts.
 """
 
 from typing import NamedTuple
@@ -15,32 +17,39 @@ import numpy as np
 from storyline.arrays import Floats, Hashes, Ids, Longs, Rows, Singles, kernel, light_kernel
 from storyline.stories.index import Pairs
 
-UNSUPPORTED = -1e6  # added for a hop without a post
+INCOHERENT = -1000.0  # added for a hop without a post, or whose post disagrees with the one before
 _SAMPLE = 48  # posts a hop
 _WORDS = 32  # words a post
 _BRIDGES = 48  # two-hop chains scored
 _REACH = 24  # partners of each end tried for three hops
 _LONGER = 16  # three-hop chains scored
+_FULL_NORM = 10.0  # squared; that of ten average words, so that a word or two is no subject
 _DAY_MS = 86_400_000
-_UNRELATED = 0.004  # the cosine of posts with no word in common
+_UNRELATED = 0.002  # the agreement of posts with nothing in common
+_ONE_WORD = 0.6  # the part of the weightiest shared word that is put down to luck
+_SAME_TEXT = 0.95  # one text twice is a template, sent to one account after another
+_TINY = 1e-200
 
 
 class Costs(NamedTuple):
-    support: float = 0.3
-    fame: float = 0.25
-    delay: float = 0.5  # times log(1 + days apart / patience)
-    patience: float = 3.0
-    toll: float = 0.0
+    support: float = 0.7
+    fame: float = 0.75
+    toll: float = 2.0  # for each bridge
+    bridge: float = 0.06
+    patience: float = 20.0
+    least_agreement: float = 0.02
+    kinship: float = 2.5
 
 
 class Subjects(NamedTuple):
     """What coherence reads of a view."""
 
     pairs: Pairs
-    activity: Longs  # the starts of each entity's posts
+    by_entity: Rows
     times: Longs
     words: Rows
-    rarities: Singles
+    salience: Singles
+    entity_salience: Singles
     name_words: Rows
     costs: Costs
 
@@ -54,17 +63,18 @@ class _Sample(NamedTuple):
     weights: Singles
     lengths: Longs
     signatures: Hashes
-    scores: Floats
-    cosines: Floats  # with the best post of the hop before
+    norms: Floats  # below 1 for a post of few words
+    means: Floats  # over all ways to reach the post
+    bests: Floats
+    agreements: Floats  # with `previous`
     previous: Longs
 
 
 @kernel
-def rate(subjects: Subjects, chain: Ids) -> tuple[float, float, Ids]:
-    """A chain's score, the least cosine between its posts, and each hop's post or -1."""
+def rate(subjects: Subjects, chain: Ids) -> tuple[float, Ids]:
+    """A chain's score, and each hop's post or -1."""
     quotes = np.empty(len(chain) - 1, np.int32)
-    score, cosine = _rate(subjects, chain, _new_sample(len(quotes)), quotes)
-    return score, cosine, quotes
+    return _rate(subjects, chain, _new_sample(len(quotes)), quotes), quotes
 
 
 @kernel
@@ -88,7 +98,7 @@ def bridges(subjects: Subjects, start: int, end: int, avoid: Ids, max_hops: int)
         hops = 2 if inner[i, 1] < 0 else 3
         chain[0], chain[1], chain[2] = start, inner[i, 0], inner[i, 1]
         chain[hops] = end
-        priors[i], _ = _rate(subjects, chain[: hops + 1], sample, quotes)
+        priors[i] = _rate(subjects, chain[: hops + 1], sample, quotes)
     return inner[:count], priors[:count]
 
 
@@ -126,7 +136,7 @@ def _longer(subjects: Subjects, start: int, end: int, avoid: Ids, inner: Ids, pr
 
 
 @light_kernel
-def _rate(subjects: Subjects, chain: Ids, sample: _Sample, quotes: Ids) -> tuple[float, float]:
+def _rate(subjects: Subjects, chain: Ids, sample: _Sample, quotes: Ids) -> float:
     hops, posts, partners = len(chain) - 1, subjects.pairs.posts, subjects.pairs.partners
     head, tail = shared_posts(subjects, chain[0], chain[1]), shared_posts(subjects, chain[-2], chain[-1])
     backward = head > tail or (head == tail and chain[0] > chain[-1])  # the sample starts where posts are few
@@ -137,21 +147,24 @@ def _rate(subjects: Subjects, chain: Ids, sample: _Sample, quotes: Ids) -> tuple
         hop = hops - 1 - step if backward else step
         entry = _entry(partners, chain[hop], chain[hop + 1])
         sample.sizes[step] = 0
-        total += UNSUPPORTED if entry < 0 else _support(subjects, entry)
+        total += INCOHERENT if entry < 0 else _support(subjects, entry)
         if entry >= 0:
             _choose(subjects, sample, step, posts.starts[entry], posts.starts[entry + 1])
         for k in range(sample.sizes[step]):
             _load(subjects, chain, sample, step, k)
-            _extend(subjects, sample, step, k)
-    k, weakest = -1, 1.0
+            _extend(
+                subjects, chain[hop + backward], sample, step, k, _spans(subjects, chain, sample, step, k)
+            )
+    k = -1
     for step in range(hops - 1, -1, -1):
         if k < 0 and sample.sizes[step]:
-            k = int(np.argmax(sample.scores[step, : sample.sizes[step]]))
-            total += sample.scores[step, k]
+            k = int(np.argmax(sample.bests[step, : sample.sizes[step]]))
+            total += np.log(sample.means[step, : sample.sizes[step]].mean())
         quotes[hops - 1 - step if backward else step] = -1 if k < 0 else posts.ids[sample.entries[step, k]]
-        weakest = 0.0 if k < 0 else min(weakest, sample.cosines[step, k])
-        k = -1 if k < 0 else sample.previous[step, k]
-    return total, weakest
+        if k >= 0:
+            total += INCOHERENT * (sample.agreements[step, k] < subjects.costs.least_agreement)
+            k = sample.previous[step, k]
+    return total
 
 
 @light_kernel
@@ -182,45 +195,64 @@ def _load(subjects: Subjects, chain: Ids, sample: _Sample, step: int, k: int) ->
         for entity in chain:
             skip |= _among(names.ids[names.starts[entity] : names.starts[entity + 1]], word)
         if not skip:
-            words[count], weights[count] = word, subjects.rarities[word]
+            words[count], weights[count] = word, subjects.salience[word]
             norm += weights[count] ** 2
             signature |= np.uint64(1) << np.uint64(word & 63)
             count += 1
-    norm = np.sqrt(max(norm, 4 * np.log(len(subjects.times) + 1) ** 2 / 2))  # a word or two is no subject
     for i in range(count):
-        weights[i] /= norm
+        weights[i] /= np.sqrt(norm)
+    sample.norms[step, k] = np.sqrt(min(norm / _FULL_NORM, 1.0))
     sample.lengths[step, k], sample.signatures[step, k] = count, signature
 
 
 @light_kernel
-def _extend(subjects: Subjects, sample: _Sample, step: int, k: int) -> None:
-    """The best way to reach post k of this hop from a post of the one before."""
-    posts, costs = subjects.pairs.posts.ids, subjects.costs
-    post = posts[sample.entries[step, k]]
-    best, sample.previous[step, k], sample.cosines[step, k] = 0.0, -1, 1.0
-    for j in range(sample.sizes[step - 1] if step else 0):
-        before = posts[sample.entries[step - 1, j]]
-        cosine = _cosine(sample, step, j, k)
-        days = min(abs(subjects.times[post] - subjects.times[before]) / _DAY_MS, 3650.0)
-        score = sample.scores[step - 1, j] + np.log(cosine + _UNRELATED)
-        if j == 0 or score > best:
-            score -= costs.delay * np.log1p(days / costs.patience)
-        if j == 0 or score > best:
-            best, sample.previous[step, k], sample.cosines[step, k] = score, j, cosine
-    sample.scores[step, k] = best + np.log(subjects.pairs.merits[sample.entries[step, k]])
+def _spans(subjects: Subjects, chain: Ids, sample: _Sample, step: int, k: int) -> bool:
+    """Whether a post holds both ends of a longer chain, and so is no step on the way between them."""
+    post = subjects.pairs.posts.ids[sample.entries[step, k]]
+    return (
+        len(chain) > 2
+        and _entry(subjects.by_entity, chain[0], post) >= 0
+        and _entry(subjects.by_entity, chain[-1], post) >= 0
+    )
 
 
 @light_kernel
-def _cosine(sample: _Sample, step: int, j: int, k: int) -> float:
-    cosine = 0.0
+def _extend(subjects: Subjects, bridge: int, sample: _Sample, step: int, k: int, spans: bool) -> None:
+    """Reaches post k of this hop from the posts of the one before."""
+    posts, merits, costs = subjects.pairs.posts.ids, subjects.pairs.merits, subjects.costs
+    entry, earlier = sample.entries[step, k], sample.sizes[step - 1] if step else 0
+    merit = merits[entry] * (_UNRELATED if spans else 1.0)
+    topical = costs.bridge * min(subjects.entity_salience[bridge], 1.5) * merit
+    sample.norms[step, k] *= not spans
+    mean = best = 0.0 if earlier else 1.0
+    sample.previous[step, k], sample.agreements[step, k] = -1, 1.0
+    for j in range(earlier):
+        before = sample.entries[step - 1, j]
+        days = min(abs(subjects.times[posts[entry]] - subjects.times[posts[before]]) / _DAY_MS, 3650.0)
+        subject = _subject(sample, step, j, k, topical * merits[before])
+        agreement = (subject + _UNRELATED) / np.sqrt(1 + days / costs.patience)
+        mean += sample.means[step - 1, j] * agreement / earlier
+        if sample.bests[step - 1, j] * agreement > best:
+            best = sample.bests[step - 1, j] * agreement
+            sample.previous[step, k], sample.agreements[step, k] = j, agreement
+    sample.means[step, k], sample.bests[step, k] = mean * merit + _TINY, best * merit + _TINY
+
+
+@light_kernel
+def _subject(sample: _Sample, step: int, j: int, k: int, topical: float) -> float:
+    cosine = largest = 0.0
     for a in range(sample.lengths[step, k]):
         word = sample.words[step, k, a]
         if sample.signatures[step - 1, j] >> np.uint64(word & 63) & np.uint64(1):
             for b in range(sample.lengths[step - 1, j]):
                 if sample.words[step - 1, j, b] == word:
-                    cosine += sample.weights[step, k, a] * sample.weights[step - 1, j, b]
-    # One text twice adds nothing: it is the same post, or a template sent to one account after another.
-    return 0.05 if cosine > 0.9 else min(cosine, 0.6)
+                    term = sample.weights[step, k, a] * sample.weights[step - 1, j, b]
+                    cosine, largest = cosine + term, max(largest, term)
+    if cosine > _SAME_TEXT:
+        return 0.0
+    return (
+        min(cosine - _ONE_WORD * largest, 0.5) * sample.norms[step, k] * sample.norms[step - 1, j] + topical
+    )
 
 
 @kernel
@@ -235,6 +267,8 @@ def _new_sample(hops: int) -> _Sample:
         np.empty(shape, np.uint64),
         np.empty(shape),
         np.empty(shape),
+        np.empty(shape),
+        np.empty(shape),
         np.empty(shape, np.int64),
     )
 
@@ -246,7 +280,7 @@ def _support(subjects: Subjects, entry: int) -> float:
 
 @light_kernel
 def _fame(subjects: Subjects, entity: int) -> float:
-    posts = subjects.activity[entity + 1] - subjects.activity[entity]
+    posts = subjects.by_entity.starts[entity + 1] - subjects.by_entity.starts[entity]
     return subjects.costs.fame * float(np.log(np.float32(posts))) + subjects.costs.toll
 
 

@@ -1,6 +1,5 @@
 """Explains a hop by the very terms that make up its similarity."""
 
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +15,7 @@ from storyline.topics.words import spell_words
 _FEATURES_SHOWN = 4
 _POSTS_SHOWN = 3
 _SUBJECT_WORDS = 4
-_COMMON_WORD = 0.02  # in more of the posts than this, and no subject
+_LEAST_SALIENCE = 0.6
 
 
 class _Shared(NamedTuple):
@@ -31,25 +30,31 @@ class _Shared(NamedTuple):
     feature_terms: Floats
 
 
-def hop_of(quoting: Quoting, left: int, right: int, quote: int, previous_quote: int) -> Hop:
-    """`quote` is the post to lead with, or -1 to have one chosen."""
+def hop_of(quoting: Quoting, chain: list[int], quotes: list[int], number: int) -> Hop:
+    """`quotes` has the post that each hop of the chain leads with, or -1 to have one chosen."""
+    left, right, quote, before = (
+        chain[number],
+        chain[number + 1],
+        quotes[number],
+        quotes[number - 1] if number else -1,
+    )
     view, shared = quoting.view, _shared(quoting, left, right)
     evidence: list[Evidence] = []
     relation, by, lead = "", None, None
     if shared.posts_term:
-        best = chain([quote] if quote >= 0 else [], quoting.best(shared.posts, left, right, _POSTS_SHOWN))
+        best = ([quote] if quote >= 0 else []) + quoting.best(shared.posts, left, right, _POSTS_SHOWN)
         posts = list(dict.fromkeys(best))[:_POSTS_SHOWN]
-        quotes = [quoting.quote(post) for post in posts]
-        evidence.append(Evidence("tweet", None, shared.posts_term / shared.link, len(shared.posts), quotes))
-        (relation, by), lead = _relation(quoting, posts[0], left, right), quotes[0]
+        shown = [quoting.quote(post) for post in posts]
+        evidence.append(Evidence("tweet", None, shared.posts_term / shared.link, len(shared.posts), shown))
+        (relation, by), lead = _relation(quoting, posts[0], left, right), shown[0]
     if shared.reposts_term:
         rows = shared.reposts[-_POSTS_SHOWN:]
-        quotes = [quoting.quote(post) for post in view.table.reposts.posts[rows].tolist()]
+        shown = [quoting.quote(post) for post in view.table.reposts.posts[rows].tolist()]
         evidence.append(
-            Evidence("repost", None, shared.reposts_term / shared.link, len(shared.reposts), quotes)
+            Evidence("repost", None, shared.reposts_term / shared.link, len(shared.reposts), shown)
         )
         if not lead:
-            relation, by, lead = "reposted", int(view.table.reposts.reposters[rows[0]]), quotes[0]
+            relation, by, lead = "reposted", int(view.table.reposts.reposters[rows[0]]), shown[0]
     order = np.argsort(-shared.feature_terms, kind="stable")
     for at in order[:_FEATURES_SHOWN].tolist():
         share = float(shared.feature_terms[at]) / shared.link
@@ -61,9 +66,7 @@ def hop_of(quoting: Quoting, left: int, right: int, quote: int, previous_quote: 
         relation=relation or f"shared_{evidence[0].kind}",
         by=None if by is None else quoting.entity(by).id,
         quote=lead,
-        subject=_subject(quoting, previous_quote, quote, left)
-        if min(quote, previous_quote) >= 0 and lead
-        else [],
+        subject=_subject(quoting, before, quote, chain) if min(quote, before) >= 0 and lead else [],
         evidence=evidence,
         other_share=float(shared.feature_terms[order[_FEATURES_SHOWN:]].sum()) / shared.link,
     )
@@ -137,13 +140,13 @@ def _relation(quoting: Quoting, post: int, left: int, right: int) -> tuple[str, 
     return "named_together", None
 
 
-def _subject(quoting: Quoting, before: int, post: int, bridge: int) -> list[str]:
+def _subject(quoting: Quoting, before: int, post: int, chain: list[int]) -> list[str]:
     table, index = quoting.view.table, quoting.view.index
     words = set(table.words.row(before).tolist()) & set(table.words.row(post).tolist())
-    words -= set(quoting.view.subjects.name_words.row(bridge).tolist())
-    limit = max(_COMMON_WORD * len(table.slots), 3)
-    rare = sorted((len(index.by_word.row(word)), word) for word in words)[:_SUBJECT_WORDS]
-    wanted = {int(table.word_hashes[word]) for posts, word in rare if posts <= limit}
+    for entity in chain:
+        words -= set(quoting.view.subjects.name_words.row(entity).tolist())
+    salient = sorted((-index.salience[word], int(table.word_hashes[word])) for word in words)[:_SUBJECT_WORDS]
+    wanted = {hashed for salience, hashed in salient if -salience >= _LEAST_SALIENCE}
     if not wanted:
         return []
     spelled = spell_words(quoting.observation(post).post.text)

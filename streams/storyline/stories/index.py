@@ -7,6 +7,7 @@ import numpy as np
 from storyline.arrays import Bytes, Hashes, Ids, Longs, Rows, Singles, kernel
 from storyline.graph.numbering import Numbering
 from storyline.graph.table import Part, PostTable
+from storyline.topics.salience import salience_of
 
 CROWD = 12  # a post with more entities than this is a list, and says little about any two of them
 _SHORTEST_COPY = 5  # words; shorter texts are the same by accident
@@ -26,7 +27,8 @@ class PostIndex(NamedTuple):
     by_entity: Rows
     by_feature: Rows
     by_word: Rows
-    rarities: Singles  # each word's inverse document frequency
+    salience: Singles  # of each word
+    entity_salience: Singles
     copies: Ids  # how many accounts posted each post's text
     pairs: Pairs
 
@@ -42,7 +44,8 @@ def index_of(table: PostTable) -> PostIndex:
         by_entity=by_entity,
         by_feature=table.features.transposed(len(table.feature_hashes)),
         by_word=by_word,
-        rarities=np.log((len(table.slots) + 1) / (by_word.lengths + 0.5)).astype(np.float32),
+        salience=salience_of(by_word, len(table.slots)),
+        entity_salience=salience_of(by_entity, len(table.slots)),
         copies=copies,
         pairs=Pairs(Rows(starts, partners), supports, Rows(post_starts, posts), merits),
     )

@@ -66,7 +66,7 @@ def dispersion(view: View, chain: list[int]) -> float | None:
 
 
 def _alternatives(view: View, question: Question, route: Route) -> list[_Rated]:
-    rated = (_rate(view, question, route, chain) for chain in _chains(view, question, route))
+    rated = (_rate(view, route, chain) for chain in _chains(view, question, route))
     different = _different(rated, question.stops, by_posts=route == "coherent")
     return list(islice(different, question.request.alternatives or 1))
 
@@ -108,7 +108,7 @@ def _through_stops(view: View, question: Question, route: Route) -> list[int]:
 
 def _leads(view: View, question: Question) -> list[_Rated]:
     chains = leads(view.subjects, question.stops[0], question.limits)
-    rated = (_rate(view, question, "coherent", chain) for chain in chains)
+    rated = (_rate(view, "coherent", chain) for chain in chains)
     return list(
         islice(_different(rated, question.stops, by_posts=True), question.request.alternatives or _LEADS)
     )
@@ -125,20 +125,15 @@ def _different(found: Iterable[_Rated], stops: list[int], *, by_posts: bool) -> 
             yield each
 
 
-def _rate(view: View, question: Question, route: Route, chain: list[int]) -> _Rated:
-    score, _, quotes = rate(view.subjects, np.array(chain, np.int32))
-    return _Rated(
-        route, chain, quotes.tolist(), view.chance.of(chain, score, indirect=question.limits.indirect)
-    )
+def _rate(view: View, route: Route, chain: list[int]) -> _Rated:
+    score, quotes = rate(view.subjects, np.array(chain, np.int32))
+    return _Rated(route, chain, quotes.tolist(), view.chance.of(chain, score))
 
 
 def _story(quoting: Quoting, rated: _Rated) -> Story:
     route, chain, quotes, chance = rated
     leading = quotes if len(quotes) > 1 else [-1]
-    hops = [
-        hop_of(quoting, left, right, quote, previous)
-        for (left, right), (previous, quote) in zip(pairwise(chain), pairwise([-1, *leading]), strict=True)
-    ]
+    hops = [hop_of(quoting, chain, leading, number) for number in range(len(quotes))]
     similarities = [hop.similarity for hop in hops]
     return Story(
         route=route,

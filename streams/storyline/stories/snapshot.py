@@ -46,7 +46,14 @@ def snapshot_of(corpus: Corpus, weights: tuple[float, ...]) -> Snapshot:
 
 def subjects_of(table: PostTable, index: PostIndex, name_words: Rows) -> Subjects:
     return Subjects(
-        index.pairs, index.by_entity.starts, table.times, table.words, index.rarities, name_words, Costs()
+        index.pairs,
+        index.by_entity,
+        table.times,
+        table.words,
+        index.salience,
+        index.entity_salience,
+        name_words,
+        Costs(),
     )
 
 

@@ -1,0 +1,40 @@
+"""How much each word, or entity, says about what a post is about."""
+
+import numpy as np
+
+from storyline.arrays import Floats, Rows, Singles, kernel
+
+_PERIODS = 256
+_LEAST_POSTS = 20  # a period
+_FULL_BURST = 2.5
+_STEADY = 0.2  # the weight of a word that is used evenly, beside one that comes in bursts
+
+
+def salience_of(by_word: Rows, posts: int) -> Singles:
+    """Rarity times burstiness, scaled so that the mean square over all uses is 1.
+
+    "knows" and "tarmac" are about as rare, but only one belongs to an event. Burstiness is the log of how
+    much likelier two uses of a word are to fall in one period than two random posts are. The posts of
+    `by_word` must be numbered in order of time.
+    """
+    uses = by_word.lengths.astype(np.float64)
+    periods = min(max(posts // _LEAST_POSTS, 1), _PERIODS)
+    together = (_pairs_in_one_period(by_word, posts, periods) * periods + 16) / (uses * (uses - 1) + 4)
+    bursts = np.log(together).clip(0, _FULL_BURST) / _FULL_BURST
+    weights = np.log((posts + 1) / (uses + 0.5)) * (_STEADY + (1 - _STEADY) * bursts)
+    mean_square = (weights**2 * uses)[uses > 0].sum() / max(uses.sum(), 1)
+    salience: Singles = (weights / np.sqrt(mean_square or 1)).astype(np.float32)
+    return salience
+
+
+@kernel
+def _pairs_in_one_period(by_word: Rows, posts: int, periods: int) -> Floats:
+    pairs = np.zeros(len(by_word.starts) - 1)
+    for word in range(len(pairs)):
+        run = period_end = 0
+        for post in by_word.ids[by_word.starts[word] : by_word.starts[word + 1]]:
+            if post >= period_end:
+                run, period_end = 0, -(-(post * periods // posts + 1) * posts // periods)
+            pairs[word] += 2 * run
+            run += 1
+    return pairs
