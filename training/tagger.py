@@ -29,7 +29,8 @@ class Tagger(nn.Module):
         )
         self.expand = nn.Linear(_MEANING, WIDTH, bias=False)
         self.embeddings = nn.Parameter(torch.zeros(features.CODE_BLOCK, WIDTH))
-        self.layers = nn.ModuleList(nn.Linear(3 * WIDTH, WIDTH) for _ in DILATIONS)
+        self.layers = [nn.Linear(3 * WIDTH, WIDTH) for _ in DILATIONS]
+        self._registered = nn.ModuleList(self.layers)
         self.tags = nn.Linear(WIDTH, TAGS)
         self.codes = np.zeros((0, CODE_BYTES), np.uint8)
         self.codebooks = torch.zeros(CODE_BYTES, features.CODES, _MEANING)
@@ -53,7 +54,7 @@ class Tagger(nn.Module):
             return self.codebooks[torch.arange(CODE_BYTES), torch.from_numpy(self.codes)[words].long()].sum(
                 dim=1
             )
-        distinct, inverse = words.unique(return_inverse=True)
+        distinct, inverse = torch.unique(words, return_inverse=True)
         meaning: Tensor = self.encoder(self.facts[distinct].float())
         return meaning.index_select(0, inverse)
 
@@ -61,7 +62,7 @@ class Tagger(nn.Module):
     def quantise(self) -> None:
         """Residual k-means of every word's meaning. Code 0 is kept for unknown words."""
         self.eval()
-        rest = torch.cat([self.encoder(part.float()) for part in self.facts.split(20_000)])
+        rest = torch.cat([self.encoder(part.float()) for part in torch.split(self.facts, 20_000)])
         self.codebooks[0, 0], rest = rest[-1], rest[:-1]
         codes = np.zeros((len(rest) + 1, CODE_BYTES), np.uint8)
         for byte in range(CODE_BYTES):
@@ -102,7 +103,7 @@ class Tagger(nn.Module):
 def _nearest(points: Tensor, centres: Tensor) -> Tensor:
     lengths = centres.square().sum(dim=1)
     return torch.cat(
-        [torch.addmm(lengths, part, centres.T, alpha=-2).argmin(dim=1) for part in points.split(2000)]
+        [torch.addmm(lengths, part, centres.T, alpha=-2).argmin(dim=1) for part in torch.split(points, 2000)]
     )
 
 

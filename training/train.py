@@ -1,6 +1,6 @@
 """Trains the recogniser and writes its model file.
 
-python -m training.train [--data ../shared/data] [--vectors en_core_web_lg]
+python -m training.train [--data ../shared/data] [--english en_core_web_lg] [--spanish es_core_news_md]
 """
 
 import argparse
@@ -29,7 +29,8 @@ _TAUGHT = {"crisislex": 3_000, "ira": 45_000}  # at most this many texts for the
 def main() -> None:
     parser = argparse.ArgumentParser(description="Trains the recogniser.")
     parser.add_argument("--data", type=Path, default=Path("../shared/data"), help="the public corpora")
-    parser.add_argument("--vectors", default="en_core_web_lg", help="name or folder of that spaCy pipeline")
+    parser.add_argument("--english", default="en_core_web_lg", help="name or folder of that spaCy pipeline")
+    parser.add_argument("--spanish", default="es_core_news_md", help="likewise")
     parser.add_argument("--work", type=Path, default=Path("build/training"), help="keeps the slow steps")
     parser.add_argument("--out", type=Path, default=SHIPPED)
     options = parser.parse_args()
@@ -38,7 +39,8 @@ def main() -> None:
 
     labelled = corpora.labelled(options.data, "train")
     gold = [example for corpus in labelled.values() for example in corpus]
-    vocabulary = _vocabulary(options.work / "vocabulary.npz", options.data, options.vectors, gold)
+    vectors = options.english, options.spanish
+    vocabulary = _vocabulary(options.work / "vocabulary.npz", options.data, vectors, gold)
     silver = teacher.harmonise(_taught(options.work / "taught.jsonl", options.data), gold)
     print(f"{len(gold):,} texts labelled by people, {len(silver):,} by the teacher")
     tagger = train(gold + labelled["Spanish"], silver, vocabulary)  # the teacher knows no Spanish
@@ -95,10 +97,10 @@ def _fit(
         schedule.step()
 
 
-def _vocabulary(path: Path, data: Path, vectors: str, gold: list[Example]) -> Vocabulary:
+def _vocabulary(path: Path, data: Path, vectors: tuple[str, str], gold: list[Example]) -> Vocabulary:
     if not path.exists():
         tweets = [text for name in ("ira", "crisislex", "spanish") for text in corpora.unlabelled(data, name)]
-        vocabulary = build_vocabulary([example.text for example in gold], tweets, vectors)
+        vocabulary = build_vocabulary([example.text for example in gold], tweets, *vectors)
         np.savez(path, hashes=vocabulary.hashes, facts=vocabulary.facts)
     with np.load(path) as arrays:
         return Vocabulary(arrays["hashes"], arrays["facts"])

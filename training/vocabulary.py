@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from storyline.entities import tokens
 
-WORDS = 240_000
+WORDS = 300_000
+_SPANISH_SPELLINGS = 150_000
 _COMPONENTS = 96  # kept of each kind of vector
 
 
@@ -19,9 +20,11 @@ class Vocabulary(NamedTuple):
     facts: NDArray[np.float16]
 
 
-def build_vocabulary(labelled: Sequence[str], unlabelled: Sequence[str], vectors: str) -> Vocabulary:
-    """`vectors` is the name or folder of spaCy's en_core_web_lg."""
-    sources = [_spacy_vectors(vectors), _multilingual_vectors()]
+def build_vocabulary(
+    labelled: Sequence[str], unlabelled: Sequence[str], english: str, spanish: str
+) -> Vocabulary:
+    """`english` and `spanish` are the names or folders of spaCy pipelines. Only their vectors are read."""
+    sources = [_spacy_vectors(english), _spacy_vectors(spanish, _SPANISH_SPELLINGS), _multilingual_vectors()]
     trained, trained_counts = np.unique(tokens.tokenise(labelled)[:, tokens.WORD], return_counts=True)
     seen = np.concatenate(
         [_usage(unlabelled[first : first + 50_000]) for first in range(0, len(unlabelled), 50_000)]
@@ -93,11 +96,12 @@ def _by_case(
     return facts
 
 
-def _spacy_vectors(model: str) -> tuple[list[str], NDArray[np.float32]]:
+def _spacy_vectors(model: str, limit: int | None = None) -> tuple[list[str], NDArray[np.float32]]:
+    """A pipeline lists its spellings by frequency."""
     import spacy
 
     vocab = spacy.load(model, enable=["tok2vec"]).vocab
-    pairs = sorted(vocab.vectors.key2row.items(), key=lambda pair: pair[1])
+    pairs = list(vocab.vectors.key2row.items())[:limit]
     return [vocab.strings[key] for key, _ in pairs], vocab.vectors.data[[row for _, row in pairs]]
 
 

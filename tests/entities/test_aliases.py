@@ -141,6 +141,13 @@ def test_a_well_known_surname_does_not_go_to_a_rarely_named_relative():
     assert corpus["Varga"] == "varga"
 
 
+def test_a_famous_surname_goes_to_the_bearer_who_keeps_its_company():
+    posts = (
+        beside("Varga", "+Globex", 90) + beside("Otto Varga", "+Globex") + beside("Ilse Varga", "+Initech")
+    )
+    assert Corpus(posts)["Varga"] == "otto-varga"
+
+
 def test_a_common_first_name_bridges_nothing():
     corpus = Corpus([["John", "+Globex"], ["John", "+Initech"], ["John", "John Varga"], ["Madonna"]])
     assert [post[0] for post in corpus.posts] == [None, None, "john-varga", "madonna"]

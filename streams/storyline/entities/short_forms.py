@@ -8,6 +8,7 @@ In this order:
 4. no one, if the name is contested or common. Otherwise it is an entity of its own, like Madonna.
 """
 
+import re
 from collections import defaultdict
 
 import numpy as np
@@ -17,8 +18,9 @@ from scipy import sparse
 from storyline.entities import words
 from storyline.entities.usage import Indices, Usage, columns, look_up
 
+_DESCRIBED = re.compile(rf"(\w{{3,}}?) ?({'|'.join(sorted(words.DESCRIPTORS))})")
 _RIVALS = 4  # the most named bearers, who alone are weighed. A claim is posts × likeness²
-_LEAD = 3  # times the next claim
+_LEAD, _FAMOUS_LEAD = 3, 1.5  # times the next claim
 _APART, _ALIKE = 0.02, 0.1  # likeness of company
 _FEW_PEOPLE = 2000  # among fewer, a namesake is unlikely enough for a rare surname to need no company
 _FAMOUS = 20  # posts
@@ -63,9 +65,10 @@ def _bearers(usage: Usage) -> tuple[dict[int, list[int]], dict[int, list[int]]]:
             if short >= 0 and free[short]:
                 bearers[short].append(key)
     for key in np.flatnonzero(usage.organisation).tolist():  # Fox may be Fox News
-        word, _, rest = usage.keys[key].partition(" ")
-        if rest in words.DESCRIPTORS and (short := usage.index.get(word, -1)) >= 0 and free[short]:
-            surnames[short].append(key)
+        if described := _DESCRIBED.fullmatch(usage.keys[key]):
+            short = usage.index.get(described[1], -1)
+            if short >= 0 and free[short]:
+                surnames[short].append(key)
     return surnames, first_names
 
 
@@ -95,7 +98,9 @@ def _usual(usage: Usage, surnames: dict[int, list[int]], first_names: dict[int, 
             continue
         # A name that stands alone this often has one owner, or its readers would be lost.
         famous = count[short] >= max(3 * total, _FAMOUS) and short not in common
-        leads = claims[best] >= (2 if famous else _LEAD) * max((claims[other] for other in others), default=0)
+        leads = claims[best] >= (_FAMOUS_LEAD if famous else _LEAD) * max(
+            (claims[other] for other in others), default=0
+        )
         if short in common:
             supported = known and alike[best] >= _ALIKE and count[best] >= max(_WITNESSES, 0.6 * total)
         elif best not in surnames.get(short, ()):
