@@ -3,11 +3,15 @@
 import argparse
 import subprocess
 import sys
+from itertools import islice
 from pathlib import Path
 
+from storyline.sources.files import ReadOptions, read_file
 from storyline.store.folder import Folder
 from storyline.store.snapshots import load_snapshot, open_teller
+from tests.memory import batch_of
 
+BATCH = 2000
 BUILD = Path(__file__).parents[2] / "build"
 FILES = {"uk2015": "uk2015/*.gz", "pheme": "pheme/*.jsonl.gz", "ira": "ira/*.csv.gz"}
 
@@ -39,6 +43,13 @@ def snapshot_of(data, corpus):
 def teller_of(data, corpus):
     folder = folder_of(data, corpus)
     return open_teller(folder, folder.newest(), view_memory_mb=4096)
+
+
+def ira_batches(data, tweets=450_000):
+    """The first tweets of tweets/ira, as extract would put them on the log."""
+    records = (raw for path in files_of(data, "ira") for _, raw in read_file(path, options=ReadOptions()))
+    for offset in range(0, tweets, BATCH):
+        yield batch_of(list(islice(records, min(BATCH, tweets - offset))), first_offset=offset)
 
 
 def random_pairs(random, entities, count):
