@@ -81,7 +81,6 @@ class Service:
     def __init__(self, process, announced, prefix, log):
         self.process, self.brokers, self.prefix, self.log = process, announced["brokers"], prefix, log
         self.http = httpx.Client(base_url=announced["url"] or "", timeout=PATIENCE_S, trust_env=False)
-        self._producer = Producer({"bootstrap.servers": self.brokers, "log_level": 0})
 
     def close(self):
         self.http.close()
@@ -110,10 +109,11 @@ class Service:
             lambda: (status := self.status())["current"] and (status["snapshot"] or {}).get("posts") == posts
         )
 
-    def produce(self, topic, value, **fields):
+    def produce(self, topic, value, codec="none", **fields):
+        producer = Producer({"bootstrap.servers": self.brokers, "log_level": 0, "compression.type": codec})
         encoded = json.dumps(value).encode() if isinstance(value, dict) else value
-        self._producer.produce(self.prefix + topic, encoded, **fields)
-        assert self._producer.flush(PATIENCE_S) == 0
+        producer.produce(self.prefix + topic, encoded, **fields)
+        assert producer.flush(PATIENCE_S) == 0
 
     def consume(self, topic, count):
         """The topic's first messages."""

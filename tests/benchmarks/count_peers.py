@@ -113,9 +113,8 @@ def faust_table(brokers, topic, messages, folder):
             broker_max_poll_records=1,
             stream_processing_timeout=3600,
         )
-        table = app.Table(
-            "state", key_serializer="msgpack", value_serializer="msgpack", options={"driver": "rocksdict"}
-        )
+        table = app.Table("state", options={"driver": "rocksdict"})
+        table.key_serializer = table.value_serializer = "msgpack"  # as for Quix; JSON can't hold bytes
         admin = AdminClient({"bootstrap.servers": brokers})
         admin.create_topics([NewTopic(changelog := f"{topic}-faust-state-changelog", 1)])[changelog].result()
         counting, done = Counting(), asyncio.Event()

@@ -1,6 +1,7 @@
 """Routes and replies on tweets/ira, beside NetworKit's bidirectional searches on the same kept graph."""
 
 import time
+from itertools import pairwise
 
 import networkit
 import numpy as np
@@ -92,9 +93,7 @@ def compare(snapshot, teller, least_posts):
         search(*pairs[0])
         times[title] = np.percentile([timed(lambda: search(*pair)) for pair in pairs[1:]], [50, 99]) * 1e6  # noqa: B023
     bfs, dijkstra, *_ = times.values()
-    print(
-        f"{PAIRS:,} random pairs with {least_posts}+ posts in the largest component; {len(refused)} searches refused.\n"
-    )
+    print(f"{PAIRS:,} pairs with {least_posts}+ posts in the largest component; {len(refused)} refused.\n")
     print_table(
         ["", "Median µs", "p99 µs", "BFS / median", "Dijkstra / median", "Dijkstra's p99 / p99"],
         [
@@ -117,14 +116,10 @@ def compare_views(snapshot, folder):
         lambda: snapshots.snapshot_of(corpus_of(segments, authors="mentioned"), parse_weights("default"))
     )
     months = np.arange("2015-01", "2018-02", dtype="datetime64[M]").astype(str)
-    scopes = [
-        Scope(period_of(snapshot.table, f"{a}-01", f"{b}-01"))
-        for a, b in zip(months, months[1:], strict=False)
-    ]
+    scopes = [Scope(period_of(snapshot.table, f"{a}-01", f"{b}-01")) for a, b in pairwise(months)]
     shares = [timed(lambda: view_of(snapshot, scope)) / whole for scope in scopes]  # noqa: B023
-    print(
-        f"A full build takes {whole:.1f} s. A month's view takes {np.median(shares):.1%} of that, and at most {max(shares):.1%}."
-    )
+    print(f"A full build takes {whole:.1f} s.")
+    print(f"A month's view takes {np.median(shares):.1%} of that, and at most {max(shares):.1%}.")
 
 
 def main():

@@ -37,7 +37,11 @@ def test_posts_in_on_kafka_and_stories_out(system):
         request = {"id": "r1", "from": "Alice Brown", "to": "Carla White"}
         for key, value in ((b"good", request), (b"bad", b"not json"), (b"empty", None)):
             service.produce("story-requests", value, key=key, headers={"trace": b"t1"})
-        messages = {message.key(): message for message in service.consume("story-replies", 3)}
+        codecs = ("gzip", "lz4", "snappy", "zstd")
+        for codec in codecs:
+            service.produce("story-requests", json.dumps(request).encode() + b" " * 999, codec, key=codec)
+        messages = {message.key(): message for message in service.consume("story-replies", 7)}
+        assert all(messages[codec.encode()].value() == messages[b"good"].value() for codec in codecs)
         replies = {key: json.loads(message.value()) for key, message in messages.items()}
         assert messages[b"good"].headers() == [("trace", b"t1")]
         assert replies[b"bad"]["status"] == replies[b"empty"]["status"] == "bad_request"

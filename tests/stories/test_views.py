@@ -21,7 +21,7 @@ def snapshot():
 
 def test_the_view_unused_longest_goes_when_the_budget_is_passed(snapshot):
     first, second, third = (Scope(posts=(start, start + 50)) for start in range(3))
-    views = Views(snapshot, budget_bytes=int(2.5 * view_of(snapshot, first).size))
+    views = Views(snapshot, None, None, budget_bytes=int(2.5 * view_of(snapshot, first).size))
     kept = views.get(first)
     views.get(second)
     assert views.get(first) is kept
@@ -30,7 +30,7 @@ def test_the_view_unused_longest_goes_when_the_budget_is_passed(snapshot):
 
 
 def test_too_many_views_are_refused_and_none_holds_up_the_whole(snapshot, monkeypatch):
-    views, release = Views(snapshot, budget_bytes=1 << 30), threading.Event()
+    views, release = Views(snapshot, None, None, budget_bytes=1 << 30), threading.Event()
     monkeypatch.setattr(module, "view_of", lambda *arguments: release.wait() and view_of(*arguments))
     with ThreadPoolExecutor(MAX_WAITING + 1) as threads:
         asked = [threads.submit(views.get, Scope(posts=(0, stop + 1))) for stop in range(MAX_WAITING + 1)]

@@ -1,7 +1,7 @@
 """`storyline publish` and `storyline inspect`."""
 
 import sys
-from itertools import islice
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -15,8 +15,6 @@ from storyline_services.cli.running import run_node
 Files = Annotated[
     list[str], typer.Argument(metavar="FILE...", help="Files, folders, or - for standard input.")
 ]
-
-_INSPECTED_AT_ONCE = 500
 
 
 @with_settings(*PLACE, *PIPELINE)
@@ -69,37 +67,31 @@ def inspect(
     from msgspec.structs import replace
 
     from storyline.entities.finding import find_names
+    from storyline.kafka.bundles import bundled
     from storyline.posts.own import encode_record
     from storyline.posts.parse import parse_record
     from storyline.posts.records import Notice, Post, Rejection
-    from storyline.sources.files import UnreadableFile, read_file
+    from storyline.sources.files import read_file
     from storyline.sources.model import load_recogniser
-    from storyline_services.cli.inputs import Inputs
+    from storyline_services.cli.inputs import Inputs, shown
     from storyline_services.cli.output import warn
 
-    inputs, recogniser, failed = Inputs(files, column or (), date_order, encoding), load_recogniser(), False
-    for path in inputs.files:
-        usable = False
-        records = (
-            (line, each)
-            for line, raw in read_file(path, options=inputs.options)
-            for each in parse_record(raw)
-        )
-        try:
-            while some := list(islice(records, _INSPECTED_AT_ONCE)):
-                names = iter(find_names(recogniser, [each for _, each in some if isinstance(each, Post)]))
-                for line, record in some:
-                    if isinstance(record, Post):
-                        record = replace(record, names=tuple(name.text for name in next(names)), profiles=())
-                    if isinstance(record, Rejection):
-                        warn(f"{path}:{line}: {record.reason}")
-                    elif not isinstance(record, Notice):
-                        sys.stdout.buffer.write(encode_record(record) + b"\n")
-                        usable = True
-            if not usable:
-                warn(f"{path} has no usable post.")
-        except UnreadableFile as error:
-            warn(str(error))
-            usable = False
-        failed |= not usable
-    raise typer.Exit(int(failed))
+    inputs = Inputs(files, column or (), date_order, encoding)
+    if inputs.streams:
+        raise StorylineError("`inspect` reads files. `storyline publish` follows a stream.")
+    recogniser = load_recogniser()
+
+    def print_file(path: Path) -> None:
+        for bundle in bundled(shown(path), read_file(path, options=inputs.options)):
+            messages = zip(bundle.lines, bundle.records, strict=True)
+            records = [(line, each) for line, raw in messages for each in parse_record(raw)]
+            names = iter(find_names(recogniser, [each for _, each in records if isinstance(each, Post)]))
+            for line, record in records:
+                if isinstance(record, Post):
+                    record = replace(record, names=tuple(name.text for name in next(names)), profiles=())
+                if isinstance(record, Rejection):
+                    warn(f"{bundle.origin}:{line}: {record.reason}")
+                elif not isinstance(record, Notice):
+                    sys.stdout.buffer.write(encode_record(record) + b"\n")
+
+    raise typer.Exit(0 if inputs.use_files(print_file) else 1)

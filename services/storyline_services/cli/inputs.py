@@ -10,7 +10,7 @@ from xxhash import xxh3_64_hexdigest
 
 from storyline.errors import StorylineError
 from storyline.kafka.bundles import Bundle, bundled
-from storyline.sources.files import ReadOptions, UnreadableFile, find_files, read_file
+from storyline.sources.files import NoPosts, ReadOptions, UnreadableFile, find_files, other_files, read_file
 from storyline.store.folder import Folder, read_json, write_json
 from storyline.tallies import Tallies
 from storyline_services.cli.output import say, warn
@@ -19,6 +19,7 @@ from storyline_services.cli.progress import progress_bar
 Publish = Callable[[Iterable[Bundle]], Tallies | None]
 
 _STREAMS = ("ws://", "wss://")
+_NAMED_AT_MOST = 10
 
 
 class Inputs:
@@ -27,13 +28,11 @@ class Inputs:
     ) -> None:
         """Raises if one is missing, before anything has been started."""
         self.streams = [each for each in given if each.startswith(_STREAMS)]
-        self._named = [Path(each) for each in given if each not in self.streams]
-        for path in self._named:
+        named = [Path(each) for each in given if each not in self.streams]
+        for path in named:
             if str(path) != "-" and not path.exists():
                 raise StorylineError(f"There is no file or folder {path}.")
-        self.files = find_files(self._named)
-        if self._named and not self.files:
-            raise StorylineError(f"There are no files of posts in {self._named[0]}.")
+        self._files = [(path, find_files([path])) for path in named]
         if len(self.streams) > 1:
             raise StorylineError(
                 "One command follows one stream. Start another `storyline publish` for the next."
@@ -45,10 +44,14 @@ class Inputs:
             self.options = msgspec.convert(fields | ({"encoding": encoding} if encoding else {}), ReadOptions)
         except msgspec.ValidationError:
             raise StorylineError("--date-order is dmy or mdy.") from None
+        self.options.check()
+
+    def use_files(self, use: Callable[[Path], None]) -> bool:
+        """Reports each file for which `use` raises `UnreadableFile` and goes on. Returns whether all was well."""
+        return all([_use_all(named, files, use) for named, files in self._files])  # noqa: C419
 
     def send_files(self, publish: Publish) -> bool:
-        """Goes on past a file that can't be used, and returns whether there was none."""
-        return all([self._send_file(path, publish) for path in self.files])  # noqa: C419
+        return self.use_files(lambda path: self._send_file(path, publish))
 
     def follow_stream(
         self, publish: Publish, folder: Folder, tick: Callable[[], None] = lambda: None
@@ -61,18 +64,19 @@ class Inputs:
         saved = folder.path / "cursors" / f"{xxh3_64_hexdigest(url.encode())}.json"
         saved.parent.mkdir(parents=True, exist_ok=True)
         say(f"Following {origin}. Ctrl-C stops it.")
-        read = 0
+        read, total = 0, None
         with suppress(KeyboardInterrupt), progress_bar(origin):
             for events in follow(url, cursor=read_json(saved, int), stop=threading.Event()):
                 tick()
                 if events:
-                    publish(bundled(origin, events))
-                    write_json(saved, events[-1][0])
+                    if tallies := publish(bundled(origin, events)):
+                        total = tallies + (total or Tallies())
                     read += len(events)
-        say(f"{origin}: {read:,} read")
+                    write_json(saved, events[-1][0])
+        say(f"{origin}: {_summary(read, total)}")
 
-    def _send_file(self, path: Path, publish: Publish) -> bool:
-        name, read = "stdin" if str(path) == "-" else str(path).encode(errors="replace").decode(), 0
+    def _send_file(self, path: Path, publish: Publish) -> None:
+        name, read = shown(path), 0
 
         def counted(bundles: Iterable[Bundle]) -> Iterator[Bundle]:
             nonlocal read
@@ -86,25 +90,43 @@ class Inputs:
                     counted(bundled(name, read_file(path, options=self.options, on_progress=advance)))
                 )
         except UnreadableFile as error:
-            warn(f"{error}{f' The {read:,} records before that were published.' if read else ''}")
-            return False
-        if tallies is None:
-            say(f"{name}: {read:,} read and sent")
-            return read > 0
-        gone = f", {tallies.deleted:,} deleted" if tallies.deleted else ""
-        stored = max(tallies.stored, 0)
-        say(
-            f"{name}: {read:,} read, {stored:,} stored, {tallies.duplicate:,} duplicate, "
-            f"{tallies.notice:,} notices, {tallies.rejected:,} rejected{gone}"
-        )
-        if tallies.rejected:
+            if read:
+                raise UnreadableFile(f"{error}. The {read:,} records before that were published.") from error
+            raise
+        say(f"{name}: {_summary(read, tallies)}")
+        if tallies and tallies.rejected:
             warn("`storyline rejected` lists the reasons.")
-        usable = bool(
-            tallies.stored
-            or tallies.duplicate
-            or tallies.deleted
-            or (tallies.notice and not tallies.rejected)
-        )
-        if not usable:
-            warn(f"{name} has no usable post.")
-        return usable
+
+
+def shown(path: Path) -> str:
+    return "stdin" if str(path) == "-" else str(path).encode(errors="replace").decode()
+
+
+def _summary(read: int, tallies: Tallies | None) -> str:
+    if tallies is None:
+        return f"{read:,} read and sent"
+    gone = f", {tallies.deleted:,} deleted" if tallies.deleted else ""
+    return (
+        f"{read:,} read, {max(tallies.stored, 0):,} stored, {tallies.duplicate:,} duplicate, "
+        f"{tallies.notice:,} notices, {tallies.rejected:,} rejected{gone}"
+    )
+
+
+def _use_all(named: Path, files: Sequence[Path], use: Callable[[Path], None]) -> bool:
+    """Of a folder's files, one that holds something other than posts is no error, unless all do."""
+    used = failed = False
+    for path in files:
+        try:
+            use(path)
+            used = True
+        except UnreadableFile as error:
+            aside = path != named and isinstance(error, NoPosts)
+            warn(f"Passed over {error}" if aside else str(error))
+            failed |= not aside
+    if files != [named]:
+        if others := [shown(path) for path in other_files(named)]:
+            more = f" and {len(others) - _NAMED_AT_MOST:,} more" if others[_NAMED_AT_MOST:] else ""
+            say(f"Passed over in {shown(named)}: {', '.join(others[:_NAMED_AT_MOST])}{more}")
+        if not used:
+            warn(f"{shown(named)} has no usable post.")
+    return used and not failed

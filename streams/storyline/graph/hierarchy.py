@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyline.arrays import Floats, Ids, kernel
+from storyline.arrays import Floats, Ids, kernel, light_kernel
 from storyline.graph.similarity import Edges
 
 
@@ -75,7 +75,7 @@ def _clusters(parents: Ids, joins: Floats, entities: Ids, epsilon: float) -> Ids
     return labels
 
 
-@kernel
+@light_kernel
 def _bottleneck(parents: Ids, joins: Floats, left: int, right: int) -> float:
     link = np.inf
     while left != right and link > 0:

@@ -1,9 +1,9 @@
 """Scores a chain by how well the posts of its hops agree, and searches for chains that score well.
 
-    A ──── X ──── B      agreement(p, q) = (cosine(p, q) + bridge · salience(X)) / √(1 + days apart / patience)
+    A ──── X ──── B     agreement(p, q) = (cosine(p, q) + bridge · salience(X)) / √(1 + days / patience)
        p      q
-       ╰──────╯          score = log mean over choices of posts (Π merit · Π agreement)
-    subject and time           + support · Σ log(a hop's summed merit) − fame · Σ log(a bridge's posts) − tolls
+       ╰──────╯         score = log mean over choices of posts (Π merit · Π agreement)
+    subject and time          + Σ hops support · log(summed merit) − Σ bridges (fame · log(posts) + toll)
 
 The cosine is over salient words, without the chain's own names. A bridge who is in the news for one thing
 is a subject in itself, and a celebrity is not. The score takes the mean, because among many posts some two

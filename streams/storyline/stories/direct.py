@@ -5,6 +5,7 @@ import numpy as np
 from storyline.arrays import NO_IDS, Ids, common, distinct, joined
 from storyline.stories.messages import Direct
 from storyline.stories.quoting import Quoting
+from storyline.stories.search import spelled_posts
 
 _SHOWN = 5
 _ALIASES = 8
@@ -15,7 +16,7 @@ def direct_of(quoting: Quoting, start: int, end: int) -> Direct:
     view = quoting.view
     starts, ends = view.index.by_entity.row(start), view.index.by_entity.row(end)
     linked = distinct(joined([common(starts, ends), _reposted(quoting, start, end)], np.int32))
-    spelled_starts, spelled_ends = _spelled(quoting, start), _spelled(quoting, end)
+    spelled_starts, spelled_ends = quoting.remembered(_spelled, start), quoting.remembered(_spelled, end)
     spelled = [
         common(starts, spelled_ends),
         common(spelled_starts, ends),
@@ -45,7 +46,9 @@ def _spelled(quoting: Quoting, number: int) -> Ids:
     if entity.kind == "phrase":
         return NO_IDS
     names = [name for name in (entity.name, *entity.aliases[:_ALIASES]) if not name.startswith("@")]
-    return quoting.view.spelled_posts(number, (*names, entity.name.replace(" ", "").lstrip("@")))
+    return spelled_posts(
+        quoting.view.table, quoting.view.index, number, (*names, entity.name.replace(" ", "").lstrip("@"))
+    )
 
 
 def _overlap(quoting: Quoting, start: int, end: int) -> bool:

@@ -3,16 +3,18 @@
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from storyline.arrays import Floats, Ids, common, distinct, joined
 from storyline.graph.features import Kind, features_of, hash_feature
 from storyline.graph.similarity import terms
 from storyline.graph.table import Part
-from storyline.stories.messages import Evidence, Hop
+from storyline.stories.messages import Evidence, Hop, Quote
 from storyline.stories.quoting import Quoting
 from storyline.topics.words import spell_words
 
-_FEATURES_SHOWN = 4
+_FEATURES_SHOWN = 5
+_SLIGHT = 0.03  # a share that isn't listed when there are more features than that
 _POSTS_SHOWN = 3
 _SUBJECT_WORDS = 4
 _LEAST_SALIENCE = 0.6
@@ -30,45 +32,39 @@ class _Shared(NamedTuple):
     feature_terms: Floats
 
 
+class _Explanation(NamedTuple):
+    """All of a hop that doesn't depend on the chain around it."""
+
+    link: float
+    evidence: list[Evidence]
+    other_share: float
+    best_posts: list[int]
+    reposter: int | None
+
+
 def hop_of(quoting: Quoting, chain: list[int], quotes: list[int], number: int) -> Hop:
     """`quotes` has the post that each hop of the chain leads with, or -1 to have one chosen."""
-    left, right, quote, before = (
-        chain[number],
-        chain[number + 1],
-        quotes[number],
-        quotes[number - 1] if number else -1,
-    )
-    view, shared = quoting.view, _shared(quoting, left, right)
-    evidence: list[Evidence] = []
-    relation, by, lead = "", None, None
-    if shared.posts_term:
-        best = ([quote] if quote >= 0 else []) + quoting.best(shared.posts, left, right, _POSTS_SHOWN)
-        posts = list(dict.fromkeys(best))[:_POSTS_SHOWN]
-        shown = [quoting.quote(post) for post in posts]
-        evidence.append(Evidence("tweet", None, shared.posts_term / shared.link, len(shared.posts), shown))
-        (relation, by), lead = _relation(quoting, posts[0], left, right), shown[0]
-    if shared.reposts_term:
-        rows = shared.reposts[-_POSTS_SHOWN:]
-        shown = [quoting.quote(post) for post in view.table.reposts.posts[rows].tolist()]
-        evidence.append(
-            Evidence("repost", None, shared.reposts_term / shared.link, len(shared.reposts), shown)
-        )
-        if not lead:
-            relation, by, lead = "reposted", int(view.table.reposts.reposters[rows[0]]), shown[0]
-    order = np.argsort(-shared.feature_terms, kind="stable")
-    for at in order[:_FEATURES_SHOWN].tolist():
-        share = float(shared.feature_terms[at]) / shared.link
-        evidence.append(_feature_evidence(quoting, int(shared.features[at]), share, left, right))
-    evidence.sort(key=lambda each: -each.share)
+    left, right = chain[number : number + 2]
+    post, before = quotes[number], quotes[number - 1] if number else -1
+    link, evidence, other_share, best_posts, by = quoting.remembered(_explain, left, right)
+    relation, lead, subject = f"shared_{evidence[0].kind}", None, []
+    if best_posts:
+        if min(post, before) >= 0:
+            subject = _subject(quoting, before, post, chain)
+        post = best_posts[0] if post < 0 else post
+        (relation, by), lead = _relation(quoting, post, left, right), quoting.quote(post)
+        evidence = [_led_by(lead, each) if each.kind == "tweet" else each for each in evidence]
+    elif by is not None:
+        relation, lead = "reposted", next(each.posts[0] for each in evidence if each.kind == "repost")
     return Hop(
-        similarity=shared.link / float(view.network.volumes[left]),
-        strength=view.network.hierarchy.strength(shared.link),
-        relation=relation or f"shared_{evidence[0].kind}",
+        similarity=link / float(quoting.view.network.volumes[left]),
+        strength=quoting.view.network.hierarchy.strength(link),
+        relation=relation,
         by=None if by is None else quoting.entity(by).id,
         quote=lead,
-        subject=_subject(quoting, before, quote, chain) if min(quote, before) >= 0 and lead else [],
+        subject=subject,
         evidence=evidence,
-        other_share=float(shared.feature_terms[order[_FEATURES_SHOWN:]].sum()) / shared.link,
+        other_share=other_share,
     )
 
 
@@ -82,6 +78,36 @@ def posts_behind(quoting: Quoting, left: int, right: int) -> Ids:
     )
 
 
+def _explain(quoting: Quoting, left: int, right: int) -> _Explanation:
+    shared, reposts = _shared(quoting, left, right), quoting.view.table.reposts
+    evidence, best_posts, reposter = [], [], None
+    if shared.posts_term:
+        best_posts = quoting.best(shared.posts, left, right, _POSTS_SHOWN)
+        quotes = [quoting.quote(post) for post in best_posts]
+        evidence.append(Evidence("tweet", None, shared.posts_term / shared.link, len(shared.posts), quotes))
+    if shared.reposts_term:
+        rows = shared.reposts[-_POSTS_SHOWN:]
+        reposter = int(reposts.reposters[rows[0]])
+        quotes = [quoting.quote(post) for post in reposts.posts[rows].tolist()]
+        evidence.append(
+            Evidence("repost", None, shared.reposts_term / shared.link, len(shared.reposts), quotes)
+        )
+    shares, other_share = shared.feature_terms / shared.link, 0.0
+    order = np.argsort(-shares, kind="stable")
+    if len(order) > _FEATURES_SHOWN:
+        shown = min(max(int(np.count_nonzero(shares >= _SLIGHT)), 1), _FEATURES_SHOWN)
+        order, other_share = order[:shown], float(shares[order[shown:]].sum())
+    for feature, share in zip(shared.features[order].tolist(), shares[order].tolist(), strict=True):
+        evidence.append(_feature_evidence(quoting, feature, share, left, right))
+    evidence.sort(key=lambda each: -each.share)
+    return _Explanation(shared.link, evidence, other_share, best_posts, reposter)
+
+
+def _led_by(lead: Quote, evidence: Evidence) -> Evidence:
+    others = [quote for quote in evidence.posts if quote.id != lead.id]
+    return replace(evidence, posts=[lead, *others[: _POSTS_SHOWN - 1]])
+
+
 def _shared(quoting: Quoting, left: int, right: int) -> _Shared:
     table, index = quoting.view.table, quoting.view.index
     columns, values = terms(quoting.view.network.w, left, right)
@@ -89,11 +115,8 @@ def _shared(quoting: Quoting, left: int, right: int) -> _Shared:
     is_post, is_repost = features < 0, features >= len(table.feature_hashes)
     posts = columns[is_post]
     for end in (left, right):  # a mention of an end stands for the posts that it is in
-        if handle := quoting.entity(end).handle:
-            mention = np.uint64(hash_feature(Kind.MENTION, handle))
-            at = table.feature_hashes.searchsorted(mention)
-            if at < len(table.feature_hashes) and table.feature_hashes[at] == mention:
-                is_post |= features == at
+        for mention in quoting.remembered(_mentions_of, end):
+            is_post |= features == mention
     if not quoting.view.weights[Kind.TWEET]:
         posts = common(index.by_entity.row(left), index.by_entity.row(right))
     is_feature = ~(is_post | is_repost)
@@ -106,6 +129,16 @@ def _shared(quoting: Quoting, left: int, right: int) -> _Shared:
         features=features[is_feature],
         feature_terms=values[is_feature],
     )
+
+
+def _mentions_of(quoting: Quoting, number: int) -> list[int]:
+    """The features that are a mention of one of an entity's accounts."""
+    entity, hashes = quoting.entity(number), quoting.view.table.feature_hashes
+    handles = {entity.handle or "", *(alias[1:] for alias in entity.aliases if alias.startswith("@"))} - {""}
+    wanted = [np.uint64(hash_feature(Kind.MENTION, handle)) for handle in handles]
+    return [
+        at for each in wanted if (at := int(hashes.searchsorted(each))) < len(hashes) and hashes[at] == each
+    ]
 
 
 def _feature_evidence(quoting: Quoting, feature: int, share: float, left: int, right: int) -> Evidence:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime, timedelta
-from typing import Literal
+from typing import Any, Concatenate, Literal, ParamSpec, TypeVar
 
 import numpy as np
 
@@ -14,18 +14,37 @@ from storyline.stories.index import merits_of
 from storyline.stories.messages import EntityInfo, Quote
 from storyline.stories.view import View
 
+P = ParamSpec("P")
+T = TypeVar("T")
 ReadPost = Callable[[int], Observation]  # by slot
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _ALIASES_SHOWN = 8
 _CANDIDATES = 256
+_REMEMBERED = 20_000
 
 
 class Quoting:
+    """A view, with the names and posts that its numbers stand for. Safe to share between threads."""
+
     def __init__(self, view: View, directory: Directory, read: ReadPost, phrases: Sequence[str] = ()) -> None:
         self.view, self._directory, self._read, self._phrases = view, directory, read, phrases
+        self._memory: dict[tuple[object, ...], Any] = {}
+
+    def remembered(self, work: Callable[Concatenate["Quoting", P], T], *numbers: P.args, **_: P.kwargs) -> T:
+        """`work(self, *numbers)`, done once. Stories keep coming back to the same hubs and their hops."""
+        key = (work, *numbers)
+        found: T | None = self._memory.get(key)
+        if found is None:
+            if len(self._memory) >= _REMEMBERED:
+                self._memory.clear()
+            found = self._memory[key] = work(self, *numbers, **_)
+        return found
 
     def entity(self, number: int) -> Entity:
+        return self.remembered(Quoting._entity, number)
+
+    def _entity(self, number: int) -> Entity:
         if number < len(self._directory):
             return self._directory[number]
         phrase = f'"{self._phrases[number - len(self._directory)]}"'

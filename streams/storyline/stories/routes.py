@@ -52,17 +52,21 @@ def stories_of(quoting: Quoting, question: Question) -> list[Story]:
     return [_story(quoting, each) for each in found]
 
 
-def dispersion(view: View, chain: list[int]) -> float | None:
+def dispersion(quoting: Quoting, chain: list[int]) -> float | None:
     """The paper's coefficient (§III-A), with θ the median link of the spanning forest."""
-    size, levels = len(chain), view.network.hierarchy.levels
+    size, levels = len(chain), quoting.view.network.hierarchy.levels
     if size < 3:
         return None
     apart = sum(
         1 / (size + i - j)
         for i, j in combinations(range(size), 2)
-        if j - i > 1 and terms(view.network.w, chain[i], chain[j])[1].sum() < levels[len(levels) // 2]
+        if j - i > 1 and quoting.remembered(_link, chain[i], chain[j]) < levels[len(levels) // 2]
     )
     return max(1 - apart / (size - 2), 0.0)
+
+
+def _link(quoting: Quoting, left: int, right: int) -> float:
+    return float(terms(quoting.view.network.w, left, right)[1].sum())
 
 
 def _alternatives(view: View, question: Question, route: Route) -> list[_Rated]:
@@ -140,7 +144,7 @@ def _story(quoting: Quoting, rated: _Rated) -> Story:
         chance=chance,
         min_edge=min(similarities),
         avg_edge=sum(similarities) / len(hops),
-        dispersion=dispersion(quoting.view, chain),
+        dispersion=dispersion(quoting, chain),
         entities=[quoting.describe(entity) for entity in chain],
         hops=hops,
     )

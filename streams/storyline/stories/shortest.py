@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyline.arrays import NO_IDS, Floats, Ids, Longs, kernel
+from storyline.arrays import NO_IDS, Floats, Ids, Longs, light_kernel
 from storyline.graph.network import NEARLY, Adjacency
 
 _scratch = threading.local()
@@ -32,13 +32,14 @@ def shortest(graph: Adjacency, start: int, end: int, floor: float, limits: Limit
     """
     (starts, ids), links = graph
     labels = getattr(_scratch, "labels", None)
-    if labels is None or len(labels[0]) < len(starts):
-        labels = _scratch.labels = np.zeros((len(starts), 3), np.int32), np.empty((len(starts), 2))
-    chain, weakest = _search(starts, ids, links, start, end, floor, *limits, *labels)
-    return chain.tolist(), weakest
+    if labels is None or len(labels[1]) < len(starts):
+        labels = _scratch.labels = np.zeros((4, len(starts)), np.int32), np.empty((len(starts), 2))
+    max_hops, avoid, indirect = limits
+    length, weakest = _search(starts, ids, links, start, end, floor, max_hops, avoid, indirect, *labels)
+    return labels[0][0, :length].tolist(), weakest
 
 
-@kernel
+@light_kernel
 def _search(
     starts: Longs,
     ids: Ids,
@@ -51,28 +52,30 @@ def _search(
     indirect: bool,
     labels: Ids,
     scores: Floats,
-) -> tuple[Ids, float]:
+) -> tuple[int, float]:
     # Labels are numbered from 1 as entities are reached. An entity's mark is its label, negated on the
-    # end's side. `scores` holds each label's product and weakest link.
-    marks, entities, parents = labels[:, 0], labels[:, 1], labels[:, 2]
+    # end's side. `scores` holds each label's product and weakest link. The result goes in `chain`.
+    chain, marks, entities, parents = labels[0], labels[1], labels[2], labels[3]
     blocked = len(marks)
     for entity in avoid:
         marks[entity] = blocked
     marks[start], marks[end], entities[1], entities[2] = 1, -2, start, end
     parents[1] = parents[2] = 0
     scores[1, 0], scores[2, 0], scores[1, 1], scores[2, 1] = 1.0, 1.0, np.inf, np.inf
-    side, first, last, cost = 1, 1, 2, starts[start + 1] - starts[start]
-    other_first, other_last, other_cost = 2, 3, starts[end + 1] - starts[end]
+    side, first, last, cost = 1, 1, 2, _reach(starts, links, start, floor)
+    other_first, other_last, other_cost = 2, 3, _reach(starts, links, end, floor)
     count, hops, near, far, best, weakest = 3, 0, 0, 0, -1.0, 0.0
     while near == 0 and hops < max_hops and first < last:
         if other_cost < cost:
             side, cost, other_cost = -side, other_cost, cost
             first, last, other_first, other_last = other_first, other_last, first, last
-        level, cost = count, 0
+        level, cost, most = count, 0, 0.0
+        for label in range(other_first, other_last):
+            most = max(most, scores[label, 0])
         for label in range(first, last):
             for at in range(starts[entities[label]], starts[entities[label] + 1]):
                 link, entity = links[at], ids[at]
-                if link < floor * NEARLY:
+                if link < floor * NEARLY or scores[label, 0] * link * most < best * NEARLY:
                     break
                 if link < floor or marks[entity] == blocked:
                     continue
@@ -85,24 +88,33 @@ def _search(
                     if mark == 0:
                         mark, marks[entity], entities[count] = count, count * side, entity
                         count += 1
-                        cost += starts[entity + 1] - starts[entity]
+                        cost += _reach(starts, links, entity, floor)
                     parents[mark], scores[mark, 0], scores[mark, 1] = (
                         label,
                         product,
                         min(link, scores[label, 1]),
                     )
         first, last, hops = level, count, hops + 1
-    chain = np.empty(hops + 1 if near else 0, np.int32)
+    length = hops + 1 if near else 0
     near, far = (near, far) if side > 0 else (far, near)
     split, label = 0, near
     while label:
         split, label = split + 1, parents[label]
     for at in range(split):
         chain[split - 1 - at], near = entities[near], parents[near]
-    for at in range(split, len(chain)):
+    for at in range(split, length):
         chain[at], far = entities[far], parents[far]
     for label in range(1, count):
         marks[entities[label]] = 0
     for entity in avoid:
         marks[entity] = 0
-    return chain, weakest
+    return length, weakest
+
+
+@light_kernel
+def _reach(starts: Longs, links: Floats, entity: int, floor: float) -> int:
+    """About how many of an entity's links are as strong as `floor`, and no fewer."""
+    count = starts[entity + 1] - starts[entity]
+    while count > 64 and links[starts[entity] + count // 4] < floor:
+        count //= 4
+    return count

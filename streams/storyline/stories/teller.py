@@ -25,7 +25,7 @@ from storyline.stories.messages import (
     SnapshotInfo,
     Surroundings,
 )
-from storyline.stories.quoting import Quoting, ReadPost
+from storyline.stories.quoting import ReadPost
 from storyline.stories.routes import Question, stories_of
 from storyline.stories.search import matching, phrase_in, with_phrase
 from storyline.stories.shortest import NO_LIMITS, Limits
@@ -43,10 +43,9 @@ class Teller:
 
     def __init__(self, snapshot: Snapshot, info: SnapshotInfo, read: ReadPost, *, view_bytes: int) -> None:
         self.info = info
-        self._read = lru_cache(maxsize=4096)(read)
         self._directory = Directory(snapshot.listing)
-        self._views = Views(snapshot, budget_bytes=view_bytes)
-        self._whole = Quoting(self._views.whole, self._directory, self._read)
+        self._views = Views(snapshot, self._directory, lru_cache(maxsize=4096)(read), budget_bytes=view_bytes)
+        self._whole = self._views.whole
 
     def is_quick(self, request: Request) -> bool:
         """Whether the answer needs no view and no search of the full graph."""
@@ -56,7 +55,7 @@ class Teller:
 
     def tell(self, request: Request) -> Reply:
         scope, question = self._understand(request)
-        quoting = Quoting(self._views.get(scope), self._directory, self._read, scope.phrases)
+        quoting = self._views.get(scope)
         ends = question.stops[:1] if request.to is None else [question.stops[0], question.stops[-1]]
         described = [quoting.describe(end) for end in ends]
         direct = Direct() if request.to is None else direct_of(quoting, *ends)

@@ -18,7 +18,7 @@ from storyline.stories.chance import Chance, Sample
 from storyline.stories.epsilon import layers_of
 from storyline.stories.index import PostIndex, index_of
 from storyline.stories.messages import Refusal
-from storyline.stories.search import spelled_posts, with_phrase
+from storyline.stories.search import with_phrase
 from storyline.stories.snapshot import Snapshot, subjects_of, words_in
 
 
@@ -50,7 +50,6 @@ class View:
         self.subjects = subjects_of(table, index, name_words)
         self.chance = Chance(self.subjects, list(samples))
         self.layers = lru_cache(maxsize=3)(partial(layers_of, self.network))
-        self.spelled_posts = lru_cache(maxsize=4096)(partial(spelled_posts, table, index))
 
     @cached_property
     def size(self) -> int:

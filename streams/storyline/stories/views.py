@@ -3,9 +3,11 @@
 import threading
 from collections import OrderedDict
 
+from storyline.stories.directory import Directory
 from storyline.stories.messages import Refusal
+from storyline.stories.quoting import Quoting, ReadPost
 from storyline.stories.snapshot import Snapshot
-from storyline.stories.view import WHOLE, Scope, View, view_of
+from storyline.stories.view import WHOLE, Scope, view_of
 
 MAX_WAITING = 8
 
@@ -13,14 +15,17 @@ MAX_WAITING = 8
 class Views:
     """Safe to share between threads. Views are built one at a time, and never hold up one that is ready."""
 
-    def __init__(self, snapshot: Snapshot, *, budget_bytes: int) -> None:
-        self.whole = view_of(snapshot)
+    def __init__(
+        self, snapshot: Snapshot, directory: Directory, read: ReadPost, *, budget_bytes: int
+    ) -> None:
+        self._directory, self._read = directory, read
+        self.whole = Quoting(view_of(snapshot), directory, read)
         self._snapshot, self._budget_bytes = snapshot, budget_bytes
-        self._ready: OrderedDict[Scope, View] = OrderedDict()
+        self._ready: OrderedDict[Scope, Quoting] = OrderedDict()
         self._waiting: list[Scope] = []
         self._lock, self._building = threading.Lock(), threading.Lock()
 
-    def ready(self, scope: Scope) -> View | None:
+    def ready(self, scope: Scope) -> Quoting | None:
         if scope == WHOLE:
             return self.whole
         with self._lock:
@@ -28,7 +33,7 @@ class Views:
                 self._ready.move_to_end(scope)
             return self._ready.get(scope)
 
-    def get(self, scope: Scope) -> View:
+    def get(self, scope: Scope) -> Quoting:
         """Blocks while the view is built."""
         if view := self.ready(scope):
             return view
@@ -46,12 +51,13 @@ class Views:
             with self._lock:
                 self._waiting.remove(scope)
 
-    def _build(self, scope: Scope) -> View:
-        view = view_of(self._snapshot, scope)
+    def _build(self, scope: Scope) -> Quoting:
+        view = Quoting(view_of(self._snapshot, scope), self._directory, self._read, scope.phrases)
         with self._lock:
             self._ready[scope] = view
             while (
-                len(self._ready) > 1 and sum(each.size for each in self._ready.values()) > self._budget_bytes
+                len(self._ready) > 1
+                and sum(each.view.size for each in self._ready.values()) > self._budget_bytes
             ):
                 self._ready.popitem(last=False)
         return view
