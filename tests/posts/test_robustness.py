@@ -76,8 +76,16 @@ def test_nesting():
     def nested(depth):
         return parse_record(b'{"text": "a", "extra": %b}' % (b"[" * depth + b"]" * depth))
 
-    assert nested(200) == [Post("a")]
-    assert nested(400_000)[0].reason == "the record is nested too deeply"
+    assert nested(199) == [Post("a")]
+    for depth in (200, 400_000):
+        assert nested(depth)[0].reason == "the record's nesting is over the limit of 200 levels"
+
+
+def test_brackets_in_strings_are_not_nesting():
+    text = '\\"[{' * 300 + "\\"
+    assert examples.parse({"text": text, "extra": [[]] * 300}) == [Post(text)]
+    hidden = b'{"text": "a", "extra": %b0%b}' % (b'["]", ' * 200, b"]" * 200)
+    assert parse_record(hidden)[0].code == "too_large"
 
 
 @pytest.mark.parametrize(

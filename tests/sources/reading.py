@@ -1,12 +1,39 @@
 """Shared by the tests of files."""
 
 import io
-from zipfile import ZIP_DEFLATED, ZipFile
+import json
+import tarfile
+from contextlib import suppress
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from openpyxl import Workbook
 
 from storyline.posts.parse import parse_record
-from storyline.sources.files import ReadOptions, read_file
+from storyline.sources.files import NoPosts, ReadOptions, find_files, read_file
+
+
+def script(name, items):
+    """A file of a personal archive."""
+    return f"window.YTD.{name} = {json.dumps(items, indent=2)}"
+
+
+OWNER = {"email": "ada@example.org", "username": "Ada", "accountId": "7", "accountDisplayName": "Ada Quill"}
+_TWEET = {"id": "2", "created_at": "Thu Apr 30 21:30:00 +0000 2015", "full_text": "Fog…"}
+ARCHIVE = {
+    "Your archive.html": "<html>",
+    "assets/js/app.js": "let a;",
+    "data/account.js": script("account.part0", [{"account": OWNER}]),
+    "data/direct-messages.js": script("direct_messages.part0", [{"text": "private"}]),
+    "data/follower.js": script("follower.part0", [{"follower": {"accountId": "8"}}]),
+    "data/following.js": "window.YTD.following.part0 = [ ]",
+    "data/note-tweet.js": script(
+        "note_tweet.part0",
+        [{"noteTweet": {"createdAt": "2015-04-30T21:30:00.000Z", "core": {"text": "Fog again"}}}],
+    ),
+    "data/tweets-part3.js": script(
+        "tweets.part3", [{"tweet": _TWEET | {"geo": {"coordinates": ["53.8", "-1.55"]}}}]
+    ),
+}
 
 
 def read_lines(path, **options):
@@ -18,6 +45,29 @@ def read_lines(path, **options):
 
 def read(path, **options):
     return [record for _, record in read_lines(path, **options)]
+
+
+def read_all(folder):
+    records = []
+    for path in find_files([folder]):
+        with suppress(NoPosts):
+            records += read(path)
+    return records
+
+
+def zipped(files):
+    with ZipFile(data := io.BytesIO(), "w", ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(ZipInfo(name), content, ZIP_DEFLATED)
+    return data.getvalue()
+
+
+def tarred(name, content):
+    with tarfile.open(fileobj=(data := io.BytesIO()), mode="w") as archive:
+        member = tarfile.TarInfo(name)
+        member.size = len(content)
+        archive.addfile(member, io.BytesIO(content))
+    return data.getvalue()
 
 
 def saved(folder, content, name="posts"):

@@ -4,7 +4,6 @@ import io
 import json
 import lzma
 import sys
-import tarfile
 import zipfile
 from collections import Counter
 from pathlib import Path
@@ -17,30 +16,15 @@ from msgspec.structs import replace
 
 from storyline.posts.records import Deletion, Follow, Notice, Post, Profile, Rejection
 from storyline.sources.containers import zstd
-from storyline.sources.files import ReadOptions, UnreadableFile, find_files, read_file
+from storyline.sources.files import ReadOptions, UnreadableFile, find_files, other_files, read_file
 from storyline.sources.json_text import _segments
 from tests.posts import examples
 from tests.posts.fuzzing import SCALE, check_parses_soundly, mutate_bytes
-from tests.sources.reading import read, read_lines, saved, workbook
+from tests.sources.reading import ARCHIVE, read, read_all, read_lines, saved, tarred, workbook, zipped
 
 OBJECTS = [{"id": "1", "text": 'Fog } "é" \\'}, {"id": "2", "text": "[Rain {"}]
 POSTS = [Post(each["text"], each["id"]) for each in OBJECTS]
 LINES = "".join(json.dumps(each) + "\n" for each in OBJECTS).encode()
-
-
-def zipped(files):
-    with zipfile.ZipFile(data := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in files.items():
-            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
-    return data.getvalue()
-
-
-def tarred(name, content):
-    with tarfile.open(fileobj=(data := io.BytesIO()), mode="w") as archive:
-        member = tarfile.TarInfo(name)
-        member.size = len(content)
-        archive.addfile(member, io.BytesIO(content))
-    return data.getvalue()
 
 
 SAVED_AS = {
@@ -128,36 +112,12 @@ def test_long_envelopes_are_cut_into_their_posts(tmp_path):
     assert read(path) == POSTS * 3000
 
 
-ARCHIVE = {
-    "Your archive.html": "<html>",
-    "assets/js/app.js": "let a;",
-    "data/account.js": 'window.YTD.account.part0 = [{"account": {"email": "ada@example.org", '
-    '"username": "Ada", "accountId": "7", "accountDisplayName": "Ada Quill"}}]',
-    "data/direct-messages.js": 'window.YTD.direct_messages.part0 = [{"text": "private"}]',
-    "data/follower.js": 'window.YTD.follower.part0 = [ {"follower": {"accountId": "8"}} ]',
-    "data/following.js": "window.YTD.following.part0 = [ ]",
-    "data/tweets-part3.js": "window.YTD.tweets.part3 = "
-    + json.dumps(
-        [{"tweet": {"id": "2", "full_text": "Fog", "geo": {"coordinates": ["53.8", "-1.55"]}}}], indent=2
-    ),
-}
-
-
-@pytest.mark.parametrize("packed", [True, False])
-def test_personal_archive(tmp_path, packed):
-    for name, content in ({"twitter.zip": zipped(ARCHIVE)} if packed else ARCHIVE).items():
-        saved(tmp_path, content, name)
-    records = [record for path in find_files([tmp_path]) for record in read(path)]
-    owner = Profile("ada", "7", "Ada Quill")
-    post = Post("Fog", "2", author="ada", lat=53.8, lon=-1.55, profiles=(owner,))
-    assert records == [owner, Follow("id:8", "ada"), Notice("empty_page"), post]
-
-
 def test_folders(tmp_path):
     for name in ("b/2.csv", "a.jsonl", "README.md", "LICENSE-MIT", ".git/config", "~$a.xlsx", "b/chart.png"):
         saved(tmp_path, "", name)
     named = tmp_path / "README.md"
     assert find_files([tmp_path, named]) == [tmp_path / "a.jsonl", tmp_path / "b/2.csv", named]
+    assert list(map(str, other_files(tmp_path))) == ["LICENSE-MIT", "README.md", "b/chart.png"]
 
 
 def test_progress_counts_bytes_on_disk(tmp_path):
@@ -240,15 +200,15 @@ def test_mutated_files(tmp_path, way):
         ("formats/snscrape", {Post: 9409}),
         ("formats/twitwi", {Post: 192}),
         ("formats/v1_and_gnip", {Post: 66}),
-        ("formats/v1_notices", {Post: 5, Deletion: 2, Notice: 16}),
+        ("formats/v1_notices", {Post: 5, Deletion: 2, Notice: 3}),
         ("formats/v1_old", {Post: 695}),
-        ("formats/v2", {Post: 357, Profile: 96, Deletion: 2, Notice: 1, Rejection: 2}),  # counts; a cut line
+        ("formats/v2", {Post: 357, Profile: 96, Deletion: 2, Notice: 1, Rejection: 1}),  # a cut line
         ("tweets/spanish", {Post: 8192}),
         ("accounts/senate_follows", {Profile: 91, Follow: 3859}),
     ],
 )
 def test_public_samples(shared_data, folder, expected):
-    records = [record for path in find_files([shared_data / folder]) for record in read(path)]
+    records = read_all(shared_data / folder)
     assert Counter(map(type, records)) == expected
 
 

@@ -14,7 +14,7 @@ def test_input_past_a_limit_is_refused_under_a_memory_cap(tmp_path):
         write(tmp_path / "posts")
         result = read_capped(tmp_path / "posts")
         assert result["posts"] == 0, name
-        assert "over the limit" in result["problem"] or "nested too deeply" in result["problem"], name
+        assert "over the limit" in result["problem"], name
 
 
 @pytest.mark.parametrize(

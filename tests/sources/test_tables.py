@@ -14,7 +14,7 @@ from tests.posts.examples import ID, TIME_MS
 from tests.sources.reading import read, read_lines, saved, workbook, write_excel_workbook
 
 CLEAN = 'id,created_at,username,text\n1,2015-04-30 21:30,Ada,"Fog, ""thick""\nand José"\n2,,Bo,Rain\n'
-POSTS = [Post('Fog, "thick"\nand José', "1", TIME_MS, "ada"), Post("Rain", "2", None, "bo")]
+POSTS = [Post('Fog, "thick"\nand José', "row:1", TIME_MS, "ada"), Post("Rain", "row:2", None, "bo")]
 ROWS = list(csv.reader(io.StringIO(CLEAN)))
 
 
@@ -113,7 +113,7 @@ def test_broken_rows_are_reported_with_their_lines_and_the_rest_is_read(tmp_path
     ],
 )
 def test_writers_that_bend_the_rules(tmp_path, content, text):
-    assert [(post.id, post.text) for post in read(saved(tmp_path, content))] == [("1", text)]
+    assert [(post.id, post.text) for post in read(saved(tmp_path, content))] == [("row:1", text)]
 
 
 @pytest.mark.parametrize("rounded", ["5.93E+17", '"5,93E+17"', "593000000000000000"])
@@ -121,6 +121,35 @@ def test_posts_with_rounded_ids_stay_distinct(tmp_path, rounded):
     posts = read(saved(tmp_path, f"id,text\n{rounded},Fog\n{rounded},Rain\n"))
     assert posts == [Post("Fog"), Post("Rain")]
     assert post_key(posts[0]) != post_key(posts[1])
+
+
+def keys(folder, content):
+    return [post_key(post) for post in read(saved(folder, content))]
+
+
+@pytest.mark.parametrize("number", ["0", "1", "9999999", "post-1", "T001"])
+def test_rows_that_share_only_a_number_stay_distinct(tmp_path, number):
+    rows = ["Ada,2015-04-30,Fog", "Bo,2015-04-30,Fog", "Ada,2015-05-01,Fog", "Ada,2015-04-30,Rain", ",,Fog"]
+    assert len({keys(tmp_path, f"id,author,date,text\n{number},{row}\n")[0] for row in rows}) == 5
+
+
+def test_equal_rows_with_different_numbers_stay_distinct(tmp_path):
+    assert len(set(keys(tmp_path, "id,text\n1,Fog\n2,Fog\n"))) == 2
+
+
+def test_numbered_rows_are_the_same_posts_once_sorted_and_saved_by_a_spreadsheet(tmp_path):
+    first = keys(tmp_path, 'id,date,text\n1,2015-04-30T21:30:45Z,"Fog\nagain"\n2,,Rain\n')
+    assert keys(tmp_path, 'Text;ID;Date\r\nRain;2;\r\n"Fog\r\nagain";1;30.04.2015 21:30\r\n') == first[::-1]
+
+
+@pytest.mark.parametrize("post_id", [ID, "1467810369", "at://did:plc:ada/app.bsky.feed.post/k"])
+def test_a_platforms_id_in_a_table_is_the_posts_key(tmp_path, post_id):
+    assert keys(tmp_path, f"id,text\n{post_id},Fog\n") == [post_id]
+
+
+def test_a_small_id_in_json_stays_as_given(tmp_path):
+    path = saved(tmp_path, '{"id": 1, "text": "Fog"}\n{"id": 2, "content": "Rain"}')
+    assert read(path) == read(path, date_order="dmy") == [Post("Fog", "1"), Post("Rain", "2")]
 
 
 @pytest.mark.parametrize(("column", "yes", "no"), [("post_type", "R", "Q"), ("is_retweet", "TRUE", "FALSE")])
@@ -133,7 +162,7 @@ def test_retweets_marked_by_a_column_count_once(tmp_path, column, yes, no):
     assert post_key(first) == post_key(second)
     assert (named, own) == (
         Post("Sun", author="cy", repost=True, reposted_by="bo"),
-        Post("Fog", "4", None, "id:77"),
+        Post("Fog", "row:4", None, "id:77"),
     )
 
 
@@ -254,5 +283,5 @@ def test_posts_with_an_unknown_text_column_do_not_pass_for_profiles(tmp_path, he
 
 
 def test_text_that_a_spreadsheet_took_for_a_formula(tmp_path):
-    [rejection] = read(saved(tmp_path, "id,text\n1,#NAME?\n"))
+    rejection, _ = read(saved(tmp_path, "id,text\n1,#NAME?\n2,Fog\n"))
     assert rejection.reason == "a spreadsheet has replaced the text by #NAME?"

@@ -47,7 +47,7 @@ class Inputs:
         self.options.check()
 
     def use_files(self, use: Callable[[Path], None]) -> bool:
-        """Reports each file for which `use` raises `UnreadableFile` and goes on. Returns whether all was well."""
+        """Reports a file for which `use` raises `UnreadableFile`, and goes on. False if one failed."""
         return all([_use_all(named, files, use) for named, files in self._files])  # noqa: C419
 
     def send_files(self, publish: Publish) -> bool:

@@ -1,5 +1,7 @@
 """When two records are the same post, and which copy of it to keep."""
 
+import re
+
 from xxhash import xxh3_128_hexdigest
 
 from storyline.posts.records import Post
@@ -7,9 +9,22 @@ from storyline.posts.records import Post
 # `RT @name: ` and a closing `… link` leave at least this much of a 140-character tweet.
 _SURVIVING_CHARS = 90
 
+# Tweets' ids outgrew seven digits in March 2007.
+_ROW_NUMBER = re.compile(r"(?:[A-Za-z]{1,8}[ _-]?|#)?[0-9]{1,7}")
+_ROW = "row:"
+
 _TWITTER_LAUNCH_S = 1_142_899_200
 _EDIT_BITS, _LENGTH_BITS, _TIME_BITS = 31, 12, 20
 _TIME_STEP_S = 900  # 2**20 quarters of an hour reach 2036
+
+
+def is_row_number(table_id: str) -> bool:
+    """Whether the id, such as `7` or `post-7`, is so short that another table may give it to another post."""
+    return _ROW_NUMBER.fullmatch(table_id) is not None
+
+
+def row_id(number: str) -> str:
+    return _ROW + number
 
 
 def post_key(post: Post) -> str:
@@ -17,10 +32,14 @@ def post_key(post: Post) -> str:
 
     A retweet's time is not the original's, so it is left out. One that names its author does so in a
     prefix that may have pushed the end off the text, so only the start of that text counts.
+    A row's number counts together with what saving the table again leaves alone: not seconds or line ends.
     """
     if post.id is not None:
-        return post.id
-    if post.repost:
+        if not post.id.startswith(_ROW):
+            return post.id
+        minute = post.time_ms and post.time_ms // 60_000
+        identity = f"{post.id}\0{post.author or ''}\0{minute}\0{' '.join(post.text.split())}"
+    elif post.repost:
         text = " ".join(post.text.replace("@", "").split()).casefold()
         identity = f"{post.author or ''}\0repost\0{text[:_SURVIVING_CHARS] if post.author else text}"
     else:

@@ -1,5 +1,7 @@
 """How large a record may be, and the error by which a reader refuses one."""
 
+import re
+from itertools import accumulate
 from typing import Literal
 
 import msgspec
@@ -9,6 +11,7 @@ from storyline.posts.records import Post, Record, Rejection
 MAX_RECORD_BYTES = 16_000_000  # as read, after decompression
 MAX_VALUES = 1_000_000  # JSON values in one record
 MAX_PAGE_ITEMS = 20_000  # posts in one record
+MAX_NESTING = 200  # JSON lists and objects inside one another
 MAX_WRAPPING = 4  # lists and envelopes around a post
 MAX_ROW_CHARS = 2_000_000
 MAX_ROW_LINES = 1_000
@@ -26,6 +29,9 @@ Code = Literal["malformed", "encoding", "unknown_format", "bad_field", "bad_time
 NOT_UTF8 = "the text is not UTF-8; save the file as UTF-8, or name its encoding, as in --encoding cp1252"
 
 _pack = msgspec.msgpack.Encoder().encode
+_NOT_OPENING = bytes(set(range(256)) - set(b"[{"))
+_NOT_STRUCTURE = bytes(set(range(256)) - set(b'[]{}"'))
+_ESCAPE = re.compile(rb'\\[\\"]')
 
 
 class Refused(Exception):
@@ -47,6 +53,19 @@ def _excerpt(record: bytes | str) -> str:
 
 def too_large(what: str, limit: int, unit: str) -> Refused:
     return Refused("too_large", f"{what} is over the limit of {limit:,} {unit}")
+
+
+def too_deep() -> Refused:
+    return too_large("the record's nesting", MAX_NESTING, "levels")
+
+
+def check_nesting(raw: bytes) -> None:
+    """Raise `Refused` if the JSON is nested past the limit. Brackets in strings don't count."""
+    if len(raw.translate(None, _NOT_OPENING)) > MAX_NESTING:
+        structure = _ESCAPE.sub(b"", raw).translate(None, _NOT_STRUCTURE).replace(b'""', b"")
+        brackets = re.sub(rb'"[^"]*"?', b"", structure)
+        if any(depth > MAX_NESTING for depth in accumulate(1 if b in b"[{" else -1 for b in brackets)):
+            raise too_deep()
 
 
 def check_limits(record: Record) -> None:

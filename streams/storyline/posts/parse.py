@@ -16,6 +16,8 @@ from storyline.posts.limits import (
     NOT_UTF8,
     Refused,
     check_limits,
+    check_nesting,
+    too_deep,
     too_large,
 )
 from storyline.posts.records import Notice, Record
@@ -63,7 +65,7 @@ def _read_or_refuse(raw: bytes, depth: int) -> list[Record]:
     except (msgspec.DecodeError, ValueError) as error:
         raise Refused("malformed", f"not valid JSON: {error}") from error
     except RecursionError as error:
-        raise Refused("too_large", "the record is nested too deeply") from error
+        raise too_deep() from error
 
 
 def _read(raw: bytes, depth: int) -> list[Record]:
@@ -75,6 +77,7 @@ def _read(raw: bytes, depth: int) -> list[Record]:
         return [own.read_post(raw)]
     except msgspec.ValidationError:
         pass
+    check_nesting(raw)
     if depth > MAX_WRAPPING:
         raise too_large("the nesting around the post", MAX_WRAPPING, "levels")
     try:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from operator import itemgetter
 
 from storyline.posts.cells import BLANK, NO_TEXT, coordinate, items, whole_id
+from storyline.posts.identity import is_row_number, row_id
 from storyline.posts.limits import Refused
 from storyline.posts.links import linked_tweet, without_tweets
 from storyline.posts.own import OwnPost, OwnProfile
@@ -22,10 +23,10 @@ _BETWEEN_LINKS = r"[\s|]+|[,;]\s*(?=http)"
 _DECIMAL = re.compile(r"[0-9]{1,5}(?:\.[0-9]+)?")
 
 
-def row_reader(kind: str, columns: Mapping[str, int]) -> RowReader:
-    """`kind` and `columns` are what `find_columns` found."""
+def row_reader(kind: str, columns: Mapping[str, int], *, in_table: bool = False) -> RowReader:
+    """`kind` and `columns` are what `find_columns` found. Only `in_table` may an id be a row's number."""
     if kind == "post":
-        return _PostRows(columns).read
+        return _PostRows(columns, in_table).read
     read = _follow if kind == "follow" else _profile
     return lambda row: read(_named(columns, row))
 
@@ -52,7 +53,8 @@ def _profile(cells: Mapping[str, str]) -> dict[str, object]:
 class _PostRows:
     """Tables with only the common columns are the largest, so those take a path of their own."""
 
-    def __init__(self, columns: Mapping[str, int]) -> None:
+    def __init__(self, columns: Mapping[str, int], in_table: bool) -> None:
+        self._in_table = in_table
         self._common = itemgetter(*(columns.get(field, -1) for field in _COMMON))
         self._rare = {field: at for field, at in columns.items() if field not in _COMMON}
 
@@ -76,6 +78,8 @@ class _PostRows:
             raise Refused(
                 "empty", f"a spreadsheet has replaced the text by {text}" if text else "the row has no text"
             )
+        if self._in_table and post.id and is_row_number(number := str(post.id)):
+            post.id = None if post.repost else row_id(number)  # a repost lacks the rest of that row's key
         return post
 
     def _add_rare(

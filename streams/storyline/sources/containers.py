@@ -14,9 +14,10 @@ from typing import IO, Any
 from isal import igzip, isal_zlib
 
 from storyline.posts.limits import MAX_WRAPPING
-from storyline.sources.messages import read_parts
 from storyline.sources.options import Messages, ReadOptions, UnreadableFile
-from storyline.sources.selection import ACCOUNT_FILE, data_files, is_data, needs_owner, with_owner
+from storyline.sources.personal import completed
+from storyline.sources.screening import read_parts
+from storyline.sources.selection import data_files, is_data
 from storyline.sources.text import read_text
 
 if sys.version_info >= (3, 14):
@@ -102,13 +103,11 @@ def _zip_member(
     path: PurePosixPath,
     options: ReadOptions,
 ) -> Messages:
+    def beside(name: str) -> IO[bytes] | None:
+        return archive.open(members[path.with_name(name)]) if path.with_name(name) in members else None
+
     with archive.open(members[path]) as member:
-        messages = read_stream(member, path.name, options, 1)
-        if needs_owner(path) and path.with_name(ACCOUNT_FILE) in members:
-            with archive.open(members[path.with_name(ACCOUNT_FILE)]) as account_file:
-                yield from with_owner(messages, account_file)
-        else:
-            yield from messages
+        yield from completed(read_stream(member, path.name, options, 1), path.name, beside)
 
 
 def _tar_members(stream: IO[bytes], options: ReadOptions, depth: int) -> Iterator[tuple[str, Messages]]:

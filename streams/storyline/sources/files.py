@@ -3,16 +3,19 @@
 import io
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import nullcontext
 from pathlib import Path
+from typing import IO
 
 from storyline.posts.limits import MAX_MESSAGE_BYTES, Refused
 from storyline.sources.containers import DAMAGE, Metered, read_stream
 from storyline.sources.messages import rejection_message, split_oversized
-from storyline.sources.options import Messages, ReadOptions, UnreadableFile
-from storyline.sources.selection import ACCOUNT_FILE, data_files, needs_owner, with_owner
+from storyline.sources.options import Messages, NoPosts, ReadOptions, UnreadableFile
+from storyline.sources.personal import completed
+from storyline.sources.screening import screened
+from storyline.sources.selection import data_files, is_hidden
 
-__all__ = ["ReadOptions", "UnreadableFile", "find_files", "read_file"]
+__all__ = ["NoPosts", "ReadOptions", "UnreadableFile", "find_files", "other_files", "read_file"]
 
 _STDIN = Path("-")
 _BUFFER_BYTES = 1 << 16
@@ -24,11 +27,21 @@ def find_files(paths: Sequence[Path]) -> list[Path]:
     for path in paths:
         if path == _STDIN or not path.is_dir():
             found.append(path)
-        elif files := data_files(file.relative_to(path) for file in path.rglob("*") if file.is_file()):
+        elif files := data_files(_files_under(path)):
             found += [path / file for file in files]
         else:
             raise UnreadableFile(f"{path}: the folder has no data files")
     return found
+
+
+def other_files(folder: Path) -> list[Path]:
+    """Those that `find_files` leaves out, other than hidden ones, relative to the folder."""
+    files = _files_under(folder)
+    return sorted(file for file in set(files).difference(data_files(files)) if not is_hidden(file))
+
+
+def _files_under(folder: Path) -> list[Path]:
+    return [file.relative_to(folder) for file in folder.rglob("*") if file.is_file()]
 
 
 def read_file(
@@ -37,23 +50,21 @@ def read_file(
     """Yield each record's line number and its JSON, which has no newline and fits a Kafka message.
 
     What is broken comes as an encoded `Rejection`. `on_progress` gets the bytes consumed on disk so far.
-    Raises `UnreadableFile` if the file, or all the rest of it, can't be used.
+    Raises `UnreadableFile` if the file has no usable record, or the rest of it can't be read.
     """
     name = "standard input" if path == _STDIN else path
     line = -1
     try:
         options.check()
-        with ExitStack() as stack:
-            for message in _open(path, options, on_progress, stack):
+        with nullcontext(sys.stdin.buffer) if path == _STDIN else path.open("rb") as disk:
+            for message in screened(_read(disk, path, options, on_progress)):
                 line = message[0]
                 if len(message[1]) <= MAX_MESSAGE_BYTES:
                     yield message
                 else:
                     yield from ((line, part) for part in split_oversized(message[1]))
-        if line < 0:
-            raise UnreadableFile("it holds no records")
     except UnreadableFile as error:
-        raise UnreadableFile(f"{name}: {error}") from error
+        raise type(error)(f"{name}: {error}") from error
     except EOFError as error:
         if line < 0:
             raise UnreadableFile(f"{name}: the compressed file is cut off; fetch it again") from error
@@ -68,12 +79,11 @@ def read_file(
         raise UnreadableFile(f"{name}: {cause}") from error
 
 
-def _open(
-    path: Path, options: ReadOptions, on_progress: Callable[[int], None] | None, stack: ExitStack
+def _read(
+    disk: IO[bytes], path: Path, options: ReadOptions, on_progress: Callable[[int], None] | None
 ) -> Messages:
-    disk = sys.stdin.buffer if path == _STDIN else stack.enter_context(path.open("rb"))
+    def beside(name: str) -> IO[bytes] | None:
+        return path.with_name(name).open("rb") if path.with_name(name).is_file() else None
+
     stream = io.BufferedReader(Metered(disk, on_progress, seekable=disk.seekable()), _BUFFER_BYTES)
-    messages = read_stream(stream, path.name, options)
-    if needs_owner(path) and path.with_name(ACCOUNT_FILE).is_file():
-        return with_owner(messages, stack.enter_context(path.with_name(ACCOUNT_FILE).open("rb")))
-    return messages
+    return completed(read_stream(stream, path.name, options), path.name, beside)

@@ -9,10 +9,10 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import msgspec
 
+from storyline.errors import StorylineError
 from storyline.posts.bluesky import FOLLOW, POST, REPOST
 from storyline.posts.limits import MAX_MESSAGE_BYTES, MAX_RECORD_BYTES
 from storyline.sources.messages import split_oversized
-from storyline.sources.options import UnreadableFile
 
 log = logging.getLogger(__name__)
 
@@ -22,7 +22,7 @@ _BATCH_EVENTS = 200
 _FIRST_RETRY_S, _LAST_RETRY_S = 0.25, 30.0
 
 
-class UnreachableStream(UnreadableFile):
+class UnreachableStream(StorylineError):
     """The first connection failed, or the server refuses the request."""
 
 
@@ -46,7 +46,7 @@ def follow(url: str, *, cursor: int | None, stop: threading.Event) -> Iterator[l
                 while len(batch) < _BATCH_EVENTS:
                     batch.append(receiver.events.get_nowait())
             if not batch and receiver.failure:
-                raise UnreachableStream(f"{url}: {receiver.failure}") from receiver.failure
+                raise UnreachableStream(f"Can't follow {url}: {receiver.failure}.") from receiver.failure
             yield batch
     finally:
         receiver.done.set()

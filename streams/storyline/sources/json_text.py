@@ -9,7 +9,7 @@ import msgspec
 
 from storyline.posts import flat
 from storyline.posts.formats import is_flat
-from storyline.posts.limits import MAX_MESSAGE_BYTES, MAX_RECORD_BYTES, Refused, too_large
+from storyline.posts.limits import MAX_MESSAGE_BYTES, MAX_RECORD_BYTES, Refused, check_nesting, too_large
 from storyline.posts.own import encode_record
 from storyline.posts.records import Notice
 from storyline.sources.dates import Rows, encode_rows
@@ -168,6 +168,7 @@ def with_options(messages: Messages, options: ReadOptions) -> Messages:
 def _flat_rows(messages: Messages, options: ReadOptions) -> Rows:
     for line, raw in messages:
         try:
+            check_nesting(raw)
             usable = len(raw) <= MAX_MESSAGE_BYTES and is_flat(raw)
             yield line, flat.to_own(raw, options.columns) if usable else raw
         except (msgspec.DecodeError, UnicodeError, RecursionError):

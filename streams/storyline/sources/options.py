@@ -1,17 +1,21 @@
 """What the user can tell a reader, and how a reader gives up on a file."""
 
-import codecs
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
+from storyline.errors import StorylineError
 from storyline.posts.columns import FIELDS
 from storyline.posts.times import DateOrder
 
 Messages = Iterator[tuple[int, bytes]]  # each a line number and one record as JSON
 
 
-class UnreadableFile(Exception):
+class UnreadableFile(StorylineError):
     """A whole file can't be used. The message names the cause and the fix."""
+
+
+class NoPosts(UnreadableFile):
+    """The file holds something else, as the labels and descriptions beside a data set do."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,6 @@ class ReadOptions:
         if unknown := [name for name in self.columns if name not in known]:
             raise UnreadableFile(f"--column has no field {unknown[0]!r}; the fields are {', '.join(known)}")
         try:
-            codecs.lookup(self.encoding)
-        except LookupError:
+            "a".encode(self.encoding)
+        except (LookupError, UnicodeError):
             raise UnreadableFile(f"--encoding {self.encoding} is unknown; try cp1252 or utf-16") from None

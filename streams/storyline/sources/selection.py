@@ -1,17 +1,11 @@
-"""Which files of a folder or archive to read, and who owns a personal Twitter archive."""
+"""Which files of a folder or archive to read."""
 
 import re
 from collections.abc import Iterable
 from pathlib import PurePath
-from typing import IO, TypeVar
+from typing import TypeVar
 
-import msgspec
-
-from storyline.posts.archive import decode_item
-from storyline.posts.own import encode_json
-from storyline.sources.options import Messages
-
-ACCOUNT_FILE = "account.js"
+from storyline.sources.personal import ACCOUNT_FILE, ITEM_FILES
 
 P = TypeVar("P", bound=PurePath)
 
@@ -21,12 +15,15 @@ _NOT_DATA = re.compile(
     re.IGNORECASE,
 )
 _HIDDEN = (".", "~$", "__MACOSX", "Thumbs.db", "desktop.ini")
-_ARCHIVE_DATA = re.compile(r"(?:tweets?|community-tweet|account|follower|following)(?:-part\d+)?\.js")
+
+
+def is_hidden(path: PurePath) -> bool:
+    return any(part.startswith(_HIDDEN) for part in path.parts)
 
 
 def is_data(path: PurePath) -> bool:
     """`path` is relative to the folder or archive that the user named."""
-    return not _NOT_DATA.match(path.name) and not any(part.startswith(_HIDDEN) for part in path.parts)
+    return not _NOT_DATA.match(path.name) and not is_hidden(path)
 
 
 def data_files(paths: Iterable[P]) -> list[P]:
@@ -37,23 +34,6 @@ def data_files(paths: Iterable[P]) -> list[P]:
     return [
         path
         for path in files
-        if roots.isdisjoint(path.parents) or (path.parent in folders and _ARCHIVE_DATA.fullmatch(path.name))
+        if roots.isdisjoint(path.parents)
+        or (path.parent in folders and (path.name == ACCOUNT_FILE or ITEM_FILES.fullmatch(path.name)))
     ]
-
-
-def needs_owner(path: PurePath) -> bool:
-    return path.name != ACCOUNT_FILE and bool(_ARCHIVE_DATA.fullmatch(path.name))
-
-
-def with_owner(messages: Messages, account_file: IO[bytes]) -> Messages:
-    """Add the archive's account, without its e-mail address, to each item."""
-    script = account_file.read(100_000)
-    try:
-        owner = decode_item(script[script.find(b"{") : script.rfind(b"}") + 1]).account
-    except (msgspec.DecodeError, UnicodeError, RecursionError):
-        yield from messages  # account.js is rejected when its own turn comes
-        return
-    opening = b'{"account":%b,' % encode_json(owner)
-    for line, raw in messages:
-        is_item = re.match(rb'\{\s*"(?:tweet|follower|following)"', raw)
-        yield line, opening + raw[1:] if is_item else raw

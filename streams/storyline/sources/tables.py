@@ -9,7 +9,7 @@ from storyline.posts.limits import Refused
 from storyline.posts.rows import RowReader, row_reader
 from storyline.sources.dates import Rows
 from storyline.sources.messages import rejection_message
-from storyline.sources.options import UnreadableFile
+from storyline.sources.options import NoPosts
 
 HEADER_SEARCH_ROWS = 30
 
@@ -46,18 +46,18 @@ def find_layout(rows: Sequence[list[str]], name: str, chosen: Mapping[str, str])
     return Layout(numbers, *found, 0) if found else None
 
 
-def unusable(rows: Sequence[list[str]], chosen: Mapping[str, str]) -> UnreadableFile:
+def unusable(rows: Sequence[list[str]], chosen: Mapping[str, str]) -> NoPosts:
     header = max(rows, key=lambda row: len(list(filter(str.strip, row))), default=[])
     if not any(map(str.strip, header)):
-        return UnreadableFile("it is empty")
+        return NoPosts("it is empty")
     reason = describe_unusable("columns", header, chosen)
-    return UnreadableFile(f"{reason} (without a header row, give the column's number)")
+    return NoPosts(f"{reason} (without a header row, give the column's number)")
 
 
 def read_rows(cells: Cells, layout: Layout, *, chosen: bool) -> Rows:
     """`chosen` says that the user named columns, which rules out a tool's own reader."""
     header = layout.header
-    read = (not chosen and _tool_reader(header)) or row_reader(layout.kind, layout.columns)
+    read = (not chosen and _tool_reader(header)) or row_reader(layout.kind, layout.columns, in_table=True)
     for line, row in cells:
         if isinstance(row, bytes):
             yield line, row

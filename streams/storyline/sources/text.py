@@ -1,5 +1,6 @@
 """A stream of text, to the reader for what it holds."""
 
+import codecs
 import io
 import re
 from collections.abc import Iterator
@@ -18,7 +19,7 @@ from storyline.sources.json_text import (
     read_plain_json_lines,
     with_options,
 )
-from storyline.sources.options import Messages, ReadOptions, UnreadableFile
+from storyline.sources.options import Messages, NoPosts, ReadOptions, UnreadableFile
 
 _PIECE_CHARS = 1 << 16
 _JSON = re.compile(r'\s*(?:(?:\[\s*)?\{\s*(?:"(?!")|\}|$)|\[\s*\]?\s*$|\[\s*[\["0-9]|"\{\\")')
@@ -34,9 +35,9 @@ def read_text(stream: IO[bytes], start: bytes, name: str, options: ReadOptions) 
     pieces = iter(partial(text.readline, _PIECE_CHARS), "")  # lines, with long ones in parts
     head = [next(pieces, "").removeprefix("\ufeff")]
     if "\0" in head[0].rstrip("\0\r\n"):
-        raise UnreadableFile(
-            "it is binary, or text in UTF-16; expected JSON, CSV or xlsx. For UTF-16, use --encoding utf-16"
-        )
+        if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            raise UnreadableFile("it is text in UTF-16; save it as UTF-8, or use --encoding utf-16")
+        raise NoPosts("it is binary, or text in UTF-16 (use --encoding utf-16); expected JSON, CSV or xlsx")
     if script := _SCRIPT.match(head[0]):
         return read_document(chain([head[0][script.end() :]], pieces))
     # A few lines may come before the first whole record: the tail of a cut one, or a comment.

@@ -17,8 +17,9 @@ from zipfile import ZipFile
 from storyline.posts.limits import MAX_ROW_CHARS, too_large
 from storyline.posts.own import OwnPost
 from storyline.sources.dates import Rows, encode_rows
-from storyline.sources.messages import read_parts, rejection_message
+from storyline.sources.messages import rejection_message
 from storyline.sources.options import Messages, ReadOptions, UnreadableFile
+from storyline.sources.screening import read_parts
 from storyline.sources.tables import HEADER_SEARCH_ROWS, Cells, find_layout, read_rows, unusable
 
 WORKBOOK = "xl/workbook.xml"
