@@ -17,7 +17,14 @@ from storyline.kafka.bundles import bundled
 from storyline.posts.limits import MAX_MESSAGE_BYTES
 from storyline.processors.publish import Publisher
 from storyline.store.folder import Folder
-from storyline.stories.messages import MAX_REQUEST_BYTES, ClusterQuery, EntityQuery, Outcome, PostQuery
+from storyline.stories.messages import (
+    MAX_REQUEST_BYTES,
+    ClusterQuery,
+    EntityQuery,
+    Outcome,
+    PostQuery,
+    SeedQuery,
+)
 from storyline_services.answering import Answering
 from storyline_services.status import status_of
 
@@ -37,6 +44,7 @@ def http_app(answering: Answering, folder: Folder, publisher: Publisher) -> ASGI
 
     app.get("/api/entities")(_lookup(desk.entities, EntityQuery))
     app.get("/api/posts")(_lookup(desk.posts, PostQuery))
+    app.get("/api/expansion")(_lookup(desk.expansion, SeedQuery))
     app.get("/api/clusters")(_lookup(desk.surroundings, ClusterQuery))
 
     @app.post("/api/posts")

@@ -9,12 +9,14 @@ from storyline.stories.messages import (
     ClusterQuery,
     EntityList,
     EntityQuery,
+    Expanded,
     Outcome,
     PostPage,
     PostQuery,
     Refusal,
     Reply,
     Request,
+    SeedQuery,
     Surroundings,
 )
 
@@ -55,6 +57,9 @@ class Desk:
 
     def posts(self, query: PostQuery) -> PostPage:
         return self._ask(lambda teller: teller.posts(query), PostPage)
+
+    def expansion(self, query: SeedQuery) -> Expanded:
+        return self._ask(lambda teller: teller.expansion(query), Expanded)
 
     def surroundings(self, query: ClusterQuery) -> Surroundings:
         return self._ask(lambda teller: teller.surroundings(query), Surroundings)

@@ -14,10 +14,12 @@ from storyline.stories.messages import (
     ClusterQuery,
     EntityList,
     EntityQuery,
+    Expanded,
     PostPage,
     PostQuery,
     Reply,
     Request,
+    SeedQuery,
     Surroundings,
 )
 from storyline.tallies import Tallies
@@ -42,6 +44,9 @@ class HttpClient:
 
     def posts(self, query: PostQuery) -> PostPage:
         return self._call(_with_query("/api/posts", query), PostPage)
+
+    def expansion(self, query: SeedQuery) -> Expanded:
+        return self._call(_with_query("/api/expansion", query), Expanded)
 
     def surroundings(self, query: ClusterQuery) -> Surroundings:
         return self._call(_with_query("/api/clusters", query), Surroundings)

@@ -18,8 +18,9 @@ class Status(Struct, frozen=True):
 
 def status_of(folder: Folder) -> Status:
     built, progress, running = folder.newest(), folder.progress(), folder.running()
+    filtered = min(built.filtered, progress.posts.stored) if built else 0
     return Status(
-        posts=progress.posts,
+        posts=progress.posts + Tallies(stored=-filtered, filtered=filtered),
         entities=built.entities if built else 0,
         snapshot=SnapshotInfo(built.id, built.built, built.posts) if built else None,
         current=progress.revision == (built.revision if built else 0),

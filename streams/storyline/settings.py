@@ -47,6 +47,9 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     weights: Annotated[
         str, Meta(description="Of the kinds of feature: default, paper, or like hashtag=0.5,link=2.")
     ] = "default"
+    focus: Annotated[str | None, Meta(description="Build only from posts on the subject of these words.")] = (
+        None
+    )
     view_memory_mb: Annotated[
         int, Meta(ge=0, description="Memory for cached views of parts of the posts.")
     ] = 1024
@@ -54,7 +57,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     @property
     def recipe(self) -> str:
         """What a snapshot depends on, besides the posts."""
-        return f"authors={self.authors} weights={self.weights}"
+        return f"authors={self.authors} weights={self.weights} focus={self.focus}"
 
 
 def load_settings(flags: Mapping[str, object]) -> Settings:

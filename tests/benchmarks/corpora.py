@@ -13,10 +13,16 @@ from tests.memory import batch_of
 
 BATCH = 2000
 BUILD = Path(__file__).parents[2] / "build"
-FILES = {"uk2015": "uk2015/*.gz", "pheme": "pheme/*.jsonl.gz", "ira": "ira/*.csv.gz"}
+FILES = {
+    "uk2015": "uk2015/*.gz",
+    "pheme": "pheme/*.jsonl.gz",
+    "ira": "ira/*.csv.gz",
+    "crisislex": "crisislex/*.csv.gz",
+}
+STORIES = ("uk2015", "pheme", "ira")
 
 
-def parser_for(description, corpora=tuple(FILES)):
+def parser_for(description, corpora=STORIES):
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("data", nargs="?", type=Path, default=Path("../shared/data"))
     parser.add_argument("--corpora", nargs="+", choices=FILES, default=corpora)

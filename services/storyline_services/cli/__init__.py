@@ -24,6 +24,7 @@ for command in (
     looking.entities,
     looking.posts,
     looking.clusters,
+    looking.expand,
     feeding.inspect,
     looking.status,
     looking.rejected,

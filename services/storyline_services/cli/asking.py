@@ -31,6 +31,7 @@ def tell(
     kinds: Annotated[Several, typer.Option(help="The kinds of evidence to use, like tweet,link.")] = None,
     since: Since = None,
     until: Until = None,
+    focus: Annotated[str | None, typer.Option(help="Use only posts on the subject of these words.")] = None,
     layers: Annotated[int | None, typer.Option(help="The epsilon route's K.", show_default="50")] = None,
     tau: Annotated[
         int | None, typer.Option(help="The epsilon route's hops in a cluster.", show_default="5")
@@ -72,6 +73,7 @@ def tell(
         kinds=[kind.strip() for given in kinds or () for kind in given.split(",")],
         since=since,
         until=until,
+        focus=focus,
         layers=layers,
         tau=tau,
     )

@@ -105,6 +105,25 @@ def clusters(
 
 
 @with_settings(*PLACE)
+def expand(
+    settings: Settings,
+    seeds: Annotated[str, typer.Argument(help="Words that posts must all have. Commas part alternatives.")],
+    limit: Limit = 20,
+    as_json: AsJson = False,
+) -> None:
+    """Grow seed words into the weighted terms of their subject."""
+    from storyline.stories.drawing import plural, printable
+    from storyline.stories.messages import SeedQuery
+    from storyline_services.cli.output import present, warn
+    from storyline_services.connect import connect
+
+    found = connect(settings, warn).expansion(checked(SeedQuery, seeds=seeds, limit=limit))
+    summary = f"{plural(found.matching, 'post')} with the seed, and {found.related - found.matching:,} more related."
+    terms = [f"{term.weight:>6.1f}  {term.posts:>7,}  {printable(term.text)}" for term in found.terms]
+    present(found, [summary, "\nweight    posts  term", *terms], as_json=as_json)
+
+
+@with_settings(*PLACE)
 def status(settings: Settings, as_json: AsJson = False) -> None:
     """Show what became of the input, and the newest snapshot."""
     from storyline_services.cli.output import print_json, show

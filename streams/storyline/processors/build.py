@@ -12,6 +12,7 @@ from storyline.settings import Settings
 from storyline.store.folder import SNAPSHOT_FORMAT, Built, Folder
 from storyline.store.snapshots import save_snapshot
 from storyline.store.state import StateReader
+from storyline.stories.focus import focused_corpus
 from storyline.stories.snapshot import snapshot_of
 
 
@@ -26,12 +27,18 @@ class Builder:
     def build(self) -> None:
         with closing(StateReader(self._folder.checkpoint)) as state:
             self._segments += state.segments(len(self._segments))
-        corpus = corpus_of(self._segments, authors=self._settings.authors)
+        if self._settings.focus:
+            corpus, filtered = focused_corpus(
+                self._segments, self._settings.focus, authors=self._settings.authors
+            )
+        else:
+            corpus, filtered = corpus_of(self._segments, authors=self._settings.authors), 0
         snapshot = snapshot_of(corpus, parse_weights(self._settings.weights))
         built = Built(
             id=max(self._folder.snapshot_ids(), default=0) + 1,
             built=datetime.now(UTC).replace(microsecond=0),
             posts=len(corpus.table.slots),
+            filtered=filtered,
             entities=len(corpus.entities),
             revision=len(self._segments),
             recipe=self._settings.recipe,

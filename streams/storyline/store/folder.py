@@ -43,6 +43,7 @@ class Built(Struct, frozen=True):
     id: int
     built: datetime
     posts: int
+    filtered: int  # posts left out by the focus
     entities: int
     revision: int
     recipe: str

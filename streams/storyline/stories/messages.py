@@ -27,6 +27,7 @@ class Request(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=Tru
     kinds: Annotated[tuple[Text, ...], Meta(max_length=20)] = ()
     since: Text | None = None
     until: Text | None = None
+    focus: Text | None = None
     layers: Annotated[int, Meta(ge=2, le=1000)] = 50
     tau: Annotated[int, Meta(ge=1, le=1000)] = 5
 
@@ -50,6 +51,11 @@ class ClusterQuery(Struct, frozen=True, forbid_unknown_fields=True, omit_default
     entity: Text
     layers: Annotated[int, Meta(ge=2, le=1000)] = 20
     limit: Annotated[int, Meta(ge=1, le=1000)] = 10
+
+
+class SeedQuery(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    seeds: Text
+    limit: Annotated[int, Meta(ge=0, le=1000)] = 20
 
 
 class SnapshotInfo(Struct, frozen=True):
@@ -137,6 +143,18 @@ class PostPage(Outcome, frozen=True, kw_only=True):
 
 class EntityList(Outcome, frozen=True, kw_only=True):
     entities: list[EntityInfo] = []
+
+
+class Term(Struct, frozen=True):
+    text: str
+    weight: float
+    posts: int  # of the related
+
+
+class Expanded(Outcome, frozen=True, kw_only=True):
+    matching: int = 0
+    related: int = 0  # with the matching
+    terms: list[Term] = []
 
 
 class Neighbour(Struct, frozen=True):

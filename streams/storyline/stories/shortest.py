@@ -114,7 +114,7 @@ def _search(
 @light_kernel
 def _reach(starts: Longs, links: Floats, entity: int, floor: float) -> int:
     """About how many of an entity's links are as strong as `floor`, and no fewer."""
-    count = starts[entity + 1] - starts[entity]
+    count = int(starts[entity + 1] - starts[entity])
     while count > 64 and links[starts[entity] + count // 4] < floor:
         count //= 4
     return count

@@ -1,6 +1,7 @@
 """Answers requests from one snapshot. Kafka, HTTP and the command line all come here."""
 
 from functools import lru_cache, reduce
+from itertools import islice
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from storyline.graph.observations import hash_key
 from storyline.stories.direct import direct_of
 from storyline.stories.directory import Directory
 from storyline.stories.evidence import posts_behind
+from storyline.stories.focus import expansion_of
 from storyline.stories.messages import (
     NOTABLE,
     ClusterQuery,
@@ -17,11 +19,13 @@ from storyline.stories.messages import (
     EntityInfo,
     EntityList,
     EntityQuery,
+    Expanded,
     PostPage,
     PostQuery,
     Refusal,
     Reply,
     Request,
+    SeedQuery,
     SnapshotInfo,
     Surroundings,
 )
@@ -31,7 +35,8 @@ from storyline.stories.search import matching, phrase_in, with_phrase
 from storyline.stories.shortest import NO_LIMITS, Limits
 from storyline.stories.snapshot import Snapshot, words_in
 from storyline.stories.surroundings import clusters_of, neighbours_of
-from storyline.stories.view import Scope, period_of
+from storyline.stories.terms import terms_of
+from storyline.stories.view import Scope, matches_of, period_of
 from storyline.stories.views import Views
 
 FEW_POSTS = 5
@@ -98,6 +103,13 @@ class Teller:
             snapshot=self.info, count=len(posts), posts=[self._whole.quote(post) for post in page]
         )
 
+    def expansion(self, query: SeedQuery) -> Expanded:
+        table, index = self._whole.view.table, self._whole.view.index
+        matches = matches_of(table, index, query.seeds)
+        expansion = expansion_of(table, index, matches)
+        terms = list(islice(terms_of(self._whole, expansion), query.limit))
+        return Expanded(snapshot=self.info, matching=len(matches), related=len(expansion.posts), terms=terms)
+
     def surroundings(self, query: ClusterQuery) -> Surroundings:
         entity = self._find(query.entity)
         return Surroundings(
@@ -128,7 +140,7 @@ class Teller:
         limits = Limits(
             request.max_hops or NO_LIMITS.max_hops, np.array(sorted(avoided), np.int32), request.indirect
         )
-        return Scope(period, tuple(sorted(rejected)), phrases, _kinds(request)), Question(
+        return Scope(period, tuple(sorted(rejected)), phrases, _kinds(request), request.focus), Question(
             request, stops, limits
         )
 
@@ -171,7 +183,7 @@ class Teller:
 
 def _few_posts(end: EntityInfo, scope: Scope) -> str:
     posts = {0: "no posts", 1: "only 1 post"}.get(end.posts, f"only {end.posts} posts")
-    return f"{end.name} is in {posts}{' of those asked about' if scope.posts or scope.rejected else ''}."
+    return f"{end.name} is in {posts}{' of those asked about' if scope.posts or scope.rejected or scope.focus else ''}."
 
 
 def _check_route(request: Request) -> None:

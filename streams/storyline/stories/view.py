@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from storyline.arrays import Ids, Rows
+from storyline.arrays import Ids, Rows, common
 from storyline.graph.counts import count
 from storyline.graph.features import Kind
 from storyline.graph.network import Network, network_of
@@ -16,6 +16,7 @@ from storyline.posts.limits import Refused
 from storyline.posts.times import parse_time
 from storyline.stories.chance import Chance, Sample
 from storyline.stories.epsilon import layers_of
+from storyline.stories.focus import expansion_of, seeded_posts
 from storyline.stories.index import PostIndex, index_of
 from storyline.stories.messages import Refusal
 from storyline.stories.search import with_phrase
@@ -29,6 +30,7 @@ class Scope(NamedTuple):
     rejected: tuple[int, ...] = ()  # posts
     phrases: tuple[str, ...] = ()  # each becomes an entity, numbered after the snapshot's
     kinds: frozenset[Kind] | None = None
+    focus: str | None = None  # seed words
 
 
 WHOLE = Scope()
@@ -69,13 +71,24 @@ def view_of(snapshot: Snapshot, scope: Scope = WHOLE) -> View:
     if scope._replace(kinds=None) == WHOLE:
         network = None if scope.kinds else snapshot.network
         return View(table, index, name_words, weights, network=network, samples=snapshot.samples)
+    posts: Ids = np.arange(*(scope.posts or (0, len(table.slots))), dtype=np.int32)
+    if scope.focus:
+        posts = common(posts, expansion_of(table, index, matches_of(table, index, scope.focus)).posts)
     for phrase in scope.phrases:
         words = words_in(table, [phrase])
         table = table.with_entity(with_phrase(table, index, words.ids))
         name_words = Rows.concatenate([name_words, words])
-    posts: Ids = np.arange(*(scope.posts or (0, len(table.slots))), dtype=np.int32)
     table = table.take(posts[~np.isin(posts, scope.rejected)])
     return View(table, index_of(table), name_words, weights)
+
+
+def matches_of(table: PostTable, index: PostIndex, seeds: str) -> Ids:
+    matches = seeded_posts(table, index, seeds)
+    if not len(matches):
+        raise Refusal(
+            "bad_request", f"No post has all the words of {seeds!r}. Commas part seeds of which any will do."
+        )
+    return matches
 
 
 def period_of(table: PostTable, since: str | None, until: str | None) -> tuple[int, int] | None:
