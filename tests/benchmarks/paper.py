@@ -46,7 +46,7 @@ def methods_of(network):
 
 
 def explored_by_layers(method, pair):
-    """The nodes of every cluster that an εCluster story is searched in, which bounds those that it explores."""
+    """The nodes of every cluster that an εCluster story is searched in: a bound on those explored."""
     with patch.object(epsilon_route, "shortest", wraps=epsilon_route.shortest) as searches:
         method(*pair)
     sizes = {}

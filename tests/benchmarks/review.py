@@ -1,7 +1,7 @@
 """Prints the answers to the questions set aside, shuffled and without their routes, for a reviewer to label.
 
-Each question is answered twice: as `auto` prints it, and by the paper's method, which is the `strongest` chain
-alone. With --labels, scores a file of lines like `17 accept` instead.
+Each question is answered twice: as `auto` prints it, and by the paper's method, which is the `strongest`
+chain alone. With --labels, scores a file of lines like `17 accept` instead.
 """
 
 import csv

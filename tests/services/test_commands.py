@@ -73,6 +73,15 @@ def test_an_unchanged_store_is_not_built_again_unless_a_setting_changed(stored):
     assert stored.json("status")["snapshot"]["id"] == before + 1
 
 
+def test_a_focus_filters_the_rest(embedded, tmp_path):
+    embedded.command(
+        "run", write_lines(tmp_path / "posts.jsonl", POSTS), "--until-idle", "--focus", "harbour"
+    )
+    tallies = embedded.json("status")["posts"]
+    assert (tallies["stored"], tallies["filtered"]) == (2, 1)
+    assert embedded.json("expand", "briefed")["matching"] == 1
+
+
 def test_inspect_prints_posts_with_their_names_and_stores_nothing(embedded, tmp_path):
     done = embedded.command("inspect", write_lines(tmp_path / "posts.jsonl", POSTS))
     first = json.loads(done.stdout.splitlines()[0])

@@ -118,7 +118,7 @@ def expand(
     from storyline_services.connect import connect
 
     found = connect(settings, warn).expansion(checked(SeedQuery, seeds=seeds, limit=limit))
-    summary = f"{plural(found.matching, 'post')} with the seed, and {found.related - found.matching:,} more related."
+    summary = f"{plural(found.matching, 'post')} with the seed, {found.related:,} on its subject."
     terms = [f"{term.weight:>6.1f}  {term.posts:>7,}  {printable(term.text)}" for term in found.terms]
     present(found, [summary, "\nweight    posts  term", *terms], as_json=as_json)
 

@@ -26,7 +26,7 @@ _LONGER = 16  # three-hop chains scored
 _FULL_NORM = 10.0  # squared; that of ten average words, so that a word or two is no subject
 _DAY_MS = 86_400_000
 _UNRELATED = 0.002  # the agreement of posts with nothing in common
-_ONE_WORD = 0.6  # the part of the weightiest shared word that is put down to luck
+_ONE_WORD = 0.75  # the part of the weightiest shared word that is put down to luck
 _SAME_TEXT = 0.95  # one text twice is a template, sent to one account after another
 _TINY = 1e-200
 
@@ -250,9 +250,8 @@ def _subject(sample: _Sample, step: int, j: int, k: int, topical: float) -> floa
                     cosine, largest = cosine + term, max(largest, term)
     if cosine > _SAME_TEXT:
         return 0.0
-    return (
-        min(cosine - _ONE_WORD * largest, 0.5) * sample.norms[step, k] * sample.norms[step - 1, j] + topical
-    )
+    fullness = float(sample.norms[step, k] * sample.norms[step - 1, j])
+    return min(cosine - _ONE_WORD * largest, 0.5) * fullness + topical
 
 
 @kernel

@@ -183,7 +183,8 @@ class Teller:
 
 def _few_posts(end: EntityInfo, scope: Scope) -> str:
     posts = {0: "no posts", 1: "only 1 post"}.get(end.posts, f"only {end.posts} posts")
-    return f"{end.name} is in {posts}{' of those asked about' if scope.posts or scope.rejected or scope.focus else ''}."
+    some = scope.posts or scope.rejected or scope.focus
+    return f"{end.name} is in {posts}{' of those asked about' if some else ''}."
 
 
 def _check_route(request: Request) -> None:

@@ -85,9 +85,7 @@ def view_of(snapshot: Snapshot, scope: Scope = WHOLE) -> View:
 def matches_of(table: PostTable, index: PostIndex, seeds: str) -> Ids:
     matches = seeded_posts(table, index, seeds)
     if not len(matches):
-        raise Refusal(
-            "bad_request", f"No post has all the words of {seeds!r}. Commas part seeds of which any will do."
-        )
+        raise Refusal("bad_request", f"No post has all the words of {seeds!r}. Commas part alternatives.")
     return matches
 
 

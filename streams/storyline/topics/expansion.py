@@ -38,7 +38,7 @@ def expand(by_term: Rows, matches: Ids, size: int) -> Expansion:
     )
     totals = by_term.lengths.astype(np.float64)
     shared = totals > 1
-    by_post = holders.T
+    by_post: sparse.csc_array[np.float64] = holders.T
     scale = 1 / np.sqrt(np.maximum(by_post @ shared.astype(np.float64), 1))
     seeded = np.zeros(size, np.bool_)
     seeded[matches] = True
@@ -49,7 +49,9 @@ def expand(by_term: Rows, matches: Ids, size: int) -> Expansion:
             uses, share = holders @ related.astype(np.float64), float(related.mean())
             weights = _log_odds(np.minimum(uses, totals - 1), totals - 1, share) * shared
             without_own = _log_odds(np.maximum(uses - 1, 0), totals - 1, share) * shared
-            scores = np.where(related, by_post @ without_own, by_post @ weights) * scale
+            scores = (
+                np.where(related, np.asarray(by_post @ without_own), np.asarray(by_post @ weights)) * scale
+            )
             related, before = seeded | (scores > needed), related
             if related.all() or np.array_equal(related, before):
                 break

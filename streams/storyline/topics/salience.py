@@ -6,6 +6,7 @@ from storyline.arrays import Floats, Rows, Singles, kernel
 
 _PERIODS = 256
 _LEAST_POSTS = 20  # a period
+_COMMON = 0.05  # a word in this share of the posts says next to nothing
 _FULL_BURST = 2.5
 _STEADY = 0.2  # the weight of a word that is used evenly, beside one that comes in bursts
 
@@ -21,7 +22,8 @@ def salience_of(by_word: Rows, posts: int) -> Singles:
     periods = min(max(posts // _LEAST_POSTS, 1), _PERIODS)
     together = (_pairs_in_one_period(by_word, posts, periods) * periods + 16) / (uses * (uses - 1) + 4)
     bursts = np.log(together).clip(0, _FULL_BURST) / _FULL_BURST
-    weights = np.log((posts + 1) / (uses + 0.5)) * (_STEADY + (1 - _STEADY) * bursts)
+    rarity = np.log((posts + 1) / (uses + 0.5))
+    weights = np.maximum(rarity + np.log(_COMMON), rarity / 20) * (_STEADY + (1 - _STEADY) * bursts)
     mean_square = (weights**2 * uses)[uses > 0].sum() / max(uses.sum(), 1)
     salience: Singles = (weights / np.sqrt(mean_square or 1)).astype(np.float32)
     return salience
