@@ -15,21 +15,29 @@ def connect_the_dots(graph, start, end, *, hops=5):
     return chain.tolist()[::-1], explored
 
 
-def lome(graph, start, end, *, hops):
+def lome(row_of, size, start, end, *, hops):
     """Local Optimal MinEdge: puts between two neighbours the entity that best joins both, weakest hop first.
 
     The paper gives it a length. Here it stops early once no insertion helps, which only raises its MinEdge.
+    `row_of` gives an entity's neighbours and links.
     """
-    arrays, chain, explored = (graph.neighbours.starts, graph.neighbours.ids, graph.links), [start, end], 0
-    scratch = np.zeros(graph.neighbours.height)
+    chain, explored, scratch = [start, end], 0, np.zeros(size)
     while True:
-        splits = [_split(*arrays, *pair, np.array(chain), scratch) for pair in pairwise(chain)]
+        splits = [_split(*row_of(a), *row_of(b), b, np.array(chain), scratch) for a, b in pairwise(chain)]
         explored += sum(split[3] for split in splits)
         helpful = [(link, at, middle) for at, (link, middle, width, _) in enumerate(splits) if width > link]
         if not helpful or len(chain) > hops:
             return chain if min(split[0] for split in splits) else [], explored
         _, at, middle = min(helpful)
         chain.insert(at + 1, middle)
+
+
+def rows_of(graph):
+    def row_of(entity):
+        span = slice(*graph.neighbours.starts[entity : entity + 2])
+        return graph.neighbours.ids[span], graph.links[span]
+
+    return row_of
 
 
 @kernel
@@ -55,15 +63,14 @@ def _connect_the_dots(starts, ids, links, start, end, hops):
 
 
 @kernel
-def _split(starts, ids, links, left, right, chain, scratch):
+def _split(ids, links, other_ids, other_links, other, chain, scratch):
     """The link of two entities, their best go-between and its width, and the entities looked at."""
-    own = ids[starts[left] : starts[left + 1]]
-    scratch[own] = links[starts[left] : starts[left + 1]]
-    link = scratch[right]
+    scratch[ids] = links
+    link = scratch[other]
     scratch[chain] = 0
     middle, width = -1, 0.0
-    for at in range(starts[right], starts[right + 1]):
-        if min(scratch[ids[at]], links[at]) > width:
-            middle, width = ids[at], min(scratch[ids[at]], links[at])
-    scratch[own] = 0
-    return link, middle, width, len(own) + starts[right + 1] - starts[right]
+    for at, entity in enumerate(other_ids):
+        if min(scratch[entity], other_links[at]) > width:
+            middle, width = entity, min(scratch[entity], other_links[at])
+    scratch[ids] = 0
+    return link, middle, width, len(ids) + len(other_ids)

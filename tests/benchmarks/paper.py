@@ -3,6 +3,7 @@
 import time
 import timeit
 from collections import defaultdict
+from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
 from unittest.mock import patch
@@ -14,14 +15,15 @@ from scipy.sparse.csgraph import breadth_first_order
 
 from storyline.graph.features import Kind, parse_weights
 from storyline.graph.network import adjacency_of
-from storyline.graph.similarity import Edges, terms
+from storyline.graph.similarity import Edges, full_rows, terms
 from storyline.stories import epsilon as epsilon_route
 from storyline.stories.epsilon import epsilon, layers_of
 from storyline.stories.quoting import Quoting
 from storyline.stories.routes import dispersion
+from storyline.stories.shortest import Limits
 from storyline.stories.strongest import strongest
 from storyline.stories.view import Scope, view_of
-from tests.benchmarks.baselines import connect_the_dots, lome
+from tests.benchmarks.baselines import connect_the_dots, lome, rows_of
 from tests.benchmarks.corpora import parser_for, print_table, random_pairs, snapshot_of
 
 IMAGES = Path(__file__).parents[2] / "docs" / "images"
@@ -37,11 +39,19 @@ def methods_of(network):
         layers = layers_of(network, count)
         return lambda start, end: (epsilon(layers, start, end, tau=TAU), 0)
 
+    @lru_cache(maxsize=500)
+    def full_row(entity):
+        return full_rows(network.w, np.array([entity], np.int32), above=0.0)[1:]
+
+    size = len(network.bounds)
     return {
         "CTD": lambda start, end: connect_the_dots(network.kept, start, end),
-        "LOME": lambda start, end: lome(network.kept, start, end, hops=LONGEST),
+        "LOME": lambda start, end: lome(rows_of(network.kept), size, start, end, hops=LONGEST),
         **{f"EC{count}": clustered(count) for count in (20, 50, 100)},
         "`strongest`": lambda start, end: (strongest(network, start, end), 0),
+        # What the baselines would find with all of S. These two are left out of the plots.
+        "CTD, full graph": lambda start, end: (strongest(network, start, end, Limits(5)), 0),
+        "LOME, full graph": lambda start, end: lome(full_row, size, start, end, hops=LONGEST),
     }
 
 
@@ -135,7 +145,8 @@ def plot_stories(axes, corpus, seconds, nodes):
         for title, by_length in measured.items():
             lengths = [length for length in range(3, LONGEST + 1) if len(by_length[length]) >= 5]
             means = [np.mean(by_length[length]) / length**per_entity for length in lengths]
-            axis.plot(lengths, means, "o-", label=title.strip("`"))
+            if "full" not in title:
+                axis.plot(lengths, means, "o-", label=title.strip("`"))
         axis.set(title=corpus, xlabel="entities in the story", ylabel=label, yscale="log")
     axes[0].legend(ncols=2, fontsize="small")
 

@@ -5,7 +5,7 @@ import pytest
 from scipy import sparse
 
 from storyline.graph.network import network_of
-from tests.benchmarks.baselines import connect_the_dots, lome
+from tests.benchmarks.baselines import connect_the_dots, lome, rows_of
 from tests.reference import best_min_edge, links_of, random_weights
 
 
@@ -17,7 +17,10 @@ def test_the_papers_baselines_are_not_handicapped():
         start, end = random.permutation(len(w))[:2].tolist()
         dots, local = (
             min((links[pair] for pair in pairwise(chain)), default=0)
-            for chain, _ in (connect_the_dots(graph, start, end), lome(graph, start, end, hops=12))
+            for chain, _ in (
+                connect_the_dots(graph, start, end),
+                lome(rows_of(graph), len(w), start, end, hops=12),
+            )
         )
         assert dots == pytest.approx(best_min_edge(links, start, end, max_hops=5))
         assert local >= best_min_edge(links, start, end, max_hops=2) * (1 - 1e-9)

@@ -1,14 +1,16 @@
 """The `coherent` route: every hop rests on a post, and consecutive posts agree in subject and time."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
 
 from storyline.graph.network import Adjacency
-from storyline.stories.coherence import Subjects, bridges, closest, rate, shared_posts
+from storyline.stories.coherence import INCOHERENT, Subjects, bridges, closest, rate, shared_posts
 from storyline.stories.shortest import Limits, shortest
 
-_LEADS = 12  # partners followed out of an entity, and out of each of them
+_LEADS = 12  # partners followed out of an entity
+_LEAD_FAME = 0.4
 
 
 def coherent(subjects: Subjects, start: int, end: int, limits: Limits) -> Iterator[list[int]]:
@@ -24,13 +26,25 @@ def coherent(subjects: Subjects, start: int, end: int, limits: Limits) -> Iterat
 
 
 def leads(subjects: Subjects, start: int, limits: Limits) -> list[list[int]]:
-    """Chains out of an entity, best first: to those that it shares no post with, then to its partners."""
-    partners = closest(subjects, start, start, limits.avoid)[0][:_LEADS].tolist()
+    """Chains out of an entity, best first: coherent ones to those it shares no post with, then its partners.
+
+    A lead is worth more if it goes somewhere known, so fame counts for less here, and for the far end.
+    """
+    lenient = subjects._replace(costs=subjects.costs._replace(fame=_LEAD_FAME))
+    partners = closest(lenient, start, start, limits.avoid)[0][:_LEADS].tolist()
     chains = [
         [start, partner, beyond]
         for partner in (partners if limits.max_hops > 1 else [])
-        for beyond in closest(subjects, partner, start, limits.avoid)[0][:_LEADS].tolist()
+        for beyond in closest(lenient, partner, start, limits.avoid)[0].tolist()
         if not shared_posts(subjects, start, beyond)
     ]
-    chains.sort(key=lambda chain: -rate(subjects, np.array(chain, np.int32))[0])
-    return chains if limits.indirect else chains + [[start, partner] for partner in partners]
+    worth = [
+        rate(subjects, np.array(chain, np.int32))[0] + _LEAD_FAME * _renown(subjects, chain[-1])
+        for chain in chains
+    ]
+    best = [chains[at] for at in np.argsort(worth, kind="stable")[::-1] if worth[at] > INCOHERENT / 2]
+    return best if limits.indirect else best + [[start, partner] for partner in partners]
+
+
+def _renown(subjects: Subjects, entity: int) -> float:
+    return math.log(len(subjects.by_entity.row(entity)))

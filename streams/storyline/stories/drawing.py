@@ -59,13 +59,15 @@ def draw_reply(reply: Reply, *, unfold: bool) -> Iterator[RenderableType]:
             yield from draw_quote(quote, reply.ends, indent=2)
     elif reply.stories and not reply.notable:
         yield Text("\nNo notable connection.", "bold yellow")
-    drawn, folded = [], False
+    drawn, folded, told = [], False, False
     for story in reply.stories:
-        if story.entities in drawn or (not unfold and len(story.hops) == 1 and reply.direct.count):
+        if story.entities in drawn:
             continue
         drawn.append(story.entities)
-        if unfold or (story.chance <= NOTABLE and story.route == "coherent"):
-            yield from _draw_story(story)
+        believable = story.chance <= NOTABLE or (len(story.hops) == 1 and reply.direct.count)
+        if unfold or (believable and (story.route == "coherent" or not told)):
+            told = True
+            yield from _draw_story(story, reply.direct.posts[:_DIRECT_SHOWN])
         else:
             folded = True
             yield Text(f"\n{_ROUTES[story.route]}: {_chain(story)}\n  {_chance(story)}", "dim")
@@ -96,12 +98,15 @@ def draw_quote(quote: Quote, entities: list[EntityInfo], *, indent: int) -> Iter
     yield _Indented(Text(credit, "dim"), indent + 2)
 
 
-def _draw_story(story: Story) -> Iterator[RenderableType]:
+def _draw_story(story: Story, quoted: list[Quote]) -> Iterator[RenderableType]:
     yield Text(f"\n{_ROUTES[story.route]}: {_chain(story)}", "bold green")
-    yield Text(f"  {_chance(story)}", "dim")
+    if len(story.hops) > 1 or not quoted:
+        yield Text(f"  {_chance(story)}", "dim")
     for number, (hop, (left, right)) in enumerate(zip(story.hops, pairwise(story.entities), strict=True), 1):
         yield Text.assemble(f"\n  {number}. ", (_relation(hop, left, right), "bold"))
         yield _Indented(Text(_reasons(hop)), 5)
+        if hop.quote in quoted and len(story.hops) == 1:
+            continue
         for quote in [hop.quote] if hop.quote else hop.evidence[0].posts:
             yield from draw_quote(quote, [left, right], indent=5)
 

@@ -44,8 +44,8 @@ def index_of(table: PostTable) -> PostIndex:
         by_entity=by_entity,
         by_feature=table.features.transposed(len(table.feature_hashes)),
         by_word=by_word,
-        salience=salience_of(by_word, len(table.slots)),
-        entity_salience=salience_of(by_entity, len(table.slots)),
+        salience=salience_of(by_word, table.voices),
+        entity_salience=salience_of(by_entity, table.voices),
         copies=copies,
         pairs=Pairs(Rows(starts, partners), supports, Rows(post_starts, posts), merits),
     )

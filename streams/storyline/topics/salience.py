@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from storyline.arrays import Floats, Rows, Singles, kernel
+from storyline.arrays import Floats, Hashes, Rows, Singles, kernel
 
 _PERIODS = 256
 _LEAST_POSTS = 20  # a period
@@ -11,19 +11,21 @@ _FULL_BURST = 2.5
 _STEADY = 0.2  # the weight of a word that is used evenly, beside one that comes in bursts
 
 
-def salience_of(by_word: Rows, posts: int) -> Singles:
+def salience_of(by_word: Rows, voices: Hashes) -> Singles:
     """Rarity times burstiness, scaled so that the mean square over all uses is 1.
 
     "knows" and "tarmac" are about as rare, but only one belongs to an event. Burstiness is the log of how
-    much likelier two uses of a word are to fall in one period than two random posts are. The posts of
-    `by_word` must be numbered in order of time.
+    much likelier two uses of a word are to fall in one period than two random posts are. A word that
+    one account keeps to itself is a signature, and loses by it. `voices` has each post's author or 0, and
+    the posts must be numbered in order of time.
     """
-    uses = by_word.lengths.astype(np.float64)
+    posts, uses = len(voices), by_word.lengths.astype(np.float64)
     periods = min(max(posts // _LEAST_POSTS, 1), _PERIODS)
     together = (_pairs_in_one_period(by_word, posts, periods) * periods + 16) / (uses * (uses - 1) + 4)
     bursts = np.log(together).clip(0, _FULL_BURST) / _FULL_BURST
     rarity = np.log((posts + 1) / (uses + 0.5))
     weights = np.maximum(rarity + np.log(_COMMON), rarity / 20) * (_STEADY + (1 - _STEADY) * bursts)
+    weights *= 1 - _repeated_voices(by_word, voices) / (uses + 2)
     mean_square = (weights**2 * uses)[uses > 0].sum() / max(uses.sum(), 1)
     salience: Singles = (weights / np.sqrt(mean_square or 1)).astype(np.float32)
     return salience
@@ -40,3 +42,15 @@ def _pairs_in_one_period(by_word: Rows, posts: int, periods: int) -> Floats:
             pairs[word] += 2 * run
             run += 1
     return pairs
+
+
+@kernel
+def _repeated_voices(by_word: Rows, voices: Hashes) -> Floats:
+    """How many uses of each word are by the author of one of the two before."""
+    repeats = np.zeros(len(by_word.starts) - 1)
+    for word in range(len(repeats)):
+        last = before = np.uint64(0)
+        for post in by_word.ids[by_word.starts[word] : by_word.starts[word + 1]]:
+            repeats[word] += voices[post] != 0 and (voices[post] == last or voices[post] == before)
+            last, before = voices[post], last
+    return repeats
