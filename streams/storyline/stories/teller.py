@@ -53,10 +53,11 @@ class Teller:
         self._whole = self._views.whole
 
     def is_quick(self, request: Request) -> bool:
-        """Whether the answer needs no view and no search of the full graph."""
-        plain = Request(request.start, request.to, request.id, request.route)
-        texts = (request.start, request.to or "")
-        return request == plain and request.route != "epsilon" and not any(map(phrase_in, texts))
+        """Whether the answer needs no view, no search of the full graph and no suggestions."""
+        plain = request == Request(request.start, request.to, request.id, request.route)
+        ends = (request.start, request.to)
+        known = all(text and not phrase_in(text) and len(self._directory.named(text)) == 1 for text in ends)
+        return plain and known and request.route != "epsilon"
 
     def tell(self, request: Request) -> Reply:
         scope, question = self._understand(request)
