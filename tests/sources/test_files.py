@@ -168,6 +168,7 @@ FUZZED = {
     "snscrape": b"url,content,renderedContent,user\nhttps://x.com/a/status/1,a,a,{'username': 'a'}\n",
     "follows": b"follower;followed\na;1\n",
     "archive": zipped(ARCHIVE),
+    "files of an archive": {name: content.encode() for name, content in ARCHIVE.items()},
     "xlsx": unpacked_workbook(),
 }
 

@@ -71,6 +71,8 @@ def test_other_encodings_are_never_misread(tmp_path):
     assert ("--encoding cp1252" in rejection.reason, post) == (True, POSTS[1])
     with pytest.raises(UnreadableFile, match="--encoding utf-16"):
         read(saved(tmp_path, CLEAN.encode("utf-16")))
+    with pytest.raises(UnreadableFile, match="marked as UTF-8"):
+        read(saved(tmp_path, CLEAN.encode("utf-8-sig")), encoding="cp1252")
 
 
 def test_columns_that_cannot_be_guessed(tmp_path):

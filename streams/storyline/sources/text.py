@@ -30,6 +30,8 @@ def read_text(stream: IO[bytes], start: bytes, name: str, options: ReadOptions) 
     """`start` is a peek at the stream's first bytes."""
     if options == ReadOptions() and is_plain_json_lines(start):
         return read_plain_json_lines(stream)
+    if start.startswith(codecs.BOM_UTF8) and not codecs.lookup(options.encoding).name.startswith("utf-8"):
+        raise UnreadableFile(f"it is marked as UTF-8; read it without --encoding {options.encoding}")
     # A byte that isn't valid stays in the text as a surrogate, so that only its record is rejected.
     text = io.TextIOWrapper(stream, encoding=options.encoding, errors="surrogateescape", newline="")
     pieces = iter(partial(text.readline, _PIECE_CHARS), "")  # lines, with long ones in parts
