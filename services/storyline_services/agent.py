@@ -1,5 +1,8 @@
 """The query service: a Faust app that answers `story-requests` on `story-replies`."""
 
+import asyncio
+import codecs
+import threading
 from pathlib import Path
 from typing import Any
 
@@ -7,19 +10,29 @@ import faust
 from faust.transport.drivers import aiokafka as driver
 
 from storyline.kafka.cluster import EMBEDDED_FETCH_WAIT_MS, MAX_MESSAGE_BYTES, Cluster
-from storyline_services.answering import CONCURRENCY, Answering
+from storyline_services.answering import MAX_SLOW, Answering
 
 
-class _ImpatientThread(driver.AIOKafkaConsumerThread):
+class _ConsumerThread(driver.AIOKafkaConsumerThread):
+    fetch_wait_ms: int | None = None
+
     def _create_worker_consumer(self, transport: Any) -> Any:
+        _forgive_bad_text(threading.current_thread())
         consumer = super()._create_worker_consumer(transport)
-        consumer._fetch_max_wait_ms = EMBEDDED_FETCH_WAIT_MS  # Faust has no setting for its 1.5 s
+        if self.fetch_wait_ms:
+            consumer._fetch_max_wait_ms = self.fetch_wait_ms  # Faust has no setting for its 1.5 s
         return consumer
 
 
-class _ImpatientConsumer(driver.Consumer):
-    def _new_consumer_thread(self) -> driver.AIOKafkaConsumerThread:
-        return _ImpatientThread(self, loop=self.loop, beacon=self.beacon)
+def _forgive_bad_text(thread: threading.Thread) -> None:
+    """aiokafka decodes the names of headers strictly, and can't get past one that isn't UTF-8."""
+
+    def handle(error: UnicodeError) -> tuple[str | bytes, int]:
+        if threading.current_thread() is not thread:
+            raise error
+        return codecs.replace_errors(error)
+
+    codecs.register_error("strict", handle)
 
 
 def query_app(cluster: Cluster, answering: Answering, scratch: Path) -> faust.App:
@@ -40,18 +53,32 @@ def query_app(cluster: Cluster, answering: Answering, scratch: Path) -> faust.Ap
         producer_max_request_size=MAX_MESSAGE_BYTES,
         stream_recovery_delay=0.0,
     )
-    if cluster.embedded:
-        app.transport.Consumer = _ImpatientConsumer  # type: ignore[misc]
+
+    class Consumer(driver.Consumer):
+        def _new_consumer_thread(self) -> _ConsumerThread:
+            thread = _ConsumerThread(self, loop=self.loop, beacon=self.beacon)
+            thread.fetch_wait_ms = EMBEDDED_FETCH_WAIT_MS if cluster.embedded else None
+            return thread
+
+    app.transport.Consumer = Consumer  # type: ignore[misc]
     replies = app.topic(cluster.topics.replies)
 
-    async def answer(requests: Any) -> None:
-        async for event in requests.events():
-            _, reply = await answering.answer(event.message.value or b"", "kafka")
-            await (
-                await replies.send(
-                    key=event.message.key, value=reply, headers=list(event.message.headers or ())
-                )
-            )
+    room = asyncio.Semaphore(2 * MAX_SLOW)
 
-    app.agent(app.topic(cluster.topics.requests, allow_empty=True), concurrency=CONCURRENCY)(answer)
+    async def reply_to(event: Any) -> None:
+        try:
+            _, reply = await answering.answer(event.message.value or b"", "kafka")
+            headers = list(event.message.headers or ())
+            await (await replies.send(key=event.message.key, value=reply, headers=headers))
+            event.ack()
+        finally:
+            room.release()
+
+    async def answer(requests: Any) -> None:
+        async with asyncio.TaskGroup() as replying:
+            async for event in requests.noack().events():
+                await room.acquire()
+                replying.create_task(reply_to(event))
+
+    app.agent(app.topic(cluster.topics.requests, allow_empty=True))(answer)
     return app

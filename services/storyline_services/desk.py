@@ -49,8 +49,8 @@ class Desk:
     def is_quick(self, request: Request) -> bool:
         return self.teller is None or self.teller.is_quick(request)
 
-    def tell(self, request: Request) -> Reply:
-        return self._ask(lambda teller: teller.tell(request), Reply, id=request.id)
+    def tell(self, request: Request, *, patient: bool = True) -> Reply:
+        return self._ask(lambda teller: teller.tell(request, patient=patient), Reply, id=request.id)
 
     def entities(self, query: EntityQuery) -> EntityList:
         return self._ask(lambda teller: teller.entities(query), EntityList)

@@ -59,8 +59,7 @@ class Node:
         with closing(cluster.consumer("idle")) as consumer:
 
             def last(topic: str, partition: int) -> int:
-                low, high = consumer.get_watermark_offsets(TopicPartition(topic, partition), TIMEOUT_S)
-                return high - 1 if low < high else -1
+                return consumer.get_watermark_offsets(TopicPartition(topic, partition), TIMEOUT_S)[1] - 1
 
             for partition in range(cluster.partitions):
                 source, offset = cluster.source(partition), last(cluster.topics.tweets, partition)
@@ -134,7 +133,14 @@ def running_node(settings: Settings, *, until_idle: bool) -> Iterator[Node]:
             elif settings.port is not None:
                 _serve_metrics(settings.port)
         if stateful:
-            folder.announce(Running(os.getpid(), node.url, node.cluster.brokers))
+            folder.announce(
+                Running(
+                    os.getpid(),
+                    node.url,
+                    node.cluster.brokers,
+                    node.cluster.log_id if "count" in roles else None,
+                )
+            )
         yield node
 
 
@@ -166,4 +172,5 @@ def _serve_metrics(port: int) -> None:
 
     from storyline import metrics
 
+    _listen(port).close()  # for its message, if the port is taken
     start_http_server(port, "127.0.0.1", metrics.registry())

@@ -60,13 +60,15 @@ async def _serve(
     )
     agent = query_app(cluster, answering, scratch)
     http, starting = asyncio.create_task(server.serve([listener])), asyncio.create_task(agent.start())
-    while not stop.is_set():
-        for task in (http, starting):
-            if task.done():
-                task.result()
-        if agent.crashed or http.done():
-            raise StorylineError(f"The query service failed: {agent.crash_reason!r}.")
-        await asyncio.to_thread(refresh)
-        await asyncio.sleep(_WATCH_S)
-    server.should_exit = True
-    await asyncio.wait([http, asyncio.create_task(agent.stop())], timeout=_STOP_S)
+    try:
+        while not stop.is_set():
+            for task in (http, starting):
+                if task.done():
+                    task.result()
+            if agent.crashed or http.done():
+                raise StorylineError(f"The query service failed: {agent.crash_reason!r}.")
+            await asyncio.to_thread(refresh)
+            await asyncio.sleep(_WATCH_S)
+    finally:
+        server.should_exit = True
+        await asyncio.wait([http, asyncio.create_task(agent.stop())], timeout=_STOP_S)

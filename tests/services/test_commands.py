@@ -82,6 +82,11 @@ def test_a_focus_filters_the_rest(embedded, tmp_path):
     assert embedded.json("expand", "briefed")["matching"] == 1
 
 
+def test_the_demo_keeps_out_of_the_users_folder(embedded):
+    assert "Helena Marsh → Victor Alden → Corvane Holdings" in embedded.command("demo", "--until-idle").stdout
+    assert not embedded.data.exists()
+
+
 def test_inspect_prints_posts_with_their_names_and_stores_nothing(embedded, tmp_path):
     done = embedded.command("inspect", write_lines(tmp_path / "posts.jsonl", POSTS))
     first = json.loads(done.stdout.splitlines()[0])
@@ -104,6 +109,8 @@ def test_a_file_with_no_usable_post_is_an_error(embedded, tmp_path):
         (["run", "--roles", "serve"], "Give --brokers"),
         (["run", "--weights", "smell=1"], "weights must be"),
         (["run", "--port", "x"], "port"),
+        (["entities", b"Jos\xe9"], "not valid UTF-8"),
+        (["tell", "--batch", "-", "--indirect"], "leave out the other flags"),
         (["tell"], "Give one or two names"),
         (["tell", "a", "b", "--max-hops", "0"], "max_hops"),
     ],

@@ -9,7 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from confluent_kafka import Producer
+from confluent_kafka import OFFSET_END, Producer, TopicPartition
+from confluent_kafka.admin import AdminClient
 
 from tests.memory import Memory
 from tests.reference import random_posts
@@ -149,12 +150,26 @@ def test_roles_apart_and_a_second_node_agree(real, tmp_path):
     assert "another Kafka's log" in elsewhere.command("run", "--until-idle", code=1).stderr
 
 
+def test_posts_that_expire_unread_are_reported_once(real, tmp_path):
+    real.command("publish", write_lines(tmp_path / "posts.jsonl", CHAIN))
+    admin = AdminClient({"bootstrap.servers": real.brokers})
+    for deleted in admin.delete_records(
+        [TopicPartition(f"{real.prefix}tweets", n, OFFSET_END) for n in range(4)]
+    ).values():
+        deleted.result()
+    for _ in range(2):
+        real.command("run", "--until-idle")
+        assert real.json("rejected")["reason"] == "offsets 0 to 0 expired on Kafka before they were read"
+
+
 def test_the_readmes_kcat_session_against_the_demo(embedded):
     if not shutil.which("kcat"):
         pytest.skip("needs kcat")
-    with embedded.running(command="demo") as service:
+    with embedded.running("--data", embedded.data, command="demo") as service:
         eventually(lambda: "Ctrl-C stops it" in service.log.read_text())
         assert "Helena Marsh → Victor Alden → Corvane Holdings" in service.log.read_text()
+
+        latin_header = "-H", b"caf\xe9=1"
 
         def kcat(*arguments, stdin=None):
             line = ["kcat", "-b", service.brokers, *arguments]
@@ -162,12 +177,15 @@ def test_the_readmes_kcat_session_against_the_demo(embedded):
 
         kcat(
             "-P",
+            *latin_header,
             "-t",
             "tweets",
             stdin='{"id": "k1", "text": "Nora Quinn is suing Victor Alden over the tunnel bids"}',
         )
         service.await_snapshot(posts=4001)
-        kcat("-P", "-t", "story-requests", stdin='{"from": "Nora Quinn", "to": "Helena Marsh"}')
+        kcat(
+            "-P", *latin_header, "-t", "story-requests", stdin='{"from": "Nora Quinn", "to": "Helena Marsh"}'
+        )
         reply = json.loads(kcat("-C", "-t", "story-replies", "-c", "1"))
         assert reply["stories"][0]["hops"][0]["quote"]["id"] == "k1"
         assert service.interrupt() == 0

@@ -2,13 +2,15 @@
 
 import gzip
 import json
+import signal
+import subprocess
 
 import pytest
 
 from tests.posts.examples import jetstream
 from tests.sources.reading import saved
 from tests.sources.replaying import replaying
-from tests.system import System, eventually
+from tests.system import STORYLINE, System, eventually
 
 START_US = 1_700_000_000_000_000
 STEP_US = 1_500_000
@@ -92,3 +94,15 @@ def test_inspect_prints_what_came_before_the_damage(offline, tmp_path):
     done = offline.command("inspect", path, saved(tmp_path, whole, "next"), code=1)
     assert [json.loads(line)["text"] for line in done.stdout.splitlines()] == ["Fog", "Fog", "Rain"]
     assert "line 3: the date '1/5/2015'" in done.stderr
+
+
+def test_a_pipe_is_published_while_it_stays_open(embedded):
+    with embedded.running() as service:
+        command = [STORYLINE, "publish", "-", "--data", embedded.data]
+        with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE, bufsize=0) as publish:
+            for number in (1, 2):
+                publish.stdin.write(b'{"id": "%d", "text": "tick"}\n' % number)
+                service.await_snapshot(posts=number)
+            publish.send_signal(signal.SIGINT)
+            publish.wait()
+            assert b"Fatal" not in publish.stderr.read()

@@ -3,6 +3,7 @@ import gzip
 import io
 import json
 import lzma
+import os
 import sys
 import zipfile
 from collections import Counter
@@ -52,8 +53,12 @@ def test_reads_as_json_lines_whatever_its_name(tmp_path, way):
 
 
 def test_standard_input(monkeypatch):
-    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(SAVED_AS["gz"])))
-    assert [read(path) for path in find_files([Path("-")])] == [POSTS]
+    reading, writing = os.pipe()
+    os.write(writing, SAVED_AS["gz"])
+    os.close(writing)
+    with os.fdopen(reading) as pipe:
+        monkeypatch.setattr(sys, "stdin", pipe)
+        assert [read(path) for path in find_files([Path("-")])] == [POSTS]
 
 
 @settings(derandomize=True, deadline=None, database=None)

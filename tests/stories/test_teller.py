@@ -213,7 +213,7 @@ def test_a_misspelt_or_partial_name_gets_suggestions(teller):
         ({"avoid": ("post:none",)}, "No post has"),
         ({"kinds": ("smell",)}, "Unknown kind"),
         ({"kinds": ("link",), "route": "coherent"}, "need the kind"),
-        ({"since": "soon"}, "can't read"),
+        ({"since": "soon"}, "like 2015-04-30"),
         ({"since": "2031-02-01", "until": "2031-01-01"}, "before"),
         ({"route": "epsilon", "max_hops": 3}, "epsilon route"),
         ({"via": (BRIDGE,), "max_hops": 1}, "max_hops"),
@@ -242,6 +242,12 @@ def test_an_unreadable_request_keeps_its_id(body, words):
     assert isinstance(reply, Reply)
     assert (reply.status, reply.id) == ("bad_request", 7 if b'"id"' in body else None)
     assert words in reply.message
+
+
+def test_a_story_past_the_longest_is_refused():
+    chain = Memory([{"id": str(n), "names": [f"N{n}", f"N{n + 1}"]} for n in range(300)]).teller()
+    assert len(ask(chain, "N0", "N250").stories[0].hops) == 250
+    assert "limit of 250" in refusal(chain, "N0", "N300").message
 
 
 def test_post_search(teller):

@@ -53,15 +53,9 @@ def tell(
 
     if (start is None) == (batch is None):
         raise StorylineError("Give one or two names, or --batch FILE.")
-    if batch is not None:
-        with storyteller(settings, warn) as ask:
-            for line in filter(bytes.strip, batch):
-                read = read_request(line.removeprefix(b"\xef\xbb\xbf"))
-                print_json(ask(read) if isinstance(read, Request) else read)
-        return
     request = checked(
         Request,
-        **{"from": start},
+        **{"from": "-" if start is None else start},
         to=to,
         id=request_id,
         route=route,
@@ -77,6 +71,14 @@ def tell(
         layers=layers,
         tau=tau,
     )
+    if batch is not None:
+        if request != Request(request.start):
+            raise StorylineError("With --batch, each line has its own fields: leave out the other flags.")
+        with storyteller(settings, warn) as ask:
+            for line in filter(bytes.strip, batch):
+                read = read_request(line.removeprefix(b"\xef\xbb\xbf"))
+                print_json(ask(read) if isinstance(read, Request) else read)
+        return
     with storyteller(settings, warn) as ask:
         reply = ask(request)
     present(reply, draw_reply(reply, unfold=unfold or route != "auto" or bool(via)), as_json=as_json)

@@ -52,7 +52,7 @@ def publish(
                 raise StorylineError(
                     "That is an embedded broker, which drops bulk input. Give --data in place of --brokers."
                 )
-            counted_here = running is not None and cluster.log_id in folder.progress().logs
+            counted_here = running is not None and running.counting == cluster.log_id
             send(Publisher(cluster, folder if counted_here else None, tick).publish)
     elif running and running.url:
         send(HttpClient(running.url).publish)

@@ -11,6 +11,7 @@ from xxhash import xxh3_64_hexdigest
 from storyline.errors import StorylineError
 from storyline.kafka.bundles import Bundle, bundled
 from storyline.sources.files import NoPosts, ReadOptions, UnreadableFile, find_files, other_files, read_file
+from storyline.sources.pipes import in_spells
 from storyline.store.folder import Folder, read_json, write_json
 from storyline.tallies import Tallies
 from storyline_services.cli.output import say, warn
@@ -86,13 +87,14 @@ class Inputs:
 
         try:
             with progress_bar(path.name, path.stat().st_size if path.is_file() else None) as advance:
-                tallies = publish(
-                    counted(bundled(name, read_file(path, options=self.options, on_progress=advance)))
-                )
+                records = read_file(path, options=self.options, on_progress=advance)
+                spells = [records] if path.is_file() else in_spells(records)
+                outcomes = [publish(counted(bundled(name, spell))) for spell in spells]
         except UnreadableFile as error:
             if read:
                 raise UnreadableFile(f"{error}. The {read:,} records before that were published.") from error
             raise
+        tallies = None if None in outcomes else sum(filter(None, outcomes), Tallies())
         say(f"{name}: {_summary(read, tallies)}")
         if tallies and tallies.rejected:
             warn("`storyline rejected` lists the reasons.")

@@ -58,6 +58,9 @@ def with_settings(*names: str) -> Callable[[Command], Command]:
 def checked(kind: type[T], **fields: object) -> T:
     """A query from flags, held to the same limits as one from JSON. Flags that are None were not given."""
     try:
-        return msgspec.convert({name: value for name, value in fields.items() if value is not None}, kind)
+        given = {name: value for name, value in fields.items() if value is not None}
+        return msgspec.json.decode(msgspec.json.encode(given), type=kind)
+    except UnicodeError:
+        raise StorylineError("An argument is not valid UTF-8.") from None
     except ValueError as error:
         raise StorylineError(f"Bad option: {str(error).replace('$.', '')}.") from None

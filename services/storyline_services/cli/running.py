@@ -5,7 +5,6 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated
 
 import typer
-from msgspec.structs import replace
 
 from storyline.errors import StorylineError
 from storyline.settings import Settings
@@ -33,8 +32,13 @@ def run(
     run_node(settings, Inputs(files or (), column or (), date_order, encoding), until_idle=until_idle)
 
 
-@with_settings("data", "brokers", "topic_prefix", "port")
-def demo(settings: Settings, until_idle: UntilIdle = False) -> None:
+@with_settings("port")
+def demo(
+    settings: Settings,
+    until_idle: UntilIdle = False,
+    data: Annotated[str | None, typer.Option(help="Keep the demo's posts here.")] = None,
+    brokers: Annotated[str | None, typer.Option(help="Put the demo's posts on this Kafka's topics.")] = None,
+) -> None:
     """Run everything on a fictional sample, print a story, and keep serving."""
     from storyline.kafka.bundles import bundled
     from storyline.processors.publish import Publisher
@@ -48,9 +52,8 @@ def demo(settings: Settings, until_idle: UntilIdle = False) -> None:
     from storyline_services.node import running_node
 
     with TemporaryDirectory(prefix="storyline-demo-") as scratch:
-        settings = replace(
-            settings, extractors=1, data=scratch if settings.data == Settings().data else settings.data
-        )
+        # Not from variables or storyline.toml, which would mix fiction into the user's own posts.
+        settings = Settings(data=data or scratch, brokers=brokers, port=settings.port, extractors=1)
         with running_node(settings, until_idle=until_idle) as node:
             say("Publishing fictional posts. A first run also compiles, which takes up to a minute.")
             with progress_bar("Finding names and counting"):

@@ -1,10 +1,11 @@
 """The extract role: records from `tweets` become batches of observations on the log."""
 
+import logging
 import threading
 from typing import Any
 
 import numpy as np
-from confluent_kafka import KafkaError, Message, TopicPartition
+from confluent_kafka import Consumer, KafkaError, Message, TopicPartition
 
 from storyline import metrics
 from storyline.entities.finding import find_names
@@ -12,9 +13,10 @@ from storyline.entities.recogniser import Recogniser
 from storyline.errors import StorylineError
 from storyline.graph.observations import Batch, Rejected, columns_of
 from storyline.kafka.bundles import HEADER, from_message
-from storyline.kafka.cluster import EMBEDDED_PARTITION_BYTES, Cluster
+from storyline.kafka.cluster import EMBEDDED_PARTITION_BYTES, TIMEOUT_S, Cluster
 from storyline.kafka.sender import Sender
 from storyline.packing import pack
+from storyline.posts.own import encode_record
 from storyline.posts.parse import parse_record
 from storyline.posts.records import Deletion, Follow, Notice, Post, Profile, Rejection
 from storyline.sources.model import load_recogniser
@@ -114,7 +116,11 @@ class _Extractor:
                 enable_auto_offset_store=False,
                 auto_commit_interval_ms=1000,
             )
-            self.consumer.subscribe([cluster.topics.tweets], on_revoke=lambda *_: self._drafts.clear())
+            self.consumer.subscribe(
+                [cluster.topics.tweets],
+                on_assign=self._report_losses,
+                on_revoke=lambda *_: self._drafts.clear(),
+            )
 
     def step(self) -> None:
         """Takes one message, or sends what it has once no more are waiting."""
@@ -131,7 +137,10 @@ class _Extractor:
 
     def _take(self, message: Message) -> None:
         partition, offset = message.partition() or 0, message.offset() or 0
-        header = dict(message.headers() or ()).get(HEADER)
+        try:
+            header = dict(message.headers() or ()).get(HEADER)
+        except (UnicodeDecodeError, SystemError):  # a name that isn't UTF-8, so not one of ours
+            header = None
         bundle, job = from_message(message.value() or b"", header, f"{message.topic()}/{partition}", offset)
         if partition in self._drafts and self._drafts[partition].job != job:
             self._send(partition)
@@ -142,6 +151,18 @@ class _Extractor:
         self._seen[partition] = offset
         if draft.records >= _FULL_RECORDS or draft.size >= _FULL_BYTES:
             self._send(partition)
+
+    def _report_losses(self, consumer: Consumer, partitions: list[TopicPartition]) -> None:
+        """Messages that Kafka let expire before they were read become one rejection for each partition."""
+        for each in consumer.committed(partitions, TIMEOUT_S):
+            first, (low, _) = max(each.offset, 0), consumer.get_watermark_offsets(each, TIMEOUT_S)
+            if first < low:
+                reason = f"offsets {first} to {low - 1} expired on Kafka before they were read"
+                origin = f"{each.topic}/{each.partition}"
+                logging.getLogger("storyline.extract").error("%s: %s", origin, reason)
+                self._draft(each.partition, None).add(
+                    encode_record(Rejection("expired", reason)), low - 1, origin, first
+                )
 
     def _pass_markers(self, partition: int, last_offset: int) -> None:
         """Transactions end in offsets that hold no message. Count has to hear that they are passed."""

@@ -3,7 +3,6 @@
 import io
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import nullcontext
 from pathlib import Path
 from typing import IO
 
@@ -56,7 +55,8 @@ def read_file(
     line = -1
     try:
         options.check()
-        with nullcontext(sys.stdin.buffer) if path == _STDIN else path.open("rb") as disk:
+        # Not sys.stdin's own buffer: Python aborts at exit if a thread is waiting in that.
+        with open(sys.stdin.fileno() if path == _STDIN else path, "rb", closefd=path != _STDIN) as disk:
             for message in screened(_read(disk, path, options, on_progress)):
                 line = message[0]
                 if len(message[1]) <= MAX_MESSAGE_BYTES:

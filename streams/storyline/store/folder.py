@@ -59,6 +59,7 @@ class Running(Struct, frozen=True):
     pid: int
     url: str | None  # of the HTTP API
     brokers: str
+    counting: str | None  # the id of a log
 
 
 class Folder:

@@ -184,6 +184,10 @@ class Refusal(Exception):
         self.status, self.message, self.suggestions = status, message, list(suggestions)
 
 
+class Unbuilt(Exception):
+    """The answer needs a view that isn't built yet."""
+
+
 class _Identified(Struct):
     id: str | int | None = None
 

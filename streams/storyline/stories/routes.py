@@ -18,6 +18,7 @@ from storyline.stories.shortest import Limits
 from storyline.stories.strongest import strongest
 from storyline.stories.view import View
 
+MAX_HOPS = 250
 _LEADS = 3
 
 
@@ -130,6 +131,11 @@ def _different(found: Iterable[_Rated], stops: list[int], *, by_posts: bool) -> 
 
 
 def _rate(view: View, route: Route, chain: list[int]) -> _Rated:
+    if len(chain) - 1 > MAX_HOPS:
+        raise Refusal(
+            "bad_request",
+            f"The story has {len(chain) - 1:,} hops, past the limit of {MAX_HOPS}. Set max_hops.",
+        )
     score, quotes = rate(view.subjects, np.array(chain, np.int32))
     return _Rated(route, chain, quotes.tolist(), view.chance.of(chain, score))
 

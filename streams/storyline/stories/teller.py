@@ -28,6 +28,7 @@ from storyline.stories.messages import (
     SeedQuery,
     SnapshotInfo,
     Surroundings,
+    Unbuilt,
 )
 from storyline.stories.quoting import ReadPost
 from storyline.stories.routes import Question, stories_of
@@ -59,8 +60,11 @@ class Teller:
         known = all(text and not phrase_in(text) and len(self._directory.named(text)) == 1 for text in ends)
         return plain and known and request.route != "epsilon"
 
-    def tell(self, request: Request) -> Reply:
+    def tell(self, request: Request, *, patient: bool = True) -> Reply:
+        """Unless `patient`, raises `Unbuilt` in place of waiting for a view."""
         scope, question = self._understand(request)
+        if not patient and not self._views.ready(scope):
+            raise Unbuilt
         quoting = self._views.get(scope)
         ends = question.stops[:1] if request.to is None else [question.stops[0], question.stops[-1]]
         described = [quoting.describe(end) for end in ends]

@@ -95,8 +95,10 @@ def period_of(table: PostTable, since: str | None, until: str | None) -> tuple[i
         return None
     try:
         start, stop = parse_time(since), parse_time(until)
-    except Refused as refused:
-        raise Refusal("bad_request", f"since or until: {refused}.") from None
+    except Refused:
+        raise Refusal(
+            "bad_request", "Write `since` and `until` like 2015-04-30 or 2015-04-30T21:30Z."
+        ) from None
     if start is not None and stop is not None and start >= stop:
         raise Refusal("bad_request", "`since` must be before `until`, which is not itself included.")
     first, last = table.times.searchsorted(

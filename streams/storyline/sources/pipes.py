@@ -1,0 +1,44 @@
+"""A pipe may never end, so what it has given is passed on every so often."""
+
+import threading
+import time
+from collections.abc import Iterable, Iterator
+from queue import Empty, Queue
+from typing import TypeVar
+
+T = TypeVar("T")
+
+_SPELL_S = 1.0
+
+
+def in_spells(items: Iterable[T]) -> Iterator[Iterator[T]]:
+    """A spell gives what arrives within a second of its first item. Use it up before the next."""
+    arrivals: Queue[tuple[T] | Exception | None] = Queue(5000)
+    ended = False
+
+    def read() -> None:
+        try:
+            for item in items:
+                arrivals.put((item,))
+            arrivals.put(None)
+        except Exception as error:  # noqa: BLE001 (raised again by the spell)
+            arrivals.put(error)
+
+    def spell() -> Iterator[T]:
+        nonlocal ended
+        arrival, deadline = arrivals.get(), time.monotonic() + _SPELL_S
+        while isinstance(arrival, tuple):
+            yield arrival[0]
+            try:
+                if (left := deadline - time.monotonic()) <= 0:
+                    return
+                arrival = arrivals.get(timeout=left)
+            except Empty:
+                return
+        ended = True
+        if arrival:
+            raise arrival
+
+    threading.Thread(target=read, daemon=True).start()
+    while not ended:
+        yield spell()
