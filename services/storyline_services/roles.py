@@ -14,7 +14,6 @@ from typing import NamedTuple
 from storyline.errors import StorylineError
 from storyline.kafka.cluster import Cluster
 from storyline.settings import Settings
-from storyline.store.folder import Folder
 
 _NICENESS = {"extract": 5, "count": 5, "build": 10}  # requests come first
 
@@ -49,7 +48,7 @@ def _run(assignment: Assignment, stop: threading.Event) -> None:
     if assignment.role == "extract":
         from storyline.processors.extract import extract
 
-        extract(cluster, Folder(settings.data), stop, rank=assignment.rank, extractors=settings.extractors)
+        extract(settings, cluster, stop, rank=assignment.rank)
     elif assignment.role == "count":
         from storyline.processors.count import count
 

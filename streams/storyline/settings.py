@@ -40,6 +40,10 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     build_interval: Annotated[
         float, Meta(ge=0, description="Seconds from the end of a build to the next.")
     ] = 1.0
+    recogniser: Annotated[str, Meta(min_length=1, description="Which recogniser finds names in text.")] = (
+        "small"
+    )
+    names_file: Annotated[str | None, Meta(description="A file of names that are always to be found.")] = None
     authors: Annotated[
         Literal["all", "mentioned", "none"],
         Meta(description="Which authors are entities of their own posts."),

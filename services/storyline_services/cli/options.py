@@ -15,7 +15,7 @@ T = TypeVar("T")
 Command = Callable[..., None]
 
 PLACE = ("data", "brokers", "topic_prefix")
-PIPELINE = ("extractors", "authors", "weights")
+PIPELINE = ("extractors", "recogniser", "names_file", "authors", "weights")
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Since = Annotated[str | None, typer.Option(help="Use only posts from this date or time on.")]

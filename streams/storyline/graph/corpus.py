@@ -36,7 +36,17 @@ def corpus_of(segments: Sequence[Segment], *, authors: Authors) -> Corpus:
 
     spellings = [name for segment in segments for name in segment.spellings]
     profiles = [profile for segment in segments for profile in segment.profiles]
-    resolution = resolve(spellings, names.starts, names.ids, profiles, authors=authors)
+    follows = [follow for segment in segments for follow in segment.follows]
+    corrections = [correction for segment in segments for correction in segment.corrections]
+    resolution = resolve(
+        spellings,
+        names.starts,
+        names.ids,
+        profiles,
+        authors=authors,
+        corrections=corrections,
+        follows=follows,
+    )
     said_parts = _PART_OF_ROLE[np.array([name.role for name in spellings], np.int64)][names.ids]
     members, parts = _members(names, resolution.of_occurrence, said_parts)
     written = said_parts == Part.AUTHOR

@@ -11,7 +11,7 @@ from storyline.entities.names import Name
 from storyline.graph.counts import Counts, count, total
 from storyline.graph.numbering import Numbering, grown
 from storyline.graph.observations import Batch, Coded, Columns, Observation, Rejected, columns_of, hash_key
-from storyline.posts.records import Follow, Profile
+from storyline.posts.records import Correction, Follow, Profile
 from storyline.tallies import Tallies
 
 T = TypeVar("T")
@@ -52,6 +52,7 @@ class Segment(Struct, frozen=True):
     reposts: Longs  # slot << 32 | the reposter's name
     profiles: list[Profile]
     follows: list[Follow]
+    corrections: list[Correction]
 
 
 class Change(NamedTuple):
@@ -95,7 +96,7 @@ class Ledger:
 
         posts, rows = batch.posts, np.flatnonzero(batch.post_offsets > after)
         deletions, profiles, follows = fresh(batch.deletions), fresh(batch.profiles), fresh(batch.follows)
-        rejected = fresh(batch.rejected)
+        corrections, rejected = fresh(batch.corrections), fresh(batch.rejected)
         sizes = [numbering.size for numbering in self._numberings]
         slots = self._keys.number(posts.keys)
         doomed = self._keys.number(np.array([hash_key(deletion.id) for deletion in deletions], np.uint64))
@@ -138,13 +139,14 @@ class Ledger:
             reposts=reposts,
             profiles=batch.sightings + profiles,
             follows=follows,
+            corrections=corrections,
         )
-        changed = any(map(len, (*vocabulary, touched, reposts))) or segment.profiles or follows
+        changed = any(map(len, (*vocabulary, touched, reposts, segment.profiles, follows, corrections)))
         stored = len(added) - len(retired)
         tallies = Tallies(
             stored=stored,
             duplicate=len(rows) - arrived,
-            notice=len(deletions) + len(profiles) + len(follows) + len(fresh(batch.notices)),
+            notice=sum(map(len, (deletions, profiles, follows, corrections, fresh(batch.notices)))),
             rejected=len(rejected),
             deleted=arrived - stored,
         )

@@ -12,7 +12,7 @@ from storyline.arrays import Hashes, Ids, Longs, Rows, starts_of
 from storyline.entities.names import Name, Role
 from storyline.graph.features import features_of, hash_tagged
 from storyline.posts.identity import copy_rank, post_key
-from storyline.posts.records import Deletion, Follow, Notice, Post, Profile, Rejection
+from storyline.posts.records import Correction, Deletion, Follow, Notice, Post, Profile, Rejection
 from storyline.topics.words import hash_words
 
 NO_TIME = -(2**62)
@@ -71,6 +71,7 @@ class Batch(Struct, frozen=True):
     deletions: list[tuple[int, Deletion]]
     profiles: list[tuple[int, Profile]]
     follows: list[tuple[int, Follow]]
+    corrections: list[tuple[int, Correction]]
     notices: list[tuple[int, Notice]]
     rejected: list[tuple[int, Rejected]]
 

@@ -9,7 +9,7 @@ from storyline.posts import archive, bluesky, datasift, flat, gnip, mastodon, ow
 from storyline.posts import twitter_v1 as v1
 from storyline.posts import twitter_v2 as v2
 from storyline.posts.columns import FIELDS, plain_name
-from storyline.posts.records import Notice, Record
+from storyline.posts.records import ACTIONS, Notice, Record
 
 Reader = Callable[[bytes], list[Record]]
 Fields = Mapping[str, Raw]
@@ -95,6 +95,8 @@ def _textless_reader(fields: Fields) -> Reader | None:
         return archive.read_item
     if keys in ({"profile"}, {"notice"}, {"rejected"}):
         return own.read_other
+    if len(own_keys := keys - {"time"}) == 1 and own_keys.pop() in ACTIONS:
+        return own.read_correction
     if len(keys) == 1 and (kind := next(iter(keys))) in _NOTICES:
         return lambda _: [Notice(kind)]
     return own.read_other if keys == {"follower", "followed"} else None

@@ -8,7 +8,17 @@ from msgspec.structs import replace
 
 from storyline.posts.assemble import account, make_post, make_profile, resolve_marked_retweet
 from storyline.posts.limits import Refused
-from storyline.posts.records import Deletion, Follow, Notice, Post, Profile, Record, Rejection
+from storyline.posts.records import (
+    ACTIONS,
+    Correction,
+    Deletion,
+    Follow,
+    Notice,
+    Post,
+    Profile,
+    Record,
+    Rejection,
+)
 from storyline.posts.text import fold, split_retweet, tidy, unescape
 from storyline.posts.times import format_time, parse_time, time_in_id
 
@@ -52,6 +62,17 @@ class _OwnRejection(Struct, gc=False):
     record: str = ""
 
 
+_Names = Annotated[tuple[Annotated[str, Meta(pattern=r"\S")], ...], Meta(min_length=1)]
+
+
+class _OwnCorrection(Struct, omit_defaults=True, gc=False):
+    merge: _Names | None = None
+    split: _Names | None = None
+    hide: _Names | None = None
+    show: _Names | None = None
+    time: str | float | None = None
+
+
 class _Other(Struct, omit_defaults=True, gc=False):
     delete: Annotated[str, Meta(pattern=r"\S")] | int | None = None
     profile: OwnProfile | None = None
@@ -64,6 +85,7 @@ class _Other(Struct, omit_defaults=True, gc=False):
 _decode_post = msgspec.json.Decoder(OwnPost).decode
 _decode_post_with_extras = msgspec.json.Decoder(_PostWithExtras).decode
 _decode_other = msgspec.json.Decoder(_Other).decode
+_decode_correction = msgspec.json.Decoder(_OwnCorrection).decode
 encode_json = msgspec.json.Encoder().encode
 
 
@@ -126,7 +148,7 @@ def to_profile(own: OwnProfile) -> Profile:
 
 
 def read_other(raw: bytes) -> list[Record]:
-    """Any record of ours but a post."""
+    """Any record of ours but a post or a correction."""
     match _decode_other(raw):
         case _Other(delete=str() | int() as post_id):
             return [Deletion(str(post_id).strip())]
@@ -138,6 +160,16 @@ def read_other(raw: bytes) -> list[Record]:
             return [Notice(kind)]
         case _Other(rejected=_OwnRejection() as rejected):
             return [Rejection(rejected.code, rejected.reason, rejected.record)]
+    raise Refused("empty", "the record's fields are null")
+
+
+def read_correction(raw: bytes) -> list[Record]:
+    own = _decode_correction(raw)
+    for action in ACTIONS:
+        if names := getattr(own, action):
+            if action == "merge" and len(names) < 2:
+                raise Refused("bad_field", "a merge needs two names or more")
+            return [Correction(action, tuple(map(tidy, names)), parse_time(own.time) or 0)]
     raise Refused("empty", "the record's fields are null")
 
 
@@ -161,6 +193,11 @@ def encode_record(record: Record) -> bytes:
             body = _Other(profile=_from_profile(record))
         case Follow():
             body = _Other(follower=_unlike_an_id(record.follower), followed=_unlike_an_id(record.followed))
+        case Correction():
+            body = {
+                record.action: record.names,
+                "time": format_time(record.time_ms) if record.time_ms else None,
+            }
         case Notice():
             body = _Other(notice=record.kind)
         case Rejection():

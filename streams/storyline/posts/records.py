@@ -1,6 +1,11 @@
 """What an input record can turn out to be. Nothing behind these types knows a platform."""
 
+from typing import Literal, get_args
+
 from msgspec import Struct
+
+Action = Literal["merge", "split", "hide", "show"]
+ACTIONS: tuple[Action, ...] = get_args(Action)
 
 
 class Profile(Struct, frozen=True, array_like=True, gc=False):
@@ -51,6 +56,14 @@ class Follow(Struct, frozen=True, array_like=True, gc=False):
     followed: str
 
 
+class Correction(Struct, frozen=True, array_like=True, gc=False):
+    """An analyst's word on some names. Of corrections that disagree, the latest `time_ms` holds."""
+
+    action: Action
+    names: tuple[str, ...]
+    time_ms: int = 0
+
+
 class Notice(Struct, frozen=True, array_like=True, gc=False):
     """A valid record that says nothing we keep, such as a stream's rate-limit message."""
 
@@ -65,4 +78,4 @@ class Rejection(Struct, frozen=True, array_like=True, gc=False):
     record: str = ""  # its start, as text
 
 
-Record = Post | Deletion | Profile | Follow | Notice | Rejection
+Record = Post | Deletion | Profile | Follow | Correction | Notice | Rejection

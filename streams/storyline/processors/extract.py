@@ -16,7 +16,8 @@ from storyline.kafka.cluster import EMBEDDED_PARTITION_BYTES, Cluster
 from storyline.kafka.sender import Sender
 from storyline.packing import pack
 from storyline.posts.parse import parse_record
-from storyline.posts.records import Deletion, Follow, Notice, Post, Profile, Rejection
+from storyline.posts.records import Correction, Deletion, Follow, Notice, Post, Profile, Rejection
+from storyline.settings import Settings
 from storyline.sources.model import load_recogniser
 from storyline.store.folder import Folder
 
@@ -33,7 +34,7 @@ class Draft:
         self._posts: list[Post] = []
         self._offsets: list[int] = []
         self._others: dict[type, list[Any]] = {
-            kind: [] for kind in (Deletion, Profile, Follow, Notice, Rejection)
+            kind: [] for kind in (Deletion, Profile, Follow, Correction, Notice, Rejection)
         }
 
     def add(self, raw: bytes, offset: int, origin: str, line: int) -> list[Rejection]:
@@ -61,14 +62,15 @@ class Draft:
             deletions=self._others[Deletion],
             profiles=self._others[Profile],
             follows=self._others[Follow],
+            corrections=self._others[Correction],
             notices=self._others[Notice],
             rejected=self._others[Rejection],
         )
 
 
-def extract(cluster: Cluster, folder: Folder, stop: threading.Event, *, rank: int, extractors: int) -> None:
+def extract(settings: Settings, cluster: Cluster, stop: threading.Event, *, rank: int) -> None:
     """Runs until `stop`. An offset is committed only once its batch is on the log."""
-    extractor = _Extractor(cluster, folder, stop, rank, extractors)
+    extractor = _Extractor(settings, cluster, stop, rank)
     try:
         while not stop.is_set():
             extractor.step()
@@ -83,14 +85,14 @@ class _Stopped(Exception):
 
 
 class _Extractor:
-    def __init__(
-        self, cluster: Cluster, folder: Folder, stop: threading.Event, rank: int, extractors: int
-    ) -> None:
+    def __init__(self, settings: Settings, cluster: Cluster, stop: threading.Event, rank: int) -> None:
         def tick() -> None:
             if stop.is_set():
                 raise _Stopped
 
-        self._cluster, self._recogniser, self._producer = cluster, load_recogniser(), cluster.producer()
+        folder, extractors = Folder(settings.data), settings.extractors
+        self._recogniser = load_recogniser(settings.recogniser, settings.names_file)
+        self._cluster, self._producer = cluster, cluster.producer()
         self._log = Sender(
             self._producer,
             cluster.topics.observations,
