@@ -19,7 +19,7 @@ from storyline.entities.profiles import Profiles
 from storyline.entities.short_forms import resolve_short_forms
 from storyline.entities.usage import Indices, Usage
 from storyline.entities.variants import join_variants
-from storyline.posts.records import Profile
+from storyline.posts.records import Follow, Profile
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,8 @@ def resolve(
     profiles: Sequence[Profile],
     *,
     authors: Literal["all", "mentioned", "none"],
+    corrections: Sequence[object] = (),
+    follows: Sequence[Follow] = (),
 ) -> Resolution:
     """Groups `names` into entities, given the CSR matrix of posts × names. No order of input matters.
 

@@ -13,7 +13,7 @@ SHIPPED = Path(__file__).with_name("recogniser.npz")
 
 
 @cache
-def load_recogniser() -> Recogniser:
+def load_recogniser(model: str = "small", names_file: str | None = None) -> Recogniser:
     """The recogniser that ships with Storyline."""
     return read_recogniser(SHIPPED)
 
