@@ -7,7 +7,7 @@ import sys
 import typer
 
 from storyline.errors import StorylineError
-from storyline_services.cli import asking, feeding, looking, running
+from storyline_services.cli import asking, correcting, feeding, looking, running
 
 app = typer.Typer(
     help="Tells how two people or organisations are connected in a stream of posts.",
@@ -24,6 +24,10 @@ for command in (
     looking.entities,
     looking.posts,
     looking.clusters,
+    correcting.merge,
+    correcting.split,
+    correcting.hide,
+    correcting.show,
     feeding.inspect,
     looking.status,
     looking.rejected,

@@ -2,7 +2,7 @@
 
 import sys
 from itertools import islice
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -11,6 +11,9 @@ from storyline.settings import Settings
 from storyline.store.folder import Folder
 from storyline_services.cli.options import PIPELINE, PLACE, Columns, DateOrder, Encoding, with_settings
 from storyline_services.cli.running import run_node
+
+if TYPE_CHECKING:
+    from storyline_services.cli.inputs import Inputs
 
 Files = Annotated[
     list[str], typer.Argument(metavar="FILE...", help="Files, folders, or - for standard input.")
@@ -28,19 +31,27 @@ def publish(
     encoding: Encoding = None,
 ) -> None:
     """Send files or a Jetstream (wss://) to the running system, or else store and build them."""
+    from storyline_services.cli.inputs import Inputs
+
+    deliver(settings, Inputs(files, column or (), date_order, encoding))
+
+
+def deliver(settings: Settings, inputs: "Inputs") -> None:
+    """To the brokers, the folder's service, or a node that runs until idle. Exits if an input is no use."""
     from storyline.kafka.cluster import open_cluster
     from storyline.processors.publish import Publisher
-    from storyline_services.cli.inputs import Inputs, Publish
+    from storyline_services.cli.inputs import Publish
     from storyline_services.http_client import HttpClient
 
-    inputs, folder = Inputs(files, column or (), date_order, encoding), Folder(settings.data)
+    folder = Folder(settings.data)
     running = folder.running()
 
     def send(to: Publish) -> None:
         succeeded = inputs.send_files(to)
         if inputs.streams:
             inputs.follow_stream(to, folder)
-        raise typer.Exit(0 if succeeded else 1)
+        if not succeeded:
+            raise typer.Exit(1)
 
     def tick() -> None:
         if counted_here and not folder.running():
@@ -62,8 +73,13 @@ def publish(
         run_node(settings, inputs, until_idle=not inputs.streams)
 
 
+@with_settings("recogniser", "names_file")
 def inspect(
-    files: Files, column: Columns = None, date_order: DateOrder = None, encoding: Encoding = None
+    settings: Settings,
+    files: Files,
+    column: Columns = None,
+    date_order: DateOrder = None,
+    encoding: Encoding = None,
 ) -> None:
     """Print each post as read, with its names, as JSON Lines. Stores nothing."""
     from msgspec.structs import replace
@@ -77,7 +93,8 @@ def inspect(
     from storyline_services.cli.inputs import Inputs
     from storyline_services.cli.output import warn
 
-    inputs, recogniser, failed = Inputs(files, column or (), date_order, encoding), load_recogniser(), False
+    inputs, failed = Inputs(files, column or (), date_order, encoding), False
+    recogniser = load_recogniser(settings.recogniser, settings.names_file)
     for path in inputs.files:
         usable = False
         records = (

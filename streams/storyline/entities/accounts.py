@@ -5,7 +5,7 @@ speak against it, or if several people mention it, in the company that the name 
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from storyline.entities import words
 from storyline.entities.keys import name_key
 from storyline.entities.names import Role
+from storyline.entities.profiles import Profiles
 from storyline.entities.usage import Indices, Usage, columns
 from storyline.posts.records import Profile
 
@@ -21,11 +22,12 @@ _VOICES = 3  # different authors who mention an account
 _ALIKE, _UNLIKE = 0.08, 0.01
 
 
-def join_accounts(usage: Usage, spelt: Indices, profiles: Mapping[str, Profile]) -> dict[int, int]:
+def join_accounts(usage: Usage, spelt: Indices, usual: Indices, seen: Profiles) -> dict[int, int]:
     """The owner of each account that has one, its main account first. Only an organisation may have several.
 
     `spelt` gives the key that each key is a spelling of, or -1.
     """
+    profiles = seen.latest
     verified = {usage.index[key] for key in usage.index.keys() & profiles.keys() if profiles[key].verified}
     mentions = usage.by_role[:, Role.MENTION] + usage.by_role[:, Role.REPLY]
     by_letters = {usage.keys[key].replace(" ", ""): key for key in np.flatnonzero(spelt >= 0).tolist()[::-1]}
@@ -33,6 +35,7 @@ def join_accounts(usage: Usage, spelt: Indices, profiles: Mapping[str, Profile])
         {
             (account, int(spelt[key]))
             for account in verified.union(np.flatnonzero(mentions >= _ENOUGH).tolist())
+            if not usage.fixed[account]
             for letters in _claims(usage.keys[account], profiles.get(usage.keys[account]))
             if (key := by_letters.get(letters, -1)) >= 0
         }

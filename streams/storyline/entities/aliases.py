@@ -1,10 +1,10 @@
 """Decides which names are one entity. A wrong merge invents a connection, so a doubt leaves two.
 
-names ─▶ keys ─▶ variants ─▶ short forms ─▶ accounts ─▶ entities
+names ─▶ keys ─▶ variants ─▶ short forms ─▶ accounts ─▶ corrections ─▶ entities
 """
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -12,14 +12,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from storyline.entities.accounts import join_accounts
+from storyline.entities.corrections import Corrections
+from storyline.entities.describing import Members, describe, is_account, retire_ids
 from storyline.entities.folding import fold
 from storyline.entities.keys import name_key
 from storyline.entities.names import Entity, Name, Role
 from storyline.entities.profiles import Profiles
 from storyline.entities.short_forms import resolve_short_forms
-from storyline.entities.usage import Indices, Usage
+from storyline.entities.usage import Indices, Usage, roots
 from storyline.entities.variants import join_variants
-from storyline.posts.records import Follow, Profile
+from storyline.posts.records import Correction, Follow, Profile
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,7 @@ def resolve(
     profiles: Sequence[Profile],
     *,
     authors: Literal["all", "mentioned", "none"],
-    corrections: Sequence[object] = (),
+    corrections: Sequence[Correction] = (),
     follows: Sequence[Follow] = (),
 ) -> Resolution:
     """Groups `names` into entities, given the CSR matrix of posts × names. No order of input matters.
@@ -48,71 +50,75 @@ def resolve(
     """
     uses = np.bincount(indices, minlength=len(names))
     roles = np.array([name.role for name in names], np.uint8)
-    seen = Profiles(profiles)
     live = (uses > 0) | (roles == Role.REPOSTER)
-    keys, index, key_of_name = _keys(names, live.tolist(), seen.renamed)
+    seen, corrected = Profiles(profiles, follows), Corrections(corrections)
+    handles = {old: new for old, new in seen.renamed.items() if old not in corrected.split}
+    unposted = seen.notable | corrected.accounts(handles)
+    keys, index, key_of_name = _keys(names, live.tolist(), handles, corrected.literal, unposted)
+    rulings = corrected.rulings(index, handles)
 
     kept = np.flatnonzero(key_of_name[indices] >= 0)
     post = np.repeat(np.arange(len(indptr) - 1, dtype=np.int32), np.diff(indptr))[kept]
-    written = Usage(keys, index, post, key_of_name[indices[kept]], roles[indices[kept]])
-    spelt = join_variants(written)
+    written = Usage(keys, index, post, key_of_name[indices[kept]], roles[indices[kept]], rulings.fixed)
+    spelt = join_variants(written, rulings.partings)
     usual, meant = resolve_short_forms(written.merged(spelt))
-    known = meant >= 0
-    usage = Usage(keys, index, post[known], meant[known], written.role[known])
+    for key in (int(spelt[key]) for group in rulings.groups for key in group):
+        if usual[key] < 0:  # a merge settles a contested name
+            usual[key] = meant[(meant < 0) & (spelt[written.key] == key)] = key
+    usage = written.reread(meant)
     usual = usual[spelt]
-    owners = join_accounts(usage, _claimable(written, spelt, usual), seen.latest)
+    owners = join_accounts(usage, _claimable(written, spelt, usual), usual, seen)
 
     # One more slot at the end of each table sends -1 to -1.
-    owned = np.append(np.arange(len(keys), dtype=np.int32), np.int32(-1))
-    owned[list(owners)] = list(owners.values())
-    main_of_name = owned[np.append(usual, -1)[key_of_name]]
+    main = np.append(np.arange(len(keys), dtype=np.int32), np.int32(-1))
+    main[list(owners)] = list(owners.values())
     present = np.append(usage.count > 0, False)
     if authors == "all":
         present[key_of_name[live & (roles >= Role.AUTHOR)]] = True
-    present[list(owners.values())], present[list(owners)], present[-1] = True, False, False
-    mains = np.flatnonzero(present)
+    main = _merged(main, [usual[group] for group in rulings.groups], keys, present)
+    main[np.isin(main, main[usual[rulings.hidden]])] = -1
+    main_of_key = main[np.append(usual, -1)]
+    main_of_name = main_of_key[key_of_name]
+    mains = np.setdiff1d(main[present], [-1])
 
+    kinds = np.select([usage.person, usage.organisation], ["person", "organisation"], "name")[mains]
+    authored = np.flatnonzero(live & (roles >= Role.AUTHOR)).tolist()
+    numbered = [(f"@{names[n].text}", int(key_of_name[n])) for n in authored if names[n].text[:3] == "id:"]
+    members = Members(
+        _spellings(names, uses, np.where(roles < Role.MENTION, main_of_name, -1)),
+        *_absorbed(keys, main_of_key, owners, numbered),
+    )
+    seen.forget(corrected.split)
+    described = describe(keys, dict(zip(mains.tolist(), kinds.tolist(), strict=True)), members, seen)
+    retire_ids(described, [(main_of_key[alias], main_of_key[origin]) for alias, origin in rulings.partings])
+
+    order = sorted(described, key=lambda key: described[key].id)
     position = np.full(len(keys) + 1, -1, np.int32)
-    ids = [keys[key].replace(" ", "-") for key in mains.tolist()]
-    mains = mains[sorted(range(len(ids)), key=ids.__getitem__)]
-    position[mains] = np.arange(len(mains))
-    of_name = position[main_of_name]
-    of_occurrence = np.full(len(indices), -1, np.int32)
-    of_occurrence[kept] = position[owned[meant]]
-
-    spellings = _spellings(names, uses, np.where(roles < Role.MENTION, of_name, -1))
-    accounts: dict[int, tuple[str, ...]] = {}
-    for account, owner in owners.items():
-        accounts[owner] = (*accounts.get(owner, ()), keys[account], *seen.former.get(keys[account], ()))
-    kinds = np.select([usage.person, usage.organisation], ["person", "organisation"], "name")[mains].tolist()
-    entities = [
-        _account(keys[key], seen)
-        if keys[key][0] == "@" and len(keys[key]) > 1
-        else _named(keys[key], kind, spellings[n], accounts.get(key, ()))
-        for n, (key, kind) in enumerate(zip(mains.tolist(), kinds, strict=True))
-    ]
+    position[order] = np.arange(len(order))
+    of_name, of_occurrence = position[main_of_name], np.full(len(indices), -1, np.int32)
+    of_occurrence[kept] = position[main[meant]]
     if authors == "none":
         of_name[roles >= Role.AUTHOR] = -1
         of_occurrence[roles[indices] >= Role.AUTHOR] = -1
-    return Resolution(entities, of_name, of_occurrence)
+    return Resolution([described[key] for key in order], of_name, of_occurrence)
 
 
 def _keys(
-    names: Sequence[Name], live: list[bool], handles: Mapping[str, str]
+    names: Sequence[Name], live: list[bool], handles: Mapping[str, str], literal: set[str], more: set[str]
 ) -> tuple[list[str], dict[str, int], Indices]:
-    """The sorted keys of the names in use, their positions, and each name's key or -1."""
+    """The sorted keys of the names in use and `more`, their positions, and each name's key or -1."""
     given_role = Role.GIVEN
-    given = {
+    literal = literal | {
         fold(name.text) for name, used in zip(names, live, strict=True) if used and name.role == given_role
     }
     of_name = []
     for name in names:
         if name.role < given_role:
-            of_name.append(name_key(name.text, name.role, given))
+            of_name.append(name_key(name.text, name.role, literal))
         else:
             key = fold(name.text) if name.role == given_role else "@" + name.text.casefold()
             of_name.append(handles.get(key, key))
-    keys = sorted({key for key, used in zip(of_name, live, strict=True) if used and key})
+    keys = sorted({key for key, used in zip(of_name, live, strict=True) if used and key} | more)
     index = dict(zip(keys, range(len(keys)), strict=True))
     return keys, index, np.array([index.get(key, -1) for key in of_name], np.int32)
 
@@ -122,6 +128,16 @@ def _claimable(written: Usage, spelt: Indices, usual: Indices) -> Indices:
     is_name = written.person | written.organisation | written.given
     is_name &= np.array([key[0] != "@" for key in written.keys], bool)
     return np.where(is_name & (usual == spelt), usual, -1).astype(np.int32)
+
+
+def _merged(main: Indices, groups: list[Indices], keys: Sequence[str], present: NDArray[np.bool_]) -> Indices:
+    """Makes each group's entities one, under the first that has a name and not just a handle."""
+    for group in groups:
+        mains: list[int] = main[group].tolist()
+        if mains:
+            main[mains] = min(mains, key=lambda key: (not present[key], is_account(keys[key])))
+            main = roots(main)
+    return main
 
 
 def _spellings(
@@ -135,50 +151,17 @@ def _spellings(
     return spellings
 
 
-def _account(key: str, seen: Profiles) -> Entity:
-    if key.startswith("@id:"):
-        return Entity(key, f"account {key[4:]}", "account")
-    aliases = tuple(seen.former.get(key, ()))
-    profile = seen.latest.get(key)
-    if profile and profile.verified and profile.name:
-        aliases = (profile.name, *aliases)
-    return Entity(key, key, "account", key[1:], aliases)
-
-
-def _named(key: str, kind: str, spellings: list[tuple[str, int]], handles: tuple[str, ...]) -> Entity:
-    if len(spellings) == 1:
-        best = {fold(spellings[0][0]): spellings[0][0]}
-    else:
-        best = _best_spellings(spellings, kind)
-    name = best.pop(key, None) or _within(next(iter(best.values())), key)
-    return Entity(
-        key.replace(" ", "-"), name, kind, handles[0][1:] if handles else None, (*best.values(), *handles)
-    )
-
-
-def _best_spellings(spellings: list[tuple[str, int]], kind: str) -> dict[str, str]:
-    """One text for each folded form, the most used form first. Shouting and whispering count for less."""
-    forms: Counter[str] = Counter()
-    texts: Counter[str] = Counter()
-    for text, count in spellings:
-        texts[text] += count
-
-    def rank(text: str) -> tuple[float, str]:
-        careless = text.islower() or (text.isupper() and (kind == "person" or " " in text))
-        return -texts[text] * (0.01 if careless else 1), text
-
-    best: dict[str, str] = {}
-    for text in sorted(texts, key=rank):
-        form = fold(text)
-        best.setdefault(form, text)
-        forms[form] += texts[text]
-    return {form: best[form] for form in sorted(forms, key=lambda form: (-forms[form], form))}
-
-
-def _within(text: str, key: str) -> str:
-    """The part of a text that folds to `key`: Cameron in Mr Cameron's."""
-    parts = text.removesuffix("'s").removesuffix("’s").split()
-    runs = (
-        " ".join(parts[a:b]).rstrip(",:") for a in range(len(parts)) for b in range(a + 1, len(parts) + 1)
-    )
-    return next((run for run in runs if fold(run) == key), key.title())
+def _absorbed(
+    keys: Sequence[str], main: Indices, owners: Mapping[int, int], numbered: Iterable[tuple[str, int]]
+) -> tuple[dict[int, list[str]], dict[int, list[str]]]:
+    """Each entity's accounts, and its other keys. `numbered` are accounts that posts give as `@id:123`."""
+    accounts: dict[int, list[str]] = defaultdict(list)
+    others: dict[int, list[str]] = defaultdict(list)
+    own = [account for account, owner in owners.items() if main[account] == owner]
+    moved = np.flatnonzero(main[:-1] != np.arange(len(keys))).tolist()
+    for key in dict.fromkeys([*own, *owners, *moved]):
+        (accounts if is_account(keys[key]) else others)[int(main[key])].append(keys[key])
+    for text, key in numbered:
+        if text != keys[key]:
+            others[int(main[key])].append(text)
+    return accounts, others

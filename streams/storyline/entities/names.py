@@ -28,6 +28,7 @@ class Entity(Struct, frozen=True, array_like=True, gc=False):
     `id` is the folded main name with hyphens for spaces (`ed-miliband`), or `@handle` for a bare account.
     `kind` is `person`, `organisation`, `account`, or `name` when only a post's own `names` gave it.
     `aliases` are the other spellings and `@handles` that stand for it, most used first.
+    `former_ids` still lead to it. A split gives it a new id (`ed-miliband~2`), and both parts the old one.
     """
 
     id: str
@@ -35,3 +36,4 @@ class Entity(Struct, frozen=True, array_like=True, gc=False):
     kind: str
     handle: str | None = None
     aliases: tuple[str, ...] = ()
+    former_ids: tuple[str, ...] = ()

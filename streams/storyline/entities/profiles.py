@@ -1,11 +1,11 @@
 """Reduces the sightings of accounts to one profile each."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 
 from msgspec.structs import astuple
 
-from storyline.posts.records import Profile
+from storyline.posts.records import Follow, Profile
 
 
 class Profiles:
@@ -15,7 +15,7 @@ class Profiles:
     same account. An account that changed its handle is known by its id.
     """
 
-    def __init__(self, sightings: Iterable[Profile]) -> None:
+    def __init__(self, sightings: Iterable[Profile], follows: Iterable[Follow]) -> None:
         holder: dict[str, Profile] = {}  # the last sighting under each handle
         fullest: dict[str, Profile] = {}  # of each account: by id, or else by handle
         for profile in sightings:
@@ -43,6 +43,22 @@ class Profiles:
             if present := self.renamed.get(f"@id:{holder[key].id}"):
                 self.renamed[key] = present
                 self.former[present].append(key)
+
+        self.followed: dict[str, set[str]] = {}  # by each account that has a profile
+        for follow in follows:
+            follower, followed = (
+                self.renamed.get(key, key) for key in (f"@{follow.follower}", f"@{follow.followed}")
+            )
+            if follower in self.latest and follower != followed:
+                self.followed.setdefault(follower, set()).add(followed)
+        self.verified = {key for key, profile in self.latest.items() if profile.verified}
+        self.notable = self.verified | self.followed.keys()  # may be someone's, though no post shows them
+
+    def forget(self, handles: Set[str]) -> None:
+        """These are no account's former handles."""
+        for handle in handles & self.renamed.keys():
+            former = self.former[self.renamed[handle]]
+            former[:] = [each for each in former if each != handle]
 
 
 def _key(profile: Profile) -> str:

@@ -54,7 +54,7 @@ def _bearers(usage: Usage) -> tuple[dict[int, list[int]], dict[int, list[int]]]:
     """For each one-word key, the people who have it as a surname, and those who have it as a first name."""
     surnames: dict[int, list[int]] = defaultdict(list)
     first_names: dict[int, list[int]] = defaultdict(list)
-    free = ((usage.count > 0) & ~usage.given).tolist()
+    free = ((usage.count > 0) & ~usage.fixed).tolist()
     for key in np.flatnonzero(usage.person).tolist():
         parts = usage.keys[key].split()
         if len(parts) < 2 or parts[0] in words.WIVES:
@@ -76,7 +76,7 @@ def _usual(usage: Usage, surnames: dict[int, list[int]], first_names: dict[int, 
     usual = np.arange(len(usage.keys), dtype=np.int32)
     count: list[int] = usage.count.tolist()
     common = {usage.index[name] for name in words.COMMON_NAMES if name in usage.index}
-    common = {key for key in common if not usage.given[key]}
+    common = {key for key in common if not usage.fixed[key]}
     usual[list(common)] = -1
 
     rivals: dict[int, list[int]] = {}

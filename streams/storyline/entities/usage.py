@@ -22,10 +22,17 @@ class Usage:
     """
 
     def __init__(
-        self, keys: Sequence[str], index: dict[str, int], post: Indices, key: Indices, role: NDArray[np.uint8]
+        self,
+        keys: Sequence[str],
+        index: dict[str, int],
+        post: Indices,
+        key: Indices,
+        role: NDArray[np.uint8],
+        corrected: list[int],
     ) -> None:
         self.keys, self.index = keys, index
         self.post, self.key, self.role = post, key, role
+        self._corrected = corrected
         by_role = np.bincount(key.astype(np.int64) * len(Role) + role, minlength=len(keys) * len(Role))
         self.by_role = by_role.reshape(len(keys), len(Role))
         self.count = self.by_role[:, : Role.AUTHOR].sum(axis=1)
@@ -33,10 +40,17 @@ class Usage:
         self.person = (people > 0) & (people >= organisations)
         self.organisation = organisations > people
         self.given = self.by_role[:, Role.GIVEN] > 0
+        self.fixed = self.given.copy()  # by a user's word, so that no rule joins it to another key
+        self.fixed[corrected] = True
 
     def merged(self, into: Indices) -> "Usage":
         """The same occurrences, with each key counted as `into[key]`."""
-        return Usage(self.keys, self.index, self.post, into[self.key], self.role)
+        return self.reread(into[self.key])
+
+    def reread(self, meant: Indices) -> "Usage":
+        """With each occurrence counted as the key that it means, or left out for -1."""
+        known = meant >= 0
+        return Usage(self.keys, self.index, self.post[known], meant[known], self.role[known], self._corrected)
 
     @cached_property
     def posts(self) -> sparse.csr_array:
@@ -107,6 +121,13 @@ def look_up(matrix: sparse.csr_array, rows: Indices, columns: Indices) -> NDArra
     found = found[matrix.indices[low[found]] == columns[found]]
     values[found] = matrix.data[low[found]]
     return values
+
+
+def roots(into: Indices) -> Indices:
+    """Where following `into` from each key ends."""
+    while not np.array_equal(into, further := into[into]):
+        into = further
+    return into
 
 
 def columns(pairs: Sequence[tuple[int, int]]) -> tuple[Indices, Indices]:

@@ -5,14 +5,14 @@ A rule proposes a pair from the spelling, and the two names' company decides. Th
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from storyline.entities import words
-from storyline.entities.usage import Indices, Usage, columns
+from storyline.entities.usage import Indices, Usage, columns, roots
 
 # The likeness of company that a proposal needs. PLAIN needs none, and LIKELY none if there is no company.
 _PLAIN, _LIKELY, _POSSIBLE = 0.0, 0.02, 0.08
@@ -23,8 +23,11 @@ _DOUBLED = re.compile(r"([a-z])\1")
 Proposal = tuple[int, int, float]
 
 
-def join_variants(usage: Usage) -> Indices:
-    """The key that each key is a spelling of: itself, unless it joins another."""
+def join_variants(usage: Usage, partings: Sequence[tuple[int, int]]) -> Indices:
+    """The key that each key is a spelling of: itself, unless it joins another.
+
+    The second key of a parting never joins the first, however common that becomes.
+    """
     named = np.flatnonzero(usage.person | usage.organisation).tolist()
     count: list[int] = usage.count.tolist()
     repeated = [key for key in named if count[key] > 1]
@@ -44,12 +47,14 @@ def join_variants(usage: Usage) -> Indices:
     needed = np.array([proposal[2] for proposal in proposals])
     likeness = np.nan_to_num(usage.likeness(rarer, commoner), nan=_LIKELY)
     into = np.arange(len(count), dtype=np.int32)
-    accepted = np.flatnonzero((likeness >= needed) & ~usage.given[rarer])
+    accepted = np.flatnonzero((likeness >= needed) & ~usage.fixed[rarer])
     for key, target in sorted((pairs[n] for n in accepted), key=lambda pair: standing(pair[1])):
         into[key] = target  # the commonest target comes last
-    while not np.array_equal(into, into[into]):
-        into = into[into]
-    return into
+    joined = roots(into)
+    for alias, origin in partings:
+        if joined[origin] == alias:
+            into[origin] = origin
+    return roots(into)
 
 
 def _spacings(usage: Usage, named: list[int]) -> Iterator[Proposal]:

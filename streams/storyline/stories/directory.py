@@ -13,7 +13,7 @@ from storyline.arrays import Bytes, Hashes, Ids, Longs, starts_of
 from storyline.entities.folding import fold
 from storyline.entities.names import Entity
 
-_ID, _NAME, _ALIAS, _BARE_HANDLE = range(4)  # a better kind of match hides the worse
+_ID, _NAME, _ALIAS, _BARE_HANDLE, _HASHTAG = range(5)  # a better kind of match hides the worse
 _read_entity = msgspec.msgpack.Decoder(Entity).decode
 
 
@@ -45,6 +45,9 @@ def listing_of(entities: Sequence[Entity], activity: Longs) -> Listing:
         label_entities += [number] * len(ranks)
         if entity.handle:
             ranks.setdefault(entity.handle, _BARE_HANDLE)
+        if entity.kind != "account" and " " in entity.name:
+            ranks.setdefault(_key(entity.name).replace(" ", ""), _HASHTAG)
+        ranks.update({f"\0{each}": _ALIAS for each in entity.former_ids})
         ranks[f"\0{entity.id}"] = _ID
         keys += [(xxh3_64_intdigest(key.encode()), number, rank) for key, rank in ranks.items()]
     table = np.array(keys, np.uint64).reshape(-1, 3)
@@ -73,7 +76,10 @@ class Directory:
         return _read_entity(self._listing.records[starts[number] : starts[number + 1]].data)
 
     def named(self, text: str) -> list[int]:
-        """The entities whose id, name, alias or handle this is; several if it is ambiguous."""
+        """The entities whose id, name, alias or handle this is; several if it is ambiguous.
+
+        A hashtag that spells a whole name (`#EdMiliband`) finds it too.
+        """
         listing, matches = self._listing, []
         for key in (f"\0{text}", _key(text), text.strip().casefold()):
             wanted = np.uint64(xxh3_64_intdigest(key.encode()))

@@ -1,0 +1,158 @@
+"""`storyline merge`, `split`, `hide` and `show`. Each checks its names, then publishes one record."""
+
+import time
+from contextlib import closing
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from storyline.entities.folding import fold
+from storyline.errors import StorylineError
+from storyline.posts.records import Action, Correction
+from storyline.settings import Settings
+from storyline.store.folder import Folder
+from storyline_services.cli.feeding import deliver
+from storyline_services.cli.options import PIPELINE, PLACE, with_settings
+
+if TYPE_CHECKING:
+    from storyline.stories.messages import EntityInfo
+
+OneName = Annotated[str, typer.Argument(metavar="NAME", help="A name, @handle or id.")]
+Unchecked = Annotated[
+    bool, typer.Option("--unchecked", help="Take names as written, even if they are no entity yet.")
+]
+
+_PATIENCE_S = 60  # for a running service to answer from a snapshot that has the correction
+_SUGGESTIONS = 5
+
+
+@with_settings(*PLACE, *PIPELINE)
+def merge(
+    settings: Settings,
+    names: Annotated[list[str], typer.Argument(metavar="NAME NAME...", help="The first stays the name.")],
+    unchecked: Unchecked = False,
+) -> None:
+    """Make several entities one, in past and future posts."""
+    merged = list(dict.fromkeys(names if unchecked else map(_main_name, _look_up(settings, names))))
+    if len(merged) < 2:
+        raise StorylineError(
+            f"Those are one entity already: {merged[0]}." if names[1:] else "A merge needs two names or more."
+        )
+    _publish(settings, "merge", merged, f"Merged {' and '.join(merged)}.")
+
+
+@with_settings(*PLACE, *PIPELINE)
+def split(
+    settings: Settings,
+    alias: Annotated[str, typer.Argument(help="A spelling or @handle of some entity.")],
+    unchecked: Unchecked = False,
+) -> None:
+    """Part an alias or account from its entity. Undoes a merge too."""
+    if unchecked:
+        _publish(settings, "split", [alias], f"{alias} will stand alone.")
+        return
+    (entity,) = _look_up(settings, [alias])
+    if fold(alias) not in map(fold, entity.aliases):
+        if alias.casefold() == entity.handle != entity.name[1:]:
+            alias = f"@{entity.handle}"
+        elif fold(alias).replace(" ", "") in (fold(each).replace(" ", "") for each in _own_names(entity)):
+            others = f" Split one of its aliases: {', '.join(entity.aliases)}." if entity.aliases else ""
+            raise StorylineError(f"{entity.name} is an entity's own name.{others}")
+    _publish(settings, "split", [alias, _main_name(entity)], f"Split {alias} from {entity.name}.")
+
+
+@with_settings(*PLACE, *PIPELINE)
+def hide(settings: Settings, name: OneName, unchecked: Unchecked = False) -> None:
+    """Leave an entity out of every story, with all its aliases. Its posts stay."""
+    name = name if unchecked else _main_name(*_look_up(settings, [name]))
+    _publish(settings, "hide", [name], f"Hid {name}. `storyline show` brings it back.")
+
+
+@with_settings(*PLACE, *PIPELINE)
+def show(settings: Settings, name: OneName, unchecked: Unchecked = False) -> None:
+    """Bring back a hidden entity."""
+    from rapidfuzz import process
+
+    hidden = None if unchecked else _hidden(Folder(settings.data))
+    if hidden is not None and fold(name) not in hidden:
+        close = [hidden[match[0]] for match in process.extract(fold(name), list(hidden), limit=_SUGGESTIONS)]
+        raise StorylineError(
+            f"{name!r} is not hidden. These are: {', '.join(close)}." if close else "Nothing is hidden."
+        )
+    _publish(settings, "show", [name], f"{name} is no longer hidden.")
+
+
+def _look_up(settings: Settings, names: list[str]) -> list["EntityInfo"]:
+    """Exits with suggestions if a name is not exactly one entity's."""
+    from storyline.stories.messages import Request
+    from storyline_services.cli.output import present, warn
+    from storyline_services.connect import storyteller
+
+    entities = []
+    with storyteller(settings, warn) as tell:
+        for name in _spelt(names):
+            reply = tell(Request(name, max_hops=1))
+            present(reply, [], as_json=False)
+            if reply.ends[0].kind == "phrase":
+                raise StorylineError(f"{name} is a phrase, and only entities can be corrected.")
+            entities.append(reply.ends[0])
+    return entities
+
+
+def _spelt(names: list[str]) -> list[str]:
+    if not all(name.strip() and name.isprintable() for name in names):
+        raise StorylineError("A name can't be empty, or hold characters that don't print.")
+    return names
+
+
+def _main_name(entity: "EntityInfo") -> str:
+    """What a correction calls the entity. Unlike an alias, this won't pass to someone else."""
+    return entity.id.partition("~")[0] if entity.kind == "account" else entity.name
+
+
+def _own_names(entity: "EntityInfo") -> list[str]:
+    return [entity.name, entity.id, entity.id.lstrip("@")]
+
+
+def _hidden(folder: Folder) -> dict[str, str] | None:
+    """The hidden names, by folded name. None if this folder has no snapshot to tell."""
+    from storyline.entities.corrections import Corrections
+    from storyline.store.state import StateReader
+
+    if not (built := folder.newest()):
+        return None
+    with closing(StateReader(folder.snapshots / str(built.id) / "posts")) as state:
+        return Corrections(each for segment in state.segments() for each in segment.corrections).hidden
+
+
+def _publish(settings: Settings, action: Action, names: list[str], done: str) -> None:
+    from storyline.kafka.bundles import Bundle
+    from storyline.posts.own import encode_record
+    from storyline_services.cli.inputs import Inputs, Publish
+    from storyline_services.cli.output import say
+
+    record = encode_record(Correction(action, tuple(_spelt(names)), time.time_ns() // 1_000_000))
+
+    class OneRecord(Inputs):
+        def send_files(self, publish: Publish) -> bool:
+            tallies = publish([Bundle(f"storyline {action}", [1], [record])])
+            if tallies and tallies.rejected:
+                raise StorylineError("The correction was rejected. `storyline rejected` says why.")
+            return True
+
+    deliver(settings, OneRecord((), (), None, None))
+    say(done if _await_snapshot(Folder(settings.data)) else f"{done} It shows with the next snapshot.")
+
+
+def _await_snapshot(folder: Folder) -> bool:
+    """Whether answers from this folder have everything that it has counted so far."""
+    from storyline_services.http_client import HttpClient
+
+    revision, deadline = folder.progress().revision, time.monotonic() + _PATIENCE_S
+    while (running := folder.running()) and revision and time.monotonic() < deadline:
+        if (built := folder.newest()) and built.revision >= revision:
+            served = HttpClient(running.url).status().snapshot if running.url else built
+            if served and served.id >= built.id:
+                return True
+        time.sleep(0.05)
+    return bool(not running and (built := folder.newest()) and built.revision >= revision)
