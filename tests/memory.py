@@ -5,10 +5,13 @@ from datetime import UTC, datetime
 from functools import cache
 
 from storyline.graph.corpus import corpus_of
-from storyline.graph.features import parse_weights
+from storyline.graph.features import parse_weights, profile_weight
 from storyline.graph.ledger import Ledger
 from storyline.graph.observations import read_observation
+from storyline.graph.whereabouts import Locating
+from storyline.places.locating import Locator
 from storyline.processors.extract import Draft
+from storyline.sources.geonames import load_gazetteer
 from storyline.sources.model import load_recogniser
 from storyline.stories.messages import Request, SnapshotInfo
 from storyline.stories.snapshot import snapshot_of
@@ -16,6 +19,7 @@ from storyline.stories.teller import Teller
 from storyline.tallies import Tallies
 
 recogniser = cache(load_recogniser)
+locator = Locator(load_gazetteer)
 
 
 def batch_of(records, *, first_offset=0, source="tweets/0"):
@@ -51,11 +55,12 @@ class Memory:
     def post(self, slot):
         return read_observation(self.bodies[slot])
 
-    def corpus(self, authors="mentioned"):
-        return corpus_of(self.segments, authors=authors)
+    def corpus(self, authors="mentioned", weights="paper"):
+        locating = Locating(locator.cell_of, profile_weight(weights))
+        return corpus_of(self.segments, authors=authors, locating=locating)
 
     def teller(self, *, weights="paper", authors="mentioned", view_bytes=1 << 30):
-        snapshot = snapshot_of(self.corpus(authors), parse_weights(weights))
+        snapshot = snapshot_of(self.corpus(authors, weights), parse_weights(weights))
         info = SnapshotInfo(1, datetime(2030, 1, 1, tzinfo=UTC), len(self.bodies))
         return Teller(snapshot, info, self.post, view_bytes=view_bytes)
 

@@ -35,6 +35,7 @@ class Node:
         self.url: str | None = None
         self._spawn = multiprocessing.get_context("spawn")  # numba and librdkafka don't survive a fork
         self._pace: c_int = self._spawn.RawValue(c_int, Pace.HOLD)
+        self._fetched: c_int = self._spawn.RawValue(c_int, 0)
         self._processes: list[BaseProcess] = []
 
     def check(self) -> None:
@@ -80,6 +81,12 @@ class Node:
         self.wait(lambda: not revision or built())
         self.set_pace(Pace.USUAL)
 
+    def await_fetched(self) -> None:
+        """Until every link of the newest snapshot has been tried, and the pages are counted."""
+        revision = built.revision if (built := self.folder.newest()) else 0
+        self.set_pace(Pace.HOLD)
+        self.wait(lambda: self._fetched.value >= revision)
+
     def start(self, listener: socket.socket | None, scratch: Path) -> None:
         # Ctrl-C reaches the whole process group. The roles inherit ignoring it, and wait to be told.
         handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -87,7 +94,9 @@ class Node:
             for role in self.roles:
                 for rank in range(self.settings.extractors if role == "extract" else 1):
                     own = listener if role == "serve" else None
-                    assignment = Assignment(role, rank, self.settings, self.cluster, self._pace, own, scratch)
+                    assignment = Assignment(
+                        role, rank, self.settings, self.cluster, self._pace, self._fetched, own, scratch
+                    )
                     process = self._spawn.Process(target=take_up, args=(assignment,), name=role)
                     process.start()
                     self._processes.append(process)
@@ -149,7 +158,9 @@ def _roles(settings: Settings, until_idle: bool) -> list[str]:
         )
     if until_idle and not wanted >= {"count", "build"}:
         raise StorylineError("--until-idle waits for a snapshot, so it needs the count and build roles.")
-    return [role for role in ROLES if role in wanted]
+    if settings.fetch and not wanted >= {"count", "build"}:
+        raise StorylineError("--fetch takes its links from snapshots, so it needs the count and build roles.")
+    return [role for role in ROLES if role in wanted] + ["fetch"] * settings.fetch
 
 
 def _listen(port: int | None) -> socket.socket:

@@ -8,14 +8,16 @@ import socket
 import sys
 import threading
 from ctypes import c_int
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from storyline.errors import StorylineError
 from storyline.kafka.cluster import Cluster
 from storyline.settings import Settings
+from storyline.store.folder import Folder
 
-_NICENESS = {"extract": 5, "count": 5, "build": 10}  # requests come first
+_NICENESS = {"extract": 5, "count": 5, "build": 10, "fetch": 10}  # requests come first
 
 
 class Assignment(NamedTuple):
@@ -24,6 +26,7 @@ class Assignment(NamedTuple):
     settings: Settings
     cluster: Cluster
     pace: c_int
+    fetched: c_int  # the last revision whose links have all been tried
     listener: socket.socket | None
     scratch: Path
 
@@ -31,7 +34,10 @@ class Assignment(NamedTuple):
 def take_up(assignment: Assignment) -> None:
     """Runs a role until SIGTERM, or until the supervisor is gone."""
     stop = threading.Event()
-    if assignment.role != "build":  # which has nothing to lose, and may be minutes from looking at `stop`
+    if assignment.role not in (
+        "build",
+        "fetch",
+    ):  # which have nothing to lose, and may be minutes from looking at `stop`
         signal.signal(signal.SIGTERM, lambda *_: stop.set())
     threading.Thread(target=_follow_supervisor, daemon=True).start()
     logging.basicConfig(level=logging.ERROR, format=f"{assignment.role}: %(name)s: %(message)s")
@@ -57,6 +63,15 @@ def _run(assignment: Assignment, stop: threading.Event) -> None:
         from storyline.processors.build import build
 
         build(settings, stop)
+    elif assignment.role == "fetch":
+        from storyline.processors.fetch import fetch
+        from storyline.processors.publish import Publisher
+        from storyline.sources.fetching import Fetcher
+
+        # One bundle at a time fits in what the other publishers leave of an embedded partition.
+        folder = Folder(settings.data)
+        publisher = Publisher(cluster, folder, lambda: None, window_bytes=0)
+        fetch(folder, Fetcher(), publisher.send, stop, partial(setattr, assignment.fetched, "value"))
     elif assignment.listener:
         from storyline_services.serve import serve
 

@@ -24,6 +24,8 @@ BUILD_SECONDS = Histogram(
 ENTITIES = _gauge("build_entities", "Entities in the last snapshot built.")
 LINKS = _gauge("build_links", "Links kept in the last snapshot built.")
 
+FETCHED = Counter("storyline_fetch_links", "Links tried: read, empty, refused or failed.", ["outcome"])
+
 SNAPSHOT_TIME = _gauge("serve_snapshot_timestamp_seconds", "When the snapshot being served was built.")
 REQUESTS = Counter("storyline_serve_requests", "Story requests answered.", ["interface", "status"])
 REQUEST_SECONDS = Histogram(

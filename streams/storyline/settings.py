@@ -51,6 +51,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     weights: Annotated[
         str, Meta(description="Of the kinds of feature: default, paper, or like hashtag=0.5,link=2.")
     ] = "default"
+    fetch: Annotated[bool, Meta(description="Read the pages that posts link to, from the web.")] = False
     view_memory_mb: Annotated[
         int, Meta(ge=0, description="Memory for cached views of parts of the posts.")
     ] = 1024

@@ -255,4 +255,5 @@ def test_public_samples(shared_data, folder, expected):
 def test_gnip_and_v1_copies_of_the_same_tweets_agree(shared_data):
     gnip, v1 = (read(path) for path in find_files([shared_data / "formats/v1_and_gnip"]))
     # Gnip doesn't say which link of a quoted tweet is a further quote.
-    assert [replace(post, links=()) for post in gnip] == [replace(post, links=()) for post in v1]
+    for ours, theirs in zip(gnip, v1, strict=True):
+        assert ours == theirs or (not theirs.links and replace(ours, links=(), cards=()) == theirs)

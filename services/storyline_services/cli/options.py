@@ -15,7 +15,7 @@ T = TypeVar("T")
 Command = Callable[..., None]
 
 PLACE = ("data", "brokers", "topic_prefix")
-PIPELINE = ("extractors", "recogniser", "names_file", "authors", "weights")
+PIPELINE = ("extractors", "recogniser", "names_file", "authors", "weights", "fetch")
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Since = Annotated[str | None, typer.Option(help="Use only posts from this date or time on.")]
@@ -37,9 +37,8 @@ def with_settings(*names: str) -> Callable[[Command], Command]:
         option = typer.Option(
             help=get_args(hints[name])[1].description, show_default=default and str(default)
         )
-        return inspect.Parameter(
-            name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[str | None, option]
-        )
+        kind = Annotated[bool | None, option] if isinstance(default, bool) else Annotated[str | None, option]
+        return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=kind)
 
     def decorate(command: Command) -> Command:
         @wraps(command)

@@ -49,7 +49,10 @@ def demo(settings: Settings, until_idle: UntilIdle = False) -> None:
 
     with TemporaryDirectory(prefix="storyline-demo-") as scratch:
         settings = replace(
-            settings, extractors=1, data=scratch if settings.data == Settings().data else settings.data
+            settings,
+            extractors=1,
+            fetch=False,
+            data=scratch if settings.data == Settings().data else settings.data,
         )
         with running_node(settings, until_idle=until_idle) as node:
             say("Publishing fictional posts. A first run also compiles, which takes up to a minute.")
@@ -96,6 +99,10 @@ def _settle(node: "Node") -> None:
     with progress_bar("Building the graph"):
         node.await_counted()
         node.await_built()
+    if node.settings.fetch:
+        with progress_bar("Reading linked pages"):
+            node.await_fetched()
+            node.await_built()
     built = node.folder.newest()
     say(
         f"Snapshot {built.id} has {built.posts:,} posts and {built.entities:,} entities."

@@ -7,10 +7,15 @@ import numpy as np
 
 from storyline.arrays import Bytes, Hashes, Ids, Longs, Rows, distinct, joined, run_starts, starts_of
 from storyline.entities.aliases import Resolution, resolve
-from storyline.entities.names import Entity, Role
+from storyline.entities.names import Entity, Name, Role
+from storyline.entities.profiles import Profiles
 from storyline.graph.counts import Counts, count
-from storyline.graph.ledger import Segment, Vocabulary
+from storyline.graph.followers import follows_among
+from storyline.graph.ledger import Segment, Vocabulary, positions_of
+from storyline.graph.pages import Readings, latest_pages, page_names_of
 from storyline.graph.table import Part, PostTable, Reposts
+from storyline.graph.whereabouts import NOWHERE, Locating, whereabouts_of
+from storyline.posts.records import Place
 
 Authors = Literal["all", "mentioned", "none"]
 
@@ -24,7 +29,7 @@ class Corpus(NamedTuple):
     counts: Counts
 
 
-def corpus_of(segments: Sequence[Segment], *, authors: Authors) -> Corpus:
+def corpus_of(segments: Sequence[Segment], *, authors: Authors, locating: Locating = NOWHERE) -> Corpus:
     """The result depends on what the segments hold, and not on their order or their cuts."""
     vocabulary = Vocabulary(*(joined((s.vocabulary[i] for s in segments), np.uint64) for i in range(4)))
     rows, slots, times = _live_rows(segments, vocabulary.keys)
@@ -59,6 +64,12 @@ def corpus_of(segments: Sequence[Segment], *, authors: Authors) -> Corpus:
     pairs = pairs[post_of_slot[pairs >> 32] >= 0]
     reposted, reposters = post_of_slot[pairs >> 32], resolution.of_name[pairs & 0xFFFFFFFF]
 
+    seen = Profiles(profiles if follows or locating.profile_weight else (), ())
+    places, cards = _places_and_cards(segments, rows)
+    homes = _homes(names.keep(written), spellings, seen) if locating.profile_weight else {}
+    pages = latest_pages(Readings.concatenate([segment.pages for segment in segments]), vocabulary.names)
+    ordered_features = features.renamed(feature_ids)
+
     table = PostTable(
         slots=slots,
         keys=vocabulary.keys[slots],
@@ -67,9 +78,17 @@ def corpus_of(segments: Sequence[Segment], *, authors: Authors) -> Corpus:
         shares=np.bincount(reposted, minlength=len(rows)).astype(np.int32),
         members=members,
         parts=parts,
-        features=features.renamed(feature_ids),
+        features=ordered_features,
         words=words.renamed(word_ids),
         reposts=_reposts(reposted, reposters, members, parts),
+        follows=follows_among(resolution.entities, follows, seen.renamed),
+        pages=page_names_of(
+            cards.renamed(resolution.of_name),
+            pages.renamed(resolution.of_name),
+            ordered_features,
+            feature_hashes,
+        ),
+        whereabouts=whereabouts_of(places, homes, times, locating),
         feature_hashes=feature_hashes,
         word_hashes=word_hashes,
         entity_count=len(resolution.entities),
@@ -89,6 +108,29 @@ def _live_rows(segments: Sequence[Segment], keys: Hashes) -> tuple[Longs, Ids, L
     rows = rows[rows >= 0]
     rows = rows[np.argsort(times[rows], kind="stable")]
     return rows, slots[rows], times[rows]
+
+
+def _places_and_cards(segments: Sequence[Segment], rows: Longs) -> tuple[dict[int, Place], Readings]:
+    """Of the live rows, by post."""
+    starts = starts_of([len(segment.slots) for segment in segments])
+    post_of_row = positions_of(rows, int(starts[-1]))
+    places, cards = {}, []
+    for segment, start in zip(segments, starts.tolist(), strict=False):
+        places.update({int(post_of_row[start + row]): place for row, place in segment.places})
+        cards.append(segment.cards._replace(owners=segment.cards.owners + start))
+    places.pop(-1, None)
+    return places, Readings.concatenate(cards).moved(post_of_row)
+
+
+def _homes(authors: Rows, spellings: Sequence[Name], seen: Profiles) -> dict[int, Place]:
+    """The location in the profile of each post's author."""
+    homes = {}
+    for name in distinct(authors.ids).tolist():
+        account = f"@{spellings[name].text}"
+        if (profile := seen.latest.get(seen.renamed.get(account, account))) and profile.location:
+            homes[name] = Place(profile.location)
+    written = zip(authors.owners.tolist(), authors.ids.tolist(), strict=True)
+    return {post: homes[name] for post, name in written if name in homes}
 
 
 def _in_hash_order(hashes: Hashes) -> tuple[Hashes, Ids]:

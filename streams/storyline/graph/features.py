@@ -4,7 +4,7 @@ from enum import IntEnum
 
 from xxhash import xxh3_64_intdigest
 
-from storyline.posts.records import Post
+from storyline.posts.records import Place, Post
 
 KIND_BITS = 3
 
@@ -17,6 +17,8 @@ class Kind(IntEnum):
     MENTION = 2
     LINK = 3
     REPOST = 4
+    FOLLOWER = 5
+    PLACE = 6
 
     @classmethod
     def of(cls, feature_hash: int) -> "Kind":
@@ -25,27 +27,40 @@ class Kind(IntEnum):
 
 KINDS = {kind.name.lower(): kind for kind in Kind}
 _SAID = (Kind.HASHTAG.value, Kind.MENTION.value, Kind.LINK.value)
-_PRESETS = {"default": (1.0, 0.25, 1.0, 1.0, 0.5), "paper": (1.0, 1.0, 1.0, 1.0, 0.0)}
+_PROFILE = "profile_place"
+_DEFAULT = {"hashtag": 0.25, "repost": 0.5, "follower": 0.25, "place": 0.25, _PROFILE: 0.0}
+_PRESETS = {"default": _DEFAULT, "paper": {"repost": 0.0}}  # any other weight is 1
 _WEIGHT_RANGE = (1e-6, 1e6)
 
 
 def parse_weights(text: str) -> tuple[float, ...]:
-    """The paper's α for each `Kind`, from a preset's name or from changes such as `hashtag=0.5,link=2`."""
-    if text in _PRESETS:
-        return _PRESETS[text]
-    weights = list(_PRESETS["default"])
-    for part in text.split(","):
-        kind, _, number = part.partition("=")
+    """The paper's α for each `Kind`, from a preset, changes such as `hashtag=0.5,link=2`, or both."""
+    weights = _read_weights(text)
+    return tuple(weights[kind] for kind in KINDS)
+
+
+def profile_weight(text: str) -> float:
+    """What a place that comes only from a profile counts for, where a post's own place counts for 1."""
+    return _read_weights(text)[_PROFILE]
+
+
+def _read_weights(text: str) -> dict[str, float]:
+    parts = [part.strip() for part in text.split(",")]
+    preset = parts.pop(0) if parts[0] in _PRESETS else "default"
+    weights = dict.fromkeys([*KINDS, _PROFILE], 1.0) | _PRESETS[preset]
+    for part in parts:
+        kind, _, number = (each.strip() for each in part.partition("="))
         try:
-            weight = weights[KINDS[kind.strip()]] = float(number)
-        except (KeyError, ValueError):
+            weight = float(number) if kind in weights else -1
+        except ValueError:
             weight = -1
         if weight != 0 and not _WEIGHT_RANGE[0] <= weight <= _WEIGHT_RANGE[1]:
             raise ValueError(
                 f"weights must be 'default', 'paper' or like 'hashtag=0.5,link=2', with kinds among "
-                f"{', '.join(KINDS)} and weights of 0 or from 1e-6 to 1e6; got {part!r}"
+                f"{', '.join(weights)} and weights of 0 or from 1e-6 to 1e6; got {part!r}"
             )
-    return tuple(weights)
+        weights[kind] = weight
+    return weights
 
 
 def hash_tagged(tag: int, text: str) -> int:
@@ -64,3 +79,8 @@ def features_of(post: Post) -> dict[int, str]:
         for kind, values in zip(_SAID, (post.hashtags, post.mentions, post.links), strict=True)
         for value in values
     }
+
+
+def place_of(post: Post) -> Place | None:
+    """What the post itself says. Coordinates are finer than a tagged place, so they come first."""
+    return post.place if post.lat is None else Place("", post.lat, post.lon)

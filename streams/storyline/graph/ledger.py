@@ -11,7 +11,8 @@ from storyline.entities.names import Name
 from storyline.graph.counts import Counts, count, total
 from storyline.graph.numbering import Numbering, grown
 from storyline.graph.observations import Batch, Coded, Columns, Observation, Rejected, columns_of, hash_key
-from storyline.posts.records import Correction, Follow, Profile
+from storyline.graph.pages import Readings
+from storyline.posts.records import Correction, Follow, Place, Profile
 from storyline.tallies import Tallies
 
 T = TypeVar("T")
@@ -48,6 +49,9 @@ class Segment(Struct, frozen=True):
     names: Rows
     features: Rows
     words: Rows
+    places: list[tuple[int, Place]]  # by row
+    cards: Readings
+    pages: Readings
     counts: Counts
     reposts: Longs  # slot << 32 | the reposter's name
     profiles: list[Profile]
@@ -116,6 +120,8 @@ class Ledger:
         names = posts.names.rows.take(added).renamed(name_ids)
         features = _numbered(posts.features, self._features).take(added)
         words = _numbered(posts.words, self._words).take(added)
+        new_rows = positions_of(added, len(slots))
+        pages = posts.pages.take(np.flatnonzero(posts.pages.owners > after)).renamed(name_ids)
         counts, digest = self._count(slots[added], names, features, retired)
         reposted = rows[(posts.reposters[rows] >= 0) & ~self._deleted[slots[rows]]]
         pairs = slots[reposted].astype(np.int64) << 32 | name_ids[posts.reposters[reposted]]
@@ -135,18 +141,22 @@ class Ledger:
             names=names,
             features=features,
             words=words,
+            places=[(int(new_rows[row]), place) for row, place in posts.places if new_rows[row] >= 0],
+            cards=posts.cards.moved(new_rows).renamed(name_ids),
+            pages=pages,
             counts=counts,
             reposts=reposts,
             profiles=batch.sightings + profiles,
             follows=follows,
             corrections=corrections,
         )
-        changed = any(map(len, (*vocabulary, touched, reposts, segment.profiles, follows, corrections)))
+        kept = len(profiles) + len(follows) + len(pages.links) + len(corrections)
+        changed = any(map(len, (*vocabulary, touched, reposts))) or batch.sightings or kept
         stored = len(added) - len(retired)
         tallies = Tallies(
             stored=stored,
             duplicate=len(rows) - arrived,
-            notice=sum(map(len, (deletions, profiles, follows, corrections, fresh(batch.notices)))),
+            notice=kept + len(deletions) + len(fresh(batch.notices)),
             rejected=len(rejected),
             deleted=arrived - stored,
         )
@@ -199,6 +209,13 @@ class Ledger:
         self._contents = grown(self._contents, size)
         self._deleted = grown(self._deleted, size)
         self._reposters = grown(self._reposters, size)
+
+
+def positions_of(rows: Longs, size: int) -> Longs:
+    """Where each number below `size` stands in `rows`, or -1."""
+    positions = np.full(size, -1, np.int64)
+    positions[rows] = np.arange(len(rows))
+    return positions
 
 
 def _numbered(coded: Coded, numbering: Numbering) -> Rows:

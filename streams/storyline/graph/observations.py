@@ -10,9 +10,10 @@ from xxhash import xxh3_64_intdigest
 
 from storyline.arrays import Hashes, Ids, Longs, Rows, starts_of
 from storyline.entities.names import Name, Role
-from storyline.graph.features import features_of, hash_tagged
+from storyline.graph.features import features_of, hash_tagged, place_of
+from storyline.graph.pages import Reading, Readings
 from storyline.posts.identity import copy_rank, post_key
-from storyline.posts.records import Correction, Deletion, Follow, Notice, Post, Profile, Rejection
+from storyline.posts.records import Correction, Deletion, Follow, Notice, Place, Post, Profile, Rejection
 from storyline.topics.words import hash_words
 
 NO_TIME = -(2**62)
@@ -46,6 +47,9 @@ class Columns(Struct, frozen=True):
     features: Coded
     words: Coded
     reposters: Ids  # a name, or -1
+    places: list[tuple[int, Place]]  # by row
+    cards: Readings
+    pages: Readings  # that came on their own. They stand here to share `spellings`
 
 
 class Rejected(Struct, frozen=True):
@@ -84,7 +88,12 @@ def hash_key(key: str) -> int:
     return xxh3_64_intdigest(key.encode())
 
 
-def columns_of(posts: Sequence[Post], found: Sequence[tuple[Name, ...]]) -> Columns:
+def columns_of(
+    posts: Sequence[Post],
+    found: Sequence[tuple[Name, ...]],
+    cards: Sequence[Reading] = (),
+    pages: Sequence[Reading] = (),
+) -> Columns:
     """Lays out posts with their names. Authors and mentions become names too."""
     numbers: dict[tuple[str, Role], int] = {}
     bodies: list[bytes] = []
@@ -107,6 +116,11 @@ def columns_of(posts: Sequence[Post], found: Sequence[tuple[Name, ...]]) -> Colu
         own = features_of(post)
         features += own
         feature_counts.append(len(own))
+
+    def number(name: Name) -> int:
+        return numbers.setdefault((name.text, name.role), len(numbers))
+
+    numbered_cards, numbered_pages = Readings.of(cards, number), Readings.of(pages, number)
     name_hashes = [hash_tagged(role, text) for text, role in numbers]
     return Columns(
         bodies=bodies,
@@ -121,6 +135,9 @@ def columns_of(posts: Sequence[Post], found: Sequence[tuple[Name, ...]]) -> Colu
         features=_coded(starts_of(feature_counts), np.array(features, np.uint64)),
         words=_coded(*hash_words([post.text for post in posts])),
         reposters=np.array(reposters, np.int32),
+        places=[(row, place) for row, post in enumerate(posts) if (place := place_of(post))],
+        cards=numbered_cards,
+        pages=numbered_pages,
     )
 
 

@@ -2,14 +2,18 @@
 
 from collections.abc import Sequence
 from enum import IntFlag
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
-from storyline.arrays import Bytes, Hashes, Ids, Longs, Rows, starts_of
+from storyline.arrays import Bytes, Floats, Hashes, Ids, Longs, Mask, Rows, distinct, joined, starts_of
 from storyline.graph.counts import Counts
 from storyline.graph.features import KIND_BITS, Kind
+from storyline.graph.followers import Follows
+from storyline.graph.pages import PageNames
+from storyline.graph.whereabouts import Whereabouts
 
 
 class Part(IntFlag):
@@ -42,6 +46,9 @@ class PostTable(NamedTuple):
     features: Rows
     words: Rows
     reposts: Reposts
+    follows: Follows
+    pages: PageNames
+    whereabouts: Whereabouts
     feature_hashes: Hashes  # ascending
     word_hashes: Hashes  # ascending
     entity_count: int
@@ -49,7 +56,8 @@ class PostTable(NamedTuple):
     def take(self, posts: Ids) -> "PostTable":
         """Only these posts, given ascending. Entities, features and words keep their numbers."""
         starts, positions = self.members.locate(posts)
-        kept = np.isin(self.reposts.posts, posts, kind="table")
+        reposts, pages, where = self.reposts, self.pages, self.whereabouts
+        located, spots, by_profile = _among(posts, where.posts, where.spots, where.by_profile)
         return self._replace(
             slots=self.slots[posts],
             keys=self.keys[posts],
@@ -60,11 +68,9 @@ class PostTable(NamedTuple):
             parts=self.parts[positions],
             features=self.features.take(posts),
             words=self.words.take(posts),
-            reposts=Reposts(
-                posts.searchsorted(self.reposts.posts[kept]).astype(np.int32),
-                self.reposts.reposters[kept],
-                self.reposts.authors[kept],
-            ),
+            reposts=Reposts(*_among(posts, *reposts)),
+            pages=PageNames(*_among(posts, *pages)),
+            whereabouts=where._replace(posts=located, spots=spots, by_profile=by_profile),
         )
 
     def with_entity(self, posts: Ids) -> "PostTable":
@@ -79,34 +85,84 @@ class PostTable(NamedTuple):
         )
 
 
+def _among(posts: Ids, owners: Ids, *columns: NDArray[Any]) -> list[NDArray[Any]]:
+    """The rows that these posts own, with the owners numbered as in `posts`."""
+    kept = np.isin(owners, posts, kind="table")
+    return [posts.searchsorted(owners[kept]).astype(np.int32), *(column[kept] for column in columns)]
+
+
+class Layout(NamedTuple):
+    """Where each block of W's columns starts. Before them stands a column for each post."""
+
+    features: int
+    reposts: int  # a column for each row of `table.reposts`
+    followers: int  # for each entity up to the last that follows another
+    spots: int
+
+
+def layout_of(table: PostTable) -> Layout:
+    sizes = (len(table.slots), len(table.feature_hashes), len(table.reposts.posts), _followers(table))
+    return Layout(*np.cumsum(sizes).tolist())
+
+
 def weigh(table: PostTable, counts: Counts, weights: Sequence[float]) -> "sparse.csc_array[np.float64]":
     """W: each count of an entity with a feature, times the weight of the feature's kind (§IV-A).
 
-    The columns are the table's posts, then its features, then its reposts.
+    Follows and pages count only for entities that these posts have, as if there had been no other posts.
     """
-    alpha = np.array(weights)
-    lengths = table.members.lengths
-    tweets = table.members.keep(np.repeat(lengths > 1, lengths))
-    shape = (table.entity_count, len(table.feature_hashes))
-    said = sparse.coo_array((counts.counts, (counts.names, counts.features)), shape).tocsc()
-    said_weights = np.repeat(alpha[table.feature_hashes % 2**KIND_BITS], np.diff(said.indptr))
+    alpha, lengths = np.array(weights), table.members.lengths
+    present = np.zeros(table.entity_count, np.bool_)
+    present[table.members.ids] = present[table.reposts.reposters] = True
+    said, times_said = _said(table, counts, present)
     pairs = np.sort(np.column_stack([table.reposts.reposters, table.reposts.authors])).ravel()
-    columns = Rows.concatenate(
-        [
-            tweets,
-            Rows(said.indptr.astype(np.int64), said.indices),
-            Rows(np.arange(0, len(pairs) + 1, 2), pairs),
-        ]
-    )
-    values = np.concatenate(
-        [
-            np.full(len(tweets.ids), alpha[Kind.TWEET]),
-            said.data * said_weights,
-            np.full(len(pairs), alpha[Kind.REPOST]),
-        ]
-    )
+    spots, times_there = _spots(table)
+    blocks = [
+        (table.members.keep(np.repeat(lengths > 1, lengths)), alpha[Kind.TWEET]),
+        (said, times_said * np.repeat(alpha[table.feature_hashes % 2**KIND_BITS], said.lengths)),
+        (Rows(np.arange(0, len(pairs) + 1, 2), pairs), alpha[Kind.REPOST]),
+        (_followed(table, present), alpha[Kind.FOLLOWER]),
+        (spots, times_there * alpha[Kind.PLACE]),
+    ]
+    columns = Rows.concatenate([block for block, _ in blocks])
+    values = joined((np.broadcast_to(value, len(block.ids)) for block, value in blocks), np.float64)
     matrix = sparse.csc_array(
         (values, columns.ids, columns.starts.astype(np.int32)), shape=(table.entity_count, columns.height)
     )
     matrix.eliminate_zeros()
     return matrix
+
+
+def _said(table: PostTable, counts: Counts, present: Mask) -> tuple[Rows, Floats]:
+    """A page counts as one more post that has its link and its names, however many posts share it."""
+    pages = table.pages
+    named = distinct((pages.entities.astype(np.int64) << 32 | pages.features)[present[pages.entities]])
+    if len(named):
+        more = (named >> 32, named, np.ones(len(named)))
+        counts = Counts(
+            *(np.append(old, new.astype(np.int32)) for old, new in zip(counts, more, strict=True))
+        )
+    return _summed(
+        counts.names, counts.features, counts.counts, (table.entity_count, len(table.feature_hashes))
+    )
+
+
+def _followers(table: PostTable) -> int:
+    return int(table.follows.followers[-1]) + 1 if len(table.follows.followers) else 0
+
+
+def _followed(table: PostTable, present: Mask) -> Rows:
+    followers, followed = table.follows
+    kept = present[followers] & present[followed]
+    return Rows(starts_of(np.bincount(followers[kept], minlength=_followers(table))), followed[kept])
+
+
+def _spots(table: PostTable) -> tuple[Rows, Floats]:
+    where = table.whereabouts
+    members = table.members.take(where.posts)
+    rows, shape = members.owners, (table.entity_count, len(where.spot_cells))
+    return _summed(members.ids, where.spots[rows], where.weights[rows], shape)
+
+
+def _summed(entities: Ids, columns: Ids, values: Ids | Floats, shape: tuple[int, int]) -> tuple[Rows, Floats]:
+    matrix = sparse.coo_array((values, (entities, columns)), shape).tocsc()
+    return Rows(matrix.indptr.astype(np.int64), matrix.indices), matrix.data

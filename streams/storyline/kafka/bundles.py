@@ -42,7 +42,7 @@ def bundled(origin: str, records: Iterable[tuple[int, bytes]]) -> Iterator[Bundl
         yield bundle
 
 
-def to_message(bundle: Bundle, job: str) -> tuple[bytes, dict[str, str | bytes | None]]:
+def to_message(bundle: Bundle, job: str | None) -> tuple[bytes, dict[str, str | bytes | None]]:
     return b"\n".join(bundle.records), {HEADER: msgspec.json.encode(_Label(job, bundle.origin, bundle.lines))}
 
 

@@ -1,15 +1,17 @@
 """The last step of every format: the same folding, cleaning and defaults for all of them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
 from storyline.posts.languages import language_code
-from storyline.posts.limits import MAX_TEXT_CHARS, Refused, too_large
+from storyline.posts.limits import MAX_CARD_CHARS, MAX_NAME_CHARS, MAX_TEXT_CHARS, Refused, too_large
 from storyline.posts.links import clean_link
-from storyline.posts.records import Post, Profile
+from storyline.posts.records import Page, Place, Post, Profile
 from storyline.posts.text import addressees, find_features, fold, split_retweet, tidy
 from storyline.posts.times import time_in_id
+
+_CITY_DEGREES = 1.2  # the widest box that still stands for one place
 
 
 def make_post(
@@ -26,6 +28,8 @@ def make_post(
     point: tuple[float | None, float | None] = (None, None),
     edited_ms: int = 0,
     profiles: tuple[Profile, ...] = (),
+    place: Place | None = None,
+    cards: Sequence[Page] = (),
 ) -> Post:
     """Hashtags, mentions and links left as None come from the text. `point` is (latitude, longitude)."""
     if len(text) > MAX_TEXT_CHARS:
@@ -37,9 +41,8 @@ def make_post(
         mentions = found[1] if mentions is None else mentions
         links = found[2] if links is None else links
     handles = _distinct(map(fold, mentions)) if mentions else ()
-    lat, lon = point
-    if lat is None or lon is None or not (abs(lat) <= 90 and abs(lon) <= 180) or lat == lon == 0:
-        lat = lon = None
+    shared = _distinct(map(clean_link, links)) if links else ()
+    lat, lon = _on_earth(*point)
     return Post(
         text,
         (id.strip() or None) if id else None,
@@ -49,7 +52,7 @@ def make_post(
         names,
         _distinct(map(fold, hashtags)) if hashtags else (),
         handles,
-        _distinct(map(clean_link, links)) if links else (),
+        shared,
         lat,
         lon,
         addressees(text, handles) if handles and text[:1] == "@" else (),
@@ -57,6 +60,40 @@ def make_post(
         None,
         edited_ms,
         profiles,
+        place,
+        _cards_of(shared, cards) if cards else (),
+    )
+
+
+def _on_earth(lat: float | None, lon: float | None) -> tuple[float | None, float | None]:
+    if lat is None or lon is None or not (abs(lat) <= 90 and abs(lon) <= 180) or lat == lon == 0:
+        return None, None
+    return lat, lon
+
+
+def make_place(name: str | None, corners: Sequence[Sequence[float]] = ()) -> Place | None:
+    """`corners` are the (longitude, latitude) of a box around the place."""
+    name, point = tidy((name or "")[:MAX_NAME_CHARS]), _on_earth(None, None)
+    if corners and all(len(corner) == 2 for corner in corners):
+        lons, lats = zip(*corners, strict=True)
+        if max(max(lats) - min(lats), max(lons) - min(lons)) <= _CITY_DEGREES:
+            point = _on_earth((min(lats) + max(lats)) / 2, (min(lons) + max(lons)) / 2)
+    return Place(name, *point) if name or point[0] is not None else None
+
+
+def make_card(link: str | None, title: str | None, description: str | None) -> Page:
+    return Page(link or "", "\n".join(filter(None, (title, description))))
+
+
+def _cards_of(links: tuple[str, ...], cards: Sequence[Page]) -> tuple[Page, ...]:
+    """One card for each of these links that has any."""
+    by_link = {clean_link(card.link): card for card in cards if card.text.strip() or card.names}
+    return tuple(
+        [
+            Page(link, tidy(tidy(card.text)[:MAX_CARD_CHARS]), card.names)
+            for link in links
+            if (card := by_link.get(link))
+        ]
     )
 
 
@@ -120,6 +157,7 @@ def resolve_marked_retweet(post: Post, original_id: str | None = None) -> Post:
         reply_to=addressees(text, mentions),
         lat=None,
         lon=None,
+        place=None,
         repost=True,
         reposted_by=post.author,
         edited_ms=0,

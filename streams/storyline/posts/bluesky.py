@@ -10,7 +10,7 @@ import re
 import msgspec
 from msgspec import Struct, field
 
-from storyline.posts.assemble import account, as_repost, make_post, make_profile
+from storyline.posts.assemble import account, as_repost, make_card, make_post, make_profile
 from storyline.posts.limits import MAX_ITEMS, Refused, too_large
 from storyline.posts.records import Deletion, Follow, Notice, Post, Profile, Record
 from storyline.posts.times import parse_time
@@ -34,8 +34,14 @@ class _Facet(Struct, gc=False):
     index: _Span = field(default_factory=_Span)
 
 
+class _External(Struct, gc=False):
+    uri: str | None = None
+    title: str | None = None
+    description: str | None = None
+
+
 class _Embed(Struct, gc=False):
-    external: _Feature | None = None
+    external: _External | None = None
     media: _Embed | list[object] | None = None
 
 
@@ -161,8 +167,9 @@ def _to_post(uri: str, author: _Actor, content: _Content, seen_ms: int | None, e
     embed = content.embed
     if embed and isinstance(embed.media, _Embed):
         embed = embed.media
-    if embed and embed.external and embed.external.uri:
-        links.append(embed.external.uri)
+    card = embed.external if embed else None
+    if card and card.uri:
+        links.append(card.uri)
     return make_post(
         content.text,
         id=uri,
@@ -174,6 +181,7 @@ def _to_post(uri: str, author: _Actor, content: _Content, seen_ms: int | None, e
         links=links or None,
         edited_ms=edited_ms,
         profiles=tuple(profile for actor in (author, *mentioned) for profile in _profiles(actor, seen_ms)),
+        cards=[make_card(card.uri, card.title, card.description)] if card else (),
     )
 
 

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from itertools import zip_longest
+
 import msgspec
 from msgspec import Struct
 
 from storyline.posts.limits import Refused
 from storyline.posts.own import exact_id
 from storyline.posts.records import Deletion, Record
-from storyline.posts.twitter_v1 import Entities, Tweet, Url, User, to_posts
+from storyline.posts.twitter_v1 import Area, Card, Entities, Tweet, Url, User, to_posts
 
 
 class Coordinates(Struct, gc=False):
@@ -24,11 +26,21 @@ class _Status(Struct, gc=False):
     user: User | None = None
     links: tuple[str | None, ...] = ()
     geo: Coordinates | None = None
+    place: Area | None = None
     retweet: _Status | None = None  # the original's content, with the retweeter and the retweet's time
     retweeted: _Status | None = None  # the original's id, author and time
 
 
+class _Pages(Struct, frozen=True, gc=False):
+    """Lists with an item for each link: where it led, by way of which addresses, and that page's title."""
+
+    url: tuple[str | None, ...] = ()
+    hops: tuple[tuple[str, ...] | None, ...] = ()
+    title: tuple[str | None, ...] = ()
+
+
 class _Interaction(Struct, gc=False):
+    links: _Pages = _Pages()
     twitter: _Status | None = None
     deleted: bool = False
 
@@ -43,20 +55,23 @@ def read_interaction(raw: bytes) -> list[Record]:
         raise Refused("unknown_format", "found a DataSift interaction that is not from Twitter")
     if interaction.deleted and (post_id := exact_id(status.id)):
         return [Deletion(post_id)]
+    pages = zip_longest(interaction.links.url, interaction.links.hops, interaction.links.title)
+    titles = {link: title for url, hops, title in pages for link in (url, *(hops or ()))}
     if status.retweet is None or status.retweeted is None:
-        return to_posts(_to_tweet(status, status))
-    tweet = _to_tweet(status.retweet, status.retweet)
-    tweet.retweeted_status = _to_tweet(status.retweeted, status.retweet)
+        return to_posts(_to_tweet(status, status, titles))
+    tweet = _to_tweet(status.retweet, status.retweet, titles)
+    tweet.retweeted_status = _to_tweet(status.retweeted, status.retweet, titles)
     return to_posts(tweet)
 
 
-def _to_tweet(origin: _Status, content: _Status) -> Tweet:
+def _to_tweet(origin: _Status, content: _Status, titles: dict[str | None, str | None]) -> Tweet:
     return Tweet(
         id_str=origin.id,
         created_at=origin.created_at,
         user=origin.user,
         coordinates=[origin.geo.longitude, origin.geo.latitude] if origin.geo else None,
+        place=origin.place,
         text=content.text,
         lang=content.lang,
-        entities=Entities(urls=[Url(link) for link in content.links]),
+        entities=Entities(urls=[Url(link, unwound=Card(title=titles.get(link))) for link in content.links]),
     )

@@ -93,7 +93,7 @@ def _textless_reader(fields: Fields) -> Reader | None:
         and all(_is_object(fields, k) for k in keys)
     ):
         return archive.read_item
-    if keys in ({"profile"}, {"notice"}, {"rejected"}):
+    if keys in ({"profile"}, {"page"}, {"notice"}, {"rejected"}):
         return own.read_other
     if len(own_keys := keys - {"time"}) == 1 and own_keys.pop() in ACTIONS:
         return own.read_correction

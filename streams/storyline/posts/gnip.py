@@ -6,11 +6,12 @@ import msgspec
 from msgspec import Struct
 
 from storyline.posts.records import Deletion, Notice, Record
-from storyline.posts.twitter_v1 import Entities, Extended, Point, Tweet, User, to_posts
+from storyline.posts.twitter_v1 import Area, Box, Card, Entities, Extended, Point, Tweet, User, to_posts
 
 
 class _Place(Struct, rename="camel", gc=False):
     display_name: str | None = None
+    geo: Box | None = None
 
 
 class _Actor(Struct, rename="camel", gc=False):
@@ -20,6 +21,16 @@ class _Actor(Struct, rename="camel", gc=False):
     summary: str | None = None
     location: _Place | None = None
     verified: bool | None = None
+
+
+class _Link(Struct, gc=False):
+    url: str | None = None
+    expanded_url_title: str | None = None
+    expanded_url_description: str | None = None
+
+
+class _Enrichments(Struct, gc=False):
+    urls: tuple[_Link, ...] = ()
 
 
 class _Activity(Struct, rename={"posted_time": "postedTime"}, gc=False):
@@ -32,8 +43,10 @@ class _Activity(Struct, rename={"posted_time": "postedTime"}, gc=False):
     long_object: _Activity | None = None
     twitter_quoted_status: _Activity | None = None
     twitter_entities: Entities | None = None
+    gnip: _Enrichments | None = None
     twitter_lang: str | None = None
     geo: Point | None = None
+    location: _Place | None = None
 
 
 _decode = msgspec.json.Decoder(_Activity).decode
@@ -42,7 +55,11 @@ _decode = msgspec.json.Decoder(_Activity).decode
 def read_activity(raw: bytes) -> list[Record]:
     activity = _decode(raw)
     if activity.verb in ("post", "share"):
-        return to_posts(_to_tweet(activity))
+        links = activity.gnip.urls if activity.gnip else ()
+        cards = {
+            link.url: Card(None, link.expanded_url_title, link.expanded_url_description) for link in links
+        }
+        return to_posts(_to_tweet(activity, cards))
     if activity.verb == "delete" and (post_id := _number((activity.object or activity).id)):
         return [Deletion(post_id)]
     return [Notice("activity")]
@@ -53,9 +70,12 @@ def _number(tag: str) -> str:
     return tag.rpartition(":")[2].strip()
 
 
-def _to_tweet(activity: _Activity) -> Tweet:
+def _to_tweet(activity: _Activity, cards: dict[str | None, Card]) -> Tweet:
     actor, longer, quoted = activity.actor or _Actor(), activity.long_object, activity.twitter_quoted_status
     shared = activity.object if activity.verb == "share" else None
+    for entities in (activity.twitter_entities, longer.twitter_entities if longer else None):
+        for url in (entities and entities.urls) or ():
+            url.unwound = url.unwound or cards.get(url.url)
     return Tweet(
         id_str=_number(activity.id),
         created_at=activity.posted_time,
@@ -72,6 +92,7 @@ def _to_tweet(activity: _Activity) -> Tweet:
         ),
         lang=activity.twitter_lang,
         geo=activity.geo,
-        retweeted_status=_to_tweet(shared) if shared else None,
-        quoted_status=_to_tweet(quoted) if quoted else None,
+        place=Area(activity.location.display_name, activity.location.geo) if activity.location else None,
+        retweeted_status=_to_tweet(shared, cards) if shared else None,
+        quoted_status=_to_tweet(quoted, cards) if quoted else None,
     )

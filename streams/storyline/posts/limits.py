@@ -18,6 +18,8 @@ MAX_TEXT_CHARS = 100_000
 MAX_ITEMS = 500  # of each of names, hashtags, mentions and links
 MAX_NAME_CHARS = 500  # also of ids, handles and hashtags
 MAX_LINK_CHARS = 8_000
+MAX_CARD_CHARS = 1_000  # kept of a card's text
+MAX_LINKED_CHARS = 20_000  # kept of a linked page's text
 MAX_HTML_TAGS = 5_000
 EXCERPT_CHARS = 300
 

@@ -10,10 +10,11 @@ import re
 import msgspec
 from msgspec import Struct
 
-from storyline.posts.assemble import as_repost, make_post, make_profile
+from storyline.posts.assemble import as_repost, make_card, make_post, make_profile
 from storyline.posts.limits import MAX_HTML_TAGS, MAX_STORED_BYTES, too_large
 from storyline.posts.records import Post, Profile, Record
 from storyline.posts.times import parse_time
+from storyline.posts.twitter_v1 import Card
 
 
 class _Account(Struct, gc=False):
@@ -43,6 +44,7 @@ class _Status(Struct, gc=False):
     tags: list[_Tag] | None = None
     mentions: tuple[_Account, ...] = ()
     media_attachments: tuple[_Media, ...] = ()
+    card: Card | None = None
     reblog: _Status | None = None
     quote: _Status | None = None
     quoted_status: _Status | None = None  # Mastodon puts this inside `quote`; Akkoma's `quote` is the status
@@ -73,6 +75,9 @@ def _to_post(status: _Status, seen_ms: int | None, not_shared: tuple[str | None,
     text, links = _read_html(status.content or "")
     not_shared += tuple(media.text_url for media in status.media_attachments)
     profiles = (_profile(status.account, seen_ms),) if status.account else ()
+    links, card = [link for link in links if link not in not_shared], status.card or Card()
+    # A card has the address that its link led to, and a server makes it of the first link.
+    carded = card.url if card.url in links or not links else links[0]
     return make_post(
         f"{status.spoiler_text}\n\n{text}" if status.spoiler_text else text,
         id=status.uri,
@@ -81,9 +86,10 @@ def _to_post(status: _Status, seen_ms: int | None, not_shared: tuple[str | None,
         lang=status.language,
         hashtags=None if status.tags is None else [tag.name for tag in status.tags],
         mentions=[_handle(mention) for mention in status.mentions],
-        links=[link for link in links if link not in not_shared],
+        links=links,
         edited_ms=parse_time(status.edited_at) or 0,
         profiles=profiles,
+        cards=[make_card(carded, card.title, card.description)],
     )
 
 

@@ -6,14 +6,17 @@ import msgspec
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
-from storyline.posts.assemble import account, make_post, make_profile, resolve_marked_retweet
-from storyline.posts.limits import Refused
+from storyline.posts.assemble import account, make_place, make_post, make_profile, resolve_marked_retweet
+from storyline.posts.limits import MAX_ITEMS, MAX_LINKED_CHARS, Refused
+from storyline.posts.links import clean_link
 from storyline.posts.records import (
     ACTIONS,
     Correction,
     Deletion,
     Follow,
     Notice,
+    Page,
+    Place,
     Post,
     Profile,
     Record,
@@ -33,6 +36,19 @@ class OwnProfile(Struct, omit_defaults=True, forbid_unknown_fields=True, gc=Fals
     seen: str | float | None = None
 
 
+class _OwnPlace(Struct, omit_defaults=True, gc=False):
+    name: str = ""
+    lat: float | None = None
+    lon: float | None = None
+
+
+class _OwnPage(Struct, omit_defaults=True, gc=False):
+    link: str
+    text: str = ""
+    names: Annotated[tuple[str, ...], Meta(max_length=MAX_ITEMS)] | None = None
+    time: str | float | None = None
+
+
 class OwnPost(Struct, omit_defaults=True, forbid_unknown_fields=True, gc=False):
     id: str | int | float | None = None
     time: str | float | None = None
@@ -50,6 +66,8 @@ class OwnPost(Struct, omit_defaults=True, forbid_unknown_fields=True, gc=False):
     reposted_by: str | None = None
     edited: str | float | None = None
     profiles: tuple[OwnProfile, ...] = ()
+    place: _OwnPlace | str | None = None
+    cards: tuple[_OwnPage, ...] = ()
 
 
 class _PostWithExtras(OwnPost, forbid_unknown_fields=False, gc=False):
@@ -78,6 +96,7 @@ class _Other(Struct, omit_defaults=True, gc=False):
     profile: OwnProfile | None = None
     follower: str | int | None = None
     followed: str | int | None = None
+    page: _OwnPage | None = None
     notice: str | None = None
     rejected: _OwnRejection | None = None
 
@@ -107,10 +126,8 @@ def read_post_with_extras(raw: bytes) -> Post:
 
 def to_post(own: OwnPost) -> Post:
     text = unescape(own.text) if own.text else ""
-    names = own.names
-    if names is not None:
-        names = tuple([tidy(name) for name in names if name.strip()])
-    elif own.text is None:
+    names = None if own.names is None else _tidy_names(own.names)
+    if names is None and own.text is None:
         raise Refused("empty", 'a post needs "text" or "names"')
     post_id = exact_id(own.id)
     try:
@@ -133,6 +150,8 @@ def to_post(own: OwnPost) -> Post:
         point=(own.lat, own.lon),
         edited_ms=parse_time(own.edited) or 0,
         profiles=tuple(map(to_profile, own.profiles)) if own.profiles else (),
+        place=_to_place(own.place) if own.place else None,
+        cards=[_to_page(card, card.link) for card in own.cards] if own.cards else (),
     )
     if own.reply_to is not None:
         addressed = set(map(fold, own.reply_to))
@@ -140,6 +159,21 @@ def to_post(own: OwnPost) -> Post:
     if own.repost or own.reposted_by:
         return replace(post, repost=True, reposted_by=account(own.reposted_by, None))
     return resolve_marked_retweet(post) if own.repost is None else post
+
+
+def _tidy_names(names: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple([tidy(name) for name in names if name.strip()])
+
+
+def _to_place(own: _OwnPlace | str) -> Place | None:
+    if isinstance(own, str):
+        return make_place(own)
+    return make_place(own.name, () if own.lat is None or own.lon is None else [(own.lon, own.lat)])
+
+
+def _to_page(own: _OwnPage, link: str) -> Page:
+    names = None if own.names is None else _tidy_names(own.names)
+    return Page(link, tidy(tidy(own.text)[:MAX_LINKED_CHARS]), names, parse_time(own.time) or 0)
 
 
 def to_profile(own: OwnProfile) -> Profile:
@@ -156,6 +190,10 @@ def read_other(raw: bytes) -> list[Record]:
             return [to_profile(profile)]
         case _Other(follower=str() | int() as follower, followed=str() | int() as followed):
             return [Follow(_handle_or_id(follower), _handle_or_id(followed))]
+        case _Other(page=_OwnPage() as page):
+            if link := clean_link(page.link):
+                return [_to_page(page, link)]
+            raise Refused("bad_field", f"{page.link!r} is not a web address")
         case _Other(notice=str() as kind):
             return [Notice(kind)]
         case _Other(rejected=_OwnRejection() as rejected):
@@ -193,6 +231,8 @@ def encode_record(record: Record) -> bytes:
             body = _Other(profile=_from_profile(record))
         case Follow():
             body = _Other(follower=_unlike_an_id(record.follower), followed=_unlike_an_id(record.followed))
+        case Page():
+            body = _Other(page=_from_page(record))
         case Correction():
             body = {
                 record.action: record.names,
@@ -228,7 +268,13 @@ def _from_post(post: Post) -> OwnPost:
         reposted_by=post.reposted_by,
         edited=format_time(post.edited_ms) if post.edited_ms else None,
         profiles=tuple(map(_from_profile, post.profiles)),
+        place=_OwnPlace(post.place.name, post.place.lat, post.place.lon) if post.place else None,
+        cards=tuple(map(_from_page, post.cards)),
     )
+
+
+def _from_page(page: Page) -> _OwnPage:
+    return _OwnPage(page.link, page.text, page.names, format_time(page.time_ms) if page.time_ms else None)
 
 
 def _from_profile(profile: Profile) -> OwnProfile:

@@ -20,6 +20,23 @@ class Profile(Struct, frozen=True, array_like=True, gc=False):
     seen_ms: int = 0
 
 
+class Place(Struct, frozen=True, array_like=True, gc=False):
+    """Where a post says that it was written. It has a point only if it is no larger than a city."""
+
+    name: str = ""
+    lat: float | None = None
+    lon: float | None = None
+
+
+class Page(Struct, frozen=True, array_like=True, gc=False):
+    """What a link leads to: a post's card, or a record of its own, of which the latest `time_ms` holds."""
+
+    link: str
+    text: str = ""
+    names: tuple[str, ...] | None = None  # None leaves them to the recogniser
+    time_ms: int = 0
+
+
 class Post(Struct, frozen=True, array_like=True, gc=False):
     """One post. Handles and hashtags are case-folded and carry no sigil; times are UTC.
 
@@ -43,6 +60,8 @@ class Post(Struct, frozen=True, array_like=True, gc=False):
     reposted_by: str | None = None
     edited_ms: int = 0
     profiles: tuple[Profile, ...] = ()  # of the accounts that the record describes
+    place: Place | None = None
+    cards: tuple[Page, ...] = ()  # of some of `links`
 
 
 class Deletion(Struct, frozen=True, array_like=True, gc=False):
@@ -78,4 +97,4 @@ class Rejection(Struct, frozen=True, array_like=True, gc=False):
     record: str = ""  # its start, as text
 
 
-Record = Post | Deletion | Profile | Follow | Correction | Notice | Rejection
+Record = Post | Deletion | Profile | Follow | Page | Correction | Notice | Rejection

@@ -11,7 +11,7 @@ from storyline.posts.cells import nested_value, whole_id
 from storyline.posts.datasift import Coordinates
 from storyline.posts.links import linked_tweet
 from storyline.posts.records import Record
-from storyline.posts.twitter_v1 import Entities, Tweet, Url, User, to_posts
+from storyline.posts.twitter_v1 import Card, Entities, Tweet, Url, User, to_posts
 
 
 class _User(Struct, rename="camel", gc=False):
@@ -22,6 +22,10 @@ class _User(Struct, rename="camel", gc=False):
     description: str | None = None
     location: str | None = None
     verified: bool | None = None
+
+
+class _Place(Struct, rename="camel", gc=False):
+    full_name: str | None = None
 
 
 class _Tweet(Struct, rename="camel", gc=False):
@@ -36,6 +40,8 @@ class _Tweet(Struct, rename="camel", gc=False):
     outlinks: list[str] | None = None
     mentioned_users: list[_User] | None = None
     coordinates: Coordinates | None = None
+    place: _Place | None = None
+    card: Card | None = None
     retweeted_tweet: _Tweet | None = None
     quoted_tweet: _Tweet | None = None
 
@@ -48,6 +54,7 @@ _NESTED_COLUMNS = (
     "outlinks",
     "mentionedUsers",
     "coordinates",
+    "place",
     "retweetedTweet",
     "quotedTweet",
 )
@@ -68,6 +75,8 @@ def _to_tweet(tweet: _Tweet) -> Tweet:
     tweet_id, mentioned = linked_tweet(tweet.url), tweet.mentioned_users
     user = tweet.user or _User(tweet.url.split("/")[3] if tweet_id else None)
     links = tweet.links or [Url(link) for link in tweet.outlinks or ()]
+    if tweet.card and len(links) == 1:  # a card gives only the short form of its link
+        links = [Url(links[0].url, links[0].expanded_url, tweet.card)]
     return Tweet(
         id=tweet_id or tweet.id,
         created_at=tweet.date,
@@ -76,6 +85,7 @@ def _to_tweet(tweet: _Tweet) -> Tweet:
         user=_to_user(user),
         entities=Entities(user_mentions=list(map(_to_user, mentioned)) if mentioned else None, urls=links),
         coordinates=[tweet.coordinates.longitude, tweet.coordinates.latitude] if tweet.coordinates else None,
+        place=tweet.place.full_name if tweet.place else None,
         retweeted_status=_to_tweet(tweet.retweeted_tweet) if tweet.retweeted_tweet else None,
         quoted_status=_to_tweet(tweet.quoted_tweet) if tweet.quoted_tweet else None,
     )

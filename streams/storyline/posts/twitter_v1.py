@@ -5,11 +5,19 @@ from __future__ import annotations
 import msgspec
 from msgspec import Struct
 
-from storyline.posts.assemble import account, as_repost, make_post, make_profile, resolve_marked_retweet
+from storyline.posts.assemble import (
+    account,
+    as_repost,
+    make_card,
+    make_place,
+    make_post,
+    make_profile,
+    resolve_marked_retweet,
+)
 from storyline.posts.limits import Refused
 from storyline.posts.links import without_tweets
 from storyline.posts.own import exact_id
-from storyline.posts.records import Deletion, Post, Profile, Record
+from storyline.posts.records import Deletion, Page, Place, Post, Profile, Record
 from storyline.posts.text import unescape
 from storyline.posts.times import parse_time, time_in_id
 
@@ -28,9 +36,16 @@ class _Hashtag(Struct, gc=False):
     text: str
 
 
+class Card(Struct, gc=False):
+    url: str | None = None
+    title: str | None = None
+    description: str | None = None
+
+
 class Url(Struct, gc=False):
     url: str | None = None
     expanded_url: str | None = None
+    unwound: Card | None = None
 
 
 class Entities(Struct, gc=False):
@@ -50,6 +65,15 @@ class Point(Struct, gc=False):
     coordinates: tuple[float, float] | None = None
 
 
+class Box(Struct, gc=False):
+    coordinates: list[list[list[float]] | float] | None = None  # a polygon's rings, or a point
+
+
+class Area(Struct, gc=False):
+    full_name: str | None = None
+    bounding_box: Box | None = None
+
+
 class EditHistory(Struct, gc=False):
     initial_tweet_id: str | None = None
 
@@ -67,6 +91,7 @@ class Tweet(Struct, gc=False):
     lang: str | None = None
     coordinates: Point | list[float] | None = None  # longitude first
     geo: Point | None = None  # latitude first
+    place: Area | str | None = None
     retweeted_status: Tweet | None = None
     quoted_status: Tweet | None = None
     quoted_status_id_str: str | None = None
@@ -138,6 +163,8 @@ def _to_post(tweet: Tweet, time_ms: int | None, seen_ms: int | None) -> Post:
         point=_point(tweet),
         edited_ms=0 if post_id == version_id else time_ms or 0,
         profiles=_profiles([user, *mentioned] if mentioned else [user], seen_ms),
+        place=_place(tweet.place) if tweet.place else None,
+        cards=_cards(entities.urls) if entities.urls else (),
     )
     return resolve_marked_retweet(post)
 
@@ -151,6 +178,25 @@ def _links(tweet: Tweet, urls: list[Url]) -> list[str]:
         return []
     quoted_id = tweet.quoted_status_id_str or (_id(tweet.quoted_status) if tweet.quoted_status else None)
     return without_tweets([url.expanded_url or url.url or "" for url in urls], _id(tweet), quoted_id)
+
+
+def _cards(urls: list[Url]) -> list[Page]:
+    return [
+        make_card(url.expanded_url or url.url, card.title, card.description)
+        for url in urls
+        if (card := url.unwound)
+    ]
+
+
+def _place(area: Area | str) -> Place | None:
+    if isinstance(area, str):
+        return make_place(area)
+    match area.bounding_box:
+        case Box([list() as ring, *_]):
+            return make_place(area.full_name, ring)
+        case Box([float() as lon, float() as lat]):
+            return make_place(area.full_name, [(lon, lat)])
+    return make_place(area.full_name)
 
 
 def _point(tweet: Tweet) -> tuple[float | None, float | None]:

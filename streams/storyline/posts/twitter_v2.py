@@ -7,10 +7,18 @@ import re
 import msgspec
 from msgspec import Struct, field
 
-from storyline.posts.assemble import account, as_repost, make_post, make_profile, resolve_marked_retweet
+from storyline.posts.assemble import (
+    account,
+    as_repost,
+    make_card,
+    make_place,
+    make_post,
+    make_profile,
+    resolve_marked_retweet,
+)
 from storyline.posts.limits import MAX_PAGE_ITEMS, Refused, too_large
 from storyline.posts.links import without_tweets
-from storyline.posts.records import Deletion, Follow, Notice, Post, Profile, Record
+from storyline.posts.records import Deletion, Follow, Notice, Page, Place, Post, Profile, Record
 from storyline.posts.text import unescape
 from storyline.posts.times import parse_time, time_in_id
 from storyline.posts.twitter_v1 import Point
@@ -33,6 +41,8 @@ class _Url(Struct, gc=False):
     url: str | None = None
     expanded_url: str | None = None
     display_url: str | None = None
+    title: str | None = None
+    description: str | None = None
 
 
 class _Entities(Struct, gc=False):
@@ -46,7 +56,20 @@ class _Note(Struct, gc=False):
     entities: _Entities | None = None
 
 
-class _Geo(Struct, gc=False):
+class _Box(Struct, gc=False):
+    bbox: tuple[float, ...] = ()
+
+
+class _Area(Struct, gc=False):
+    id: str | None = None
+    full_name: str | None = None
+    geo: _Box | None = None
+
+
+class _Geo(_Area, gc=False):
+    """In a flattened tweet, it holds the place too."""
+
+    place_id: str | None = None
     coordinates: Point | None = None
 
 
@@ -70,6 +93,7 @@ class _Item(_User, gc=False):
 class _Includes(Struct, gc=False):
     users: tuple[_User, ...] = ()
     tweets: tuple[_Item, ...] = ()
+    places: tuple[_Area, ...] = ()
 
 
 class _Request(Struct, gc=False):
@@ -157,6 +181,7 @@ class _Reader:
         self._profiles = {profile.id: profile for profile in profiles}
         self._by_handle = {profile.handle: profile for profile in profiles}
         self._tweets = {tweet.id: tweet for tweet in includes.tweets}
+        self._areas = {area.id: area for area in includes.places}
         self._referenced: dict[str | int | None, Post] = {}
 
     def posts(self, tweet: _Item) -> list[Record]:
@@ -219,7 +244,13 @@ class _Reader:
             point=point[::-1] if point else (None, None),
             edited_ms=0 if post_id == version_id else time_ms or time_in_id(version_id) or 0,
             profiles=profiles,
+            place=self._place(tweet.geo) if tweet.geo else None,
+            cards=_cards(entities.urls) if entities and links else (),
         )
+
+    def _place(self, geo: _Geo) -> Place | None:
+        area = self._areas.get(geo.place_id, geo)
+        return make_place(area.full_name, (area.geo.bbox[:2], area.geo.bbox[2:]) if area.geo else ())
 
     def _mentioned(self, mentions: tuple[_User, ...]) -> tuple[Profile, ...]:
         profiles = []
@@ -237,6 +268,10 @@ def _latest_time(items: list[_Item]) -> int | None:
         return parse_time(max([item.created_at or "" for item in items], default=""))
     except Refused:  # that tweet is rejected when its turn comes
         return None
+
+
+def _cards(urls: tuple[_Url, ...]) -> list[Page]:
+    return [make_card(u.expanded_url or u.url, u.title, u.description) for u in urls if u.title]
 
 
 def _links(urls: tuple[_Url, ...], tweet_id: str | None, quoted: _Item | None) -> list[str]:

@@ -6,9 +6,12 @@ from datetime import UTC, datetime
 
 from storyline import metrics
 from storyline.graph.corpus import corpus_of
-from storyline.graph.features import parse_weights
+from storyline.graph.features import parse_weights, profile_weight
 from storyline.graph.ledger import Segment
+from storyline.graph.whereabouts import Locating
+from storyline.places.locating import Locator
 from storyline.settings import Settings
+from storyline.sources.geonames import load_gazetteer
 from storyline.store.folder import SNAPSHOT_FORMAT, Built, Folder
 from storyline.store.snapshots import save_snapshot
 from storyline.store.state import StateReader
@@ -21,12 +24,13 @@ class Builder:
     def __init__(self, settings: Settings) -> None:
         self._settings, self._folder = settings, Folder(settings.data)
         self._segments: list[Segment] = []
+        self._locating = Locating(Locator(load_gazetteer).cell_of, profile_weight(settings.weights))
 
     @metrics.BUILD_SECONDS.time()
     def build(self) -> None:
         with closing(StateReader(self._folder.checkpoint)) as state:
             self._segments += state.segments(len(self._segments))
-        corpus = corpus_of(self._segments, authors=self._settings.authors)
+        corpus = corpus_of(self._segments, authors=self._settings.authors, locating=self._locating)
         snapshot = snapshot_of(corpus, parse_weights(self._settings.weights))
         built = Built(
             id=max(self._folder.snapshot_ids(), default=0) + 1,

@@ -1,6 +1,7 @@
 """The extract role: records from `tweets` become batches of observations on the log."""
 
 import threading
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -11,12 +12,14 @@ from storyline.entities.finding import find_names
 from storyline.entities.recogniser import Recogniser
 from storyline.errors import StorylineError
 from storyline.graph.observations import Batch, Rejected, columns_of
+from storyline.graph.pages import Reading
 from storyline.kafka.bundles import HEADER, from_message
 from storyline.kafka.cluster import EMBEDDED_PARTITION_BYTES, Cluster
 from storyline.kafka.sender import Sender
 from storyline.packing import pack
+from storyline.posts.limits import MAX_ITEMS
 from storyline.posts.parse import parse_record
-from storyline.posts.records import Correction, Deletion, Follow, Notice, Post, Profile, Rejection
+from storyline.posts.records import Correction, Deletion, Follow, Notice, Page, Post, Profile, Rejection
 from storyline.settings import Settings
 from storyline.sources.model import load_recogniser
 from storyline.store.folder import Folder
@@ -34,7 +37,7 @@ class Draft:
         self._posts: list[Post] = []
         self._offsets: list[int] = []
         self._others: dict[type, list[Any]] = {
-            kind: [] for kind in (Deletion, Profile, Follow, Correction, Notice, Rejection)
+            kind: [] for kind in (Deletion, Profile, Follow, Page, Correction, Notice, Rejection)
         }
 
     def add(self, raw: bytes, offset: int, origin: str, line: int) -> list[Rejection]:
@@ -52,11 +55,13 @@ class Draft:
         return rejections
 
     def finish(self, recogniser: Recogniser) -> Batch:
+        cards = [(row, card) for row, post in enumerate(self._posts) for card in post.cards]
+        readings = _read(recogniser, cards), _read(recogniser, self._others[Page])
         return Batch(
             source=self.source,
             last_offset=self.last_offset,
             job=self.job,
-            posts=columns_of(self._posts, find_names(recogniser, self._posts)),
+            posts=columns_of(self._posts, find_names(recogniser, self._posts), *readings),
             post_offsets=np.array(self._offsets, np.int64),
             sightings=list(dict.fromkeys(profile for post in self._posts for profile in post.profiles)),
             deletions=self._others[Deletion],
@@ -66,6 +71,19 @@ class Draft:
             notices=self._others[Notice],
             rejected=self._others[Rejection],
         )
+
+
+def _read(recogniser: Recogniser, pages: list[tuple[int, Page]]) -> list[Reading]:
+    """Each line of a page is read as if it were a post."""
+    lines = [
+        [Post(line) for line in page.text.splitlines()] if page.names is None else [Post(names=page.names)]
+        for _, page in pages
+    ]
+    found = iter(find_names(recogniser, list(chain(*lines))) if pages else ())
+    return [
+        Reading(owner, page, tuple(dict.fromkeys(chain(*islice(found, len(own)))))[:MAX_ITEMS])
+        for (owner, page), own in zip(pages, lines, strict=True)
+    ]
 
 
 def extract(settings: Settings, cluster: Cluster, stop: threading.Event, *, rank: int) -> None:

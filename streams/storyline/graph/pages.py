@@ -1,0 +1,93 @@
+"""The names in linked pages, which join their entities to the link's feature (§IV-A)."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from storyline.arrays import Hashes, Ids, Longs, Rows, joined, run_starts, starts_of
+from storyline.entities.names import Name
+from storyline.graph.features import Kind, hash_feature
+from storyline.posts.records import Page
+
+
+class Reading(NamedTuple):
+    """A page with the names in it."""
+
+    owner: int
+    page: Page
+    names: tuple[Name, ...]
+
+
+class Readings(NamedTuple):
+    """A row a page."""
+
+    owners: Longs  # for a card, the row of its post; for any other page, the offset of its message
+    links: Hashes
+    times: Longs
+    names: Rows
+
+    @classmethod
+    def of(cls, readings: Sequence[Reading], number: Callable[[Name], int]) -> "Readings":
+        return cls(
+            np.array([each.owner for each in readings], np.int64),
+            np.array([hash_feature(Kind.LINK, each.page.link) for each in readings], np.uint64),
+            np.array([each.page.time_ms for each in readings], np.int64),
+            Rows(
+                starts_of([len(each.names) for each in readings]),
+                np.array([number(name) for each in readings for name in each.names], np.int32),
+            ),
+        )
+
+    @classmethod
+    def concatenate(cls, parts: Sequence["Readings"]) -> "Readings":
+        return cls(
+            joined((part.owners for part in parts), np.int64),
+            joined((part.links for part in parts), np.uint64),
+            joined((part.times for part in parts), np.int64),
+            Rows.concatenate([part.names for part in parts]),
+        )
+
+    def take(self, rows: Longs) -> "Readings":
+        return Readings(self.owners[rows], self.links[rows], self.times[rows], self.names.take(rows))
+
+    def moved(self, new_owners: Longs) -> "Readings":
+        """Without those whose owner becomes -1."""
+        owners = new_owners[self.owners]
+        return self._replace(owners=owners).take(np.flatnonzero(owners >= 0))
+
+    def renamed(self, new_names: Ids) -> "Readings":
+        return self._replace(names=self.names.renamed(new_names))
+
+
+class PageNames(NamedTuple):
+    """Each post's links, with the entities that their pages name. Sorted by post, link and entity."""
+
+    posts: Ids
+    features: Ids
+    entities: Ids
+
+
+def latest_pages(pages: Readings, name_hashes: Hashes) -> Readings:
+    """One for each link, by link. The names settle a tie."""
+    contents = np.zeros(len(pages.links), np.uint64)
+    np.add.at(contents, pages.names.owners, name_hashes[pages.names.ids])
+    order = np.lexsort((contents, ~pages.times, pages.links))
+    return pages.take(order[run_starts(pages.links[order])])
+
+
+def page_names_of(cards: Readings, pages: Readings, features: Rows, feature_hashes: Hashes) -> PageNames:
+    """Names are entities here, or -1. A card counts for its post, and a page for every post with its link."""
+    if len(pages.links):
+        at = pages.links.searchsorted(feature_hashes).clip(max=len(pages.links) - 1)
+        page_of = np.where(pages.links[at] == feature_hashes, at, -1)[features.ids]
+        carried = pages.take(page_of[page_of >= 0])._replace(
+            owners=features.owners[page_of >= 0].astype(np.int64)
+        )
+        cards = Readings.concatenate([cards, carried])
+    names = cards.names.keep(cards.names.ids >= 0)
+    rows = names.owners
+    links = cards.owners[rows] << 32 | feature_hashes.searchsorted(cards.links)[rows]
+    order = np.lexsort((names.ids, links))
+    order = order[run_starts(links[order]) | run_starts(names.ids[order])]
+    return PageNames((links[order] >> 32).astype(np.int32), links[order].astype(np.int32), names.ids[order])

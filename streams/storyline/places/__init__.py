@@ -1,0 +1,1 @@
+"""Where posts were written: names and points in, grid cells out."""

@@ -1,0 +1,103 @@
+"""The world's towns and the areas that hold them, by name and by position."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from storyline.arrays import Floats
+from storyline.entities.folding import fold
+from storyline.places.words import OTHER_NAMES, SHORT_FORMS
+
+EARTH_KM = 6371.0
+
+_WITHIN_KM, _NEAR_KM = 8, 40
+_HEARTLAND_KM, _HEARTLAND_TOWNS = 161, 300
+
+
+class Town(NamedTuple):
+    name: str
+    lat: float
+    lon: float
+    population: int
+    areas: tuple[str, ...]  # the keys of those that hold it, its country last
+
+
+class Area(NamedTuple):
+    """A country, or a part of one."""
+
+    key: str
+    name: str
+    aliases: tuple[str, ...]
+    codes: tuple[str, ...]  # such as TX or GBR
+
+
+class Entry(NamedTuple):
+    """A town or an area, as a name finds it. An area has its towns' population."""
+
+    population: int
+    town: int  # -1 for an area
+    key: str  # empty for a town
+    within: tuple[str, ...]
+
+
+class Gazetteer:
+    def __init__(self, towns: Iterable[Town], areas: Iterable[Area]) -> None:
+        from scipy.spatial import KDTree  # slow to import, and most processes never get here
+
+        self.towns = sorted(towns, key=lambda town: (-town.population, town))
+        self.areas = {area.key: area for area in areas}
+        self.named: dict[str, list[Entry]] = defaultdict(list)
+        self.coded: dict[str, list[Entry]] = defaultdict(list)
+        self._towns_in: dict[str, list[int]] = defaultdict(list)
+        for number, town in enumerate(self.towns):
+            self.named[key_of(town.name)].append(Entry(town.population, number, "", town.areas))
+            for key in town.areas:
+                self._towns_in[key].append(number)
+        self._people = np.array([town.population for town in self.towns])
+        for key, inside in self._towns_in.items():
+            area, around = self.areas[key], self.towns[inside[0]].areas
+            entry = Entry(int(self._people[inside].sum()), -1, key, around[around.index(key) + 1 :])
+            for name in {key_of(name) for name in (area.name, *area.aliases)}:
+                self.named[name].append(entry)
+            for code in area.codes:
+                self.coded[code.lower()].append(entry)
+        for name in [name for name in self.named if len(name) < 3 and name.isascii()]:
+            del self.named[name]  # more often a code or a word
+        for other, name in OTHER_NAMES.items():
+            self.named[other] += self.named[name]
+        self._points = points_of([town.lat for town in self.towns], [town.lon for town in self.towns])
+        self._tree = KDTree(self._points)
+        self.heartland = cache(self._heartland)
+
+    def label(self, town: Town) -> str:
+        country = self.areas[town.areas[-1]].name
+        return town.name if town.name == country else f"{town.name}, {country}"
+
+    def town_at(self, lat: float, lon: float) -> Town | None:
+        """The largest town within 8 km, or else the nearest within Carmen's 40."""
+        point = points_of([lat], [lon])[0]
+        if close := self._tree.query_ball_point(point, _WITHIN_KM):
+            return self.towns[int(np.min(close))]
+        distance, nearest = self._tree.query(point)
+        return self.towns[nearest] if distance <= _NEAR_KM else None
+
+    def _heartland(self, area: str) -> Town:
+        """The area's town that has most of its people nearby."""
+        largest = self._towns_in[area][:_HEARTLAND_TOWNS]
+        points = self._points[largest]
+        near = np.linalg.norm(points[:, None] - points, axis=2) <= _HEARTLAND_KM
+        return self.towns[largest[int((near @ self._people[largest]).argmax())]]
+
+
+def key_of(name: str) -> str:
+    return " ".join([SHORT_FORMS.get(word, word) for word in fold(name).split()])
+
+
+def points_of(lats: Sequence[float], lons: Sequence[float]) -> Floats:
+    """In space, in kilometres. Up to 1,000 km, a straight line is within 0.1% of the way over land."""
+    lat, lon = np.radians(lats), np.radians(lons)
+    across = EARTH_KM * np.cos(lat)
+    return np.column_stack([across * np.cos(lon), across * np.sin(lon), EARTH_KM * np.sin(lat)])

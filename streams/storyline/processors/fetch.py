@@ -1,0 +1,100 @@
+"""The fetch role: links that a snapshot has no page for are read, and published like any other record."""
+
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
+from itertools import islice
+
+import numpy as np
+
+from storyline import metrics
+from storyline.arrays import distinct, joined
+from storyline.graph.features import KIND_BITS, Kind, hash_feature
+from storyline.graph.ledger import Segment
+from storyline.graph.observations import Observation
+from storyline.kafka.bundles import Bundle, bundled
+from storyline.posts.own import encode_record
+from storyline.posts.records import Page
+from storyline.sources.fetching import Fetcher
+from storyline.sources.web import Unavailable
+from storyline.store.folder import Folder
+from storyline.store.state import StateReader
+
+_THREADS = 8
+_ROUND = 32  # links, between looks for a newer snapshot
+
+
+class Frontier:
+    """Which links are still to be read. The store knows which have a page, so a restart loses nothing."""
+
+    def __init__(self) -> None:
+        self.revision = 0
+        self._features = np.empty(0, np.uint64)
+        self._seen: set[int] = set()
+        self._waiting: dict[int, str] = {}
+
+    def add(self, segments: list[Segment], read: Callable[[int], Observation]) -> None:
+        """The segments that follow `revision`, and a way to read posts as they are after the last."""
+        self.revision += len(segments)
+        self._features = joined([self._features, *(s.vocabulary.features for s in segments)], np.uint64)
+        for link in joined((segment.pages.links for segment in segments), np.uint64).tolist():
+            self._seen.add(link)
+            self._waiting.pop(link, None)
+        for segment in segments:
+            hashes = self._features[segment.features.ids]
+            new = hashes % 2**KIND_BITS == Kind.LINK
+            new[new] = [link not in self._seen for link in hashes[new].tolist()]
+            for slot in distinct(segment.slots[segment.features.owners[new]]).tolist():
+                with suppress(KeyError):  # deleted since
+                    self._want(read(slot).post.links)
+
+    def take(self, count: int) -> list[str]:
+        """The oldest links, spread over as many hosts as the next few have."""
+        per_host: Counter[str] = Counter()
+        turns = {}
+        for key, link in islice(self._waiting.items(), 50 * count):
+            per_host[host := link.split("/")[2]] += 1
+            turns[key] = per_host[host]
+        return [self._waiting.pop(key) for key in sorted(turns, key=turns.__getitem__)[:count]]
+
+    def _want(self, links: Iterable[str]) -> None:
+        for link in links:
+            if (key := hash_feature(Kind.LINK, link)) not in self._seen:
+                self._seen.add(key)
+                self._waiting[key] = link
+
+
+def fetch(
+    folder: Folder,
+    fetcher: Fetcher,
+    publish: Callable[[Iterator[Bundle]], object],
+    stop: threading.Event,
+    finished: Callable[[int], None],
+) -> None:
+    """Runs until `stop`, and may be killed at any point. `finished` hears of each revision that is done."""
+    frontier = Frontier()
+    with ThreadPoolExecutor(_THREADS) as pool:
+        while not stop.is_set():
+            if (built := folder.newest()) and built.revision > frontier.revision:
+                with closing(StateReader(folder.snapshots / str(built.id) / "posts")) as state:
+                    frontier.add(list(state.segments(frontier.revision)), state.post)
+            if links := frontier.take(_ROUND):
+                pages = filter(None, pool.map(lambda link: _page(fetcher, link), links))
+                publish(bundled("fetch", enumerate(map(encode_record, pages), 1)))
+            else:
+                finished(frontier.revision)
+                stop.wait(0.1)
+
+
+def _page(fetcher: Fetcher, link: str) -> Page | None:
+    """An empty page records that there is nothing to read. Without any, the next run tries again."""
+    try:
+        text = fetcher.read(link)
+    except Unavailable as error:
+        metrics.FETCHED.labels(error.outcome).inc()
+        return None
+    metrics.FETCHED.labels("read" if text else "empty").inc()
+    return Page(link, text, time_ms=int(time.time()) * 1000)
