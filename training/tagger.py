@@ -8,7 +8,7 @@ from torch.nn import functional
 
 from storyline.entities import features
 from storyline.entities.network import Network
-from storyline.entities.recogniser import TAGS, Recogniser
+from storyline.entities.recogniser import TAGS, SmallRecogniser
 from training.vocabulary import Vocabulary
 
 WIDTH = 48
@@ -78,7 +78,7 @@ class Tagger(nn.Module):
         self.codes = codes
 
     @torch.no_grad()
-    def export(self, *, caution: float) -> Recogniser:
+    def export(self, *, caution: float) -> SmallRecogniser:
         """`caution` is added to the score of being outside a name: it trades recall for precision."""
         table = torch.cat([self.embeddings, self.expand(self.codebooks).flatten(0, 1)]).numpy()
         scale = np.abs(table).max(axis=0) / 127
@@ -97,7 +97,7 @@ class Tagger(nn.Module):
         # Only the common words' order matters. Sorted hashes compress better and are quicker to index.
         common = features.COMMON_WORDS
         order = np.concatenate([np.arange(common), common + np.argsort(self.hashes[common:])])
-        return Recogniser(features.Lexicon(self.hashes[order], self.codes[order]), network)
+        return SmallRecogniser(features.Lexicon(self.hashes[order], self.codes[order]), network)
 
 
 def _nearest(points: Tensor, centres: Tensor) -> Tensor:

@@ -8,9 +8,10 @@ import numpy as np
 import torch
 
 from storyline.entities import tokens
+from storyline.entities.pieces import plain_word
+from storyline.sources.model import ACCURATE
 from training.corpora import ORGANISATION, PERSON, PLACE, UNSURE, Example, Span
 
-MODEL = "dslim/bert-base-NER"
 _KINDS = {"PER": PERSON, "ORG": ORGANISATION, "LOC": PLACE}
 _BATCH = 32
 # The teacher files these under places or nationalities. In a story they act.
@@ -38,8 +39,8 @@ def label(texts: Sequence[str]) -> Iterator[tuple[str, list[tuple[int, int, int]
     """Each text with its spans. Where the teacher hesitates, a span's kind is UNSURE."""
     from transformers import AutoModelForTokenClassification, AutoTokenizer
 
-    pieces = AutoTokenizer.from_pretrained(MODEL)
-    model = AutoModelForTokenClassification.from_pretrained(MODEL, dtype=torch.bfloat16).eval()
+    pieces = AutoTokenizer.from_pretrained(ACCURATE)
+    model = AutoModelForTokenClassification.from_pretrained(ACCURATE, dtype=torch.bfloat16).eval()
     for first in range(0, len(texts), 50 * _BATCH):
         part = texts[first : first + 50 * _BATCH]
         read = sorted(((text, *_words(text)) for text in part), key=lambda item: sum(map(len, item[1])))
@@ -127,12 +128,7 @@ def _words(text: str) -> tuple[list[str], list[tuple[int, int]]]:
     words, offsets = [], []
     for start, end, shape in tokens.tokenise([text])[:, [tokens.START, tokens.END, tokens.SHAPE]].tolist():
         if shape not in (tokens.LINK, tokens.SYMBOL):
-            written = text[start:end].replace("’", "'")
-            words.append(
-                {tokens.BREAK: ".", tokens.MENTION: "someone", tokens.MARK: written[0]}.get(
-                    shape, written
-                ).lstrip("#")
-            )
+            words.append(plain_word(text[start:end], shape))
             offsets.append((start, end))
     return words, offsets
 

@@ -1,6 +1,6 @@
 """The recogniser's accuracy on the test splits, and its speed.
 
-python -m tests.benchmarks.recogniser [--data ../shared/data] [--peer xx_ent_wiki_sm]
+python -m tests.benchmarks.recogniser [../shared/data] [--recogniser accurate] [--peer xx_ent_wiki_sm]
 """
 
 import argparse
@@ -45,10 +45,12 @@ def rate(find, texts, batch):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, default=Path("../shared/data"))
+    parser.add_argument("data", nargs="?", type=Path, default=Path("../shared/data"))
     parser.add_argument("--peer", help="name or folder of a spaCy pipeline to run beside it")
+    parser.add_argument("--recogniser", default="small")
+    parser.add_argument("--timed", type=int, help="how many tweets to time, if not all")
     options = parser.parse_args()
-    recogniser = load_recogniser()
+    recogniser = load_recogniser(options.recogniser)
     peer = peer_spans(options.peer) if options.peer else None
 
     tests = corpora.labelled(options.data, "test")
@@ -68,6 +70,7 @@ def main():
 
     with gzip.open(next((options.data / "tweets" / "uk2015").glob("*.gz")), "rt", encoding="utf-8") as lines:
         tweets = sorted({html.unescape(json.loads(line)["text"]) for line in lines})
+    tweets = tweets[:: len(tweets) // (options.timed or len(tweets)) or 1]
     print(f"\nTweets per CPU-second (median of 3), on {len(tweets):,} distinct tweets:")
     for batch in (1, 100, 5000):
         print(f"  batches of {batch:,}: {rate(recogniser.find, tweets, batch):,.0f}")

@@ -1,92 +1,107 @@
-"""Decides which accounts belong to the people and organisations that posts name.
+"""Decides which accounts belong to the people and organisations that posts name (§III-B).
 
-A likeness of names only makes an account a candidate. It joins if it is verified and the corpus doesn't
-speak against it, or if several people mention it, in the company that the name keeps.
+A likeness of names only makes an account a candidate. The pool of trusted accounts then grows:
+
+    verified accounts, and those that several people treat as the name
+        └─▶ their followers, if a description or a follow ties them to the name's company
+                └─▶ the followers of those, and so on
 """
 
-from collections import defaultdict
-from collections.abc import Iterator
-
-import numpy as np
-from numpy.typing import NDArray
-
-from storyline.entities import words
-from storyline.entities.keys import name_key
-from storyline.entities.names import Role
+from storyline.entities import claims, words
+from storyline.entities.candidates import ENOUGH, Candidate, candidates_of
 from storyline.entities.profiles import Profiles
-from storyline.entities.usage import Indices, Usage, columns
-from storyline.posts.records import Profile
+from storyline.entities.usage import Indices, Usage
 
-_ENOUGH = 5  # posts on each side, before company is evidence
-_VOICES = 3  # different authors who mention an account
-_ALIKE, _UNLIKE = 0.08, 0.01
+_CLOSE = 0.2  # the share of a name's posts that a close companion is in
+_ROUNDS = 5
 
 
-def join_accounts(usage: Usage, spelt: Indices, usual: Indices, seen: Profiles) -> dict[int, int]:
-    """The owner of each account that has one, its main account first. Only an organisation may have several.
+def join_accounts(usage: Usage, claimable: Indices, usual: Indices, seen: Profiles) -> dict[int, int]:
+    """The owner of each account that has one, each owner's main account first.
 
-    `spelt` gives the key that each key is a spelling of, or -1.
+    `claimable` gives the entity that each key is a spelling of, and `usual` the one that it stands for.
     """
-    profiles = seen.latest
-    verified = {usage.index[key] for key in usage.index.keys() & profiles.keys() if profiles[key].verified}
-    mentions = usage.by_role[:, Role.MENTION] + usage.by_role[:, Role.REPLY]
-    by_letters = {usage.keys[key].replace(" ", ""): key for key in np.flatnonzero(spelt >= 0).tolist()[::-1]}
-    pairs = sorted(
-        {
-            (account, int(spelt[key]))
-            for account in verified.union(np.flatnonzero(mentions >= _ENOUGH).tolist())
-            if not usage.fixed[account]
-            for letters in _claims(usage.keys[account], profiles.get(usage.keys[account]))
-            if (key := by_letters.get(letters, -1)) >= 0
-        }
-    )
-    account, owner = columns(pairs)
-    is_verified = np.isin(account, list(verified))
-    one_word = np.array([" " not in usage.keys[key] for key in owner.tolist()], bool)
-    likeness = usage.likeness(account, owner)
-    enough = np.minimum(mentions[account], usage.count[owner]) >= _ENOUGH
-    vouched = (
-        is_verified
-        & ~(enough & (likeness < _UNLIKE) & (usage.together(account, owner) == 0))
-        & ~(one_word & usage.person[owner])
-    )
-    linked = (likeness >= _ALIKE) | (usage.together(account, owner) >= _VOICES)
-    shown = enough & linked & (_voices(usage, account) >= _VOICES)
-
-    candidates: dict[int, list[int]] = defaultdict(list)
-    for n in np.flatnonzero(vouched | shown).tolist():
-        candidates[pairs[n][1]].append(n)
-    owners: dict[int, int] = {}
+    pool = _Pool(usage, usual, seen)
+    candidates = candidates_of(usage, claimable, usual, seen)
     for key in sorted(candidates, key=lambda key: (-usage.count[key], key)):
-        best, *others = sorted(candidates[key], key=lambda n: (not is_verified[n], -mentions[account[n]], n))
-        if shown[best] or not any(is_verified[n] for n in others):  # verified namesakes need evidence too
-            owners.setdefault(pairs[best][0], key)
-        for n in others:
-            if usage.organisation[key] and is_verified[n] and shown[n]:
-                owners.setdefault(pairs[n][0], key)
-    return owners
+        pool.admit(key, pool.trusted(key, candidates[key]))
+    for _ in range(_ROUNDS):
+        found = [(key, pool.followers(key, each)) for key, each in candidates.items() if key not in pool.of]
+        size = len(pool.owners)
+        for key, accounts in found:
+            pool.admit(key, accounts if len(accounts) == 1 else [])
+        if len(pool.owners) == size:
+            break
+    return pool.owners
 
 
-def _claims(key: str, profile: Profile | None) -> Iterator[str]:
-    """The letters of the names that an account goes by."""
-    if profile:
-        for role in (Role.PERSON, Role.ORGANISATION):
-            yield name_key(profile.name, role).replace(" ", "")
-    letters = key[1:].replace("_", "")
-    for prefix in words.HANDLE_PREFIXES:
-        if letters.startswith(prefix):
-            yield from (letters[len(prefix) :].removesuffix(suffix) for suffix in words.HANDLE_SUFFIXES)
+class _Pool:
+    def __init__(self, usage: Usage, usual: Indices, seen: Profiles) -> None:
+        self._usage, self._usual, self._seen = usage, usual, seen
+        self._members = set(seen.verified)
+        self.owners: dict[int, int] = {}
+        self.of: dict[int, list[str]] = {}  # each owner's accounts
 
+    def admit(self, key: int, accounts: list[int]) -> None:
+        for account in accounts:
+            if self.owners.setdefault(account, key) == key:
+                self.of.setdefault(key, []).append(self._usage.keys[account])
+                self._members.add(self._usage.keys[account])
 
-def _voices(usage: Usage, accounts: Indices) -> NDArray[np.int64]:
-    """How many others mention each account. Each post without an author is a voice of its own."""
-    size, posts = len(usage.keys), usage.posts.shape[0]
-    author = np.arange(size, size + posts)
-    wrote = usage.role == Role.AUTHOR
-    np.minimum.at(author, usage.post[wrote], usage.key[wrote].astype(np.int64))
-    wanted = np.zeros(size, bool)
-    wanted[accounts] = True
-    said = np.flatnonzero(wanted[usage.key] & ~wrote)
-    account, voice = usage.key[said].astype(np.int64), author[usage.post[said]]
-    distinct = np.unique((account * (size + posts) + voice)[account != voice])
-    return np.bincount(distinct // (size + posts), minlength=size)[accounts]
+    def trusted(self, key: int, candidates: list[Candidate]) -> list[int]:
+        """The accounts that join without being anyone's follower. Verified namesakes need evidence too."""
+        able = [each for each in candidates if each.vouched or each.shown]
+        if not able:
+            return []
+        best, *others = able
+        twins = [each for each in others if best.vouched and each.vouched and self._are_one(best, each)]
+        contested = any(each.vouched and each not in twins for each in others)
+        if not best.shown and (contested or self._is_commonplace(key)):
+            described = [each.account for each in able if each.vouched and self._describes(each.account, key)]
+            return described if len(described) == 1 or not contested else []
+        organisation = self._usage.organisation[key]
+        also = [each for each in others if each.shown and (organisation if each.vouched else each.silent)]
+        return [each.account for each in (best, *twins, *also)]
+
+    def followers(self, key: int, candidates: list[Candidate]) -> list[int]:
+        """The unverified followers of the pool that something besides their name ties to `key`."""
+        keys, followed = self._usage.keys, self._seen.followed
+        return [
+            each.account
+            for each in candidates
+            if each.plausible
+            and not each.vouched
+            and not self._members.isdisjoint(followed.get(keys[each.account], ()))
+            and (self._describes(each.account, key) or self._is_followed_by_company(each.account, key))
+        ]
+
+    def _is_commonplace(self, key: int) -> bool:
+        """A much used name that many people have. One of them being verified says little."""
+        name = self._usage.keys[key].split()
+        return bool(self._usage.count[key] >= ENOUGH) and words.COMMON_NAMES.issuperset(name)
+
+    def _are_one(self, *pair: Candidate) -> bool:
+        first, second = (self._usage.keys[each.account] for each in pair)
+        followed, profiles = self._seen.followed, self._seen.latest
+        mutual = second in followed.get(first, ()) and first in followed.get(second, ())
+        return mutual or claims.are_akin(profiles[first], profiles[second])
+
+    def _describes(self, account: int, key: int) -> bool:
+        """Whether the account's description names a close companion of `key`."""
+        index, name = self._usage.index, self._usage.keys[account]
+        said = {
+            int(self._usual[index[each]])
+            for each in claims.described_keys(self._seen.latest[name]) & index.keys()
+        }
+        said |= {self.owners[each] for each in said & self.owners.keys()}
+        return not said.isdisjoint(self._close(key) - {account})
+
+    def _is_followed_by_company(self, account: int, key: int) -> bool:
+        keys = self._usage.keys
+        friends = {each for close in self._close(key) for each in self.of.get(close, [keys[close]])}
+        return any(keys[account] in self._seen.followed.get(each, ()) for each in friends & self._members)
+
+    def _close(self, key: int) -> set[int]:
+        company = self._usage.company
+        row = slice(*company.indptr[key : key + 2])
+        return set(company.indices[row][company.data[row] >= _CLOSE * self._usage.count[key]].tolist())

@@ -1,6 +1,6 @@
 """Decides which names are one entity. A wrong merge invents a connection, so a doubt leaves two.
 
-names ─▶ keys ─▶ variants ─▶ short forms ─▶ accounts ─▶ corrections ─▶ entities
+names ─▶ keys ─▶ variants ─▶ short forms ─▶ accounts ─▶ leftovers ─▶ corrections ─▶ entities
 """
 
 from collections import defaultdict
@@ -16,6 +16,7 @@ from storyline.entities.corrections import Corrections
 from storyline.entities.describing import Members, describe, is_account, retire_ids
 from storyline.entities.folding import fold
 from storyline.entities.keys import name_key
+from storyline.entities.leftovers import settle_leftovers
 from storyline.entities.names import Entity, Name, Role
 from storyline.entities.profiles import Profiles
 from storyline.entities.short_forms import resolve_short_forms
@@ -71,11 +72,14 @@ def resolve(
 
     # One more slot at the end of each table sends -1 to -1.
     main = np.append(np.arange(len(keys), dtype=np.int32), np.int32(-1))
-    main[list(owners)] = list(owners.values())
+    merged = {int(usual[key]) for group in rulings.groups for key in group}
+    leftovers = settle_leftovers(usage, usual, spared=merged.union(owners.values()))
+    for moves in (owners, leftovers):
+        main[list(moves)] = list(moves.values())
     present = np.append(usage.count > 0, False)
     if authors == "all":
         present[key_of_name[live & (roles >= Role.AUTHOR)]] = True
-    main = _merged(main, [usual[group] for group in rulings.groups], keys, present)
+    main = _merged(roots(main), [usual[group] for group in rulings.groups], keys, present)
     main[np.isin(main, main[usual[rulings.hidden]])] = -1
     main_of_key = main[np.append(usual, -1)]
     main_of_name = main_of_key[key_of_name]

@@ -9,6 +9,7 @@ from storyline.entities.names import Role
 _BEFORE_PERSON = words.TITLES | words.EPITHETS | words.FILLERS | words.ARTICLES
 _AFTER_PERSON = words.HONOURS | words.FILLERS
 _BEFORE_ORGANISATION = words.ARTICLES | {"rt", "via", "breaking", "anti"}
+_MEDIA = {"media", "msm", "press"}
 
 
 def name_key(text: str, role: Role, given: Container[str] = ()) -> str:
@@ -26,11 +27,17 @@ def name_key(text: str, role: Role, given: Container[str] = ()) -> str:
         return ""
     if len(parts) == 1:
         return "" if folded in words.VAGUE else folded
+    if parts[-1] in _MEDIA and _BEFORE_PERSON.issuperset(parts[:-1]):  # the Liberal Media
+        return ""
     person = role == Role.PERSON
     before = _BEFORE_PERSON if person else _BEFORE_ORGANISATION
     after = _AFTER_PERSON if person else words.COMPANY_FORMS
+    if parts[-2:] == ["q", "a"]:
+        del parts[-2:]
     while parts[-1] in after:
         parts.pop()
+    if person and len(parts) > 2 and parts[0] == "us" and parts[1] in words.TITLES:
+        del parts[0]
     while len(parts) > 1 and parts[0] in before and not (len(parts) == 2 and parts[0] in words.WIVES):
         del parts[0]
     key = " ".join(parts)

@@ -10,7 +10,7 @@ class Role(IntEnum):
 
     PERSON = 0  # found by the recogniser
     ORGANISATION = 1
-    GIVEN = 2  # listed in the post's own `names`
+    GIVEN = 2  # listed in the post's own `names`, or in the user's file of names
     MENTION = 3  # from here on, the text is a handle without its sigil
     REPLY = 4
     AUTHOR = 5

@@ -1,6 +1,7 @@
 """Finds the people and organisations that a text names."""
 
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
 import numpy as np
@@ -17,7 +18,8 @@ KINDS = ("person", "organisation", "place")
 FIRST, INNER, LAST, ONLY = range(4)
 TAGS = 1 + 4 * len(KINDS)
 
-_ROLES = (Role.PERSON, Role.ORGANISATION)
+_ROLES = tuple(Role)
+_PLACE = KINDS.index("place")
 _KINDS = len(KINDS)
 _CUT_OFF = re.compile(r"…\s*($|http)")  # the platform shortened the text here, perhaps in mid-name
 _LONGEST = 8  # tokens in a name
@@ -26,12 +28,8 @@ _TEXT, _START, _END, _SHAPE = tokens.TEXT, tokens.START, tokens.END, tokens.SHAP
 _NUMBER, _MARK = tokens.NUMBER, tokens.MARK
 
 
-class Recogniser:
-    """A trained tagger. It keeps nothing between calls, and threads may share it."""
-
-    def __init__(self, lexicon: Lexicon, network: Network) -> None:
-        self.lexicon = lexicon
-        self.network = network
+class Recogniser(ABC):
+    """A text gets the same names in any batch, and threads may share a recogniser."""
 
     def find(self, texts: Sequence[str]) -> list[tuple[Name, ...]]:
         """Each text's names as it writes them, in order and without repeats.
@@ -49,17 +47,38 @@ class Recogniser:
                 found[number] += (Name(written, _ROLES[kind]),)
         return found
 
+    @abstractmethod
     def spans(self, texts: Sequence[str]) -> NDArray[np.int32]:
         """One row for each occurrence of a name: the number of its text, its start, end and `Role`."""
+
+
+class Tagger(Recogniser):
+    """A model that scores each token's tags."""
+
+    @abstractmethod
+    def scores(self, texts: Sequence[str], table: NDArray[np.int32]) -> NDArray[np.float32]:
+        """Tokens × tags, as logarithms of odds."""
+
+    def spans(self, texts: Sequence[str]) -> NDArray[np.int32]:
         parts = [np.empty((0, 4), np.int32)]
         for first in range(0, len(texts), _CHUNK):
-            table = tokens.tokenise(texts[first : first + _CHUNK])
-            spans = decode(self.network.score(self.lexicon.rows(table), table[:, _TEXT]), table)
+            chunk = texts[first : first + _CHUNK]
+            table = tokens.tokenise(chunk)
+            spans = decode(self.scores(chunk, table), table)
             spans[:, 0] += first
-            parts.append(spans[spans[:, 3] < len(_ROLES)])
+            parts.append(spans[spans[:, 3] != _PLACE])
         spans = np.concatenate(parts)
         whole = [not _CUT_OFF.match(texts[number], end) for number, end in spans[:, (0, 2)].tolist()]
         return spans.compress(whole, axis=0)
+
+
+class SmallRecogniser(Tagger):
+    def __init__(self, lexicon: Lexicon, network: Network) -> None:
+        self.lexicon = lexicon
+        self.network = network
+
+    def scores(self, texts: Sequence[str], table: NDArray[np.int32]) -> NDArray[np.float32]:
+        return self.network.score(self.lexicon.rows(table), table[:, _TEXT])
 
 
 @njit(cache=True, nogil=True)

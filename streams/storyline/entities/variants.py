@@ -58,10 +58,11 @@ def join_variants(usage: Usage, partings: Sequence[tuple[int, int]]) -> Indices:
 
 
 def _spacings(usage: Usage, named: list[int]) -> Iterator[Proposal]:
-    """LibDems and Lib Dems."""
+    """LibDems and Lib Dems; BBC1 and BBC One."""
     first: dict[str, int] = {}
     for key in named:
-        letters = usage.keys[key].replace(" ", "")
+        rest, _, last = usage.keys[key].rpartition(" ")
+        letters = rest.replace(" ", "") + (words.NUMERALS.get(last, last) if rest else last)
         if first.setdefault(letters, key) != key:
             yield key, first[letters], _PLAIN if len(letters) > 6 else _POSSIBLE
 
@@ -88,6 +89,10 @@ def _reductions(usage: Usage, named: list[int], count: list[int]) -> Iterator[Pr
             other = find(" ".join(parts[:-1]), -1) if parts[-1] in words.DESCRIPTORS else -1
             if other >= 0 and usage.organisation[other]:
                 yield key, other, _POSSIBLE
+            if parts[-1] == "party":  # the Greens, the Democrats
+                other = find(" ".join(parts[:-1]).removesuffix("ic") + "s", -1)
+                if other >= 0 and usage.organisation[other]:
+                    yield key, other, _POSSIBLE
             continue
         if parts[0] in words.FORMAL_NAMES:
             other = find(" ".join([words.FORMAL_NAMES[parts[0]], *parts[1:]]), -1)

@@ -8,10 +8,11 @@ def _words(text: str) -> frozenset[str]:
 # Said before a person's name without being part of it. Royal and stage titles are part of it.
 TITLES = _words("""
     mr mister mrs ms miss dr doctor prof professor sir dame rev reverend president pres prez potus vice vp
-    elect former ex pm prime minister chancellor senator sen rep representative congressman congresswoman gov
-    governor mayor judge speaker secretary sec ag gen sgt lt col capt officer sheriff chief coach ceo leader
-    sr sra senor senora senhor senhora dra presidente presidenta ministro ministra senador senadora
-    diputado diputada deputado deputada gobernador governador alcalde alcaldesa prefeito juez juiz
+    elect former ex pm prime minister chancellor senator sen rep representative cong congressman
+    congresswoman gov governor mayor judge speaker secretary sec ag gen sgt lt col capt officer sheriff
+    chief coach ceo leader sr sra senor senora senhor senhora dra presidente presidenta ministro ministra
+    senador senadora diputado diputada deputado deputada gobernador governador alcalde
+    alcaldesa prefeito juez juiz
 """)
 # What friends and enemies put there instead.
 EPITHETS = _words("""
@@ -20,7 +21,7 @@ EPITHETS = _words("""
 """)
 # Before a bare surname these may be all that tells a wife from her husband.
 WIVES = _words("mrs ms miss sra senora senhora")
-HONOURS = _words("mp msp mep qc kc obe mbe cbe phd esq")
+HONOURS = _words("mp msp mep md qc kc obe mbe cbe phd esq")
 GENERATIONS = _words("jr junior sr senior ii iii iv filho neto hijo")
 ARTICLES = _words("the")
 COMPANY_FORMS = _words("inc corp ltd llc plc gmbh")
@@ -32,6 +33,17 @@ CONNECTIVES = _words("of the for and on in de del la las los el y e da do das do
 HANDLE_PREFIXES = ("", "the", "real", "thereal", "official", "iam", "sen", "senator", "rep", "gov", "dr")
 HANDLE_SUFFIXES = ("", "official", "oficial", "mp")
 
+# By these an account admits that it is not whom its name says.
+IMITATION = _words("parody parodia satire spoof unofficial fake fanpage affiliated tribute")
+# Descriptions that share only these have nothing in common.
+BOILERPLATE = _words("""
+    official twitter account feed page tweets tweet retweets views opinions follow news latest updates from
+    with that this here your about also more than have proud proudly husband wife father mother former
+    welcome personal mine endorsement endorsements
+    cuenta conta oficial perfil para sobre
+""")
+SHORT_TITLES = {"rep": "representative", "sen": "senator", "gov": "governor", "cong": "congress"}
+
 # What posts put beside a name, and a recogniser may take for part of it.
 FILLERS = _words("""
     rt mt via breaking watch video videos photo photos pic pics live update updated exclusive report urgent
@@ -40,7 +52,7 @@ FILLERS = _words("""
 """)
 # A name made only of these is no one's.
 GENERIC = (TITLES | FILLERS | HONOURS | GENERATIONS | CONNECTIVES | COMPANY_FORMS | DESCRIPTORS) | _words("""
-    a an i im me my we you your u ur he she it its they this that is are was be to at by or not no yes ok
+    a an i q im me my we you your u ur he she it its they this that is are was be to at by or not no yes ok
     just now new top latest today tonight tomorrow yesterday morning night day week here more all
     monday tuesday wednesday thursday friday saturday sunday january february september october november
     december tv radio fake mainstream msm media press story blog tweet retweet follow dm app
@@ -52,6 +64,7 @@ GENERIC = (TITLES | FILLERS | HONOURS | GENERATIONS | CONNECTIVES | COMPANY_FORM
 VAGUE = _words("""
     state states court council team admin administration campaign dept department united real us usa uk
     christian christians muslim muslims jew jews american americans pd white black left right
+    liberal conservative union scot scots brit brits
 """)
 
 # Too many people have these for one alone to say who is meant.
@@ -89,6 +102,8 @@ ABBREVIATIONS = dict(
     """)
 ) | {"ny": "new york"}
 
+NUMERALS = {"one": "1", "two": "2", "three": "3", "four": "4", "five": "5"}
+
 # A familiar first name, and the formal one behind it.
 FORMAL_NAMES = dict(
     pair.split(":")
@@ -99,6 +114,6 @@ FORMAL_NAMES = dict(
         jeff:jeffrey jim:james jimmy:james joe:joseph jon:jonathan josh:joshua ken:kenneth larry:lawrence
         liz:elizabeth maggie:margaret matt:matthew mike:michael nick:nicholas pete:peter phil:philip
         rick:richard rob:robert ron:ronald sam:samuel steve:stephen sue:susan tim:timothy tom:thomas
-        tony:anthony will:william paco:francisco pepe:jose
+        tony:anthony pat:patrick will:william paco:francisco pepe:jose
     """)
 )

@@ -1,29 +1,58 @@
-"""The file that holds a trained recogniser."""
+"""Loads the recogniser that the settings name, and reads and writes the small model's file."""
 
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
 
 from storyline.entities.features import Lexicon
+from storyline.entities.listed import ListedRecogniser
 from storyline.entities.network import Network
-from storyline.entities.recogniser import Recogniser
+from storyline.entities.recogniser import Recogniser, SmallRecogniser
+from storyline.errors import StorylineError
 
 SHIPPED = Path(__file__).with_name("recogniser.npz")
+ACCURATE = "dslim/bert-base-NER"
+
+_EXTRA = ("huggingface_hub", "onnx", "onnxruntime", "safetensors")
 
 
 @cache
 def load_recogniser(model: str = "small", names_file: str | None = None) -> Recogniser:
-    """The recogniser that ships with Storyline."""
-    return read_recogniser(SHIPPED)
+    """`model` is `small`, `accurate` (that and BERT together), or a BERT tagger's folder or hub name."""
+    if names_file:
+        return ListedRecogniser(_read_names(Path(names_file).expanduser()), load_recogniser(model))
+    if model == "small":
+        return read_recogniser(SHIPPED)
+    if not all(map(find_spec, _EXTRA)):
+        raise StorylineError(
+            f"Any recogniser but small, such as {model}, needs an extra: pip install 'storyline[accurate]'"
+        )
+    from storyline.sources.hub import load_transformer
+
+    if model == "accurate":
+        return load_transformer(ACCURATE, read_recogniser(SHIPPED))
+    return load_transformer(model)
 
 
-def read_recogniser(path: Path) -> Recogniser:
+def read_recogniser(path: Path) -> SmallRecogniser:
     with np.load(path) as arrays:
         lexicon = Lexicon(arrays["hashes"], arrays["codes"])
-        return Recogniser(lexicon, Network(*(arrays[field] for field in Network._fields)))
+        return SmallRecogniser(lexicon, Network(*(arrays[field] for field in Network._fields)))
 
 
-def write_recogniser(recogniser: Recogniser, path: Path) -> None:
+def write_recogniser(recogniser: SmallRecogniser, path: Path) -> None:
     lexicon = recogniser.lexicon
     np.savez_compressed(path, hashes=lexicon.hashes, codes=lexicon.codes, **recogniser.network._asdict())
+
+
+def _read_names(path: Path) -> list[str]:
+    """One name a line. Blank lines and lines that begin with `#` are passed over."""
+    try:
+        lines = path.read_text("utf-8-sig").splitlines()
+    except OSError as error:
+        raise StorylineError(f"Can't read the names in {path}: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise StorylineError(f"Can't read the names in {path}: it is not UTF-8.") from None
+    return [name for line in lines if (name := " ".join(line.split())) and not name.startswith("#")]
