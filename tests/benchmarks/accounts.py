@@ -73,6 +73,11 @@ def orphans_mapped(members, profiles):
     return sum(bool(found[member]) for member in orphans), len(orphans)
 
 
+def joined(memory):
+    named = (entity for entity in ranked(memory) if entity.kind != "account")
+    return {(entity.name, alias) for entity in named for alias in entity.aliases if alias[0] == "@"}
+
+
 def main():
     data = parser_for(__doc__).parse_args().data
     members, profiles = read_legislators(data)
@@ -86,14 +91,15 @@ def main():
     print("Orphaned names that map to an account: {} of {}".format(*orphans_mapped(members, profiles)))
 
     memory = memory_of(data, "pheme")
-    before = {entity.handle for entity in ranked(memory) if entity.kind != "account"}
+    before = joined(memory)
     with gzip.open(data / "tweets" / "pheme" / "who-follows-whom.dat.gz", "rt") as lines:
         follows = [dict(zip(("follower", "followed"), line.split(), strict=True)) for line in lines]
     memory.add(batch_of(follows, source="follows"))
-    handles = {entity.name: entity.handle for entity in ranked(memory) if entity.kind != "account"}
-    grown = [f"{name} @{handle}" for name, handle in handles.items() if handle not in before]
+    after = joined(memory)
+    grown = [f"{name} {account}" for name, account in sorted(after - before)]
     print(f"PHEME, with {len(follows):,} follows. Joined through them: {', '.join(grown) or 'none'}")
-    print(f"Mike Brown's account: {handles['Mike Brown'] or 'none'}")
+    (brown,) = (entity for entity in ranked(memory) if entity.id == "mike-brown")
+    print(f"Mike Brown's account: {brown.handle or 'none'}")
 
 
 if __name__ == "__main__":

@@ -1,8 +1,9 @@
 """Junk and duplicates among the most named entities, by the model-labelled verdicts in names.tsv.
 
-python -m tests.benchmarks.names [../shared/data] [--corpora uk2015 pheme ira] [--list]
+python -m tests.benchmarks.names [../shared/data] [--corpora uk2015 pheme] [--list]
 """
 
+import argparse
 from itertools import islice
 from pathlib import Path
 
@@ -10,10 +11,11 @@ import numpy as np
 
 from storyline.graph.table import Part
 from storyline.sources.files import ReadOptions, read_file
-from tests.benchmarks.corpora import BATCH, files_of, parser_for, print_table
+from tests.benchmarks.corpora import BATCH, FILES, print_table
 from tests.memory import Memory, batch_of
 
 TOP = 200
+CORPORA = FILES | {"crisislex": "crisislex/*.csv*"}
 LABELS = Path(__file__).with_name("names.tsv")
 LEADERS = {
     "David Cameron": "david_cameron",
@@ -27,7 +29,8 @@ LEADERS = {
 
 
 def memory_of(data, corpus):
-    records = (raw for path in files_of(data, corpus) for _, raw in read_file(path, options=ReadOptions()))
+    files = sorted((data / "tweets").glob(CORPORA[corpus]))
+    records = (raw for path in files for _, raw in read_file(path, options=ReadOptions()))
     memory, offset = Memory(), 0
     while some := list(islice(records, BATCH)):
         memory.add(batch_of(some, first_offset=offset))
@@ -53,7 +56,9 @@ def whole_leaders(entities):
 
 
 def main():
-    parser = parser_for(__doc__)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", nargs="?", type=Path, default=Path("../shared/data"))
+    parser.add_argument("--corpora", nargs="+", choices=CORPORA, default=CORPORA)
     parser.add_argument("--list", action="store_true", help="print the entities, to label them")
     options = parser.parse_args()
     lines = [line.split("\t") for line in LABELS.read_text().splitlines() if not line.startswith("#")]

@@ -28,8 +28,13 @@ def test_a_crowd_is_no_entity_unless_a_correction_says_so(crowd):
 
 @pytest.mark.parametrize(
     ("usual", "variant"),
-    [("+Greens", "+Green Party"), ("+Democrats", "+Democratic Party"), ("+Sky One", "+Sky1")],
+    [
+        ("+Greens", "+Green Party"),
+        ("+Democrats", "+Democratic Party"),
+        ("+Sky One", "+Sky1"),
+        ("+Health Ministry", "+Ministry of Health"),
+    ],
 )
-def test_parties_and_numerals(usual, variant):
+def test_rewordings(usual, variant):
     corpus = Corpus(beside(usual, "+Globex", 30) + beside(variant, "+Globex", 3))
     assert None is not corpus[variant] == corpus[usual]

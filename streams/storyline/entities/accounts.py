@@ -61,7 +61,9 @@ class _Pool:
             return described if len(described) == 1 or not contested else []
         organisation = self._usage.organisation[key]
         also = [each for each in others if each.shown and (organisation if each.vouched else each.silent)]
-        return [each.account for each in (best, *twins, *also)]
+        own = "@" + self._usage.keys[key].replace(" ", "")
+        main = sorted((best, *twins), key=lambda each: self._usage.keys[each.account] != own)
+        return [each.account for each in (*main, *also)]
 
     def followers(self, key: int, candidates: list[Candidate]) -> list[int]:
         """The unverified followers of the pool that something besides their name ties to `key`."""

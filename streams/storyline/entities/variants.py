@@ -86,11 +86,7 @@ def _reductions(usage: Usage, named: list[int], count: list[int]) -> Iterator[Pr
         if len(parts) == 1:
             continue
         if not person[key]:
-            other = find(" ".join(parts[:-1]), -1) if parts[-1] in words.DESCRIPTORS else -1
-            if other >= 0 and usage.organisation[other]:
-                yield key, other, _POSSIBLE
-            if parts[-1] == "party":  # the Greens, the Democrats
-                other = find(" ".join(parts[:-1]).removesuffix("ic") + "s", -1)
+            for other in (find(each, -1) for each in _rewordings(parts)):
                 if other >= 0 and usage.organisation[other]:
                     yield key, other, _POSSIBLE
             continue
@@ -106,6 +102,16 @@ def _reductions(usage: Usage, named: list[int], count: list[int]) -> Iterator[Pr
                 other = find(" ".join(pair), -1)
                 if other >= 0 and person[other] and len(parts[1]) > 1:
                     yield key, other, _POSSIBLE
+
+
+def _rewordings(parts: list[str]) -> Iterator[str]:
+    """Other ways to name an organisation: Labour, the Democrats, the Justice Department."""
+    if parts[-1] in words.DESCRIPTORS:
+        yield " ".join(parts[:-1])
+    if parts[-1] == "party":
+        yield " ".join(parts[:-1]).removesuffix("ic") + "s"
+    if parts[1] == "of" and parts[0] in words.BODIES:
+        yield " ".join([*parts[2:], parts[0]])
 
 
 def _misspellings(usage: Usage, repeated: list[int], count: list[int]) -> Iterator[Proposal]:

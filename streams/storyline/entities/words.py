@@ -27,6 +27,8 @@ ARTICLES = _words("the")
 COMPANY_FORMS = _words("inc corp ltd llc plc gmbh")
 # An organisation is often named without these.
 DESCRIPTORS = _words("party news channel network magazine corporation company government govt")
+# The Ministry of X is also the X Ministry.
+BODIES = _words("department dept ministry")
 # An acronym may skip these.
 CONNECTIVES = _words("of the for and on in de del la las los el y e da do das dos para")
 # What accounts add to their owner's name.
@@ -64,7 +66,7 @@ GENERIC = (TITLES | FILLERS | HONOURS | GENERATIONS | CONNECTIVES | COMPANY_FORM
 VAGUE = _words("""
     state states court council team admin administration campaign dept department united real us usa uk
     christian christians muslim muslims jew jews american americans pd white black left right
-    liberal conservative union scot scots brit brits
+    liberal conservative union scot scots brit brits congressional presidential federal national
 """)
 
 # Too many people have these for one alone to say who is meant.
