@@ -34,7 +34,6 @@ def memory_of(data, corpus):
     memory, offset = Memory(), 0
     while some := list(islice(records, BATCH)):
         memory.add(batch_of(some, first_offset=offset))
-        memory.bodies.clear()
         offset += len(some)
     return memory
 

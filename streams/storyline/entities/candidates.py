@@ -30,7 +30,7 @@ class Candidate(NamedTuple):
 def candidates_of(
     usage: Usage, claimable: Indices, usual: Indices, seen: Profiles
 ) -> dict[int, list[Candidate]]:
-    """By the key that they claim; verified accounts first, and then the most mentioned."""
+    """By the key that they claim; verified accounts first, then shown ones, then the most mentioned."""
     mentions = usage.by_role[:, Role.MENTION] + usage.by_role[:, Role.REPLY]
     accounts = {usage.index[key] for key in seen.notable if key in usage.index}
     accounts.update(np.flatnonzero(mentions >= ENOUGH).tolist())
@@ -53,7 +53,7 @@ def candidates_of(
     silent = usage.by_role[account, Role.AUTHOR] == 0
 
     candidates: dict[int, list[Candidate]] = defaultdict(list)
-    for n in np.lexsort((account, -mentions[account], ~vouched, owner)).tolist():
+    for n in np.lexsort((account, -mentions[account], ~shown, ~vouched, owner)).tolist():
         verdicts = (bool(each[n]) for each in (plausible, vouched, shown, silent))
         candidates[int(owner[n])].append(Candidate(int(account[n]), *verdicts))
     return candidates
@@ -76,13 +76,14 @@ class _Names:
         spelt = [*(key.replace(" ", "") for key in keys), *claims.handle_letters(account[1:])]
         spelt += [letters for key in keys if " " not in key for letters in claims.handle_letters(key)]
         owners = {self._by_letters[letters] for letters in spelt if letters in self._by_letters}
-        if profile and keys and not any(" " in self._usage.keys[owner] for owner in owners):
+        unnamed = not any(" " in self._usage.keys[owner] for owner in owners)
+        if profile and keys and unnamed:
             loose = self._loosely(keys[-1]) or self._described(profile)
             owners = loose if len(loose) == 1 else owners
         yield from ((owner, True) for owner in sorted(owners))
-        for surname in claims.titled_letters(account) if not owners else ():
+        for surname in claims.titled_letters(account) if unnamed else ():
             owner = int(self._usual[self._usage.index[surname]]) if surname in self._usage.index else -1
-            if owner >= 0 and self._usage.person[owner]:
+            if owner >= 0 and owner not in owners and self._usage.person[owner]:
                 yield owner, False
 
     def _loosely(self, key: str) -> set[int]:

@@ -16,7 +16,6 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from storyline.entities import words
-from storyline.entities.names import Role
 from storyline.entities.usage import Indices, Usage, columns, look_up
 
 _DESCRIBED = re.compile(rf"(\w{{3,}}?) ?({'|'.join(sorted(words.DESCRIPTORS))})")
@@ -26,7 +25,6 @@ _APART, _ALIKE = 0.02, 0.1  # likeness of company
 _FEW_PEOPLE = 2000  # among fewer, a namesake is unlikely enough for a rare surname to need no company
 _FAMOUS = 20  # posts
 _FAME = 30  # a short form this many times commoner than a full name is someone else; sooner if that is rare
-_PERSONAL = 0.25  # a word that is this often taken for a person's name may be a short form
 _WITNESSES = 3  # posts that show a bearer in some company
 
 
@@ -81,10 +79,9 @@ def _usual(usage: Usage, surnames: dict[int, list[int]], first_names: dict[int, 
     common = {key for key in common if not usage.fixed[key]}
     usual[list(common)] = -1
 
-    personal = usage.person | (usage.by_role[:, Role.PERSON] > _PERSONAL * usage.count)
     rivals: dict[int, list[int]] = {}
     for short in surnames.keys() | first_names.keys():
-        if personal[short] or short in common:
+        if usage.person[short] or short in common:
             either = {*surnames.get(short, ()), *first_names.get(short, ())}
             rivals[short] = sorted(either, key=lambda key: (-count[key], key))
     pairs = [(short, bearer) for short, bearers in rivals.items() for bearer in bearers[:_RIVALS]]
