@@ -75,7 +75,8 @@ def scores(locate, tweets, cases):
     found = [each for each in map(locate, tweets) if each]
     yield f"{len(found) / len(tweets):.1%}"
     yield f"{sum(each.exact for each in found) / len(tweets):.1%}"
-    guesses = [(guess, case.truth) for case in cases if (guess := locate(case.tweet))]
+    # Some of carmen's places have no coordinates. They count for its coverage, and not against its accuracy.
+    guesses = [(guess, case.truth) for case in cases if (guess := locate(case.tweet)) and guess.lat]
     errors = np.array([great_circle(guess[:2], truth).km for guess, truth in guesses])
     for some in (errors, errors[[guess.exact for guess, _ in guesses]]):
         yield f"{np.mean(some <= NEAR_KM):.1%} of {len(some)}"
