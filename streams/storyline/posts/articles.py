@@ -1,5 +1,6 @@
 """The text of a web page, without its menus and scripts."""
 
+import codecs
 from contextlib import suppress
 
 from selectolax.lexbor import LexborHTMLParser
@@ -28,7 +29,9 @@ def article_text(markup: bytes, charset: str | None = None) -> str:
 def _decoded(markup: bytes, charset: str | None) -> str:
     """Without a charset, a page is UTF-8 if it can be, up to a last character that the cap may have cut."""
     with suppress(LookupError, ValueError):
-        if charset:
+        if (
+            charset and codecs.lookup(charset).name != "punycode"
+        ):  # which no page uses, and which is very slow
             return markup.decode(charset, "replace").encode(errors="replace").decode()
     text = markup.decode(errors="replace")
     return markup.decode("cp1252", "replace") if "\ufffd" in text[:-1] else text
