@@ -1,6 +1,7 @@
 """Answers requests from one snapshot. Kafka, HTTP and the command line all come here."""
 
 from functools import lru_cache, reduce
+from itertools import islice
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from storyline.graph.observations import hash_key
 from storyline.stories.direct import direct_of
 from storyline.stories.directory import Directory
 from storyline.stories.evidence import posts_behind
+from storyline.stories.focus import expansion_of
 from storyline.stories.messages import (
     NOTABLE,
     ClusterQuery,
@@ -17,21 +19,24 @@ from storyline.stories.messages import (
     EntityInfo,
     EntityList,
     EntityQuery,
+    Expanded,
     PostPage,
     PostQuery,
     Refusal,
     Reply,
     Request,
+    SeedQuery,
     SnapshotInfo,
     Surroundings,
 )
-from storyline.stories.quoting import Quoting, ReadPost
+from storyline.stories.quoting import ReadPost
 from storyline.stories.routes import Question, stories_of
 from storyline.stories.search import matching, phrase_in, with_phrase
 from storyline.stories.shortest import NO_LIMITS, Limits
 from storyline.stories.snapshot import Snapshot, words_in
 from storyline.stories.surroundings import clusters_of, neighbours_of
-from storyline.stories.view import Scope, period_of
+from storyline.stories.terms import terms_of
+from storyline.stories.view import Scope, matches_of, period_of
 from storyline.stories.views import Views
 
 FEW_POSTS = 5
@@ -43,20 +48,20 @@ class Teller:
 
     def __init__(self, snapshot: Snapshot, info: SnapshotInfo, read: ReadPost, *, view_bytes: int) -> None:
         self.info = info
-        self._read = lru_cache(maxsize=4096)(read)
         self._directory = Directory(snapshot.listing)
-        self._views = Views(snapshot, budget_bytes=view_bytes)
-        self._whole = Quoting(self._views.whole, self._directory, self._read)
+        self._views = Views(snapshot, self._directory, lru_cache(maxsize=4096)(read), budget_bytes=view_bytes)
+        self._whole = self._views.whole
 
     def is_quick(self, request: Request) -> bool:
-        """Whether the answer needs no view and no search of the full graph."""
-        plain = Request(request.start, request.to, request.id, request.route)
-        texts = (request.start, request.to or "")
-        return request == plain and request.route != "epsilon" and not any(map(phrase_in, texts))
+        """Whether the answer needs no view, no search of the full graph and no suggestions."""
+        plain = request == Request(request.start, request.to, request.id, request.route)
+        ends = (request.start, request.to)
+        known = all(text and not phrase_in(text) and len(self._directory.named(text)) == 1 for text in ends)
+        return plain and known and request.route != "epsilon"
 
     def tell(self, request: Request) -> Reply:
         scope, question = self._understand(request)
-        quoting = Quoting(self._views.get(scope), self._directory, self._read, scope.phrases)
+        quoting = self._views.get(scope)
         ends = question.stops[:1] if request.to is None else [question.stops[0], question.stops[-1]]
         described = [quoting.describe(end) for end in ends]
         direct = Direct() if request.to is None else direct_of(quoting, *ends)
@@ -99,6 +104,13 @@ class Teller:
             snapshot=self.info, count=len(posts), posts=[self._whole.quote(post) for post in page]
         )
 
+    def expansion(self, query: SeedQuery) -> Expanded:
+        table, index = self._whole.view.table, self._whole.view.index
+        matches = matches_of(table, index, query.seeds)
+        expansion = expansion_of(table, index, matches)
+        terms = list(islice(terms_of(self._whole, expansion), query.limit))
+        return Expanded(snapshot=self.info, matching=len(matches), related=len(expansion.posts), terms=terms)
+
     def surroundings(self, query: ClusterQuery) -> Surroundings:
         entity = self._find(query.entity)
         return Surroundings(
@@ -129,7 +141,7 @@ class Teller:
         limits = Limits(
             request.max_hops or NO_LIMITS.max_hops, np.array(sorted(avoided), np.int32), request.indirect
         )
-        return Scope(period, tuple(sorted(rejected)), phrases, _kinds(request)), Question(
+        return Scope(period, tuple(sorted(rejected)), phrases, _kinds(request), request.focus), Question(
             request, stops, limits
         )
 
@@ -172,7 +184,8 @@ class Teller:
 
 def _few_posts(end: EntityInfo, scope: Scope) -> str:
     posts = {0: "no posts", 1: "only 1 post"}.get(end.posts, f"only {end.posts} posts")
-    return f"{end.name} is in {posts}{' of those asked about' if scope.posts or scope.rejected else ''}."
+    some = scope.posts or scope.rejected or scope.focus
+    return f"{end.name} is in {posts}{' of those asked about' if some else ''}."
 
 
 def _check_route(request: Request) -> None:
