@@ -73,8 +73,9 @@ def show(settings: Settings, name: OneName, unchecked: Unchecked = False) -> Non
     """Bring back a hidden entity."""
     from rapidfuzz import process
 
-    hidden = None if unchecked else _hidden(Folder(settings.data))
-    if hidden is not None and fold(name) not in hidden:
+    folder = Folder(settings.data)
+    elsewhere = settings.brokers and not folder.newest()  # only a node's own folder knows what is hidden
+    if not unchecked and not elsewhere and fold(name) not in (hidden := _hidden(folder)):
         close = [hidden[match[0]] for match in process.extract(fold(name), list(hidden), limit=_SUGGESTIONS)]
         raise StorylineError(
             f"{name!r} is not hidden. These are: {', '.join(close)}." if close else "Nothing is hidden."
@@ -114,13 +115,13 @@ def _own_names(entity: "EntityInfo") -> list[str]:
     return [entity.name, entity.id, entity.id.lstrip("@")]
 
 
-def _hidden(folder: Folder) -> dict[str, str] | None:
-    """The hidden names, by folded name. None if this folder has no snapshot to tell."""
+def _hidden(folder: Folder) -> dict[str, str]:
+    """The hidden names, by folded name."""
     from storyline.entities.corrections import Corrections
     from storyline.store.state import StateReader
 
     if not (built := folder.newest()):
-        return None
+        return {}
     with closing(StateReader(folder.snapshots / str(built.id) / "posts")) as state:
         return Corrections(each for segment in state.segments() for each in segment.corrections).hidden
 
