@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import date
 from itertools import pairwise
 
 from rich.console import Console, ConsoleOptions, RenderableType
@@ -18,6 +19,7 @@ _ROUTES = {
     "epsilon": "εCluster chain",
 }
 _VERBS = {"wrote_about": "wrote about", "replied_to": "replied to", "reposted": "reposted"}
+_ONLY = {"follower": "followers", "place": "a place and day"}
 _DIRECT_SHOWN = 3
 _LONGEST_QUOTE = 600
 _LEAST_SHARE = 0.1
@@ -104,7 +106,7 @@ def _draw_story(story: Story, quoted: list[Quote]) -> Iterator[RenderableType]:
         yield Text(f"  {_chance(story)}", "dim")
     for number, (hop, (left, right)) in enumerate(zip(story.hops, pairwise(story.entities), strict=True), 1):
         yield Text.assemble(f"\n  {number}. ", (_relation(hop, left, right), "bold"))
-        yield _Indented(Text(_reasons(hop)), 5)
+        yield _Indented(Text(_reasons(hop, [left, right])), 5)
         if hop.quote in quoted and len(story.hops) == 1:
             continue
         for quote in [hop.quote] if hop.quote else hop.evidence[0].posts:
@@ -125,24 +127,38 @@ def _relation(hop: Hop, left: EntityInfo, right: EntityInfo) -> str:
     if hop.relation in _VERBS:
         actor, other = (left, right) if hop.by == left.id else (right, left)
         return f"{label(actor)} {_VERBS[hop.relation]} {label(other)}"
-    how = "are named together" if hop.quote else f"share no post, only a {hop.evidence[0].kind}"
+    kind = hop.evidence[0].kind
+    how = "are named together" if hop.quote else f"share no post, only {_ONLY.get(kind, f'a {kind}')}"
     return f"{label(left)} and {label(right)} {how}"
 
 
-def _reasons(hop: Hop) -> str:
+def _reasons(hop: Hop, ends: list[EntityInfo]) -> str:
     shown = [
         each for each in hop.evidence if each.share >= _LEAST_SHARE or each.value is None
     ] or hop.evidence[:1]
-    reasons = ", ".join(
-        _reason(each) + (f" ({max(each.share, 0.01):.0%})" if each.share < 0.995 else "") for each in shown
-    )
+    parts = [_reason(each, ends) + f" ({max(each.share, 0.01):.0%})" * (each.share < 0.995) for each in shown]
+    reasons = ("; " if any(", " in part for part in parts) else ", ").join(parts)
     subject = f" Same subject as the post before: {', '.join(hop.subject)}." if hop.subject else ""
     return printable(f"Why: {reasons}.{subject}")
 
 
-def _reason(evidence: Evidence) -> str:
-    if evidence.value is None:
-        return plural(evidence.count, "shared post" if evidence.kind == "tweet" else "repost")
-    return {"hashtag": "#", "mention": "posts mentioning @", "link": "the link "}[
-        evidence.kind
-    ] + evidence.value
+def _reason(evidence: Evidence, ends: list[EntityInfo]) -> str:
+    match evidence.kind, evidence.value:
+        case "follower", _:
+            more = evidence.count - len(evidence.followers)
+            names = [label(each) for each in evidence.followers] + [plural(more, "other")] * (more > 0)
+            return f"both are followed by {_listed(names)}"
+        case kind, None:
+            return plural(evidence.count, "shared post" if kind == "tweet" else "repost")
+        case "link", link:
+            named = [end.name for end in ends if end.id in evidence.page_names]
+            return f"the link {link}" + (f", whose page names {_listed(named)}" if named else "")
+        case "place", str(value):
+            cell, day = value.split()[0], date.fromisoformat(value.split()[1])
+            where = f"near {evidence.town}" if evidence.town else f"the grid square {cell}"
+            return f"posts from {where} on {day.day} {day:%b %Y}{', going by profiles' * evidence.by_profile}"
+    return f"{'#' if evidence.kind == 'hashtag' else 'posts mentioning @'}{evidence.value}"
+
+
+def _listed(names: list[str]) -> str:
+    return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else names[0]

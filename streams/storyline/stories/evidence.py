@@ -5,31 +5,21 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from storyline.arrays import Floats, Ids, common, distinct, joined
-from storyline.graph.features import Kind, features_of, hash_feature
-from storyline.graph.similarity import terms
-from storyline.graph.table import Part
+from storyline.arrays import Ids, common, distinct, joined
+from storyline.graph.features import Kind, features_of
+from storyline.graph.table import Part, PostTable
+from storyline.graph.whereabouts import DAY_MS
 from storyline.stories.messages import Evidence, Hop, Quote
 from storyline.stories.quoting import Quoting
+from storyline.stories.sharing import Shared, posts_at, posts_linking, shared_by
 from storyline.topics.words import spell_words
 
 _FEATURES_SHOWN = 5
 _SLIGHT = 0.03  # a share that isn't listed when there are more features than that
 _POSTS_SHOWN = 3
+_FOLLOWERS_SHOWN = 3
 _SUBJECT_WORDS = 4
 _LEAST_SALIENCE = 0.6
-
-
-class _Shared(NamedTuple):
-    """What two entities share, with each part's term of their link."""
-
-    link: float
-    posts: Ids
-    posts_term: float
-    reposts: Ids  # rows of `table.reposts`
-    reposts_term: float
-    features: Ids
-    feature_terms: Floats
 
 
 class _Explanation(NamedTuple):
@@ -68,37 +58,30 @@ def hop_of(quoting: Quoting, chain: list[int], quotes: list[int], number: int) -
     )
 
 
-def posts_behind(quoting: Quoting, left: int, right: int) -> Ids:
-    """Every post that adds to the link of two entities."""
-    index, shared = quoting.view.index, _shared(quoting, left, right)
-    featured = distinct(index.by_feature.take(shared.features).ids)
-    parts = [common(featured, index.by_entity.row(end)) for end in (left, right)]
-    return distinct(
-        joined([shared.posts, quoting.view.table.reposts.posts[shared.reposts], *parts], np.int32)
-    )
-
-
 def _explain(quoting: Quoting, left: int, right: int) -> _Explanation:
-    shared, reposts = _shared(quoting, left, right), quoting.view.table.reposts
+    shared, reposts = shared_by(quoting, left, right), quoting.view.table.reposts
     evidence, best_posts, reposter = [], [], None
     if shared.posts_term:
         best_posts = quoting.best(shared.posts, left, right, _POSTS_SHOWN)
         quotes = [quoting.quote(post) for post in best_posts]
         evidence.append(Evidence("tweet", None, shared.posts_term / shared.link, len(shared.posts), quotes))
-    if shared.reposts_term:
-        rows = shared.reposts[-_POSTS_SHOWN:]
+    if len(shared.reposts.ids):
+        rows = shared.reposts.ids[-_POSTS_SHOWN:]
         reposter = int(reposts.reposters[rows[0]])
         quotes = [quoting.quote(post) for post in reposts.posts[rows].tolist()]
-        evidence.append(
-            Evidence("repost", None, shared.reposts_term / shared.link, len(shared.reposts), quotes)
-        )
-    shares, other_share = shared.feature_terms / shared.link, 0.0
+        share = float(shared.reposts.values.sum()) / shared.link
+        evidence.append(Evidence("repost", None, share, len(shared.reposts.ids), quotes))
+    if len(shared.followers.ids):
+        evidence.append(_follower_evidence(quoting, shared))
+    ids = np.append(shared.features.ids, shared.spots.ids)
+    shares, other_share = np.append(shared.features.values, shared.spots.values) / shared.link, 0.0
     order = np.argsort(-shares, kind="stable")
     if len(order) > _FEATURES_SHOWN:
         shown = min(max(int(np.count_nonzero(shares >= _SLIGHT)), 1), _FEATURES_SHOWN)
         order, other_share = order[:shown], float(shares[order[shown:]].sum())
-    for feature, share in zip(shared.features[order].tolist(), shares[order].tolist(), strict=True):
-        evidence.append(_feature_evidence(quoting, feature, share, left, right))
+    for at in order.tolist():
+        explain = _feature_evidence if at < len(shared.features.ids) else _place_evidence
+        evidence.append(explain(quoting, int(ids[at]), float(shares[at]), (left, right)))
     evidence.sort(key=lambda each: -each.share)
     return _Explanation(shared.link, evidence, other_share, best_posts, reposter)
 
@@ -108,59 +91,51 @@ def _led_by(lead: Quote, evidence: Evidence) -> Evidence:
     return replace(evidence, posts=[lead, *others[: _POSTS_SHOWN - 1]])
 
 
-def _shared(quoting: Quoting, left: int, right: int) -> _Shared:
+def _follower_evidence(quoting: Quoting, shared: Shared) -> Evidence:
+    """Those who follow the fewest others say the most, and are the ones named."""
+    followers, values = shared.followers
+    named = followers[np.argsort(-values, kind="stable")[:_FOLLOWERS_SHOWN]].tolist()
+    share = float(values.sum()) / shared.link
+    return Evidence("follower", None, share, len(followers), [], [quoting.describe(each) for each in named])
+
+
+def _feature_evidence(quoting: Quoting, feature: int, share: float, ends: tuple[int, int]) -> Evidence:
     table, index = quoting.view.table, quoting.view.index
-    columns, values = terms(quoting.view.network.w, left, right)
-    features = columns - len(table.slots)
-    is_post, is_repost = features < 0, features >= len(table.feature_hashes)
-    posts = columns[is_post]
-    for end in (left, right):  # a mention of an end stands for the posts that it is in
-        for mention in quoting.remembered(_mentions_of, end):
-            is_post |= features == mention
-    if not quoting.view.weights[Kind.TWEET]:
-        posts = common(index.by_entity.row(left), index.by_entity.row(right))
-    is_feature = ~(is_post | is_repost)
-    return _Shared(
-        link=float(values.sum()),
-        posts=posts,
-        posts_term=float(values[is_post].sum()),
-        reposts=features[is_repost] - len(table.feature_hashes),
-        reposts_term=float(values[is_repost].sum()),
-        features=features[is_feature],
-        feature_terms=values[is_feature],
-    )
-
-
-def _mentions_of(quoting: Quoting, number: int) -> list[int]:
-    """The features that are a mention of one of an entity's accounts."""
-    entity, hashes = quoting.entity(number), quoting.view.table.feature_hashes
-    handles = {entity.handle or "", *(alias[1:] for alias in entity.aliases if alias.startswith("@"))} - {""}
-    wanted = [np.uint64(hash_feature(Kind.MENTION, handle)) for handle in handles]
-    return [
-        at for each in wanted if (at := int(hashes.searchsorted(each))) < len(hashes) and hashes[at] == each
-    ]
-
-
-def _feature_evidence(quoting: Quoting, feature: int, share: float, left: int, right: int) -> Evidence:
-    """Quotes a post that has the feature with both ends, or else the two nearest in time, one for each."""
-    table, index = quoting.view.table, quoting.view.index
-    lefts, rights = (common(index.by_feature.row(feature), index.by_entity.row(end)) for end in (left, right))
-    both = common(lefts, rights)
-    if len(both):
-        posts = [int(both[-1])]
-    else:
-        after = rights.searchsorted(lefts)
-        near = rights[np.stack([after - 1, after]).clip(0, len(rights) - 1)]
-        side, at = divmod(int(np.abs(table.times[near] - table.times[lefts]).argmin()), len(lefts))
-        posts = [int(lefts[at]), int(near[side, at])]
     wanted = int(table.feature_hashes[feature])
+    sides, named = [common(index.by_feature.row(feature), index.by_entity.row(end)) for end in ends], []
+    for side, end in enumerate(ends if Kind.of(wanted) == Kind.LINK else ()):
+        if len(linking := posts_linking(table, np.array([feature], np.int32), end)):
+            sides[side] = distinct(joined([sides[side], linking], np.int32))
+            named.append(quoting.entity(end).id)
+    posts, count = _examples(table, *sides)
+    value = features_of(quoting.observation(posts[0]).post)[wanted]
+    quotes = [quoting.quote(post) for post in posts]
+    return Evidence(Kind.of(wanted).name.lower(), value, share, count, quotes, page_names=named)
+
+
+def _place_evidence(quoting: Quoting, spot: int, share: float, ends: tuple[int, int]) -> Evidence:
+    table, where = quoting.view.table, quoting.view.table.whereabouts
+    sides = [posts_at(quoting.view, np.array([spot], np.int32), end) for end in ends]
+    own = [posts[where.by_profile[where.posts.searchsorted(posts)] == 0] for posts in sides]
+    by_profile = not all(map(len, own))
+    (posts, _), count = _examples(table, *(sides if by_profile else own)), len(np.union1d(*sides))
+    cell, day = where.cells[where.spot_cells[spot]], np.datetime64(int(table.times[posts[0]]) // DAY_MS, "D")
+    quotes = [quoting.quote(post) for post in posts]
     return Evidence(
-        kind=Kind.of(wanted).name.lower(),
-        value=features_of(quoting.observation(posts[0]).post)[wanted],
-        share=share,
-        count=len(lefts) + len(rights) - len(both),
-        posts=[quoting.quote(post) for post in posts],
+        "place", f"{cell.code} {day}", share, count, quotes, town=cell.town, by_profile=by_profile
     )
+
+
+def _examples(table: PostTable, lefts: Ids, rights: Ids) -> tuple[list[int], int]:
+    """A post of both ends, or else the two nearest in time, one for each; and how many posts there are."""
+    both = common(lefts, rights)
+    count = len(lefts) + len(rights) - len(both)
+    if len(both):
+        return [int(both[-1])], count
+    after = rights.searchsorted(lefts)
+    near = rights[np.stack([after - 1, after]).clip(0, len(rights) - 1)]
+    side, at = divmod(int(np.abs(table.times[near] - table.times[lefts]).argmin()), len(lefts))
+    return [int(lefts[at]), int(near[side, at])], count
 
 
 def _relation(quoting: Quoting, post: int, left: int, right: int) -> tuple[str, int | None]:

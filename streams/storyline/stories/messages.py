@@ -83,14 +83,18 @@ class Quote(Struct, frozen=True):
     match: Literal["entities", "text"] = "entities"
 
 
-class Evidence(Struct, frozen=True):
-    """One shared feature; or all of a hop's shared posts, or all of its reposts, with no `value`."""
+class Evidence(Struct, frozen=True, omit_defaults=True):
+    """One shared feature; or all of a hop's shared posts, reposts or common followers, with no `value`."""
 
     kind: str
     value: str | None
     share: float
     count: int
     posts: list[Quote]
+    followers: list[EntityInfo] = []  # some of `count`
+    page_names: list[str] = []  # the ids of the ends that a link's page names
+    town: str | None = None  # near a place
+    by_profile: bool = False  # for one end or both, only authors' profiles give the place
 
 
 class Hop(Struct, frozen=True):

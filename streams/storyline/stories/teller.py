@@ -10,7 +10,6 @@ from storyline.graph.features import KINDS, Kind
 from storyline.graph.observations import hash_key
 from storyline.stories.direct import direct_of
 from storyline.stories.directory import Directory
-from storyline.stories.evidence import posts_behind
 from storyline.stories.focus import expansion_of
 from storyline.stories.messages import (
     NOTABLE,
@@ -32,6 +31,7 @@ from storyline.stories.messages import (
 from storyline.stories.quoting import ReadPost
 from storyline.stories.routes import Question, stories_of
 from storyline.stories.search import matching, phrase_in, with_phrase
+from storyline.stories.sharing import posts_behind
 from storyline.stories.shortest import NO_LIMITS, Limits
 from storyline.stories.snapshot import Snapshot, words_in
 from storyline.stories.surroundings import clusters_of, neighbours_of

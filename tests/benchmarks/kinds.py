@@ -1,0 +1,81 @@
+"""With the paper's weights: where each kind of feature is evidence, and witness recovery without it."""
+
+from collections import Counter
+from itertools import islice
+
+import numpy as np
+from rich.console import Console
+
+from storyline.graph.features import KINDS, parse_weights
+from storyline.sources.files import ReadOptions, read_file
+from storyline.stories.drawing import draw_reply
+from storyline.stories.snapshot import snapshot_of
+from storyline.stories.strongest import strongest
+from tests.benchmarks.calibration import INDIRECT
+from tests.benchmarks.corpora import BATCH, files_of, parser_for, print_table, random_pairs
+from tests.benchmarks.witnesses import cases_of, with_views
+from tests.memory import Memory, ask, batch_of
+
+PAPERS = [kind for kind in KINDS if kind != "repost"]
+SEED = 2027
+
+
+def memory_of(data, corpus):
+    paths = [*files_of(data, corpus), *(data / "tweets" / corpus).glob("who-follows-whom*")]
+    records = (raw for path in paths for _, raw in read_file(path, options=ReadOptions()))
+    memory = Memory()
+    while some := list(islice(records, BATCH)):
+        memory.add(batch_of(some))
+    return memory
+
+
+def evidence_by_kind(memory, corpus):
+    """Of 1,000 `strongest` stories between random entities, how many list each kind; and the best of each."""
+    teller, counts, examples = memory.teller(), Counter(), {}
+    active = np.flatnonzero(np.bincount(corpus.table.members.ids) >= 3)
+    for pair in random_pairs(np.random.default_rng(SEED), active, 1000):
+        reply = ask(teller, *(corpus.entities[end].id for end in pair), route="strongest")
+        for story in reply.stories:
+            listed = [each for hop in story.hops for each in hop.evidence]
+            counts.update({each.kind for each in listed})
+            for each in listed:
+                rank = (each.share > 0.5, -len(story.hops), each.share)
+                if each.kind not in examples or rank > examples[each.kind][0]:
+                    examples[each.kind] = rank, reply
+    return counts, {kind: reply for kind, (_, reply) in examples.items()}
+
+
+def recovery(snapshot, cases):
+    found = [
+        (set(strongest(view.network, case.start, case.end, INDIRECT)[1:-1]), case.witnesses)
+        for view, case in with_views(snapshot, cases)
+    ]
+    hits = np.mean([bool(inner & witnesses) for inner, witnesses in found])
+    precision = sum(len(inner & witnesses) for inner, witnesses in found) / sum(
+        len(inner) for inner, _ in found
+    )
+    return f"{hits:.2f} / {precision:.2f}"
+
+
+def main():
+    parser = parser_for(__doc__, ("uk2015", "pheme"))
+    parser.add_argument("--stories", action="store_true", help="print a story for each kind")
+    arguments = parser.parse_args()
+    rows = {"all six": "paper", **{f"no {kind}": f"paper,{kind}=0" for kind in PAPERS}}
+    rows |= {"no place from profiles": "paper,profile_place=0", "default weights": "default"}
+    for name in arguments.corpora:
+        memory = memory_of(arguments.data, name)
+        counts, examples = evidence_by_kind(memory, memory.corpus())
+        print_table([name, *PAPERS], [["Stories of 1,000 that list it", *(counts[kind] for kind in PAPERS)]])
+        for kind, reply in examples.items() if arguments.stories else ():
+            Console().print(f"\n--- {kind}", *draw_reply(reply, unfold=True), sep="\n")
+        scores = []
+        for title, weights in rows.items():
+            snapshot = snapshot_of(memory.corpus(weights=weights), parse_weights(weights))
+            cases = cases_of(snapshot, count=300, seed=SEED)
+            scores.append([title, recovery(snapshot, cases)])
+        print_table([f"{name}, {len(cases)} pairs", "Hits / precision"], scores)
+
+
+if __name__ == "__main__":
+    main()
