@@ -144,6 +144,7 @@ def random_records(random):
     posts = random_posts(random, 150)
     for each in posts:
         each["time"] = f"2020-01-0{random.integers(1, 5)}T12:00:00Z"
+        each["mentions"] = each["mentions"] or [f"user{random.integers(8)}"] * (random.random() < 0.3)
         each["author"] = f"writer{random.integers(4)}"
         if random.random() < 0.2:
             each["lat"], each["lon"] = TOWNS[random.choice(list(TOWNS))]
