@@ -1,3 +1,12 @@
+import re
+from contextlib import nullcontext
+
+import pytest
+from typer.testing import CliRunner
+
+from storyline_services import connect
+from storyline_services.cli import app, correcting
+from tests.memory import Memory
 from tests.system import write_lines
 
 POSTS = [
@@ -12,7 +21,7 @@ def entities(system):
 
 
 def test_corrections_reach_a_running_service(system, tmp_path):
-    with system.running(write_lines(tmp_path / "posts.jsonl", POSTS)) as service:
+    with system.running(write_lines(tmp_path / "posts.jsonl", POSTS), "--build-interval", "0") as service:
         service.await_snapshot(3)
 
         def tell():
@@ -27,8 +36,6 @@ def test_corrections_reach_a_running_service(system, tmp_path):
             return
 
         assert "Otto Varga, 2 posts" in system.command("hide", "Oto Varga", code=1).stderr
-        assert "one entity already" in system.command("merge", "Otto Varga", "The Professor", code=1).stderr
-        assert "aliases: The Professor." in system.command("split", "Otto Varga", code=1).stderr
         system.command("split", "The Professor")
         assert tell()["status"] == "no_story"
 
@@ -39,9 +46,38 @@ def test_corrections_reach_a_running_service(system, tmp_path):
         assert tell()["status"] == "no_story"
 
 
+@pytest.mark.parametrize(
+    ("command", "outcome"),
+    [
+        (["merge", "Otto Varga", "Varga"], "one entity already"),
+        (["merge", "Otto Varga"], "two names or more"),
+        (["merge", "varga", "ada_l"], ("merge", ["Otto Varga", "@ada_l"])),
+        (["split", "ov"], ("split", ["@ov", "Otto Varga"])),
+        (["split", "otto-varga"], "Split one of its aliases: Mr Varga, Varga, @ov."),
+        (["split", "ada_l"], "own name.$"),
+        (["hide", '"met"'], "is a phrase"),
+        (["hide", " "], "can't be empty"),
+        (["hide", "Nobody Yet", "--unchecked"], ("hide", ["Nobody Yet"])),
+        (["show", "Varga"], "Nothing is hidden"),
+    ],
+)
+def test_names_are_checked_before_anything_is_sent(monkeypatch, tmp_path, command, outcome):
+    posts = [
+        {"text": "Otto Varga met Tony Blair, said Mr Varga", "mentions": ["ada_l"]},
+        {"text": "I met Varga"},
+    ]
+    teller = Memory([*posts, {"merge": ["Otto Varga", "@ov"]}]).teller()
+    sent = []
+    monkeypatch.setattr(connect, "storyteller", lambda *_: nullcontext(teller.tell))
+    monkeypatch.setattr(correcting, "_publish", lambda _, action, names, done: sent.append((action, names)))
+    result = CliRunner().invoke(app, [*command, "--data", str(tmp_path)])
+    if isinstance(outcome, str):
+        assert re.search(outcome, str(result.exception))
+    assert sent == ([] if isinstance(outcome, str) else [outcome])
+
+
 def test_a_stopped_folder_is_corrected_and_rebuilt(embedded, tmp_path):
     posts = write_lines(tmp_path / "posts.jsonl", [{"hide": ["Weather"]}, *POSTS])
     embedded.command("publish", posts)
     embedded.command("merge", "Ada Lund", "ada_l")
     assert entities(embedded) == {"Ada Lund": 2, "Otto Varga": 1, "The Professor": 1, "Globex": 1}
-    assert "can't be empty" in embedded.command("hide", " ", "--unchecked", code=1).stderr

@@ -52,12 +52,13 @@ def split(
         _publish(settings, "split", [alias], f"{alias} will stand alone.")
         return
     (entity,) = _look_up(settings, [alias])
-    if fold(alias) not in map(fold, entity.aliases):
-        if alias.casefold() == entity.handle != entity.name[1:]:
-            alias = f"@{entity.handle}"
-        elif fold(alias).replace(" ", "") in (fold(each).replace(" ", "") for each in _own_names(entity)):
-            others = f" Split one of its aliases: {', '.join(entity.aliases)}." if entity.aliases else ""
-            raise StorylineError(f"{entity.name} is an entity's own name.{others}")
+    if alias.casefold() == entity.handle and fold(alias) not in map(fold, (entity.name, *entity.aliases)):
+        alias = f"@{entity.handle}"
+    if _is_own_name(alias, entity):
+        others = ", ".join(each for each in entity.aliases if not _is_own_name(each, entity))
+        raise StorylineError(
+            f"{alias} is the entity's own name.{f' Split one of its aliases: {others}.' if others else ''}"
+        )
     _publish(settings, "split", [alias, _main_name(entity)], f"Split {alias} from {entity.name}.")
 
 
@@ -111,8 +112,12 @@ def _main_name(entity: "EntityInfo") -> str:
     return entity.id.partition("~")[0] if entity.kind == "account" else entity.name
 
 
-def _own_names(entity: "EntityInfo") -> list[str]:
-    return [entity.name, entity.id, entity.id.lstrip("@")]
+def _is_own_name(text: str, entity: "EntityInfo") -> bool:
+    """Whether `text` finds the entity by something that can't be parted from it."""
+    if entity.kind == "account":
+        return fold(text) == _main_name(entity) or not text.startswith("@")
+    own = {fold(each).replace(" ", "") for each in (entity.name, entity.id)}
+    return fold(text).replace(" ", "") in own and fold(text) not in map(fold, entity.aliases)
 
 
 def _hidden(folder: Folder) -> dict[str, str]:
