@@ -40,6 +40,7 @@ def test_pages_are_fetched_once_and_never_from_a_private_address(embedded, tmp_p
         }
         embedded.command("publish", write_lines(tmp_path / "pages.jsonl", pages))
         assert fetch_all(embedded, site) == []
+        assert sorted(site.asked) == ["/deal", "/gone", "/robots.txt"]
 
     reply = embedded.json("tell", "Alice Brown", "Robert Green", "--route", "strongest")
     (evidence,) = reply["stories"][0]["hops"][0]["evidence"]

@@ -35,6 +35,7 @@ USUAL_CAPS = Caps()
 class _Host:
     delay_s: float
     turn: threading.Lock = field(default_factory=threading.Lock)
+    asking: threading.Lock = field(default_factory=threading.Lock)  # for robots.txt
     last: float = -float("inf")
     resting_until: float = -float("inf")
     robots: dict[Target, tuple[Protego, float]] = field(default_factory=dict)  # with when each expires
@@ -67,19 +68,23 @@ class Fetcher:
         return None
 
     def _permits(self, target: Target) -> bool:
-        """As in RFC 9309, a missing robots.txt forbids nothing and an unreachable one everything."""
-        host, site = self._host(target), target._replace(path="/robots.txt")
-        rules, expires = host.robots.get(site, (None, 0))
-        if rules is None or time.monotonic() > expires:
-            name = f"[{site.host}]" if ":" in site.host else site.host
-            found = self._follow(f"{site.scheme}://{name}:{site.port}{site.path}", lambda _: True)
-            rules = Protego.parse(found.body.decode("utf-8-sig", "replace") if found else "")
-            host.robots[site] = rules, time.monotonic() + _ROBOTS_S
+        host = self._host(target)
+        with host.asking:
+            rules = self._rules(host, target._replace(path="/robots.txt"))
         delay_s = rules.crawl_delay(AGENT) or 0
         if delay_s > _LONGEST_DELAY_S:
             return False
         host.delay_s = max(host.delay_s, delay_s)
         return rules.can_fetch(f"{target.scheme}://site{target.path}", AGENT)
+
+    def _rules(self, host: _Host, site: Target) -> Protego:
+        """As in RFC 9309, a missing robots.txt forbids nothing and an unreachable one everything."""
+        if site not in host.robots or time.monotonic() > host.robots[site][1]:
+            name = f"[{site.host}]" if ":" in site.host else site.host
+            found = self._follow(f"{site.scheme}://{name}:{site.port}{site.path}", lambda _: True)
+            rules = Protego.parse(found.body.decode("utf-8-sig", "replace") if found else "")
+            host.robots[site] = rules, time.monotonic() + _ROBOTS_S
+        return host.robots[site][0]
 
     def _request(self, target: Target) -> Response:
         host, caps = self._host(target), self._caps
