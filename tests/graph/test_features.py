@@ -7,6 +7,7 @@ import pytest
 
 from storyline.graph.features import parse_weights, profile_weight
 from storyline.stories.drawing import draw_reply
+from storyline.stories.messages import PostQuery
 from tests.memory import Memory, ask, batch_of
 from tests.reference import links_of, random_posts
 
@@ -59,7 +60,7 @@ def test_common_followers_count_only_if_they_are_entities():
         1,
     )
     assert [each.id for each in evidence.followers] == ["@cy", "@di"]
-    assert "share no post, only followers\nWhy: both are followed by @cy and @di." in printed(
+    assert "are linked only by followers\nWhy: both are followed by @cy and @di." in printed(
         ACCOUNTS + FOLLOWS, "@ann", "@bob"
     )
     assert hop([*ACCOUNTS, *FOLLOWS, {"delete": "cy"}, {"delete": "di"}], "@ann", "@bob") is None
@@ -133,6 +134,12 @@ def test_a_place_from_a_profile_counts_only_when_asked_for():
     assert hop(PLACED, "Ann", "Bob", weights="default").relation == "shared_place"
     assert hop(PLACED, "Ann", "Di").evidence[0].by_profile
     assert "on 1 Jan 2020, going by profiles." in printed(PLACED, "Ann", "Di")
+
+
+def test_the_posts_behind_a_hop_include_those_of_pages_and_places():
+    teller = Memory(PLACED, [each | {"id": f"c{each['id']}"} for each in CARDED]).teller()
+    for ends, posts in ((("Ann", "Bob"), {"1", "2"}), (("Ann Lee", "Robert Green"), {"c1"})):
+        assert {quote.id for quote in teller.posts(PostQuery(hop=ends)).posts} == posts
 
 
 def random_records(random):

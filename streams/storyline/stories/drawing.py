@@ -128,7 +128,7 @@ def _relation(hop: Hop, left: EntityInfo, right: EntityInfo) -> str:
         actor, other = (left, right) if hop.by == left.id else (right, left)
         return f"{label(actor)} {_VERBS[hop.relation]} {label(other)}"
     kind = hop.evidence[0].kind
-    how = "are named together" if hop.quote else f"share no post, only {_ONLY.get(kind, f'a {kind}')}"
+    how = "are named together" if hop.quote else f"are linked only by {_ONLY.get(kind, f'a {kind}')}"
     return f"{label(left)} and {label(right)} {how}"
 
 
