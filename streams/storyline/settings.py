@@ -40,6 +40,10 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     build_interval: Annotated[
         float, Meta(ge=0, description="Seconds from the end of a build to the next.")
     ] = 1.0
+    recogniser: Annotated[str, Meta(min_length=1, description="Which recogniser finds names in text.")] = (
+        "small"
+    )
+    names_file: Annotated[str | None, Meta(description="A file of names that are always to be found.")] = None
     authors: Annotated[
         Literal["all", "mentioned", "none"],
         Meta(description="Which authors are entities of their own posts."),
@@ -50,6 +54,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     focus: Annotated[str | None, Meta(description="Build only from posts on the subject of these words.")] = (
         None
     )
+    fetch: Annotated[bool, Meta(description="Read the pages that posts link to, from the web.")] = False
     view_memory_mb: Annotated[
         int, Meta(ge=0, description="Memory for cached views of parts of the posts.")
     ] = 1024

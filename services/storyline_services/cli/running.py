@@ -99,6 +99,10 @@ def _settle(node: "Node") -> None:
     with progress_bar("Building the graph"):
         node.await_counted()
         node.await_built()
+    if node.settings.fetch:
+        with progress_bar("Reading linked pages"):
+            node.await_fetched()
+            node.await_built()
     built = node.folder.newest()
     say(
         f"Snapshot {built.id} has {built.posts:,} posts and {built.entities:,} entities."

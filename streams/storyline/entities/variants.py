@@ -5,14 +5,14 @@ A rule proposes a pair from the spelling, and the two names' company decides. Th
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from storyline.entities import words
-from storyline.entities.usage import Indices, Usage, columns
+from storyline.entities.usage import Indices, Usage, columns, roots
 
 # The likeness of company that a proposal needs. PLAIN needs none, and LIKELY none if there is no company.
 _PLAIN, _LIKELY, _POSSIBLE = 0.0, 0.02, 0.08
@@ -23,8 +23,11 @@ _DOUBLED = re.compile(r"([a-z])\1")
 Proposal = tuple[int, int, float]
 
 
-def join_variants(usage: Usage) -> Indices:
-    """The key that each key is a spelling of: itself, unless it joins another."""
+def join_variants(usage: Usage, partings: Sequence[tuple[int, int]]) -> Indices:
+    """The key that each key is a spelling of: itself, unless it joins another.
+
+    The second key of a parting never joins the first, however common that becomes.
+    """
     named = np.flatnonzero(usage.person | usage.organisation).tolist()
     count: list[int] = usage.count.tolist()
     repeated = [key for key in named if count[key] > 1]
@@ -44,19 +47,22 @@ def join_variants(usage: Usage) -> Indices:
     needed = np.array([proposal[2] for proposal in proposals])
     likeness = np.nan_to_num(usage.likeness(rarer, commoner), nan=_LIKELY)
     into = np.arange(len(count), dtype=np.int32)
-    accepted = np.flatnonzero((likeness >= needed) & ~usage.given[rarer])
+    accepted = np.flatnonzero((likeness >= needed) & ~usage.fixed[rarer])
     for key, target in sorted((pairs[n] for n in accepted), key=lambda pair: standing(pair[1])):
         into[key] = target  # the commonest target comes last
-    while not np.array_equal(into, into[into]):
-        into = into[into]
-    return into
+    joined = roots(into)
+    for alias, origin in partings:
+        if joined[origin] == alias:
+            into[origin] = origin
+    return roots(into)
 
 
 def _spacings(usage: Usage, named: list[int]) -> Iterator[Proposal]:
-    """LibDems and Lib Dems."""
+    """LibDems and Lib Dems; BBC1 and BBC One."""
     first: dict[str, int] = {}
     for key in named:
-        letters = usage.keys[key].replace(" ", "")
+        rest, _, last = usage.keys[key].rpartition(" ")
+        letters = rest.replace(" ", "") + (words.NUMERALS.get(last, last) if rest else last)
         if first.setdefault(letters, key) != key:
             yield key, first[letters], _PLAIN if len(letters) > 6 else _POSSIBLE
 
@@ -80,9 +86,9 @@ def _reductions(usage: Usage, named: list[int], count: list[int]) -> Iterator[Pr
         if len(parts) == 1:
             continue
         if not person[key]:
-            other = find(" ".join(parts[:-1]), -1) if parts[-1] in words.DESCRIPTORS else -1
-            if other >= 0 and usage.organisation[other]:
-                yield key, other, _POSSIBLE
+            for other in (find(each, -1) for each in _rewordings(parts)):
+                if other >= 0 and usage.organisation[other]:
+                    yield key, other, _POSSIBLE
             continue
         if parts[0] in words.FORMAL_NAMES:
             other = find(" ".join([words.FORMAL_NAMES[parts[0]], *parts[1:]]), -1)
@@ -96,6 +102,16 @@ def _reductions(usage: Usage, named: list[int], count: list[int]) -> Iterator[Pr
                 other = find(" ".join(pair), -1)
                 if other >= 0 and person[other] and len(parts[1]) > 1:
                     yield key, other, _POSSIBLE
+
+
+def _rewordings(parts: list[str]) -> Iterator[str]:
+    """Other ways to name an organisation: Labour, the Democrats, the Justice Department."""
+    if parts[-1] in words.DESCRIPTORS:
+        yield " ".join(parts[:-1])
+    if parts[-1] == "party":
+        yield " ".join(parts[:-1]).removesuffix("ic") + "s"
+    if parts[1] == "of" and parts[0] in words.BODIES:
+        yield " ".join([*parts[2:], parts[0]])
 
 
 def _misspellings(usage: Usage, repeated: list[int], count: list[int]) -> Iterator[Proposal]:

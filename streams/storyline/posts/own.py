@@ -6,9 +6,22 @@ import msgspec
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
-from storyline.posts.assemble import account, make_post, make_profile, resolve_marked_retweet
-from storyline.posts.limits import Refused
-from storyline.posts.records import Deletion, Follow, Notice, Post, Profile, Record, Rejection
+from storyline.posts.assemble import account, make_place, make_post, make_profile, resolve_marked_retweet
+from storyline.posts.limits import MAX_ITEMS, MAX_LINKED_CHARS, Refused
+from storyline.posts.links import clean_link
+from storyline.posts.records import (
+    ACTIONS,
+    Correction,
+    Deletion,
+    Follow,
+    Notice,
+    Page,
+    Place,
+    Post,
+    Profile,
+    Record,
+    Rejection,
+)
 from storyline.posts.text import fold, split_retweet, tidy, unescape
 from storyline.posts.times import format_time, parse_time, time_in_id
 
@@ -21,6 +34,19 @@ class OwnProfile(Struct, omit_defaults=True, forbid_unknown_fields=True, gc=Fals
     location: str | None = None
     verified: bool = False
     seen: str | float | None = None
+
+
+class _OwnPlace(Struct, omit_defaults=True, gc=False):
+    name: str = ""
+    lat: float | None = None
+    lon: float | None = None
+
+
+class _OwnPage(Struct, omit_defaults=True, gc=False):
+    link: str
+    text: str = ""
+    names: Annotated[tuple[str, ...], Meta(max_length=MAX_ITEMS)] | None = None
+    time: str | float | None = None
 
 
 class OwnPost(Struct, omit_defaults=True, forbid_unknown_fields=True, gc=False):
@@ -40,6 +66,8 @@ class OwnPost(Struct, omit_defaults=True, forbid_unknown_fields=True, gc=False):
     reposted_by: str | None = None
     edited: str | float | None = None
     profiles: tuple[OwnProfile, ...] = ()
+    place: _OwnPlace | str | None = None
+    cards: tuple[_OwnPage, ...] = ()
 
 
 class _PostWithExtras(OwnPost, forbid_unknown_fields=False, gc=False):
@@ -52,11 +80,23 @@ class _OwnRejection(Struct, gc=False):
     record: str = ""
 
 
+_Names = Annotated[tuple[Annotated[str, Meta(pattern=r"\S")], ...], Meta(min_length=1)]
+
+
+class _OwnCorrection(Struct, omit_defaults=True, gc=False):
+    merge: _Names | None = None
+    split: _Names | None = None
+    hide: _Names | None = None
+    show: _Names | None = None
+    time: str | float | None = None
+
+
 class _Other(Struct, omit_defaults=True, gc=False):
     delete: Annotated[str, Meta(pattern=r"\S")] | int | None = None
     profile: OwnProfile | None = None
     follower: str | int | None = None
     followed: str | int | None = None
+    page: _OwnPage | None = None
     notice: str | None = None
     rejected: _OwnRejection | None = None
 
@@ -64,6 +104,7 @@ class _Other(Struct, omit_defaults=True, gc=False):
 _decode_post = msgspec.json.Decoder(OwnPost).decode
 _decode_post_with_extras = msgspec.json.Decoder(_PostWithExtras).decode
 _decode_other = msgspec.json.Decoder(_Other).decode
+_decode_correction = msgspec.json.Decoder(_OwnCorrection).decode
 encode_json = msgspec.json.Encoder().encode
 
 
@@ -85,10 +126,8 @@ def read_post_with_extras(raw: bytes) -> Post:
 
 def to_post(own: OwnPost) -> Post:
     text = unescape(own.text) if own.text else ""
-    names = own.names
-    if names is not None:
-        names = tuple([tidy(name) for name in names if name.strip()])
-    elif own.text is None:
+    names = None if own.names is None else _tidy_names(own.names)
+    if names is None and own.text is None:
         raise Refused("empty", 'a post needs "text" or "names"')
     post_id = exact_id(own.id)
     try:
@@ -111,6 +150,8 @@ def to_post(own: OwnPost) -> Post:
         point=(own.lat, own.lon),
         edited_ms=parse_time(own.edited) or 0,
         profiles=tuple(map(to_profile, own.profiles)) if own.profiles else (),
+        place=_to_place(own.place) if own.place else None,
+        cards=[_to_page(card, card.link) for card in own.cards] if own.cards else (),
     )
     if own.reply_to is not None:
         addressed = set(map(fold, own.reply_to))
@@ -120,13 +161,28 @@ def to_post(own: OwnPost) -> Post:
     return resolve_marked_retweet(post) if own.repost is None else post
 
 
+def _tidy_names(names: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple([tidy(name) for name in names if name.strip()])
+
+
+def _to_place(own: _OwnPlace | str) -> Place | None:
+    if isinstance(own, str):
+        return make_place(own)
+    return make_place(own.name, () if own.lat is None or own.lon is None else [(own.lon, own.lat)])
+
+
+def _to_page(own: _OwnPage, link: str) -> Page:
+    names = None if own.names is None else _tidy_names(own.names)
+    return Page(link, tidy(tidy(own.text)[:MAX_LINKED_CHARS]), names, parse_time(own.time) or 0)
+
+
 def to_profile(own: OwnProfile) -> Profile:
     seen_ms = parse_time(own.seen)
     return make_profile(own.handle, own.id, own.name, seen_ms, own.description, own.location, own.verified)
 
 
 def read_other(raw: bytes) -> list[Record]:
-    """Any record of ours but a post."""
+    """Any record of ours but a post or a correction."""
     match _decode_other(raw):
         case _Other(delete=str() | int() as post_id):
             return [Deletion(str(post_id).strip())]
@@ -134,10 +190,24 @@ def read_other(raw: bytes) -> list[Record]:
             return [to_profile(profile)]
         case _Other(follower=str() | int() as follower, followed=str() | int() as followed):
             return [Follow(_handle_or_id(follower), _handle_or_id(followed))]
+        case _Other(page=_OwnPage() as page):
+            if link := clean_link(page.link):
+                return [_to_page(page, link)]
+            raise Refused("bad_field", f"{page.link!r} is not a web address")
         case _Other(notice=str() as kind):
             return [Notice(kind)]
         case _Other(rejected=_OwnRejection() as rejected):
             return [Rejection(rejected.code, rejected.reason, rejected.record)]
+    raise Refused("empty", "the record's fields are null")
+
+
+def read_correction(raw: bytes) -> list[Record]:
+    own = _decode_correction(raw)
+    for action in ACTIONS:
+        if names := getattr(own, action):
+            if action == "merge" and len(names) < 2:
+                raise Refused("bad_field", "a merge needs two names or more")
+            return [Correction(action, tuple(map(tidy, names)), parse_time(own.time) or 0)]
     raise Refused("empty", "the record's fields are null")
 
 
@@ -161,6 +231,13 @@ def encode_record(record: Record) -> bytes:
             body = _Other(profile=_from_profile(record))
         case Follow():
             body = _Other(follower=_unlike_an_id(record.follower), followed=_unlike_an_id(record.followed))
+        case Page():
+            body = _Other(page=_from_page(record))
+        case Correction():
+            body = {
+                record.action: record.names,
+                "time": format_time(record.time_ms) if record.time_ms else None,
+            }
         case Notice():
             body = _Other(notice=record.kind)
         case Rejection():
@@ -191,7 +268,13 @@ def _from_post(post: Post) -> OwnPost:
         reposted_by=post.reposted_by,
         edited=format_time(post.edited_ms) if post.edited_ms else None,
         profiles=tuple(map(_from_profile, post.profiles)),
+        place=_OwnPlace(post.place.name, post.place.lat, post.place.lon) if post.place else None,
+        cards=tuple(map(_from_page, post.cards)),
     )
+
+
+def _from_page(page: Page) -> _OwnPage:
+    return _OwnPage(page.link, page.text, page.names, format_time(page.time_ms) if page.time_ms else None)
 
 
 def _from_profile(profile: Profile) -> OwnProfile:

@@ -1,6 +1,11 @@
 """What an input record can turn out to be. Nothing behind these types knows a platform."""
 
+from typing import Literal, get_args
+
 from msgspec import Struct
+
+Action = Literal["merge", "split", "hide", "show"]
+ACTIONS: tuple[Action, ...] = get_args(Action)
 
 
 class Profile(Struct, frozen=True, array_like=True, gc=False):
@@ -13,6 +18,23 @@ class Profile(Struct, frozen=True, array_like=True, gc=False):
     location: str = ""
     verified: bool = False
     seen_ms: int = 0
+
+
+class Place(Struct, frozen=True, array_like=True, gc=False):
+    """Where a post says that it was written. It has a point only if it is no larger than a city."""
+
+    name: str = ""
+    lat: float | None = None
+    lon: float | None = None
+
+
+class Page(Struct, frozen=True, array_like=True, gc=False):
+    """What a link leads to: a post's card, or a record of its own, of which the latest `time_ms` holds."""
+
+    link: str
+    text: str = ""
+    names: tuple[str, ...] | None = None  # None leaves them to the recogniser
+    time_ms: int = 0
 
 
 class Post(Struct, frozen=True, array_like=True, gc=False):
@@ -38,6 +60,8 @@ class Post(Struct, frozen=True, array_like=True, gc=False):
     reposted_by: str | None = None
     edited_ms: int = 0
     profiles: tuple[Profile, ...] = ()  # of the accounts that the record describes
+    place: Place | None = None
+    cards: tuple[Page, ...] = ()  # of some of `links`
 
 
 class Deletion(Struct, frozen=True, array_like=True, gc=False):
@@ -49,6 +73,14 @@ class Deletion(Struct, frozen=True, array_like=True, gc=False):
 class Follow(Struct, frozen=True, array_like=True, gc=False):
     follower: str
     followed: str
+
+
+class Correction(Struct, frozen=True, array_like=True, gc=False):
+    """An analyst's word on some names. Of corrections that disagree, the latest `time_ms` holds."""
+
+    action: Action
+    names: tuple[str, ...]
+    time_ms: int = 0
 
 
 class Notice(Struct, frozen=True, array_like=True, gc=False):
@@ -65,4 +97,4 @@ class Rejection(Struct, frozen=True, array_like=True, gc=False):
     record: str = ""  # its start, as text
 
 
-Record = Post | Deletion | Profile | Follow | Notice | Rejection
+Record = Post | Deletion | Profile | Follow | Page | Correction | Notice | Rejection
