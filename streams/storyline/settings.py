@@ -15,6 +15,8 @@ CONFIG_FILE = Path("storyline.toml")
 ROLES = ("extract", "count", "build", "serve")
 USUAL_PORT = 8642
 
+Recipe = dict[str, str | None]
+
 
 class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     data: Annotated[str, Meta(min_length=1, description="The folder that holds posts and snapshots.")] = (
@@ -60,9 +62,9 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     ] = 1024
 
     @property
-    def recipe(self) -> str:
+    def recipe(self) -> Recipe:
         """What a snapshot depends on, besides the posts."""
-        return f"authors={self.authors} weights={self.weights} focus={self.focus}"
+        return {"authors": self.authors, "weights": self.weights, "focus": self.focus}
 
 
 def load_settings(flags: Mapping[str, object]) -> Settings:

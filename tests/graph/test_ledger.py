@@ -85,7 +85,10 @@ def test_what_is_extracted_twice_is_tallied_once():
 
 def test_a_batch_of_duplicates_changes_nothing():
     posts = random_posts(np.random.default_rng(0))
-    change = Memory(posts).add(batch_of(posts))
+    posts[0]["profiles"] = [{"handle": "ann", "name": "Ann"}]
+    memory = Memory(posts)
+    memory.restart()
+    change = memory.add(batch_of(posts))
     assert change.segment is None
     assert change.tallies == Tallies(duplicate=len(posts))
 

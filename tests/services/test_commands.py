@@ -79,6 +79,8 @@ def test_a_focus_filters_the_rest(embedded, tmp_path):
     )
     tallies = embedded.json("status")["posts"]
     assert (tallies["stored"], tallies["filtered"]) == (2, 1)
+    embedded.command("publish", "-", stdin='{"text": "something else"}')
+    assert embedded.json("status")["posts"]["filtered"] == 2
     assert embedded.json("expand", "briefed")["matching"] == 1
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
+from msgspec.structs import replace
 
 from storyline.errors import StorylineError
 from storyline.settings import Settings
@@ -42,7 +43,11 @@ def deliver(settings: Settings, inputs: "Inputs") -> None:
     from storyline_services.http_client import HttpClient
 
     folder = Folder(settings.data)
-    running = folder.running()
+    running, settings = folder.running(), _as_last_built(settings, folder)
+    if running and (newest := folder.newest()) and settings.recipe != newest.recipe:
+        raise StorylineError(
+            "The running service has its own authors, weights and focus. Restart it to change them."
+        )
 
     def send(to: Publish) -> None:
         succeeded = inputs.send_files(to)
@@ -71,6 +76,13 @@ def deliver(settings: Settings, inputs: "Inputs") -> None:
         run_node(settings, inputs, until_idle=not inputs.streams)
 
 
+def _as_last_built(settings: Settings, folder: Folder) -> Settings:
+    """Adding posts to a folder keeps how it is built, unless a setting says otherwise."""
+    usual, newest = Settings().recipe, folder.newest()
+    unset = [name for name, value in settings.recipe.items() if value == usual[name]]
+    return replace(settings, **{name: newest.recipe[name] for name in unset}) if newest else settings
+
+
 @with_settings("recogniser", "names_file")
 def inspect(
     settings: Settings,
@@ -80,8 +92,6 @@ def inspect(
     encoding: Encoding = None,
 ) -> None:
     """Print each post as read, with its names, as JSON Lines. Stores nothing."""
-    from msgspec.structs import replace
-
     from storyline.entities.finding import find_names
     from storyline.kafka.bundles import bundled
     from storyline.posts.own import encode_record

@@ -74,11 +74,20 @@ def demo(
 def run_node(settings: Settings, inputs: "Inputs", *, until_idle: bool) -> None:
     from storyline.processors.pace import Pace
     from storyline.processors.publish import Publisher
+    from storyline_services.cli.output import warn
     from storyline_services.node import running_node
 
     if until_idle and inputs.streams:
         raise StorylineError("A stream never ends, so it can't be run --until-idle.")
     with running_node(settings, until_idle=until_idle) as node:
+        newest = node.folder.newest()
+        for name, before in newest.recipe.items() if newest and "build" in node.roles else ():
+            if settings.recipe[name] != before:
+                warn(
+                    f"Rebuilding without the last snapshot's --{name} {before!r}."
+                    if before
+                    else f"Rebuilding with --{name}."
+                )
         node.set_pace(Pace.HOLD if until_idle else Pace.USUAL)
         publisher = Publisher(node.cluster, node.folder if "count" in node.roles else None, node.check)
         succeeded = inputs.send_files(publisher.publish)

@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple, TypeVar
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Struct, msgpack
+from xxhash import xxh3_64_intdigest
 
 from storyline.arrays import NO_IDS, Hashes, Ids, Longs, Mask, Rows, distinct, run_starts
 from storyline.entities.names import Name
@@ -79,7 +80,7 @@ class Ledger:
         self._numberings = self._keys, self._names, self._features, self._words = [
             Numbering() for _ in range(4)
         ]
-        self._reposts = Numbering()
+        self._reposts, self._told = Numbering(), Numbering()
         self._ranks: Longs = np.empty(0, np.int64)
         self._contents: Hashes = np.empty(0, np.uint64)
         self._deleted: Mask = np.empty(0, np.bool_)
@@ -91,6 +92,7 @@ class Ledger:
             self._note_copies(segment.copies)
             self._deleted[segment.deleted] = True
             self._note_reposts(segment.reposts)
+            self._news([*segment.profiles, *segment.follows])
 
     def apply(self, batch: Batch, *, after: int) -> Change:
         """Takes in the part of a batch that came in messages past offset `after`."""
@@ -146,12 +148,13 @@ class Ledger:
             pages=pages,
             counts=counts,
             reposts=reposts,
-            profiles=batch.sightings + profiles,
-            follows=follows,
+            profiles=self._news(batch.sightings + profiles),
+            follows=self._news(follows),
             corrections=corrections,
         )
         kept = len(profiles) + len(follows) + len(pages.links) + len(corrections)
-        changed = any(map(len, (*vocabulary, touched, reposts))) or batch.sightings or kept
+        changed = any(map(len, (*vocabulary, touched, reposts, pages.links)))
+        changed |= bool(segment.profiles or segment.follows or corrections)
         stored = len(added) - len(retired)
         tallies = Tallies(
             stored=stored,
@@ -202,6 +205,13 @@ class Ledger:
         new = self._reposts.since(known).view(np.int64)
         np.add.at(self._reposters, new >> 32, self._names.hashes[new & 0xFFFFFFFF])
         return new
+
+    def _news(self, records: list[T]) -> list[T]:
+        """Those that have not come before."""
+        hashes = np.array([xxh3_64_intdigest(msgpack.encode(record)) for record in records], np.uint64)
+        known = self._told.size
+        numbers, firsts = np.unique(self._told.number(hashes), return_index=True)
+        return [records[at] for at in firsts[numbers >= known].tolist()]
 
     def _make_room(self) -> None:
         size = self._keys.size

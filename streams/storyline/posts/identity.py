@@ -27,6 +27,11 @@ def row_id(number: str) -> str:
     return _ROW + number
 
 
+def row_number(post_id: str | None) -> str | None:
+    """Undoes `row_id`; None for any other id."""
+    return post_id.removeprefix(_ROW) or None if post_id and post_id.startswith(_ROW) else None
+
+
 def post_key(post: Post) -> str:
     """The post's id or, without one, `~` and a hash of what identifies it.
 

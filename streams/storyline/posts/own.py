@@ -7,6 +7,7 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from storyline.posts.assemble import account, make_place, make_post, make_profile, resolve_marked_retweet
+from storyline.posts.identity import row_id, row_number
 from storyline.posts.limits import MAX_ITEMS, MAX_LINKED_CHARS, Refused
 from storyline.posts.links import clean_link
 from storyline.posts.records import (
@@ -68,6 +69,7 @@ class OwnPost(Struct, omit_defaults=True, forbid_unknown_fields=True, gc=False):
     profiles: tuple[OwnProfile, ...] = ()
     place: _OwnPlace | str | None = None
     cards: tuple[_OwnPage, ...] = ()
+    numbered: bool = False  # the id only numbers a table's rows
 
 
 class _PostWithExtras(OwnPost, forbid_unknown_fields=False, gc=False):
@@ -139,7 +141,7 @@ def to_post(own: OwnPost) -> Post:
             raise
     post = make_post(
         text,
-        id=post_id,
+        id=row_id(post_id) if own.numbered and post_id else post_id,
         time_ms=time_ms,
         author=own.author if isinstance(own.author, str) else account(None, own.author),
         lang=own.lang,
@@ -252,7 +254,8 @@ def _unlike_an_id(handle: str) -> str:
 def _from_post(post: Post) -> OwnPost:
     text = post.text
     return OwnPost(
-        id=post.id,
+        id=row_number(post.id) or post.id,
+        numbered=row_number(post.id) is not None,
         time=None if post.time_ms is None else format_time(post.time_ms),
         author=post.author,
         text=text if unescape(text) == text else text.replace("&", "&amp;"),

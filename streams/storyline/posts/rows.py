@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from operator import itemgetter
 
 from storyline.posts.cells import BLANK, NO_TEXT, coordinate, items, whole_id
-from storyline.posts.identity import is_row_number, row_id
+from storyline.posts.identity import is_row_number
 from storyline.posts.limits import Refused
 from storyline.posts.links import linked_tweet, without_tweets
 from storyline.posts.own import OwnPost, OwnProfile
@@ -78,8 +78,9 @@ class _PostRows:
             raise Refused(
                 "empty", f"a spreadsheet has replaced the text by {text}" if text else "the row has no text"
             )
-        if self._in_table and post.id and is_row_number(number := str(post.id)):
-            post.id = None if post.repost else row_id(number)  # a repost lacks the rest of that row's key
+        if self._in_table and post.id and is_row_number(str(post.id)):
+            post.numbered = True
+            post.id = None if post.repost else post.id  # a repost lacks the rest of that row's key
         return post
 
     def _add_rare(

@@ -19,6 +19,7 @@ import msgspec
 from msgspec import Struct
 
 from storyline.errors import StorylineError
+from storyline.settings import Recipe
 from storyline.tallies import Tallies
 
 T = TypeVar("T")
@@ -46,10 +47,10 @@ class Built(Struct, frozen=True):
     filtered: int  # posts left out by the focus
     entities: int
     revision: int
-    recipe: str
+    recipe: Recipe
     format: int
 
-    def is_current(self, revision: int, recipe: str) -> bool:
+    def is_current(self, revision: int, recipe: Recipe) -> bool:
         return (self.revision, self.recipe, self.format) == (revision, recipe, SNAPSHOT_FORMAT)
 
 

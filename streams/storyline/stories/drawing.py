@@ -20,6 +20,7 @@ _ROUTES = {
 }
 _VERBS = {"wrote_about": "wrote about", "replied_to": "replied to", "reposted": "reposted"}
 _ONLY = {"follower": "followers", "place": "a place and day"}
+_ALIASES_SHOWN = 5
 _DIRECT_SHOWN = 3
 _LONGEST_QUOTE = 600
 _LEAST_SHARE = 0.1
@@ -52,6 +53,9 @@ def plural(number: int, noun: str) -> str:
 def draw_reply(reply: Reply, *, unfold: bool) -> Iterator[RenderableType]:
     """Direct posts, then each story. Unless `unfold`, a chain that chance explains gets one line."""
     yield Text(" and ".join(f"{label(end)}, {plural(end.posts, 'post')}," for end in reply.ends)[:-1], "bold")
+    for end in reply.ends:
+        if aliases := [alias for alias in end.aliases if alias != f"@{end.handle}"][:_ALIASES_SHOWN]:
+            yield Text(printable(f"{end.name} stands for {', '.join(aliases)} too."), "dim")
     for warning in reply.warnings:
         yield Text(printable(warning), "yellow")
     if reply.direct.count:
