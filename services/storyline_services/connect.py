@@ -28,19 +28,32 @@ def connect(settings: Settings, warn: Warn) -> HttpClient | Desk:
 @contextmanager
 def storyteller(settings: Settings, warn: Warn) -> Iterator[Callable[[Request], Reply]]:
     """With brokers, asks on the topics, unless nothing serves them and the folder has a snapshot."""
-    if settings.brokers:
-        from storyline.kafka.cluster import open_cluster
-        from storyline_services.kafka_client import KafkaClient
+    if not settings.brokers:
+        yield connect(settings, warn).tell
+        return
+    from storyline.kafka.cluster import open_cluster
+    from storyline_services.kafka_client import KafkaClient
 
-        with open_cluster(settings.brokers, settings.topic_prefix) as cluster:
-            if cluster.is_served():
-                with closing(KafkaClient(cluster)) as client:
-                    yield client.tell
-                return
-        folder = Folder(settings.data)
-        if not folder.newest() and not folder.running():
-            raise StorylineError(
-                f"Nothing answers requests at {settings.brokers}. Start `storyline run` with these brokers."
-            )
-        warn(f"Nothing answers requests at {settings.brokers}, so this comes from {folder.path}.")
-    yield connect(settings, warn).tell
+    local: HttpClient | Desk | None = None
+
+    def tell(request: Request) -> Reply:
+        nonlocal local
+        if local is None and served and (reply := topics.tell(request)):
+            return reply
+        local = local or _in_place_of_brokers(settings, warn)
+        return local.tell(request)
+
+    with (
+        open_cluster(settings.brokers, settings.topic_prefix) as cluster,
+        closing(KafkaClient(cluster)) as topics,
+    ):
+        served = cluster.is_served()
+        yield tell
+
+
+def _in_place_of_brokers(settings: Settings, warn: Warn) -> HttpClient | Desk:
+    folder, nothing = Folder(settings.data), f"Nothing answers requests at {settings.brokers}"
+    if not folder.newest() and not folder.running():
+        raise StorylineError(f"{nothing}. Start `storyline run` with these brokers.")
+    warn(f"{nothing}, so this comes from {folder.path}.")
+    return connect(settings, warn)

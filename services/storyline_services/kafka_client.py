@@ -15,7 +15,7 @@ _REPLY_TIMEOUT_S = 60
 
 class KafkaClient:
     def __init__(self, cluster: Cluster) -> None:
-        self._topics, self._producer = cluster.topics, cluster.producer()
+        self._cluster, self._topics, self._producer = cluster, cluster.topics, cluster.producer()
         self._consumer = cluster.consumer("client")
         replies = self._topics.replies
         partitions = self._consumer.list_topics(replies, TIMEOUT_S).topics[replies].partitions
@@ -30,13 +30,16 @@ class KafkaClient:
     def close(self) -> None:
         self._consumer.close()
 
-    def tell(self, request: Request) -> Reply:
+    def tell(self, request: Request) -> Reply | None:
+        """None if no node is left to answer. One that was killed takes some seconds to be missed."""
         key = uuid.uuid4().hex.encode()
         self._producer.produce(self._topics.requests, msgspec.json.encode(request), key)
         deadline = time.monotonic() + _REPLY_TIMEOUT_S
         while time.monotonic() < deadline:
             self._producer.poll(0)
-            message = self._consumer.poll(0.1)
+            message = self._consumer.poll(1)
+            if message is None and not self._cluster.is_served():
+                return None
             if message is not None and not message.error() and message.key() == key:
                 return msgspec.json.decode(message.value() or b"", type=Reply)
         raise StorylineError(
