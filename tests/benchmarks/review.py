@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from rich.console import Console
 
 from storyline.stories.drawing import draw_reply
-from storyline.stories.messages import Direct, Request
+from storyline.stories.messages import Direct, Refusal, Request
 from tests.benchmarks.corpora import STORIES, parser_for, print_table, teller_of
 
 QUESTIONS = Path(__file__).with_name("questions.tsv")
@@ -32,7 +32,10 @@ def items():
 
 
 def answer(teller, question, route):
-    reply = teller.tell(Request(question["from"], question["to"], route=route))
+    try:
+        reply = teller.tell(Request(question["from"], question["to"], route=route))
+    except Refusal as refusal:
+        return f"{refusal.message}\n"
     if route == "strongest":
         reply = replace(reply, direct=Direct(), notable=True)
     console = Console(file=StringIO(), width=10_000, highlight=False, markup=False, emoji=False)
