@@ -28,7 +28,13 @@ def test_towns(text, lat, lon):
 
 @pytest.mark.parametrize(
     ("text", "lat", "lon"),
-    [("Scotland", 56, -4), ("Kent", 51, 0.5), ("UK", 52.5, -1), ("Tinyville, CT", 41.5, -73)],
+    [
+        ("Scotland", 56, -4),
+        ("Kent", 51, 0.5),
+        ("UK", 52.5, -1),
+        ("Tinyville, CT", 41.5, -73),
+        ("Wyoming", 42, -106),
+    ],
 )
 def test_a_region_is_located_but_has_no_cell(text, lat, lon):
     found = locator.locate(Place(text))
@@ -40,6 +46,11 @@ def test_a_region_is_located_but_has_no_cell(text, lat, lon):
     "text", ["", "Earth", "Here and there", "reading a nice book", "me", "🌍", "99.1234,10.1234", "," * 500]
 )
 def test_what_is_no_place(text):
+    assert locator.locate(Place(text)) is None
+
+
+@pytest.mark.parametrize("text", ["South America", "New England", "Upstate New York", "East Midlands"])
+def test_a_region_is_not_taken_for_a_place_in_its_name(text):
     assert locator.locate(Place(text)) is None
 
 

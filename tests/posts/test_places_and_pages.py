@@ -85,6 +85,13 @@ def test_an_article_is_read_without_its_surroundings():
         assert article_text(data, charset) == "Fog\nCafé shut\nBo Reed saw none."
     assert len(article_text(b"<p>" + b"word " * 9000)) == 20_000
     assert article_text(b"<div>" * 100_000 + b"<p>Deep") == article_text(b"") == ""
+    assert article_text(b"<p>Ann Lee<br>Bo <a href=x>Lund</a>") == "Ann Lee Bo Lund"
+
+
+def test_markup_that_would_blow_up_the_parser():
+    unclosed = b"<p>" + b"".join(b"<b id=%d>" % n for n in range(9000)) + b"<p>x" * 9000
+    crowded = b"<p " + b" ".join(b"a%d" % n for n in range(70_000)) + b">x"
+    assert article_text(unclosed) == article_text(crowded) == "x"
 
 
 @pytest.mark.parametrize(

@@ -162,7 +162,7 @@ def test_posts_that_expire_unread_are_reported_once(real, tmp_path):
         assert real.json("rejected")["reason"] == "offsets 0 to 0 expired on Kafka before they were read"
 
 
-def test_the_readmes_kcat_session_against_the_demo(embedded):
+def test_the_readmes_kcat_lines_against_the_demo(embedded):
     if not shutil.which("kcat"):
         pytest.skip("needs kcat")
     with embedded.running("--data", embedded.data, command="demo") as service:

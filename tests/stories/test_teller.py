@@ -40,6 +40,7 @@ EXTRA = [
     post("h1", "Una Tagg went skating #icefair", "Una Tagg"),
     post("h2", "Duo Tagg sold chestnuts #icefair", "Duo Tagg"),
     post("t1", "una tagg owes lone wolf a favour"),
+    post("t3", "Pat Copy backs #LoneWolf", "Pat Copy"),
     post("t2", "Lone Wolf walks alone", "Lone Wolf"),
     *(
         post(
@@ -173,6 +174,7 @@ def test_direct_lists_text_matches_as_such(teller):
     reply = ask(teller, "Una Tagg", "Lone Wolf")
     assert (reply.status, reply.direct.count, reply.direct.text_matches) == ("no_story", 1, 1)
     assert [(quote.id, quote.match) for quote in reply.direct.posts] == [("t1", "text")]
+    assert [quote.id for quote in ask(teller, "Pat Copy", "Lone Wolf").direct.posts] == ["t3"]
 
 
 def test_one_text_from_many_accounts_is_marked_and_shown_once(teller):

@@ -5,14 +5,15 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from storyline.places.gazetteer import Entry, Gazetteer, key_of
-from storyline.places.words import FILLERS, NOT_PLACES
+from storyline.places.words import FILLERS, NOT_PLACES, UNLISTED
 
 _PARTS = re.compile(r"[,/|;•·&()#\n]| - ")
 _LONGEST_TEXT = 200
 _LONGEST_NAME = 5  # words
 _ALONE = 15_000  # people, for a name to be believed with no area to back it
 _IN_A_PHRASE = 400_000  # the same, among words that are no place's
-_TOWN_OVER_AREA = 8  # New York is the city, and Kent the county
+_CITY = 100_000
+_TOWN_OVER_AREA = 8  # for a city: New York is the city, but Kent the county and Wyoming the state
 
 
 class _Mention(NamedTuple):
@@ -31,7 +32,8 @@ def find_entry(gazetteer: Gazetteer, text: str) -> Entry | None:
         for entry in mention.entries:
             backing = sum(not keys.isdisjoint(entry.within) for keys in others)
             if backing or entry.population >= mention.least:
-                size = entry.population * (_TOWN_OVER_AREA if entry.town >= 0 else 1)
+                is_city = entry.town >= 0 and entry.population >= _CITY
+                size = entry.population * (_TOWN_OVER_AREA if is_city else 1)
                 ranked.append(((backing, -position, size), entry))
     if ranked and (best := max(ranked))[0][0]:
         return best[1]
@@ -44,6 +46,8 @@ def _mentions(gazetteer: Gazetteer, words: list[str]) -> Iterator[_Mention]:
     while at < len(words):
         for length in range(min(_LONGEST_NAME, len(words) - at), 0, -1):
             name = " ".join(words[at : at + length])
+            if name in UNLISTED:
+                break
             is_code = name in gazetteer.coded and at + length == len(words)
             if is_code or (name not in NOT_PLACES and name not in FILLERS and gazetteer.named.get(name)):
                 names.append(name)

@@ -24,14 +24,14 @@ OTHER_NAMES = _pairs(
     socal=california,cali=california,herts=hertfordshire,bucks=buckinghamshire,lancs=lancashire,
     notts=nottinghamshire,hants=hampshire,staffs=staffordshire,lincs=lincolnshire,
     yorkshire=north yorkshire,sussex=west sussex,cheshire=cheshire east,ayrshire=south ayrshire,
-    lanarkshire=south lanarkshire,highlands=highland,midlands=birmingham"""
+    lanarkshire=south lanarkshire,highlands=highland"""
 )
 
 # Words that may stand beside a place's name and leave it that place.
 FILLERS = frozenset(
     """north south east west northern southern eastern western central n s e w ne nw se sw greater near
     northeast northwest southeast southwest
-    nr in from the of and via city county co area metro downtown upstate based mostly currently usually
+    nr in from the of and via city county co area metro downtown based mostly currently usually
     now sunny beautiful bonnie de en y""".split()  # noqa: SIM905
 )
 
@@ -44,4 +44,10 @@ NOT_PLACES = frozenset(
     north south east west northern southern eastern western central middle along over most much
     northeast northwest southeast southwest green white
     surprise mission enterprise temple imperial federal national republic united""".split()  # noqa: SIM905
+)
+
+# Regions with no place in the gazetteer, whose names hold that of a place elsewhere.
+UNLISTED = frozenset(
+    {"south america", "latin america", "central america", "north america"}
+    | {"new england", "upstate new york", "midlands"}
 )

@@ -7,7 +7,7 @@ _GLOBAL_UNICAST = ip_network("2000::/3")  # which leaves out mapped IPv4, NAT64,
 _SPECIAL = [  # protocol assignments, and tunnels, which can wrap any IPv4 address
     ip_network(network)
     for network in ("192.0.0.0/24", "192.88.99.0/24", "2001::/23", "2002::/16", "3fff::/20")
-]
+] + [ip_network("168.63.129.16")]  # a public address that Azure uses for the host itself
 
 
 def is_public(address: str, port: int) -> bool:

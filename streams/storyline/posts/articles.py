@@ -1,6 +1,7 @@
 """The text of a web page, without its menus and scripts."""
 
 import codecs
+import re
 from contextlib import suppress
 
 from selectolax.lexbor import LexborHTMLParser
@@ -8,13 +9,16 @@ from selectolax.lexbor import LexborHTMLParser
 from storyline.posts.limits import MAX_LINKED_CHARS
 
 _MAX_TAGS = 20_000  # the parser takes quadratic time over deep nesting
+_MAX_TAG_CHARS = 4000
+_FORMATTING = re.compile(r"(?i)^(/?)(?:a|b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)(?=[\s/>]|$)")
 _SUMMARIES = 'meta[property="og:title"], meta[property="og:description"], meta[name="description"]'
 _SURROUNDINGS = ["script", "style", "noscript", "template", "nav", "footer", "aside"]
 
 
 def article_text(markup: bytes, charset: str | None = None) -> str:
     """The title, the summary, and the article's headings and paragraphs, a line each."""
-    tree = LexborHTMLParser("<".join(_decoded(markup, charset).split("<", _MAX_TAGS + 1)[: _MAX_TAGS + 1]))
+    pieces = _decoded(markup, charset).split("<", _MAX_TAGS + 1)[: _MAX_TAGS + 1]
+    tree = LexborHTMLParser("<".join([pieces[0], *map(_tamed, pieces[1:])]))
     tree.strip_tags(_SURROUNDINGS, recursive=True)
     lines = [title.text() for title in tree.css("head > title")]
     lines += [summary.attributes.get("content") or "" for summary in tree.css(_SUMMARIES)]
@@ -24,6 +28,18 @@ def article_text(markup: bytes, charset: str | None = None) -> str:
         if (room := room - len(lines[-1])) < 0:
             break
     return "\n".join(filter(None, dict.fromkeys(" ".join(line.split()) for line in lines)))[:MAX_LINKED_CHARS]
+
+
+def _tamed(piece: str) -> str:
+    """A tag and the text after it, without what the parser takes quadratic time or memory over.
+
+    It opens every unclosed formatting tag again in each paragraph, and compares all of a tag's attributes.
+    """
+    piece = _FORMATTING.sub(r"\1span", piece, count=1)
+    tag, closing, text = piece.partition(">")
+    if len(tag) > _MAX_TAG_CHARS and tag.strip():
+        tag = tag.split()[0]
+    return tag + closing + " " * tag.lower().startswith("br") + text
 
 
 def _decoded(markup: bytes, charset: str | None) -> str:

@@ -1,5 +1,6 @@
 """The build role: each checkpoint that count leaves becomes a snapshot."""
 
+import logging
 import threading
 from contextlib import closing
 from datetime import UTC, datetime
@@ -36,6 +37,10 @@ class Builder:
             corpus, filtered = focused_corpus(self._segments, focus, authors=authors, locating=locating)
         else:
             corpus, filtered = corpus_of(self._segments, authors=authors, locating=locating), 0
+        if filtered and not len(corpus.table.slots):
+            logging.getLogger("storyline.build").error(
+                "No post matches the focus %r, so all are filtered.", focus
+            )
         snapshot = snapshot_of(corpus, parse_weights(self._settings.weights))
         built = Built(
             id=max(self._folder.snapshot_ids(), default=0) + 1,

@@ -65,7 +65,7 @@ def get(target: Target, *, allowed: Rule, max_bytes: int, max_s: float) -> Respo
             raise Unavailable("refused")
         with _connect(addresses, target.port, deadline) as connected:
             response = _exchange(connected, target, max_bytes, deadline)
-    except (OSError, HTTPException, ValueError):
+    except (OSError, HTTPException, ValueError, TypeError):  # the last, from a malformed charset
         raise Unavailable("failed") from None
     if time.monotonic() >= deadline:  # so the answer may have been cut short
         raise Unavailable("failed")
@@ -99,6 +99,8 @@ def _exchange(connected: socket.socket, target: Target, max_bytes: int, deadline
         headers, body = answer.headers, b""
         kind = headers.get_content_type()
         is_plain = headers.get("Content-Encoding", "identity") == "identity"  # nothing else was asked for
+        if answer.status == 200 and not is_plain and target.path == "/robots.txt":
+            raise Unavailable("failed")  # rules that can't be read forbid everything
         if answer.status == 200 and is_plain and kind.startswith(("text/", "application/xhtml")):
             while len(body) < max_bytes and (more := answer.read1(max_bytes - len(body))):
                 body += more

@@ -46,9 +46,7 @@ def _spelled(quoting: Quoting, number: int) -> Ids:
     if entity.kind == "phrase":
         return NO_IDS
     names = [name for name in (entity.name, *entity.aliases[:_ALIASES]) if not name.startswith("@")]
-    return spelled_posts(
-        quoting.view.table, quoting.view.index, number, (*names, entity.name.replace(" ", "").lstrip("@"))
-    )
+    return spelled_posts(quoting.view.table, quoting.view.index, number, tuple(names))
 
 
 def _overlap(quoting: Quoting, start: int, end: int) -> bool:

@@ -39,13 +39,17 @@ def spelled_posts(table: PostTable, index: PostIndex, entity: int, aliases: tupl
     """The posts that spell one of an entity's names, though the entity was not found in them.
 
     A name of one word counts only if it mostly does stand for the entity: "Farage", but not "Bill".
+    A longer name counts as a hashtag writes it too: "#EdMiliband".
     """
-    names = words_in(table, aliases)
+    run_together = ["".join(filter(str.isalnum, alias)) for alias in aliases[:1] if " " in alias]
+    names = words_in(table, [*run_together, *aliases])
     known, found = index.by_entity.row(entity), []
-    for words in {tuple(names.row(name).tolist()) for name in range(names.height)}:
+    spellings = [tuple(names.row(name).tolist()) for name in range(names.height)]
+    for words in set(spellings):
         posts = with_phrase(table, index, np.array(words, np.int32))
         probes = posts[:: len(posts) // _PROBES + 1].copy()
-        if len(words) > 1 or len(common(probes, known)) >= _TRUSTED * len(probes):
+        distinctive = len(words) > 1 or words in spellings[: len(run_together)]
+        if distinctive or len(common(probes, known)) >= _TRUSTED * len(probes):
             found.append(np.delete(posts, intersect(posts, known)[0]))
     return distinct(joined(found, np.int32))
 
