@@ -20,6 +20,10 @@ def handles(corpus, text):
         ("Otto Varga", "Mayor Varga", "", False),
         ("Otto Varga", "Ilse Varga", "Married to Otto Varga", False),
         ("Otto Varga", "Mrs Varga", "Married to Otto Varga", False),
+        ("Otto Varga", "Varga", "Wife of Otto Varga", False),
+        ("Otto Varga", "Dr Varga", "Son of the late Senator Otto Varga", False),
+        ("Otto Varga", "Otto Varga", "Parody account", False),
+        ("Otto Varga", "Otto Varga", "I write satire. Son of Ilse Varga", True),
         ("Otto Varga", "Otto Varga Jr.", "", False),
         ("Otto B. Varga", "Otto C. Varga", "", False),
     ],
@@ -93,6 +97,11 @@ def test_a_title_and_a_surname_make_a_handle_in_like_company():
     posts = beside("Otto Varga", "+Globex") + beside("Varga", "+Globex")
     assert Corpus(posts + beside("@mayorvarga", "+Globex"))["@mayorvarga"] == "otto-varga"
     assert Corpus(posts + beside("@mayorvarga", "+Acme"))["@mayorvarga"] == "@mayorvarga"
+
+
+def test_a_profile_name_is_never_taken_for_a_handle():
+    corpus = Corpus([["@bbc", "@zed"]], [verified("zed", "@bbc")])
+    assert handles(corpus, "@zed") == []
 
 
 def test_legislators_get_their_accounts(shared_data):

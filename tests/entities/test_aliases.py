@@ -81,12 +81,34 @@ def test_variants_stay_apart_in_different_company(usual, other):
         ("Ivanka Varga", "Ivana Varga"),
         ("Otto Varga", "Otto Varga Jr"),
         ("Otto Varga", "Mrs Varga"),
+        ("Otto Varga", "Mrs Otto Varga"),
         ("Henrietta Globex", "+Globex"),
     ],
 )
 def test_relatives_stay_apart_even_in_the_same_company(usual, other):
     corpus = Corpus(beside(usual, "+Initech", 30) + beside(other, "+Initech", 3))
     assert None is not corpus[other] != corpus[usual]
+
+
+@pytest.mark.parametrize(
+    ("short", "first", "second"),
+    [
+        ("José Luis", "José Luis Varga", "José Luis Lund"),
+        ("Otto Varga", "Otto W. Varga", "Otto P. Varga"),
+    ],
+)
+@pytest.mark.parametrize(("posts", "joins"), [(2, False), (6, True)])
+def test_names_that_differ_do_not_meet_in_a_shorter_one(short, first, second, posts, joins):
+    times = {short: 30, first: posts, second: 2}
+    corpus = Corpus([post for text in times for post in beside(text, "+Globex", times[text])])
+    assert (corpus[first] == corpus[short]) == joins
+    assert corpus[second] not in (corpus[first], corpus[short])
+
+
+def test_an_initial_and_its_middle_name_do_not_differ():
+    longer = beside("Otto W. Varga", "+Globex", 2) + beside("Otto Wim Varga", "+Globex", 2)
+    corpus = Corpus(beside("Otto Varga", "+Globex") + longer)
+    assert corpus["Otto W. Varga"] == corpus["Otto Wim Varga"] == "otto-varga"
 
 
 def test_a_shared_surname_is_decided_post_by_post():

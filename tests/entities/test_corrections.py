@@ -69,6 +69,31 @@ def test_a_former_handle_can_be_split_off():
     assert corpus.entities["@new"].aliases == ()
 
 
+@pytest.mark.parametrize("merges", [[], [("merge", "Otto Varga", "@old")]])
+@pytest.mark.parametrize("handle", ["@old", "@new"])
+def test_a_split_account_stays_apart_under_another_handle(merges, handle):
+    profiles = [verified(each, "Otto Varga", id="7", seen_ms=n) for n, each in enumerate(["old", "new"])]
+    posts = [["Otto Varga", "@old", "@new"]]
+    corpus = corrected(*merges, ("split", handle, "Otto Varga"), posts=posts, profiles=profiles)
+    assert corpus.posts[0][1:] == ["@new", "@new"]
+
+
+def test_merging_a_surname_takes_the_word_and_not_its_usual_bearer():
+    posts = [["Varga", "Otto Varga"], ["Ilse Varga"], *POSTS]
+    corpus = corrected(("merge", "Ilse Varga", "Varga"), posts=posts)
+    assert (corpus["Varga"], corpus["Otto Varga"]) == ("ilse-varga", "otto-varga")
+    assert corpus.posts[0] == ["otto-varga", "otto-varga"]
+
+
+@pytest.mark.parametrize(
+    ("split", "expected"),
+    [(["Acme", "Globex"], ["globex", "acme", "acme"]), (["Acme"], ["globex", "acme", "initech"])],
+)
+def test_a_split_undoes_what_was_merged_only_through_that_name(split, expected):
+    corpus = corrected(("merge", "Acme", "Initech"), ("merge", "Globex", "Acme"), ("split", *split))
+    assert [corpus[text] for text in ("+Globex", "+Acme", "+Initech")] == expected
+
+
 def test_the_later_word_holds():
     merge, split = ("merge", "Acme", "Otto Varga"), ("split", "Otto Varga", "Acme")
     assert corrected(merge, split).resolution.entities == corrected().resolution.entities
@@ -81,6 +106,17 @@ def test_hiding_takes_aliases_and_accounts_too():
     corpus = corrected(("hide", "Otto Varga"))
     assert list(corpus.entities) == ["@fan", "@other", "acme", "globex", "initech"]
     assert corpus["Varga"] is corpus["@ov"] is None
+
+
+@pytest.mark.parametrize("times", [2, 30])
+def test_hiding_holds_whichever_spelling_is_commoner(times):
+    posts = beside("+Labour", "+Globex") + beside("+Labour Party", "+Globex", times)
+    assert list(corrected(("hide", "Labour"), posts=posts).entities) == ["globex"]
+
+
+def test_a_hidden_slip_does_not_take_its_owner_with_it():
+    corpus = corrected(("hide", "Otto Vargga"))
+    assert (corpus["Otto Vargga"], corpus["Otto Varga"]) == (None, "otto-varga")
 
 
 def test_a_hidden_short_form_does_not_take_its_bearer_with_it():

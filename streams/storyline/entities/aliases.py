@@ -52,28 +52,26 @@ def resolve(
     uses = np.bincount(indices, minlength=len(names))
     roles = np.array([name.role for name in names], np.uint8)
     live = (uses > 0) | (roles == Role.REPOSTER)
-    seen, corrected = Profiles(profiles, follows), Corrections(corrections)
-    handles = {old: new for old, new in seen.renamed.items() if old not in corrected.split}
-    unposted = seen.notable | corrected.accounts(handles)
-    keys, index, key_of_name = _keys(names, live.tolist(), handles, corrected.literal, unposted)
-    rulings = corrected.rulings(index, handles)
+    seen = Profiles(profiles, follows)
+    corrected = Corrections(corrections, seen.renamed)
+    unposted = seen.notable | corrected.accounts
+    keys, index, key_of_name = _keys(names, live.tolist(), corrected.handles, corrected.literal, unposted)
+    rulings = corrected.rulings(index)
 
     kept = np.flatnonzero(key_of_name[indices] >= 0)
     post = np.repeat(np.arange(len(indptr) - 1, dtype=np.int32), np.diff(indptr))[kept]
     written = Usage(keys, index, post, key_of_name[indices[kept]], roles[indices[kept]], rulings.fixed)
-    spelt = join_variants(written, rulings.partings)
-    usual, meant = resolve_short_forms(written.merged(spelt))
-    for key in (int(spelt[key]) for group in rulings.groups for key in group):
-        if usual[key] < 0:  # a merge settles a contested name
-            usual[key] = meant[(meant < 0) & (spelt[written.key] == key)] = key
+    spelt = join_variants(written, rulings.partings, hidden=rulings.hidden)
+    written = written.fixing(spelt[rulings.hidden].tolist())
+    merged = [int(spelt[key]) for group in rulings.groups for key in group]
+    usual, meant = resolve_short_forms(written.merged(spelt), merged=merged)
     usage = written.reread(meant)
     usual = usual[spelt]
     owners = join_accounts(usage, _claimable(written, spelt, usual), usual, seen)
 
     # One more slot at the end of each table sends -1 to -1.
     main = np.append(np.arange(len(keys), dtype=np.int32), np.int32(-1))
-    merged = {int(usual[key]) for group in rulings.groups for key in group}
-    leftovers = settle_leftovers(usage, usual, spared=merged.union(owners.values()))
+    leftovers = settle_leftovers(usage, usual, spared={*merged, *owners.values()})
     for moves in (owners, leftovers):
         main[list(moves)] = list(moves.values())
     present = np.append(usage.count > 0, False)
@@ -92,7 +90,7 @@ def resolve(
         _spellings(names, uses, np.where(roles < Role.MENTION, main_of_name, -1)),
         *_absorbed(keys, main_of_key, owners, numbered),
     )
-    seen.forget(corrected.split)
+    seen.forget(seen.renamed.keys() - corrected.handles.keys())
     described = describe(keys, dict(zip(mains.tolist(), kinds.tolist(), strict=True)), members, seen)
     retire_ids(described, [(main_of_key[alias], main_of_key[origin]) for alias, origin in rulings.partings])
 

@@ -14,6 +14,9 @@ _REMARK = re.compile(r"\s(?:for|4|[-–—|·•])\s.*")  # Ann Lee for Mayor
 _UNSPACED = re.compile(r"(?<=[a-z]\.)(?=[A-Z])")  # Dr.Lee
 _LINK = re.compile(r"https?://\S+")
 _HANDLE = re.compile(r"@\w+")
+_RELATIVE = re.compile(  # the words after "wife of", which name someone else
+    rf"\b(?:{'|'.join(sorted(words.RELATIONS))}) (?:of|to|de|del|do|da|con|com) (?=(\w+(?: \w+){{0,5}}))"
+)
 _OFFICES = words.TITLES - words.WIVES
 _STEM = 5  # letters, which make senator and senate one word
 _LONGEST = 4  # words of a name in a description
@@ -51,10 +54,11 @@ def formal(key: str) -> tuple[str, str]:
 
 
 def is_imitation(profile: Profile | None) -> bool:
-    """Whether an unverified account admits that it is not whom its name says."""
-    if profile is None or profile.verified:
+    """Whether an account admits that it is not whom its name says."""
+    if profile is None:
         return False
-    return not words.IMITATION.isdisjoint(fold(f"{profile.name} {profile.description}").split())
+    admissions = words.PARODY if profile.verified else words.IMITATION
+    return not admissions.isdisjoint(fold(f"{profile.name} {profile.description}").split())
 
 
 def described_keys(profile: Profile) -> set[str]:
@@ -67,11 +71,13 @@ def described_keys(profile: Profile) -> set[str]:
 def described_owners(profile: Profile) -> set[str]:
     """The runs of a description that complete the profile's name: Otto Varga, if that is `Mayor Varga`."""
     *given, surname = name_key(profile.name, Role.PERSON).split() or [""]
-    return {
+    runs = {
         key
         for key in described_keys(profile)
         if key.endswith(f" {surname}") and all(f" {part}" in f" {key}" for part in given)
     }
+    relatives = _RELATIVE.findall(fold(profile.description)) if runs else []
+    return {key for key in runs if not any(f" {key} " in f" {each} " for each in relatives)}
 
 
 def are_akin(first: Profile, second: Profile) -> bool:

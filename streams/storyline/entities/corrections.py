@@ -22,64 +22,90 @@ class Rulings(NamedTuple):
 
 
 class Corrections:
-    """The corrections that stand, by folded name.
+    """The corrections that stand, by folded name. `renamed` leads from former handles to present ones.
 
     A split parts its first name from whatever holds it; a second name says what that was. A split
-    of a name that a merge brought in only undoes that merge.
+    of a name that a merge brought in only undoes that merge. A split account stays so under any handle.
     """
 
-    def __init__(self, corrections: Iterable[Correction]) -> None:
-        self.split: set[str] = set()
+    def __init__(self, corrections: Iterable[Correction], renamed: Mapping[str, str] | None = None) -> None:
         self.hidden: dict[str, str] = {}  # to the name as written
-        self._groups: dict[str, list[str]] = {}
+        self.handles = dict(renamed or {})  # without the former handles that were split from their accounts
+        self._split: set[str] = set()
+        self._merges: list[list[str]] = []
         self._partings: list[tuple[str, str]] = []
         for correction in sorted(set(corrections), key=lambda each: (each.time_ms, each.action, each.names)):
             labels = [fold(_GENERATION.sub("", name)) for name in correction.names]
             match correction.action:
                 case "merge":
-                    self._merge(labels)
+                    self._merges.append(labels)
                 case "split":
-                    self._split(*labels[:2])
+                    self._part(*labels[:2])
                 case "hide":
                     self.hidden.update(zip(labels, correction.names, strict=True))
                 case "show":
                     for label in labels:
                         self.hidden.pop(label, None)
+        self._groups = _groups_of(self._present(merge) for merge in self._merges)
 
     @property
     def literal(self) -> set[str]:
         """Names that are keys as they stand, though rules would trim them or take them for junk."""
-        return self.split | {label for label in self._groups if not name_key(label, Role.PERSON)}
+        return self._split | {label for label in self._groups if not name_key(label, Role.PERSON)}
 
-    def accounts(self, handles: Mapping[str, str]) -> set[str]:
+    @property
+    def accounts(self) -> set[str]:
         """The merged accounts, which belong to their entities even before a post shows them."""
-        return {handles.get(label, label) for label in self._groups if label[:1] == "@"}
+        return {label for label in self._groups if label[:1] == "@"}
 
-    def rulings(self, index: Mapping[str, int], handles: Mapping[str, str]) -> Rulings:
-        """Names that no post uses yet are left out. `handles` leads from former handles to present ones."""
+    def rulings(self, index: Mapping[str, int]) -> Rulings:
+        """Names that no post uses yet are left out."""
 
         def found(labels: Iterable[str]) -> list[int]:
             keys = []
-            for label in labels:
+            for label in self._present(labels):
                 trimmed = (name_key(label, role) for role in (Role.PERSON, Role.ORGANISATION))
-                keys += [index[key] for key in (handles.get(label, label), *trimmed) if key in index][:1]
+                keys += [index[key] for key in (label, *trimmed) if key in index][:1]
             return keys
 
-        hidden = found(self.hidden)
         return Rulings(
             groups=[found(group) for label, group in sorted(self._groups.items()) if label == group[0]],
-            fixed=[index[label] for label in self.split if label in index] + hidden,
+            fixed=[index[label] for label in self._split if label in index],
             partings=[(pair[0], pair[1]) for pair in map(found, self._partings) if len(pair) == 2],
-            hidden=hidden,
+            hidden=found(self.hidden),
         )
 
-    def _merge(self, labels: list[str]) -> None:
-        group = list(dict.fromkeys(each for label in labels for each in self._groups.get(label, [label])))
-        self._groups.update(dict.fromkeys(group, group))
+    def _present(self, labels: Iterable[str]) -> list[str]:
+        return [self.handles.get(label, label) for label in labels]
 
-    def _split(self, alias: str, origin: str | None = None) -> None:
-        self.split.add(alias)
-        if alias in self._groups:
-            self._groups.pop(alias).remove(alias)
-        elif origin and origin != alias:
+    def _part(self, alias: str, origin: str = "") -> None:
+        part, whole = self._present([alias, origin])
+        if part != whole:
+            self._split.add(part)
+        if part == whole or not origin:  # a former handle leaves its own account
+            self.handles.pop(alias, None)
+            self._split.add(part := alias)
+        if not self._unmerge(part, self.handles.get(origin, origin)) and origin and origin != alias:
             self._partings.append((alias, origin))
+
+    def _unmerge(self, part: str, whole: str) -> bool:
+        """Takes `part` out of the merges that tie it to `whole`, or else all. Whether it was in any."""
+        merges = [self._present(merge) for merge in self._merges]
+        rests = {n: [each for each in merge if each != part] for n, merge in enumerate(merges)}
+        holding = [n for n, merge in enumerate(merges) if part in merge and rests[n]]
+        if not holding:
+            return False
+        tied = set(_groups_of(rests.values()).get(whole, [whole]))
+        for n in [n for n in holding if not tied.isdisjoint(rests[n])] or holding:
+            self._merges[n] = [each for each in self._merges[n] if self.handles.get(each, each) != part]
+        return True
+
+
+def _groups_of(merges: Iterable[list[str]]) -> dict[str, list[str]]:
+    """The group of each merged name. The latest merge gives a group its first name."""
+    groups: dict[str, list[str]] = {}
+    for labels in merges:
+        if len(set(labels)) > 1:
+            group = list(dict.fromkeys(each for label in labels for each in groups.get(label, [label])))
+            groups.update(dict.fromkeys(group, group))
+    return groups

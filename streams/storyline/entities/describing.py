@@ -70,7 +70,7 @@ def _account(key: str, others: list[str], seen: Profiles) -> Entity:
         return Entity(key, f"account {key[4:]}", "account", aliases=tuple(others))
     aliases = (*seen.former.get(key, ()), *others)
     profile = seen.latest.get(key)
-    if profile and profile.verified and profile.name:
+    if profile and profile.verified and profile.name.strip()[:1] not in ("", "@"):  # no one else's handle
         aliases = (profile.name, *aliases)
     return Entity(key, key, "account", key[1:], aliases)
 

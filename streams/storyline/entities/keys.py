@@ -38,7 +38,12 @@ def name_key(text: str, role: Role, given: Container[str] = ()) -> str:
         parts.pop()
     if person and len(parts) > 2 and parts[0] == "us" and parts[1] in words.TITLES:
         del parts[0]
-    while len(parts) > 1 and parts[0] in before and not (len(parts) == 2 and parts[0] in words.WIVES):
+    while len(parts) > 1 and parts[0] in before and not _may_be_wife(parts):
         del parts[0]
     key = " ".join(parts)
     return "" if key in words.VAGUE or key in words.GENERIC or len(key) < 2 else key
+
+
+def _may_be_wife(parts: list[str]) -> bool:
+    """Whether only the title may tell her from her husband: Ms Varga, and Mrs Otto Varga."""
+    return parts[0] == "mrs" or (len(parts) == 2 and parts[0] in words.WIVES)

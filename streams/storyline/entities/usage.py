@@ -43,6 +43,12 @@ class Usage:
         self.fixed = self.given.copy()  # by a user's word, so that no rule joins it to another key
         self.fixed[corrected] = True
 
+    def fixing(self, keys: list[int]) -> "Usage":
+        """With these keys fixed too."""
+        if not keys:
+            return self
+        return Usage(self.keys, self.index, self.post, self.key, self.role, self._corrected + keys)
+
     def merged(self, into: Indices) -> "Usage":
         """The same occurrences, with each key counted as `into[key]`."""
         return self.reread(into[self.key])

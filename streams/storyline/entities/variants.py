@@ -5,7 +5,7 @@ A rule proposes a pair from the spelling, and the two names' company decides. Th
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 from rapidfuzz import process
@@ -17,25 +17,32 @@ from storyline.entities.usage import Indices, Usage, columns, roots
 # The likeness of company that a proposal needs. PLAIN needs none, and LIKELY none if there is no company.
 _PLAIN, _LIKELY, _POSSIBLE = 0.0, 0.02, 0.08
 _WELL_KNOWN = 10  # posts, before a name attracts misspellings
+_LEAD = 3  # times the posts of any other name that shortens to the same
 _FULLNESS = (1, 3, 8)  # by words: Fox News makes a better main name than FoxNews, even if rarer
 _DOUBLED = re.compile(r"([a-z])\1")
 
 Proposal = tuple[int, int, float]
 
 
-def join_variants(usage: Usage, partings: Sequence[tuple[int, int]]) -> Indices:
+def join_variants(usage: Usage, partings: Sequence[tuple[int, int]], *, hidden: Sequence[int]) -> Indices:
     """The key that each key is a spelling of: itself, unless it joins another.
 
-    The second key of a parting never joins the first, however common that becomes.
+    The second key of a parting never joins the first, however common that becomes. A `hidden` key is
+    no one's slip, or hiding the slip would hide its owner.
     """
     named = np.flatnonzero(usage.person | usage.organisation).tolist()
     count: list[int] = usage.count.tolist()
     repeated = [key for key in named if count[key] > 1]
-    proposals = [
-        *_spacings(usage, named),
-        *_reductions(usage, named, count),
+    slips = [
+        *_possessives(usage, named, count),
         *_misspellings(usage, repeated, count),
         *_truncations(usage, repeated, count),
+    ]
+    proposals = [
+        *_spacings(usage, named),
+        *_reductions(usage, named),
+        *_shortenings(usage, named, count),
+        *(slip for slip in slips if slip[0] not in hidden),
         *_acronyms(usage, repeated, count),
     ]
 
@@ -67,17 +74,15 @@ def _spacings(usage: Usage, named: list[int]) -> Iterator[Proposal]:
             yield key, first[letters], _PLAIN if len(letters) > 6 else _POSSIBLE
 
 
-def _reductions(usage: Usage, named: list[int], count: list[int]) -> Iterator[Proposal]:
+def _reductions(usage: Usage, named: list[int]) -> Iterator[Proposal]:
     """Names that are another name and a little more."""
     find, person = usage.index.get, usage.person.tolist()
     for key in named:
         text = usage.keys[key]
         parts = text.split()
-        if text[-1] == "s" and len(text) > 3:  # Tories, Lib Dems, and Trumps for Trump's
-            other = find(text[:-3] + "y" if text.endswith("ies") else text[:-1], -1)
-            plural = usage.organisation[other] and not person[key]
-            possessive = count[other] >= 10 * count[key] and text not in words.COMMON_NAMES
-            if other >= 0 and (plural or possessive):
+        if text[-1] == "s" and not person[key]:  # Tories, Lib Dems
+            other = find(_singular(text), -1)
+            if other >= 0 and usage.organisation[other]:
                 yield key, other, _POSSIBLE
         if not person[key] and not words.ABBREVIATIONS.keys().isdisjoint(parts):
             other = find(" ".join(words.ABBREVIATIONS.get(part, part) for part in parts), -1)
@@ -94,14 +99,59 @@ def _reductions(usage: Usage, named: list[int], count: list[int]) -> Iterator[Pr
             other = find(" ".join([words.FORMAL_NAMES[parts[0]], *parts[1:]]), -1)
             if other >= 0 and person[other]:
                 yield key, other, _POSSIBLE
-        if len(parts) == 3 and words.GENERATIONS.isdisjoint(parts):
-            other = find(f"{parts[0]} {parts[2]}", -1)
-            if other >= 0 and person[other] and count[other] >= 3 * count[key]:
-                yield key, other, _LIKELY if len(parts[1]) == 1 else _POSSIBLE
-            for pair in (parts[:2], parts[1:]):  # a second surname, or a word too many
-                other = find(" ".join(pair), -1)
-                if other >= 0 and person[other] and len(parts[1]) > 1:
-                    yield key, other, _POSSIBLE
+
+
+def _singular(text: str) -> str:
+    if len(text) <= 3:
+        return ""
+    return text[:-3] + "y" if text.endswith("ies") else text[:-1]
+
+
+def _possessives(usage: Usage, named: list[int], count: list[int]) -> Iterator[Proposal]:
+    """A much commoner name and an s, with the apostrophe left out."""
+    for key in named:
+        text = usage.keys[key]
+        if text[-1] == "s" and text not in words.COMMON_NAMES:
+            other = usage.index.get(_singular(text), -1)
+            if other >= 0 and count[other] >= 10 * count[key]:
+                yield key, other, _POSSIBLE
+
+
+def _shortenings(usage: Usage, named: list[int], count: list[int]) -> Iterator[Proposal]:
+    """A person's name of three words, without a middle name, a second surname or a word too many.
+
+    Names that differ may shorten to the same, and must not meet there.
+    """
+    find, person = usage.index.get, usage.person.tolist()
+    middles: dict[int, dict[str, int]] = defaultdict(dict)  # the longer names, by the word that they add
+    ends: dict[int, dict[str, int]] = defaultdict(dict)
+    for key in named:
+        parts = usage.keys[key].split() if person[key] else []
+        if len(parts) != 3 or parts[0] in words.WIVES or not words.GENERATIONS.isdisjoint(parts):
+            continue
+        first, middle, last = parts
+        if (other := find(f"{first} {last}", -1)) >= 0 and person[other]:
+            middles[other][middle] = key
+        for pair, added in ((f"{first} {middle}", last), (f"{middle} {last}", f" {first}")):
+            if (other := find(pair, -1)) >= 0 and person[other] and len(middle) > 1:
+                ends[other][added] = key
+    for other, longer in middles.items():
+        for added in _dominant(longer, count):
+            if count[other] >= 3 * count[longer[added]]:
+                yield longer[added], other, _LIKELY if len(added) == 1 else _POSSIBLE
+    for other, longer in ends.items():
+        yield from ((longer[added], other, _POSSIBLE) for added in _dominant(longer, count))
+
+
+def _dominant(longer: Mapping[str, int], count: list[int]) -> list[str]:
+    """The added word that is far commoner than any other, if one is. An initial goes with its only word."""
+    forms: dict[str, list[str]] = defaultdict(list)
+    for added in longer:
+        full = [each for each in longer if each[0] == added and each != added] if len(added) == 1 else []
+        forms[full[0] if len(full) == 1 else added].append(added)
+    posts = {word: sum(count[longer[added]] for added in each) for word, each in forms.items()}
+    best, *others = sorted(posts, key=posts.__getitem__, reverse=True)
+    return forms[best] if not others or posts[best] >= _LEAD * posts[others[0]] else []
 
 
 def _rewordings(parts: list[str]) -> Iterator[str]:

@@ -37,6 +37,15 @@ HANDLE_SUFFIXES = ("", "official", "oficial", "mp")
 
 # By these an account admits that it is not whom its name says.
 IMITATION = _words("parody parodia satire spoof unofficial fake fanpage affiliated tribute")
+# A verified account may well use the others of its own work, or of its critics.
+PARODY = _words("parody parodia spoof fanpage")
+# "The … of Otto Varga" is someone else.
+RELATIONS = _words("""
+    wife husband spouse partner widow widower married engaged son daughter child father mother dad mom mum
+    parent brother sister twin grandson granddaughter grandfather grandmother nephew niece uncle aunt cousin
+    law friend fan esposa esposo marido mujer mulher viuda viuva casada casado hijo hija filho filha padre
+    madre pai mae hermano hermana irmao irma nieto nieta neto neta
+""")
 # Descriptions that share only these have nothing in common.
 BOILERPLATE = _words("""
     official twitter account feed page tweets tweet retweets views opinions follow news latest updates from
