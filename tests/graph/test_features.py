@@ -110,6 +110,23 @@ def test_the_latest_page_holds_while_a_post_has_its_link():
     assert hop([*records, {"delete": "1"}], "Ann", "Bob") is None
 
 
+@pytest.mark.parametrize(
+    ("text", "linked"),
+    [
+        ("Angela Merkel spoke on Monday. Later, Clinton said she was tired.", True),
+        ("Angela Merkel met Bill Clinton on Monday. Later, Clinton said he was tired.", False),
+    ],
+)
+def test_a_surname_in_a_page_is_not_its_usual_bearer_if_the_page_names_another(text, linked):
+    said = ["Hillary Clinton debated Bernie Sanders today", "Clinton debated Bernie Sanders today"] * 3
+    records = [
+        *({"id": f"said{n}", "text": f"{each} ({n})"} for n, each in enumerate(said)),
+        post("1", "Ann", links=[LINK]),
+        {"page": {"link": LINK, "text": text}},
+    ]
+    assert bool(hop(records, "Ann", "Hillary Clinton")) == linked
+
+
 PLACED = [
     post("1", "Ann", lat=53.8, lon=-1.55),
     post("2", "Bob", place="Leeds, England"),

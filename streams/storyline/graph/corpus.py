@@ -83,8 +83,8 @@ def corpus_of(segments: Sequence[Segment], *, authors: Authors, locating: Locati
         reposts=_reposts(reposted, reposters, members, parts),
         follows=follows_among(resolution.entities, follows, seen.renamed),
         pages=page_names_of(
-            cards.renamed(resolution.of_name),
-            pages.renamed(resolution.of_name),
+            cards.resolved(spellings, resolution.of_name),
+            pages.resolved(spellings, resolution.of_name),
             ordered_features,
             feature_hashes,
         ),

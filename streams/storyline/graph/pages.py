@@ -5,8 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyline.arrays import Hashes, Ids, Longs, Rows, joined, run_starts, starts_of
-from storyline.entities.names import Name
+from storyline.arrays import Hashes, Ids, Longs, Mask, Rows, distinct, joined, run_starts, starts_of
+from storyline.entities.keys import name_key
+from storyline.entities.names import Name, Role
+from storyline.entities.short_forms import short_forms_of
 from storyline.graph.features import Kind, hash_feature
 from storyline.posts.records import Page
 
@@ -59,6 +61,11 @@ class Readings(NamedTuple):
     def renamed(self, new_names: Ids) -> "Readings":
         return self._replace(names=self.names.renamed(new_names))
 
+    def resolved(self, spellings: Sequence[Name], entity_of_name: Ids) -> "Readings":
+        """With entities for names. A surname or first name adds no one to a page that gives it in full."""
+        names = self.names.keep(~_given_in_full(self.names, spellings))
+        return self._replace(names=names.renamed(entity_of_name))
+
 
 class PageNames(NamedTuple):
     """Each post's links, with the entities that their pages name. Sorted by post, link and entity."""
@@ -74,6 +81,23 @@ def latest_pages(pages: Readings, name_hashes: Hashes) -> Readings:
     np.add.at(contents, pages.names.owners, name_hashes[pages.names.ids])
     order = np.lexsort((contents, ~pages.times, pages.links))
     return pages.take(order[run_starts(pages.links[order])])
+
+
+def _given_in_full(names: Rows, spellings: Sequence[Name]) -> Mask:
+    """Whether each name is a short form of a person's name in the same row."""
+    words: dict[str, int] = {}
+    word_of = np.full(len(spellings), -1, np.int64)
+    forms_of = np.full((len(spellings), 3), -1, np.int64)
+    for number in distinct(names.ids).tolist():
+        name = spellings[number]
+        key = name_key(name.text, name.role)
+        if name.role < Role.GIVEN:
+            word_of[number] = words.setdefault(key, len(words))
+        for place, form in enumerate(short_forms_of(key) if name.role in (Role.PERSON, Role.GIVEN) else ()):
+            forms_of[number, place] = words.setdefault(form, len(words))
+    rows = names.owners.astype(np.int64) << 32
+    borne = (rows[:, None] | forms_of[names.ids]).ravel()
+    return np.isin(rows | word_of[names.ids], borne[borne >= 0])
 
 
 def page_names_of(cards: Readings, pages: Readings, features: Rows, feature_hashes: Hashes) -> PageNames:
