@@ -37,7 +37,7 @@ def peer(weights):
         ),
         weights.shape,
     )
-    links = sparse.triu(rows @ shares.T, 1, format="csr")  # one triangle halves the tree's work
+    links = rows @ shares.T  # negated; taking one triangle first costs more than it saves
     return np.sort(-minimum_spanning_tree(links, overwrite=True).data)
 
 
