@@ -84,3 +84,14 @@ def features_of(post: Post) -> dict[int, str]:
 def place_of(post: Post) -> Place | None:
     """What the post itself says. Coordinates are finer than a tagged place, so they come first."""
     return post.place if post.lat is None else Place("", post.lat, post.lon)
+
+
+def value_of(post: Post, feature: int) -> str:
+    """Which of the post's hashtags, mentions or links has this hash."""
+    kind = feature % 2**KIND_BITS
+    values = (post.hashtags, post.mentions, post.links)[_SAID.index(kind)]
+    return (
+        values[0]
+        if len(values) == 1
+        else next(each for each in values if hash_feature(kind, each) == feature)
+    )

@@ -56,7 +56,9 @@ class StateReader:
         return takewhile(bool, (self._db.get(key.to_bytes(8)) or b"" for key in count(first)))
 
     def _open(self, path: Path) -> Rdict:
-        return Rdict(str(path), _options(), access_type=AccessType.read_only())
+        options = _options()
+        options.set_allow_mmap_reads(True)
+        return Rdict(str(path), options, access_type=AccessType.read_only())
 
 
 class State(StateReader):

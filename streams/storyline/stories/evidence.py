@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from storyline.arrays import Ids, common, distinct, joined
-from storyline.graph.features import Kind, features_of
+from storyline.arrays import Ids, Longs, common, distinct, joined, light_kernel
+from storyline.graph.features import Kind, value_of
 from storyline.graph.table import Part, PostTable
 from storyline.graph.whereabouts import DAY_MS
 from storyline.stories.messages import Evidence, Hop, Quote
@@ -73,9 +73,9 @@ def _explain(quoting: Quoting, left: int, right: int) -> _Explanation:
         evidence.append(Evidence("repost", None, share, len(shared.reposts.ids), quotes))
     if len(shared.followers.ids):
         evidence.append(_follower_evidence(quoting, shared))
-    ids = np.append(shared.features.ids, shared.spots.ids)
-    shares, other_share = np.append(shared.features.values, shared.spots.values) / shared.link, 0.0
-    order = np.argsort(-shares, kind="stable")
+    ids = np.concatenate((shared.features.ids, shared.spots.ids))
+    shares, other_share = np.concatenate((shared.features.values, shared.spots.values)) / shared.link, 0.0
+    order = (-shares).argsort(kind="stable")
     if len(order) > _FEATURES_SHOWN:
         shown = min(max(int(np.count_nonzero(shares >= _SLIGHT)), 1), _FEATURES_SHOWN)
         order, other_share = order[:shown], float(shares[order[shown:]].sum())
@@ -102,15 +102,16 @@ def _follower_evidence(quoting: Quoting, shared: Shared) -> Evidence:
 def _feature_evidence(quoting: Quoting, feature: int, share: float, ends: tuple[int, int]) -> Evidence:
     table, index = quoting.view.table, quoting.view.index
     wanted = int(table.feature_hashes[feature])
-    sides, named = [common(index.by_feature.row(feature), index.by_entity.row(end)) for end in ends], []
-    for side, end in enumerate(ends if Kind.of(wanted) == Kind.LINK else ()):
+    kind, featured = Kind.of(wanted), index.by_feature.row(feature)
+    sides, named = [common(featured, index.by_entity.row(end)) for end in ends], []
+    for side, end in enumerate(ends if kind == Kind.LINK and len(table.pages.posts) else ()):
         if len(linking := posts_linking(table, np.array([feature], np.int32), end)):
             sides[side] = distinct(joined([sides[side], linking], np.int32))
             named.append(quoting.entity(end).id)
     posts, count = _examples(table, *sides)
-    value = features_of(quoting.observation(posts[0]).post)[wanted]
+    value = value_of(quoting.observation(posts[0]).post, wanted)
     quotes = [quoting.quote(post) for post in posts]
-    return Evidence(Kind.of(wanted).name.lower(), value, share, count, quotes, page_names=named)
+    return Evidence(kind.name.lower(), value, share, count, quotes, page_names=named)
 
 
 def _place_evidence(quoting: Quoting, spot: int, share: float, ends: tuple[int, int]) -> Evidence:
@@ -128,14 +129,21 @@ def _place_evidence(quoting: Quoting, spot: int, share: float, ends: tuple[int, 
 
 def _examples(table: PostTable, lefts: Ids, rights: Ids) -> tuple[list[int], int]:
     """A post of both ends, or else the two nearest in time, one for each; and how many posts there are."""
-    both = common(lefts, rights)
-    count = len(lefts) + len(rights) - len(both)
-    if len(both):
-        return [int(both[-1])], count
-    after = rights.searchsorted(lefts)
-    near = rights[np.stack([after - 1, after]).clip(0, len(rights) - 1)]
-    side, at = divmod(int(np.abs(table.times[near] - table.times[lefts]).argmin()), len(lefts))
-    return [int(lefts[at]), int(near[side, at])], count
+    left, right, both = _nearest(lefts, rights, table.times)
+    return [left] if both else [left, right], len(lefts) + len(rights) - both
+
+
+@light_kernel
+def _nearest(lefts: Ids, rights: Ids, times: Longs) -> tuple[int, int, int]:
+    """Walks two lists of posts in step. Of the posts that are in both, it takes the last and counts all."""
+    i = j = both = 0
+    left, right = lefts[0], rights[0]
+    while i < len(lefts) and j < len(rights):
+        a, b = lefts[i], rights[j]
+        if a == b or (not both and abs(times[a] - times[b]) < abs(times[left] - times[right])):
+            left, right = a, b
+        i, j, both = i + (a <= b), j + (b <= a), both + (a == b)
+    return left, right, both
 
 
 def _relation(quoting: Quoting, post: int, left: int, right: int) -> tuple[str, int | None]:

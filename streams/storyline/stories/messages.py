@@ -64,7 +64,7 @@ class SnapshotInfo(Struct, frozen=True):
     posts: int
 
 
-class EntityInfo(Struct, frozen=True):
+class EntityInfo(Struct, frozen=True, gc=False):
     id: str
     name: str
     kind: str
@@ -73,7 +73,7 @@ class EntityInfo(Struct, frozen=True):
     aliases: tuple[str, ...] = ()
 
 
-class Quote(Struct, frozen=True):
+class Quote(Struct, frozen=True, gc=False):
     id: str
     time: datetime | None
     author: str | None
@@ -83,7 +83,7 @@ class Quote(Struct, frozen=True):
     match: Literal["entities", "text"] = "entities"
 
 
-class Evidence(Struct, frozen=True, omit_defaults=True):
+class Evidence(Struct, frozen=True, gc=False, omit_defaults=True):
     """One shared feature; or all of a hop's shared posts, reposts or common followers, with no `value`."""
 
     kind: str

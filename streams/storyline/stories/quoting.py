@@ -21,7 +21,7 @@ ReadPost = Callable[[int], Observation]  # by slot
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _ALIASES_SHOWN = 8
 _CANDIDATES = 256
-_REMEMBERED = 20_000
+_REMEMBERED = 50_000
 
 
 class Quoting:
@@ -61,6 +61,9 @@ class Quoting:
         return self._read(int(self.view.table.slots[post]))
 
     def quote(self, post: int, match: Literal["entities", "text"] = "entities") -> Quote:
+        return self.remembered(Quoting._quote, post, match)
+
+    def _quote(self, post: int, match: Literal["entities", "text"]) -> Quote:
         observation = self.observation(post)
         said = observation.post
         return Quote(

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyline.arrays import Floats, Ids, common, distinct, intersect, joined
+from storyline.arrays import NO_IDS, Floats, Ids, common, distinct, intersect, joined
 from storyline.graph.features import Kind, hash_feature
 from storyline.graph.similarity import terms
 from storyline.graph.table import PostTable, layout_of
@@ -17,6 +17,9 @@ class Terms(NamedTuple):
 
     ids: Ids
     values: Floats
+
+
+_NO_TERMS = Terms(NO_IDS, np.empty(0))
 
 
 class Shared(NamedTuple):
@@ -32,17 +35,17 @@ class Shared(NamedTuple):
 def shared_by(quoting: Quoting, left: int, right: int) -> Shared:
     view, layout = quoting.view, layout_of(quoting.view.table)
     columns, values = terms(view.network.w, left, right)
-    blocks = np.searchsorted(layout, columns, side="right")
+    blocks = np.array(layout).searchsorted(columns, "right")
     posts = columns[blocks == 0]
     for end in (left, right):  # a mention of an end stands for the posts that it is in
         for mention in quoting.remembered(_mentions_of, end):
             blocks[columns == layout.features + mention] = 0
     if not view.weights[Kind.TWEET]:
         posts = common(view.index.by_entity.row(left), view.index.by_entity.row(right))
-    insides = (blocks == block for block in range(1, len(layout) + 1))
-    others = [
-        Terms(columns[inside] - start, values[inside]) for start, inside in zip(layout, insides, strict=True)
-    ]
+    others = [_NO_TERMS] * len(layout)
+    for block in np.bincount(blocks)[1:].nonzero()[0].tolist():
+        inside = blocks == block + 1
+        others[block] = Terms(columns[inside] - layout[block], values[inside])
     return Shared(float(values.sum()), posts, float(values[blocks == 0].sum()), *others)
 
 
@@ -59,8 +62,10 @@ def posts_behind(quoting: Quoting, left: int, right: int) -> Ids:
 
 def posts_linking(table: PostTable, features: Ids, entity: int) -> Ids:
     """Those with one of these links, whose page names the entity."""
-    rows = np.flatnonzero(table.pages.entities == entity)
-    return table.pages.posts[rows[np.isin(table.pages.features[rows], features)]]
+    rows = (table.pages.entities == entity).nonzero()[0]
+    if not len(rows):
+        return NO_IDS
+    return table.pages.posts.take(rows[np.isin(table.pages.features[rows], features)])
 
 
 def posts_at(view: View, spots: Ids, entity: int) -> Ids:

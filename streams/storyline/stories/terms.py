@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from storyline.graph.features import Kind, features_of
+from storyline.graph.features import Kind, value_of
 from storyline.stories.messages import Term
 from storyline.stories.quoting import Quoting
 from storyline.topics.expansion import Expansion
@@ -27,7 +27,7 @@ def terms_of(quoting: Quoting, expansion: Expansion) -> Iterator[Term]:
                 quoting.observation(index.by_feature.row(feature)[0]).post,
                 int(table.feature_hashes[feature]),
             )
-            text = _SIGILS.get(Kind.of(wanted), "") + features_of(post)[wanted]
+            text = _SIGILS.get(Kind.of(wanted), "") + value_of(post, wanted)
         if text.lstrip("#") not in seen:
             seen.add(text.lstrip("#"))
             yield Term(text, float(expansion.weights[term]), int(expansion.uses[term]))
