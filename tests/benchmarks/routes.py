@@ -1,6 +1,7 @@
 """Routes and replies on tweets/ira, beside NetworKit's bidirectional searches on the same kept graph."""
 
 import time
+from functools import partial
 from itertools import pairwise
 
 import networkit
@@ -50,7 +51,7 @@ def peer_searches(network):
     }
 
 
-def our_searches(snapshot, teller, ids, refused):
+def our_searches(snapshot, new_teller, ids, refused):
     network, by_activity = snapshot.network, np.argsort(-snapshot.post_index.by_entity.lengths).tolist()
 
     def limited(limits):
@@ -66,6 +67,7 @@ def our_searches(snapshot, teller, ids, refused):
         return Limits().avoiding([each for each in by_activity[:10] if each not in (start, end)])
 
     def reply(**fields):
+        teller = new_teller()  # so that no row finds the evidence that another has left cached
         return lambda start, end: teller.tell(Request(ids[start], ids[end], **fields))
 
     return {
@@ -80,14 +82,14 @@ def our_searches(snapshot, teller, ids, refused):
     }
 
 
-def compare(snapshot, teller, least_posts):
+def compare(snapshot, new_teller, least_posts):
     components, activity = snapshot.network.hierarchy.clusters(0.0), snapshot.post_index.by_entity.lengths
     entities = np.flatnonzero((components == np.bincount(components).argmax()) & (activity >= least_posts))
     random, directory, refused = np.random.default_rng(2027), Directory(snapshot.listing), []
     via, *entities = random.permutation(entities)
     pairs = random_pairs(random, np.array(entities), PAIRS + 1)
     ids = {entity: directory[entity].id for pair in pairs for entity in pair} | {"via": directory[via].id}
-    searches = peer_searches(snapshot.network) | our_searches(snapshot, teller, ids, refused)
+    searches = peer_searches(snapshot.network) | our_searches(snapshot, new_teller, ids, refused)
     times = {}
     for title, search in searches.items():
         search(*pairs[0])
@@ -124,9 +126,9 @@ def compare_views(snapshot, folder):
 
 def main():
     data = parser_for(__doc__).parse_args().data
-    snapshot, teller = snapshot_of(data, "ira"), teller_of(data, "ira")
+    snapshot, new_teller = snapshot_of(data, "ira"), partial(teller_of, data, "ira")
     for least_posts in (1, 10):
-        compare(snapshot, teller, least_posts)
+        compare(snapshot, new_teller, least_posts)
     compare_views(snapshot, folder_of(data, "ira"))
 
 

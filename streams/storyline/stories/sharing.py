@@ -62,10 +62,10 @@ def posts_behind(quoting: Quoting, left: int, right: int) -> Ids:
 
 def posts_linking(table: PostTable, features: Ids, entity: int) -> Ids:
     """Those with one of these links, whose page names the entity."""
-    rows = (table.pages.entities == entity).nonzero()[0]
+    rows = np.flatnonzero(table.pages.entities == entity)
     if not len(rows):
         return NO_IDS
-    return table.pages.posts.take(rows[np.isin(table.pages.features[rows], features)])
+    return table.pages.posts[rows].compress(np.isin(table.pages.features[rows], features))
 
 
 def posts_at(view: View, spots: Ids, entity: int) -> Ids:
