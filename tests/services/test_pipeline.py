@@ -183,6 +183,8 @@ def test_the_readmes_kcat_lines_against_the_demo(embedded):
             stdin='{"id": "k1", "text": "Nora Quinn is suing Victor Alden over the tunnel bids"}',
         )
         service.await_snapshot(posts=4001)
+        kcat("-P", *latin_header, "-t", "tweets", stdin='{"limit": {"track": 1}}\n' * 200)
+        eventually(lambda: service.status()["posts"]["notice"] == 200)
         kcat(
             "-P", *latin_header, "-t", "story-requests", stdin='{"from": "Nora Quinn", "to": "Helena Marsh"}'
         )

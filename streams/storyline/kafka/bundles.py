@@ -1,12 +1,14 @@
-"""How `publish` puts many records in one message of the `tweets` topic: JSON Lines, and a header."""
+"""How `publish` puts many records in one message of the `tweets` topic: JSON Lines, labelled by its key.
+
+A header would be more usual, but confluent-kafka can crash on reading one whose name isn't UTF-8.
+"""
 
 from collections.abc import Iterable, Iterator
 
 import msgspec
 from msgspec import Struct
 
-HEADER = "storyline-bundle"
-
+_MARK = b"storyline-bundle"
 _FULL_BYTES = 256_000
 _FULL_RECORDS = 2000
 
@@ -42,16 +44,18 @@ def bundled(origin: str, records: Iterable[tuple[int, bytes]]) -> Iterator[Bundl
         yield bundle
 
 
-def to_message(bundle: Bundle, job: str | None) -> tuple[bytes, dict[str, str | bytes | None]]:
-    return b"\n".join(bundle.records), {HEADER: msgspec.json.encode(_Label(job, bundle.origin, bundle.lines))}
+def to_message(bundle: Bundle, job: str | None) -> tuple[bytes, bytes]:
+    """Its value and key."""
+    return b"\n".join(bundle.records), _MARK + msgspec.json.encode(_Label(job, bundle.origin, bundle.lines))
 
 
-def from_message(
-    value: bytes, header: bytes | str | None, origin: str, offset: int
-) -> tuple[Bundle, str | None]:
-    """The records and their job. A message without a fitting header is one record."""
+def from_message(value: bytes, key: bytes | None, origin: str, offset: int) -> tuple[Bundle, str | None]:
+    """The records and their job. A message without a fitting key is one record."""
     try:
-        label, records = msgspec.json.decode(header or b"", type=_Label), value.split(b"\n")
+        label, records = (
+            msgspec.json.decode((key or b"").partition(_MARK)[2], type=_Label),
+            value.split(b"\n"),
+        )
         if len(records) == len(label.lines) and all(abs(line) < 2**63 for line in label.lines):
             return Bundle(label.origin, label.lines, records), label.job
     except (ValueError, RecursionError):

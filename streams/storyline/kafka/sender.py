@@ -41,9 +41,9 @@ class Sender:
         self._turn = 0
         self._failure: KafkaError | None = None
 
-    def send(self, value: bytes, headers: dict[str, str | bytes | None] | None = None) -> None:
+    def send(self, value: bytes, key: bytes | None = None) -> None:
         partition = self._turn = (self._turn + 1) % len(self._uncounted)
-        sent, queue = _Sent(len(value)), self._uncounted[partition]
+        sent, queue = _Sent(len(value) + len(key or b"")), self._uncounted[partition]
         if self._window_bytes is None:
             queue.clear()  # only the last matters
         else:
@@ -55,9 +55,7 @@ class Sender:
 
         def queued() -> bool:
             try:
-                self._producer.produce(
-                    self._topic, value, partition=partition, headers=headers, on_delivery=delivered
-                )
+                self._producer.produce(self._topic, value, key, partition=partition, on_delivery=delivered)
             except BufferError:
                 return False
             return True

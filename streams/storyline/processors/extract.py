@@ -14,7 +14,7 @@ from storyline.entities.recogniser import Recogniser
 from storyline.errors import StorylineError
 from storyline.graph.observations import Batch, Rejected, columns_of
 from storyline.graph.pages import Reading
-from storyline.kafka.bundles import HEADER, from_message
+from storyline.kafka.bundles import from_message
 from storyline.kafka.cluster import EMBEDDED_PARTITION_BYTES, TIMEOUT_S, Cluster
 from storyline.kafka.sender import Sender
 from storyline.packing import pack
@@ -157,11 +157,9 @@ class _Extractor:
 
     def _take(self, message: Message) -> None:
         partition, offset = message.partition() or 0, message.offset() or 0
-        try:
-            header = dict(message.headers() or ()).get(HEADER)
-        except (UnicodeDecodeError, SystemError):  # a name that isn't UTF-8, so not one of ours
-            header = None
-        bundle, job = from_message(message.value() or b"", header, f"{message.topic()}/{partition}", offset)
+        bundle, job = from_message(
+            message.value() or b"", message.key(), f"{message.topic()}/{partition}", offset
+        )
         if partition in self._drafts and self._drafts[partition].job != job:
             self._send(partition)
         draft = self._draft(partition, job)
