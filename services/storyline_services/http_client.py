@@ -22,7 +22,7 @@ from storyline.stories.messages import (
     SeedQuery,
     Surroundings,
 )
-from storyline.tallies import Tallies
+from storyline.tallies import Tallies, total_of
 from storyline_services.status import Status
 
 T = TypeVar("T")
@@ -81,8 +81,7 @@ class HttpClient:
             finally:
                 if size:
                     upload()
-        tallies = [each.result() for each in uploads]
-        return None if None in tallies else sum(filter(None, tallies), Tallies())
+        return total_of([each.result() for each in uploads])
 
     def _call(
         self, path: str, kind: type[T], body: bytes | None = None, media: str = "application/json"

@@ -1,5 +1,7 @@
 """What became of the input records."""
 
+from collections.abc import Sequence
+
 from msgspec import Struct, structs
 
 
@@ -14,3 +16,8 @@ class Tallies(Struct, frozen=True):
 
     def __add__(self, other: "Tallies") -> "Tallies":
         return Tallies(*map(sum, zip(structs.astuple(self), structs.astuple(other), strict=True)))
+
+
+def total_of(parts: Sequence[Tallies | None]) -> Tallies | None:
+    """None if it isn't known what became of some part."""
+    return None if None in parts else sum(filter(None, parts), Tallies())

@@ -15,11 +15,11 @@ from scipy.sparse.csgraph import breadth_first_order
 
 from storyline.graph.features import Kind, parse_weights
 from storyline.graph.network import adjacency_of
-from storyline.graph.similarity import Edges, full_rows, terms
+from storyline.graph.similarity import Edges, full_rows
 from storyline.stories import epsilon as epsilon_route
 from storyline.stories.epsilon import epsilon, layers_of
 from storyline.stories.quoting import Quoting
-from storyline.stories.routes import dispersion
+from storyline.stories.routes import dispersion, link_of
 from storyline.stories.shortest import Limits
 from storyline.stories.strongest import strongest
 from storyline.stories.view import Scope, view_of
@@ -112,10 +112,6 @@ def evaluate(view, pairs):
             ]
         )
     return rows, seconds, nodes
-
-
-def link_of(quoting, left, right):
-    return terms(quoting.view.network.w, left, right)[1].sum()
 
 
 def hierarchy_seconds(network, layers, share=1.0):

@@ -13,7 +13,7 @@ from storyline.kafka.bundles import Bundle, bundled
 from storyline.sources.files import NoPosts, ReadOptions, UnreadableFile, find_files, other_files, read_file
 from storyline.sources.pipes import in_spells
 from storyline.store.folder import Folder, read_json, write_json
-from storyline.tallies import Tallies
+from storyline.tallies import Tallies, total_of
 from storyline_services.cli.output import say, warn
 from storyline_services.cli.progress import progress_bar
 
@@ -94,7 +94,7 @@ class Inputs:
             if read:
                 raise UnreadableFile(f"{error}. The {read:,} records before that were published.") from error
             raise
-        tallies = None if None in outcomes else sum(filter(None, outcomes), Tallies())
+        tallies = total_of(outcomes)
         say(f"{name}: {_summary(read, tallies)}")
         if tallies and tallies.rejected:
             warn("`storyline rejected` lists the reasons.")

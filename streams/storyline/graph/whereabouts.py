@@ -9,8 +9,7 @@ from storyline.arrays import Bytes, Floats, Ids, Longs
 from storyline.graph.observations import NO_TIME
 from storyline.places.locating import Cell
 from storyline.posts.records import Place
-
-DAY_MS = 86_400_000
+from storyline.posts.times import DAY_MS
 
 
 class Locating(NamedTuple):

@@ -11,7 +11,7 @@ DateOrder = Literal["dmy", "mdy"]
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _NAIVE_EPOCH = datetime(1970, 1, 1)
 _MILLISECOND = timedelta(milliseconds=1)
-_DAY_MS = 86_400_000
+DAY_MS = 86_400_000
 _END_MS = 253_402_300_800_000  # the year 10000
 _START_MS = -62_135_596_800_000  # the year 1
 _TWITTER_EPOCH_MS = 1_288_834_974_657
@@ -42,6 +42,10 @@ def parse_time(value: str | float | None) -> int | None:
     except (ValueError, ArithmeticError):
         pass
     raise Refused("bad_time", f"can't read the time {value!r}; write it like 2015-04-30T21:30:00Z")
+
+
+def moment_of(time_ms: int) -> datetime:
+    return _EPOCH + time_ms * _MILLISECOND
 
 
 def format_time(time_ms: int) -> str:
@@ -127,7 +131,7 @@ def _zone_offset(name: str | None, offset: int | None) -> int:
 
 def _from_number(number: float) -> int:
     if 20_000 <= number < 80_000:  # a spreadsheet's days, from 1954 to 2119
-        return round((number - _SPREADSHEET_DAYS_TO_1970) * _DAY_MS / 1000) * 1000
+        return round((number - _SPREADSHEET_DAYS_TO_1970) * DAY_MS / 1000) * 1000
     if 19_000_101 <= number <= 21_001_231 or 19e12 <= number <= 21e12:  # 20150430, 20150430213000
         digits = str(int(number))
         return _milliseconds(datetime.fromisoformat(f"{digits[:8]}T{digits[8:] or '00'}"))

@@ -15,6 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from storyline.arrays import Floats, Hashes, Ids, Longs, Rows, Singles, kernel, light_kernel
+from storyline.posts.times import DAY_MS
 from storyline.stories.index import Pairs
 
 INCOHERENT = -1000.0  # added for a hop without a post, or whose post disagrees with the one before
@@ -24,7 +25,6 @@ _BRIDGES = 48  # two-hop chains scored
 _REACH = 24  # partners of each end tried for three hops
 _LONGER = 16  # three-hop chains scored
 _FULL_NORM = 10.0  # squared; that of ten average words, so that a word or two is no subject
-_DAY_MS = 86_400_000
 _UNRELATED = 0.002  # the agreement of posts with nothing in common
 _ONE_WORD = 0.75  # the part of the weightiest shared word that is put down to luck
 _SAME_TEXT = 0.95  # one text twice is a template, sent to one account after another
@@ -228,7 +228,7 @@ def _extend(subjects: Subjects, bridge: int, sample: _Sample, step: int, k: int,
     sample.previous[step, k], sample.agreements[step, k] = -1, 1.0
     for j in range(earlier):
         before = sample.entries[step - 1, j]
-        days = min(abs(subjects.times[posts[entry]] - subjects.times[posts[before]]) / _DAY_MS, 3650.0)
+        days = min(abs(subjects.times[posts[entry]] - subjects.times[posts[before]]) / DAY_MS, 3650.0)
         subject = _subject(sample, step, j, k, topical * merits[before])
         agreement = (subject + _UNRELATED) / np.sqrt(1 + days / costs.patience)
         mean += sample.means[step - 1, j] * agreement / earlier

@@ -16,16 +16,7 @@ def direct_of(quoting: Quoting, start: int, end: int) -> Direct:
     view = quoting.view
     starts, ends = view.index.by_entity.row(start), view.index.by_entity.row(end)
     linked = distinct(joined([common(starts, ends), _reposted(quoting, start, end)], np.int32))
-    spelled_starts, spelled_ends = quoting.remembered(_spelled, start), quoting.remembered(_spelled, end)
-    spelled = [
-        common(starts, spelled_ends),
-        common(spelled_starts, ends),
-        common(spelled_starts, spelled_ends),
-    ]
-    if _overlap(quoting, start, end):
-        spelled = []
-    by_text = np.setdiff1d(joined(spelled, np.int32), linked, assume_unique=True)
-    by_text.sort()
+    by_text = np.sort(np.setdiff1d(_spelling_both(quoting, start, end), linked, assume_unique=True))
     quotes = [quoting.quote(post) for post in quoting.best(linked, start, end, _SHOWN)]
     if len(quotes) < _SHOWN:
         quotes += [
@@ -39,6 +30,16 @@ def _reposted(quoting: Quoting, start: int, end: int) -> Ids:
     ends = (reposts.reposters == start) & (reposts.authors == end)
     ends |= (reposts.reposters == end) & (reposts.authors == start)
     return reposts.posts.compress(ends)
+
+
+def _spelling_both(quoting: Quoting, start: int, end: int) -> Ids:
+    """The posts that have both ends, at least one of them by its words alone."""
+    if _overlap(quoting, start, end):
+        return NO_IDS
+    by_entity = quoting.view.index.by_entity
+    starts, ends = quoting.remembered(_spelled, start), quoting.remembered(_spelled, end)
+    parts = common(by_entity.row(start), ends), common(starts, by_entity.row(end)), common(starts, ends)
+    return joined(parts, np.int32)
 
 
 def _spelled(quoting: Quoting, number: int) -> Ids:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from storyline.arrays import Ids, Longs, common, distinct, joined, light_kernel
 from storyline.graph.features import Kind, value_of
 from storyline.graph.table import Part, PostTable
-from storyline.graph.whereabouts import DAY_MS
+from storyline.posts.times import DAY_MS
 from storyline.stories.messages import Evidence, Hop, Quote
 from storyline.stories.quoting import Quoting
 from storyline.stories.sharing import Shared, posts_at, posts_linking, shared_by

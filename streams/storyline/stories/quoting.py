@@ -1,7 +1,6 @@
 """Turns a view's numbers for posts and entities into what a reply shows."""
 
 from collections.abc import Callable, Sequence
-from datetime import UTC, datetime, timedelta
 from typing import Any, Concatenate, Literal, ParamSpec, TypeVar
 
 import numpy as np
@@ -9,6 +8,7 @@ import numpy as np
 from storyline.arrays import Ids
 from storyline.entities.names import Entity
 from storyline.graph.observations import Observation
+from storyline.posts.times import moment_of
 from storyline.stories.directory import Directory
 from storyline.stories.index import merits_of
 from storyline.stories.messages import EntityInfo, Quote
@@ -18,7 +18,6 @@ P = ParamSpec("P")
 T = TypeVar("T")
 ReadPost = Callable[[int], Observation]  # by slot
 
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _ALIASES_SHOWN = 8
 _CANDIDATES = 256
 _REMEMBERED = 50_000
@@ -68,7 +67,7 @@ class Quoting:
         said = observation.post
         return Quote(
             id=observation.key,
-            time=None if said.time_ms is None else _EPOCH + timedelta(milliseconds=said.time_ms),
+            time=None if said.time_ms is None else moment_of(said.time_ms),
             author=said.author,
             text=said.text,
             reposted_by=said.reposted_by,

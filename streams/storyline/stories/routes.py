@@ -61,12 +61,12 @@ def dispersion(quoting: Quoting, chain: list[int]) -> float | None:
     apart = sum(
         1 / (size + i - j)
         for i, j in combinations(range(size), 2)
-        if j - i > 1 and quoting.remembered(_link, chain[i], chain[j]) < levels[len(levels) // 2]
+        if j - i > 1 and quoting.remembered(link_of, chain[i], chain[j]) < levels[len(levels) // 2]
     )
     return max(1 - apart / (size - 2), 0.0)
 
 
-def _link(quoting: Quoting, left: int, right: int) -> float:
+def link_of(quoting: Quoting, left: int, right: int) -> float:
     return float(terms(quoting.view.network.w, left, right)[1].sum())
 
 
