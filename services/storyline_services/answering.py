@@ -12,8 +12,8 @@ from concurrent.futures import ThreadPoolExecutor
 import msgspec
 
 from storyline import metrics
+from storyline.store.desk import Desk
 from storyline.stories.messages import Reply, Request, Unbuilt, read_request
-from storyline_services.desk import Desk
 
 MAX_REPLY_BYTES = 4_000_000
 MAX_SLOW = 2000

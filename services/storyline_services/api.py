@@ -1,21 +1,20 @@
 """The HTTP API, for programs on this machine."""
 
 import threading
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from typing import Any
 from urllib.parse import urlsplit
 
 import msgspec
-from fastapi import FastAPI, HTTPException, Request, Response
-from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from fastapi import APIRouter, FastAPI, HTTPException, Request, Response
 from starlette.concurrency import run_in_threadpool
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from storyline import metrics
 from storyline.errors import StorylineError
 from storyline.kafka.bundles import bundled
 from storyline.posts.limits import MAX_MESSAGE_BYTES
 from storyline.processors.publish import Publisher
+from storyline.settings import Settings
 from storyline.store.folder import Folder
 from storyline.stories.messages import (
     MAX_REQUEST_BYTES,
@@ -33,9 +32,13 @@ _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 _HTTP_STATUS = {"bad_request": 400, "not_ready": 503}
 
 
-def http_app(answering: Answering, folder: Folder, publisher: Publisher) -> ASGIApp:
+def http_app(
+    settings: Settings, answering: Answering, publisher: Publisher, routers: Sequence[APIRouter]
+) -> ASGIApp:
     app = FastAPI(title="Storyline", openapi_url=None)
-    desk, registry, publishing = answering.desk, metrics.registry(), threading.Lock()
+    desk, folder, publishing = answering.desk, Folder(settings.data), threading.Lock()
+    for router in routers:
+        app.include_router(router)
 
     @app.post("/api/stories")
     async def stories(request: Request) -> Response:
@@ -80,10 +83,6 @@ def http_app(answering: Answering, folder: Folder, publisher: Publisher) -> ASGI
                 stored, snapshot=served, current=stored.current and served == stored.snapshot
             )
         )
-
-    @app.get("/metrics")
-    def scrape() -> Response:
-        return Response(generate_latest(registry), media_type=CONTENT_TYPE_LATEST)
 
     return _local_only(app)
 

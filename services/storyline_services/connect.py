@@ -5,9 +5,9 @@ from contextlib import closing, contextmanager
 
 from storyline.errors import StorylineError
 from storyline.settings import Settings
+from storyline.store.desk import Desk
 from storyline.store.folder import Folder
 from storyline.stories.messages import Reply, Request
-from storyline_services.desk import Desk
 from storyline_services.http_client import HttpClient
 
 Warn = Callable[[str], None]

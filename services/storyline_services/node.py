@@ -122,6 +122,8 @@ def running_node(settings: Settings, *, until_idle: bool) -> Iterator[Node]:
         parse_weights(settings.weights)
     except ValueError as error:
         raise StorylineError(f"Bad setting: {error}.") from None
+    if settings.host != "127.0.0.1" and not settings.token:
+        raise StorylineError(f"To listen on {settings.host}, set STORYLINE_TOKEN.")
     with ExitStack() as stack:
         stateful = roles != ["extract"]
         if stateful:
@@ -130,7 +132,7 @@ def running_node(settings: Settings, *, until_idle: bool) -> Iterator[Node]:
         scratch = Path(stack.enter_context(TemporaryDirectory(prefix="storyline-")))
         os.environ["PROMETHEUS_MULTIPROC_DIR"] = str(scratch)
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-        listener = _listen(settings.port) if "serve" in roles else None
+        listener = _listen(settings.host, settings.port) if "serve" in roles else None
         node = Node(
             settings, stack.enter_context(open_cluster(settings.brokers, settings.topic_prefix)), roles
         )
@@ -169,12 +171,12 @@ def _roles(settings: Settings, until_idle: bool) -> list[str]:
     return [role for role in ROLES if role in wanted] + ["fetch"] * settings.fetch
 
 
-def _listen(port: int | None) -> socket.socket:
+def _listen(host: str, port: int | None) -> socket.socket:
     try:
-        return socket.create_server(("127.0.0.1", USUAL_PORT if port is None else port))
+        return socket.create_server((host, USUAL_PORT if port is None else port))
     except OSError as error:
         if port is None:
-            return _listen(0)
+            return _listen(host, 0)
         raise StorylineError(f"Can't listen on port {port}: {os.strerror(error.errno or 0)}.") from None
 
 
@@ -183,5 +185,5 @@ def _serve_metrics(port: int) -> None:
 
     from storyline import metrics
 
-    _listen(port).close()  # for its message, if the port is taken
+    _listen("127.0.0.1", port).close()  # for its message, if the port is taken
     start_http_server(port, "127.0.0.1", metrics.registry())

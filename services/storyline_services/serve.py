@@ -14,11 +14,12 @@ from storyline.errors import StorylineError
 from storyline.kafka.cluster import Cluster
 from storyline.processors.publish import Publisher
 from storyline.settings import Settings
+from storyline.store.desk import Desk
 from storyline.store.folder import SNAPSHOT_FORMAT, Folder
 from storyline_services.agent import query_app
 from storyline_services.answering import Answering
 from storyline_services.api import http_app
-from storyline_services.desk import Desk
+from storyline_services.health import health_router
 
 _WATCH_S = 0.05
 _STOP_S = 5
@@ -52,7 +53,8 @@ async def _serve(
     await asyncio.to_thread(refresh)
     answering = Answering(desk)
     counted_here = settings.roles is None or "count" in settings.roles
-    app = http_app(answering, folder, Publisher(cluster, folder if counted_here else None, tick))
+    publisher = Publisher(cluster, folder if counted_here else None, tick)
+    app = http_app(settings, answering, publisher, [health_router()])
     server = _Server(
         uvicorn.Config(
             app, lifespan="off", log_config=None, access_log=False, ws="none", timeout_keep_alive=600

@@ -30,11 +30,13 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
         Meta(pattern=r"^[A-Za-z0-9._-]*$", description="Put before the names of topics and consumer groups."),
     ] = ""
     roles: Annotated[str | None, Meta(description=f"Some of {','.join(ROLES)}. By default, all.")] = None
+    host: Annotated[
+        str, Meta(min_length=1, description="The address for HTTP. Any but loopback needs a token.")
+    ] = "127.0.0.1"
+    token: Annotated[str | None, Meta(description="What HTTP clients must give as a bearer token.")] = None
     port: Annotated[
         Annotated[int, Meta(ge=0, le=65535)] | None,
-        Meta(
-            description=f"For HTTP on loopback. By default {USUAL_PORT}, or any free port if that is taken."
-        ),
+        Meta(description=f"For HTTP. By default {USUAL_PORT}, or any free port if that is taken."),
     ] = None
     extractors: Annotated[int, Meta(ge=1, le=64, description="How many extract processes to run.")] = min(
         os.cpu_count() or 1, 2

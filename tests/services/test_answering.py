@@ -3,9 +3,9 @@ import json
 import threading
 
 from storyline.settings import Settings
+from storyline.store.desk import Desk
 from storyline.stories import views
 from storyline_services.answering import Answering
-from storyline_services.desk import Desk
 from tests.memory import Memory
 
 WORDS = [f"word{number}" for number in range(views.MAX_WAITING + 1)]

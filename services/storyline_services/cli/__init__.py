@@ -7,7 +7,17 @@ import sys
 import typer
 
 from storyline.errors import StorylineError
-from storyline_services.cli import asking, correcting, feeding, looking, running
+from storyline_services.cli import (
+    asking,
+    correcting,
+    exporting,
+    feeding,
+    locating,
+    looking,
+    running,
+    similar,
+    subjects,
+)
 
 app = typer.Typer(
     help="Tells how two people or organisations are connected in a stream of posts.",
@@ -16,24 +26,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (
-    running.demo,
-    running.run,
-    feeding.publish,
-    asking.tell,
-    looking.entities,
-    looking.posts,
-    looking.clusters,
-    looking.expand,
-    correcting.merge,
-    correcting.split,
-    correcting.hide,
-    correcting.show,
-    feeding.inspect,
-    looking.status,
-    looking.rejected,
-):
-    app.command()(command)
+for module in (running, feeding, asking, looking, subjects, similar, locating, exporting, correcting):
+    for command in module.COMMANDS:
+        app.command()(command)
 
 
 def main() -> None:

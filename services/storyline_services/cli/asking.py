@@ -82,3 +82,6 @@ def tell(
     with storyteller(settings, warn) as ask:
         reply = ask(request)
     present(reply, draw_reply(reply, unfold=unfold or route != "auto" or bool(via)), as_json=as_json)
+
+
+COMMANDS = (tell,)

@@ -162,3 +162,6 @@ def _await_snapshot(folder: Folder) -> bool:
                 return True
         time.sleep(0.05)
     return bool(not running and (built := folder.newest()) and built.revision >= revision)
+
+
+COMMANDS = (merge, split, hide, show)

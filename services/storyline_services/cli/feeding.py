@@ -121,3 +121,6 @@ def inspect(
                     sys.stdout.buffer.write(encode_record(record) + b"\n")
 
     raise typer.Exit(0 if inputs.use_files(print_file) else 1)
+
+
+COMMANDS = (publish, inspect)

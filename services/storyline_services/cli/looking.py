@@ -170,3 +170,6 @@ def rejected(settings: Settings, as_json: AsJson = False) -> None:
                 print_json(row)
             else:
                 print(printable(f"{row['origin']}:{row['line']}: {row['reason']}: {row['record'][:80]}"))
+
+
+COMMANDS = (entities, posts, clusters, expand, status, rejected)

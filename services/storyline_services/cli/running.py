@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 UntilIdle = Annotated[bool, typer.Option("--until-idle", help="Exit once everything is in a snapshot.")]
 
 
-@with_settings(*PLACE, *PIPELINE, "roles", "port", "build_interval", "view_memory_mb")
+@with_settings(*PLACE, *PIPELINE, "roles", "host", "token", "port", "build_interval", "view_memory_mb")
 def run(
     settings: Settings,
     files: Annotated[list[str] | None, typer.Argument(metavar="[FILE...]", help="To publish first.")] = None,
@@ -126,3 +126,6 @@ def _serve(node: "Node") -> None:
     with suppress(KeyboardInterrupt):
         say(f"Running {', '.join(node.roles)}{f' on {node.url}' if node.url else ''}. Ctrl-C stops it.")
         node.wait(lambda: False)
+
+
+COMMANDS = (demo, run)

@@ -32,6 +32,7 @@ class Desk:
     def __init__(self, settings: Settings) -> None:
         self._settings, self._folder = settings, Folder(settings.data)
         self.teller: Teller | None = None
+        self.excuse = "There is no snapshot yet: publish some posts first."  # while there is no teller
 
     def refresh(self, *, warm: bool = False) -> bool:
         """Swaps in a newer snapshot if there is one. With `warm`, no request waits for code to load."""
@@ -67,9 +68,7 @@ class Desk:
     def _ask(self, ask: Callable[["Teller"], Answer], kind: type[Answer], **fields: Any) -> Answer:
         teller = self.teller
         if teller is None:
-            return kind(
-                status="not_ready", message="There is no snapshot yet: publish some posts first.", **fields
-            )
+            return kind(status="not_ready", message=self.excuse, **fields)
         try:
             return ask(teller)
         except Refusal as refusal:

@@ -1,0 +1,3 @@
+"""`storyline locate`."""
+
+COMMANDS = ()

@@ -1,0 +1,3 @@
+"""`storyline topics`."""
+
+COMMANDS = ()
