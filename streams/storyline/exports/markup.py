@@ -1,0 +1,37 @@
+"""Fills the templates. Every value is escaped, and loses the characters that XML forbids."""
+
+import re
+from collections.abc import Sequence
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from storyline.exports import outline
+from storyline.posts.permalinks import permalink
+from storyline.stories import wording
+from storyline.stories.messages import EntityInfo
+
+
+def pieces_of(text: str, entities: Sequence[EntityInfo]) -> list[tuple[str, bool]]:
+    """The whole text in pieces, each with whether it names one of the entities."""
+    pieces = re.split(wording.names_pattern(entities), text)
+    return [(piece, at % 2 == 1) for at, piece in enumerate(pieces) if piece]
+
+
+def render(template: str, **values: object) -> str:
+    return _templates.get_template(template).render(values)
+
+
+def _legal(value: object) -> object:
+    return wording.UNPRINTABLE.sub(" ", value) if type(value) is str else value
+
+
+_templates = Environment(
+    loader=PackageLoader("storyline.exports"),
+    autoescape=True,
+    finalize=_legal,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_templates.globals.update(wording=wording, outline=outline, permalink=permalink, pieces_of=pieces_of)

@@ -1,0 +1,141 @@
+"""A reply as SVG: each chain runs down the page, so that any number of hops and any name will fit.
+
+●  Helena Marsh          a stop
+│  are named together    a rail, dashed if no post links its ends
+│  “Helena Marsh has…”   lines
+●  Victor Alden
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+from rich.cells import cell_len
+
+from storyline.exports import outline
+from storyline.exports.markup import pieces_of, render
+from storyline.stories import wording
+from storyline.stories.messages import EntityInfo, Quote, Reply, Story
+
+_WIDTH, _MARGIN, _INDENT = 720, 36, 28
+_LONGEST_QUOTE = 280
+_DIRECT_SHOWN = 2
+_WORDS = re.compile(r"\S+ ?")
+# Widths in ems, on the wide side for Helvetica and Arial. Any other column takes `_USUAL_EMS`.
+_EMS = {
+    character: ems
+    for ems, characters in (
+        (0.29, " !'(),./:;I[]fijlt|’·"),
+        (0.35, "-r“”"),
+        (0.57, "#0123456789_abcdeghknopqsuvxyz"),
+        (0.74, "&ABCDEFGHJKLNOPQRSTUVXYZw"),
+        (1.02, "%@MWm—…→ЖШЩЮжшщю"),
+    )
+    for character in characters
+}
+_USUAL_EMS = 0.68
+_BOLD = 1.1
+
+
+class _Style(NamedTuple):
+    name: str
+    size: int
+    bold: bool = False
+
+
+_TITLE, _HEADING, _NAME = _Style("ink", 26, True), _Style("ink", 18, True), _Style("ink", 16, True)
+_PLAIN, _SMALL, _WARNING = _Style("ink", 14), _Style("muted", 12), _Style("warning", 13, True)
+
+
+class _Line(NamedTuple):
+    x: int
+    y: int
+    style: _Style
+    pieces: list[tuple[str, bool]]  # each with whether it is a name
+
+
+class _Canvas:
+    def __init__(self) -> None:
+        self.y = _MARGIN - 10
+        self.lines: list[_Line] = []
+        self.stops: list[int] = []
+        self.rails: list[tuple[int, int, outline.Step]] = []
+
+    def write(
+        self, text: str, style: _Style, *, gap: int = 0, indent: int = 0, names: Sequence[EntityInfo] = ()
+    ) -> None:
+        text, x, start = wording.printable(text), _MARGIN + indent, 0
+        named = [is_name for piece, is_name in pieces_of(text, names) for _ in piece]
+        self.y += gap
+        for line in _wrapped(text, (_WIDTH - _MARGIN - x) / style.size / (_BOLD if style.bold else 1)):
+            self.y += round(style.size * 1.4)
+            runs = groupby(zip(line, named[start:], strict=False), key=lambda pair: pair[1])
+            pieces = [("".join(character for character, _ in run), is_name) for is_name, run in runs]
+            self.lines.append(_Line(x, self.y, style, pieces))
+            start += len(line)
+
+
+def picture_of(reply: Reply) -> str:
+    canvas = _Canvas()
+    canvas.write(outline.title_of(reply), _TITLE)
+    for notice in outline.notices_of(reply):
+        canvas.write(notice, _WARNING, gap=6)
+    direct = reply.direct.posts[:_DIRECT_SHOWN]
+    if reply.direct.count:
+        canvas.write(wording.directness_of(reply.direct), _HEADING, gap=20)
+        for quote in direct:
+            _draw_quote(canvas, quote, reply.ends, indent=0)
+    for story, unfolded in outline.stories_shown(reply):
+        if unfolded:
+            _draw_story(canvas, story, direct if len(story.hops) == 1 else [])
+    canvas.write(outline.CAUTION if reply.stories else "", _SMALL, gap=28)
+    canvas.write(outline.source_of(reply), _SMALL)
+    return render(
+        "picture.svg", reply=reply, canvas=canvas, width=_WIDTH, height=canvas.y + _MARGIN, x=_MARGIN + 7
+    )
+
+
+def _draw_story(canvas: _Canvas, story: Story, quoted: list[Quote]) -> None:
+    canvas.write(outline.heading_of(story), _HEADING, gap=20)
+    if not quoted:
+        canvas.write(wording.chance_of(story), _PLAIN._replace(name="muted"))
+    _draw_stop(canvas, story.entities[0])
+    for step in outline.steps_of(story):
+        ends = [step.left, step.right]
+        canvas.write("Weakest link" * step.weakest, _WARNING, gap=10, indent=_INDENT)
+        canvas.write(wording.relation_of(step.hop, *ends), _PLAIN, indent=_INDENT)
+        canvas.write(wording.reasons_of(step.hop, ends), _SMALL, indent=_INDENT)
+        if step.hop.quote and step.hop.quote not in quoted:
+            _draw_quote(canvas, step.hop.quote, ends, indent=_INDENT + 14)
+        _draw_stop(canvas, step.right)
+        canvas.rails.append((canvas.stops[-2], canvas.stops[-1], step))
+
+
+def _draw_stop(canvas: _Canvas, entity: EntityInfo) -> None:
+    canvas.stops.append(canvas.y + 14 + _NAME.size)
+    canvas.write(entity.name, _NAME, gap=14, indent=_INDENT)
+    canvas.write(outline.standing_of(entity), _SMALL, indent=_INDENT)
+
+
+def _draw_quote(canvas: _Canvas, quote: Quote, ends: list[EntityInfo], *, indent: int) -> None:
+    text = wording.shortened(wording.printable(quote.text), _LONGEST_QUOTE)
+    canvas.write(text and f"“{text}”", _PLAIN, gap=8, indent=indent, names=ends)
+    canvas.write(wording.credit_of(quote, with_id=False), _SMALL, indent=indent)
+
+
+def _wrapped(text: str, room_ems: float) -> Iterator[str]:
+    """Lines that join up to the text. SVG wraps nothing itself. A word is broken only if no line holds it."""
+    line, used = "", 0.0
+    for word in _WORDS.findall(text):
+        for part in [word] if _ems(word) <= room_ems else word:
+            if used + _ems(part) > room_ems:
+                yield line
+                line, used = "", 0.0
+            line, used = line + part, used + _ems(part)
+    if line:
+        yield line
+
+
+def _ems(text: str) -> float:
+    return sum(_EMS.get(character) or cell_len(character) * _USUAL_EMS for character in text)

@@ -1,0 +1,75 @@
+"""A reply as CSV for a spreadsheet: a row for each post that it quotes."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+
+from storyline.exports.outline import steps_of
+from storyline.posts.permalinks import permalink
+from storyline.stories.messages import Evidence, Quote, Reply
+from storyline.stories.wording import label, printable, stories_in
+
+Row = dict[str, str | float | None]
+
+_COLUMNS = (
+    *("story", "route", "hop", "from", "to", "relation", "evidence", "value", "count", "share"),
+    *("time_utc", "author", "text", "url", "post", "chance", "similarity", "strength", "weakest"),
+)
+_BYTE_ORDER_MARK = "\ufeff"  # without it, Excel reads UTF-8 as the local code page
+_FORMULA = re.compile(r"[=+\-@＝＋－＠]")
+_LONGEST_CELL = 32_000  # Excel spills what is past 32,767 into a new row
+
+
+def sheet_of(reply: Reply) -> str:
+    sheet = io.StringIO()
+    writer = csv.DictWriter(sheet, _COLUMNS)
+    writer.writeheader()
+    writer.writerows({column: _cell(value) for column, value in row.items()} for row in _rows(reply))
+    return _BYTE_ORDER_MARK + sheet.getvalue()
+
+
+def _rows(reply: Reply) -> Iterator[Row]:
+    for quote in reply.direct.posts:
+        ends: Row = {"from": reply.ends[0].name, "to": reply.ends[-1].name}
+        yield {"route": "direct", "count": reply.direct.count, **ends, **_post(quote)}
+    for number, (story, _) in enumerate(stories_in(reply), 1):
+        for step in steps_of(story):
+            hop: Row = {
+                "story": number,
+                "route": story.route,
+                "hop": step.number,
+                "from": step.left.name,
+                "to": step.right.name,
+                "relation": step.hop.relation,
+                "chance": story.chance,
+                "similarity": step.hop.similarity,
+                "strength": step.hop.strength,
+                "weakest": step.weakest,
+            }
+            for evidence in step.hop.evidence:
+                for post in map(_post, evidence.posts) if evidence.posts else [{}]:
+                    yield hop | _evidence(evidence) | post
+
+
+def _evidence(evidence: Evidence) -> Row:
+    value = evidence.value or ", ".join(map(label, evidence.followers))
+    return {"evidence": evidence.kind, "value": value, "count": evidence.count, "share": evidence.share}
+
+
+def _post(quote: Quote) -> Row:
+    return {
+        "time_utc": f"{quote.time:%Y-%m-%d %H:%M:%S}" if quote.time else None,
+        "author": quote.author,
+        "text": quote.text,
+        "url": permalink(quote.id, quote.author),
+        "post": f"post:{quote.id}",  # as `avoid` takes it; Excel would round a bare id to 15 digits
+    }
+
+
+def _cell(value: str | float | None) -> str | float | None:
+    """One line, so that no tab or return leads it, and behind an apostrophe if it could be a formula."""
+    if not isinstance(value, str):
+        return value
+    text = printable(value)[:_LONGEST_CELL]
+    return f"'{text}" if _FORMULA.match(text) else text
