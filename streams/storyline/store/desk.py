@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from storyline.settings import Settings
 from storyline.store.folder import Folder
 from storyline.stories.messages import (
+    Activity,
+    ActivityQuery,
     ClusterQuery,
     EntityList,
     EntityQuery,
@@ -13,6 +15,9 @@ from storyline.stories.messages import (
     Outcome,
     PostPage,
     PostQuery,
+    PrefixQuery,
+    ProposalQuery,
+    Proposals,
     Refusal,
     Reply,
     Request,
@@ -42,7 +47,7 @@ class Desk:
         from storyline.store.snapshots import open_teller
 
         teller = open_teller(self._folder, built, view_memory_mb=self._settings.view_memory_mb)
-        if warm and len(top := teller.entities(EntityQuery(limit=2)).entities) == 2:
+        if warm and len(top := teller.suggestions(PrefixQuery(limit=2)).entities) == 2:
             teller.tell(Request(top[0].id, top[1].id))
         self.teller = teller
         return True
@@ -55,6 +60,15 @@ class Desk:
 
     def entities(self, query: EntityQuery) -> EntityList:
         return self._ask(lambda teller: teller.entities(query), EntityList)
+
+    def suggestions(self, query: PrefixQuery) -> EntityList:
+        return self._ask(lambda teller: teller.suggestions(query), EntityList)
+
+    def proposals(self, query: ProposalQuery) -> Proposals:
+        return self._ask(lambda teller: teller.proposals(query), Proposals)
+
+    def activity(self, query: ActivityQuery) -> Activity:
+        return self._ask(lambda teller: teller.activity(query), Activity)
 
     def posts(self, query: PostQuery) -> PostPage:
         return self._ask(lambda teller: teller.posts(query), PostPage)

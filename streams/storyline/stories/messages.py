@@ -8,6 +8,7 @@ from msgspec import Meta, Struct, field
 
 NOTABLE = 0.05
 MAX_REQUEST_BYTES = 65_536
+MAX_PROPOSALS = 6
 
 Route = Literal["auto", "coherent", "strongest", "epsilon"]
 Status = Literal["ok", "no_story", "unknown_entity", "ambiguous_entity", "not_ready", "bad_request"]
@@ -45,6 +46,22 @@ class PostQuery(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=T
 class EntityQuery(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     text: Annotated[str, Meta(max_length=1000)] = ""
     limit: Annotated[int, Meta(ge=0, le=1_000_000)] = 20
+
+
+class PrefixQuery(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    text: Annotated[str, Meta(max_length=1000)] = ""
+    limit: Annotated[int, Meta(ge=1, le=50)] = 8
+
+
+class ActivityQuery(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    entities: Annotated[tuple[Text, ...], Meta(max_length=10)] = ()
+    since: Text | None = None
+    until: Text | None = None
+    bins: Annotated[int, Meta(ge=2, le=1000)] = 100  # at most
+
+
+class ProposalQuery(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    limit: Annotated[int, Meta(ge=0, le=MAX_PROPOSALS)] = MAX_PROPOSALS
 
 
 class ClusterQuery(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -176,8 +193,22 @@ class Cluster(Struct, frozen=True):
 
 class Surroundings(Outcome, frozen=True, kw_only=True):
     entity: EntityInfo | None = None
+    aliases: tuple[str, ...] = ()  # all of them
     neighbours: list[Neighbour] = []
     clusters: list[Cluster] = []
+
+
+class Activity(Outcome, frozen=True, kw_only=True):
+    edges: list[datetime] = []  # one more than there are bins
+    counts: list[int] = []
+    by_entity: list[list[int]] = []
+    earlier: int = 0  # posts before the first bin
+    later: int = 0
+    undated: int = 0
+
+
+class Proposals(Outcome, frozen=True, kw_only=True):
+    stories: list[Story] = []
 
 
 class Refusal(Exception):

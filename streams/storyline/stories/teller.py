@@ -1,18 +1,22 @@
 """Answers requests from one snapshot. Kafka, HTTP and the command line all come here."""
 
-from functools import lru_cache, reduce
+from functools import cached_property, lru_cache, reduce
 from itertools import islice
 
 import numpy as np
+from msgspec.structs import replace
 
 from storyline.arrays import Ids, common
 from storyline.graph.features import KINDS, Kind
 from storyline.graph.observations import hash_key
+from storyline.stories.activity import activity_of
 from storyline.stories.direct import direct_of
 from storyline.stories.directory import Directory
 from storyline.stories.focus import expansion_of
 from storyline.stories.messages import (
     NOTABLE,
+    Activity,
+    ActivityQuery,
     ClusterQuery,
     Direct,
     EntityInfo,
@@ -21,6 +25,9 @@ from storyline.stories.messages import (
     Expanded,
     PostPage,
     PostQuery,
+    PrefixQuery,
+    ProposalQuery,
+    Proposals,
     Refusal,
     Reply,
     Request,
@@ -29,6 +36,8 @@ from storyline.stories.messages import (
     Surroundings,
     Unbuilt,
 )
+from storyline.stories.prefixes import Prefixes
+from storyline.stories.proposals import proposals_of
 from storyline.stories.quoting import ReadPost
 from storyline.stories.routes import Question, stories_of
 from storyline.stories.search import matching, phrase_in, with_phrase
@@ -48,7 +57,7 @@ class Teller:
     """Safe to share between threads. Each method raises `Refusal` in place of an answer."""
 
     def __init__(self, snapshot: Snapshot, info: SnapshotInfo, read: ReadPost, *, view_bytes: int) -> None:
-        self.info = info
+        self.info, self._snapshot = info, snapshot
         self._directory = Directory(snapshot.listing)
         self._views = Views(snapshot, self._directory, lru_cache(maxsize=4096)(read), budget_bytes=view_bytes)
         self._whole = self._views.whole
@@ -90,6 +99,18 @@ class Teller:
         found = found or self._directory.resembling(query.text, query.limit)
         return EntityList(snapshot=self.info, entities=[self._whole.describe(entity) for entity in found])
 
+    def suggestions(self, query: PrefixQuery) -> EntityList:
+        found = self._prefixes.starting(query.text, query.limit)
+        return EntityList(snapshot=self.info, entities=[self._whole.describe(entity) for entity in found])
+
+    def proposals(self, query: ProposalQuery) -> Proposals:
+        return Proposals(snapshot=self.info, stories=self._whole.remembered(proposals_of)[: query.limit])
+
+    def activity(self, query: ActivityQuery) -> Activity:
+        view, entities = self._whole.view, [self._find(name) for name in query.entities]
+        period = period_of(view.table, query.since, query.until)
+        return replace(activity_of(view, entities, period, query.bins), snapshot=self.info)
+
     def posts(self, query: PostQuery) -> PostPage:
         """Newest first. A hop's posts are those of the whole snapshot's hop that fall in the period."""
         table, index = self._whole.view.table, self._whole.view.index
@@ -120,9 +141,14 @@ class Teller:
         return Surroundings(
             snapshot=self.info,
             entity=self._whole.describe(entity),
+            aliases=self._whole.entity(entity).aliases,
             neighbours=neighbours_of(self._whole, entity, query.limit),
             clusters=clusters_of(self._whole, entity, query.layers, query.limit),
         )
+
+    @cached_property
+    def _prefixes(self) -> Prefixes:
+        return Prefixes(self._snapshot.listing)
 
     def _understand(self, request: Request) -> tuple[Scope, Question]:
         _check_route(request)

@@ -1,0 +1,43 @@
+"""The HTTP API, and the explorer page that uses it."""
+
+from collections.abc import Sequence
+from importlib.metadata import version
+
+from fastapi import APIRouter, FastAPI
+from starlette.requests import ClientDisconnect
+from starlette.types import ASGIApp
+
+from storyline.processors.publish import Publisher
+from storyline.settings import Settings
+from storyline.store.folder import Folder
+from storyline.stories.messages import Refusal
+from storyline_services.answering import Answering
+from storyline_services.api.asking import asking_router
+from storyline_services.api.guard import guarded
+from storyline_services.api.page import page_router
+from storyline_services.api.publishing import publishing_router
+from storyline_services.api.schemas import openapi_router
+from storyline_services.api.wire import abandoned_response, refusal_response
+
+
+def http_app(
+    settings: Settings, answering: Answering, publisher: Publisher, routers: Sequence[APIRouter]
+) -> ASGIApp:
+    app = FastAPI(
+        title="Storyline",
+        summary="Tells how two people or organisations are connected in a stream of posts.",
+        version=version("storyline"),
+        openapi_url=None,
+        exception_handlers={Refusal: refusal_response, ClientDisconnect: abandoned_response},
+        generate_unique_id_function=lambda route: route.name,
+    )
+    folder = Folder(settings.data)
+    for router in (
+        asking_router(answering, folder),
+        publishing_router(publisher, folder),
+        *routers,
+        openapi_router(app, needs_token=bool(settings.token)),
+        page_router(),
+    ):
+        app.include_router(router)
+    return guarded(app, settings.token)

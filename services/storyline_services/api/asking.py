@@ -1,0 +1,106 @@
+"""The routes that answer from the newest snapshot."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from fastapi import APIRouter, Request, Response
+from msgspec.structs import replace
+
+from storyline.store.folder import Folder
+from storyline.stories import messages
+from storyline.stories.messages import MAX_REQUEST_BYTES, Outcome, Reply
+from storyline_services.answering import Answering
+from storyline_services.api.schemas import described
+from storyline_services.api.wire import (
+    HTTP_STATUS,
+    Query,
+    json_response,
+    outcome_response,
+    read_body,
+    read_query,
+)
+from storyline_services.status import Status, status_of
+
+Answer = TypeVar("Answer", bound=Outcome)
+
+
+def asking_router(answering: Answering, folder: Folder) -> APIRouter:
+    router, desk = APIRouter(prefix="/api", tags=["questions"]), answering.desk
+
+    @router.post("/stories", **described(_or_refused(Reply), body=messages.Request))
+    async def stories(request: Request) -> Response:
+        """How two entities are connected, with the posts that show it."""
+        status, reply = await answering.answer(await read_body(request, MAX_REQUEST_BYTES), "http")
+        return Response(reply, HTTP_STATUS.get(status, 200), media_type="application/json")
+
+    @router.get("/suggestions", **described(_or_refused(messages.EntityList), query=messages.PrefixQuery))
+    async def suggestions(request: Request) -> Response:
+        """The most mentioned entities in whose names some word starts with the text."""
+        return outcome_response(desk.suggestions(read_query(request, messages.PrefixQuery)))
+
+    def look_up(
+        path: str, ask: Callable[[Query], Answer], query: type[Query], answer: type[Answer], about: str
+    ) -> None:
+        def endpoint(request: Request) -> Response:
+            return outcome_response(ask(read_query(request, query)))
+
+        router.get(path, name=path[1:], description=about, **described(_or_refused(answer), query=query))(
+            endpoint
+        )
+
+    look_up(
+        "/entities",
+        desk.entities,
+        messages.EntityQuery,
+        messages.EntityList,
+        "The entities with the text anywhere in a name, or else with a name like it.",
+    )
+    look_up(
+        "/posts",
+        desk.posts,
+        messages.PostQuery,
+        messages.PostPage,
+        "Posts by their words, their entities or the hop that they add to, newest first.",
+    )
+    look_up(
+        "/clusters",
+        desk.surroundings,
+        messages.ClusterQuery,
+        messages.Surroundings,
+        "An entity with all its aliases, its neighbours, and its cluster in each layer.",
+    )
+    look_up(
+        "/activity",
+        desk.activity,
+        messages.ActivityQuery,
+        messages.Activity,
+        "How many posts there are over time, in all and of some entities.",
+    )
+    look_up(
+        "/proposals",
+        desk.proposals,
+        messages.ProposalQuery,
+        messages.Proposals,
+        "Stories worth opening, for someone who has no question yet.",
+    )
+    look_up(
+        "/expansion",
+        desk.expansion,
+        messages.SeedQuery,
+        messages.Expanded,
+        "The terms of the subject that some seed words grow into.",
+    )
+
+    @router.get("/status", **described({200: Status}))
+    def status() -> Response:
+        """What became of the input, and which snapshot answers."""
+        served, stored = desk.teller.info if desk.teller else None, status_of(folder)
+        return json_response(
+            replace(stored, snapshot=served, current=stored.current and served == stored.snapshot)
+        )
+
+    return router
+
+
+def _or_refused(answer: type[Outcome]) -> dict[int, type[Outcome]]:
+    return {200: answer, 400: Outcome, 503: Outcome}

@@ -1,0 +1,128 @@
+"""The routes that take posts in: as JSON Lines, or as any file that `storyline publish` reads."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated, TypeVar
+
+import msgspec
+from fastapi import APIRouter, HTTPException, Request, Response
+from fastapi.responses import StreamingResponse
+from msgspec import Meta, Struct
+
+from storyline.errors import StorylineError
+from storyline.kafka.bundles import bundled
+from storyline.posts.limits import MAX_MESSAGE_BYTES
+from storyline.processors.publish import Publisher
+from storyline.store.folder import Folder
+from storyline.stories.messages import Outcome, Refusal, Text
+from storyline.tallies import Tallies
+from storyline_services.api.schemas import described
+from storyline_services.api.uploads import FileQuery, Upload, UploadReport, options_of
+from storyline_services.api.wire import Problem, json_response, read_body, read_query
+
+T = TypeVar("T")
+
+MAX_UPLOAD_BYTES = 32_000_000
+MAX_FILE_BYTES = 1_000_000_000
+_LINES, _MSGPACK = "application/x-ndjson", "application/msgpack"
+
+
+class LinesQuery(Struct, frozen=True):
+    origin: Text = "http"
+    first_line: Annotated[int, Meta(ge=0, le=2**53)] = 1
+
+
+def publishing_router(publisher: Publisher, folder: Folder) -> APIRouter:
+    router, thread = APIRouter(prefix="/api", tags=["publishing"]), ThreadPoolExecutor(1, "publish")
+
+    async def in_turn(work: Callable[[], T]) -> T:
+        """The publisher has one thread, so that no number of uploads takes a thread from a question."""
+        return await asyncio.wrap_future(thread.submit(work))
+
+    @router.post(
+        "/posts",
+        **described(
+            {200: Tallies | None, 400: Outcome, 413: Problem, 503: Problem},
+            query=LinesQuery,
+            body={_LINES: bytes},
+        ),
+    )
+    async def publish(request: Request) -> Response:
+        """Publishes a record a line. Answers once they are durable, with tallies if this node counts."""
+        query = read_query(request, LinesQuery)
+        body = await read_body(request, MAX_UPLOAD_BYTES)
+        records = _records(body, request.headers.get("content-type"), query.first_line)
+        try:
+            return json_response(await in_turn(lambda: publisher.publish(bundled(query.origin, records))))
+        except StorylineError as error:
+            raise HTTPException(503, str(error)) from None
+
+    @router.post(
+        "/files",
+        **described(
+            {200: {_LINES: UploadReport}, 400: Outcome, 413: Problem, 503: Problem},
+            query=FileQuery,
+            body={"application/octet-stream": bytes},
+        ),
+    )
+    async def publish_file(request: Request) -> Response:
+        """Publishes a file of any format. Each line of the answer is a report, and the last is `done`."""
+        query = read_query(request, FileQuery)
+        options, scratch = options_of(query), TemporaryDirectory(prefix="storyline-upload-")
+        path = Path(scratch.name, query.name)
+        try:
+            await _receive(request, path)
+        except BaseException:
+            scratch.cleanup()
+            raise
+
+        async def reports() -> AsyncIterator[bytes]:
+            with scratch:
+                upload = Upload(path, options, publisher, folder)
+                while not upload.report.done:
+                    await in_turn(upload.advance)
+                    yield msgspec.json.encode(upload.report) + b"\n"
+
+        return StreamingResponse(reports(), media_type=_LINES)
+
+    return router
+
+
+async def _receive(request: Request, path: Path) -> None:
+    too_large = HTTPException(
+        413, f"A file may have at most {MAX_FILE_BYTES:,} bytes. Compress it, or use `storyline publish`."
+    )
+    if int(request.headers.get("content-length", 0)) > MAX_FILE_BYTES:
+        raise too_large
+    try:
+        with path.open("wb") as file:
+            async for chunk in request.stream():
+                if file.tell() + len(chunk) > MAX_FILE_BYTES:
+                    raise too_large
+                await asyncio.to_thread(file.write, chunk)
+    except OSError as error:
+        raise HTTPException(503, f"Can't keep the file for reading: {error.strerror}.") from None
+
+
+def _records(body: bytes, media: str | None, first_line: int) -> list[tuple[int, bytes]]:
+    """Our own clients send MessagePack, in which each record keeps its line number."""
+    if len(body) > MAX_UPLOAD_BYTES:
+        raise HTTPException(413, f"An upload may have at most {MAX_UPLOAD_BYTES:,} bytes.")
+    if media == _MSGPACK:
+        records = _numbered(body)
+    else:
+        records = list(enumerate(body.removesuffix(b"\n").split(b"\n"), first_line))
+    for line, record in records:
+        if len(record) > MAX_MESSAGE_BYTES or b"\n" in record or abs(line) >= 2**63:
+            raise HTTPException(413, f"Line {line} must be one line of at most {MAX_MESSAGE_BYTES:,} bytes.")
+    return records
+
+
+def _numbered(body: bytes) -> list[tuple[int, bytes]]:
+    try:
+        return msgspec.msgpack.decode(body, type=list[tuple[int, bytes]])
+    except ValueError as error:
+        raise Refusal("bad_request", f"Expected pairs of a line number and a record: {error}.") from None
