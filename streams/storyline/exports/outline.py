@@ -3,8 +3,18 @@
 from itertools import pairwise
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from storyline.stories.messages import EntityInfo, Hop, Reply, Story
-from storyline.stories.wording import NOT_NOTABLE, ROUTES, label, minute_of, plural, stories_in
+from storyline.stories.wording import (
+    NOT_NOTABLE,
+    ROUTES,
+    minute_of,
+    plural,
+    relation_of,
+    stories_in,
+    suggestions_of,
+)
 
 CAUTION = "A story is a lead. It shows what posts say, not that what they say is true."
 
@@ -15,6 +25,11 @@ class Step(NamedTuple):
     right: EntityInfo
     hop: Hop
     weakest: bool
+
+    @property
+    def relation(self) -> str:
+        """Without handles, which stand beside the names already."""
+        return relation_of(self.hop, replace(self.left, handle=None), replace(self.right, handle=None))
 
 
 def steps_of(story: Story) -> list[Step]:
@@ -40,8 +55,7 @@ def title_of(reply: Reply) -> str:
 def notices_of(reply: Reply) -> list[str]:
     """What to know before reading any chain."""
     doubt = reply.stories and not reply.notable and f"{NOT_NOTABLE} Chance alone could explain what follows."
-    meant = reply.suggestions and f"Did you mean {' or '.join(map(label, reply.suggestions))}?"
-    return [notice for notice in (reply.message, meant, doubt, *reply.warnings) if notice]
+    return [notice for notice in (reply.message, suggestions_of(reply), doubt, *reply.warnings) if notice]
 
 
 def heading_of(story: Story) -> str:

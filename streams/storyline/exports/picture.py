@@ -21,6 +21,7 @@ from storyline.stories.messages import EntityInfo, Quote, Reply, Story
 _WIDTH, _MARGIN, _INDENT = 720, 36, 28
 _LONGEST_QUOTE = 280
 _DIRECT_SHOWN = 2
+_HOPS_AT_A_GLANCE = 3
 _WORDS = re.compile(r"\S+ ?")
 # Widths in ems, on the wide side for Helvetica and Arial. Any other column takes `_USUAL_EMS`.
 _EMS = {
@@ -79,8 +80,8 @@ class _Canvas:
 def picture_of(reply: Reply) -> str:
     canvas = _Canvas()
     canvas.write(outline.title_of(reply), _TITLE)
-    for notice in outline.notices_of(reply):
-        canvas.write(notice, _WARNING, gap=6)
+    for number, notice in enumerate(outline.notices_of(reply)):
+        canvas.write(notice, _SMALL if number else _WARNING, gap=4)
     direct = reply.direct.posts[:_DIRECT_SHOWN]
     if reply.direct.count:
         canvas.write(wording.directness_of(reply.direct), _HEADING, gap=20)
@@ -100,11 +101,13 @@ def _draw_story(canvas: _Canvas, story: Story, quoted: list[Quote]) -> None:
     canvas.write(outline.heading_of(story), _HEADING, gap=20)
     if not quoted:
         canvas.write(wording.chance_of(story), _PLAIN._replace(name="muted"))
+    if len(story.hops) > _HOPS_AT_A_GLANCE:
+        canvas.write(wording.chain_of(story), _PLAIN, gap=6, names=story.entities)
     _draw_stop(canvas, story.entities[0])
     for step in outline.steps_of(story):
         ends = [step.left, step.right]
         canvas.write("Weakest link" * step.weakest, _WARNING, gap=10, indent=_INDENT)
-        canvas.write(wording.relation_of(step.hop, *ends), _PLAIN, indent=_INDENT)
+        canvas.write(step.relation, _PLAIN, indent=_INDENT)
         canvas.write(wording.reasons_of(step.hop, ends), _SMALL, indent=_INDENT)
         if step.hop.quote and step.hop.quote not in quoted:
             _draw_quote(canvas, step.hop.quote, ends, indent=_INDENT + 14)

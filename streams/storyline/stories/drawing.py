@@ -28,8 +28,11 @@ class _Indented:
             yield Text(" " * self.indent) + line
 
 
-def draw_reply(reply: Reply, *, unfold: bool) -> Iterator[RenderableType]:
-    """Direct posts, then each story. Unless `unfold`, a chain that chance explains gets one line."""
+def draw_reply(reply: Reply, *, unfold: bool, hint: bool = True) -> Iterator[RenderableType]:
+    """Direct posts, then each story. Unless `unfold`, a chain that chance explains gets one line.
+
+    With `hint`, a last line names the flag that unfolds it.
+    """
     yield Text(" and ".join(f"{label(end)}, {plural(end.posts, 'post')}," for end in reply.ends)[:-1], "bold")
     for aliases in filter(None, map(wording.aliases_of, reply.ends)):
         yield Text(aliases, "dim")
@@ -48,7 +51,7 @@ def draw_reply(reply: Reply, *, unfold: bool) -> Iterator[RenderableType]:
         else:
             folded = True
             yield Text(f"\n{ROUTES[story.route]}: {chain_of(story)}\n  {chance_of(story)}", "dim")
-    if folded:
+    if folded and hint:
         route = " --route strongest" if len(reply.ends) > 1 else " --unfold"
         yield Text(f"  For its evidence, add{route}.", "dim")
     if reply.message:

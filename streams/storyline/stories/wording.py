@@ -4,7 +4,17 @@ import re
 from collections.abc import Iterator, Sequence
 from datetime import date, datetime
 
-from storyline.stories.messages import NOTABLE, Direct, EntityInfo, Evidence, Hop, Quote, Reply, Story
+from storyline.stories.messages import (
+    NOTABLE,
+    Direct,
+    EntityInfo,
+    Evidence,
+    Hop,
+    Outcome,
+    Quote,
+    Reply,
+    Story,
+)
 
 # Control characters would reach a terminal as commands, and direction overrides would reorder a quote.
 # XML forbids most of the former, and the last two ranges.
@@ -49,6 +59,11 @@ def minute_of(moment: datetime) -> str:
 def aliases_of(end: EntityInfo) -> str | None:
     aliases = [alias for alias in end.aliases if alias != f"@{end.handle}"][:_ALIASES_SHOWN]
     return printable(f"{end.name} stands for {', '.join(aliases)} too.") if aliases else None
+
+
+def suggestions_of(outcome: Outcome) -> str:
+    names = [label(each) for each in outcome.suggestions]
+    return f"Did you mean {_listed(names, 'or')}?" if names else ""
 
 
 def directness_of(direct: Direct) -> str:
@@ -142,5 +157,5 @@ def _shared(evidence: Evidence, ends: Sequence[EntityInfo]) -> str:
     return f"{'#' if evidence.kind == 'hashtag' else 'posts mentioning @'}{evidence.value}"
 
 
-def _listed(names: list[str]) -> str:
-    return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else names[0]
+def _listed(names: list[str], last: str = "and") -> str:
+    return f"{', '.join(names[:-1])} {last} {names[-1]}" if len(names) > 1 else names[0]
