@@ -29,6 +29,11 @@ class Answering:
 
     async def answer(self, body: bytes, interface: str) -> tuple[str, bytes]:
         """The reply's status, and the reply."""
+        reply, encoded = await self.reply(body, interface)
+        return reply.status, encoded
+
+    async def reply(self, body: bytes, interface: str) -> tuple[Reply, bytes]:
+        """The reply, and its JSON."""
         started = time.perf_counter()
         reply = read_request(body)
         if isinstance(reply, Request):
@@ -43,7 +48,7 @@ class Answering:
             encoded = msgspec.json.encode(reply)
         metrics.REQUESTS.labels(interface, reply.status).inc()
         metrics.REQUEST_SECONDS.labels(interface).observe(time.perf_counter() - started)
-        return reply.status, encoded
+        return reply, encoded
 
     async def _tell(self, request: Request) -> Reply:
         if self.desk.is_quick(request):

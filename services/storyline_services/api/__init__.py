@@ -13,6 +13,7 @@ from storyline.store.folder import Folder
 from storyline.stories.messages import Refusal
 from storyline_services.answering import Answering
 from storyline_services.api.asking import asking_router
+from storyline_services.api.exporting import exporting_router
 from storyline_services.api.guard import guarded
 from storyline_services.api.page import page_router
 from storyline_services.api.publishing import publishing_router
@@ -35,6 +36,7 @@ def http_app(
     for router in (
         asking_router(answering, folder),
         publishing_router(publisher, folder),
+        exporting_router(answering),
         *routers,
         openapi_router(app, needs_token=bool(settings.token)),
         page_router(),

@@ -10,6 +10,7 @@ from storyline.store.folder import Folder
 from storyline.stories import messages
 from storyline.stories.messages import MAX_REQUEST_BYTES, Outcome, Reply
 from storyline_services.answering import Answering
+from storyline_services.api.explaining import Explanation, explanation_of
 from storyline_services.api.schemas import described
 from storyline_services.api.wire import (
     HTTP_STATUS,
@@ -37,6 +38,14 @@ def asking_router(answering: Answering, folder: Folder) -> APIRouter:
     async def suggestions(request: Request) -> Response:
         """The most mentioned entities in whose names some word starts with the text."""
         return outcome_response(desk.suggestions(read_query(request, messages.PrefixQuery)))
+
+    @router.post(
+        "/explanations", **described(dict.fromkeys((200, 400, 503), Explanation), body=messages.Request)
+    )
+    async def explanations(request: Request) -> Response:
+        """The same reply as `/api/stories` gives, with its chance, relations and evidence in plain words."""
+        reply, _ = await answering.reply(await read_body(request, MAX_REQUEST_BYTES), "http")
+        return json_response(explanation_of(reply), HTTP_STATUS.get(reply.status, 200))
 
     def look_up(
         path: str, ask: Callable[[Query], Answer], query: type[Query], answer: type[Answer], about: str

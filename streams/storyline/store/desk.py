@@ -12,6 +12,8 @@ from storyline.stories.messages import (
     EntityList,
     EntityQuery,
     Expanded,
+    GraphFile,
+    GraphQuery,
     Outcome,
     PostPage,
     PostQuery,
@@ -78,6 +80,9 @@ class Desk:
 
     def surroundings(self, query: ClusterQuery) -> Surroundings:
         return self._ask(lambda teller: teller.surroundings(query), Surroundings)
+
+    def graph(self, query: GraphQuery) -> GraphFile:
+        return self._ask(lambda teller: teller.graph(query), GraphFile)
 
     def _ask(self, ask: Callable[["Teller"], Answer], kind: type[Answer], **fields: Any) -> Answer:
         teller = self.teller

@@ -1,10 +1,13 @@
 """Requests and replies, the same on Kafka, over HTTP and on the command line."""
 
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Annotated, Literal
 
 import msgspec
 from msgspec import Meta, Struct, field
+
+from storyline.exports import GraphFormat
 
 NOTABLE = 0.05
 MAX_REQUEST_BYTES = 65_536
@@ -70,6 +73,13 @@ class ClusterQuery(Struct, frozen=True, forbid_unknown_fields=True, omit_default
     limit: Annotated[int, Meta(ge=1, le=1000)] = 10
 
 
+class GraphQuery(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    entity: Text | None = None  # without one, the whole graph
+    hops: Annotated[int, Meta(ge=0, le=1000)] = 1
+    limit: Annotated[int, Meta(ge=1, le=2**31)] | None = None  # entities
+    format: GraphFormat = "graphml"
+
+
 class SeedQuery(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     seeds: Text
     limit: Annotated[int, Meta(ge=0, le=1000)] = 20
@@ -98,6 +108,7 @@ class Quote(Struct, frozen=True, gc=False):
     reposted_by: str | None = None  # where the author is unknown
     copies: int = 1  # the accounts that posted this same text
     match: Literal["entities", "text"] = "entities"
+    url: str | None = None  # of the original
 
 
 class Evidence(Struct, frozen=True, gc=False, omit_defaults=True):
@@ -209,6 +220,10 @@ class Activity(Outcome, frozen=True, kw_only=True):
 
 class Proposals(Outcome, frozen=True, kw_only=True):
     stories: list[Story] = []
+
+
+class GraphFile(Outcome, frozen=True, kw_only=True):
+    chunks: Iterable[bytes] = ()  # made as they are read, and only once
 
 
 class Refusal(Exception):

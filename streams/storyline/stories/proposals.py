@@ -6,7 +6,7 @@ from itertools import chain, islice, pairwise
 import numpy as np
 
 from storyline.graph.features import Kind
-from storyline.stories.coherence import Subjects, shared_posts
+from storyline.stories.coherence import shared_posts
 from storyline.stories.coherent import leads
 from storyline.stories.direct import direct_of
 from storyline.stories.messages import MAX_PROPOSALS, NOTABLE, Request, Story
@@ -40,10 +40,9 @@ def _different(stories: Iterator[Story]) -> Iterator[Story]:
 
 
 def _bridged(quoting: Quoting, starts: list[int]) -> Iterator[Story]:
-    """Those whose weaker hop has the most posts come first."""
     subjects = quoting.view.subjects
     chains = [each for start in starts for each in leads(subjects, start, NO_LIMITS._replace(indirect=True))]
-    for start, *_, end in sorted(chains, key=lambda each: -_fewest_posts(subjects, each))[:_TRIED]:
+    for start, *_, end in sorted(chains, key=lambda each: _rank(quoting, each))[:_TRIED]:
         for story in _told(quoting, start, end):
             if _is_convincing(story) and not direct_of(quoting, start, end).count:
                 yield story
@@ -62,8 +61,10 @@ def _is_convincing(story: Story) -> bool:
     )
 
 
-def _fewest_posts(subjects: Subjects, entities: list[int]) -> int:
-    return min(shared_posts(subjects, left, right) for left, right in pairwise(entities))
+def _rank(quoting: Quoting, entities: list[int]) -> tuple[bool, bool, int]:
+    """Names before bare accounts, and then by the posts of the weaker hop."""
+    fewest = min(shared_posts(quoting.view.subjects, left, right) for left, right in pairwise(entities))
+    return fewest < _LEAST_POSTS, any(quoting.entity(each).kind == "account" for each in entities), -fewest
 
 
 def _told(quoting: Quoting, start: int, end: int) -> list[Story]:

@@ -8,6 +8,7 @@ import numpy as np
 from storyline.arrays import Ids
 from storyline.entities.names import Entity
 from storyline.graph.observations import Observation
+from storyline.posts.permalinks import permalink
 from storyline.posts.times import moment_of
 from storyline.stories.directory import Directory
 from storyline.stories.index import merits_of
@@ -73,6 +74,7 @@ class Quoting:
             reposted_by=said.reposted_by,
             copies=int(self.view.index.copies[post]),
             match=match,
+            url=permalink(observation.key, said.author),
         )
 
     def best(self, posts: Ids, left: int, right: int, limit: int) -> list[int]:

@@ -7,6 +7,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from storyline.arrays import Ids, common
+from storyline.exports.graph import export_graph
 from storyline.graph.features import KINDS, Kind
 from storyline.graph.observations import hash_key
 from storyline.stories.activity import activity_of
@@ -23,6 +24,8 @@ from storyline.stories.messages import (
     EntityList,
     EntityQuery,
     Expanded,
+    GraphFile,
+    GraphQuery,
     PostPage,
     PostQuery,
     PrefixQuery,
@@ -145,6 +148,11 @@ class Teller:
             neighbours=neighbours_of(self._whole, entity, query.limit),
             clusters=clusters_of(self._whole, entity, query.layers, query.limit),
         )
+
+    def graph(self, query: GraphQuery) -> GraphFile:
+        around = self._find(query.entity) if query.entity else None
+        chunks = export_graph(self._snapshot, around, hops=query.hops, limit=query.limit, format=query.format)
+        return GraphFile(snapshot=self.info, chunks=chunks)
 
     @cached_property
     def _prefixes(self) -> Prefixes:

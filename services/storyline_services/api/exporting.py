@@ -1,0 +1,68 @@
+"""The routes that answer with a file."""
+
+import asyncio
+from typing import get_args
+
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import StreamingResponse
+from msgspec import Struct
+
+from storyline.exports import MEDIA_TYPES, GraphFormat, StoryFormat
+from storyline.exports.story import export_story
+from storyline.stories import messages
+from storyline.stories.messages import MAX_REQUEST_BYTES, GraphQuery, Outcome
+from storyline_services.answering import Answering
+from storyline_services.api.schemas import described
+from storyline_services.api.wire import HTTP_STATUS, json_response, read_body, read_query
+
+
+class StoryExportQuery(Struct, frozen=True, forbid_unknown_fields=True):
+    format: StoryFormat = "html"
+
+
+def exporting_router(answering: Answering) -> APIRouter:
+    router = APIRouter(prefix="/api/exports", tags=["exports"])
+
+    @router.post("/story", **described(_answers(StoryFormat), query=StoryExportQuery, body=messages.Request))
+    async def export_a_story(request: Request) -> Response:
+        """The reply to a request, as a file. If there is no story, the file says so."""
+        format = read_query(request, StoryExportQuery).format
+        reply, _ = await answering.reply(await read_body(request, MAX_REQUEST_BYTES), "http")
+        if reply.status not in ("ok", "no_story"):
+            return _refused(reply)
+        file = await asyncio.to_thread(export_story, reply, format)
+        return Response(file, headers=_saved_as(f"story.{format}"), media_type=MEDIA_TYPES[format])
+
+    @router.get("/graph", **described(_answers(GraphFormat), query=GraphQuery))
+    def export_the_graph(request: Request) -> Response:
+        """The whole graph, or what lies within some hops of an entity."""
+        query = read_query(request, GraphQuery)
+        graph = answering.desk.graph(query)
+        if graph.status != "ok":
+            return _refused(graph)
+        headers = _saved_as(f"graph.{query.format}")
+        return StreamingResponse(graph.chunks, headers=headers, media_type=MEDIA_TYPES[query.format])
+
+    return router
+
+
+def _answers(formats: object) -> dict[int, object]:
+    files: dict[str, object] = {MEDIA_TYPES[format].partition(";")[0]: bytes for format in get_args(formats)}
+    if "application/json" in files:
+        files["application/json"] = messages.Reply
+    return {200: files, 400: Outcome, 404: Outcome, 503: Outcome}
+
+
+def _refused(outcome: Outcome) -> Response:
+    """Never 200, or a client would save it as the file."""
+    plain = Outcome(
+        status=outcome.status,
+        message=outcome.message,
+        suggestions=outcome.suggestions,
+        snapshot=outcome.snapshot,
+    )
+    return json_response(plain, HTTP_STATUS.get(outcome.status, 404))
+
+
+def _saved_as(name: str) -> dict[str, str]:
+    return {"Content-Disposition": f'attachment; filename="{name}"', "X-Content-Type-Options": "nosniff"}
