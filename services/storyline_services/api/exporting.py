@@ -58,6 +58,7 @@ def _refused(outcome: Outcome) -> Response:
     plain = Outcome(
         status=outcome.status,
         message=outcome.message,
+        about=outcome.about,
         suggestions=outcome.suggestions,
         snapshot=outcome.snapshot,
     )

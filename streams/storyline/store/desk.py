@@ -94,6 +94,7 @@ class Desk:
             return kind(
                 status=refusal.status,
                 message=refusal.message,
+                about=refusal.about,
                 suggestions=refusal.suggestions,
                 snapshot=teller.info,
                 **fields,

@@ -13,7 +13,7 @@ from storyline.stories.view import View
 _STEPS_MS = [minutes * 60_000 for minutes in (1, 2, 5, 10, 15, 30, 60, 120, 180, 360, 720)] + [
     days * DAY_MS for days in (1, 2, 4, *(7 << doublings for doublings in range(20)))
 ]
-_STRAYS = 0.02  # the most posts that are left out at either end
+_STRAYS = 0.05  # the most posts that are left out at either end
 _TIMES_MS = (-62_135_596_800_000, 253_402_300_799_999)  # that can be written
 
 
@@ -44,5 +44,5 @@ def _without_strays(times: Longs) -> Longs:
     if not strays:
         return times
     low, high = times[strays], times[-strays - 1]
-    margin = (high - low) // 4
+    margin = high - low
     return times[times.searchsorted(low - margin) : times.searchsorted(high + margin, "right")]

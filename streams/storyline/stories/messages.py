@@ -155,6 +155,7 @@ class Direct(Struct, frozen=True):
 class Outcome(Struct, frozen=True, kw_only=True):
     status: Status = "ok"
     message: str | None = None
+    about: str | None = None  # the name that is unknown or ambiguous, as it was given
     suggestions: list[EntityInfo] = []
     snapshot: SnapshotInfo | None = None
 
@@ -229,9 +230,11 @@ class GraphFile(Outcome, frozen=True, kw_only=True):
 class Refusal(Exception):
     """A question that gets a message in place of an answer."""
 
-    def __init__(self, status: Status, message: str, suggestions: tuple[EntityInfo, ...] = ()) -> None:
+    def __init__(
+        self, status: Status, message: str, suggestions: tuple[EntityInfo, ...] = (), about: str | None = None
+    ) -> None:
         super().__init__(message)
-        self.status, self.message, self.suggestions = status, message, list(suggestions)
+        self.status, self.message, self.suggestions, self.about = status, message, list(suggestions), about
 
 
 class Unbuilt(Exception):

@@ -202,12 +202,13 @@ class Teller:
                 "ambiguous_entity",
                 f"{text!r} could be several entities.",
                 tuple(map(self._whole.describe, found)),
+                text,
             )
         found += self._directory.resembling(text, _SUGGESTIONS) + self._directory.containing(
             text, _SUGGESTIONS
         )
         suggestions = tuple(map(self._whole.describe, list(dict.fromkeys(found))[:_SUGGESTIONS]))
-        raise Refusal("unknown_entity", f"No entity is called {text!r}.", suggestions)
+        raise Refusal("unknown_entity", f"No entity is called {text!r}.", suggestions, text)
 
     def _find_post(self, text: str) -> int | None:
         """A name wins over a post's id, unless the id is written `post:ID`."""

@@ -1,0 +1,71 @@
+// The page's whole state is its address: the fields of a request, and what the panel shows.
+
+import { announce } from "./events.js";
+
+const text = (values) => values[0];
+const number = (values) => Number(values[0]);
+const list = (values) => values;
+const flag = (values) => values[0] === "true";
+
+const QUESTION = {
+  from: text, to: text, route: text, max_hops: number, alternatives: number, indirect: flag,
+  avoid: list, via: list, kinds: list, since: text, until: text, focus: text, layers: number, tau: number,
+};
+const VIEW = { hop: list, entity: text, search: text, about: list };
+
+let announced = {};
+
+export const question = () => read(QUESTION);
+export const view = () => read(VIEW);
+
+/** Changes some fields of the question. A field that is empty, false or undefined is taken out. */
+export function ask(changes) {
+  const kept = Object.entries({ ...question(), ...changes }).filter(([, value]) => value);
+  go({ ...Object.fromEntries(kept), ...view(), hop: undefined });
+}
+
+/** Asks about other ends, over the same period. */
+export function askAnew(from, to) {
+  const { since, until } = question();
+  go({ from: from || undefined, to: to || undefined, since, until });
+}
+
+export function show(fields) {
+  go({ ...question(), ...fields });
+}
+
+export function addTo(field, value) {
+  ask({ [field]: [...new Set([...(question()[field] ?? []), value])] });
+}
+
+export function removeFrom(field, value) {
+  ask({ [field]: question()[field].filter((each) => each !== value) });
+}
+
+export function queryString(fields) {
+  const given = Object.entries(fields).filter(([, value]) => value != null);
+  return String(new URLSearchParams(given.flatMap(([name, value]) => [value].flat().map((each) => [name, each]))));
+}
+
+export function followAddress() {
+  addEventListener("popstate", announceChanges);
+  announceChanges();
+}
+
+function read(fields) {
+  const given = new URLSearchParams(location.search);
+  const present = Object.entries(fields).filter(([name]) => given.has(name));
+  return Object.fromEntries(present.map(([name, parse]) => [name, parse(given.getAll(name))]));
+}
+
+function go(fields) {
+  const search = queryString(fields);
+  if (search !== location.search.slice(1)) history.pushState(null, "", search ? `?${search}` : location.pathname);
+  announceChanges();
+}
+
+function announceChanges() {
+  const before = announced;
+  announced = { question: queryString(question()), view: queryString(view()) };
+  for (const name of ["question", "view"]) if (announced[name] !== before[name]) announce(name);
+}

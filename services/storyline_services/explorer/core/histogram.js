@@ -1,0 +1,31 @@
+// Posts over time, as bars over a time axis.
+
+const AXIS_HEIGHT = 20;
+const TICK_SPACING = 110;
+
+/** Replaces what the element holds. Returns the svg, its time scale and its bars, to draw more on. */
+export function drawHistogram(element, { edges, counts, width, height, below = 0 }) {
+  const times = edges.map((edge) => new Date(edge));
+  const x = d3.scaleUtc([times[0], times.at(-1)], [0, width]);
+  const y = d3.scaleLinear([0, d3.max(counts) || 1], [0, height - 2]);
+  const tall = (posts) => (posts ? Math.max(y(posts), 1.5) : 0);
+  const svg = d3.create("svg").attr("class", "histogram").attr("aria-hidden", true)
+    .attr("viewBox", [0, 0, width, height + below + AXIS_HEIGHT]);
+  const columns = (group, values) => group.selectAll("rect").data(values).join("rect")
+    .attr("x", (_, bin) => x(times[bin]))
+    .attr("width", Math.max(width / counts.length - 1, 1));
+  const bars = columns(svg.append("g").attr("class", "bars"), counts)
+    .attr("y", (posts) => height - tall(posts)).attr("height", tall);
+  const ticks = x.ticks(Math.max(width / TICK_SPACING, 4)).filter((tick) => x(tick) > 22 && x(tick) < width - 22);
+  svg.append("g").attr("class", "axis").attr("transform", `translate(0, ${height + below})`)
+    .call(d3.axisBottom(x).tickValues(ticks).tickFormat(tickLabel).tickSize(3).tickSizeOuter(0))
+    .attr("font-family", null);
+  element.replaceChildren(svg.node());
+  return { svg, x, times, bars, columns };
+}
+
+function tickLabel(time) {
+  if (d3.utcDay(time) < time) return d3.utcFormat("%H:%M")(time);
+  if (d3.utcMonth(time) < time) return d3.utcFormat("%-d %b")(time);
+  return d3.utcFormat(d3.utcYear(time) < time ? "%b" : "%Y")(time);
+}

@@ -1,0 +1,45 @@
+// An entity's names, and the ways to correct them. A correction holds for everyone, so each asks first.
+
+import { show } from "../core/address.js";
+import { button, fill, h } from "../core/dom.js";
+import { count } from "../core/format.js";
+import { nameBox } from "../question/names.js";
+import { hide, merge, split } from "../service/corrections.js";
+
+const ALIASES_SHOWN = 8;
+
+export function namesSection(entity, aliases) {
+  const account = entity.kind !== "account" && entity.handle && `@${entity.handle}`;
+  const names = [...new Set([account, ...aliases].filter(Boolean))];
+  const [list, asking] = [h("div.row"), h("div")];
+  const chip = (alias) => button(".chip", h("span", null, alias), () =>
+    confirm(asking, `Make ${alias} an entity of its own, apart from ${entity.name}?`, "Split", () => split(entity, alias)),
+    { "aria-label": `Split ${alias}` });
+  const rest = names.length - ALIASES_SHOWN;
+  fill(list, names.slice(0, ALIASES_SHOWN).map(chip),
+    rest > 0 && button(".link", `${count(rest)} more`, () => fill(list, names.map(chip)).children[ALIASES_SHOWN].focus()));
+  return names.length > 0 && h("section.stack", null,
+    h("h3", null, "Also written as ", h("small.muted", null, "Choose one to split it off")), list, asking);
+}
+
+export function correctingSection(entity) {
+  const asking = h("div");
+  const other = nameBox("Merge with", "Another name for the same one", (picked) => {
+    if (picked.id === entity.id) fill(asking, h("p.error", null, "Those are one entity already."));
+    else confirm(asking, `Treat ${picked.name} as ${entity.name}, in past and future posts?`, "Merge", () => merge(entity, picked));
+  });
+  const askToHide = () => confirm(asking, `Leave ${entity.name} out of every story? The posts stay.`, "Hide", () => {
+    hide(entity);
+    show({});
+  });
+  return h("section.stack", null,
+    h("h3", null, "Correct"), h("div.search", null, other.element, button("", "Hide…", askToHide)), asking);
+}
+
+function confirm(place, message, verb, act) {
+  const yes = button(".primary.small", verb, () => fill(place) && act());
+  fill(place, h("div.callout.stack", null,
+    h("p", null, `${message} This holds for everyone who uses these posts.`),
+    h("div.row", null, yes, button(".small", "Cancel", () => fill(place)))));
+  yes.focus();
+}

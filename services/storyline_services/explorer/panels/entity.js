@@ -1,0 +1,82 @@
+// One entity: its names, its posts over time, its neighbours and its clusters.
+
+import { addTo, askAnew, question } from "../core/address.js";
+import { button, h, meter, onWidth } from "../core/dom.js";
+import { count } from "../core/format.js";
+import { drawHistogram } from "../core/histogram.js";
+import { get } from "../service/api.js";
+import { graphButtons } from "../service/exports.js";
+import { entityButton, portrait } from "../story/entity.js";
+import { correctingSection, namesSection } from "./correcting.js";
+import { openPanel, postsOf } from "./panel.js";
+
+const MEMBERS_SHOWN = 4;
+
+export async function entityPanel(id, answer) {
+  const [found, activity] = await Promise.all([
+    get("clusters", { entity: id, limit: 8 }),
+    get("activity", { entities: [id], bins: 60 }),
+  ]);
+  if (found.status !== "ok") return { title: id, content: h("p", null, found.message) };
+  const { entity, aliases, neighbours, clusters } = found;
+  const ends = answer?.reply.ends ?? [];
+  return {
+    title: h("span.portrait", null, portrait(entity)),
+    content: [
+      actions(entity, ends),
+      namesSection(entity, aliases),
+      activity.by_entity?.[0]?.some(Boolean) && section("Posts over time", activityChart(activity)),
+      neighbours.length > 0 && section("Nearest neighbours", neighbourList(neighbours, ends),
+        h("p.row.muted", null, "This neighbourhood, for Gephi:", graphButtons(".link", entity))),
+      neighbours.length > 0 && section("Clusters, from tight to loose", clusterList(entity, clusters)),
+      correctingSection(entity),
+    ],
+  };
+}
+
+const section = (title, ...content) => h("section.stack", null, h("h3", null, title), content);
+
+function actions(entity, ends) {
+  const [start] = ends;
+  return h("div.row", null,
+    button(".small", "Stories from here", () => askAnew(entity.id)),
+    start && !isAmong(ends, entity) && button(".small", `Connect to ${start.name}`, () => askAnew(start.id, entity.id)),
+    viaButton(entity, ends),
+    start && !isAmong(ends, entity) && button(".small", "Avoid", () => addTo("avoid", entity.id)),
+    button(".small", "Read posts", () => openPanel(postsOf([entity]))));
+}
+
+const isAmong = (ends, entity) => ends.some((end) => end.id === entity.id);
+
+function viaButton(entity, ends) {
+  const possible = ends.length === 2 && !isAmong(ends, entity) && !question().via?.includes(entity.id);
+  return possible && button(".small", "Go via", () => addTo("via", entity.id), { "aria-label": `Go via ${entity.name}` });
+}
+
+function activityChart({ edges, by_entity: [counts] }) {
+  const chart = h("div.chart.own");
+  onWidth(chart, (width) => drawHistogram(chart, { edges, counts, width, height: 56 }));
+  return chart;
+}
+
+function neighbourList(neighbours, ends) {
+  return h("ul.ranking", null, neighbours.map(({ entity, similarity }) => h("li", null,
+    entityButton(".portrait", entity, portrait(entity)),
+    meter(similarity / neighbours[0].similarity),
+    ends.length === 2 && h("span.action", null, viaButton(entity, ends)))));
+}
+
+/** Each layer at which the cluster grows, with the best known of those who have joined. */
+function clusterList(entity, clusters) {
+  const seen = new Set([entity.id]);
+  const growing = clusters.filter(({ size }, at) => size > (clusters[at - 1]?.size ?? 1));
+  return h("ol.clusters", null, growing.map(({ layer, size, members }) => {
+    const joined = members.filter(({ id }) => !seen.has(id));
+    members.forEach(({ id }) => seen.add(id));
+    return h("li", null,
+      h("span.muted", null, `Layer ${layer}`),
+      meter(Math.log(size) / Math.log(growing.at(-1).size)),
+      h("span", null, `${count(size)} entities`),
+      joined.length > 0 && h("span.row", null, joined.slice(0, MEMBERS_SHOWN).map((each) => entityButton(".link", each))));
+  }));
+}

@@ -1,0 +1,46 @@
+// A hop's evidence, largest share first, and all the posts behind it.
+
+import { button, h, meter, webLink } from "../core/dom.js";
+import { icon } from "../core/icons.js";
+import { entityButton } from "../story/entity.js";
+import { hopsOf, hopTags, keyOf } from "../story/hop.js";
+import { quoteCard } from "../story/quote.js";
+import { postsOf } from "./panel.js";
+import { postList } from "./posts.js";
+
+export function hopPanel(ids, answer) {
+  const hops = answer?.stories.flatMap((words) => hopsOf(answer.reply.stories[words.story], words));
+  const hop = hops?.find((each) => keyOf(each) === JSON.stringify(ids));
+  if (!hop) return null;
+  const slight = hop.other_share >= 0.005 && `Slighter things make up the other ${d3.format(".0%")(hop.other_share)}.`;
+  const all = button("", "All the posts behind this hop", () => {
+    const list = allPosts(hop);
+    all.replaceWith(list);
+    list.focus();
+  });
+  return {
+    title: hop.relation,
+    content: [
+      h("p.row", null, hopTags(hop)),
+      hop.evidence.map((evidence, at) => evidenceSection(evidence, hop.reasons[at], hop.ends)),
+      slight && h("p.muted", null, slight),
+      all,
+    ],
+  };
+}
+
+function evidenceSection({ kind, value, share, posts, followers = [] }, reason, ends) {
+  const words = { hashtag: [`#${value}`], mention: [`@${value}`] }[kind];
+  return h("section.evidence.stack", null,
+    h("h3", null, icon(kind), h("span", null, reason)),
+    meter(share),
+    kind === "link" && h("p", null, webLink(/^[a-z][a-z0-9+-]*:(?!\d)/i.test(value) ? value : `https://${value}`, value)),
+    followers.length > 0 && h("div.row", null, followers.map((follower) => entityButton(".chip", follower))),
+    posts.map((quote) => quoteCard(quote, ends, words)));
+}
+
+function allPosts({ ends }) {
+  const { search, about } = postsOf(ends);
+  const query = search ? { text: search, entities: about } : { hop: about };
+  return h("section.stack", { tabindex: -1 }, h("h3", null, "All the posts behind this hop"), postList(query, ends));
+}

@@ -1,0 +1,53 @@
+// The side panel. The address says what it shows: a hop, an entity or some posts.
+
+import { show, view } from "../core/address.js";
+import { fill, h } from "../core/dom.js";
+import { on } from "../core/events.js";
+import { iconButton } from "../core/icons.js";
+import { latestOnly } from "../service/api.js";
+import { entityPanel } from "./entity.js";
+import { hopPanel } from "./hop.js";
+import { searchPanel } from "./search.js";
+
+let opener = null; // gets the focus back
+
+export function openPanel(fields) {
+  if (!document.getElementById("panel").contains(document.activeElement)) opener = document.activeElement;
+  show(fields);
+}
+
+/** What opens the posts that have all these entities. */
+export function postsOf(entities) {
+  const ids = (phrases) => entities.filter(({ kind }) => (kind === "phrase") === phrases).map(({ id }) => id);
+  return { search: ids(true).join(" "), about: ids(false) };
+}
+
+export function mountPanel(element) {
+  let answer = null;
+  const draw = latestOnly(async (isLatest, moved) => {
+    const panel = await contentOf(view(), answer);
+    if (!isLatest()) return;
+    const hadFocus = element.contains(document.activeElement);
+    element.hidden = !panel;
+    if (!panel) return fill(element) && hadFocus && opener?.focus();
+    const title = h("h2", { id: "panel-title", tabindex: -1 }, panel.title);
+    fill(element, h("header.spread", null, title, iconButton("close", "Close the panel", () => show({}))), panel.content);
+    if (moved) element.scrollTop = 0;
+    if (moved || hadFocus) (panel.focus ?? title).focus({ preventScroll: true });
+  });
+  on("view", () => draw(true));
+  on("answer", (latest) => {
+    answer = latest;
+    draw(false);
+  });
+  addEventListener("keydown", (event) => {
+    if (event.key === "Escape" && !element.hidden && !document.querySelector("dialog[open]")) show({});
+  });
+}
+
+/** `{ title, content, focus }`, or nothing if the panel is shut. */
+function contentOf({ hop, entity, search, about = [] }, answer) {
+  if (hop) return hopPanel(hop, answer);
+  if (entity) return entityPanel(entity, answer);
+  if (search !== undefined || about.length) return searchPanel(search ?? "", about);
+}

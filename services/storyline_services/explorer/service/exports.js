@@ -1,0 +1,44 @@
+// Saves what the page shows as a file, or copies its address.
+
+import { queryString, question } from "../core/address.js";
+import { button, h } from "../core/dom.js";
+import { toast } from "../core/notices.js";
+import { LOST, outcome, send } from "./api.js";
+
+const STORY_FORMATS = { html: "Report (HTML)", svg: "Picture (SVG)", csv: "Table (CSV)", json: "Data (JSON)" };
+const GRAPH_FORMATS = { gexf: "GEXF", graphml: "GraphML" };
+
+export function shareButtons(title) {
+  const story = Object.entries(STORY_FORMATS).map(([format, label]) =>
+    button(".quiet", label, () => save(`${title}.${format}`, send(`exports/story?format=${format}`, question()))));
+  const close = () => (menu.open = false);
+  const menu = h("details.menu", {
+    onfocusout: (event) => event.relatedTarget && !menu.contains(event.relatedTarget) && close(),
+    onkeydown: (event) => event.key === "Escape" && close(),
+  },
+    h("summary.button", null, "Export"),
+    h("div.card", { onclick: close }, story, h("p.muted", null, "The whole graph, for Gephi"), graphButtons(".quiet")));
+  // Browsers have a clipboard only on loopback and HTTPS.
+  return h("div.row", null, isSecureContext && button("", "Copy link", copyLink), menu);
+}
+
+/** For an entity's neighbourhood, or else the whole graph. */
+export function graphButtons(selector, entity) {
+  return Object.entries(GRAPH_FORMATS).map(([format, label]) => button(selector, label, () =>
+    save(`${entity?.name ?? "graph"}.${format}`, send(`exports/graph?${queryString({ entity: entity?.id, format })}`))));
+}
+
+async function save(name, responding) {
+  const response = await responding;
+  if (!response?.ok) return toast((await outcome(response)).message);
+  const file = await response.blob().catch(() => null);
+  if (!file) return toast(LOST.message);
+  const href = URL.createObjectURL(file);
+  h("a", { href, download: name }).click();
+  URL.revokeObjectURL(href);
+}
+
+async function copyLink() {
+  await navigator.clipboard.writeText(location.href);
+  toast("The link is copied. It holds the whole question.");
+}

@@ -1,0 +1,63 @@
+// Asks the question in the address, and shows the reply: direct posts first, then each story.
+
+import { question } from "../core/address.js";
+import { button, fill, h } from "../core/dom.js";
+import { announce, on } from "../core/events.js";
+import { speak } from "../core/notices.js";
+import { openPanel, postsOf } from "../panels/panel.js";
+import { latestOnly, post } from "../service/api.js";
+import { shareButtons } from "../service/exports.js";
+import { firstScreen } from "./home.js";
+import { quoteCard } from "./quote.js";
+import { refusalCard } from "./refusals.js";
+import { storyCard } from "./story.js";
+
+const DIRECT_SHOWN = 3;
+
+export function mountAnswer(element) {
+  const load = latestOnly(async (isLatest) => {
+    element.ariaBusy = "true";
+    const answer = question().from ? await explain(question()) : null;
+    const content = answer ? answerOf(answer) : await firstScreen();
+    if (!isLatest()) return;
+    const hadFocus = element.contains(document.activeElement);
+    fill(element, content).ariaBusy = "false";
+    if (hadFocus) element.focus();
+    document.title = answer?.reply.ends?.length ? `${answer.title} · Storyline` : "Storyline";
+    speak(answer?.reply.message ?? answer?.title);
+    announce("answer", answer);
+  });
+  on("question data", load);
+}
+
+async function explain(request) {
+  const answer = await post("explanations", request);
+  return answer.reply ? answer : { reply: answer, stories: [] };
+}
+
+function answerOf({ reply, title, directness, stories, caution }) {
+  if (!reply.ends?.length) return refusalCard(reply);
+  const { route = "auto", alternatives } = question();
+  const askedFor = route !== "auto" || reply.ends.length === 1;
+  const leading = reply.stories[0]?.route;
+  const isOpen = ({ story, worthy }) => worthy || askedFor || Boolean(alternatives && reply.stories[story].route === leading);
+  return [
+    h("header.spread", null, h("h1", null, title), shareButtons(title)),
+    reply.warnings.map((warning) => h("p.callout", null, warning)),
+    directCard(reply, directness),
+    !stories.length && refusalCard(reply),
+    stories.length > 0 && !reply.notable &&
+      h("p.callout", null, h("b", null, "No notable connection. "), "Chance alone could explain what follows."),
+    stories.map((words) => storyCard(reply, words, isOpen(words))),
+    stories.length > 0 && h("p.caution", null, `${caution} Times are UTC.`),
+  ];
+}
+
+function directCard({ direct, ends }, heading) {
+  if (!direct.count) return ends.length > 1 && h("p.muted", null, "No post links the two directly.");
+  const quotes = direct.posts.map((quote) => quoteCard(quote, ends));
+  const linked = direct.count > direct.text_matches;
+  return h("section.card.direct.stack", null,
+    h("header.spread", null, h("h2", null, heading), linked && button(".link", "Read them", () => openPanel(postsOf(ends)))),
+    linked ? quotes.slice(0, DIRECT_SHOWN) : quotes);
+}

@@ -1,0 +1,28 @@
+// How an entity looks wherever it stands.
+
+import { button, h } from "../core/dom.js";
+import { plural } from "../core/format.js";
+import { openPanel } from "../panels/panel.js";
+
+export function avatar(entity) {
+  const words = entity.name.match(/[\p{L}\p{N}]+/gu) ?? ["?"];
+  const initials = (words.length > 1 ? [words[0], words.at(-1)] : words).map((word) => [...word][0]).join("");
+  const sign = { account: "@", phrase: "“" }[entity.kind] ?? (/^[A-Z]{2,3}$/.test(entity.name) ? entity.name : initials.toUpperCase());
+  return h("span.avatar", { "data-kind": entity.kind, "aria-hidden": "true" }, sign);
+}
+
+export function standing(entity) {
+  const handle = entity.kind !== "account" && entity.handle && `@${entity.handle}`;
+  return [handle, entity.kind !== "name" && entity.kind, plural(entity.posts, "post")].filter(Boolean).join(" · ");
+}
+
+/** An avatar, with the name over its standing. */
+export function portrait(entity) {
+  return [avatar(entity), h("span.who", null, h("b", null, entity.name), h("small", null, standing(entity)))];
+}
+
+/** Opens the entity's panel. A phrase has none, so it opens the posts that have it. */
+export function entityButton(selector, entity, content = entity.name) {
+  const open = () => openPanel(entity.kind === "phrase" ? { search: entity.id } : { entity: entity.id });
+  return button(selector, content, open, { title: entity.name });
+}
