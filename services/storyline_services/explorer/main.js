@@ -20,7 +20,7 @@ part("tools").append(
 );
 part("question").append(endsForm(), timeline(), ...limitsBar());
 mountAnswer(part("answer"));
-mountPanel(part("panel"));
+mountPanel(part("panel"), part("shade"));
 mountLive(part("live"), part("lost"));
 acceptDrops();
 followAddress();

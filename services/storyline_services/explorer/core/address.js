@@ -21,7 +21,7 @@ export const view = () => read(VIEW);
 /** Changes some fields of the question. A field that is empty, false or undefined is taken out. */
 export function ask(changes) {
   const kept = Object.entries({ ...question(), ...changes }).filter(([, value]) => value);
-  go({ ...Object.fromEntries(kept), ...view(), hop: undefined });
+  go({ ...Object.fromEntries(kept), ...view(), entity: undefined });
 }
 
 /** Asks about other ends, over the same period. */

@@ -11,7 +11,7 @@ const ALIASES_SHOWN = 8;
 export function namesSection(entity, aliases) {
   const account = entity.kind !== "account" && entity.handle && `@${entity.handle}`;
   const names = [...new Set([account, ...aliases].filter(Boolean))];
-  const [list, asking] = [h("div.row"), h("div")];
+  const [list, asking] = [h("div.row"), h("div.asking")];
   const chip = (alias) => button(".chip", h("span", null, alias), () =>
     confirm(asking, `Make ${alias} an entity of its own, apart from ${entity.name}?`, "Split", () => split(entity, alias)),
     { "aria-label": `Split ${alias}` });
@@ -23,7 +23,7 @@ export function namesSection(entity, aliases) {
 }
 
 export function correctingSection(entity) {
-  const asking = h("div");
+  const asking = h("div.asking");
   const other = nameBox("Merge with", "Another name for the same one", (picked) => {
     if (picked.id === entity.id) fill(asking, h("p.error", null, "Those are one entity already."));
     else confirm(asking, `Treat ${picked.name} as ${entity.name}, in past and future posts?`, "Merge", () => merge(entity, picked));

@@ -22,7 +22,7 @@ export function postsOf(entities) {
   return { search: ids(true).join(" "), about: ids(false) };
 }
 
-export function mountPanel(element) {
+export function mountPanel(element, shade) {
   let answer = null;
   const draw = latestOnly(async (isLatest, moved) => {
     const panel = await contentOf(view(), answer);
@@ -40,6 +40,7 @@ export function mountPanel(element) {
     answer = latest;
     draw(false);
   });
+  shade.addEventListener("click", () => show({}));
   addEventListener("keydown", (event) => {
     if (event.key === "Escape" && !element.hidden && !document.querySelector("dialog[open]")) show({});
   });

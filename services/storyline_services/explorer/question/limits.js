@@ -38,7 +38,7 @@ export function limitsBar() {
     entityField("Go via", "via"), entityField("Avoid", "avoid"),
     textField("At most this many hops", "max_hops", { type: "number", min: 1, max: 1000 }),
     textField("On the subject of", "focus", { placeholder: "tunnel bids, tender" }));
-  const toggle = button(".link", "More limits", () => (toggle.ariaExpanded = String(!(more.hidden = !more.hidden))),
+  const toggle = button(".link", "Limits…", () => (toggle.ariaExpanded = String(!(more.hidden = !more.hidden))),
     { "aria-expanded": "false" });
   const controls = h("div.stack", null, h("div.spread", null, routeButtons(), toggle), more);
   on("question", () => {

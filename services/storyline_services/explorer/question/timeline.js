@@ -14,16 +14,17 @@ const TYPING_MS = 700;
 export function timeline() {
   const [chart, legend] = [h("div.chart"), h("p.legend")];
   const element = h("div.timeline", { hidden: true }, chart, legend);
-  let activity, width, ends;
+  let activity, width;
 
   const draw = () => width && activity?.counts?.length && drawTimeline(chart, activity, width);
   on("answer", latestOnly(async (isLatest, answer) => {
     const entities = (answer?.reply.ends ?? []).filter((end) => end.kind !== "phrase");
-    const found = await get("activity", { entities: entities.map((end) => end.id), bins: 160 });
+    const bins = Math.min(Math.round(innerWidth / 5), 160);
+    const found = await get("activity", { entities: entities.map((end) => end.id), bins });
     if (!isLatest() || found.status === "lost") return;
-    [activity, ends] = [found, entities];
+    activity = found;
     element.hidden = !activity.counts?.length;
-    fill(legend, legendOf(activity, ends));
+    fill(legend, legendOf(activity, entities));
     draw();
   }));
   onWidth(chart, (newWidth) => {

@@ -42,19 +42,24 @@ function answerOf({ reply, title, directness, stories, caution }) {
   const leading = reply.stories[0]?.route;
   const isOpen = ({ story, worthy }) => worthy || askedFor || Boolean(alternatives && reply.stories[story].route === leading);
   return [
-    h("header.spread", null, h("h1", null, title), shareButtons(title)),
-    reply.warnings.map((warning) => h("p.callout", null, warning)),
-    directCard(reply, directness),
+    h("header.title", null, h("h1", null, title), shareButtons(title)),
+    verdict(reply),
+    reply.direct.count > 0 && directCard(reply, directness),
     !stories.length && refusalCard(reply),
-    stories.length > 0 && !reply.notable &&
-      h("p.callout", null, h("b", null, "No notable connection. "), "Chance alone could explain what follows."),
     stories.map((words) => storyCard(reply, words, isOpen(words))),
     stories.length > 0 && h("p.caution", null, `${caution} Times are UTC.`),
   ];
 }
 
+/** What to know before reading any chain. */
+function verdict({ ends, direct, stories, notable, warnings }) {
+  const doubtful = stories.length > 0 && !notable;
+  const lines = [ends.length > 1 && !direct.count && "No post links the two directly.", ...warnings].filter(Boolean);
+  if (doubtful) return h("p.callout", null, h("b", null, "No notable connection. "), ["Chance alone could explain what follows.", ...lines].join(" "));
+  return lines.length > 0 && h("p.muted", null, lines.join(" "));
+}
+
 function directCard({ direct, ends }, heading) {
-  if (!direct.count) return ends.length > 1 && h("p.muted", null, "No post links the two directly.");
   const quotes = direct.posts.map((quote) => quoteCard(quote, ends));
   const linked = direct.count > direct.text_matches;
   return h("section.card.direct.stack", null,

@@ -8,12 +8,12 @@ export function avatar(entity) {
   const words = entity.name.match(/[\p{L}\p{N}]+/gu) ?? ["?"];
   const initials = (words.length > 1 ? [words[0], words.at(-1)] : words).map((word) => [...word][0]).join("");
   const sign = { account: "@", phrase: "“" }[entity.kind] ?? (/^[A-Z]{2,3}$/.test(entity.name) ? entity.name : initials.toUpperCase());
-  return h("span.avatar", { "data-kind": entity.kind, "aria-hidden": "true" }, sign);
+  return h("span.avatar", { "data-kind": entity.kind, "data-letters": sign.length, "aria-hidden": "true" }, sign);
 }
 
-export function standing(entity) {
+function standing(entity) {
   const handle = entity.kind !== "account" && entity.handle && `@${entity.handle}`;
-  return [handle, entity.kind !== "name" && entity.kind, plural(entity.posts, "post")].filter(Boolean).join(" · ");
+  return [handle || (entity.kind !== "name" && entity.kind), plural(entity.posts, "post")].filter(Boolean).join(" · ");
 }
 
 /** An avatar, with the name over its standing. */

@@ -13,14 +13,15 @@ export function storyCard(reply, words, open) {
   const story = reply.stories[words.story];
   const hops = hopsOf(story, words);
   const stops = new Set([...reply.ends.map((end) => end.id), ...(question().via ?? [])]);
+  const isDirect = hops.length === 1 && reply.direct.count > 0; // and so has its posts above it
   return h("details.card.story", { open },
     h("summary", null,
       h("h2", null, words.heading),
-      h("p.muted", null, words.chance),
+      !isDirect && h("p.muted", null, words.chance),
       h("p.outline", null, story.entities.map((entity) => entity.name).join(" → "))),
     storyMap(story.entities, hops),
     h("ol.chain", null, story.entities.map((entity, at) =>
-      h("li", null, stop(entity, !stops.has(entity.id)), hops[at] && step(hops[at])))),
+      h("li", null, stop(entity, !stops.has(entity.id)), hops[at] && step(hops[at], !isDirect)))),
     h("footer", null, actions(story, reply), scores(story, hops)));
 }
 
@@ -31,11 +32,11 @@ function stop(entity, avoidable) {
     avoidable && button(".small", "Avoid", avoid, { "aria-label": `Avoid ${entity.name}` }));
 }
 
-function step(hop) {
+function step(hop, quoted) {
   const reason = hop.reasons[hop.evidence.indexOf(hop.lead)];
   return h(`div.step${marksOf(hop)}`, null,
     h("p.row", null, hopButton(".relation", hop, hop.relation), hopTags(hop)),
-    hop.quote && quoteCard(hop.quote, hop.ends, hop.subject),
+    quoted && hop.quote && quoteCard(hop.quote, hop.ends, hop.subject),
     h("p.why", null,
       hopButton(".link", hop, [icon(hop.lead.kind), h("span", null, `Evidence: ${reason}${hop.reasons[1] ? " and more" : ""}`)]),
       hop.subject.length > 0 && h("span.muted", null, `Same subject as the post before: ${hop.subject.join(", ")}`)));

@@ -1,0 +1,121 @@
+"""What a question costs over HTTP, against an empty request to the same process.
+
+The empty request goes to a bare FastAPI app with one route, which sends no body and checks nothing.
+The client is a socket. Each question is asked once, so none is answered from a warm cache of its own.
+"""
+
+import json
+import multiprocessing
+import socket
+import time
+from contextlib import closing, contextmanager
+from urllib.parse import urlencode
+
+import numpy as np
+import uvicorn
+from fastapi import FastAPI, Response
+
+from storyline.settings import Settings
+from storyline.store.desk import Desk
+from storyline.stories.teller import FEW_POSTS
+from storyline_services.answering import Answering
+from storyline_services.api import http_app
+from tests.benchmarks.corpora import folder_of, parser_for, print_table, random_pairs
+
+ROUNDS = 1000
+WARM_UP = 30
+TARGETS = {"Empty request": None, "Suggestions": 3, "`strongest` story": 5, "Default reply": 20}
+
+
+def serve(data, listener):
+    settings, bare = Settings(data=data), FastAPI(openapi_url=None)
+    desk = Desk(settings)
+    desk.refresh(warm=True)
+    storyline = http_app(settings, Answering(desk), None, [])
+
+    @bare.get("/empty")
+    async def empty():
+        return Response(status_code=204)
+
+    async def both(scope, receive, send):
+        await (bare if scope["path"] == "/empty" else storyline)(scope, receive, send)
+
+    uvicorn.Server(uvicorn.Config(both, lifespan="off", log_level="error", ws="none")).run([listener])
+
+
+@contextmanager
+def connection_to(folder):
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        server = multiprocessing.get_context("spawn").Process(target=serve, args=(str(folder.path), listener))
+        server.start()
+        try:
+            with closing(socket.create_connection(listener.getsockname(), timeout=200)) as connection:
+                yield connection
+        finally:
+            server.kill()
+
+
+def get(path, **query):
+    return f"GET {path}?{urlencode(query)} HTTP/1.1\r\nHost: localhost\r\n\r\n".encode()
+
+
+def story(start, end, **fields):
+    body = json.dumps({"from": start, "to": end, **fields})
+    return (
+        f"POST /api/stories HTTP/1.1\r\nHost: localhost\r\nContent-Length: {len(body)}\r\n\r\n{body}".encode()
+    )
+
+
+def exchange(connection, request):
+    """The seconds that it took, and the answer's body."""
+    started = time.perf_counter()
+    connection.sendall(request)
+    head, _, body = connection.recv(1 << 17).partition(b"\r\n\r\n")
+    length = int(head.partition(b"content-length: ")[2].partition(b"\r")[0] or 0)
+    while len(body) < length:
+        body += connection.recv(1 << 17)
+    seconds = time.perf_counter() - started
+    assert head.startswith(b"HTTP/1.1 20"), head
+    return seconds, body
+
+
+def measure(connection):
+    """Seconds by round and kind. The kinds take turns, so that a busy moment slows them all."""
+    entities = json.loads(exchange(connection, get("/api/entities", limit=1_000_000))[1])["entities"]
+    names = {entity["id"]: entity["name"] for entity in entities if entity["posts"] >= FEW_POSTS}
+    random, ids, rounds = np.random.default_rng(0), np.array(list(names)), []
+    for _ in range(WARM_UP + ROUNDS):
+        typed, strongest, default = random_pairs(random, ids, 3)
+        name = names[typed[0]]
+        rounds.append(
+            [
+                get("/empty"),
+                get("/api/suggestions", text=name[: random.integers(len(name)) + 1]),
+                story(*strongest, route="strongest"),
+                story(*default),
+            ]
+        )
+    return np.array([[exchange(connection, each)[0] for each in requests] for requests in rounds])[WARM_UP:]
+
+
+def main():
+    arguments = parser_for(__doc__, corpora=["ira"]).parse_args()
+    for corpus in arguments.corpora:
+        with connection_to(folder_of(arguments.data, corpus)) as connection:
+            medians, slow = np.percentile(measure(connection), [50, 95], axis=0) * 1000
+        rows = [
+            (
+                name,
+                f"{median:.2f}",
+                f"{tail:.2f}",
+                f"{median / medians[0]:.1f}×",
+                f"{target}×" if target else "",
+            )
+            for (name, target), median, tail in zip(TARGETS.items(), medians, slow, strict=True)
+        ]
+        print_table([corpus, "Median, ms", "95th percentile, ms", "Against empty", "Target"], rows)
+
+
+if __name__ == "__main__":
+    main()
