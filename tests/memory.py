@@ -4,19 +4,25 @@ import json
 from datetime import UTC, datetime
 from functools import cache
 
+from storyline.graph.compaction import compacted
 from storyline.graph.corpus import corpus_of
 from storyline.graph.features import parse_weights, profile_weight
 from storyline.graph.ledger import Ledger
 from storyline.graph.observations import read_observation
+from storyline.graph.retention import Window
+from storyline.graph.segments import merged
 from storyline.graph.whereabouts import Locating
 from storyline.places.locating import Locator
 from storyline.processors.extract import Draft
+from storyline.settings import width_of
 from storyline.sources.geonames import load_gazetteer
 from storyline.sources.model import load_recogniser
 from storyline.stories.messages import Request, SnapshotInfo
 from storyline.stories.snapshot import snapshot_of
 from storyline.stories.teller import Teller
 from storyline.tallies import Tallies
+
+NOW_MS = 1_800_000_000_000  # January 2027
 
 recogniser = cache(load_recogniser)
 locator = Locator(load_gazetteer)
@@ -33,7 +39,8 @@ def batch_of(records, *, first_offset=0, source="tweets/0"):
 
 
 class Memory:
-    def __init__(self, *batches):
+    def __init__(self, *batches, window=None):
+        self.window = Window(NOW_MS, width_of(window))
         self.segments, self.bodies, self.tallies, self.digest = [], {}, Tallies(), 0
         self.restart()
         for records in batches:
@@ -42,8 +49,9 @@ class Memory:
     def restart(self):
         self._ledger = Ledger(self.segments, lambda slots: [self.post(slot) for slot in slots.tolist()])
 
-    def add(self, batch, after=-1):
-        change = self._ledger.apply(batch, after=after)
+    def add(self, batch, after=-1, now_ms=NOW_MS):
+        self.window = Window(now_ms, self.window.width_ms)
+        change = self._ledger.apply(batch, after=after, window=self.window)
         self.tallies, self.digest = self.tallies + change.tallies, (self.digest + change.digest) % 2**64
         if segment := change.segment:
             self.segments.append(segment)
@@ -51,6 +59,14 @@ class Memory:
             for slot in segment.deleted.tolist():
                 self.bodies.pop(slot, None)
         return change
+
+    def compact(self, *, forget=False):
+        segment, old_slots = compacted(
+            merged(self.segments), self._ledger.horizon(self.window) if forget else None
+        )
+        bodies = [self.bodies[slot] for slot in old_slots.tolist()]
+        self.segments, self.bodies = [segment], dict(zip(segment.slots.tolist(), bodies, strict=True))
+        self.restart()
 
     def post(self, slot):
         return read_observation(self.bodies[slot])

@@ -6,7 +6,7 @@ import signal
 import subprocess
 import sys
 import time
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import httpx
@@ -35,7 +35,7 @@ class System:
 
     def __init__(self, folder, brokers=None, prefix=""):
         self.data, self.brokers, self.prefix = folder / "data", brokers, prefix
-        folder.mkdir(exist_ok=True)
+        folder.mkdir(parents=True, exist_ok=True)
         settings = {"DATA": str(self.data), "BROKERS": brokers or "", "TOPIC_PREFIX": prefix, "PORT": "0"}
         self._how = {
             "cwd": folder,
@@ -66,9 +66,12 @@ class System:
                 **self._how,
             )
         try:
+            if "extract" in arguments:  # such a node has no folder
+                yield None
+                return
             eventually(lambda: announced.exists() or process.poll() is not None)
             assert process.poll() is None, log.read_text()
-            with closing(Service(process, json.loads(announced.read_text()), self.prefix, log)) as service:
+            with closing(Service(process, announced, self.prefix, log)) as service:
                 yield service
         finally:
             if process.poll() is None:
@@ -79,6 +82,7 @@ class System:
 
 class Service:
     def __init__(self, process, announced, prefix, log):
+        self._announced, announced = announced, json.loads(announced.read_text())
         self.process, self.brokers, self.prefix, self.log = process, announced["brokers"], prefix, log
         self.http = httpx.Client(base_url=announced["url"] or "", timeout=PATIENCE_S, trust_env=False)
 
@@ -91,14 +95,14 @@ class Service:
         return self.process.wait(PATIENCE_S)
 
     def roles(self):
-        """Their process ids, in the order of the flow."""
-        listing = subprocess.run(
-            ["ps", "-Aww", "-o", "pid=,ppid=,args="], capture_output=True, text=True
-        ).stdout
-        rows = [line.split(None, 2) for line in listing.splitlines()]
-        return sorted(
-            int(pid) for pid, parent, line in rows if int(parent) == self.process.pid and "spawn_main" in line
-        )
+        """Their process ids, by role; None once the node has stopped."""
+        with suppress(FileNotFoundError):
+            return json.loads(self._announced.read_text())["roles"]
+
+    def is_ready(self):
+        assert self.process.poll() is None, self.log.read_text()
+        with suppress(httpx.TransportError):
+            return self.http.get("/readyz").status_code == 200
 
     def status(self):
         assert self.process.poll() is None, self.log.read_text()

@@ -9,7 +9,8 @@ from typing import Any
 import faust
 from faust.transport.drivers import aiokafka as driver
 
-from storyline.kafka.cluster import EMBEDDED_FETCH_WAIT_MS, MAX_MESSAGE_BYTES, Cluster
+from storyline.kafka.cluster import EMBEDDED_FETCH_WAIT_MS, Cluster
+from storyline.kafka.topics import MAX_KAFKA_BYTES
 from storyline_services.answering import MAX_SLOW, Answering
 
 
@@ -40,6 +41,7 @@ def query_app(cluster: Cluster, answering: Answering, scratch: Path) -> faust.Ap
     app = faust.App(
         cluster.group("serve"),
         broker=[f"kafka://{address}" for address in cluster.brokers.split(",")],
+        broker_credentials=cluster.security.for_faust(),
         datadir=scratch,
         web_enabled=False,
         key_serializer="raw",
@@ -50,7 +52,7 @@ def query_app(cluster: Cluster, answering: Answering, scratch: Path) -> faust.Ap
         broker_session_timeout=6.0,
         broker_heartbeat_interval=1.0,
         broker_commit_interval=1.0,
-        producer_max_request_size=MAX_MESSAGE_BYTES,
+        producer_max_request_size=MAX_KAFKA_BYTES,
         stream_recovery_delay=0.0,
     )
 

@@ -1,6 +1,12 @@
 """What probes and Prometheus ask a node. None of it tells anything of the posts."""
 
-from fastapi import APIRouter, Response
+import socket
+import threading
+from collections.abc import Callable
+
+import uvicorn
+from fastapi import APIRouter, FastAPI, Response
+from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from storyline import metrics
@@ -8,11 +14,30 @@ from storyline import metrics
 OPEN_PATHS = ("/healthz", "/readyz", "/metrics")  # need no token
 
 
-def health_router() -> APIRouter:
-    router, registry = APIRouter(tags=["operations"]), metrics.registry()
+def health_router(excuse: Callable[[], str | None]) -> APIRouter:
+    """`excuse` says why the node is not ready, if it isn't."""
+    router = APIRouter(tags=["operations"], default_response_class=PlainTextResponse)
+    registry = metrics.registry()
 
-    @router.get("/metrics", response_class=Response)
+    @router.get("/healthz")
+    async def alive() -> Response:
+        return PlainTextResponse("ok\n")
+
+    @router.get("/readyz", responses={503: {"description": "Why the node takes no requests yet."}})
+    async def ready() -> Response:
+        reason = excuse()
+        return PlainTextResponse(f"{reason or 'ok'}\n", 503 if reason else 200)
+
+    @router.get("/metrics")
     def scrape() -> Response:
         return Response(generate_latest(registry), media_type=CONTENT_TYPE_LATEST)
 
     return router
+
+
+def serve_health(listener: socket.socket, excuse: Callable[[], str | None]) -> None:
+    """For a node without the serve role. Goes on in a thread until the process ends."""
+    app = FastAPI(openapi_url=None)
+    app.include_router(health_router(excuse))
+    server = uvicorn.Server(uvicorn.Config(app, lifespan="off", log_config=None, access_log=False, ws="none"))
+    threading.Thread(target=server.run, args=([listener],), daemon=True).start()

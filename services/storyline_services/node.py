@@ -1,49 +1,69 @@
-"""Starts the roles as processes, watches them, and stops them."""
+"""A running system: its roles, its addresses, and waiting for its work."""
 
-import multiprocessing
+import ipaddress
 import os
-import signal
 import socket
+import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from ctypes import c_int
-from multiprocessing.process import BaseProcess
 from pathlib import Path
-from shutil import rmtree
 from tempfile import TemporaryDirectory
-
-from confluent_kafka import TopicPartition
 
 from storyline.errors import StorylineError
 from storyline.graph.features import parse_weights
-from storyline.kafka.cluster import TIMEOUT_S, Cluster, open_cluster
+from storyline.kafka.cluster import Cluster, open_cluster
+from storyline.logs import start_logs
 from storyline.processors.pace import Pace
 from storyline.settings import ROLES, USUAL_PORT, Settings
 from storyline.store.folder import Folder, Running
-from storyline_services.roles import Assignment, take_up
+from storyline_services.roles import Assignment
 
 _WATCH_S = 0.02
-_STOP_S = 15
 
 
 class Node:
-    """A running system."""
+    """Metrics are imported only once their folder is set."""
 
     def __init__(self, settings: Settings, cluster: Cluster, roles: list[str]) -> None:
+        from storyline_services.monitor import Monitor
+        from storyline_services.supervisor import SPAWN, Supervisor
+
         self.settings, self.cluster, self.roles, self.folder = settings, cluster, roles, Folder(settings.data)
         self.url: str | None = None
-        self._spawn = multiprocessing.get_context("spawn")  # numba and librdkafka don't survive a fork
-        self._pace: c_int = self._spawn.RawValue(c_int, Pace.HOLD)
-        self._fetched: c_int = self._spawn.RawValue(c_int, 0)
-        self._processes: list[BaseProcess] = []
+        self._pace: c_int = SPAWN.RawValue(c_int, Pace.HOLD)
+        self._fetched: c_int = SPAWN.RawValue(c_int, 0)
+        self._supervisor = Supervisor(lambda: (self.folder.progress().offset, self.folder.snapshot_ids()))
+        self._monitor = Monitor(cluster, self.folder if "count" in roles else None, self._supervisor.pids)
+        self._stopping = threading.Event()
+
+    def start(self, listener: socket.socket | None, scratch: Path) -> None:
+        for role in self.roles:
+            for rank in range(self.settings.extractors if role == "extract" else 1):
+                own = listener if role == "serve" else None
+                self._supervisor.start(
+                    Assignment(
+                        role, rank, self.settings, self.cluster, self._pace, self._fetched, own, scratch
+                    )
+                )
+        threading.Thread(target=self._monitor.run, args=(self._stopping,), daemon=True).start()
+        if listener and "serve" in self.roles:
+            self.url = _url_of(listener)
+        elif listener:
+            from storyline_services.health import serve_health
+
+            serve_health(listener, lambda: self._monitor.trouble)
+        self._announce()
+
+    def stop(self) -> None:
+        self._stopping.set()
+        self._supervisor.stop()
 
     def check(self) -> None:
-        """Raises if a role has died."""
-        for process in self._processes:
-            if (code := process.exitcode) is not None:
-                how = f"was killed by {signal.Signals(-code).name}" if code < 0 else f"exited with {code}"
-                raise StorylineError(f"The {process.name} role {how}.")
+        """Starts dead roles again, or raises."""
+        if self._supervisor.check():
+            self._announce()
 
     def wait(self, done: Callable[[], object]) -> None:
         while not done():
@@ -56,28 +76,19 @@ class Node:
 
     def await_counted(self) -> None:
         """Until count has everything that is on the topics now."""
-        cluster = self.cluster
-        with closing(cluster.consumer("idle")) as consumer:
-
-            def last(topic: str, partition: int) -> int:
-                return consumer.get_watermark_offsets(TopicPartition(topic, partition), TIMEOUT_S)[1] - 1
-
-            for partition in range(cluster.partitions):
-                source, offset = cluster.source(partition), last(cluster.topics.tweets, partition)
-                self.wait(lambda: self.folder.progress().sources.get(source, -1) >= offset)  # noqa: B023
-            offset = last(cluster.topics.observations, 0)
-        self.wait(lambda: self.folder.progress().logs.get(cluster.log_id, -2) >= offset)
+        cluster, admin = self.cluster, self.cluster.admin()
+        for partition, offset in enumerate(cluster.last_offsets(admin)[0]):
+            source = cluster.source(partition)
+            self.wait(lambda: self.folder.progress().sources.get(source, -1) >= offset)  # noqa: B023
+        _, offset = cluster.last_offsets(admin)
+        self.wait(lambda: self.folder.progress().has_counted(cluster.log_id, offset, self.settings.window))
 
     def await_built(self) -> None:
-        """Until a snapshot has everything that count has now."""
-        revision, recipe = self.folder.progress().revision, self.settings.recipe
-
-        def built() -> bool:
-            newest = self.folder.newest()
-            return newest is not None and newest.is_current(max(revision, newest.revision), recipe)
-
+        """Until a snapshot has everything that count has now, and deleted posts are off the disk."""
         self.set_pace(Pace.HURRY)
-        self.wait(lambda: not revision or built())
+        self.wait(lambda: not self.folder.progress().traces)
+        revision = self.folder.progress().revision
+        self.wait(lambda: self.folder.has_built(revision, self.settings.recipe))
         self.set_pace(Pace.USUAL)
 
     def await_fetched(self) -> None:
@@ -86,32 +97,11 @@ class Node:
         self.set_pace(Pace.HOLD)
         self.wait(lambda: self._fetched.value >= revision)
 
-    def start(self, listener: socket.socket | None, scratch: Path) -> None:
-        # Ctrl-C reaches the whole process group. The roles inherit ignoring it, and wait to be told.
-        handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
-        try:
-            for role in self.roles:
-                for rank in range(self.settings.extractors if role == "extract" else 1):
-                    own = listener if role == "serve" else None
-                    assignment = Assignment(
-                        role, rank, self.settings, self.cluster, self._pace, self._fetched, own, scratch
-                    )
-                    process = self._spawn.Process(target=take_up, args=(assignment,), name=role)
-                    process.start()
-                    self._processes.append(process)
-        finally:
-            signal.signal(signal.SIGINT, handler)
-
-    def stop(self) -> None:
-        for process in self._processes:
-            process.terminate()
-        deadline = time.monotonic() + _STOP_S
-        with suppress(KeyboardInterrupt):  # a second Ctrl-C ends the wait
-            for process in self._processes:
-                process.join(max(deadline - time.monotonic(), 0))
-        for process in self._processes:
-            process.kill()
-            process.join()
+    def _announce(self) -> None:
+        if self.roles != ["extract"]:
+            counting = self.cluster.log_id if "count" in self.roles else None
+            roles, token = self._supervisor.pids(), self.settings.token
+            self.folder.announce(Running(os.getpid(), self.url, self.cluster.brokers, counting, roles, token))
 
 
 @contextmanager
@@ -122,36 +112,23 @@ def running_node(settings: Settings, *, until_idle: bool) -> Iterator[Node]:
         parse_weights(settings.weights)
     except ValueError as error:
         raise StorylineError(f"Bad setting: {error}.") from None
-    if settings.host != "127.0.0.1" and not settings.token:
-        raise StorylineError(f"To listen on {settings.host}, set STORYLINE_TOKEN.")
+    start_logs("node", settings.log_format)
     with ExitStack() as stack:
-        stateful = roles != ["extract"]
-        if stateful:
+        if roles != ["extract"]:
             stack.enter_context(folder.locked())
-            rmtree(folder.checkpoint, ignore_errors=True)  # count makes a newer one if one is needed
+            folder.clear_leftovers()
+            stack.callback(folder.clear_leftovers)
         scratch = Path(stack.enter_context(TemporaryDirectory(prefix="storyline-")))
         os.environ["PROMETHEUS_MULTIPROC_DIR"] = str(scratch)
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-        listener = _listen(settings.host, settings.port) if "serve" in roles else None
-        node = Node(
-            settings, stack.enter_context(open_cluster(settings.brokers, settings.topic_prefix)), roles
-        )
+        listener = None
+        if "serve" in roles or (settings.port is not None and not until_idle):
+            listener = stack.enter_context(_listen(settings.host, settings.port))
+        if listener and "serve" in roles and not settings.token and not _address_of(listener).is_loopback:
+            raise StorylineError(f"Others could reach {settings.host}. Set STORYLINE_TOKEN to listen there.")
+        node = Node(settings, stack.enter_context(open_cluster(settings)), roles)
         stack.callback(node.stop)
-        with listener or ExitStack():
-            node.start(listener, scratch)
-            if listener:
-                node.url = f"http://127.0.0.1:{listener.getsockname()[1]}"
-            elif settings.port is not None:
-                _serve_metrics(settings.port)
-        if stateful:
-            folder.announce(
-                Running(
-                    os.getpid(),
-                    node.url,
-                    node.cluster.brokers,
-                    node.cluster.log_id if "count" in roles else None,
-                )
-            )
+        node.start(listener, scratch)
         yield node
 
 
@@ -172,18 +149,22 @@ def _roles(settings: Settings, until_idle: bool) -> list[str]:
 
 
 def _listen(host: str, port: int | None) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        return socket.create_server((host, USUAL_PORT if port is None else port))
+        return socket.create_server((host, USUAL_PORT if port is None else port), family=family)
     except OSError as error:
         if port is None:
             return _listen(host, 0)
-        raise StorylineError(f"Can't listen on port {port}: {os.strerror(error.errno or 0)}.") from None
+        reason = (error.strerror or "").partition(" (")[0]
+        raise StorylineError(f"Can't listen on port {port} of {host}: {reason}.") from None
 
 
-def _serve_metrics(port: int) -> None:
-    from prometheus_client import start_http_server
+def _address_of(listener: socket.socket) -> ipaddress.IPv4Address | ipaddress.IPv6Address:
+    return ipaddress.ip_address(listener.getsockname()[0])
 
-    from storyline import metrics
 
-    _listen("127.0.0.1", port).close()  # for its message, if the port is taken
-    start_http_server(port, "127.0.0.1", metrics.registry())
+def _url_of(listener: socket.socket) -> str:
+    """For this machine's programs."""
+    address = _address_of(listener)
+    host = ("127.0.0.1" if address.version == 4 else "::1") if address.is_unspecified else str(address)
+    return f"http://{f'[{host}]' if address.version == 6 else host}:{listener.getsockname()[1]}"

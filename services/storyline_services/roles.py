@@ -14,9 +14,11 @@ from typing import NamedTuple
 
 from storyline.errors import StorylineError
 from storyline.kafka.cluster import Cluster
+from storyline.logs import start_logs
 from storyline.settings import Settings
 from storyline.store.folder import Folder
 
+REFUSED = 3  # the exit code of a role that has said why it can't go on
 _NICENESS = {"extract": 5, "count": 5, "build": 10, "fetch": 10}  # requests come first
 
 
@@ -40,12 +42,17 @@ def take_up(assignment: Assignment) -> None:
     ):  # which have nothing to lose, and may be minutes from looking at `stop`
         signal.signal(signal.SIGTERM, lambda *_: stop.set())
     threading.Thread(target=_follow_supervisor, daemon=True).start()
-    logging.basicConfig(level=logging.ERROR, format=f"{assignment.role}: %(name)s: %(message)s")
+    start_logs(assignment.role, assignment.settings.log_format)
     os.nice(_NICENESS.get(assignment.role, 0))
+    log = logging.getLogger(f"storyline.{assignment.role}")
     try:
         _run(assignment, stop)
     except (StorylineError, OSError) as error:
-        sys.exit(f"{assignment.role}: {error}")
+        log.error("%s", error)
+        sys.exit(REFUSED)
+    except Exception:
+        log.exception("The role failed.")
+        sys.exit(1)
 
 
 def _run(assignment: Assignment, stop: threading.Event) -> None:

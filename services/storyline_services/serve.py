@@ -9,17 +9,17 @@ from pathlib import Path
 
 import uvicorn
 
-from storyline import metrics
 from storyline.errors import StorylineError
 from storyline.kafka.cluster import Cluster
 from storyline.processors.publish import Publisher
 from storyline.settings import Settings
 from storyline.store.desk import Desk
-from storyline.store.folder import SNAPSHOT_FORMAT, Folder
+from storyline.store.folder import Folder
 from storyline_services.agent import query_app
 from storyline_services.answering import Answering
 from storyline_services.api import http_app
 from storyline_services.health import health_router
+from storyline_services.readiness import Readiness
 
 _WATCH_S = 0.05
 _STOP_S = 5
@@ -44,32 +44,27 @@ async def _serve(
         if stop.is_set():
             raise StorylineError("The service is stopping. Publish these posts again.")
 
-    def refresh() -> None:
-        newest = folder.newest()
-        if newest and newest.format == SNAPSHOT_FORMAT and desk.refresh(warm=True) and desk.teller:
-            metrics.SNAPSHOT_TIME.set(desk.teller.info.built.timestamp())
-
-    folder, desk = Folder(settings.data), Desk(settings)
-    await asyncio.to_thread(refresh)
-    answering = Answering(desk)
-    counted_here = settings.roles is None or "count" in settings.roles
-    publisher = Publisher(cluster, folder if counted_here else None, tick)
-    app = http_app(settings, answering, publisher, [health_router()])
+    desk = Desk(settings)
+    answering, readiness = Answering(desk), Readiness(settings, cluster, desk)
+    publisher = Publisher(cluster, Folder(settings.data) if settings.runs("count") else None, tick)
+    app = http_app(settings, answering, publisher, [health_router(lambda: readiness.excuse)])
     server = _Server(
         uvicorn.Config(
             app, lifespan="off", log_config=None, access_log=False, ws="none", timeout_keep_alive=600
         )
     )
     agent = query_app(cluster, answering, scratch)
-    http, starting = asyncio.create_task(server.serve([listener])), asyncio.create_task(agent.start())
+    http, starting = asyncio.create_task(server.serve([listener])), None
     try:
         while not stop.is_set():
+            await asyncio.to_thread(readiness.advance)
+            if starting is None and readiness.excuse is None:
+                starting = asyncio.create_task(agent.start())
             for task in (http, starting):
-                if task.done():
+                if task and task.done():
                     task.result()
             if agent.crashed or http.done():
-                raise StorylineError(f"The query service failed: {agent.crash_reason!r}.")
-            await asyncio.to_thread(refresh)
+                raise RuntimeError(f"The query service failed: {agent.crash_reason!r}.")
             await asyncio.sleep(_WATCH_S)
     finally:
         server.should_exit = True

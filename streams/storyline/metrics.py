@@ -1,32 +1,44 @@
 """Every role's metrics. PROMETHEUS_MULTIPROC_DIR must be set before this is imported for them to add up."""
 
 import os
+from collections.abc import Sequence
 
 from prometheus_client import REGISTRY, CollectorRegistry, Counter, Gauge, Histogram, multiprocess
 
 
-def _gauge(name: str, description: str) -> Gauge:
-    return Gauge(f"storyline_{name}", description, multiprocess_mode="livemostrecent")
+def _gauge(name: str, description: str, labels: Sequence[str] = ()) -> Gauge:
+    return Gauge(f"storyline_{name}", description, labels, multiprocess_mode="livemostrecent")
 
+
+KAFKA_UP = _gauge("node_kafka_up", "Whether Kafka answered when last asked.")
+LAG = _gauge("node_lag_messages", "Messages on a topic that this node has not counted.", ["topic"])
+DISK_FREE = _gauge("node_disk_free_bytes", "Free on the data folder's disk.")
+DISK_SIZE = _gauge("node_disk_size_bytes", "Of the data folder's disk.")
+MEMORY = _gauge("node_memory_bytes", "Resident in a role's processes.", ["role"])
+RESTARTS = Counter("storyline_node_restarts", "Roles started again after they died.", ["role"])
 
 EXTRACTED = Counter("storyline_extract_records", "Input records parsed.")
 REJECTED = Counter("storyline_extract_rejections", "Input records rejected.", ["reason"])
 EXTRACT_SECONDS = Histogram("storyline_extract_batch_seconds", "Time to find a batch's names and send it on.")
 
-POSTS = Gauge(
-    "storyline_count_posts", "What became of the input.", ["outcome"], multiprocess_mode="livemostrecent"
-)
+POSTS = _gauge("count_posts", "What became of the input.", ["outcome"])
+COUNTED = Counter("storyline_count_arrivals", "Posts read from the log, copies included.")
 COUNT_SECONDS = Histogram("storyline_count_batch_seconds", "Time to count a batch and write it to disk.")
+COMPACTIONS = Counter("storyline_count_compactions", "Times that the store was rewritten.")
 
 BUILD_SECONDS = Histogram(
     "storyline_build_seconds", "Time to build a snapshot.", buckets=(0.1, 0.3, 1, 3, 10, 30, 100, 300)
 )
-ENTITIES = _gauge("build_entities", "Entities in the last snapshot built.")
-LINKS = _gauge("build_links", "Links kept in the last snapshot built.")
 
 FETCHED = Counter("storyline_fetch_links", "Links tried: read, empty, refused or failed.", ["outcome"])
 
+READY = _gauge("serve_ready", "Whether the node has caught up, and takes requests.")
 SNAPSHOT_TIME = _gauge("serve_snapshot_timestamp_seconds", "When the snapshot being served was built.")
+CURRENT_TIME = _gauge(
+    "serve_current_timestamp_seconds", "When the snapshot being served last had all that was counted by then."
+)
+ENTITIES = _gauge("serve_snapshot_entities", "In the snapshot being served.")
+LINKS = _gauge("serve_snapshot_links", "Kept in the snapshot being served.")
 REQUESTS = Counter("storyline_serve_requests", "Story requests answered.", ["interface", "status"])
 REQUEST_SECONDS = Histogram(
     "storyline_serve_request_seconds",
@@ -42,3 +54,7 @@ def registry() -> CollectorRegistry:
     collected = CollectorRegistry()
     multiprocess.MultiProcessCollector(collected)  # type: ignore[no-untyped-call]
     return collected
+
+
+def forget_process(pid: int) -> None:
+    multiprocess.mark_process_dead(pid)  # type: ignore[no-untyped-call]

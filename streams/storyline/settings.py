@@ -14,6 +14,8 @@ from storyline.errors import StorylineError
 CONFIG_FILE = Path("storyline.toml")
 ROLES = ("extract", "count", "build", "serve")
 USUAL_PORT = 8642
+_SECRETS = ("token", "sasl_password")
+_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
 
 Recipe = dict[str, str | None]
 
@@ -29,6 +31,21 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
         str,
         Meta(pattern=r"^[A-Za-z0-9._-]*$", description="Put before the names of topics and consumer groups."),
     ] = ""
+    partitions: Annotated[
+        int, Meta(ge=1, le=1000, description="Of `tweets` and `story-requests`, if they have to be created.")
+    ] = 12
+    security_protocol: Annotated[
+        Literal["PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL"] | None,
+        Meta(description="Kafka's. By default SASL_SSL with a username, and SSL with a tls file."),
+    ] = None
+    tls_ca: Annotated[str | None, Meta(description="A PEM file of the authority that signed Kafka's.")] = None
+    tls_cert: Annotated[str | None, Meta(description="A PEM file of this client's certificate.")] = None
+    tls_key: Annotated[str | None, Meta(description="A PEM file of that certificate's key.")] = None
+    sasl_mechanism: Annotated[
+        Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"], Meta(description="How to log in to Kafka.")
+    ] = "PLAIN"
+    sasl_username: Annotated[str | None, Meta(description="For Kafka.")] = None
+    sasl_password: Annotated[str | None, Meta(description="For Kafka. Other users can see flags.")] = None
     roles: Annotated[str | None, Meta(description=f"Some of {','.join(ROLES)}. By default, all.")] = None
     host: Annotated[
         str, Meta(min_length=1, description="The address for HTTP. Any but loopback needs a token.")
@@ -44,6 +61,13 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     build_interval: Annotated[
         float, Meta(ge=0, description="Seconds from the end of a build to the next.")
     ] = 1.0
+    window: Annotated[
+        Annotated[str, Meta(pattern=r"^[1-9][0-9]{0,5}[smhdw]$")] | None,
+        Meta(description="Keep only posts this close to the newest, like 30d or 12h. By default, all."),
+    ] = None
+    log_format: Annotated[
+        Literal["text", "json"], Meta(description="text logs problems, and json every event.")
+    ] = "text"
     recogniser: Annotated[str, Meta(min_length=1, description="Which recogniser finds names in text.")] = (
         "small"
     )
@@ -63,10 +87,22 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
         int, Meta(ge=0, description="Memory for cached views of parts of the posts.")
     ] = 1024
 
+    def __repr__(self) -> str:
+        shown = (f"{name}={getattr(self, name)!r}" for name in self.__struct_fields__ if name not in _SECRETS)
+        return f"Settings({', '.join(shown)})"
+
+    def runs(self, role: str) -> bool:
+        return self.roles is None or role in self.roles
+
     @property
     def recipe(self) -> Recipe:
         """What a snapshot depends on, besides the posts."""
-        return {"authors": self.authors, "weights": self.weights, "focus": self.focus}
+        return {"authors": self.authors, "weights": self.weights, "focus": self.focus, "window": self.window}
+
+
+def width_of(window: str | None) -> int | None:
+    """In milliseconds."""
+    return int(window[:-1]) * _SECONDS[window[-1]] * 1000 if window else None
 
 
 def load_settings(flags: Mapping[str, object]) -> Settings:
@@ -84,4 +120,6 @@ def load_settings(flags: Mapping[str, object]) -> Settings:
     try:
         return msgspec.convert(values, Settings, strict=False)
     except msgspec.ValidationError as error:
+        if str(error).endswith("window`"):
+            raise StorylineError("Bad setting: write the window like 30d, with s, m, h, d or w.") from None
         raise StorylineError(f"Bad setting: {str(error).replace('$.', '')}.") from None

@@ -27,14 +27,14 @@ from tests.memory import batch_of
 
 def storyline(cluster, messages, scratch):
     with closing(Counter(Folder(scratch / "warm"), "log")) as warm:  # loads the compiled kernels
-        warm.add(batch_of([{"id": "1", "names": ["A", "B"], "hashtags": ["c"]}]), 0)
+        warm.add(batch_of([{"id": "1", "names": ["A", "B"], "hashtags": ["c"]}]), 0, 0)
     folder, stop = Folder(scratch), threading.Event()
     started = time.perf_counter()  # so this one also pays for opening its store and connecting
     role = threading.Thread(
         target=count, args=(Settings(data=str(scratch)), cluster, stop, lambda: Pace.HOLD)
     )
     role.start()
-    while folder.progress().logs.get(cluster.log_id, -1) < messages - 1 and role.is_alive():
+    while folder.progress().offset < messages - 1 and role.is_alive():
         time.sleep(0.02)
     seconds = time.perf_counter() - started
     stop.set()
@@ -55,7 +55,7 @@ def main():
     with (
         TemporaryDirectory() as name,
         local.broker(Path(name) / "kafka", port),
-        open_cluster(brokers, "") as cluster,
+        open_cluster(Settings(brokers=brokers)) as cluster,
     ):
         scratch, producer, messages = Path(name), cluster.producer(), 0
         for batch in ira_batches(arguments.data, arguments.tweets):

@@ -28,6 +28,7 @@ def chain_of(reply):
 
 def test_posts_in_on_kafka_and_stories_out(system):
     with system.running() as service:
+        eventually(service.is_ready)
         assert (
             service.http.post("/api/stories", json={"from": "a", "to": "b"}).json()["status"] == "not_ready"
         )
@@ -72,11 +73,11 @@ def test_posts_in_on_kafka_and_stories_out(system):
         for line in (
             "storyline_extract_records_total 6.0",
             'storyline_count_posts{outcome="stored"} 1.0',
-            "storyline_build_entities 2.0",
+            "storyline_serve_snapshot_entities 2.0",
             'storyline_serve_requests_total{interface="kafka",status="bad_request"} 2.0',
         ):
             assert line in scraped
-        roles = service.roles()
+        roles = [pid for pids in service.roles().values() for pid in pids]
         assert service.interrupt() == 0
     assert "Traceback" not in service.log.read_text()
     for pid in roles:
@@ -85,7 +86,7 @@ def test_posts_in_on_kafka_and_stories_out(system):
     assert chain_of(system.json("tell", "Alice Brown", "Robert Green")) == ["Alice Brown", "Robert Green"]
 
 
-def test_a_killed_role_fails_the_run_and_the_next_run_counts_everything_once(system, tmp_path):
+def test_a_run_that_is_killed_midway_and_run_again_counts_everything_once(system, tmp_path):
     posts = random_posts(np.random.default_rng(0), 30_000, 3000)
     for post in posts:  # far more than the embedded broker holds, and not to be compressed
         post["links"].append(
@@ -94,9 +95,7 @@ def test_a_killed_role_fails_the_run_and_the_next_run_counts_everything_once(sys
     path = write_lines(tmp_path / "posts.jsonl", posts)
     with system.running(path) as service:
         eventually(lambda: service.status()["posts"]["stored"])
-        os.kill(service.roles()[-3], signal.SIGKILL)
-        assert service.process.wait() == 1
-    assert "The count role was killed by SIGKILL" in service.log.read_text()
+        os.killpg(service.process.pid, signal.SIGKILL)
     system.command("run", path, "--until-idle")
     status = system.json("status")
     assert (status["posts"]["stored"], status["snapshot"]["posts"]) == (30_000, 30_000)
@@ -154,7 +153,7 @@ def test_posts_that_expire_unread_are_reported_once(real, tmp_path):
     real.command("publish", write_lines(tmp_path / "posts.jsonl", CHAIN))
     admin = AdminClient({"bootstrap.servers": real.brokers})
     for deleted in admin.delete_records(
-        [TopicPartition(f"{real.prefix}tweets", n, OFFSET_END) for n in range(4)]
+        [TopicPartition(f"{real.prefix}tweets", n, OFFSET_END) for n in range(12)]
     ).values():
         deleted.result()
     for _ in range(2):

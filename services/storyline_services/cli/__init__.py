@@ -12,6 +12,7 @@ from storyline_services.cli import (
     correcting,
     exporting,
     feeding,
+    keeping,
     locating,
     looking,
     running,
@@ -26,7 +27,18 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for module in (running, feeding, asking, looking, subjects, similar, locating, exporting, correcting):
+for module in (
+    running,
+    feeding,
+    asking,
+    looking,
+    subjects,
+    similar,
+    locating,
+    exporting,
+    correcting,
+    keeping,
+):
     for command in module.COMMANDS:
         app.command()(command)
 

@@ -46,7 +46,7 @@ def deliver(settings: Settings, inputs: "Inputs") -> None:
     running, settings = folder.running(), _as_last_built(settings, folder)
     if running and (newest := folder.newest()) and settings.recipe != newest.recipe:
         raise StorylineError(
-            "The running service has its own authors, weights and focus. Restart it to change them."
+            "The running service has its own settings for building. Restart it to change them."
         )
 
     def send(to: Publish) -> None:
@@ -63,7 +63,7 @@ def deliver(settings: Settings, inputs: "Inputs") -> None:
             )
 
     if settings.brokers:
-        with open_cluster(settings.brokers, settings.topic_prefix) as cluster:
+        with open_cluster(settings) as cluster:
             if cluster.embedded:
                 raise StorylineError(
                     "That is an embedded broker, which drops bulk input. Give --data in place of --brokers."
@@ -80,7 +80,11 @@ def _as_last_built(settings: Settings, folder: Folder) -> Settings:
     """Adding posts to a folder keeps how it is built, unless a setting says otherwise."""
     usual, newest = Settings().recipe, folder.newest()
     unset = [name for name, value in settings.recipe.items() if value == usual[name]]
-    return replace(settings, **{name: newest.recipe[name] for name in unset}) if newest else settings
+    return (
+        replace(settings, **{name: newest.recipe.get(name, usual[name]) for name in unset})
+        if newest
+        else settings
+    )
 
 
 @with_settings("recogniser", "names_file")

@@ -14,8 +14,12 @@ from storyline.settings import Settings, load_settings
 T = TypeVar("T")
 Command = Callable[..., None]
 
-PLACE = ("data", "brokers", "topic_prefix")
-PIPELINE = ("extractors", "recogniser", "names_file", "authors", "weights", "focus", "fetch")
+_KAFKA_DETAILS = (  # which only `run` lists in its help
+    *("partitions", "security_protocol", "tls_ca", "tls_cert", "tls_key"),
+    *("sasl_mechanism", "sasl_username", "sasl_password"),
+)
+PLACE = ("data", "brokers", "topic_prefix", *_KAFKA_DETAILS)
+PIPELINE = ("extractors", "recogniser", "names_file", "authors", "weights", "focus", "window", "fetch")
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Since = Annotated[str | None, typer.Option(help="Use only posts from this date or time on.")]
@@ -35,7 +39,9 @@ def with_settings(*names: str) -> Callable[[Command], Command]:
     def flag(name: str) -> inspect.Parameter:
         default = getattr(defaults, name)
         option = typer.Option(
-            help=get_args(hints[name])[1].description, show_default=default and str(default)
+            help=get_args(hints[name])[1].description,
+            show_default=default and str(default),
+            hidden=name in _KAFKA_DETAILS and "roles" not in names,
         )
         kind = Annotated[bool | None, option] if isinstance(default, bool) else Annotated[str | None, option]
         return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=kind)

@@ -1,5 +1,6 @@
 """`storyline run` and `storyline demo`."""
 
+import logging
 from contextlib import suppress
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated
@@ -17,7 +18,9 @@ if TYPE_CHECKING:
 UntilIdle = Annotated[bool, typer.Option("--until-idle", help="Exit once everything is in a snapshot.")]
 
 
-@with_settings(*PLACE, *PIPELINE, "roles", "host", "token", "port", "build_interval", "view_memory_mb")
+@with_settings(
+    *PLACE, *PIPELINE, "roles", "host", "token", "port", "build_interval", "view_memory_mb", "log_format"
+)
 def run(
     settings: Settings,
     files: Annotated[list[str] | None, typer.Argument(metavar="[FILE...]", help="To publish first.")] = None,
@@ -27,9 +30,17 @@ def run(
     encoding: Encoding = None,
 ) -> None:
     """Run the roles: extract, count, build and serve."""
+    from storyline.logs import start_logs
     from storyline_services.cli.inputs import Inputs
 
-    run_node(settings, Inputs(files or (), column or (), date_order, encoding), until_idle=until_idle)
+    start_logs("node", settings.log_format)
+    try:
+        run_node(settings, Inputs(files or (), column or (), date_order, encoding), until_idle=until_idle)
+    except StorylineError as error:
+        if settings.log_format == "text":
+            raise
+        logging.getLogger("storyline.node").error("%s", error)
+        raise typer.Exit(1) from None
 
 
 @with_settings("port")
@@ -82,7 +93,7 @@ def run_node(settings: Settings, inputs: "Inputs", *, until_idle: bool) -> None:
     with running_node(settings, until_idle=until_idle) as node:
         newest = node.folder.newest()
         for name, before in newest.recipe.items() if newest and "build" in node.roles else ():
-            if settings.recipe[name] != before:
+            if settings.recipe.get(name) != before:
                 warn(
                     f"Rebuilding without the last snapshot's --{name} {before!r}."
                     if before
@@ -124,7 +135,11 @@ def _serve(node: "Node") -> None:
     from storyline_services.cli.output import say
 
     with suppress(KeyboardInterrupt):
-        say(f"Running {', '.join(node.roles)}{f' on {node.url}' if node.url else ''}. Ctrl-C stops it.")
+        running = f"Running {', '.join(node.roles)}{f' on {node.url}' if node.url else ''}."
+        if node.settings.log_format == "json":
+            logging.getLogger("storyline.node").info(running)
+        else:
+            say(f"{running} Ctrl-C stops it.")
         node.wait(lambda: False)
 
 

@@ -5,14 +5,14 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from storyline.arrays import Bytes, Hashes, Ids, Longs, Rows, distinct, joined, run_starts, starts_of
+from storyline.arrays import Bytes, Hashes, Ids, Longs, Rows, distinct, run_starts, starts_of
 from storyline.entities.aliases import Resolution, resolve
 from storyline.entities.names import Entity, Name, Role
 from storyline.entities.profiles import Profiles
 from storyline.graph.counts import Counts, count
 from storyline.graph.followers import follows_among
-from storyline.graph.ledger import Segment, Vocabulary, positions_of
-from storyline.graph.pages import Readings, latest_pages, page_names_of
+from storyline.graph.pages import latest_pages, page_names_of
+from storyline.graph.segments import Segment, merged, positions_of
 from storyline.graph.table import Part, PostTable, Reposts
 from storyline.graph.whereabouts import NOWHERE, Locating, whereabouts_of
 from storyline.posts.records import Place
@@ -31,43 +31,40 @@ class Corpus(NamedTuple):
 
 def corpus_of(segments: Sequence[Segment], *, authors: Authors, locating: Locating = NOWHERE) -> Corpus:
     """The result depends on what the segments hold, and not on their order or their cuts."""
-    vocabulary = Vocabulary(*(joined((s.vocabulary[i] for s in segments), np.uint64) for i in range(4)))
-    rows, slots, times = _live_rows(segments, vocabulary.keys)
-    names = Rows.concatenate([segment.names for segment in segments]).take(rows)
-    features = Rows.concatenate([segment.features for segment in segments]).take(rows)
-    words = Rows.concatenate([segment.words for segment in segments]).take(rows)
+    history = merged(segments)
+    vocabulary, profiles, follows = history.vocabulary, history.profiles, history.follows
+    rows = _live_rows(history)
+    slots, times = history.slots[rows], history.times[rows]
+    names, features, words = (each.take(rows) for each in (history.names, history.features, history.words))
     feature_hashes, feature_ids = _in_hash_order(vocabulary.features)
     word_hashes, word_ids = _in_hash_order(vocabulary.words)
+    post_of_slot = positions_of(slots, len(vocabulary.keys)).astype(np.int32)
+    pairs = history.reposts[post_of_slot[history.reposts >> 32] >= 0]
 
-    spellings = [name for segment in segments for name in segment.spellings]
-    profiles = [profile for segment in segments for profile in segment.profiles]
-    follows = [follow for segment in segments for follow in segment.follows]
-    corrections = [correction for segment in segments for correction in segment.corrections]
+    roles = np.array([name.role for name in history.spellings], np.uint8)
+    spellings = _without_idle_reposters(history.spellings, roles, pairs & 0xFFFFFFFF)
     resolution = resolve(
         spellings,
         names.starts,
         names.ids,
         profiles,
         authors=authors,
-        corrections=corrections,
+        corrections=history.corrections,
         follows=follows,
     )
-    said_parts = _PART_OF_ROLE[np.array([name.role for name in spellings], np.int64)][names.ids]
+    said_parts = _PART_OF_ROLE[roles][names.ids]
     members, parts = _members(names, resolution.of_occurrence, said_parts)
     written = said_parts == Part.AUTHOR
     voices = np.zeros(len(rows), np.uint64)
     voices[names.owners[written]] = vocabulary.names[names.ids[written]]
 
-    post_of_slot = np.full(len(vocabulary.keys), -1, np.int32)
-    post_of_slot[slots] = np.arange(len(slots))
-    pairs = joined((segment.reposts for segment in segments), np.int64)
-    pairs = pairs[post_of_slot[pairs >> 32] >= 0]
     reposted, reposters = post_of_slot[pairs >> 32], resolution.of_name[pairs & 0xFFFFFFFF]
 
     seen = Profiles(profiles if follows or locating.profile_weight else (), ())
-    places, cards = _places_and_cards(segments, rows)
+    post_of_row = positions_of(rows, len(history.slots))
+    places = {int(post_of_row[row]): place for row, place in history.places if post_of_row[row] >= 0}
     homes = _homes(names.keep(written), spellings, seen) if locating.profile_weight else {}
-    pages = latest_pages(Readings.concatenate([segment.pages for segment in segments]), vocabulary.names)
+    pages = latest_pages(history.pages, vocabulary.names)
     ordered_features = features.renamed(feature_ids)
 
     table = PostTable(
@@ -83,7 +80,7 @@ def corpus_of(segments: Sequence[Segment], *, authors: Authors, locating: Locati
         reposts=_reposts(reposted, reposters, members, parts),
         follows=follows_among(resolution.entities, follows, seen.renamed),
         pages=page_names_of(
-            cards.resolved(spellings, resolution.of_name),
+            history.cards.moved(post_of_row).resolved(spellings, resolution.of_name),
             pages.resolved(spellings, resolution.of_name),
             ordered_features,
             feature_hashes,
@@ -93,33 +90,25 @@ def corpus_of(segments: Sequence[Segment], *, authors: Authors, locating: Locati
         word_hashes=word_hashes,
         entity_count=len(resolution.entities),
     )
-    counts = _entity_counts([segment.counts for segment in segments], names, features, members, resolution)
+    counts = _entity_counts(history.counts, names, features, members, resolution)
     return Corpus(resolution.entities, table, counts._replace(features=feature_ids[counts.features]))
 
 
-def _live_rows(segments: Sequence[Segment], keys: Hashes) -> tuple[Longs, Ids, Longs]:
-    """The row that holds for each post, with its slot and time, by time and then key."""
-    slots = joined((segment.slots for segment in segments), np.int32)
-    times = joined((segment.times for segment in segments), np.int64)
-    last = np.full(len(keys), -1, np.int64)
-    np.maximum.at(last, slots, np.arange(len(slots)))
-    last[joined((segment.deleted for segment in segments), np.int32)] = -1
-    rows = last[np.argsort(keys)]
+def _live_rows(history: Segment) -> Longs:
+    """The row that holds for each post, by time and then key."""
+    rows = history.live_rows()[np.argsort(history.vocabulary.keys)]
     rows = rows[rows >= 0]
-    rows = rows[np.argsort(times[rows], kind="stable")]
-    return rows, slots[rows], times[rows]
+    return rows[np.argsort(history.times[rows], kind="stable")]
 
 
-def _places_and_cards(segments: Sequence[Segment], rows: Longs) -> tuple[dict[int, Place], Readings]:
-    """Of the live rows, by post."""
-    starts = starts_of([len(segment.slots) for segment in segments])
-    post_of_row = positions_of(rows, int(starts[-1]))
-    places, cards = {}, []
-    for segment, start in zip(segments, starts.tolist(), strict=False):
-        places.update({int(post_of_row[start + row]): place for row, place in segment.places})
-        cards.append(segment.cards._replace(owners=segment.cards.owners + start))
-    places.pop(-1, None)
-    return places, Readings.concatenate(cards).moved(post_of_row)
+def _without_idle_reposters(spellings: list[Name], roles: Bytes, reposters: Longs) -> list[Name]:
+    """Those whose every repost has gone become authors of nothing, and so make no entity."""
+    idle = roles == Role.REPOSTER
+    idle[reposters] = False
+    spellings = list(spellings)
+    for name in np.flatnonzero(idle).tolist():
+        spellings[name] = Name(spellings[name].text, Role.AUTHOR)
+    return spellings
 
 
 def _homes(authors: Rows, spellings: Sequence[Name], seen: Profiles) -> dict[int, Place]:
@@ -160,7 +149,7 @@ def _reposts(posts: Ids, reposters: Ids, members: Rows, parts: Bytes) -> Reposts
 
 
 def _entity_counts(
-    stored: Sequence[Counts], names: Rows, features: Rows, members: Rows, resolution: Resolution
+    stored: Counts, names: Rows, features: Rows, members: Rows, resolution: Resolution
 ) -> Counts:
     """The stored counts of names, moved to their entities.
 
@@ -173,8 +162,8 @@ def _entity_counts(
     posts = np.flatnonzero(again)
     their_features = features.take(posts)
     parts = [
-        *(counts.renamed(resolution.of_name) for counts in stored),
+        stored.renamed(resolution.of_name),
         count(names.take(posts), their_features).negated().renamed(resolution.of_name),
         count(members.take(posts), their_features),
     ]
-    return Counts(*(joined((part[i] for part in parts), np.int32) for i in range(3)))
+    return Counts.concatenate(parts)

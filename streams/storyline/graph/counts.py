@@ -15,6 +15,10 @@ class Counts(NamedTuple):
     features: Ids
     counts: Ids
 
+    @classmethod
+    def concatenate(cls, parts: Sequence["Counts"]) -> "Counts":
+        return cls(*(joined((part[i] for part in parts), np.int32) for i in range(3)))
+
     def negated(self) -> "Counts":
         return self._replace(counts=-self.counts)
 
@@ -34,7 +38,7 @@ def count(names: Rows, features: Rows) -> Counts:
 
 def total(parts: Sequence[Counts]) -> Counts:
     """The sum of counts, sorted by name and then feature, without empty cells."""
-    names, features, counts = (joined((part[i] for part in parts), np.int32) for i in range(3))
+    names, features, counts = Counts.concatenate(parts)
     cells = names.astype(np.int64) << 32 | features
     order = np.argsort(cells)
     cells = cells[order]

@@ -4,60 +4,22 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple, TypeVar
 
 import numpy as np
-from msgspec import Struct, msgpack
+from msgspec import msgpack
 from xxhash import xxh3_64_intdigest
 
 from storyline.arrays import NO_IDS, Hashes, Ids, Longs, Mask, Rows, distinct, run_starts
-from storyline.entities.names import Name
 from storyline.graph.counts import Counts, count, total
 from storyline.graph.numbering import Numbering, grown
 from storyline.graph.observations import Batch, Coded, Columns, Observation, Rejected, columns_of, hash_key
-from storyline.graph.pages import Readings
-from storyline.posts.records import Correction, Follow, Place, Profile
+from storyline.graph.retention import Horizon, Window, horizon_of, is_dated, newest_of
+from storyline.graph.segments import Copies, Stamps, Vocabulary, positions_of
+from storyline.graph.segments import Segment as Segment
 from storyline.tallies import Tallies
 
 T = TypeVar("T")
 
 _UNSEEN = -1
-
-
-class Vocabulary(NamedTuple):
-    """Hashes in the order of their numbers. The number of a post's key is its *slot*."""
-
-    keys: Hashes
-    names: Hashes
-    features: Hashes
-    words: Hashes
-
-
-class Copies(NamedTuple):
-    """The best copy so far of some posts."""
-
-    slots: Ids
-    ranks: Longs
-    contents: Hashes
-
-
-class Segment(Struct, frozen=True):
-    """One batch's change to the corpus. A slot's last row holds, unless the slot is deleted."""
-
-    vocabulary: Vocabulary  # only what is new
-    spellings: list[Name]
-    copies: Copies
-    deleted: Ids
-    slots: Ids
-    times: Longs
-    names: Rows
-    features: Rows
-    words: Rows
-    places: list[tuple[int, Place]]  # by row
-    cards: Readings
-    pages: Readings
-    counts: Counts
-    reposts: Longs  # slot << 32 | the reposter's name
-    profiles: list[Profile]
-    follows: list[Follow]
-    corrections: list[Correction]
+_RETIRED_AT_ONCE = 20_000
 
 
 class Change(NamedTuple):
@@ -66,6 +28,7 @@ class Change(NamedTuple):
     rejected: list[Rejected]
     tallies: Tallies
     digest: int  # to add, modulo 2⁶⁴
+    traces: bool  # whether the store now holds something of a deleted post
 
 
 class Ledger:
@@ -85,6 +48,7 @@ class Ledger:
         self._contents: Hashes = np.empty(0, np.uint64)
         self._deleted: Mask = np.empty(0, np.bool_)
         self._reposters: Hashes = np.empty(0, np.uint64)  # the sum of their hashes
+        self._stamps: Longs = np.empty(0, np.int64)
         for segment in history:
             for numbering, hashes in zip(self._numberings, segment.vocabulary, strict=True):
                 numbering.number(hashes)
@@ -93,8 +57,14 @@ class Ledger:
             self._deleted[segment.deleted] = True
             self._note_reposts(segment.reposts)
             self._news([*segment.profiles, *segment.follows])
+            self._stamps[segment.stamps.slots] = segment.stamps.stamps
+            self._keys.forget(segment.expired)
+        self._newest = newest_of(np.flatnonzero(self._ranks != _UNSEEN).astype(np.int32), self._stamps)
 
-    def apply(self, batch: Batch, *, after: int) -> Change:
+    def horizon(self, window: Window) -> Horizon | None:
+        return horizon_of(self._stamps[self._newest], window)
+
+    def apply(self, batch: Batch, *, after: int, window: Window) -> Change:
         """Takes in the part of a batch that came in messages past offset `after`."""
 
         def fresh(items: list[tuple[int, T]]) -> list[T]:
@@ -109,6 +79,7 @@ class Ledger:
         name_ids = self._names.number(posts.names.hashes)
         self._make_room()
 
+        was_deleted = bool(self._deleted[slots].any())
         better = self._better_copies(posts, slots, rows)
         copies = Copies(slots[better], posts.ranks[better], posts.contents[better])
         doomed = distinct(doomed[~self._deleted[doomed]])
@@ -117,6 +88,13 @@ class Ledger:
         arrived = int((self._ranks[copies.slots] == _UNSEEN).sum())
         self._note_copies(copies)
         self._deleted[doomed] = True
+        self._stamps[copies.slots] = window.stamps_of(posts.times[better])
+        undated = (self._ranks[doomed] == _UNSEEN) | ~is_dated(self._stamps[doomed])
+        self._stamps[doomed[undated]] = window.arrival
+        self._newest = newest_of(distinct(np.concatenate([self._newest, copies.slots])), self._stamps)
+        expired = self._expire(window)
+        retired = np.concatenate([retired, np.setdiff1d(expired, touched)])
+        doomed = np.concatenate([doomed, expired])
         added = better[~self._deleted[copies.slots]]
 
         names = posts.names.rows.take(added).renamed(name_ids)
@@ -124,7 +102,10 @@ class Ledger:
         words = _numbered(posts.words, self._words).take(added)
         new_rows = positions_of(added, len(slots))
         pages = posts.pages.take(np.flatnonzero(posts.pages.owners > after)).renamed(name_ids)
-        counts, digest = self._count(slots[added], names, features, retired)
+        counts, digest = self._count(slots[added], names, features)
+        if len(retired):
+            old_counts, old_digest = self._recount(retired)
+            counts, digest = total([counts, old_counts.negated()]), digest - old_digest
         reposted = rows[(posts.reposters[rows] >= 0) & ~self._deleted[slots[rows]]]
         pairs = slots[reposted].astype(np.int64) << 32 | name_ids[posts.reposters[reposted]]
         reposts = self._note_reposts(pairs)
@@ -151,9 +132,12 @@ class Ledger:
             profiles=self._news(batch.sightings + profiles),
             follows=self._news(follows),
             corrections=corrections,
+            expired=expired,
+            stamps=Stamps(touched, self._stamps[touched]),
         )
+        self._keys.forget(expired)
         kept = len(profiles) + len(follows) + len(pages.links) + len(corrections)
-        changed = any(map(len, (*vocabulary, touched, reposts, pages.links)))
+        changed = any(map(len, (*vocabulary, touched, expired, reposts, pages.links)))
         changed |= bool(segment.profiles or segment.follows or corrections)
         stored = len(added) - len(retired)
         tallies = Tallies(
@@ -161,10 +145,12 @@ class Ledger:
             duplicate=len(rows) - arrived,
             notice=kept + len(deletions) + len(fresh(batch.notices)),
             rejected=len(rejected),
-            deleted=arrived - stored,
+            deleted=arrived - stored - len(expired),
+            expired=len(expired),
         )
         bodies = [posts.bodies[row] for row in added.tolist()]
-        return Change(segment if changed else None, bodies, rejected, tallies, digest)
+        traces = tallies.deleted > 0 or (changed and was_deleted)
+        return Change(segment if changed else None, bodies, rejected, tallies, digest, traces)
 
     def _better_copies(self, posts: Columns, slots: Ids, rows: Longs) -> Longs:
         """The rows that beat every other copy of their post, in this batch or before it."""
@@ -176,20 +162,31 @@ class Ledger:
         )
         return rows[wins]
 
-    def _count(self, slots: Ids, names: Rows, features: Rows, retired: Ids = NO_IDS) -> tuple[Counts, int]:
-        """The counts and digest of these posts, less those of the stored copies in `retired`."""
+    def _count(self, slots: Ids, names: Rows, features: Rows) -> tuple[Counts, int]:
+        """The counts and digest of these posts."""
         counts = count(names, features)
         name_hashes = self._names.hashes[counts.names] * counts.counts.astype(np.uint64)
         digest = _dot(name_hashes, self._features.hashes[counts.features])
         digest += _dot(self._names.hashes[names.ids], self._keys.hashes[slots[names.owners]])
-        if len(retired):
-            stored = self._read(retired)
-            old = columns_of([each.post for each in stored], [each.names for each in stored])
-            old_counts, old_digest = self._count(
-                retired, _numbered(old.names, self._names), _numbered(old.features, self._features)
-            )
-            return total([counts, old_counts.negated()]), digest - old_digest
         return counts, digest
+
+    def _recount(self, slots: Ids) -> tuple[Counts, int]:
+        """The same, of stored posts."""
+        parts = []
+        for some in np.split(slots, range(_RETIRED_AT_ONCE, len(slots), _RETIRED_AT_ONCE)):
+            stored = self._read(some)
+            old = columns_of([each.post for each in stored], [each.names for each in stored])
+            names, features = _numbered(old.names, self._names), _numbered(old.features, self._features)
+            parts.append(self._count(some, names, features))
+        return Counts.concatenate([counts for counts, _ in parts]), sum(digest for _, digest in parts)
+
+    def _expire(self, window: Window) -> Ids:
+        if (horizon := self.horizon(window)) is None:
+            return NO_IDS
+        passed = np.flatnonzero(horizon.passed(self._stamps[: self._keys.size])).astype(np.int32)
+        expired = passed[self._is_stored(passed)]
+        self._deleted[expired] = True
+        return expired
 
     def _is_stored(self, slots: Ids) -> Mask:
         stored: Mask = (self._ranks[slots] != _UNSEEN) & ~self._deleted[slots]
@@ -218,14 +215,8 @@ class Ledger:
         self._ranks = grown(self._ranks, size, _UNSEEN)
         self._contents = grown(self._contents, size)
         self._deleted = grown(self._deleted, size)
+        self._stamps = grown(self._stamps, size)
         self._reposters = grown(self._reposters, size)
-
-
-def positions_of(rows: Longs, size: int) -> Longs:
-    """Where each number below `size` stands in `rows`, or -1."""
-    positions = np.full(size, -1, np.int64)
-    positions[rows] = np.arange(len(rows))
-    return positions
 
 
 def _numbered(coded: Coded, numbering: Numbering) -> Rows:

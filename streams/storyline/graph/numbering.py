@@ -33,6 +33,10 @@ class Numbering:
         numbers, self.size = _number(hashes, self._table, self.hashes, self.size)
         return numbers
 
+    def forget(self, numbers: Ids) -> None:
+        """Their hashes get new numbers if they come again."""
+        self.hashes[numbers] = numbers
+
     def since(self, size: int) -> Hashes:
         return self.hashes[size : self.size].copy()
 

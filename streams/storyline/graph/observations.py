@@ -141,6 +141,10 @@ def columns_of(
     )
 
 
+def empty_batch() -> Batch:
+    return Batch("", -1, None, columns_of([], []), np.empty(0, np.int64), [], [], [], [], [], [], [])
+
+
 def _as_stored(post: Post) -> Post:
     """Without what differs between sightings of one post. A reposter stays if no author is known."""
     if post.repost and post.author:

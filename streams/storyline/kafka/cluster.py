@@ -1,34 +1,31 @@
-"""The broker in use, embedded or real, and its topics and clients."""
+"""The broker in use, embedded or real, and its clients."""
 
 import logging
+import time
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import Any
 
-from confluent_kafka import Consumer, KafkaError, KafkaException, Producer, TopicCollection
-from confluent_kafka.admin import AdminClient
-from confluent_kafka.cimpl import NewTopic
+from confluent_kafka import Consumer, KafkaError, KafkaException, Producer, TopicCollection, TopicPartition
+from confluent_kafka.admin import AdminClient, OffsetSpec  # type: ignore[attr-defined]
 from msgspec import Struct
 
 from storyline.errors import StorylineError
+from storyline.kafka.security import Security, security_of
+from storyline.kafka.topics import MAX_KAFKA_BYTES, Topics, create_missing
+from storyline.settings import Settings
+from storyline.store.folder import EMBEDDED
 
-MAX_MESSAGE_BYTES = 32_000_000
-EMBEDDED = "embedded-"  # starts the ids of its topics
 EMBEDDED_PARTITION_BYTES = 4 << 20  # it silently drops the oldest past 5 MiB
 EMBEDDED_FETCH_WAIT_MS = 10  # it sits out the whole wait of an empty fetch
 TIMEOUT_S = 10
+_EMBEDDED_PARTITIONS = 4
+_LATEST: Any = OffsetSpec.latest()  # type: ignore[no-untyped-call]
 
-_log = logging.getLogger("storyline.kafka")
-_log.addHandler(logging.NullHandler())  # librdkafka warns of much that it then retries
-
-
-class Topics(NamedTuple):
-    tweets: str = "tweets"
-    observations: str = "observations"
-    rejected: str = "tweets-rejected"
-    requests: str = "story-requests"
-    replies: str = "story-replies"
+_log = logging.getLogger("librdkafka")
+_log.addHandler(logging.NullHandler())
+_log.propagate = False  # it warns of much that it then retries
 
 
 class Cluster(Struct, frozen=True):
@@ -39,6 +36,7 @@ class Cluster(Struct, frozen=True):
     tweets_id: str
     log_id: str
     partitions: int  # of `tweets`
+    security: Security
 
     @property
     def embedded(self) -> bool:
@@ -46,7 +44,7 @@ class Cluster(Struct, frozen=True):
 
     @property
     def topics(self) -> Topics:
-        return _topics(self.prefix)
+        return Topics.prefixed(self.prefix)
 
     def group(self, role: str) -> str:
         return f"{self.prefix}storyline-{role}"
@@ -54,22 +52,43 @@ class Cluster(Struct, frozen=True):
     def source(self, partition: int) -> str:
         return f"{self.tweets_id}/{partition}"
 
-    def producer(self) -> Producer:
+    def admin(self) -> AdminClient:
+        return AdminClient(_client(self.brokers, self.security))
+
+    def last_offsets(self, admin: AdminClient) -> tuple[list[int], int]:
+        """Of each partition of `tweets`, and of the log; -1 where there has been no message."""
+        asked = [TopicPartition(self.topics.tweets, each) for each in range(self.partitions)]
+        asked.append(TopicPartition(self.topics.observations, 0))
+        deadline = time.monotonic() + TIMEOUT_S
+        while True:
+            admin.poll(0)  # or its log would pile up
+            try:
+                ends = admin.list_offsets(dict.fromkeys(asked, _LATEST), request_timeout=TIMEOUT_S)
+                *tweets, log = (ends[each].result().offset - 1 for each in asked)
+                return tweets, log
+            except KafkaException as error:
+                if time.monotonic() > deadline:
+                    raise _unusable(self.brokers, error.args[0]) from None
+                time.sleep(0.05)  # a new partition has no leader yet
+
+    def producer(self, *, patient: bool = False) -> Producer:
+        """Unless `patient`, it gives a message up after a minute without Kafka."""
         return Producer(
-            _client(self.brokers)
+            _client(self.brokers, self.security)
             | {
                 "enable.idempotence": True,
                 "compression.type": "lz4",
                 "linger.ms": 0,
-                "message.max.bytes": MAX_MESSAGE_BYTES,
-                "queue.buffering.max.kbytes": 4 * MAX_MESSAGE_BYTES >> 10,
+                "message.timeout.ms": 0 if patient else 60_000,
+                "message.max.bytes": MAX_KAFKA_BYTES,
+                "queue.buffering.max.kbytes": 4 * MAX_KAFKA_BYTES >> 10,
             }
         )
 
     def consumer(self, role: str, **overrides: Any) -> Consumer:
         """A gap in what it reads is an error. Overrides write the dots of Kafka's names as underscores."""
         return Consumer(
-            _client(self.brokers)
+            _client(self.brokers, self.security)
             | {
                 "group.id": self.group(role),
                 "enable.auto.commit": False,
@@ -84,53 +103,44 @@ class Cluster(Struct, frozen=True):
 
     def is_served(self) -> bool:
         """Whether any node is taking requests."""
-        admin, group = AdminClient(_client(self.brokers)), self.group("serve")
+        admin, group = self.admin(), self.group("serve")
         return self.embedded or bool(admin.describe_consumer_groups([group])[group].result(TIMEOUT_S).members)
 
 
 @contextmanager
-def open_cluster(brokers: str | None, prefix: str) -> Iterator[Cluster]:
+def open_cluster(settings: Settings) -> Iterator[Cluster]:
     """Connects and creates what topics are missing. Without brokers, runs librdkafka's own meanwhile."""
-    if brokers is not None:
-        yield _connect(brokers, prefix)
+    if settings.brokers:
+        yield _connect(settings, settings.brokers, security_of(settings))
         return
     host = Producer({"test.mock.num.brokers": 1, "log_level": 0})
     (broker,) = host.list_topics(timeout=TIMEOUT_S).brokers.values()
-    for topic in _topics(prefix):
+    for topic in Topics.prefixed(settings.topic_prefix):
         host.list_topics(topic, timeout=TIMEOUT_S)  # which creates it
-    yield _connect(f"{broker.host}:{broker.port}", prefix)
+    yield _connect(settings, f"{broker.host}:{broker.port}", Security())
 
 
-def _connect(brokers: str, prefix: str) -> Cluster:
-    admin, topics = AdminClient(_client(brokers)), _topics(prefix)
+def _connect(settings: Settings, brokers: str, security: Security) -> Cluster:
+    prefix, topics, admin = settings.topic_prefix, Topics.prefixed(settings.topic_prefix), None
+    causes: list[KafkaError] = []
     try:
+        admin = AdminClient(_client(brokers, security), error_cb=causes.append)
         metadata = admin.list_topics(timeout=TIMEOUT_S)
         if str(metadata.cluster_id).startswith("mockCluster"):
             identity = f"{EMBEDDED}{uuid.uuid4().hex}"
-            return Cluster(brokers, prefix, identity, identity, 4)
-        _create(admin, [topic for topic in topics if topic not in metadata.topics], topics)
+            return Cluster(brokers, prefix, identity, identity, _EMBEDDED_PARTITIONS, security)
+        create_missing(admin, metadata, topics, settings.partitions)
         tweets, log = (_describe(admin, topic) for topic in (topics.tweets, topics.observations))
     except KafkaException as error:
-        raise StorylineError(f"Can't use Kafka at {brokers}: {error.args[0].str()}.") from None
+        if admin is not None:
+            admin.poll(0)
+        telling = [each for each in causes if each.code() != KafkaError._ALL_BROKERS_DOWN]
+        raise _unusable(brokers, (telling or error.args)[0]) from None
     if len(log.partitions) > 1:
         raise StorylineError(
             f"The topic {topics.observations} must have one partition, and has {len(log.partitions)}."
         )
-    return Cluster(brokers, prefix, str(tweets.topic_id), str(log.topic_id), len(tweets.partitions))
-
-
-def _create(admin: AdminClient, missing: list[str], topics: Topics) -> None:
-    config = {"max.message.bytes": str(MAX_MESSAGE_BYTES), "cleanup.policy": "delete"}
-    wanted = [
-        NewTopic(topic, 4 if topic in (topics.tweets, topics.requests) else 1, config=config)
-        for topic in missing
-    ]
-    for future in admin.create_topics(wanted).values() if wanted else ():
-        try:
-            future.result()
-        except KafkaException as error:
-            if error.args[0].code() != KafkaError.TOPIC_ALREADY_EXISTS:
-                raise
+    return Cluster(brokers, prefix, str(tweets.topic_id), str(log.topic_id), len(tweets.partitions), security)
 
 
 def _describe(admin: AdminClient, topic: str) -> Any:
@@ -142,9 +152,15 @@ def _describe(admin: AdminClient, topic: str) -> Any:
     return admin.describe_topics(TopicCollection([topic]))[topic].result()
 
 
-def _topics(prefix: str) -> Topics:
-    return Topics(*(prefix + topic for topic in Topics()))
+def _unusable(brokers: str, cause: KafkaError) -> StorylineError:
+    reason = cause.str().partition("/bootstrap: ")[2] or cause.str()
+    return StorylineError(f"Can't use Kafka at {brokers}: {reason.partition(' (after ')[0].rstrip('.')}.")
 
 
-def _client(brokers: str) -> dict[str, Any]:
-    return {"bootstrap.servers": brokers, "logger": _log, "socket.nagle.disable": True}
+def _client(brokers: str, security: Security) -> dict[str, Any]:
+    return security.for_confluent() | {
+        "bootstrap.servers": brokers,
+        "logger": _log,
+        "socket.nagle.disable": True,
+        "reconnect.backoff.max.ms": 1000,
+    }

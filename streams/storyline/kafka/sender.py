@@ -2,7 +2,7 @@
 
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from confluent_kafka import KafkaError, Message, Producer
@@ -40,6 +40,11 @@ class Sender:
         self._uncounted: list[deque[_Sent]] = [deque() for _ in range(partitions)]
         self._turn = 0
         self._failure: KafkaError | None = None
+
+    def follow(self, last_offsets: Sequence[int]) -> None:
+        """Sends nothing to a partition until this offset is counted: a killed sender may have filled it."""
+        for queue, offset in zip(self._uncounted, last_offsets, strict=True):
+            queue.append(_Sent(self._window_bytes or 0, offset))
 
     def send(self, value: bytes, key: bytes | None = None) -> None:
         partition = self._turn = (self._turn + 1) % len(self._uncounted)

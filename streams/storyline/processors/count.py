@@ -1,76 +1,122 @@
 """The count role: batches from the log go into RocksDB, and checkpoints go to build."""
 
+import logging
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import closing
 from itertools import islice
 
 import msgspec
 from confluent_kafka import KafkaError, Message, TopicPartition
+from msgspec.structs import replace
 
 from storyline import metrics
 from storyline.errors import StorylineError
-from storyline.graph.ledger import Ledger
-from storyline.graph.observations import Batch, Rejected
-from storyline.kafka.cluster import EMBEDDED, Cluster
+from storyline.graph.compaction import SPARE, compacted
+from storyline.graph.ledger import Change, Ledger
+from storyline.graph.observations import Batch, Rejected, empty_batch
+from storyline.graph.retention import Horizon, Window
+from storyline.graph.segments import merged
+from storyline.kafka.cluster import Cluster
 from storyline.packing import unpack
-from storyline.processors.pace import Pace
-from storyline.settings import Settings
-from storyline.store.folder import Folder, Progress
+from storyline.processors.handover import Handover
+from storyline.settings import Settings, width_of
+from storyline.store.backups import serve_backups
+from storyline.store.folder import EMBEDDED, Folder, Progress
 from storyline.store.state import State
 from storyline.tallies import Tallies
 
 _JOBS = 32
-_BULK_POSTS = 200  # a batch this large means that a backlog is being worked off
-_BULK_REST = 5  # times a build's length, between builds during a backlog
+_FEW = 2000  # segments, or records passed over, that are never worth a rewrite
+_POSTS_PER_SEGMENT = 50
+
+_log = logging.getLogger("storyline.count")
 
 
 class Counter:
     """The store, and what it takes to add a batch to it."""
 
-    def __init__(self, folder: Folder, log_id: str) -> None:
-        self._folder, self._log_id = folder, log_id
-        self.state = State(folder.state)
-        self.progress = _resumed(self.state.progress(), log_id, folder)
+    def __init__(self, folder: Folder, log_id: str, window: str | None = None) -> None:
+        self._folder, self.state = folder, State(folder.state)
+        try:
+            self.progress = _resumed(self.state.progress(), log_id, folder)
+        except StorylineError:
+            self.close()
+            raise
         self._ledger = Ledger(self.state.segments(), self.state.posts)
-        folder.rejected.write_bytes(b"")
-        rejected = self.state.rejected()
-        while some := list(islice(rejected, 10_000)):
-            self._list(some)
+        list_rejected(folder, self.state)
+        self._tidy()  # which a crash may have cut short
+        if window != self.progress.window:
+            self.progress = replace(self.progress, window=window)
+            self._store(self._ledger.apply(empty_batch(), after=-1, window=self._window))
         self._report()
 
     def close(self) -> None:
         self.state.close()
 
     @metrics.COUNT_SECONDS.time()
-    def add(self, batch: Batch, offset: int) -> None:
+    def add(self, batch: Batch, offset: int, time_ms: int) -> None:
         before = self.progress
         counted = before.sources.get(batch.source, -1)
-        change = self._ledger.apply(batch, after=counted)
+        self.progress = replace(
+            before,
+            offset=offset,
+            time_ms=max(before.time_ms, time_ms),
+            sources=before.sources | {batch.source: max(counted, batch.last_offset)},
+        )
+        self._store(self._ledger.apply(batch, after=counted, window=self._window), batch.job)
+        metrics.COUNTED.inc(len(batch.post_offsets))
+
+    def compact(self, forgetting: Horizon | None = None) -> None:
+        """Rewrites the store as one segment and the live posts."""
+        started, before = time.perf_counter(), self.progress
+        result = compacted(merged(list(self.state.segments())), forgetting)
+        progress = replace(before, revision=before.revision + 1, base=before.revision, traces=False)
+        if forgetting:
+            progress = replace(
+                progress, forgot_at=_passed_over(before), first_rejected=max(before.posts.rejected - SPARE, 0)
+            )
+        self.state.rewrite(result, progress)
+        self.progress, self._ledger = progress, Ledger([result.segment], self.state.posts)
+        if progress.first_rejected != before.first_rejected:
+            list_rejected(self._folder, self.state)
+        self._report()
+        metrics.COMPACTIONS.inc()
+        facts = {"posts": progress.posts.stored, "seconds": round(time.perf_counter() - started, 3)}
+        _log.info("Rewrote the store.", extra=facts)
+
+    @property
+    def _window(self) -> Window:
+        return Window(self.progress.time_ms, width_of(self.progress.window))
+
+    def _store(self, change: Change, job: str | None = None) -> None:
+        before, segment = self.progress, change.segment
         jobs = dict(before.jobs)
-        if batch.job:
-            jobs[batch.job] = jobs.pop(batch.job, Tallies()) + change.tallies
-        self.progress = Progress(
-            revision=before.revision + (change.segment is not None),
+        if job:
+            jobs[job] = jobs.pop(job, Tallies()) + change.tallies
+        self.progress = replace(
+            before,
+            revision=before.revision + (segment is not None),
             posts=before.posts + change.tallies,
             digest=(before.digest + change.digest) % 2**64,
-            logs=before.logs | {self._log_id: offset},
-            sources=before.sources | {batch.source: max(counted, batch.last_offset)},
             jobs=dict(list(jobs.items())[-_JOBS:]),
+            traces=before.traces or change.traces,
         )
         self.state.write(change, self.progress)
         if change.rejected:
-            self._list(change.rejected)
+            _append_rejected(self._folder, change.rejected)
         self._report()
+        self._tidy()
 
-    def _list(self, rejected: list[Rejected]) -> None:
-        rows = [
-            {"origin": each.origin, "line": each.line} | msgspec.structs.asdict(each.rejection)
-            for each in rejected
-        ]
-        with self._folder.rejected.open("ab") as listing:
-            listing.write(msgspec.json.Encoder().encode_lines(rows))
+    def _tidy(self) -> None:
+        """Forgetting can change a graph, so it is timed by the log alone, and every node does it alike."""
+        progress, stored = self.progress, self.progress.posts.stored
+        due = progress.revision and _passed_over(progress) - progress.forgot_at > max(stored // 2, _FEW)
+        if due and (horizon := self._ledger.horizon(self._window)):
+            self.compact(horizon)
+        elif progress.revision - progress.base > _FEW + stored // _POSTS_PER_SEGMENT:
+            self.compact()
 
     def _report(self) -> None:
         self._folder.report(self.progress)
@@ -81,50 +127,51 @@ class Counter:
 def count(settings: Settings, cluster: Cluster, stop: threading.Event, pace: Callable[[], int]) -> None:
     """Runs until `stop`. The store's own offset says where to go on, so nothing is committed to Kafka."""
     folder = Folder(settings.data)
-    with closing(Counter(folder, cluster.log_id)) as counter, closing(cluster.consumer("count")) as consumer:
-        offset = counter.progress.logs.get(cluster.log_id, -1) + 1
-        consumer.assign([TopicPartition(cluster.topics.observations, 0, offset)])
-        handover = _Handover(settings, folder, counter)
+    with (
+        closing(Counter(folder, cluster.log_id, settings.window)) as counter,
+        closing(cluster.consumer("count")) as consumer,
+    ):
+        consumer.assign([TopicPartition(cluster.topics.observations, 0, counter.progress.offset + 1)])
+        handover = Handover(settings, counter)
         while not stop.is_set():
             message = consumer.poll(0.02)
-            if message is not None and (batch := _batch_in(message, cluster)):
-                counter.add(batch, message.offset() or 0)
+            if message is not None and (batch := _batch_in(message, cluster, counter.progress)):
+                counter.add(batch, message.offset() or 0, message.timestamp()[1])
                 handover.saw(len(batch.post_offsets))
             handover.consider(pace())
+            serve_backups(folder, counter.state)
 
 
-class _Handover:
-    """Decides when build gets a checkpoint: once something changed, the last is built, and it has rested."""
-
-    def __init__(self, settings: Settings, folder: Folder, counter: Counter) -> None:
-        self._interval_s, self._folder, self._counter = settings.build_interval, folder, counter
-        newest, revision = folder.newest(), counter.progress.revision
-        self._revision = revision if newest and newest.is_current(revision, settings.recipe) else 0
-        self._handed = self._built = self._bulk = -float("inf")
-        self._building_s = 0.0
-
-    def saw(self, posts: int) -> None:
-        if posts >= _BULK_POSTS:
-            self._bulk = time.monotonic()
-
-    def consider(self, pace: int) -> None:
-        now = time.monotonic()
-        if self._handed > self._built:
-            if self._folder.checkpoint.exists():
-                return
-            self._built, self._building_s = now, now - self._handed
-        rest_s = max(self._interval_s, _BULK_REST * self._building_s * (now - self._bulk < 0.5))
-        due = pace == Pace.HURRY or (pace == Pace.USUAL and now >= self._built + rest_s)
-        if due and self._revision != self._counter.progress.revision:
-            self._counter.state.checkpoint(self._folder.checkpoint)
-            self._revision, self._handed = self._counter.progress.revision, time.monotonic()
+def list_rejected(folder: Folder, state: State) -> None:
+    folder.rejected.write_bytes(b"")
+    rejected = state.rejected()
+    while some := list(islice(rejected, 10_000)):
+        _append_rejected(folder, some)
 
 
-def _batch_in(message: Message, cluster: Cluster) -> Batch | None:
+def _append_rejected(folder: Folder, rejected: Iterable[Rejected]) -> None:
+    rows = [
+        {"origin": each.origin, "line": each.line} | msgspec.structs.asdict(each.rejection)
+        for each in rejected
+    ]
+    with folder.rejected.open("ab") as listing:
+        listing.write(msgspec.json.Encoder().encode_lines(rows))
+
+
+def _passed_over(progress: Progress) -> int:
+    """The records that are not stored posts. Each may have left something behind."""
+    return sum(msgspec.structs.astuple(progress.posts)) - progress.posts.stored
+
+
+def _batch_in(message: Message, cluster: Cluster, progress: Progress) -> Batch | None:
     topic, error = cluster.topics.observations, message.error()
     if error and error.code() == KafkaError._AUTO_OFFSET_RESET:
-        raise StorylineError(f"The topic {topic} no longer holds the posts that this data folder needs next.")
-    if error and error.fatal():
+        raise StorylineError(
+            f"The topic {topic} no longer reaches back to offset {progress.offset + 1}, which this node "
+            "needs next, so it would have only part of the posts. Run `storyline backup` on a node that is "
+            "up to date, and `storyline restore` here."
+        )
+    if error and (error.fatal() or error.code() == KafkaError.TOPIC_AUTHORIZATION_FAILED):
         raise StorylineError(f"Can't read {topic}: {error.str()}.")
     try:
         return None if error else unpack(message.value() or b"", Batch)
@@ -135,14 +182,21 @@ def _batch_in(message: Message, cluster: Cluster) -> Batch | None:
 
 
 def _resumed(progress: Progress, log_id: str, folder: Folder) -> Progress:
-    """Without the offsets of embedded brokers, which are gone."""
-    logs, sources = (
-        {k: v for k, v in each.items() if not k.startswith(EMBEDDED)}
-        for each in (progress.logs, progress.sources)
-    )
-    if logs and log_id not in logs and not log_id.startswith(EMBEDDED):
+    """A store belongs to one Kafka's log, or to the embedded broker, which has a new log in each run."""
+    if progress.log == log_id:
+        return progress
+    was_embedded, is_embedded = (progress.log or "").startswith(EMBEDDED), log_id.startswith(EMBEDDED)
+    empty = not progress.revision and progress.posts == Tallies()
+    if progress.log and not empty and not (was_embedded and is_embedded):
+        if is_embedded:
+            whose = "a Kafka's log. Give its --brokers"
+        else:
+            whose = (
+                f"{'the embedded broker' if was_embedded else 'another Kafka'}'s log. Choose another --data"
+            )
         raise StorylineError(
-            f"{folder.path} was filled from another Kafka's log. Choose another --data for this one."
+            f"{folder.path} belongs to {whose}, or move its posts with `storyline backup` and "
+            "`storyline restore --new-log`."
         )
-    logs.setdefault(log_id, -1)
-    return msgspec.structs.replace(progress, logs=logs, sources=sources)
+    sources = {name: last for name, last in progress.sources.items() if not name.startswith(EMBEDDED)}
+    return replace(progress, log=log_id, offset=-1, sources=sources)

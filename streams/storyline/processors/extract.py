@@ -2,11 +2,12 @@
 
 import logging
 import threading
+from contextlib import suppress
 from itertools import chain, islice
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
-from confluent_kafka import Consumer, KafkaError, Message, TopicPartition
+from confluent_kafka import Consumer, KafkaError, KafkaException, Message, TopicPartition
 
 from storyline import metrics
 from storyline.entities.finding import find_names
@@ -18,7 +19,7 @@ from storyline.kafka.bundles import from_message
 from storyline.kafka.cluster import EMBEDDED_PARTITION_BYTES, TIMEOUT_S, Cluster
 from storyline.kafka.sender import Sender
 from storyline.packing import pack
-from storyline.posts.limits import MAX_ITEMS
+from storyline.posts.limits import MAX_ITEMS, Code
 from storyline.posts.own import encode_record
 from storyline.posts.parse import parse_record
 from storyline.posts.records import Correction, Deletion, Follow, Notice, Page, Post, Profile, Rejection
@@ -90,6 +91,8 @@ def _read(recogniser: Recogniser, pages: list[tuple[int, Page]]) -> list[Reading
 
 def extract(settings: Settings, cluster: Cluster, stop: threading.Event, *, rank: int) -> None:
     """Runs until `stop`. An offset is committed only once its batch is on the log."""
+    for code in get_args(Code):
+        metrics.REJECTED.labels(code)
     extractor = _Extractor(settings, cluster, stop, rank)
     try:
         while not stop.is_set():
@@ -112,21 +115,27 @@ class _Extractor:
 
         folder, extractors = Folder(settings.data), settings.extractors
         self._recogniser = load_recogniser(settings.recogniser, settings.names_file)
-        self._cluster, self._producer = cluster, cluster.producer()
+        self._cluster, self._producer = cluster, cluster.producer(patient=True)
         self._log = Sender(
             self._producer,
             cluster.topics.observations,
             partitions=1,
             window_bytes=EMBEDDED_PARTITION_BYTES // extractors if cluster.embedded else None,
-            counted=lambda _: folder.progress().logs.get(cluster.log_id, -1),
+            counted=lambda _: folder.progress().offset_in(cluster.log_id),
             tick=tick,
         )
         self._drafts: dict[int, Draft] = {}
         self._seen: dict[int, int] = {}
         if cluster.embedded:  # its groups are slow to form, and it has no other readers
             self.consumer = cluster.consumer("extract")
-            mine = range(rank, cluster.partitions, extractors)
-            self.consumer.assign([TopicPartition(cluster.topics.tweets, partition, 0) for partition in mine])
+            self._log.follow(cluster.last_offsets(cluster.admin())[1:])
+            counted = folder.progress().sources
+            self.consumer.assign(
+                [
+                    TopicPartition(cluster.topics.tweets, each, counted.get(cluster.source(each), -1) + 1)
+                    for each in range(rank, cluster.partitions, extractors)
+                ]
+            )
         else:
             self.consumer = cluster.consumer(
                 "extract",
@@ -204,6 +213,7 @@ class _Extractor:
         metrics.EXTRACTED.inc(draft.records)
         if not self._cluster.embedded:
             self._log.await_delivered()
-            self.consumer.store_offsets(
-                offsets=[TopicPartition(self._cluster.topics.tweets, partition, draft.last_offset + 1)]
-            )
+            with suppress(KafkaException):  # the partition has gone to another, which reads this again
+                self.consumer.store_offsets(
+                    offsets=[TopicPartition(self._cluster.topics.tweets, partition, draft.last_offset + 1)]
+                )

@@ -12,9 +12,10 @@ import numpy as np
 
 from storyline import metrics
 from storyline.arrays import distinct, joined
+from storyline.graph.compaction import SPARE
 from storyline.graph.features import KIND_BITS, Kind, hash_feature
-from storyline.graph.ledger import Segment
 from storyline.graph.observations import Observation
+from storyline.graph.segments import Segment
 from storyline.kafka.bundles import Bundle, bundled
 from storyline.posts.own import encode_record
 from storyline.posts.records import Page
@@ -33,15 +34,20 @@ class Frontier:
     def __init__(self) -> None:
         self.revision = 0
         self._features = np.empty(0, np.uint64)
-        self._seen: set[int] = set()
+        self._seen: dict[int, None] = {}
         self._waiting: dict[int, str] = {}
+
+    def start_over(self) -> None:
+        """A rewrite of the store numbers features anew. Of links that failed, the latest stay known."""
+        self._features = np.empty(0, np.uint64)
+        tried = [link for link in self._seen if link not in self._waiting]
+        self._seen, self._waiting = dict.fromkeys(tried[-SPARE:]), {}
 
     def add(self, segments: list[Segment], read: Callable[[int], Observation]) -> None:
         """The segments that follow `revision`, and a way to read posts as they are after the last."""
-        self.revision += len(segments)
         self._features = joined([self._features, *(s.vocabulary.features for s in segments)], np.uint64)
         for link in joined((segment.pages.links for segment in segments), np.uint64).tolist():
-            self._seen.add(link)
+            self._seen[link] = None
             self._waiting.pop(link, None)
         for segment in segments:
             hashes = self._features[segment.features.ids]
@@ -63,7 +69,7 @@ class Frontier:
     def _want(self, links: Iterable[str]) -> None:
         for link in links:
             if (key := hash_feature(Kind.LINK, link)) not in self._seen:
-                self._seen.add(key)
+                self._seen[key] = None
                 self._waiting[key] = link
 
 
@@ -80,7 +86,10 @@ def fetch(
         while not stop.is_set():
             if (built := folder.newest()) and built.revision > frontier.revision:
                 with closing(StateReader(folder.snapshots / str(built.id) / "posts")) as state:
+                    if state.progress().base >= frontier.revision:
+                        frontier.start_over()
                     frontier.add(list(state.segments(frontier.revision)), state.post)
+                    frontier.revision = built.revision
             if links := frontier.take(_ROUND):
                 pages = filter(None, pool.map(lambda link: _page(fetcher, link), links))
                 publish(bundled("fetch", enumerate(map(encode_record, pages), 1)))

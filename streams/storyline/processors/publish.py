@@ -35,6 +35,8 @@ class Publisher:
             ),
             tick=tick,
         )
+        if cluster.embedded:
+            self._sender.follow(cluster.last_offsets(cluster.admin())[0])
 
     def publish(self, bundles: Iterable[Bundle]) -> Tallies | None:
         """Returns once the records would survive a crash, with what became of them if a folder can tell."""

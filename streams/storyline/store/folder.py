@@ -4,13 +4,15 @@ lock, run.json       held and written by `storyline run`
 state/               RocksDB, opened by count alone
 progress.json        count's last write, for others to read
 rejected.jsonl       a copy of the rejections in state/
-checkpoint/          a frozen state/, waiting for build
+checkpoint/          a frozen state/ as posts/, waiting for build to make it a snapshot
+frozen/, backup.*    the same for a backup that is being made
 snapshots/N/         info.json, graph/ and the posts/ checkpoint that it was built from
 """
 
 import os
+import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from datetime import datetime
 from pathlib import Path
 from typing import TypeVar
@@ -25,17 +27,31 @@ from storyline.tallies import Tallies
 T = TypeVar("T")
 
 SNAPSHOT_FORMAT = 1
+EMBEDDED = "embedded-"  # starts the ids of its topics
 
 
 class Progress(Struct, frozen=True):
     """How far count has come. Everything that it covers is on disk."""
 
-    revision: int = 0  # how many batches have changed the corpus
+    revision: int = 0  # how many batches and rewrites have changed the store
     posts: Tallies = Tallies()
     digest: int = 0
-    logs: dict[str, int] = {}  # the last offset counted, by the log's id
-    sources: dict[str, int] = {}  # the same for each partition of `tweets`
+    log: str | None = None  # its id
+    offset: int = -1  # the last counted
+    time_ms: int = 0  # when the log got it
+    sources: dict[str, int] = {}  # the last offset counted of each partition of `tweets`
     jobs: dict[str, Tallies] = {}  # of the latest files published
+    window: str | None = None
+    base: int = 0  # the revision before the last rewrite, whose segment stands for all before it
+    traces: bool = False  # whether posts have been deleted since
+    forgot_at: int = 0  # how many records had been passed over when a rewrite last forgot any
+    first_rejected: int = 0  # of those kept
+
+    def offset_in(self, log_id: str) -> int:
+        return self.offset if self.log == log_id else -1
+
+    def has_counted(self, log_id: str, offset: int, window: str | None) -> bool:
+        return (self.log, self.window) == (log_id, window) and self.offset >= offset
 
 
 class Built(Struct, frozen=True):
@@ -49,6 +65,7 @@ class Built(Struct, frozen=True):
     revision: int
     recipe: Recipe
     format: int
+    links: int = 0
 
     def is_current(self, revision: int, recipe: Recipe) -> bool:
         return (self.revision, self.recipe, self.format) == (revision, recipe, SNAPSHOT_FORMAT)
@@ -61,6 +78,8 @@ class Running(Struct, frozen=True):
     url: str | None  # of the HTTP API
     brokers: str
     counting: str | None  # the id of a log
+    roles: dict[str, list[int]] = {}  # their process ids
+    token: str | None = None
 
 
 class Folder:
@@ -69,6 +88,8 @@ class Folder:
         self.state = self.path / "state"
         self.checkpoint = self.path / "checkpoint"
         self.snapshots = self.path / "snapshots"
+        self.frozen = self.path / "frozen"
+        self.backup_wanted = self.path / "backup.wanted"
         self.rejected = self.path / "rejected.jsonl"
 
     def progress(self) -> Progress:
@@ -84,6 +105,27 @@ class Folder:
         ids = self.snapshot_ids()
         return read_json(self.snapshots / str(ids[-1]) / "info.json", Built) if ids else None
 
+    def has_built(self, revision: int, recipe: Recipe) -> bool:
+        newest = self.newest()
+        return not revision or bool(newest and newest.is_current(max(revision, newest.revision), recipe))
+
+    def has_store(self) -> bool:
+        """One that a node left before it had counted anything doesn't count."""
+        found = read_json(self.path / "progress.json", Progress)
+        return any(self.path.glob("state*")) and (found is None or found.revision > 0)
+
+    def remove_snapshots(self, *, keep: int) -> None:
+        """A reader that has one open can go on with it."""
+        trash = self.snapshots / "trash"
+        shutil.rmtree(trash, ignore_errors=True)
+        for old in self.snapshot_ids()[:-keep]:
+            shutil.rmtree((self.snapshots / str(old)).rename(trash), ignore_errors=True)
+
+    def clear_leftovers(self) -> None:
+        """Only while no role runs."""
+        shutil.rmtree(self.checkpoint, ignore_errors=True)  # count makes a newer one if one is needed
+        self.remove_snapshots(keep=1)
+
     def running(self) -> Running | None:
         """The `storyline run` that holds the folder, if one does."""
         running = read_json(self.path / "run.json", Running)
@@ -96,25 +138,30 @@ class Folder:
             return running
 
     def announce(self, running: Running) -> None:
-        write_json(self.path / "run.json", running)
+        write_json(self.path / "run.json", running, mode=0o600 if running.token else 0o666)
 
     @contextmanager
     def locked(self, *, wait_s: float = 0.5) -> Iterator[None]:
-        from filelock import FileLock, Timeout
-
         self.path.mkdir(parents=True, exist_ok=True)
-        try:
-            held = FileLock(self.path / "lock").acquire(timeout=wait_s)
-        except Timeout:
-            raise StorylineError(
-                f"Another storyline is running on {self.path}. Stop it, or choose another --data."
-            ) from None
-        with held:
+        busy = f"Another storyline is running on {self.path}. Stop it, or choose another --data."
+        with _held(self.path / "lock", wait_s, busy):
             try:
                 (self.path / "run.json").unlink(missing_ok=True)
                 yield
             finally:
                 (self.path / "run.json").unlink(missing_ok=True)
+
+    def backing_up(self, *, wait_s: float) -> AbstractContextManager[object]:
+        return _held(self.path / "backup.lock", wait_s, f"Another backup of {self.path} is being made.")
+
+
+def _held(path: Path, wait_s: float, busy: str) -> AbstractContextManager[object]:
+    from filelock import FileLock, Timeout
+
+    try:
+        return FileLock(path).acquire(timeout=wait_s)
+    except Timeout:
+        raise StorylineError(busy) from None
 
 
 def read_json(path: Path, kind: type[T]) -> T | None:
@@ -123,11 +170,15 @@ def read_json(path: Path, kind: type[T]) -> T | None:
         data = path.read_bytes()
     except (FileNotFoundError, NotADirectoryError):
         return None
-    return msgspec.json.decode(data, type=kind) if data else None
+    try:
+        return msgspec.json.decode(data, type=kind) if data else None
+    except ValueError as error:
+        raise StorylineError(f"{path} is damaged, or from a newer Storyline: {error}.") from None
 
 
-def write_json(path: Path, value: object) -> None:
+def write_json(path: Path, value: object, *, mode: int = 0o666) -> None:
     """Readers see the old file or the new one, never a part."""
     draft = path.with_name(f".{path.name}.{os.getpid()}")
+    draft.touch(mode)
     draft.write_bytes(msgspec.json.encode(value))
     draft.replace(path)

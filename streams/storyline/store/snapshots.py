@@ -1,18 +1,20 @@
 """Writes and opens snapshots. A folder has its number for a name only once it is whole."""
 
-import os
 import shutil
+from contextlib import closing
+from itertools import chain
 from pathlib import Path
 from typing import Any, cast
 
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
-from rocksdict import AccessType, DBCompressionType, IngestExternalFileOptions, Options, Rdict, SstFileWriter
+from rocksdict import AccessType, DBCompressionType, Options, Rdict
 
 from storyline.arrays import Bytes
 from storyline.errors import StorylineError
 from storyline.packing import pack, unpack
+from storyline.store.disk import disk_errors, load_table, sync
 from storyline.store.folder import SNAPSHOT_FORMAT, Built, Folder
 from storyline.store.state import StateReader
 from storyline.stories.messages import SnapshotInfo
@@ -25,20 +27,16 @@ _MANIFEST = b"manifest"
 
 
 def save_snapshot(folder: Folder, snapshot: Snapshot, built: Built) -> None:
-    """Takes over the folder's checkpoint as the snapshot's posts, and removes older snapshots."""
-    draft, trash = folder.snapshots / "draft", folder.snapshots / "trash"
-    for leftover in (draft, trash):
-        shutil.rmtree(leftover, ignore_errors=True)
-    draft.mkdir(parents=True)
-    _write_graph(draft / "graph", snapshot)
-    with (draft / "info.json").open("wb") as info:
-        info.write(msgspec.json.encode(built))
-        info.flush()
-        os.fsync(info.fileno())
-    folder.checkpoint.rename(draft / "posts")
-    draft.rename(folder.snapshots / str(built.id))
-    for old in folder.snapshot_ids()[:-_KEPT]:
-        shutil.rmtree((folder.snapshots / str(old)).rename(trash))
+    """Turns the folder's checkpoint into the snapshot, and removes older ones."""
+    graph, info = folder.checkpoint / "graph", folder.checkpoint / "info.json"
+    shutil.rmtree(graph, ignore_errors=True)
+    with disk_errors(graph):
+        _write_graph(graph, snapshot)
+    info.write_bytes(msgspec.json.encode(built))
+    sync(info)
+    folder.snapshots.mkdir(exist_ok=True)
+    folder.checkpoint.rename(folder.snapshots / str(built.id))
+    folder.remove_snapshots(keep=_KEPT)
 
 
 def open_teller(folder: Folder, built: Built, *, view_memory_mb: int) -> Teller:
@@ -50,9 +48,9 @@ def open_teller(folder: Folder, built: Built, *, view_memory_mb: int) -> Teller:
 def load_snapshot(folder: Folder, built: Built) -> Snapshot:
     if built.format != SNAPSHOT_FORMAT:
         raise StorylineError("Another version built this snapshot. `storyline run --until-idle` rebuilds it.")
-    db = Rdict(
-        str(folder.snapshots / str(built.id) / "graph"), _options(), access_type=AccessType.read_only()
-    )
+    path = folder.snapshots / str(built.id) / "graph"
+    with disk_errors(path):
+        db = Rdict(str(path), _options(), access_type=AccessType.read_only())
 
     def get(reference: memoryview) -> Bytes:
         first, size = msgspec.msgpack.decode(reference)
@@ -68,24 +66,17 @@ def load_snapshot(folder: Folder, built: Built) -> Snapshot:
 
 
 def _write_graph(path: Path, snapshot: Snapshot) -> None:
-    db, writer, chunks = Rdict(str(path), _options()), SstFileWriter(_options()), 0
-    table = str(path.with_suffix(".sst"))
-    writer.open(table)
+    chunks: list[Bytes] = []
 
     def put(array: NDArray[Any]) -> bytes:
-        nonlocal chunks
-        data, first = np.ascontiguousarray(array).view(np.uint8), chunks
-        for start in range(0, len(data), _CHUNK_BYTES):
-            writer[chunks.to_bytes(8)] = data[start : start + _CHUNK_BYTES].tobytes()
-            chunks += 1
+        data, first = np.ascontiguousarray(array).view(np.uint8), len(chunks)
+        chunks.extend(data[start : start + _CHUNK_BYTES] for start in range(0, len(data), _CHUNK_BYTES))
         return msgspec.msgpack.encode((first, len(data)))
 
-    writer[_MANIFEST] = pack(snapshot, put)
-    writer.finish()
-    moving = IngestExternalFileOptions()
-    moving.set_move_files(True)
-    db.ingest_external_file([table], moving)
-    db.close()
+    manifest = pack(snapshot, put)
+    items = ((number.to_bytes(8), chunk.tobytes()) for number, chunk in enumerate(chunks))
+    with closing(Rdict(str(path), _options())) as db:
+        load_table(db, chain(items, [(_MANIFEST, manifest)]), _options())
 
 
 def _options() -> Options:

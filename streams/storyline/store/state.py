@@ -1,7 +1,7 @@
 """Posts, counts and offsets in RocksDB. Every batch is one synced write."""
 
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import count, takewhile
 from pathlib import Path
 from typing import cast
@@ -11,22 +11,28 @@ from rocksdict import AccessType, Checkpoint, DBCompressionType, Options, Rdict,
 
 from storyline.arrays import Ids
 from storyline.errors import StorylineError
-from storyline.graph.ledger import Change, Segment
+from storyline.graph.compaction import Compacted
+from storyline.graph.ledger import Change
 from storyline.graph.observations import Observation, Rejected, read_observation
+from storyline.graph.segments import Segment
 from storyline.packing import pack, unpack
+from storyline.store.disk import disk_errors, load_table, sync
 from storyline.store.folder import Progress
 
 FORMAT = 1
 
 _FORMAT_KEY, _PROGRESS_KEY = b"format", b"progress"
 _POST, _REJECTED, _SEGMENT = (ord(prefix) << 56 for prefix in "PRS")  # a key is one of these plus a number
+_POSTS_AT_ONCE = 10_000
 
 
 class StateReader:
     """Reads a checkpoint. RocksDB gives wrong answers to a second reader of a live store."""
 
     def __init__(self, path: Path) -> None:
-        self._db = self._open(path)
+        self._path = path
+        with disk_errors(path):
+            self._db = self._open()
         found = int(self._db.get(_FORMAT_KEY) or FORMAT)
         if found > FORMAT:
             self.close()
@@ -35,7 +41,8 @@ class StateReader:
             )
 
     def close(self) -> None:
-        self._db.close()
+        with disk_errors(self._path):
+            self._db.close()
 
     def progress(self) -> Progress:
         return msgspec.json.decode(self._db.get(_PROGRESS_KEY) or b"{}", type=Progress)
@@ -47,47 +54,98 @@ class StateReader:
         return [self.post(slot) for slot in slots.tolist()]
 
     def segments(self, start: int = 0) -> Iterator[Segment]:
-        return (unpack(value, Segment) for value in self._values(_SEGMENT + start))
+        """Those after revision `start`; or the whole history, if `progress().base` is not before it."""
+        first = _SEGMENT + max(start, self.progress().base)
+        return (unpack(value, Segment) for value in self._values(first))
 
     def rejected(self) -> Iterator[Rejected]:
-        return (unpack(value, Rejected) for value in self._values(_REJECTED))
+        first = _REJECTED + self.progress().first_rejected
+        return (unpack(value, Rejected) for value in self._values(first))
 
     def _values(self, first: int) -> Iterator[bytes]:
         return takewhile(bool, (self._db.get(key.to_bytes(8)) or b"" for key in count(first)))
 
-    def _open(self, path: Path) -> Rdict:
+    def _open(self) -> Rdict:
         options = _options()
         options.set_allow_mmap_reads(True)
-        return Rdict(str(path), options, access_type=AccessType.read_only())
+        return Rdict(str(self._path), options, access_type=AccessType.read_only())
 
 
 class State(StateReader):
-    """The live store."""
+    """The live store. Opening it finishes or undoes a rewrite that was cut short."""
 
-    def write(self, change: Change, progress: Progress) -> None:
+    def write(self, change: Change | None, progress: Progress) -> None:
         """`progress` includes the change."""
         batch = WriteBatch(raw_mode=True)
-        if segment := change.segment:
+        if change and (segment := change.segment):
             for slot, body in zip(segment.slots.tolist(), change.bodies, strict=True):
                 batch.put((_POST + slot).to_bytes(8), body)
             for slot in segment.deleted.tolist():
                 batch.delete((_POST + slot).to_bytes(8))
             batch.put((_SEGMENT + progress.revision - 1).to_bytes(8), pack(segment))
-        for number, rejected in enumerate(change.rejected, progress.posts.rejected - len(change.rejected)):
+        rejections = change.rejected if change else []
+        for number, rejected in enumerate(rejections, progress.posts.rejected - len(rejections)):
             batch.put((_REJECTED + number).to_bytes(8), pack(rejected))
+        self._commit(self._db, batch, progress)
+
+    def rewrite(self, compacted: Compacted, progress: Progress) -> None:
+        """Replaces the store with new files, so that nothing else stays on disk."""
+        new, old = self._path.with_suffix(".new"), self._path.with_suffix(".old")
+        try:
+            with disk_errors(new):
+                db = Rdict(str(new), _options())
+                load_table(db, self._rewritten(compacted, progress), _options())
+                batch = WriteBatch(raw_mode=True)
+                batch.put((_SEGMENT + progress.base).to_bytes(8), pack(compacted.segment))
+                self._commit(db, batch, progress)
+                db.flush()
+                db.close()
+        except StorylineError:
+            shutil.rmtree(new, ignore_errors=True)
+            raise
+        self.close()
+        self._path.rename(old)
+        self._db = self._open()
+
+    def checkpoint(self, path: Path) -> None:
+        """Freezes the store as `path/posts`, by hard links. `path` appears whole or not at all."""
+        draft = path.with_suffix(".tmp")
+        shutil.rmtree(draft, ignore_errors=True)
+        draft.mkdir()
+        with disk_errors(self._path):
+            Checkpoint(self._db).create_checkpoint(str(draft / "posts"))
+        draft.rename(path)
+
+    def _rewritten(self, compacted: Compacted, progress: Progress) -> Iterable[tuple[bytes, bytes]]:
+        for start in range(0, len(compacted.old_slots), _POSTS_AT_ONCE):
+            some = slice(start, start + _POSTS_AT_ONCE)
+            bodies = cast(list[bytes], self._db[_post_keys(compacted.old_slots[some])])  # type: ignore[index]
+            yield from zip(_post_keys(compacted.segment.slots[some]), bodies, strict=True)
+        first = _REJECTED + progress.first_rejected
+        yield from ((key.to_bytes(8), value) for key, value in enumerate(self._values(first), first))
+
+    def _commit(self, db: Rdict, batch: WriteBatch, progress: Progress) -> None:
         batch.put(_FORMAT_KEY, str(FORMAT).encode())
         batch.put(_PROGRESS_KEY, msgspec.json.encode(progress))
         synced = WriteOptions()
         synced.sync = True
-        self._db.write(batch, synced)
+        with disk_errors(self._path):
+            db.write(batch, synced)
 
-    def checkpoint(self, path: Path) -> None:
-        """Freezes the store by hard links. The folder appears whole or not at all."""
-        shutil.rmtree(path.with_suffix(".tmp"), ignore_errors=True)
-        Checkpoint(self._db).create_checkpoint(str(path))
+    def _open(self) -> Rdict:
+        new, old = self._path.with_suffix(".new"), self._path.with_suffix(".old")
+        if old.exists() and not self._path.exists():
+            new.rename(self._path)
+            sync(self._path.parent)
+        for leftover in (new, old):
+            shutil.rmtree(leftover, ignore_errors=True)
+        if (self._path / "CURRENT").exists():
+            StateReader(self._path).close()  # which refuses a newer format before anything is written
+        return Rdict(str(self._path), _options())
 
-    def _open(self, path: Path) -> Rdict:
-        return Rdict(str(path), _options())
+
+def _post_keys(slots: Ids) -> list[bytes]:
+    return [(_POST + slot).to_bytes(8) for slot in slots.tolist()]
 
 
 def _options() -> Options:
@@ -98,4 +156,6 @@ def _options() -> Options:
     options.set_enable_blob_files(True)  # large segments are written once, and left out of compaction
     options.set_min_blob_size(65_536)
     options.set_keep_log_file_num(2)
+    options.set_max_log_file_size(1 << 20)
+    options.set_max_manifest_file_size(1 << 22)  # each checkpoint copies it
     return options

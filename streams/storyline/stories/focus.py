@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from storyline.arrays import Ids, Rows, distinct, joined
 from storyline.graph.corpus import Authors, Corpus, corpus_of
 from storyline.graph.counts import count
-from storyline.graph.ledger import Segment
+from storyline.graph.segments import Segment
 from storyline.graph.table import PostTable
 from storyline.graph.whereabouts import NOWHERE, Locating
 from storyline.stories.index import PostIndex, index_of

@@ -1,0 +1,91 @@
+"""Keeps a process running for each assignment."""
+
+import logging
+import multiprocessing
+import signal
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from multiprocessing.process import BaseProcess
+
+from storyline import metrics
+from storyline.errors import StorylineError
+from storyline_services.roles import REFUSED, Assignment, take_up
+
+SPAWN = multiprocessing.get_context("spawn")  # numba and librdkafka don't survive a fork
+_STOP_S = 15
+_MAX_DEATHS = 10
+_DEATHS_COUNT_FOR_S = 600
+
+_log = logging.getLogger("storyline.node")
+
+
+@dataclass
+class _Worker:
+    assignment: Assignment
+    process: BaseProcess
+    deaths: list[tuple[float, object]] = field(default_factory=list)  # when, and at what progress
+
+
+class Supervisor:
+    """A role that dies is started again, unless it said why it can't go on, or keeps dying to no gain."""
+
+    def __init__(self, progress: Callable[[], object]) -> None:
+        self._progress = progress
+        self._workers: list[_Worker] = []
+
+    def start(self, assignment: Assignment) -> None:
+        self._workers.append(_Worker(assignment, _started(assignment)))
+        metrics.RESTARTS.labels(assignment.role)
+
+    def pids(self) -> dict[str, list[int]]:
+        pids: dict[str, list[int]] = {}
+        for worker in self._workers:
+            pids.setdefault(worker.assignment.role, []).append(worker.process.pid or 0)
+        return pids
+
+    def check(self) -> bool:
+        """Whether a role had to be started again. Raises if one can't be."""
+        dead = [worker for worker in self._workers if worker.process.exitcode is not None]
+        for worker in dead:
+            self._revive(worker)
+        return bool(dead)
+
+    def stop(self) -> None:
+        processes = [worker.process for worker in self._workers]
+        for process in processes:
+            process.terminate()
+        deadline = time.monotonic() + _STOP_S
+        with suppress(KeyboardInterrupt):  # a second Ctrl-C ends the wait
+            for process in processes:
+                process.join(max(deadline - time.monotonic(), 0))
+        for process in processes:
+            process.kill()
+            process.join()
+
+    def _revive(self, worker: _Worker) -> None:
+        role, code = worker.assignment.role, worker.process.exitcode or 0
+        if code == REFUSED:
+            raise StorylineError(f"Stopped, because the {role} role can't go on.")
+        how = f"was killed by {signal.Signals(-code).name}" if code < 0 else f"exited with {code}"
+        now, progress = time.monotonic(), self._progress()
+        recent = [(when, at) for when, at in worker.deaths if at == progress]
+        worker.deaths = [each for each in recent if now - each[0] < _DEATHS_COUNT_FOR_S] + [(now, progress)]
+        if len(worker.deaths) >= _MAX_DEATHS:
+            raise StorylineError(f"The {role} role {how}. It has died {_MAX_DEATHS} times without progress.")
+        _log.warning("The %s role %s, and is started again.", role, how)
+        metrics.RESTARTS.labels(role).inc()
+        metrics.forget_process(worker.process.pid or 0)
+        worker.process = _started(worker.assignment)
+
+
+def _started(assignment: Assignment) -> BaseProcess:
+    # Ctrl-C reaches the whole process group. The roles inherit ignoring it, and wait to be told.
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        process = SPAWN.Process(target=take_up, args=(assignment,), name=assignment.role)
+        process.start()
+        return process
+    finally:
+        signal.signal(signal.SIGINT, handler)

@@ -1,0 +1,73 @@
+"""TLS and SASL, from one set of settings, for confluent-kafka and for Faust."""
+
+import ssl
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from storyline.errors import StorylineError
+from storyline.settings import Settings
+
+if TYPE_CHECKING:
+    from faust.types.auth import CredentialsT
+
+
+class Security(Struct, frozen=True):
+    protocol: str = "PLAINTEXT"
+    ca: str | None = None
+    cert: str | None = None
+    key: str | None = None
+    mechanism: str | None = None
+    username: str | None = None
+    password: str | None = None
+
+    def __repr__(self) -> str:
+        return f"Security({self.protocol})"
+
+    def for_confluent(self) -> dict[str, str]:
+        config = {
+            "security.protocol": self.protocol,
+            "ssl.ca.location": self.ca,
+            "ssl.certificate.location": self.cert,
+            "ssl.key.location": self.key,
+            "sasl.mechanism": self.mechanism,
+            "sasl.username": self.username,
+            "sasl.password": self.password,
+        }
+        return {name: value for name, value in config.items() if value}
+
+    def for_faust(self) -> "CredentialsT | None":
+        from faust import auth
+
+        context = None
+        if self.protocol.endswith("SSL"):
+            context = ssl.create_default_context(cafile=self.ca)
+            if self.cert:
+                context.load_cert_chain(self.cert, self.key)
+        if self.username:
+            return auth.SASLCredentials(
+                username=self.username, password=self.password, ssl_context=context, mechanism=self.mechanism
+            )
+        return auth.SSLCredentials(context) if context else None
+
+
+def security_of(settings: Settings) -> Security:
+    """A password travels over TLS unless `security_protocol` says otherwise."""
+    files = (settings.tls_ca, settings.tls_cert, settings.tls_key)
+    username, password = settings.sasl_username, settings.sasl_password
+    protocol = settings.security_protocol or (
+        "SASL_SSL" if username else "SSL" if any(files) else "PLAINTEXT"
+    )
+    if not bool(username) == bool(password) == protocol.startswith("SASL"):
+        raise StorylineError(
+            "SASL needs sasl_username and sasl_password, and a security_protocol that starts with SASL."
+        )
+    if any(files) and not protocol.endswith("SSL"):
+        raise StorylineError(f"The security_protocol {protocol} has no TLS, so it takes no tls_ files.")
+    if bool(settings.tls_cert) != bool(settings.tls_key):
+        raise StorylineError("tls_cert and tls_key go together.")
+    ca, cert, key = (str(Path(file).expanduser().resolve(strict=True)) if file else None for file in files)
+    return Security(
+        protocol, ca, cert, key, settings.sasl_mechanism if username else None, username, password
+    )

@@ -1,0 +1,35 @@
+"""Logs on standard error: problems as plain text for people, or every event as a line of JSON."""
+
+import logging
+from datetime import UTC, datetime
+
+import msgspec
+
+_USUAL = frozenset(logging.makeLogRecord({}).__dict__) | {"message", "asctime"}
+
+
+class _JsonLines(logging.Formatter):
+    def __init__(self, role: str) -> None:
+        super().__init__()
+        self._role = role
+
+    def format(self, record: logging.LogRecord) -> str:
+        line = {
+            "time": datetime.fromtimestamp(record.created, UTC),
+            "level": record.levelname.lower(),
+            "role": self._role,
+            "logger": record.name,
+            "message": record.getMessage(),
+        } | {name: value for name, value in record.__dict__.items() if name not in _USUAL}
+        if record.exc_info:
+            line["exception"] = self.formatException(record.exc_info)
+        return msgspec.json.encode(line, enc_hook=str).decode()
+
+
+def start_logs(role: str, log_format: str) -> None:
+    """Other libraries are heard only on errors. A record's `extra` values become fields."""
+    handler = logging.StreamHandler()
+    as_json = log_format == "json"
+    handler.setFormatter(_JsonLines(role) if as_json else logging.Formatter(f"{role}: %(message)s"))
+    logging.basicConfig(level=logging.ERROR, handlers=[handler], force=True)
+    logging.getLogger("storyline").setLevel(logging.INFO if as_json else logging.WARNING)

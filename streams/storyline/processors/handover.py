@@ -1,0 +1,57 @@
+"""Decides when build gets a checkpoint of the store."""
+
+import time
+from typing import TYPE_CHECKING
+
+from storyline.processors.pace import Pace
+from storyline.settings import Settings
+from storyline.store.folder import Folder
+
+if TYPE_CHECKING:
+    from storyline.processors.count import Counter
+
+_BULK_POSTS = 200  # a batch this large means that a backlog is being worked off
+_BULK_REST = 5  # times a build's length, between builds during a backlog
+_SCRUB_POSTS_PER_S = 2000  # holds rewrites for deletions to a few percent of count's time
+
+
+class Handover:
+    """Once something has changed, the last checkpoint is built, and build has rested."""
+
+    def __init__(self, settings: Settings, counter: "Counter") -> None:
+        self._settings, self._folder, self._counter = settings, Folder(settings.data), counter
+        newest, revision = self._folder.newest(), counter.progress.revision
+        self._revision = revision if newest and newest.is_current(revision, settings.recipe) else 0
+        self._handed = self._built = self._bulk = -float("inf")
+        self._scrubbed = time.monotonic()
+        self._building_s = 0.0
+
+    def saw(self, posts: int) -> None:
+        if posts >= _BULK_POSTS:
+            self._bulk = time.monotonic()
+
+    def consider(self, pace: int) -> None:
+        now, counter = time.monotonic(), self._counter
+        scrub_due = now > self._scrubbed + counter.progress.posts.stored / _SCRUB_POSTS_PER_S
+        if not self._settings.runs("build"):
+            if scrub_due:
+                self._scrub()
+            return
+        if self._folder.checkpoint.exists():
+            return
+        if self._handed > self._built:
+            self._built, self._building_s = now, now - self._handed
+        rest_s = max(self._settings.build_interval, _BULK_REST * self._building_s * (now - self._bulk < 0.5))
+        if pace == Pace.HOLD or (pace == Pace.USUAL and now < self._built + rest_s):
+            return
+        if scrub_due or pace == Pace.HURRY:
+            self._scrub()
+        if self._revision != counter.progress.revision:
+            counter.state.checkpoint(self._folder.checkpoint)
+            self._revision, self._handed = counter.progress.revision, time.monotonic()
+
+    def _scrub(self) -> None:
+        """Takes what deleted posts left in the store's files off the disk."""
+        if self._counter.progress.traces:
+            self._counter.compact()
+            self._scrubbed = time.monotonic()

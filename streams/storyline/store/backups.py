@@ -1,0 +1,148 @@
+"""A backup is a tar file: a manifest with checksums, and a checkpoint of the store."""
+
+import shutil
+import tarfile
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from datetime import UTC, datetime
+from hashlib import file_digest
+from io import BytesIO
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta, Struct
+from xxhash import xxh3_128
+
+from storyline.errors import StorylineError
+from storyline.settings import Recipe
+from storyline.store.disk import sync
+from storyline.store.folder import Folder, Progress
+from storyline.store.state import State, StateReader
+
+_MANIFEST = "storyline-backup.json"
+_PATIENCE_S = 600  # count may be rewriting a large store
+
+
+class _Manifest(Struct, frozen=True):
+    recipe: Recipe
+    checksums: dict[Annotated[str, Meta(pattern=r"^\w[\w.-]*$")], str]
+
+
+def back_up(folder: Folder, target: Path) -> tuple[Path, Progress]:
+    """It has every post that was acknowledged before the call. Given a folder, it names a file there."""
+    if target.is_dir():
+        target /= f"storyline-{datetime.now(UTC):%Y%m%dT%H%M%SZ}.tar"
+    if target.exists():
+        raise StorylineError(f"{target} exists. Choose another name, or a folder.")
+    if not folder.has_store():
+        raise StorylineError(f"{folder.path} holds no posts to back up.")
+    draft, newest = target.with_name(f"{target.name}.part"), folder.newest()
+    try:
+        with _frozen(folder) as posts, tarfile.open(draft, "w") as archive:
+            with closing(StateReader(posts)) as state:
+                progress = state.progress()
+            files = sorted(posts.iterdir())
+            checksums = {file.name: _checksum(file) for file in files}
+            manifest = msgspec.json.encode(_Manifest(newest.recipe if newest else {}, checksums))
+            entry = tarfile.TarInfo(_MANIFEST)
+            entry.size = len(manifest)
+            archive.addfile(entry, BytesIO(manifest))
+            for file in files:
+                archive.add(file, f"state/{file.name}")
+        sync(draft)
+        draft.rename(target)
+        sync(target.parent)
+    finally:
+        draft.unlink(missing_ok=True)
+    return target, progress
+
+
+def restore(source: Path, folder: Folder, *, new_log: bool) -> Recipe:
+    """Into a locked folder that has no posts. Given a folder of backups, it takes the newest.
+
+    With `new_log`, the store goes on from the start of whichever log it is run with next.
+    """
+    if folder.has_store():
+        raise StorylineError(f"{folder.path} holds a store already. Restore into a new --data folder.")
+    if source.is_dir():
+        source = max(source.glob("storyline-*.tar"), default=source / "storyline-*.tar")
+    draft = folder.path / "restoring"
+    shutil.rmtree(draft, ignore_errors=True)
+    draft.mkdir()
+    try:
+        recipe = _unpack(source, draft)
+        with closing(State(draft)) as state:
+            progress = state.progress()
+            if new_log:
+                progress = msgspec.structs.replace(progress, log=None, offset=-1)
+                state.write(None, progress)
+        for leftover in (folder.state, folder.snapshots):
+            shutil.rmtree(leftover, ignore_errors=True)
+        draft.rename(folder.state)
+        sync(folder.path)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+    folder.report(progress)
+    return recipe
+
+
+def serve_backups(folder: Folder, state: State) -> None:
+    """Count's part: freezes the store when asked, and clears up after a backup that was killed."""
+    if folder.backup_wanted.exists():
+        if not folder.frozen.exists():
+            state.checkpoint(folder.frozen)
+        folder.backup_wanted.unlink(missing_ok=True)
+    elif folder.frozen.exists():
+        try:
+            with folder.backing_up(wait_s=0):
+                shutil.rmtree(folder.frozen, ignore_errors=True)
+        except StorylineError:
+            pass
+
+
+@contextmanager
+def _frozen(folder: Folder) -> Iterator[Path]:
+    with folder.backing_up(wait_s=1):
+        shutil.rmtree(folder.frozen, ignore_errors=True)
+        try:
+            if not _frozen_by_count(folder):
+                with folder.locked(), closing(State(folder.state)) as state:
+                    state.checkpoint(folder.frozen)
+            yield folder.frozen / "posts"
+        finally:
+            folder.backup_wanted.unlink(missing_ok=True)
+            shutil.rmtree(folder.frozen, ignore_errors=True)
+
+
+def _frozen_by_count(folder: Folder) -> bool:
+    folder.backup_wanted.touch()
+    deadline = time.monotonic() + _PATIENCE_S
+    while not folder.frozen.exists() and (running := folder.running()):
+        if not running.counting or time.monotonic() > deadline:
+            raise StorylineError(f"No count role answers on {folder.path}. Stop the node, and back it up.")
+        time.sleep(0.05)
+    return folder.frozen.exists()
+
+
+def _unpack(source: Path, into: Path) -> Recipe:
+    try:
+        with tarfile.open(source) as archive:
+            listed = archive.extractfile(_MANIFEST) or BytesIO()
+            manifest = msgspec.json.decode(listed.read(), type=_Manifest)
+            for name, checksum in manifest.checksums.items():
+                with (into / name).open("wb") as file:
+                    shutil.copyfileobj(archive.extractfile(f"state/{name}") or BytesIO(), file)
+                if _checksum(into / name) != checksum:
+                    raise ValueError(f"{name} has changed")
+                sync(into / name)
+    except (tarfile.TarError, KeyError, ValueError, EOFError) as error:
+        cause = str(error.args[0]).partition(":\n")[0]
+        raise StorylineError(f"{source} is not a whole Storyline backup: {cause}.") from None
+    return manifest.recipe
+
+
+def _checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return file_digest(file, xxh3_128).hexdigest()

@@ -1,0 +1,52 @@
+"""What writers of RocksDB folders share."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import chain
+from pathlib import Path
+
+from rocksdict import IngestExternalFileOptions, Options, Rdict, SstFileWriter
+
+from storyline.errors import StorylineError
+
+_FAULTS = ("IO error", "Corruption", "NotFound")
+
+
+@contextmanager
+def disk_errors(path: Path) -> Iterator[None]:
+    """rocksdict raises a bare `Exception` with RocksDB's status for a message."""
+    try:
+        yield
+    except Exception as error:
+        if type(error) is not Exception or not any(fault in str(error) for fault in _FAULTS):
+            raise
+        if "No space left" in str(error):
+            raise StorylineError(
+                f"The disk of {path} is full. What was acknowledged is safe: free some space and run again."
+            ) from None
+        raise StorylineError(f"Can't use {path}: {error}.") from None
+
+
+def load_table(db: Rdict, items: Iterable[tuple[bytes, bytes]], options: Options) -> None:
+    """Adds items, ascending by key, as one file. That is several times faster than putting them."""
+    items, table = iter(items), f"{db.path()}/table.draft"
+    if (first := next(items, None)) is None:
+        return
+    writer = SstFileWriter(options)
+    writer.open(table)
+    for key, value in chain([first], items):
+        writer[key] = value
+    writer.finish()
+    moving = IngestExternalFileOptions()
+    moving.set_move_files(True)
+    db.ingest_external_file([table], moving)
+
+
+def sync(path: Path) -> None:
+    """Makes a file's contents, or a folder's list of names, survive a power cut."""
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

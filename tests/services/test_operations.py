@@ -1,0 +1,154 @@
+"""What an operator does, and what goes wrong for one."""
+
+import json
+import os
+import resource
+import signal
+import subprocess
+import tarfile
+
+import numpy as np
+from confluent_kafka import OFFSET_END, TopicPartition
+from confluent_kafka.admin import AdminClient, ConfigResource
+
+from deploy.kafka import local
+from storyline.store.state import StateReader
+from tests.memory import Memory
+from tests.reference import random_posts
+from tests.system import STORYLINE, System, eventually, write_lines
+
+POSTS = random_posts(np.random.default_rng(0), 300, 60)
+
+
+def digest_of(records):
+    return f"{Memory(records).digest:016x}"
+
+
+def test_a_new_node_needs_the_whole_log_or_a_backup_and_the_tail(real, tmp_path):
+    backups, admin = tmp_path / "backups", AdminClient({"bootstrap.servers": real.brokers})
+    backups.mkdir()
+    with real.running("--log-format", "json") as first:
+        real.command("publish", write_lines(tmp_path / "early.jsonl", POSTS[:200]))
+        assert "Saved 200 posts" in real.command("backup", backups).stderr
+        assert "Another storyline is running" in real.command("restore", backups, code=1).stderr
+        log = TopicPartition(f"{real.prefix}observations", 0, OFFSET_END)
+        admin.delete_records([log])[log].result()
+        real.command("publish", write_lines(tmp_path / "late.jsonl", POSTS[200:]))
+        first.await_snapshot(posts=300)
+
+        second = System(tmp_path / "second", real.brokers, real.prefix)
+        assert "no longer reaches back to offset 0" in second.command("run", code=1).stderr
+        assert "Restored 200 posts" in second.command("restore", backups).stderr
+        with second.running() as service:
+            ask = {"from": POSTS[0]["names"][0], "to": POSTS[-1]["names"][0], "alternatives": 3}
+            while (reply := service.http.post("/api/stories", json=ask).json())["status"] == "not_ready":
+                assert "catching up" in reply["message"]
+            assert service.is_ready()
+            own = first.http.post("/api/stories", json=ask).json()
+            assert reply["snapshot"]["posts"] == 300
+            assert reply["stories"] and reply | {"snapshot": None} == own | {"snapshot": None}
+            assert service.status()["digest"] == digest_of(POSTS)
+        assert first.interrupt() == 0
+    events = [json.loads(line) for line in first.log.read_text().splitlines()]
+    assert any((each["role"], each.get("posts")) == ("build", 300) for each in events)
+
+    (topic,) = admin.describe_configs([ConfigResource("topic", log.topic)]).values()
+    assert topic.result()["retention.ms"].value == str(7 * 86_400_000)
+    assert len(admin.list_topics().topics[f"{real.prefix}tweets"].partitions) == 12
+
+    alone = System(tmp_path / "alone")
+    alone.command("restore", backups, "--new-log")
+    alone.command("publish", tmp_path / "late.jsonl")
+    assert alone.json("status")["digest"] == digest_of(POSTS)
+
+
+def test_a_damaged_backup_is_refused_and_a_good_one_overwrites_nothing(embedded, tmp_path):
+    assert "holds no posts" in embedded.command("backup", "none.tar", code=1).stderr
+    embedded.command("publish", write_lines(tmp_path / "posts.jsonl", [*POSTS, b"{broken"]))
+    embedded.command("backup", "good.tar")
+    assert "exists" in embedded.command("backup", "good.tar", code=1).stderr
+    assert "holds a store already" in embedded.command("restore", "good.tar", code=1).stderr
+
+    good, other = (tmp_path / "good.tar").read_bytes(), System(tmp_path / "other")
+    with tarfile.open(tmp_path / "good.tar") as archive:
+        at = max(archive, key=lambda member: member.size).offset_data + 9
+    for damaged in (good[: len(good) // 2], good[:at] + bytes([good[at] ^ 1]) + good[at + 1 :], b"text"):
+        (tmp_path / "bad.tar").write_bytes(damaged)
+        assert "not a whole Storyline backup" in other.command("restore", tmp_path / "bad.tar", code=1).stderr
+    other.command("restore", tmp_path / "good.tar")
+    assert other.json("status") | {"snapshot": 0} == embedded.json("status") | {"snapshot": 0}
+    assert other.json("rejected")["record"] == "{broken"
+    assert other.json("entities")["entities"] == embedded.json("entities")["entities"]
+
+
+def test_a_deleted_post_leaves_the_disk_of_a_running_node(embedded):
+    secret = {"id": "s", "text": "qzjxkvbwpf", "names": ["Wqzjx Kvbpf", "Ann"]}
+
+    def holding():
+        held = []
+        for path in embedded.data.rglob("*"):
+            try:
+                held += [path] * any(text in path.read_bytes() for text in (b"qzjxkvbwpf", b"Wqzjx Kvbpf"))
+            except OSError:
+                continue
+        return held
+
+    with embedded.running() as service:
+        service.http.post("/api/posts", content="\n".join(map(json.dumps, [secret, *POSTS[:5]])))
+        service.await_snapshot(posts=6)
+        assert holding()
+        for record in ({"delete": "s"}, secret):
+            service.http.post("/api/posts", json=record)
+            service.await_snapshot(posts=5)
+            eventually(lambda: not holding())
+        assert service.interrupt() == 0
+    (snapshot,) = (embedded.data / "snapshots").iterdir()
+    (segment,) = StateReader(snapshot / "posts").segments()
+    assert len(segment.slots) == 5
+
+
+def test_a_window_is_kept_by_later_commands(embedded, tmp_path):
+    days = [
+        {"id": f"d{day}", "time": f"2015-04-{day:02}T12:00Z", "names": ["A", "B"]} for day in range(1, 31)
+    ]
+    stray = {"id": "x", "time": "2099-01-01T00:00Z", "names": ["A", "B"]}
+    assert "like 30d" in embedded.command("run", "--window", "month", code=1).stderr
+    embedded.command("publish", write_lines(tmp_path / "a.jsonl", [stray, *days[:20]]), "--window", "1w")
+    embedded.command("publish", write_lines(tmp_path / "b.jsonl", days[20:]))
+    status = embedded.json("status")
+    assert (status["posts"]["expired"], status["snapshot"]["posts"]) == (20, 11)
+    assert status["digest"] == digest_of([stray, *days[20:]])
+
+
+def test_a_disk_that_refuses_writes_stops_the_node_and_damages_nothing(embedded, tmp_path):
+    posts = random_posts(np.random.default_rng(1), 20_000, 2000)
+    path = write_lines(tmp_path / "posts.jsonl", posts)
+    with embedded.running() as service:
+        service.http.post("/api/posts", json=posts[0])
+        resource.prlimit(service.roles()["count"][0], resource.RLIMIT_FSIZE, (300_000, 300_000))
+        subprocess.run([STORYLINE, "publish", path, "--data", embedded.data], capture_output=True)
+        assert service.process.wait() == 1
+    assert "File too large" in service.log.read_text() and "Traceback" not in service.log.read_text()
+    embedded.command("publish", path)
+    assert embedded.json("status")["digest"] == digest_of(posts)
+
+
+def test_an_unreachable_broker_is_named(tmp_path):
+    brokers = f"127.0.0.1:{local.free_port()}"
+    said = System(tmp_path, brokers).command("run", code=1).stderr
+    assert f"Can't use Kafka at {brokers}" in said and "Connection refused" in said
+
+
+def test_a_role_that_keeps_dying_stops_the_node(embedded):
+    with embedded.running("--extractors", "1") as service:
+        killed = set()
+
+        def kill():
+            if pids := service.roles():
+                for pid in set(pids["build"]) - killed:
+                    os.kill(pid, signal.SIGKILL)
+                    killed.add(pid)
+            return service.process.poll()
+
+        eventually(kill)
+    assert "It has died 10 times without progress" in service.log.read_text()
