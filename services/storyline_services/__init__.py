@@ -1,1 +1,1 @@
-"""What users call: the query agent, the HTTP API and the command line."""
+"""What users call: the query agent, the HTTP API, the Python client and the command line."""

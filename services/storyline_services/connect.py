@@ -1,7 +1,8 @@
 """Finds what can answer a question: the topics, the service running on a folder, or the folder itself."""
 
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
+from typing import TYPE_CHECKING
 
 from storyline.errors import StorylineError
 from storyline.settings import Settings
@@ -10,14 +11,19 @@ from storyline.store.folder import Folder
 from storyline.stories.messages import Reply, Request
 from storyline_services.http_client import HttpClient
 
+if TYPE_CHECKING:
+    from storyline_services.kafka_client import TopicClient
+
 Warn = Callable[[str], None]
+
+_PATIENCE_S = 60
 
 
 def connect(settings: Settings, warn: Warn) -> HttpClient | Desk:
     folder = Folder(settings.data)
     running = folder.running()
     if running and running.url:
-        return HttpClient(running.url)
+        return HttpClient(running.url, settings.token)
     newest, desk = folder.newest(), Desk(settings)
     if newest and newest.revision != folder.progress().revision and not running:
         warn("Some stored posts are not in the snapshot yet. `storyline run --until-idle` adds them.")
@@ -31,24 +37,31 @@ def storyteller(settings: Settings, warn: Warn) -> Iterator[Callable[[Request], 
     if not settings.brokers:
         yield connect(settings, warn).tell
         return
-    from storyline.kafka.cluster import open_cluster
-    from storyline_services.kafka_client import KafkaClient
+    from storyline_services.kafka_client import TopicClient
 
     local: HttpClient | Desk | None = None
 
     def tell(request: Request) -> Reply:
         nonlocal local
-        if local is None and served and (reply := topics.tell(request)):
+        if local is None and served and (reply := _while_served(topics, request)):
             return reply
         local = local or _in_place_of_brokers(settings, warn)
         return local.tell(request)
 
-    with (
-        open_cluster(settings.brokers, settings.topic_prefix) as cluster,
-        closing(KafkaClient(cluster)) as topics,
-    ):
-        served = cluster.is_served()
+    with closing(TopicClient(settings)) as topics:
+        served = topics.cluster.is_served()
         yield tell
+
+
+def _while_served(topics: "TopicClient", request: Request) -> Reply | None:
+    """None if no node is left to answer. One that was killed takes some seconds to be missed."""
+    reply = topics.send(request)
+    for _ in range(_PATIENCE_S):
+        with suppress(TimeoutError):
+            return reply.result(1)
+        if not topics.cluster.is_served():
+            return None
+    raise topics.silence(_PATIENCE_S)
 
 
 def _in_place_of_brokers(settings: Settings, warn: Warn) -> HttpClient | Desk:

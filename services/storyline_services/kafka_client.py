@@ -1,47 +1,108 @@
-"""Asks for stories on the request topic."""
+"""Asks for stories on the request topic. Replies come in any order, and find their requests by key."""
 
-import time
+import atexit
+import threading
 import uuid
+from concurrent.futures import Future, InvalidStateError
+from contextlib import ExitStack, closing, suppress
 
 import msgspec
-from confluent_kafka import TopicPartition
+from confluent_kafka import Consumer, KafkaError, KafkaException, Message, TopicPartition
 
 from storyline.errors import StorylineError
-from storyline.kafka.cluster import TIMEOUT_S, Cluster
+from storyline.kafka.cluster import TIMEOUT_S, open_cluster
+from storyline.settings import Settings
 from storyline.stories.messages import Reply, Request
 
-_REPLY_TIMEOUT_S = 60
+_POLL_S = 0.05
 
 
-class KafkaClient:
-    def __init__(self, cluster: Cluster) -> None:
-        self._cluster, self._topics, self._producer = cluster, cluster.topics, cluster.producer()
-        self._consumer = cluster.consumer("client")
-        replies = self._topics.replies
-        partitions = self._consumer.list_topics(replies, TIMEOUT_S).topics[replies].partitions
-        ends = [
-            self._consumer.get_watermark_offsets(TopicPartition(replies, each), TIMEOUT_S)[1]
-            for each in partitions
-        ]
-        self._consumer.assign(
-            [TopicPartition(replies, each, end) for each, end in zip(partitions, ends, strict=True)]
-        )
+class TopicClient:
+    """Safe to share between threads. One of its own reads the replies."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._waiting: dict[bytes | None, Future[Reply]] = {}
+        self._closed, self._sending = threading.Event(), threading.Lock()
+        with ExitStack() as opened:
+            self.cluster = opened.enter_context(open_cluster(settings.brokers, settings.topic_prefix))
+            self._producer = self.cluster.producer()
+            consumer = self.cluster.consumer("client", auto_offset_reset="earliest")
+            self._consumer = opened.enter_context(closing(consumer))
+            _start_at_the_end(consumer, self.cluster.topics.replies)
+            self._opened = opened.pop_all()
+        self._reader = threading.Thread(target=self._read, name="story-replies", daemon=True)
+        self._reader.start()
+        atexit.register(self.close)  # librdkafka must not be polling while Python shuts down
+
+    def send(self, request: Request) -> Future[Reply]:
+        """Returns at once. Cancel the future to stop waiting for its reply."""
+        key, reply = uuid.uuid4().hex.encode(), Future[Reply]()
+        reply.add_done_callback(lambda _: self._waiting.pop(key, None))
+        with self._sending:
+            if self._closed.is_set():
+                raise StorylineError("The client is closed.")
+            self._waiting[key] = reply
+            try:
+                self._producer.produce(
+                    self.cluster.topics.requests, msgspec.json.encode(request), key, on_delivery=self._sent
+                )
+            except (BufferError, KafkaException) as error:
+                self._settle(key, StorylineError(f"Can't send the request: {error}."))
+        return reply
+
+    def silence(self, seconds: float) -> StorylineError:
+        """The error for a reply that didn't come."""
+        where = f"{self.cluster.topics.replies} at {self.cluster.brokers}"
+        return StorylineError(f"No reply came on {where} in {seconds:g} s. Is `storyline run` up?")
 
     def close(self) -> None:
-        self._consumer.close()
+        """Requests that are still waiting fail."""
+        with self._sending:
+            self._closed.set()
+        self._reader.join()
+        self._producer.purge()
+        self._producer.poll(0)
+        self._opened.close()
+        atexit.unregister(self.close)
 
-    def tell(self, request: Request) -> Reply | None:
-        """None if no node is left to answer. One that was killed takes some seconds to be missed."""
-        key = uuid.uuid4().hex.encode()
-        self._producer.produce(self._topics.requests, msgspec.json.encode(request), key)
-        deadline = time.monotonic() + _REPLY_TIMEOUT_S
-        while time.monotonic() < deadline:
-            self._producer.poll(0)
-            message = self._consumer.poll(1)
-            if message is None and not self._cluster.is_served():
-                return None
-            if message is not None and not message.error() and message.key() == key:
-                return msgspec.json.decode(message.value() or b"", type=Reply)
-        raise StorylineError(
-            f"No reply came on {self._topics.replies} in {_REPLY_TIMEOUT_S} s. Is `storyline run` up?"
-        )
+    def _read(self) -> None:
+        try:
+            while not self._closed.is_set():
+                self._producer.poll(0)
+                message = self._consumer.poll(_POLL_S)
+                if message is not None and not message.error() and message.key() in self._waiting:
+                    self._settle(message.key(), _reply_in(message))
+        finally:
+            with self._sending:
+                self._closed.set()
+            for key in list(self._waiting):
+                self._settle(key, StorylineError("The client was closed before the reply came."))
+
+    def _sent(self, error: KafkaError | None, message: Message) -> None:
+        if error:
+            self._settle(message.key(), StorylineError(f"Kafka didn't take the request: {error.str()}."))
+
+    def _settle(self, key: bytes | None, result: Reply | StorylineError) -> None:
+        if reply := self._waiting.get(key):
+            with suppress(InvalidStateError):  # it was cancelled just now
+                reply.set_result(result) if isinstance(result, Reply) else reply.set_exception(result)
+
+
+def _start_at_the_end(consumer: Consumer, topic: str) -> None:
+    """By number: the symbolic end is looked up later, and would miss a quick reply."""
+    try:
+        partitions = consumer.list_topics(topic, TIMEOUT_S).topics[topic].partitions
+        ends = {
+            each: consumer.get_watermark_offsets(TopicPartition(topic, each), TIMEOUT_S)[1]
+            for each in partitions
+        }
+    except KafkaException as error:
+        raise StorylineError(f"Can't read {topic}: {error.args[0].str()}.") from None
+    consumer.assign([TopicPartition(topic, each, end) for each, end in ends.items()])
+
+
+def _reply_in(message: Message) -> Reply | StorylineError:
+    try:
+        return msgspec.json.decode(message.value() or b"", type=Reply)
+    except ValueError as error:
+        return StorylineError(f"Can't read the reply: {error}.")

@@ -43,12 +43,17 @@ def tell(
     unfold: Annotated[
         bool, typer.Option("--unfold", help="Show the evidence of chains that chance explains.")
     ] = False,
+    export: Annotated[
+        Several,
+        typer.Option(metavar="FILE", help="Also write a .html, .svg, .json or .csv file. Repeatable."),
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Tell how two people or organisations are connected."""
+    from storyline.asking.saving import save_story, story_format
     from storyline.stories.drawing import draw_reply
     from storyline.stories.messages import Request, read_request
-    from storyline_services.cli.output import present, print_json, warn
+    from storyline_services.cli.output import present, print_json, say, warn
     from storyline_services.connect import storyteller
 
     if (start is None) == (batch is None):
@@ -71,8 +76,10 @@ def tell(
         layers=layers,
         tau=tau,
     )
+    for path in export or ():
+        story_format(path)
     if batch is not None:
-        if request != Request(request.start):
+        if export or request != Request(request.start):
             raise StorylineError("With --batch, each line has its own fields: leave out the other flags.")
         with storyteller(settings, warn) as ask:
             for line in filter(bytes.strip, batch):
@@ -82,6 +89,9 @@ def tell(
     with storyteller(settings, warn) as ask:
         reply = ask(request)
     present(reply, draw_reply(reply, unfold=unfold or route != "auto" or bool(via)), as_json=as_json)
+    for path in export or ():
+        save_story(reply, path)
+        say(f"Wrote {path}.")
 
 
 COMMANDS = (tell,)

@@ -1,0 +1,170 @@
+"""Asks a running Storyline from Python, over HTTP or Kafka, with or without asyncio.
+
+    with Client("http://127.0.0.1:8642") as client:
+        reply = client.tell("Helena Marsh", "Corvane Holdings", max_hops=4)
+
+Every client may be shared between threads or tasks, and raises `StorylineError` or its subclass `Unanswered`.
+"""
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import TYPE_CHECKING, Self, TypeVar
+
+from storyline.asking.calls import taking
+from storyline.asking.questions import Questions
+from storyline.asking.results import Entities, Posts, Told, Unanswered, entities_of, posts_of, told
+from storyline.asking.saving import PathName
+from storyline.errors import StorylineError
+from storyline.settings import USUAL_PORT, Settings, load_settings
+from storyline.stories.messages import EntityQuery, PostQuery, Request
+from storyline_services.http_client import HttpClient
+
+if TYPE_CHECKING:
+    from storyline_services.kafka_client import TopicClient
+
+__all__ = ["AsyncClient", "AsyncKafkaClient", "Client", "KafkaClient", "StorylineError", "Told", "Unanswered"]
+
+T = TypeVar("T")
+
+USUAL_URL = f"http://127.0.0.1:{USUAL_PORT}"
+TIMEOUT_S = 60.0
+_CONNECTIONS = 16  # of an async client
+
+
+class Client(Questions):
+    """Over HTTP. The token is by default the setting, such as STORYLINE_TOKEN."""
+
+    def __init__(
+        self, url: str = USUAL_URL, *, token: str | None = None, timeout_s: float = TIMEOUT_S
+    ) -> None:
+        self._http = HttpClient(url, token or load_settings({}).token, timeout_s=timeout_s)
+
+    def close(self) -> None:
+        self._http.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _source(self) -> HttpClient:
+        return self._http
+
+
+class AsyncClient:
+    """`Client` for asyncio. Requests wait their turn for one of 16 connections."""
+
+    def __init__(
+        self, url: str = USUAL_URL, *, token: str | None = None, timeout_s: float = TIMEOUT_S
+    ) -> None:
+        self._client = Client(url, token=token, timeout_s=timeout_s)
+        self._http, self._threads = self._client._source(), ThreadPoolExecutor(_CONNECTIONS, "storyline")
+
+    @taking(Request)
+    async def tell(self, request: Request) -> Told:
+        return told(await self._run(partial(self._http.tell, request)))
+
+    @taking(EntityQuery)
+    async def entities(self, query: EntityQuery) -> Entities:
+        return entities_of(await self._run(partial(self._http.entities, query)))
+
+    @taking(PostQuery)
+    async def posts(self, query: PostQuery) -> Posts:
+        return posts_of(await self._run(partial(self._http.posts, query)))
+
+    async def save_graph(
+        self, path: PathName, *, around: str | None = None, hops: int = 1, limit: int | None = None
+    ) -> None:
+        await self._run(partial(self._client.save_graph, path, around=around, hops=hops, limit=limit))
+
+    async def close(self) -> None:
+        self._http.close()
+        self._threads.shutdown(wait=False)
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    async def _run(self, call: Callable[[], T]) -> T:
+        self._http.check_open()
+        return await asyncio.wrap_future(self._threads.submit(call))
+
+
+class KafkaClient:
+    """Over the request and reply topics. Other keywords are settings, such as `topic_prefix`."""
+
+    def __init__(
+        self, brokers: str | None = None, *, timeout_s: float = TIMEOUT_S, **settings: object
+    ) -> None:
+        self._topics, self._timeout_s = _open_topics(_with_brokers(brokers, settings)), timeout_s
+
+    @taking(Request)
+    def tell(self, request: Request) -> Told:
+        reply = self._topics.send(request)
+        try:
+            return told(reply.result(self._timeout_s))
+        except TimeoutError:
+            raise self._topics.silence(self._timeout_s) from None
+        finally:
+            reply.cancel()
+
+    def close(self) -> None:
+        self._topics.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+class AsyncKafkaClient:
+    """`KafkaClient` for asyncio, with any number of requests in flight. It connects in the background."""
+
+    def __init__(
+        self, brokers: str | None = None, *, timeout_s: float = TIMEOUT_S, **settings: object
+    ) -> None:
+        thread = ThreadPoolExecutor(1, "storyline")
+        self._opening = thread.submit(_open_topics, _with_brokers(brokers, settings))
+        self._timeout_s = timeout_s
+        thread.shutdown(wait=False)
+
+    @taking(Request)
+    async def tell(self, request: Request) -> Told:
+        topics = await self._topics()
+        try:
+            return told(await asyncio.wait_for(asyncio.wrap_future(topics.send(request)), self._timeout_s))
+        except TimeoutError:
+            raise topics.silence(self._timeout_s) from None
+
+    async def close(self) -> None:
+        if not await asyncio.to_thread(self._opening.exception):
+            await asyncio.to_thread(self._opening.result().close)
+
+    async def __aenter__(self) -> Self:
+        await self._topics()
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    async def _topics(self) -> "TopicClient":
+        return await asyncio.shield(asyncio.wrap_future(self._opening))
+
+
+def _with_brokers(brokers: str | None, others: dict[str, object]) -> Settings:
+    settings = load_settings({"brokers": brokers, **others})
+    if not settings.brokers:
+        raise StorylineError("Give Kafka's HOST:PORT as `brokers`.")
+    return settings
+
+
+def _open_topics(settings: Settings) -> "TopicClient":
+    from storyline_services.kafka_client import TopicClient
+
+    return TopicClient(settings)

@@ -1,0 +1,1 @@
+"""Asking from Python: the calls and results that a notebook and the clients share."""

@@ -1,0 +1,37 @@
+"""A data folder, asked in this process."""
+
+import os
+import threading
+from pathlib import Path
+
+from storyline.asking.questions import Questions
+from storyline.asking.saving import PathName
+from storyline.errors import StorylineError
+from storyline.settings import load_settings
+from storyline.store.desk import Desk
+from storyline.store.folder import Folder
+from storyline.stories.wording import minute_of, plural
+
+
+class Notebook(Questions):
+    """Answers each question from the newest snapshot, so it follows a running node. Safe between threads."""
+
+    def __init__(self, data_dir: PathName | None) -> None:
+        named = load_settings({"data": None if data_dir is None else os.fspath(data_dir)}).data
+        self._folder = Folder(Path(named).expanduser().absolute())  # a notebook may change its directory
+        if not self._folder.state.is_dir() and not self._folder.newest() and not self._folder.running():
+            raise StorylineError(
+                f"{self._folder.path} is not a data folder. `storyline run FILE --until-idle` makes one."
+            )
+        self._desk = Desk(load_settings({"data": str(self._folder.path)}))
+        self._refreshing = threading.Lock()
+
+    def __repr__(self) -> str:
+        built = self._folder.newest()
+        held = built and f"{plural(built.posts, 'post')} as of {minute_of(built.built)} UTC"
+        return f"<Storyline in {self._folder.path}: {held or 'no snapshot yet'}>"
+
+    def _source(self) -> Desk:
+        with self._refreshing:
+            self._desk.refresh()
+        return self._desk

@@ -1,0 +1,104 @@
+"""Replies that show themselves: as HTML in a notebook, and as text anywhere else."""
+
+import io
+from collections.abc import Iterable
+from typing import TypeVar
+
+from msgspec.structs import asdict, replace
+from rich.console import Console, RenderableType
+
+from storyline.asking.saving import PathName, save_story
+from storyline.errors import StorylineError
+from storyline.stories.drawing import draw_quote, draw_reply
+from storyline.stories.messages import NOTABLE, EntityList, Outcome, PostPage, Reply, Story
+from storyline.stories.wording import chain_of, label, plural, printable, suggestions_of
+
+Answer = TypeVar("Answer", bound=Outcome)
+
+_COLUMNS = 100
+
+
+class Unanswered(StorylineError):
+    """A name is unknown or ambiguous, the request is bad, or there is no snapshot yet."""
+
+    def __init__(self, outcome: Outcome) -> None:
+        super().__init__(outcome)
+        self.outcome, self.status, self.suggestions = outcome, outcome.status, outcome.suggestions
+
+    def __str__(self) -> str:
+        return printable(f"{self.outcome.message} {suggestions_of(self.outcome)}")
+
+
+class ToldStory(Story, frozen=True):
+    def __repr__(self) -> str:
+        return f"<{self.route} story: {chain_of(self)}, chance {self.chance:.0%}>"
+
+    def _repr_html_(self) -> str:
+        notable = self.chance <= NOTABLE or (len(self.hops) == 1 and self.hops[0].quote is not None)
+        alone = Reply(notable=notable, ends=[self.entities[0], self.entities[-1]], stories=[self])
+        return _html("report.html", reply=alone)
+
+
+class Told(Reply, frozen=True):
+    def save(self, path: PathName) -> None:
+        """Writes a .html, .svg, .json or .csv file."""
+        save_story(self, path)
+
+    def __repr__(self) -> str:
+        return _text(draw_reply(self, unfold=False, hint=False))
+
+    def _repr_html_(self) -> str:
+        return _html("report.html", reply=self)
+
+
+class Entities(EntityList, frozen=True):
+    def __repr__(self) -> str:
+        lines = [f"{label(each)}: {each.kind}, {plural(each.posts, 'post')}" for each in self.entities]
+        return _text(lines or ["No entities."])
+
+    def _repr_html_(self) -> str:
+        return _html("entities.html", entities=self.entities)
+
+
+class Posts(PostPage, frozen=True):
+    def __repr__(self) -> str:
+        quotes = [line for quote in self.posts for line in draw_quote(quote, [], indent=0)]
+        return _text([f"{len(self.posts):,} of {plural(self.count, 'post')}", *quotes])
+
+    def _repr_html_(self) -> str:
+        return _html("posts.html", page=self)
+
+
+def told(reply: Reply) -> Told:
+    stories: list[Story] = [ToldStory(**asdict(story)) for story in reply.stories]
+    return Told(**asdict(replace(answered(reply), stories=stories)))
+
+
+def entities_of(found: EntityList) -> Entities:
+    return Entities(**asdict(answered(found)))
+
+
+def posts_of(page: PostPage) -> Posts:
+    return Posts(**asdict(answered(page)))
+
+
+def answered(outcome: Answer) -> Answer:
+    """`no_story` is an answer."""
+    if outcome.status not in ("ok", "no_story"):
+        raise Unanswered(outcome)
+    return outcome
+
+
+def _text(lines: Iterable[RenderableType]) -> str:
+    text = io.StringIO()
+    console = Console(
+        file=text, width=_COLUMNS, color_system=None, force_jupyter=False, markup=False, emoji=False
+    )
+    console.print(*lines, sep="\n")
+    return text.getvalue().rstrip()
+
+
+def _html(template: str, **values: object) -> str:
+    from storyline.exports.markup import render
+
+    return render(template, **values)

@@ -1,0 +1,57 @@
+"""Writes an export to the file that names its format."""
+
+import os
+import secrets
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TypeVar, get_args
+
+from storyline.errors import StorylineError
+from storyline.exports import GraphFormat, StoryFormat
+from storyline.stories.messages import Reply
+
+Format = TypeVar("Format", bound=str)
+PathName = str | os.PathLike[str]
+
+
+def story_format(path: PathName) -> StoryFormat:
+    formats: Sequence[StoryFormat] = get_args(StoryFormat)
+    return _format_of(path, formats, "a story")
+
+
+def graph_format(path: PathName) -> GraphFormat:
+    formats: Sequence[GraphFormat] = get_args(GraphFormat)
+    return _format_of(path, formats, "a graph")
+
+
+def save_story(reply: Reply, path: PathName) -> None:
+    from storyline.exports.story import export_story
+
+    write_whole(path, [export_story(reply, story_format(path))])
+
+
+def write_whole(path: PathName, chunks: Iterable[bytes]) -> None:
+    """Whatever fails, the path has its old file or all of the new one, with the old one's permissions."""
+    target = Path(path).expanduser().resolve()
+    draft = target.with_name(f".storyline-{secrets.token_hex(8)}")
+    try:
+        with draft.open("xb") as file:
+            if target.is_file():
+                draft.chmod(target.stat().st_mode)
+            file.writelines(chunks)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    except OSError as error:
+        raise StorylineError(f"Can't write {path}: {error.strerror}.") from None
+    finally:
+        if draft.exists():
+            draft.unlink()
+
+
+def _format_of(path: PathName, formats: Sequence[Format], subject: str) -> Format:
+    for format in formats:
+        if Path(path).suffix.lower() == f".{format}":
+            return format
+    suffixes = f".{', .'.join(formats[:-1])} or .{formats[-1]}"
+    raise StorylineError(f"Can't write {subject} to {path}: the name must end in {suffixes}.")
