@@ -1,6 +1,6 @@
 import pytest
 
-from storyline.topics.words import hash_words, spell_words
+from storyline.topics.words import hash_words, lone_letters, spell_words
 
 
 @pytest.mark.parametrize(
@@ -22,3 +22,8 @@ def test_texts_with_the_same_words(text, plain):
 
 def test_words_are_spelled_as_first_written():
     assert sorted(spell_words("Café, cafe; #Tea").values()) == ["Café", "Tea"]
+
+
+def test_lone_letters_are_known_by_their_hashes():
+    _, words = hash_words(["I don't 7 я 猫 ab"])
+    assert lone_letters(words).tolist() == [True, False, True, True, True, False, False]

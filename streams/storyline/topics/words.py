@@ -8,12 +8,14 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from storyline.arrays import Hashes, Longs, kernel, starts_of
+from storyline.arrays import Hashes, Longs, Mask, kernel, starts_of
 
 _NOT_WORDS = re.compile(r"https?://\S*|@\w+")
 _PLANES = 0x20000  # the code points past these are ideographs or no letters
 _SEPARATOR, _IGNORED = 0, 1
 _IDEOGRAPHS = (0x3040, 0x9FFF)  # written without spaces, so each is a word
+_ALPHABETS_END = 0x530  # Latin, Greek and Cyrillic
+_FNV_BASIS, _FNV_PRIME = 0xCBF29CE484222325, 0x100000001B3
 
 
 def hash_words(texts: Sequence[str]) -> tuple[Longs, Hashes]:
@@ -32,6 +34,11 @@ def spell_words(text: str) -> dict[int, str]:
     return {
         word: plain[a:b] for word, (a, b) in zip(hashes.tolist()[::-1], spans.tolist()[::-1], strict=True)
     }
+
+
+def lone_letters(hashes: Hashes) -> Mask:
+    """Which words are one letter or digit, like the end of "don't". It undoes the hash's last step."""
+    return (hashes * np.uint64(pow(_FNV_PRIME, -1, 2**64)) ^ np.uint64(_FNV_BASIS)) < _ALPHABETS_END
 
 
 @cache
@@ -64,9 +71,9 @@ def _hash_words(
             alone = _IDEOGRAPHS[0] <= letter <= _IDEOGRAPHS[1]
             if letter > _IGNORED:
                 if alone or not inside:
-                    hashes[count], spans[count, 0] = np.uint64(0xCBF29CE484222325), at  # FNV-1a
+                    hashes[count], spans[count, 0] = np.uint64(_FNV_BASIS), at
                     count += 1
-                hashes[count - 1] = (hashes[count - 1] ^ np.uint64(letter)) * np.uint64(0x100000001B3)
+                hashes[count - 1] = (hashes[count - 1] ^ np.uint64(letter)) * np.uint64(_FNV_PRIME)
                 spans[count - 1, 1] = at + 1
             if letter != _IGNORED:
                 inside = letter != _SEPARATOR and not alone

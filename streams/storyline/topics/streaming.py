@@ -1,0 +1,144 @@
+"""The default topic model: a topic for each post of an endless stream, in bounded memory.
+
+Posts are clustered 2,500 at a time, around the topics that are remembered. What comes out depends on the
+sequence of posts alone. A topic's id is the place in the stream, from 0, of its first post. So no id is
+used twice, and a provisional one never comes to mean another subject. A post's final topic is never
+revised: when two topics turn out to be one, later posts go to the larger, and the other just ends.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from storyline.arrays import Hashes, Ids, Longs, Mask, Rows, Singles, joined, starts_of
+from storyline.topics.bags import Bags, bags_of
+from storyline.topics.clustering import LEAST_POSTS, cluster
+from storyline.topics.vocabulary import Vocabulary
+from storyline.topics.words import lone_letters
+
+CHATTER = -1
+BATCH_POSTS = 2500
+MOST_TOPICS = 1000
+
+_POST_WORDS = 64
+_TOPIC_WORDS = 64
+_KEPT = 0.95  # of every count, after each batch
+_SUBSTANCE = 0.08
+_LIFT = 1.5
+
+_NONE: Longs = np.empty(0, np.int64)
+
+
+class Memory(NamedTuple):
+    """What the finished batches leave: sums, and nothing of any one post."""
+
+    posts: int = 0
+    vocabulary: Vocabulary = Vocabulary()
+    topics: Bags = Bags()
+    ids: Longs = _NONE  # of `topics`
+
+
+class Waiting(NamedTuple):
+    """The posts of the unfinished batch."""
+
+    starts: Longs = np.zeros(1, np.int64)
+    words: Hashes = np.empty(0, np.uint64)
+    tags: Longs = _NONE
+
+    def between(self, first: int, stop: int) -> "Waiting":
+        """Copies, so that a model doesn't keep the whole of a large call alive."""
+        starts, tags = self.starts[first : stop + 1], self.tags[first:stop].copy()
+        return Waiting(starts - starts[0], self.words[starts[0] : starts[-1]].copy(), tags)
+
+
+class Assigned(NamedTuple):
+    tags: Longs
+    topics: Longs
+
+
+class Model(NamedTuple):
+    """A value that `pack` can store. `Model()` has seen nothing."""
+
+    memory: Memory = Memory()
+    waiting: Waiting = Waiting()
+
+    def fed(self, starts: Longs, words: Hashes, tags: Longs) -> tuple["Model", Assigned]:
+        """The model after these posts, given as `hash_words` does, and the topics that became final.
+
+        Unless some did, the new model's `memory` is the same object.
+        """
+        memory, posts, topics = self.memory, _queued(self.waiting, starts, words, tags), []
+        finished = len(posts.tags) - len(posts.tags) % BATCH_POSTS
+        for first in range(0, finished, BATCH_POSTS):
+            memory, found = _learn(memory, posts.between(first, first + BATCH_POSTS))
+            topics.append(found)
+        model = Model(memory, posts.between(finished, len(posts.tags)))
+        return model, Assigned(posts.tags[:finished], joined(topics, np.int64))
+
+    def provisional(self) -> Assigned:
+        """The topics that the waiting posts would have if their batch ended now."""
+        return Assigned(self.waiting.tags, _learn(self.memory, self.waiting)[1])
+
+
+def stream_topics(starts: Longs, words: Hashes) -> Longs:
+    """The topic of each post of a whole stream, or `CHATTER`."""
+    model, final = Model().fed(starts, words, np.arange(len(starts) - 1))
+    return np.append(final.topics, model.provisional().topics)
+
+
+def _queued(waiting: Waiting, starts: Longs, words: Hashes, tags: Longs) -> Waiting:
+    wanted = ~lone_letters(words)
+    starts, words = starts_of(wanted)[starts], words[wanted]
+    lengths = np.diff(starts)
+    words = words[np.arange(len(words)) < np.repeat(starts[:-1] + _POST_WORDS, lengths)]
+    lengths = np.append(np.diff(waiting.starts), np.minimum(lengths, _POST_WORDS))
+    return Waiting(starts_of(lengths), np.append(waiting.words, words), np.append(waiting.tags, tags))
+
+
+def _learn(memory: Memory, batch: Waiting) -> tuple[Memory, Longs]:
+    vocabulary, moved, words = memory.vocabulary.extended(batch.words)
+    posts, bag_of = bags_of(Rows(batch.starts, words), vocabulary.hashes)
+    vocabulary = vocabulary.counting(posts.words.ids, posts.counts, float(posts.sizes.sum()))
+    weights, known = vocabulary.weights, memory.topics._replace(words=memory.topics.words.renamed(moved))
+    labels, count = cluster(known, posts, vocabulary, weights)
+    clusters = known.followed_by(posts).summed(labels, count, len(weights))
+    labels, telling = labels[len(memory.ids) + bag_of], _telling(clusters, vocabulary, weights)
+    ids = _ids(memory, labels, telling & (clusters.sizes >= LEAST_POSTS))
+    topics = np.append(np.where(telling, ids, CHATTER), CHATTER)[labels]
+    return _faded(Memory(memory.posts + len(labels), vocabulary, clusters, ids), weights), topics
+
+
+def _ids(memory: Memory, labels: Ids, worthy: Mask) -> Longs:
+    """Of each cluster: a known topic's own, else the place of its first post if it is worthy of one."""
+    ids = np.full(len(worthy), CHATTER)
+    used, firsts = np.unique(labels, return_index=True)
+    founded = np.append(worthy, False)[used]
+    ids[used[founded]] = memory.posts + firsts[founded]
+    ids[: len(memory.ids)] = memory.ids
+    return ids
+
+
+def _telling(clusters: Bags, vocabulary: Vocabulary, weights: Singles) -> Mask:
+    """Which clusters have a subject. Posts that share only "don't" or "never" form clusters too.
+
+    A subject shows in words beyond the two strongest. Each adds the excess of its share in the cluster
+    over that in the stream, times the part of its uses that the cluster has. The larger the cluster, the
+    less a word's first use counts.
+    """
+    words, owners = clusters.words.ids, clusters.words.owners
+    sizes = clusters.sizes[owners]
+    excess = (clusters.counts - 1 + 1 / sizes) / sizes - _LIFT * vocabulary.shares[words]
+    evidence = excess.clip(0) * clusters.counts / vocabulary.uses[words] * ~clusters.strongest(weights, 2)
+    return np.bincount(owners, evidence, len(clusters.sizes)) >= _SUBSTANCE
+
+
+def _faded(memory: Memory, weights: Singles) -> Memory:
+    """Keeps the largest topics that still weigh a post, each with its strongest words."""
+    vocabulary, remembered = memory.vocabulary.faded(_KEPT)
+    alive = np.flatnonzero((memory.ids != CHATTER) & (memory.topics.sizes >= 1))
+    alive = np.sort(alive[np.argsort(-memory.topics.sizes[alive], kind="stable")[:MOST_TOPICS]])
+    topics = memory.topics.take(alive)
+    topics = topics.keep(topics.strongest(weights, _TOPIC_WORDS) & remembered[topics.words.ids])
+    kept = np.float32(_KEPT)
+    topics = Bags(topics.narrowed(remembered).words, topics.counts * kept, topics.sizes * kept)
+    return Memory(memory.posts, vocabulary, topics, memory.ids[alive])
