@@ -8,6 +8,7 @@ from typing import Any
 
 import faust
 from faust.transport.drivers import aiokafka as driver
+from faust.types import TP
 
 from storyline.kafka.cluster import EMBEDDED_FETCH_WAIT_MS, Cluster
 from storyline.kafka.topics import MAX_KAFKA_BYTES
@@ -84,3 +85,8 @@ def query_app(cluster: Cluster, answering: Answering, scratch: Path) -> faust.Ap
 
     app.agent(app.topic(cluster.topics.requests, allow_empty=True))(answer)
     return app
+
+
+def holds_first_partition(app: faust.App, cluster: Cluster) -> bool:
+    """Of the requests. Kafka gives it to one node at a time."""
+    return not app.rebalancing and TP(cluster.topics.requests, 0) in app.consumer.assignment()

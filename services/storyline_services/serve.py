@@ -4,8 +4,9 @@ import asyncio
 import socket
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 import uvicorn
 
@@ -15,11 +16,13 @@ from storyline.processors.publish import Publisher
 from storyline.settings import Settings
 from storyline.store.desk import Desk
 from storyline.store.folder import Folder
-from storyline_services.agent import query_app
+from storyline_services.agent import holds_first_partition, query_app
 from storyline_services.answering import Answering
 from storyline_services.api import http_app
+from storyline_services.api.watches import watches_router
 from storyline_services.health import health_router
 from storyline_services.readiness import Readiness
+from storyline_services.watching import Watching
 
 _WATCH_S = 0.05
 _STOP_S = 5
@@ -42,30 +45,39 @@ async def _serve(
 ) -> None:
     def tick() -> None:
         if stop.is_set():
-            raise StorylineError("The service is stopping. Publish these posts again.")
+            raise StorylineError("The service is stopping. Send this again.")
 
-    desk = Desk(settings)
+    desk, folder = Desk(settings), Folder(settings.data) if settings.runs("count") else None
     answering, readiness = Answering(desk), Readiness(settings, cluster, desk)
-    publisher = Publisher(cluster, Folder(settings.data) if settings.runs("count") else None, tick)
-    app = http_app(settings, answering, publisher, [health_router(lambda: readiness.excuse)])
+    watching = Watching(cluster, folder, desk, tick) if folder else None
+    routers = [health_router(lambda: readiness.excuse), *([watches_router(watching)] if watching else [])]
+    app = http_app(settings, answering, Publisher(cluster, folder, tick), routers)
     server = _Server(
         uvicorn.Config(
             app, lifespan="off", log_config=None, access_log=False, ws="none", timeout_keep_alive=600
         )
     )
     agent = query_app(cluster, answering, scratch)
-    http, starting = asyncio.create_task(server.serve([listener])), None
+
+    async def take_requests() -> None:
+        while readiness.excuse:
+            await asyncio.sleep(_WATCH_S)
+        await agent.start()
+        if watching:
+            await asyncio.to_thread(watching.announce, lambda: holds_first_partition(agent, cluster), stop)
+
+    http, kafka = asyncio.create_task(server.serve([listener])), asyncio.create_task(take_requests())
     try:
         while not stop.is_set():
-            await asyncio.to_thread(readiness.advance)
-            if starting is None and readiness.excuse is None:
-                starting = asyncio.create_task(agent.start())
-            for task in (http, starting):
-                if task and task.done():
+            for task in (http, kafka):
+                if task.done():
                     task.result()
             if agent.crashed or http.done():
                 raise RuntimeError(f"The query service failed: {agent.crash_reason!r}.")
+            await asyncio.to_thread(readiness.advance)
             await asyncio.sleep(_WATCH_S)
     finally:
+        stop.set()
         server.should_exit = True
+        kafka.cancel()
         await asyncio.wait([http, asyncio.create_task(agent.stop())], timeout=_STOP_S)

@@ -108,7 +108,7 @@ def test_forgetting_keeps_what_the_windows_posts_need(monkeypatch):
     def by(day, author, **fields):
         return post(day, author=author, **fields)
 
-    profiles = [{"profile": {"handle": who, "time": START_S}} for who in ("old", "new")]
+    profiles = [{"profile": {"handle": who, "seen": START_S}} for who in ("old", "new")]
     follows = [{"follower": who, "followed": "zed"} for who in ("old", "new", "other", "last")]
     pages = [
         {"page": {"link": f"https://example.org/{n}", "names": [n], "time": 1e9 + at}}

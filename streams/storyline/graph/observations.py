@@ -78,6 +78,7 @@ class Batch(Struct, frozen=True):
     corrections: list[tuple[int, Correction]]
     notices: list[tuple[int, Notice]]
     rejected: list[tuple[int, Rejected]]
+    watches: list[bytes] = []  # as JSON. One that comes twice does no harm
 
 
 _encode = msgspec.msgpack.Encoder().encode

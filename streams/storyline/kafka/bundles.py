@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 import msgspec
 from msgspec import Struct
 
+WATCH_KEY = b"storyline-watch"  # of a message that holds a watch, and no records
 _MARK = b"storyline-bundle"
 _FULL_BYTES = 256_000
 _FULL_RECORDS = 2000

@@ -23,8 +23,9 @@ from storyline.packing import unpack
 from storyline.processors.handover import Handover
 from storyline.settings import Settings, width_of
 from storyline.store.backups import serve_backups
-from storyline.store.folder import EMBEDDED, Folder, Progress
+from storyline.store.folder import EMBEDDED, Folder, Progress, write_json
 from storyline.store.state import State
+from storyline.stories.watches import Watch, read_watch, updated
 from storyline.tallies import Tallies
 
 _JOBS = 32
@@ -46,6 +47,7 @@ class Counter:
             raise
         self._ledger = Ledger(self.state.segments(), self.state.posts)
         list_rejected(folder, self.state)
+        write_json(folder.watches, self.state.watches())
         self._tidy()  # which a crash may have cut short
         if window != self.progress.window:
             self.progress = replace(self.progress, window=window)
@@ -65,7 +67,9 @@ class Counter:
             time_ms=max(before.time_ms, time_ms),
             sources=before.sources | {batch.source: max(counted, batch.last_offset)},
         )
-        self._store(self._ledger.apply(batch, after=counted, window=self._window), batch.job)
+        news = [watch for watch in map(read_watch, batch.watches) if watch]
+        change = self._ledger.apply(batch, after=counted, window=self._window)
+        self._store(change, batch.job, updated(self.state.watches(), news) if news else None)
         metrics.COUNTED.inc(len(batch.post_offsets))
 
     def compact(self, forgetting: Horizon | None = None) -> None:
@@ -90,7 +94,7 @@ class Counter:
     def _window(self) -> Window:
         return Window(self.progress.time_ms, width_of(self.progress.window))
 
-    def _store(self, change: Change, job: str | None = None) -> None:
+    def _store(self, change: Change, job: str | None = None, watches: dict[str, Watch] | None = None) -> None:
         before, segment = self.progress, change.segment
         jobs = dict(before.jobs)
         if job:
@@ -103,7 +107,9 @@ class Counter:
             jobs=dict(list(jobs.items())[-_JOBS:]),
             traces=before.traces or change.traces,
         )
-        self.state.write(change, self.progress)
+        self.state.write(change, self.progress, watches)
+        if watches:
+            write_json(self._folder.watches, watches)
         if change.rejected:
             _append_rejected(self._folder, change.rejected)
         self._report()

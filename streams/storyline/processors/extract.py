@@ -15,7 +15,7 @@ from storyline.entities.recogniser import Recogniser
 from storyline.errors import StorylineError
 from storyline.graph.observations import Batch, Rejected, columns_of
 from storyline.graph.pages import Reading
-from storyline.kafka.bundles import from_message
+from storyline.kafka.bundles import WATCH_KEY, from_message
 from storyline.kafka.cluster import EMBEDDED_PARTITION_BYTES, TIMEOUT_S, Cluster
 from storyline.kafka.sender import Sender
 from storyline.packing import pack
@@ -26,6 +26,7 @@ from storyline.posts.records import Correction, Deletion, Follow, Notice, Page, 
 from storyline.settings import Settings
 from storyline.sources.model import load_recogniser
 from storyline.store.folder import Folder
+from storyline.stories.watches import read_watch
 
 _FULL_RECORDS = 2000
 _FULL_BYTES = 2_000_000
@@ -37,6 +38,7 @@ class Draft:
     def __init__(self, source: str, job: str | None) -> None:
         self.source, self.job = source, job
         self.last_offset, self.records, self.size = -1, 0, 0
+        self.watches: list[bytes] = []
         self._posts: list[Post] = []
         self._offsets: list[int] = []
         self._others: dict[type, list[Any]] = {
@@ -73,6 +75,7 @@ class Draft:
             corrections=self._others[Correction],
             notices=self._others[Notice],
             rejected=self._others[Rejection],
+            watches=self.watches,
         )
 
 
@@ -165,14 +168,18 @@ class _Extractor:
             raise StorylineError(f"Records on {self._cluster.topics.tweets} were lost: {error.str()}.")
 
     def _take(self, message: Message) -> None:
-        partition, offset = message.partition() or 0, message.offset() or 0
+        partition, offset, key = message.partition() or 0, message.offset() or 0, message.key()
         bundle, job = from_message(
-            message.value() or b"", message.key(), f"{message.topic()}/{partition}", offset
+            message.value() or b"", key, f"{message.topic()}/{partition}", offset
         )
         if partition in self._drafts and self._drafts[partition].job != job:
             self._send(partition)
         draft = self._draft(partition, job)
         for line, raw in zip(bundle.lines, bundle.records, strict=True):
+            if key == WATCH_KEY and read_watch(raw):
+                draft.last_offset, draft.size = offset, draft.size + len(raw)
+                draft.watches.append(raw)
+                continue
             for rejection in draft.add(raw, offset, bundle.origin, line):
                 self._dead_letter(raw, rejection, f"{bundle.origin}:{line}")
         self._seen[partition] = offset

@@ -3,10 +3,13 @@
 import uuid
 from collections.abc import Callable, Iterable
 
-from storyline.kafka.bundles import Bundle, to_message
+import msgspec
+
+from storyline.kafka.bundles import WATCH_KEY, Bundle, to_message
 from storyline.kafka.cluster import EMBEDDED_PARTITION_BYTES, Cluster
 from storyline.kafka.sender import Sender
 from storyline.store.folder import Folder
+from storyline.stories.watches import Watch
 from storyline.tallies import Tallies
 
 _PUBLISHERS = 2  # that share an embedded broker: `run`'s own files, and the HTTP API
@@ -53,3 +56,8 @@ class Publisher:
             self._sender.await_delivered()
         if self._folder:
             self._sender.await_counted()
+
+    def send_watches(self, watches: Iterable[Watch]) -> None:
+        for watch in watches:
+            self._sender.send(msgspec.json.encode(watch), WATCH_KEY)
+        self.send(())

@@ -4,6 +4,7 @@ lock, run.json       held and written by `storyline run`
 state/               RocksDB, opened by count alone
 progress.json        count's last write, for others to read
 rejected.jsonl       a copy of the rejections in state/
+watches.json         and of the watches
 checkpoint/          a frozen state/ as posts/, waiting for build to make it a snapshot
 frozen/, backup.*    the same for a backup that is being made
 snapshots/N/         info.json, graph/ and the posts/ checkpoint that it was built from
@@ -90,6 +91,7 @@ class Folder:
         self.snapshots = self.path / "snapshots"
         self.frozen = self.path / "frozen"
         self.backup_wanted = self.path / "backup.wanted"
+        self.watches = self.path / "watches.json"
         self.rejected = self.path / "rejected.jsonl"
 
     def progress(self) -> Progress:
@@ -112,7 +114,7 @@ class Folder:
     def has_store(self) -> bool:
         """One that a node left before it had counted anything doesn't count."""
         found = read_json(self.path / "progress.json", Progress)
-        return any(self.path.glob("state*")) and (found is None or found.revision > 0)
+        return any(self.path.glob("state*")) and (found is None or found.offset >= 0 or found.revision > 0)
 
     def remove_snapshots(self, *, keep: int) -> None:
         """A reader that has one open can go on with it."""

@@ -1,7 +1,7 @@
 """Posts, counts and offsets in RocksDB. Every batch is one synced write."""
 
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import count, takewhile
 from pathlib import Path
 from typing import cast
@@ -18,10 +18,11 @@ from storyline.graph.segments import Segment
 from storyline.packing import pack, unpack
 from storyline.store.disk import disk_errors, load_table, sync
 from storyline.store.folder import Progress
+from storyline.stories.watches import Watch
 
 FORMAT = 1
 
-_FORMAT_KEY, _PROGRESS_KEY = b"format", b"progress"
+_FORMAT_KEY, _PROGRESS_KEY, _WATCHES_KEY = b"format", b"progress", b"watches"
 _POST, _REJECTED, _SEGMENT = (ord(prefix) << 56 for prefix in "PRS")  # a key is one of these plus a number
 _POSTS_AT_ONCE = 10_000
 
@@ -46,6 +47,9 @@ class StateReader:
 
     def progress(self) -> Progress:
         return msgspec.json.decode(self._db.get(_PROGRESS_KEY) or b"{}", type=Progress)
+
+    def watches(self) -> dict[str, Watch]:
+        return msgspec.json.decode(self._db.get(_WATCHES_KEY) or b"{}", type=dict[str, Watch])
 
     def post(self, slot: int) -> Observation:
         return read_observation(cast(bytes, self._db[(_POST + slot).to_bytes(8)]))
@@ -74,9 +78,11 @@ class StateReader:
 class State(StateReader):
     """The live store. Opening it finishes or undoes a rewrite that was cut short."""
 
-    def write(self, change: Change | None, progress: Progress) -> None:
+    def write(self, change: Change | None, progress: Progress, watches: Mapping[str, Watch] | None = None) -> None:
         """`progress` includes the change."""
         batch = WriteBatch(raw_mode=True)
+        if watches:
+            batch.put(_WATCHES_KEY, msgspec.json.encode(watches))
         if change and (segment := change.segment):
             for slot, body in zip(segment.slots.tolist(), change.bodies, strict=True):
                 batch.put((_POST + slot).to_bytes(8), body)
@@ -97,6 +103,7 @@ class State(StateReader):
                 load_table(db, self._rewritten(compacted, progress), _options())
                 batch = WriteBatch(raw_mode=True)
                 batch.put((_SEGMENT + progress.base).to_bytes(8), pack(compacted.segment))
+                batch.put(_WATCHES_KEY, msgspec.json.encode(self.watches()))
                 self._commit(db, batch, progress)
                 db.flush()
                 db.close()

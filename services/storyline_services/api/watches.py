@@ -1,0 +1,55 @@
+"""The routes that set, list and remove watches."""
+
+import asyncio
+from collections.abc import Callable
+
+from fastapi import APIRouter, HTTPException, Request, Response
+from msgspec import Struct
+
+from storyline.errors import StorylineError
+from storyline.stories import messages
+from storyline.stories.watches import Watch, Watches
+from storyline_services.api.schemas import described
+from storyline_services.api.wire import Problem, outcome_response, read_body, read_query
+from storyline_services.watching import Watching
+
+_ANSWERS = {200: Watches, 400: Watches, 503: Problem}
+
+
+class WatchQuery(Struct, frozen=True, forbid_unknown_fields=True):
+    id: str
+
+
+def watches_router(watching: Watching) -> APIRouter:
+    router = APIRouter(prefix="/api/watches", tags=["watches"])
+
+    @router.get("", **described({200: Watches}))
+    def list_watches() -> Response:
+        """Each watch, with the chain that was last announced."""
+        return outcome_response(Watches(watches=watching.all()))
+
+    @router.post("", **described(_ANSWERS, body=messages.Request))
+    async def add_watch(request: Request) -> Response:
+        """Stores a request, under its `id` if it has one. Its story is announced on `story-updates`."""
+        read = messages.read_request(await read_body(request, messages.MAX_REQUEST_BYTES))
+        if isinstance(read, messages.Reply):
+            return outcome_response(Watches(status=read.status, message=read.message))
+        return await _changed(lambda: watching.add(read))
+
+    @router.delete("", **described(_ANSWERS, query=WatchQuery))
+    async def remove_watch(request: Request) -> Response:
+        """Answers with the watch that is gone."""
+        return await _changed(lambda: watching.remove(read_query(request, WatchQuery).id))
+
+    return router
+
+
+async def _changed(change: Callable[[], Watch]) -> Response:
+    try:
+        return outcome_response(Watches(watches=[await asyncio.to_thread(change)]))
+    except messages.Refusal as refusal:
+        return outcome_response(
+            Watches(status=refusal.status, message=refusal.message, suggestions=refusal.suggestions)
+        )
+    except StorylineError as error:
+        raise HTTPException(503, str(error)) from None

@@ -1,0 +1,76 @@
+"""Stored requests, and what is announced of them."""
+
+from collections.abc import Iterable, Mapping
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+from xxhash import xxh3_64_hexdigest
+
+from storyline.stories.messages import Outcome, Reply, Request
+
+MAX_WATCHES = 1000
+
+
+class Watch(Struct, frozen=True):
+    """Nodes learn of it from the log. Of two with one id, the later set holds, and then the later turn."""
+
+    id: str
+    request: Request | None  # None once it is removed
+    set_ms: int
+    turn: int = 0  # how often its chain has changed
+    chain: tuple[str, ...] = ()  # the ids of the entities of its story, when last seen
+    names: tuple[str, ...] = ()
+
+
+class Watches(Outcome, frozen=True, kw_only=True):
+    watches: list[Watch] = []
+
+
+class Update(Struct, frozen=True):
+    """A message on `story-updates`."""
+
+    key: str  # the same for a repeat
+    watch: str
+    change: Literal["appeared", "changed"]
+    before: tuple[str, ...]  # the names in the chain that it replaces
+    reply: Reply
+
+
+def read_watch(data: bytes) -> Watch | None:
+    try:
+        return msgspec.json.decode(data, type=Watch)
+    except (ValueError, RecursionError):
+        return None
+
+
+def watch_of(request: Request, now_ms: int) -> Watch:
+    """Its id is the request's, or else one that the same request always gets."""
+    name = xxh3_64_hexdigest(msgspec.json.encode(request))[:8] if request.id is None else str(request.id)
+    return Watch(name, request, now_ms)
+
+
+def updated(known: Mapping[str, Watch], news: Iterable[Watch]) -> dict[str, Watch]:
+    """Of the removed ones, the latest are kept, so that a late announcement can't bring one back."""
+    watches = dict(known)
+    for watch in news:
+        old = watches.get(watch.id)
+        if old is None or (watch.set_ms, watch.turn) > (old.set_ms, old.turn):
+            watches[watch.id] = watch
+    removed = sorted((each.set_ms, each.id) for each in watches.values() if each.request is None)
+    for _, name in removed[:-MAX_WATCHES]:
+        del watches[name]
+    return watches
+
+
+def next_turn(watch: Watch, reply: Reply) -> tuple[Watch, Update | None] | None:
+    """None if the chain is as it was. A story that vanishes is noted, and announced if it comes back."""
+    entities = reply.stories[0].entities if reply.stories else []
+    chain = tuple(entity.id for entity in entities)
+    if chain == watch.chain or reply.status in ("not_ready", "bad_request"):
+        return None
+    names = tuple(entity.name for entity in entities)
+    after = msgspec.structs.replace(watch, turn=watch.turn + 1, chain=chain, names=names)
+    key = f"{watch.id}/{after.turn}/{xxh3_64_hexdigest(msgspec.json.encode((watch.set_ms, chain)))}"
+    update = Update(key, watch.id, "changed" if watch.chain else "appeared", watch.names, reply)
+    return after, update if chain else None

@@ -1,0 +1,74 @@
+import json
+from contextlib import closing
+
+from confluent_kafka import Consumer, TopicPartition
+
+from storyline.stories.messages import Request
+from storyline.stories.watches import Watch, next_turn, updated
+from tests.memory import Memory, ask
+from tests.system import System, eventually
+
+ASK = {"id": "ab", "from": "Ann Ash", "to": "Bob Birch", "route": "strongest"}
+
+
+def meeting(key, *names):
+    return {"id": key, "names": names}
+
+
+def link(service, *records):
+    service.http.post("/api/posts", content="\n".join(map(json.dumps, records))).raise_for_status()
+
+
+def turn_of(service):
+    (watch,) = service.http.get("/api/watches").json()["watches"]
+    return watch["turn"]
+
+
+def test_a_watch_announces_once_a_change_across_restarts_and_nodes(real, tmp_path):
+    second = System(tmp_path / "second", real.brokers, real.prefix)
+    with real.running("--extractors", "1") as first:
+        assert "is watched" in real.command("watch", "Ann Ash", "Bob Birch", "--route=strongest", "--id=ab").stderr
+        link(first, meeting("1", "Ann Ash", "Cy Cole"), meeting("2", "Cy Cole", "Bob Birch"))
+        eventually(lambda: turn_of(first) == 1)
+        assert first.http.post("/api/watches", json=ASK).json()["watches"][0]["turn"] == 1
+        assert "Ann Ash → Cy Cole → Bob Birch" in real.command("watches").stdout
+    with real.running("--extractors", "1") as first, second.running("--roles", "count,build,serve") as other:
+        eventually(other.is_ready)
+        link(first, meeting("3", "Dee Dunn", "Eve East"))
+        other.await_snapshot(posts=3)
+        link(other, *(meeting(f"m{n}", "Ann Ash", "Bob Birch") for n in range(3)))
+        eventually(lambda: turn_of(first) == turn_of(other) == 2)
+
+        messages = first.consume("story-updates", 2)
+        updates = [json.loads(message.value()) for message in messages]
+        assert [(each["watch"], each["change"]) for each in updates] == [("ab", "appeared"), ("ab", "changed")]
+        assert [message.key().decode() for message in messages] == [each["key"] for each in updates]
+        assert updates[1]["before"] == ["Ann Ash", "Cy Cole", "Bob Birch"]
+        assert len(updates[1]["reply"]["stories"][0]["hops"]) == 1
+        with closing(Consumer({"bootstrap.servers": real.brokers, "group.id": "test"})) as consumer:
+            assert consumer.get_watermark_offsets(TopicPartition(f"{real.prefix}story-updates", 0))[1] == 2
+
+        assert "same entity" in real.command("watch", "Ann Ash", "ann ash", code=1).stderr
+        second.command("unwatch", "ab")
+        eventually(lambda: not first.http.get("/api/watches").json()["watches"])
+        assert "No watch has" in real.command("unwatch", "ab", code=1).stderr
+        assert first.status()["posts"]["notice"] == 0
+
+
+def test_a_repeat_has_the_same_key_and_a_chain_that_comes_back_a_new_one():
+    story = ask(Memory([meeting("1", "A", "B")]).teller(), "A", "B")
+    nothing = ask(Memory([meeting("1", "A", "C"), meeting("2", "B", "D")]).teller(), "A", "B")
+    watch = Watch("w", Request("A", "B"), 5)
+    assert next_turn(watch, nothing) is None
+    told, first = next_turn(watch, story)
+    assert next_turn(watch, story)[1].key == first.key
+    assert next_turn(told, story) is None
+    gone, silence = next_turn(told, nothing)
+    _, again = next_turn(gone, story)
+    assert (silence, again.change) == (None, "appeared") and again.key != first.key
+
+
+def test_a_late_announcement_does_not_bring_back_a_removed_watch():
+    watch, removed = Watch("w", Request("A", "B"), 5), Watch("w", None, 6)
+    late = Watch("w", watch.request, 5, turn=3)
+    assert updated({}, [watch, removed, late]) == updated({}, [late, removed, watch]) == {"w": removed}
