@@ -27,7 +27,10 @@ def turn_of(service):
 def test_a_watch_announces_once_a_change_across_restarts_and_nodes(real, tmp_path):
     second = System(tmp_path / "second", real.brokers, real.prefix)
     with real.running("--extractors", "1") as first:
-        assert "is watched" in real.command("watch", "Ann Ash", "Bob Birch", "--route=strongest", "--id=ab").stderr
+        assert (
+            "is watched"
+            in real.command("watch", "Ann Ash", "Bob Birch", "--route=strongest", "--id=ab").stderr
+        )
         link(first, meeting("1", "Ann Ash", "Cy Cole"), meeting("2", "Cy Cole", "Bob Birch"))
         eventually(lambda: turn_of(first) == 1)
         assert first.http.post("/api/watches", json=ASK).json()["watches"][0]["turn"] == 1
@@ -41,7 +44,10 @@ def test_a_watch_announces_once_a_change_across_restarts_and_nodes(real, tmp_pat
 
         messages = first.consume("story-updates", 2)
         updates = [json.loads(message.value()) for message in messages]
-        assert [(each["watch"], each["change"]) for each in updates] == [("ab", "appeared"), ("ab", "changed")]
+        assert [(each["watch"], each["change"]) for each in updates] == [
+            ("ab", "appeared"),
+            ("ab", "changed"),
+        ]
         assert [message.key().decode() for message in messages] == [each["key"] for each in updates]
         assert updates[1]["before"] == ["Ann Ash", "Cy Cole", "Bob Birch"]
         assert len(updates[1]["reply"]["stories"][0]["hops"]) == 1

@@ -26,7 +26,7 @@ def watches_router(watching: Watching) -> APIRouter:
     @router.get("", **described({200: Watches}))
     def list_watches() -> Response:
         """Each watch, with the chain that was last announced."""
-        return outcome_response(Watches(watches=watching.all()))
+        return outcome_response(Watches(watches=tuple(watching.all())))
 
     @router.post("", **described(_ANSWERS, body=messages.Request))
     async def add_watch(request: Request) -> Response:
@@ -46,7 +46,7 @@ def watches_router(watching: Watching) -> APIRouter:
 
 async def _changed(change: Callable[[], Watch]) -> Response:
     try:
-        return outcome_response(Watches(watches=[await asyncio.to_thread(change)]))
+        return outcome_response(Watches(watches=(await asyncio.to_thread(change),)))
     except messages.Refusal as refusal:
         return outcome_response(
             Watches(status=refusal.status, message=refusal.message, suggestions=refusal.suggestions)

@@ -169,9 +169,7 @@ class _Extractor:
 
     def _take(self, message: Message) -> None:
         partition, offset, key = message.partition() or 0, message.offset() or 0, message.key()
-        bundle, job = from_message(
-            message.value() or b"", key, f"{message.topic()}/{partition}", offset
-        )
+        bundle, job = from_message(message.value() or b"", key, f"{message.topic()}/{partition}", offset)
         if partition in self._drafts and self._drafts[partition].job != job:
             self._send(partition)
         draft = self._draft(partition, job)

@@ -78,7 +78,9 @@ class StateReader:
 class State(StateReader):
     """The live store. Opening it finishes or undoes a rewrite that was cut short."""
 
-    def write(self, change: Change | None, progress: Progress, watches: Mapping[str, Watch] | None = None) -> None:
+    def write(
+        self, change: Change | None, progress: Progress, watches: Mapping[str, Watch] | None = None
+    ) -> None:
         """`progress` includes the change."""
         batch = WriteBatch(raw_mode=True)
         if watches:

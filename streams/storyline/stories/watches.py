@@ -24,7 +24,7 @@ class Watch(Struct, frozen=True):
 
 
 class Watches(Outcome, frozen=True, kw_only=True):
-    watches: list[Watch] = []
+    watches: tuple[Watch, ...] = ()
 
 
 class Update(Struct, frozen=True):
