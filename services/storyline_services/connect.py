@@ -23,7 +23,7 @@ def connect(settings: Settings, warn: Warn) -> HttpClient | Desk:
     folder = Folder(settings.data)
     running = folder.running()
     if running and running.url:
-        return HttpClient(running.url, settings.token)
+        return HttpClient(running.url, running.token)
     newest, desk = folder.newest(), Desk(settings)
     if newest and newest.revision != folder.progress().revision and not running:
         warn("Some stored posts are not in the snapshot yet. `storyline run --until-idle` adds them.")

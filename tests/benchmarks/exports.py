@@ -5,6 +5,7 @@ import io
 import subprocess
 import sys
 import time
+from contextlib import redirect_stdout
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -40,7 +41,7 @@ def graph_rows(data, corpus):
 
 
 def start_row():
-    with TemporaryDirectory() as scratch:
+    with TemporaryDirectory() as scratch, redirect_stdout(None):
         system = System(Path(scratch))
         with system.running("--data", system.data, command="demo") as service:
             eventually(lambda: "Kafka is on" in service.log.read_text())

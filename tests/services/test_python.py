@@ -29,14 +29,12 @@ TOKEN = "open-sesame"
 
 @pytest.fixture(scope="module")
 def town(tmp_path_factory):
-    with pytest.MonkeyPatch.context() as environment:
-        environment.setenv("STORYLINE_TOKEN", TOKEN)
-        yield System(tmp_path_factory.mktemp("town"))
+    return System(tmp_path_factory.mktemp("town"))
 
 
 @pytest.fixture(scope="module")
 def service(town):
-    with town.running(write_lines(town.data.with_name("posts.jsonl"), POSTS)) as service:
+    with town.running(write_lines(town.data.with_name("posts.jsonl"), POSTS), "--token", TOKEN) as service:
         service.http.headers["Authorization"] = f"Bearer {TOKEN}"
         service.url = str(service.http.base_url)
         service.await_snapshot(len(POSTS))
