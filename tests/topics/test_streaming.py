@@ -100,7 +100,7 @@ def test_cuts_restarts_and_looking_ahead_change_nothing(cuts):
 
 
 def test_a_subject_that_ends_is_forgotten_and_comes_back_under_a_new_id():
-    subjects = mixed(BATCH, [0, 1, 2]) + mixed(120 * BATCH, [1, 2, 3])
+    subjects = mixed(BATCH, [0, 1, 2]) + mixed(80 * BATCH, [1, 2, 3])
     model, _ = fed(Model(), posts_on(subjects))
     assert sorted(model.memory.ids) == sorted(subjects.index(subject) for subject in (1, 2, 3))
     assert hash_words(["s0w0"])[1][0] not in model.memory.vocabulary.hashes

@@ -1,6 +1,6 @@
 """The default topic model: a topic for each post of an endless stream, in bounded memory.
 
-Posts are clustered 2,500 at a time, around the topics that are remembered. What comes out depends on the
+Posts are clustered 4,000 at a time, around the topics that are remembered. What comes out depends on the
 sequence of posts alone. A topic's id is the place in the stream, from 0, of its first post. So no id is
 used twice, and a provisional one never comes to mean another subject. A post's final topic is never
 revised: when two topics turn out to be one, later posts go to the larger, and the other just ends.
@@ -17,12 +17,12 @@ from storyline.topics.vocabulary import Vocabulary
 from storyline.topics.words import lone_letters
 
 CHATTER = -1
-BATCH_POSTS = 2500
+BATCH_POSTS = 4000
 MOST_TOPICS = 1000
 
 _POST_WORDS = 64
 _TOPIC_WORDS = 64
-_KEPT = 0.95  # of every count, after each batch
+_KEPT = 0.9  # of every count, after each batch
 _SUBSTANCE = 0.08
 _LIFT = 1.5
 
