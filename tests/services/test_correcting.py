@@ -53,7 +53,7 @@ def test_corrections_reach_a_running_service(system, tmp_path):
         (["merge", "Otto Varga"], "two names or more"),
         (["merge", "varga", "ada_l"], ("merge", ["Otto Varga", "@ada_l"])),
         (["split", "ov"], ("split", ["@ov", "Otto Varga"])),
-        (["split", "otto-varga"], "Split one of its aliases: Mr Varga, Varga, @ov."),
+        (["split", "otto-varga"], "Split one of its aliases: Mr Varga, Varga, @ov. To tell namesakes"),
         (["split", "ada_l"], "own name.$"),
         (["hide", '"met"'], "is a phrase"),
         (["hide", " "], "can't be empty"),

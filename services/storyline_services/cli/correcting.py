@@ -1,18 +1,22 @@
 """`storyline merge`, `split`, `hide` and `show`. Each checks its names, then publishes one record."""
 
 import time
+from collections.abc import Sequence
 from contextlib import closing
 from typing import TYPE_CHECKING, Annotated
 
 import typer
+from msgspec.structs import replace
 
 from storyline.entities.folding import fold
+from storyline.entities.names import whole_id
 from storyline.errors import StorylineError
-from storyline.posts.records import Action, Correction
+from storyline.posts.records import Action, Correction, Example
 from storyline.settings import Settings
 from storyline.store.folder import Folder
 from storyline_services.cli.feeding import deliver
 from storyline_services.cli.options import PIPELINE, PLACE, with_settings
+from storyline_services.cli.senses import check_examples, examples_in, senses
 
 if TYPE_CHECKING:
     from storyline.stories.messages import EntityInfo
@@ -32,8 +36,13 @@ def merge(
     names: Annotated[list[str], typer.Argument(metavar="NAME NAME...", help="The first stays the name.")],
     unchecked: Unchecked = False,
 ) -> None:
-    """Make several entities one, in past and future posts."""
-    merged = list(dict.fromkeys(names if unchecked else map(_main_name, _look_up(settings, names))))
+    """Make several entities one, in past and future posts. Merging senses of a name makes it whole again."""
+    found = [] if unchecked else _look_up(settings, names)
+    ids = sorted({entity.id for entity in found})
+    if len(ids) > 1 and len(set(map(whole_id, ids))) == 1 and whole_id(ids[0]) not in ids:
+        _publish(settings, "merge", ids, f"{_whole(found[0]).name} is one entity again, in all its senses.")
+        return
+    merged = list(dict.fromkeys(names if unchecked else map(_main_name, found)))
     if len(merged) < 2:
         raise StorylineError(
             f"Those are one entity already: {merged[0]}." if names[1:] else "A merge needs two names or more."
@@ -44,21 +53,31 @@ def merge(
 @with_settings(*PLACE, *PIPELINE)
 def split(
     settings: Settings,
-    alias: Annotated[str, typer.Argument(help="A spelling or @handle of some entity.")],
+    alias: Annotated[str, typer.Argument(metavar="NAME", help="A spelling or @handle of some entity.")],
+    example: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="[SENSE=]ID,...",
+            help="Posts that mean one bearer of the name. Repeatable. A lone sense is parted from the rest.",
+        ),
+    ] = None,
     unchecked: Unchecked = False,
 ) -> None:
-    """Part an alias or account from its entity. Undoes a merge too."""
+    """Part an alias or account from its entity, or undo a merge. With --example, tell namesakes apart."""
+    if example:
+        _split_senses(settings, alias, examples_in(example), unchecked)
+        return
     if unchecked:
         _publish(settings, "split", [alias], f"{alias} will stand alone.")
         return
-    (entity,) = _look_up(settings, [alias])
+    entity = _whole(*_look_up(settings, [alias]))
     if alias.casefold() == entity.handle and fold(alias) not in map(fold, (entity.name, *entity.aliases)):
         alias = f"@{entity.handle}"
     if _is_own_name(alias, entity):
         others = ", ".join(each for each in entity.aliases if not _is_own_name(each, entity))
-        raise StorylineError(
-            f"{alias} is the entity's own name.{f' Split one of its aliases: {others}.' if others else ''}"
-        )
+        advice = f" Split one of its aliases: {others}." if others else ""
+        advice += "" if entity.kind == "account" else " To tell namesakes apart, give --example."
+        raise StorylineError(f"{alias} is the entity's own name.{advice}")
     _publish(settings, "split", [alias, _main_name(entity)], f"Split {alias} from {entity.name}.")
 
 
@@ -84,21 +103,43 @@ def show(settings: Settings, name: OneName, unchecked: Unchecked = False) -> Non
     _publish(settings, "show", [name], f"{name} is no longer hidden.")
 
 
+def _split_senses(settings: Settings, name: str, examples: Sequence[Example], unchecked: bool) -> None:
+    if not unchecked:
+        entity = _whole(*_look_up(settings, [name]))
+        name = _main_name(entity)
+    if name.startswith("@"):
+        raise StorylineError(f"{name} is an account, and an account is one person.")
+    if not unchecked:
+        check_examples(settings, entity, examples)
+    _publish(settings, "split", [name], f"Split {name}. `storyline senses` shows the result.", examples)
+
+
 def _look_up(settings: Settings, names: list[str]) -> list["EntityInfo"]:
-    """Exits with suggestions if a name is not exactly one entity's."""
+    """Exits with suggestions if a name is not exactly one entity's. A split name stands for its whole."""
     from storyline.stories.messages import Request
     from storyline_services.cli.output import present, warn
     from storyline_services.connect import storyteller
 
-    entities = []
+    entities: list[EntityInfo] = []
     with storyteller(settings, warn) as tell:
         for name in _spelt(names):
             reply = tell(Request(name, max_hops=1))
+            wholes = {whole_id(each.id): _whole(each) for each in reply.suggestions}
+            if reply.status == "ambiguous_entity" and len(wholes) == 1:
+                entities += wholes.values()
+                continue
             present(reply, [], as_json=False)
             if reply.ends[0].kind == "phrase":
                 raise StorylineError(f"{name} is a phrase, and only entities can be corrected.")
             entities.append(reply.ends[0])
     return entities
+
+
+def _whole(entity: "EntityInfo") -> "EntityInfo":
+    """The name that a sense belongs to, or any other entity as it is."""
+    if (unsplit := whole_id(entity.id)) == entity.id:
+        return entity
+    return replace(entity, id=unsplit, name=entity.aliases[0], aliases=entity.aliases[1:])
 
 
 def _spelt(names: list[str]) -> list[str]:
@@ -109,6 +150,8 @@ def _spelt(names: list[str]) -> list[str]:
 
 def _main_name(entity: "EntityInfo") -> str:
     """What a correction calls the entity. Unlike an alias, this won't pass to someone else."""
+    if (whole := _whole(entity)) != entity:
+        raise StorylineError(f"{entity.name} is one sense of {whole.name}. Correct the whole name instead.")
     return entity.id.partition("~")[0] if entity.kind == "account" else entity.name
 
 
@@ -131,13 +174,17 @@ def _hidden(folder: Folder) -> dict[str, str]:
         return Corrections(each for segment in state.segments() for each in segment.corrections).hidden
 
 
-def _publish(settings: Settings, action: Action, names: list[str], done: str) -> None:
+def _publish(
+    settings: Settings, action: Action, names: list[str], done: str, examples: Sequence[Example] = ()
+) -> None:
     from storyline.kafka.bundles import Bundle
     from storyline.posts.own import encode_record
     from storyline_services.cli.inputs import Inputs, Publish
     from storyline_services.cli.output import say
 
-    record = encode_record(Correction(action, tuple(_spelt(names)), time.time_ns() // 1_000_000))
+    record = encode_record(
+        Correction(action, tuple(_spelt(names)), time.time_ns() // 1_000_000, tuple(examples))
+    )
 
     class OneRecord(Inputs):
         def send_files(self, publish: Publish) -> bool:
@@ -164,4 +211,4 @@ def _await_snapshot(folder: Folder) -> bool:
     return bool(not running and (built := folder.newest()) and built.revision >= revision)
 
 
-COMMANDS = (merge, split, hide, show)
+COMMANDS = (senses, merge, split, hide, show)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from storyline.entities.folding import fold
 from storyline.entities.keys import name_key
 from storyline.entities.names import Role
+from storyline.entities.senses.labels import rejoins
 from storyline.posts.records import Correction
 
 _GENERATION = re.compile(r"(?<=\w)~\d+$")  # of an id
@@ -34,7 +35,8 @@ class Corrections:
         self._split: set[str] = set()
         self._merges: list[list[str]] = []
         self._partings: list[tuple[str, str]] = []
-        for correction in sorted(set(corrections), key=lambda each: (each.time_ms, each.action, each.names)):
+        of_names = {each for each in corrections if not each.examples and not rejoins(each)}
+        for correction in sorted(of_names, key=lambda each: (each.time_ms, each.action, each.names)):
             labels = [fold(_GENERATION.sub("", name)) for name in correction.names]
             match correction.action:
                 case "merge":

@@ -1,8 +1,11 @@
 """A name as one post writes it, and the entity that it stands for."""
 
+import re
 from enum import IntEnum
 
 from msgspec import Struct
+
+_SENSE = re.compile(r"(?<=\S)~(?!\d+$)[^~\s]+$")  # unlike the `~2` that parting an alias adds
 
 
 class Role(IntEnum):
@@ -22,6 +25,13 @@ class Name(Struct, frozen=True, array_like=True, gc=False):
     role: Role
 
 
+class Hint(Struct, frozen=True, array_like=True, gc=False):
+    """A sense that a name may have, with the ids of some posts that would be examples of it."""
+
+    words: tuple[str, ...]
+    posts: tuple[str, ...]
+
+
 class Entity(Struct, frozen=True, array_like=True, gc=False):
     """A node of the graph.
 
@@ -29,6 +39,8 @@ class Entity(Struct, frozen=True, array_like=True, gc=False):
     `kind` is `person`, `organisation`, `account`, or `name` when only a post's own `names` gave it.
     `aliases` are the other spellings and `@handles` that stand for it, most used first.
     `former_ids` still lead to it. A split gives it a new id (`ed-miliband~2`), and both parts the old one.
+    One sense of a name is `Ed Miliband (labour, leader)`, `ed-miliband~labour`, with the bare name its first
+    alias. `hints` are senses for which the evidence was too weak.
     """
 
     id: str
@@ -37,3 +49,17 @@ class Entity(Struct, frozen=True, array_like=True, gc=False):
     handle: str | None = None
     aliases: tuple[str, ...] = ()
     former_ids: tuple[str, ...] = ()
+    hints: tuple[Hint, ...] = ()
+
+    @property
+    def is_sense(self) -> bool:
+        return "~" in self.id and whole_id(self.id) != self.id
+
+    @property
+    def bare_name(self) -> str:
+        return self.aliases[0] if self.is_sense else self.name
+
+
+def whole_id(entity_id: str) -> str:
+    """The id of the name that a sense belongs to. Any other id is left as it is."""
+    return entity_id if entity_id.startswith("@") else _SENSE.sub("", entity_id)

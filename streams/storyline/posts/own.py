@@ -8,12 +8,13 @@ from msgspec.structs import replace
 
 from storyline.posts.assemble import account, make_place, make_post, make_profile, resolve_marked_retweet
 from storyline.posts.identity import row_id, row_number
-from storyline.posts.limits import MAX_ITEMS, MAX_LINKED_CHARS, Refused
+from storyline.posts.limits import MAX_ITEMS, MAX_LINKED_CHARS, Refused, too_large
 from storyline.posts.links import clean_link
 from storyline.posts.records import (
     ACTIONS,
     Correction,
     Deletion,
+    Example,
     Follow,
     Notice,
     Page,
@@ -25,6 +26,8 @@ from storyline.posts.records import (
 )
 from storyline.posts.text import fold, split_retweet, tidy, unescape
 from storyline.posts.times import format_time, parse_time, time_in_id
+
+MAX_SENSES = 20  # in one record
 
 
 class OwnProfile(Struct, omit_defaults=True, forbid_unknown_fields=True, gc=False):
@@ -85,9 +88,18 @@ class _OwnRejection(Struct, gc=False):
 _Names = Annotated[tuple[Annotated[str, Meta(pattern=r"\S")], ...], Meta(min_length=1)]
 
 
+_PostIds = Annotated[tuple[Annotated[str, Meta(pattern=r"\S")] | int, ...], Meta(min_length=1)]
+_SenseName = Annotated[str, Meta(pattern=r"^([^\W\d_][\w -]{0,39})?\Z")]
+
+
+class _OwnSenses(Struct, forbid_unknown_fields=True, gc=False):
+    name: Annotated[str, Meta(pattern=r"^\s*[^\s@]")]
+    examples: Annotated[dict[_SenseName, _PostIds], Meta(min_length=1, max_length=MAX_SENSES)]
+
+
 class _OwnCorrection(Struct, omit_defaults=True, gc=False):
     merge: _Names | None = None
-    split: _Names | None = None
+    split: _Names | _OwnSenses | None = None
     hide: _Names | None = None
     show: _Names | None = None
     time: str | float | None = None
@@ -205,12 +217,25 @@ def read_other(raw: bytes) -> list[Record]:
 
 def read_correction(raw: bytes) -> list[Record]:
     own = _decode_correction(raw)
+    if isinstance(own.split, _OwnSenses):
+        return [Correction("split", (tidy(own.split.name),), parse_time(own.time) or 0, _examples(own.split))]
     for action in ACTIONS:
         if names := getattr(own, action):
             if action == "merge" and len(names) < 2:
                 raise Refused("bad_field", "a merge needs two names or more")
             return [Correction(action, tuple(map(tidy, names)), parse_time(own.time) or 0)]
     raise Refused("empty", "the record's fields are null")
+
+
+def _examples(own: _OwnSenses) -> tuple[Example, ...]:
+    examples = {
+        Example(tidy(sense), str(post).strip()) for sense, ids in own.examples.items() for post in ids
+    }
+    if len(examples) > MAX_ITEMS:
+        raise too_large("a list of examples", MAX_ITEMS, "items")
+    if len({example.post for example in examples}) < len(examples):
+        raise Refused("bad_field", "a post can be an example of only one sense")
+    return tuple(sorted(examples))
 
 
 def _handle_or_id(value: str | int) -> str:
@@ -237,7 +262,7 @@ def encode_record(record: Record) -> bytes:
             body = _Other(page=_from_page(record))
         case Correction():
             body = {
-                record.action: record.names,
+                record.action: _from_examples(record) if record.examples else record.names,
                 "time": format_time(record.time_ms) if record.time_ms else None,
             }
         case Notice():
@@ -245,6 +270,13 @@ def encode_record(record: Record) -> bytes:
         case Rejection():
             body = _Other(rejected=_OwnRejection(record.code, record.reason, record.record))
     return encode_json(body)
+
+
+def _from_examples(correction: Correction) -> _OwnSenses:
+    examples: dict[str, tuple[str | int, ...]] = {}
+    for example in correction.examples:
+        examples[example.sense] = (*examples.get(example.sense, ()), example.post)
+    return _OwnSenses(correction.names[0], examples)
 
 
 def _unlike_an_id(handle: str) -> str:

@@ -75,12 +75,20 @@ class Follow(Struct, frozen=True, array_like=True, gc=False):
     followed: str
 
 
+class Example(Struct, frozen=True, order=True, array_like=True, gc=False):
+    """A post that uses a name in one sense. The analyst needn't say what that sense is called."""
+
+    sense: str
+    post: str
+
+
 class Correction(Struct, frozen=True, array_like=True, gc=False):
     """An analyst's word on some names. Of corrections that disagree, the latest `time_ms` holds."""
 
     action: Action
     names: tuple[str, ...]
     time_ms: int = 0
+    examples: tuple[Example, ...] = ()  # with these, a split parts the bearers of one name
 
 
 class Notice(Struct, frozen=True, array_like=True, gc=False):

@@ -11,7 +11,7 @@ from xxhash import xxh3_64_intdigest
 
 from storyline.arrays import Bytes, Hashes, Ids, Longs, starts_of
 from storyline.entities.folding import fold
-from storyline.entities.names import Entity
+from storyline.entities.names import Entity, whole_id
 
 _ID, _NAME, _ALIAS, _BARE_HANDLE, _HASHTAG = range(5)  # a better kind of match hides the worse
 _read_entity = msgspec.msgpack.Decoder(Entity).decode
@@ -45,8 +45,8 @@ def listing_of(entities: Sequence[Entity], activity: Longs) -> Listing:
         label_entities += [number] * len(ranks)
         if entity.handle:
             ranks.setdefault(entity.handle, _BARE_HANDLE)
-        if entity.kind != "account" and " " in entity.name:
-            ranks.setdefault(_key(entity.name).replace(" ", ""), _HASHTAG)
+        if entity.kind != "account" and " " in (name := entity.bare_name):
+            ranks.setdefault(_key(name).replace(" ", ""), _HASHTAG)
         ranks.update({f"\0{each}": _ALIAS for each in entity.former_ids})
         ranks[f"\0{entity.id}"] = _ID
         keys += [(xxh3_64_intdigest(key.encode()), number, rank) for key, rank in ranks.items()]
@@ -78,10 +78,11 @@ class Directory:
     def named(self, text: str) -> list[int]:
         """The entities whose id, name, alias or handle this is; several if it is ambiguous.
 
-        A hashtag that spells a whole name (`#EdMiliband`) finds it too.
+        A hashtag that spells a whole name (`#EdMiliband`) finds it too. The id of a sense that is no more
+        finds whatever has become of its name.
         """
         listing, matches = self._listing, []
-        for key in (f"\0{text}", _key(text), text.strip().casefold()):
+        for key in (f"\0{text}", _key(text), text.strip().casefold(), f"\0{whole_id(text)}"):
             wanted = np.uint64(xxh3_64_intdigest(key.encode()))
             at = int(listing.keys.searchsorted(wanted))
             while at < len(listing.keys) and listing.keys[at] == wanted:

@@ -1,0 +1,120 @@
+"""`storyline senses`, and the example posts that `storyline split` takes."""
+
+import shlex
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from storyline.entities.names import Entity, whole_id
+from storyline.errors import StorylineError
+from storyline.posts.records import Correction, Example, Rejection
+from storyline.settings import Settings
+from storyline.store.folder import Folder
+from storyline_services.cli.options import PLACE, AsJson, Limit, with_settings
+
+if TYPE_CHECKING:
+    from storyline.stories.messages import EntityInfo
+    from storyline.stories.snapshot import Snapshot
+
+
+@with_settings(*PLACE)
+def senses(
+    settings: Settings,
+    text: Annotated[str, typer.Argument(help="Part of a name.")] = "",
+    limit: Limit = 20,
+    as_json: AsJson = False,
+) -> None:
+    """Show the names that are split into senses, and those that perhaps should be."""
+    import msgspec
+
+    from storyline.stories.directory import Directory
+    from storyline.stories.drawing import printable
+    from storyline_services.cli.output import print_json, show
+
+    if not (snapshot := _newest(settings)):
+        raise StorylineError(f"{settings.data} has no snapshot yet. `storyline run` makes one.")
+    directory, posts = Directory(snapshot.listing), snapshot.post_index.by_entity.lengths.tolist()
+    split: dict[str, list[tuple[Entity, int]]] = {}
+    doubtful = []
+    for number in directory.containing(text, len(directory)):
+        if (entity := directory[number]).is_sense:
+            split.setdefault(whole_id(entity.id), []).append((entity, posts[number]))
+        elif entity.hints:
+            doubtful.append(entity)
+    made, doubtful = [sense for name in list(split.values())[:limit] for sense in name], doubtful[:limit]
+    if as_json:
+        print_json(
+            {
+                "senses": [{"id": each.id, "name": each.name, "posts": count} for each, count in made],
+                "suggestions": [
+                    {
+                        "id": each.id,
+                        "name": each.name,
+                        "senses": list(map(msgspec.structs.asdict, each.hints)),
+                    }
+                    for each in doubtful
+                ],
+            }
+        )
+        return
+    lines = [f"{count:>9,}  {printable(entity.name)}  {printable(entity.id)}" for entity, count in made] or [
+        "No name is split."
+    ]
+    for entity in doubtful:
+        meanings = ") or (".join(", ".join(hint.words) for hint in entity.hints)
+        lines += [
+            "",
+            printable(f"{entity.name} may be two: ({meanings})."),
+            f"  {printable(_command(entity))}",
+        ]
+    show(lines)
+
+
+def _command(entity: Entity) -> str:
+    """The one that would make a suggested split."""
+    flags = [f"--example={hint.words[0]}={','.join(hint.posts)}" for hint in entity.hints]
+    return shlex.join(["storyline", "split", entity.id, *flags])
+
+
+def examples_in(flags: Sequence[str]) -> tuple[Example, ...]:
+    """Reads `bulls=17,23`. The posts for which no sense is named are all of one sense."""
+    from storyline.posts.own import encode_record
+    from storyline.posts.parse import parse_record
+
+    if not all(flag.isprintable() for flag in flags):
+        raise StorylineError("An example can't hold characters that don't print.")
+    examples = set()
+    for flag in flags:
+        sense, posts = flag.split("=", 1) if "=" in flag else ("", flag)
+        examples |= {Example(sense.strip(), post.strip().removeprefix("post:")) for post in posts.split(",")}
+    (record,) = parse_record(encode_record(Correction("split", ("name",), 0, tuple(sorted(examples)))))
+    if isinstance(record, Rejection):
+        raise StorylineError(
+            "An example is [SENSE=]ID,... where SENSE is up to 40 letters, digits and spaces, and starts "
+            f"with a letter. These are refused: {record.reason}."
+        )
+    return tuple(sorted(examples))
+
+
+def check_examples(settings: Settings, entity: "EntityInfo", examples: Sequence[Example]) -> None:
+    """Each must be a stored post that has the entity. Only a node's own folder can tell."""
+    from storyline.graph.observations import hash_key
+    from storyline.stories.directory import Directory
+
+    if not (snapshot := _newest(settings)):
+        return
+    directory, table = Directory(snapshot.listing), snapshot.table
+    for example in examples:
+        posts = (table.keys == hash_key(example.post)).nonzero()[0]
+        if not len(posts):
+            raise StorylineError(f"No post has the id {example.post!r}. `storyline posts` shows ids.")
+        if all(whole_id(directory[each].id) != entity.id for each in table.members.take(posts).ids.tolist()):
+            raise StorylineError(f"Post {example.post!r} doesn't name {entity.name}.")
+
+
+def _newest(settings: Settings) -> "Snapshot | None":
+    from storyline.store.snapshots import load_snapshot
+
+    folder = Folder(settings.data)
+    return load_snapshot(folder, built) if (built := folder.newest()) else None

@@ -1,0 +1,1 @@
+"""Tells namesakes apart by the words around them: contexts ─▶ palette ─▶ parting ─▶ rule."""

@@ -1,0 +1,105 @@
+"""What surrounds a name in each of its posts, and how alike two such contexts are."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from storyline.arrays import Hashes, Ids, Longs, Mask, Rows, Singles, kernel, starts_of
+from storyline.entities.senses.palette import Palette, Sparse, unit
+
+_SAME_TERMS = 0.5  # a cosine
+_SAME_WORDING = 0.42  # the same, over pairs of adjacent terms
+_FEWEST_PAIRS = 4  # so that sharing the name alone is not sharing the wording
+
+
+class Contexts(NamedTuple):
+    """A row a post. Rows have length 1, or 0 if nothing is known of them."""
+
+    terms: Hashes  # ascending; the columns of `said`
+    said: "Sparse[np.float32]"
+    colours: Singles
+
+    def take(self, rows: Longs | Ids) -> "Contexts":
+        return Contexts(self.terms, self.said[rows], self.colours[rows])
+
+    def overlaps(self) -> Singles:
+        """The cosine of every two posts' terms."""
+        return _overlaps(self.said.indptr, self.said.indices, self.said.data, len(self.terms))
+
+
+def contexts_of(posts: Rows, hashes: Hashes, own: Hashes, palette: Palette) -> Contexts:
+    """`posts` holds each post's terms in order, as positions in `hashes`.
+
+    The name's `own` terms are left out, and a term counts up to twice as much for standing near them.
+    """
+    used, columns = np.unique(posts.ids, return_inverse=True)
+    terms, ranks = np.unique(hashes[used], return_inverse=True)
+    columns = ranks[columns].astype(np.int32)
+    weights, colours = palette.describe(terms)
+    values = weights[columns] * _nearness(posts.starts, np.isin(terms, own)[columns])
+    cells = values.astype(np.float32), columns, posts.starts.astype(np.int32)
+    said: Sparse[np.float32] = Sparse(cells, shape=(posts.height, len(terms)))
+    said.sum_duplicates()
+    said.eliminate_zeros()
+    owners = np.repeat(np.arange(posts.height), np.diff(said.indptr))
+    said.data /= np.sqrt(np.bincount(owners, said.data**2))[owners].astype(np.float32)
+    return Contexts(terms, said, unit(said @ colours))
+
+
+def originals(posts: Rows, overlaps: Singles, kept: int) -> Longs:
+    """The first `kept` posts, and each other that says something and copies none of those chosen before.
+
+    A copy has much the same telling terms or, whatever tags are stuck on it, the same wording.
+    """
+    follows = np.ones(len(posts.ids) + 1, np.bool_)
+    follows[posts.starts] = False
+    seconds = np.flatnonzero(follows)
+    pairs, columns = np.unique(
+        posts.ids[seconds - 1].astype(np.int64) << 32 | posts.ids[seconds], return_inverse=True
+    )
+    counts = (posts.lengths - 1).clip(0)
+    values = np.repeat(1 / np.sqrt(counts.clip(_FEWEST_PAIRS)), counts).astype(np.float32)
+    wording = _overlaps(starts_of(counts).astype(np.int32), columns.astype(np.int32), values, len(pairs))
+    return _originals(overlaps, wording, kept)
+
+
+@kernel
+def _originals(overlaps: Singles, wording: Singles, kept: int) -> Longs:
+    copied = np.zeros(len(overlaps), np.bool_)
+    chosen = np.zeros(len(overlaps), np.bool_)
+    for post in range(len(overlaps)):
+        if post < kept or (overlaps[post, post] > 0 and not copied[post]):
+            chosen[post] = True
+            copied |= (overlaps[post] > _SAME_TERMS) | (wording[post] > _SAME_WORDING)
+    return np.flatnonzero(chosen)
+
+
+@kernel
+def _nearness(starts: Longs, own: Mask) -> Singles:
+    """1 + 1 / the distance to the name, and 0 for the name itself."""
+    distances = np.full(len(own), np.inf, np.float32)
+    for post in range(len(starts) - 1):
+        before, after = -np.inf, np.inf
+        for step in range(starts[post + 1] - starts[post]):
+            left, right = starts[post] + step, starts[post + 1] - 1 - step
+            before, after = left if own[left] else before, right if own[right] else after
+            distances[left] = min(distances[left], left - before)
+            distances[right] = min(distances[right], after - right)
+    return np.where(own, 0, 1 + 1 / distances).astype(np.float32)
+
+
+@kernel
+def _overlaps(starts: Ids, terms: Ids, values: Singles, width: int) -> Singles:
+    # Each term's uses so far are a linked list, so no transpose is needed.
+    size = len(starts) - 1
+    overlaps = np.zeros((size, size), np.float32)
+    last, earlier, owners = np.full(width, -1, np.int32), np.empty_like(terms), np.empty_like(terms)
+    for post in range(size):
+        for at in range(starts[post], starts[post + 1]):
+            owners[at], earlier[at] = post, last[terms[at]]
+            use = last[terms[at]] = at
+            while use >= 0:
+                overlaps[post, owners[use]] += values[at] * values[use]
+                use = earlier[use]
+        overlaps[:post, post] = overlaps[post, :post]
+    return overlaps

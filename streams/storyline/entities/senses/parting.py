@@ -1,0 +1,143 @@
+"""Divides one name's posts into senses, and says how strong the evidence for that is.
+
+Each post is joined to those most like it. Colours spread along those links, and a cut runs where they meet.
+"""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from storyline.arrays import Longs, Singles
+
+LEAST_POSTS = 20  # that differ, for a name to be tried without examples
+_MOST_SENSES = 6  # without examples
+_NEIGHBOURS = 0.07  # as a share of the posts
+_FEWEST_NEIGHBOURS = 3
+_CUTS = 3
+_SWEEPS = 5
+_LEANING = 0.3  # towards the larger sense
+_SPREAD = 0.9
+_SPREADS = 20
+
+# Weights of a logistic regression of planted namesakes against single entities; docs/senses.md says which.
+_BIAS, _BY_LEAK, _BY_FEWNESS, _BY_OVERLAP = -14.5, -17.4, -18.3, -2.8
+
+
+class Likeness(NamedTuple):
+    """Between every two of a name's posts."""
+
+    overlaps: Singles  # the cosine of their terms
+    tints: Singles  # the cosine of their colours
+    chance: float  # the overlap of any two posts
+
+    def take(self, posts: Longs) -> "Likeness":
+        return Likeness(self.overlaps[posts][:, posts], self.tints[posts][:, posts], self.chance)
+
+
+class Parting(NamedTuple):
+    senses: Longs  # of each post
+    evidence: float  # for the first cut; more is stronger, on a scale of log odds
+
+
+def part(likeness: Likeness, *, bar: float, seed: int) -> Parting:
+    """The best cut in two, however weak. If its evidence reaches `bar`, so may cuts of the parts."""
+    senses, evidence = _bisect(likeness, seed)
+    pending, count = [0, 1] if evidence >= bar else [], 2
+    while pending and count < _MOST_SENSES:
+        posts = np.flatnonzero(senses == (sense := pending.pop(0)))
+        if (finer := _bisect(likeness.take(posts), seed)).evidence >= bar:
+            senses[posts[finer.senses == 1]] = count
+            pending += [sense, count]
+            count += 1
+    return Parting(senses, evidence)
+
+
+def part_by_examples(likeness: Likeness, examples: Longs) -> Longs:
+    """`examples` has the senses of the first posts, from 0 up. A lone sense is parted from the rest."""
+    links, count = _links(likeness), int(examples.max()) + 1
+    reached = _spread(links, examples, count)
+    if count > 1:
+        return _settled(links, (reached / reached.mean(axis=0)).argmax(axis=1), examples, count)
+    ranks = np.argsort(np.argsort(-reached[:, 0], kind="stable")) / len(links)
+    starts = [(ranks > share).astype(np.int64) for share in (0.05, 0.15, 0.3, 0.5, 0.7, 0.9)]
+    return _best_cut(links, starts, examples)[1]
+
+
+def _bisect(likeness: Likeness, seed: int) -> Parting:
+    """The evidence is strong if few links cross the cut, both sides are large, and they share few terms."""
+    if len(likeness.tints) < LEAST_POSTS:
+        return Parting(np.zeros(len(likeness.tints), np.int64), -np.inf)
+    links = _links(likeness)
+    leak, senses = _best_cut(links, (_slowest_colours(links, seed).T > 0).astype(np.int64), np.empty(0, int))
+    if leak == np.inf:
+        return Parting(senses, -np.inf)
+    sides = _memberships(senses, 2)
+    sizes = sides.sum(axis=0)
+    overlap = max(sides[:, 0] @ likeness.overlaps @ sides[:, 1] / sizes.prod() - likeness.chance, 0)
+    evidence = _BY_LEAK * leak + _BY_FEWNESS / np.sqrt(sizes.min() + 1) + _BY_OVERLAP * np.log(overlap + 1e-3)
+    return Parting(senses, _BIAS + float(evidence))
+
+
+def _links(likeness: Likeness) -> Singles:
+    """Symmetric. A link that both ends chose counts twice."""
+    links: Singles = np.maximum(likeness.tints, 0) ** 2 + 2 * likeness.overlaps
+    np.fill_diagonal(links, 0)
+    rank = max(len(links) - max(_FEWEST_NEIGHBOURS, int(_NEIGHBOURS * len(links))), 0)
+    links *= links >= np.partition(links, rank, axis=1)[:, rank, None]
+    return links + links.T
+
+
+def _slowest_colours(links: Singles, seed: int) -> Singles:
+    """The patterns of colour that diffusion is slowest to even out: the modularity matrix's eigenvectors."""
+    degrees = links.sum(axis=1)
+    scale = 1 / np.sqrt(degrees + degrees.mean() / 10 + np.float32(1e-6))  # so that no stray few stand out
+    step = (links - np.outer(degrees, degrees / (degrees.sum() + np.float32(1e-6)))) * scale[:, None] * scale
+    colours = np.random.default_rng(seed).standard_normal((len(links), 2 * _CUTS), np.float32)
+    for _ in range(3):
+        colours = np.linalg.qr(step @ (step @ (step @ (step @ colours))))[0]
+    patterns: Singles = colours @ np.linalg.eigh(colours.T @ step @ colours)[1]
+    return patterns[:, -_CUTS:]
+
+
+def _spread(links: Singles, examples: Longs, count: int) -> Singles:
+    """How much of each sense's colour reaches each post."""
+    sources = np.zeros((len(links), count), np.float32)
+    sources[np.arange(len(examples)), examples] = 1
+    degrees, reached = links.sum(axis=1, keepdims=True) + np.float32(1e-6), sources
+    for _ in range(_SPREADS):
+        reached = sources + np.float32(_SPREAD) * (links @ reached) / degrees
+    return reached
+
+
+def _best_cut(links: Singles, starts: Iterable[Longs], examples: Longs) -> tuple[float, Longs]:
+    """The settled cut with the least leak: the sum over both sides of the share of its links that cross."""
+    best = np.inf, np.zeros(len(links), np.int64)
+    for start in starts:
+        senses = _settled(links, start, examples, 2)
+        sides = _memberships(senses, 2)
+        between = sides.T @ links @ sides
+        if (
+            between.diagonal().all()
+            and (leak := float((between[0, 1] / between.sum(axis=1)).sum())) < best[0]
+        ):
+            best = leak, senses
+    return best
+
+
+def _settled(links: Singles, senses: Longs, examples: Longs, count: int) -> Longs:
+    """Each post but the examples takes the colour that dominates around it, for its size and density."""
+    senses[: len(examples)] = examples
+    for _ in range(_SWEEPS):
+        sides = _memberships(senses, count)
+        around, sizes = links @ sides, sides.sum(axis=0) + 1e-6
+        moved = (around * sizes**_LEANING / np.sqrt((around * sides).sum(axis=0) + 1e-6)).argmax(axis=1)
+        moved[: len(examples)] = examples
+        if np.array_equal(moved, senses):
+            break
+        senses = moved
+    return senses
+
+
+def _memberships(senses: Longs, count: int) -> Singles:
+    return np.eye(count, dtype=np.float32)[senses]

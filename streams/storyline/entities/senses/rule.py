@@ -1,0 +1,44 @@
+"""Gives any post of a name to a sense, having seen some that were parted."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import linalg
+
+from storyline.arrays import Hashes, Longs, Singles
+from storyline.entities.senses.contexts import Contexts
+from storyline.entities.senses.palette import COLOURS, find
+from storyline.entities.senses.parting import Likeness
+
+_BY_TERMS = 2.0
+_RIDGE = 1.0
+
+
+class Rule(NamedTuple):
+    """Linear in a post's terms and colours. The weights have a column a sense."""
+
+    terms: Hashes  # ascending
+    by_term: Singles
+    by_colour: Singles
+    shares: Singles
+
+    def scores(self, contexts: Contexts) -> Singles:
+        """A row a post. One that says nothing goes to the commonest sense."""
+        count = len(self.shares)
+        rows, known = find(self.terms, contexts.terms)
+        by_term = np.zeros((len(known), count), np.float32)
+        by_term[known] = self.by_term.reshape(-1, count)[rows]
+        by_colour = contexts.colours @ self.by_colour.reshape(COLOURS, count)
+        scores: Singles = contexts.said @ by_term + by_colour + self.shares
+        return scores
+
+
+def rule_of(contexts: Contexts, likeness: Likeness, senses: Longs) -> Rule:
+    """Ridge regression, solved over the posts because they are fewer than the terms."""
+    wanted = np.eye(senses.max() + 1, dtype=np.float32)[senses]
+    shares = wanted.mean(axis=0)
+    gram = likeness.tints + _BY_TERMS * likeness.overlaps + _RIDGE * np.eye(len(senses), dtype=np.float32)
+    by_post = linalg.solve(gram, wanted - shares, assume_a="pos").astype(np.float32)
+    by_term = np.float32(_BY_TERMS) * (contexts.said.T @ by_post)
+    used = by_term.any(axis=1)
+    return Rule(contexts.terms[used], by_term[used].ravel(), (contexts.colours.T @ by_post).ravel(), shares)

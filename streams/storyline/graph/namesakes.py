@@ -1,0 +1,204 @@
+"""Finds the names that have several bearers. This is slow, and runs now and then."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from storyline.arrays import NO_IDS, Ids, Longs
+from storyline.entities.folding import fold
+from storyline.entities.names import Hint
+from storyline.entities.senses.contexts import Contexts, originals
+from storyline.entities.senses.labels import Labels
+from storyline.entities.senses.palette import Palette, palette_of
+from storyline.entities.senses.parting import LEAST_POSTS, Likeness, part, part_by_examples
+from storyline.entities.senses.rule import Rule, rule_of
+from storyline.graph.corpus import Corpus
+from storyline.graph.observations import hash_key
+from storyline.graph.sense_words import Read, telling_words
+from storyline.graph.senses import Sense, Senses, Split, number_of, scores_of
+from storyline.graph.table import Part, PostTable
+from storyline.graph.terms import Terms
+from storyline.posts.records import Correction, Example
+
+SPLIT, SUGGEST = 0.0, -1.5  # the evidence that each needs
+_LEARNT_TERMS = 2_500_000  # about how many uses of terms the palette is made from
+_SAMPLE = 500  # posts of a name
+_LABELLED_SAMPLE = 1500
+_CREDITS = 0.4  # how much more of one sense's posts may end in the name than of another's
+_FIRST_POSTS = 25
+_LABEL_WORDS = 2
+_FORMER_TAGS = 12
+_HINT_WORDS = _HINT_POSTS = 3
+
+
+def find_senses(corpus: Corpus, corrections: Iterable[Correction], read: Read, *, seed: int = 0) -> Senses:
+    """Splits names where the evidence is strong or analysts gave examples, and suggests weaker splits."""
+    terms = Terms.of(corpus)
+    palette = palette_of(terms.rows(_varied_posts(corpus.table)), terms.hashes, seed=seed)
+    table, splits, suggestions = corpus.table, [], []
+    named = table.members.keep(table.parts == Part.NAMED).transposed(table.entity_count)
+    for entity in np.flatnonzero(named.lengths >= LEAST_POSTS).tolist():
+        if corpus.entities[entity].kind != "account":
+            name = _Name(terms, palette, read, entity)
+            sample = name.sample(named.row(entity), _SAMPLE)
+            senses, evidence = part(sample.likeness, bar=SPLIT, seed=seed)
+            if evidence >= SPLIT and not name.is_credit(sample, senses):
+                splits.append(name.split(sample, senses))
+            elif evidence >= SUGGEST:
+                suggestions.append((corpus.entities[entity].id, name.hints(sample, senses)))
+    worded = tuple(each for each in suggestions if all(hint.words for hint in each[1]))
+    return relabelled(corpus, Senses(palette, tuple(splits), worded), corrections, read)
+
+
+def relabelled(corpus: Corpus, senses: Senses, corrections: Iterable[Correction], read: Read) -> Senses:
+    """Brings `senses` up to date with the analysts. Only a name whose examples have changed is redone."""
+    labels = Labels(corrections)
+    if not labels:
+        return senses
+
+    examples = _examples(corpus, labels)
+
+    def unspoken(entity_id: str) -> bool:
+        entity = number_of(corpus.entities, entity_id)
+        return entity is None or not (entity in examples or labels.of(corpus.entities[entity]) == [])
+
+    splits = [split for split in senses.splits if not split.examples and unspoken(split.entity)]
+    made = {(split.entity, split.examples): split for split in senses.splits}
+    terms = Terms.of(corpus)
+    for entity, posts in examples.items():
+        split = made.get((corpus.entities[entity].id, tuple(posts)))
+        splits.append(split or _Name(terms, senses.palette, read, entity).split_by(posts))
+    suggestions = tuple(each for each in senses.suggestions if unspoken(each[0]))
+    return Senses(senses.palette, tuple(sorted(splits, key=lambda split: split.entity)), suggestions)
+
+
+def _examples(corpus: Corpus, labels: Labels) -> dict[int, dict[Example, int]]:
+    """Each entity's examples, with their posts. One whose post is missing or lacks the name doesn't count."""
+    table = corpus.table
+    posts = np.flatnonzero(np.isin(table.keys, np.array(list(map(hash_key, labels.posts)), np.uint64)))
+    post_of = dict(zip(table.keys[posts].tolist(), posts.tolist(), strict=True))
+    examples: dict[int, dict[Example, int]] = {}
+    for entity in np.unique(table.members.take(posts).ids).tolist():
+        for example in labels.of(corpus.entities[entity]) or ():
+            post = post_of.get(hash_key(example.post))
+            if post is not None and entity in table.members.row(post):
+                examples.setdefault(entity, {})[example] = post
+    return {entity: own for entity, own in examples.items() if corpus.entities[entity].kind != "account"}
+
+
+class _Sample(NamedTuple):
+    posts: Ids
+    contexts: Contexts
+    likeness: Likeness
+
+
+class _Name(NamedTuple):
+    """One entity, with what it takes to read its posts."""
+
+    terms: Terms
+    palette: Palette
+    read: Read
+    entity: int
+
+    @property
+    def table(self) -> PostTable:
+        return self.terms.corpus.table
+
+    def sample(self, posts: Ids, size: int, examples: Ids = NO_IDS) -> _Sample:
+        """The examples, then posts by their keys' hashes, which few new posts disturb. No two are copies."""
+        posts = np.append(examples, posts[np.argsort(self.table.keys[posts])[:size]])
+        contexts = self.terms.contexts(self.entity, posts, self.palette)
+        overlaps = contexts.overlaps()
+        kept = originals(self.terms.rows(posts), overlaps, len(examples))
+        contexts = contexts.take(kept)
+        tints = contexts.colours @ contexts.colours.T
+        likeness = Likeness(overlaps[kept][:, kept], tints, self.palette.chance)
+        return _Sample(posts[kept], contexts, likeness)
+
+    def is_credit(self, sample: _Sample, senses: Longs) -> bool:
+        """Whether one sense is just the name signing off a quote or a headline, which isn't about it."""
+        shares = np.bincount(senses, self.terms.closes(self.entity, sample.posts)) / np.bincount(senses)
+        return bool(np.ptp(shares) > _CREDITS)
+
+    def hints(self, sample: _Sample, senses: Longs) -> tuple[Hint, ...]:
+        """The examples that it offers are the most typical posts of each sense."""
+        words = telling_words(self.table, self.read, sample.posts, sample.contexts, senses, _HINT_WORDS)
+        lead = (sample.likeness.tints + sample.likeness.overlaps) @ (np.eye(2)[senses] / np.bincount(senses))
+        hints = []
+        for sense in (0, 1):
+            order = np.argsort(lead[:, 1 - sense] - lead[:, sense], kind="stable")
+            slots = self.table.slots[sample.posts[order[senses[order] == sense][:_HINT_POSTS]]]
+            hints.append(Hint(tuple(words[sense]), tuple(self.read(slot).key for slot in slots.tolist())))
+        return tuple(hints)
+
+    def split_by(self, examples: dict[Example, int]) -> Split:
+        called = {fold(example.sense): example.sense for example in examples}
+        given = np.array([list(called).index(fold(example.sense)) for example in examples])
+        posts = np.array(list(examples.values()), np.int32)
+        named, of_account = self._posts()
+        sample = self.sample(np.setdiff1d(named, posts), _LABELLED_SAMPLE, posts)
+        split = self.split(sample, part_by_examples(sample.likeness, given), list(called.values()))
+        owned, order = given[np.isin(posts, of_account)], np.argsort(self.table.keys[posts])
+        return split._replace(
+            account=int(np.bincount(owned).argmax()) if len(owned) else split.account,
+            examples=tuple(examples),
+            pinned=self.table.keys[posts[order]],
+            pinned_senses=given[order],
+        )
+
+    def split(self, sample: _Sample, senses: Longs, called: Sequence[str] = ()) -> Split:
+        """The accounts go to the sense that most of their posts point to."""
+        rule = rule_of(sample.contexts, sample.likeness, senses)
+        named, of_account = self._posts()
+        words = telling_words(self.table, self.read, sample.posts, sample.contexts, senses, _FORMER_TAGS)
+        described = _described(called, self._first_words(named, rule), words)
+        account = int(np.bincount(self._classify(of_account[:_SAMPLE], rule), minlength=1).argmax())
+        entity_id = self.terms.corpus.entities[self.entity].id
+        return Split(entity_id, described, rule, account, (), np.empty(0, np.uint64), np.empty(0, np.int64))
+
+    def _posts(self) -> tuple[Ids, Ids]:
+        """Those that only name the entity, and those that have its account, by time."""
+        positions = np.flatnonzero(self.table.members.ids == self.entity)
+        posts, named = self.table.members.owners[positions], self.table.parts[positions] == Part.NAMED
+        return posts[named], posts[~named]
+
+    def _classify(self, posts: Ids, rule: Rule) -> Longs:
+        senses: Longs = scores_of(self.terms, self.palette, self.entity, rule, posts).argmax(axis=1)
+        return senses
+
+    def _first_words(self, posts: Ids, rule: Rule) -> list[list[str]]:
+        """Those of each sense's earliest posts, without the palette, so that later posts have no say."""
+        senses = self._classify(posts, rule)
+        firsts = np.concatenate([np.flatnonzero(senses == n)[:_FIRST_POSTS] for n in range(len(rule.shares))])
+        contexts = self.terms.contexts(self.entity, posts[firsts], Palette())
+        kept = originals(self.terms.rows(posts[firsts]), contexts.overlaps(), 0)
+        if not len(kept):
+            return []
+        firsts = firsts[kept]
+        return telling_words(self.table, self.read, posts[firsts], contexts.take(kept), senses[firsts], 3)
+
+
+def _described(called: Sequence[str], firsts: list[list[str]], words: list[list[str]]) -> tuple[Sense, ...]:
+    """A sense's tag is what an analyst called it, or else a word of its first posts."""
+    senses, taken = [], {fold(name).replace(" ", "-") for name in called}
+    for n, own in enumerate(words):
+        name = called[n] if n < len(called) else ""
+        tags = list(dict.fromkeys([*(firsts[n] if n < len(firsts) else ()), *own]))
+        tags = [tag for tag in tags if tag not in taken]
+        if name:
+            tags.insert(0, fold(name).replace(" ", "-"))
+        tags = tags or [f"sense_{n + 1}"]
+        taken.add(tags[0])
+        senses.append(Sense(name or ", ".join(own[:_LABEL_WORDS]) or tags[0], tuple(tags)))
+    return tuple(senses)
+
+
+def _varied_posts(table: PostTable) -> Ids:
+    """A sample by the keys' hashes, with one post for each text."""
+    share = min(_LEARNT_TERMS / max(len(table.words.ids) + len(table.members.ids), 1), 1)
+    posts = np.flatnonzero(table.keys <= np.uint64(int(share * 2**32) * 2**32 - 1)).astype(np.int32)
+    words = table.words.take(posts)
+    sums = np.append(np.uint64(0), np.cumsum(table.word_hashes[words.ids]))[words.starts]
+    texts = np.where(words.lengths, np.diff(sums), table.keys[posts])
+    return posts[np.sort(np.unique(texts, return_index=True)[1])]

@@ -1,0 +1,47 @@
+"""The words that tell a name's senses apart, as people write them."""
+
+from collections.abc import Callable, Iterator
+from itertools import islice
+
+import numpy as np
+
+from storyline.arrays import Floats, Ids, Longs
+from storyline.entities.folding import fold
+from storyline.entities.senses.contexts import Contexts
+from storyline.entities.senses.palette import find
+from storyline.entities.words import GENERIC
+from storyline.graph.observations import Observation
+from storyline.graph.table import PostTable
+from storyline.topics.words import spell_words
+
+Read = Callable[[int], Observation]  # by slot
+
+_PURITY = 4
+_TRIED = 60
+_SHORTEST, _LONGEST = 3, 30
+
+
+def telling_words(
+    table: PostTable, read: Read, posts: Ids, contexts: Contexts, senses: Longs, limit: int
+) -> list[list[str]]:
+    """For each sense, the words that weigh most in its posts and little in the others'. None is in two."""
+    count = int(senses.max()) + 1
+    weights = (contexts.said.T @ np.eye(count)[senses]) / np.bincount(senses).clip(1)
+    telling = weights * (weights / (weights.sum(axis=1, keepdims=True) + 1e-12)) ** _PURITY
+    _, is_word = find(table.word_hashes, contexts.terms)
+    telling *= is_word[:, None] & (weights.argmax(axis=1)[:, None] == np.arange(count))
+    by_term = contexts.said.tocsc()
+
+    def spelt(scores: Floats) -> Iterator[str]:
+        for term in np.argsort(-scores, kind="stable")[: min(np.count_nonzero(scores), _TRIED)].tolist():
+            text = read(int(table.slots[posts[by_term.indices[by_term.indptr[term]]]])).post.text
+            word = fold(spell_words(text)[int(contexts.terms[term])])
+            if _is_presentable(word):
+                yield word
+
+    return [list(islice(spelt(scores), limit)) for scores in telling.T]
+
+
+def _is_presentable(word: str) -> bool:
+    shortest = _SHORTEST if word.isascii() else 1
+    return word.isalnum() and word[0].isalpha() and shortest <= len(word) <= _LONGEST and word not in GENERIC

@@ -1,0 +1,179 @@
+"""Makes each sense of a name an entity of its own. This is quick, and runs in every build."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+
+from storyline.arrays import Bytes, Hashes, Ids, Longs, Rows, Singles, joined, starts_of
+from storyline.entities.names import Entity, Hint
+from storyline.entities.senses.palette import Palette, find
+from storyline.entities.senses.rule import Rule
+from storyline.graph.corpus import Corpus
+from storyline.graph.counts import Counts, count
+from storyline.graph.followers import Follows
+from storyline.graph.pages import PageNames
+from storyline.graph.table import Part, PostTable, Reposts
+from storyline.graph.terms import Terms
+from storyline.posts.records import Example
+
+
+class Sense(NamedTuple):
+    label: str
+    tags: tuple[str, ...]  # the first ends its id, and the others may have ended it before
+
+
+class Split(NamedTuple):
+    entity: str  # its id
+    senses: tuple[Sense, ...]
+    rule: Rule
+    account: int  # the sense that has the entity's accounts
+    examples: tuple[Example, ...]  # that it was made from; none if it was found unaided
+    pinned: Hashes  # their posts' keys, ascending
+    pinned_senses: Longs
+
+
+class Senses(NamedTuple):
+    """Knows entities by id, and terms and posts by hash, so it fits a later corpus too."""
+
+    palette: Palette = Palette()
+    splits: tuple[Split, ...] = ()
+    suggestions: tuple[tuple[str, tuple[Hint, ...]], ...] = ()  # by entity
+
+
+class _Division(NamedTuple):
+    """One split, as it falls in one corpus."""
+
+    entity: int
+    senses: list[Entity]
+    account: int
+    members: Longs  # positions in `table.members.ids`
+    member_senses: Longs
+    pages: Longs  # rows of `table.pages`
+    page_senses: Longs
+
+
+def number_of(entities: Sequence[Entity], entity_id: str) -> int | None:
+    at = bisect_left(entities, entity_id, key=lambda entity: entity.id)
+    return at if at < len(entities) and entities[at].id == entity_id else None
+
+
+def with_senses(corpus: Corpus, senses: Senses) -> Corpus:
+    """A sense without posts makes no entity, and a name with posts in only one sense stays whole."""
+    entities = corpus.entities
+    if senses.suggestions:
+        corpus = corpus._replace(entities=(entities := list(entities)))
+        for entity_id, hints in senses.suggestions:
+            if (entity := number_of(entities, entity_id)) is not None:
+                entities[entity] = replace(entities[entity], hints=hints)
+    splits = {n: split for split in senses.splits if (n := number_of(entities, split.entity)) is not None}
+    if not splits:
+        return corpus
+    terms, members = Terms.of(corpus), corpus.table.members
+    positions = np.flatnonzero(np.isin(members.ids, list(splits), kind="table"))
+    divisions = [
+        _divide(terms, senses.palette, entity, split, positions[members.ids[positions] == entity])
+        for entity, split in splits.items()
+    ]
+    divisions = [division for division in divisions if len(division.senses) > 1]
+    return _divided(corpus, divisions) if divisions else corpus
+
+
+def scores_of(terms: Terms, palette: Palette, entity: int, rule: Rule, posts: Ids) -> Singles:
+    return rule.scores(terms.contexts(entity, posts, palette))
+
+
+def _posts_at(members: Rows, positions: Longs) -> Ids:
+    return (members.starts.searchsorted(positions, "right") - 1).astype(np.int32)
+
+
+def _divide(terms: Terms, palette: Palette, entity: int, split: Split, positions: Longs) -> _Division:
+    table = terms.corpus.table
+    posts = _posts_at(table.members, positions)
+    senses = scores_of(terms, palette, entity, split.rule, posts).argmax(axis=1)
+    rows, pinned = find(split.pinned, table.keys[posts])
+    senses[pinned] = split.pinned_senses[rows]
+    senses[table.parts[positions] != Part.NAMED] = split.account
+    used, senses = np.unique(senses, return_inverse=True)
+    account = int(np.argmax(used == split.account))
+
+    # A page means one bearer, whoever shares it: the one that its posts point to, taken together.
+    pages = np.flatnonzero(table.pages.entities == entity)
+    links, link_of = np.unique(table.pages.features[pages], return_inverse=True)
+    votes = np.zeros((len(links), len(split.senses)), np.float32)
+    np.add.at(votes, link_of, scores_of(terms, palette, entity, split.rule, table.pages.posts[pages]))
+    page_senses = votes[:, used].argmax(axis=1)[link_of] if len(used) else link_of
+
+    whole = terms.corpus.entities[entity]
+    made = [_entity_of(whole, split.senses[sense], n == account) for n, sense in enumerate(used.tolist())]
+    return _Division(entity, made, account, positions, senses, pages, page_senses)
+
+
+def _entity_of(whole: Entity, sense: Sense, has_account: bool) -> Entity:
+    def own(labels: Sequence[str]) -> list[str]:
+        return [label for label in labels if has_account or not label.startswith("@")]
+
+    ids = [f"{whole.id}~{tag}" for tag in sense.tags]
+    return Entity(
+        id=ids[0],
+        name=f"{whole.name} ({sense.label})",
+        kind=whole.kind,
+        handle=whole.handle if has_account else None,
+        aliases=(whole.name, *own(whole.aliases)),
+        former_ids=(whole.id, *own(whole.former_ids), *ids[1:]),
+    )
+
+
+def _divided(corpus: Corpus, divisions: list[_Division]) -> Corpus:
+    entities, renumbered, numbers = _renumbered(corpus.entities, divisions)
+    table = corpus.table
+    member_ids, page_ids = renumbered[table.members.ids], renumbered[table.pages.entities]
+    for division, own in zip(divisions, numbers, strict=True):
+        member_ids[division.members] = own[division.member_senses]
+        page_ids[division.pages] = own[division.page_senses]
+    moved = joined((division.members for division in divisions), np.int64)
+    posts = _posts_at(table.members, moved)
+    senses = Rows(np.arange(len(moved) + 1), member_ids[moved])
+
+    kept = renumbered.copy()
+    kept[[division.entity for division in divisions]] = -1
+    parts = corpus.counts.renamed(kept), count(senses, table.features.take(posts))
+    members, roles = _in_order(table, member_ids, np.unique(posts))
+    reposts, follows, pages = table.reposts, table.follows, table.pages
+    table = table._replace(
+        members=members,
+        parts=roles,
+        reposts=Reposts(*_sorted(reposts.posts, renumbered[reposts.reposters], renumbered[reposts.authors])),
+        follows=Follows(*_sorted(renumbered[follows.followers], renumbered[follows.followed])),
+        pages=PageNames(*_sorted(pages.posts, pages.features, page_ids)),
+        entity_count=len(entities),
+    )
+    return Corpus(entities, table, Counts(*map(np.concatenate, zip(*parts, strict=True))))
+
+
+def _renumbered(old: list[Entity], divisions: list[_Division]) -> tuple[list[Entity], Ids, list[Ids]]:
+    """The entities by id, each old one's number, and each division's. A split one leads to its account."""
+    every = [*old, *(sense for division in divisions for sense in division.senses)]
+    gone, ids = {division.entity for division in divisions}, [entity.id for entity in every]
+    order = sorted((n for n in range(len(every)) if n not in gone), key=ids.__getitem__)
+    numbers = np.empty(len(every), np.int32)
+    numbers[order] = np.arange(len(order))
+    renumbered, *senses = np.split(numbers, len(old) + starts_of([len(d.senses) for d in divisions[:-1]]))
+    for division, own in zip(divisions, senses, strict=True):
+        renumbered[division.entity] = own[division.account]
+    return [every[n] for n in order], renumbered, senses
+
+
+def _in_order(table: PostTable, ids: Ids, posts: Ids) -> tuple[Rows, Bytes]:
+    """The members and their parts, given new `ids` that are out of order only in `posts`."""
+    starts, positions = table.members.locate(posts)
+    order = np.arange(len(ids))
+    order[positions] = positions[np.lexsort((ids[positions], Rows(starts, ids[positions]).owners))]
+    return Rows(table.members.starts, ids[order]), table.parts[order]
+
+
+def _sorted(*columns: Ids) -> list[Ids]:
+    order = np.lexsort(columns[::-1])
+    return [column[order] for column in columns]

@@ -1,0 +1,66 @@
+"""A post's terms, by which namesakes are told apart: its words in order, and then its entities."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from storyline.arrays import Hashes, Ids, Longs, Mask, Rows, distinct, kernel
+from storyline.entities.names import Entity
+from storyline.entities.senses.contexts import Contexts, contexts_of
+from storyline.entities.senses.palette import Palette
+from storyline.graph.corpus import Corpus
+from storyline.graph.features import hash_tagged
+from storyline.topics.words import hash_words
+
+_ENTITY = 15  # a tag that no name or feature has
+_ALIASES = 16
+_MOST_WORDS = 100  # of a post
+_MOST_ENTITIES = 20
+
+
+class Terms(NamedTuple):
+    """Numbers the corpus's words and then its entities. An entity is hashed once a post has needed it."""
+
+    corpus: Corpus
+    hashes: Hashes
+
+    @classmethod
+    def of(cls, corpus: Corpus) -> "Terms":
+        return cls(corpus, np.append(corpus.table.word_hashes, np.zeros(len(corpus.entities), np.uint64)))
+
+    def rows(self, posts: Ids) -> Rows:
+        table, first = self.corpus.table, len(self.corpus.table.word_hashes)
+        rows = Rows(*_rows(table.words, table.members, posts, first))
+        for term in distinct(rows.ids[self.hashes[rows.ids] == 0]).tolist():
+            self.hashes[term] = hash_tagged(_ENTITY, self.corpus.entities[term - first].id)
+        return rows
+
+    def contexts(self, entity: int, posts: Ids, palette: Palette) -> Contexts:
+        return contexts_of(self.rows(posts), self.hashes, _own_terms(self.corpus.entities[entity]), palette)
+
+    def closes(self, entity: int, posts: Ids) -> Mask:
+        """Whether the name is in each post's last two words."""
+        words = self.corpus.table.words.take(posts)
+        last = words.keep(np.arange(len(words.ids)) >= words.starts[words.owners + 1] - 2)
+        own = np.isin(self.hashes[last.ids], _own_terms(self.corpus.entities[entity]))
+        return last.keep(own).lengths > 0
+
+
+def _own_terms(entity: Entity) -> Hashes:
+    names = [entity.name, *entity.aliases[:_ALIASES]]
+    text = " ".join([*names, *(name.replace(" ", "") for name in names)]).replace("@", "")
+    return np.append(hash_words([text])[1], np.uint64(hash_tagged(_ENTITY, entity.id)))
+
+
+@kernel
+def _rows(words: Rows, members: Rows, posts: Ids, first_entity: int) -> tuple[Longs, Ids]:
+    spoken = np.minimum(words.starts[posts + 1] - words.starts[posts], _MOST_WORDS)
+    named = np.minimum(members.starts[posts + 1] - members.starts[posts], _MOST_ENTITIES)
+    starts = np.append(0, np.cumsum(spoken + named))
+    terms = np.empty(starts[-1], np.int32)
+    for row, post in enumerate(posts):
+        for k in range(spoken[row]):
+            terms[starts[row] + k] = words.ids[words.starts[post] + k]
+        for k in range(named[row]):
+            terms[starts[row] + spoken[row] + k] = first_entity + members.ids[members.starts[post] + k]
+    return starts, terms

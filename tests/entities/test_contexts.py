@@ -1,0 +1,34 @@
+import numpy as np
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from storyline.arrays import Rows, starts_of
+from storyline.entities.senses.contexts import contexts_of
+from storyline.entities.senses.palette import Palette, palette_of, unit
+
+HASHES = np.arange(1, 41, dtype=np.uint64)
+
+
+def rows_of(posts):
+    return Rows(
+        starts_of(list(map(len, posts))), np.array([term for post in posts for term in post], np.int32)
+    )
+
+
+@settings(deadline=None)
+@given(st.lists(st.lists(st.integers(0, 7), max_size=6), max_size=6))
+def test_overlaps_are_cosines_of_terms_weighed_by_nearness_to_the_name(posts):
+    vectors = np.zeros((len(posts), 8), np.float32)
+    for vector, post in zip(vectors, posts, strict=True):
+        for at, term in enumerate(post):
+            distance = min((abs(at - n) for n, other in enumerate(post) if other == 0), default=np.inf)
+            vector[term] += term and 1 + 1 / distance
+    overlaps = contexts_of(rows_of(posts), HASHES, HASHES[:1], Palette()).overlaps()
+    assert np.allclose(overlaps, unit(vectors) @ unit(vectors).T, atol=1e-5)
+
+
+def test_terms_that_never_meet_take_one_colour_from_their_neighbours():
+    random = np.random.default_rng(0)
+    posts = [[n % 2 * 20 + n // 2 % 2, *(n % 2 * 20 + random.choice(range(2, 20), 4))] for n in range(400)]
+    colours = unit(palette_of(rows_of(posts), HASHES, seed=0).describe(HASHES)[1])
+    assert colours[0] @ colours[1] > 0.5 > 0 > colours[0] @ colours[20]

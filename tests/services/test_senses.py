@@ -1,0 +1,89 @@
+import json
+import re
+import shlex
+from contextlib import nullcontext
+
+import pytest
+from typer.testing import CliRunner
+
+from storyline.graph import namesakes
+from storyline.graph.features import parse_weights
+from storyline.posts.records import Example
+from storyline.stories.messages import Refusal, Reply
+from storyline.stories.snapshot import snapshot_of
+from storyline_services import connect
+from storyline_services.cli import app, correcting, senses
+from tests.memory import Memory
+from tests.namesakes import NAME, divided, teller_of, two_worlds
+
+EXAMPLES = {"split": {"name": NAME, "examples": {"keeper": ["sport-R1"], "chemist": ["science-R1"]}}}
+
+
+@pytest.fixture
+def cli(monkeypatch, tmp_path):
+    """Runs a command against these records. Gives its result, and the corrections that it sent."""
+
+    def run(records, *command):
+        memory, sent = Memory(records), []
+        teller = teller_of(memory, corpus := divided(memory))
+
+        def tell(request):
+            try:
+                return teller.tell(request)
+            except Refusal as refusal:
+                return Reply(status=refusal.status, message=str(refusal), suggestions=refusal.suggestions)
+
+        def publish(_, action, names, done, examples=()):
+            sent.append((action, names, *examples))
+
+        monkeypatch.setattr(connect, "storyteller", lambda *_: nullcontext(tell))
+        monkeypatch.setattr(senses, "_newest", lambda _: snapshot_of(corpus, parse_weights("default")))
+        monkeypatch.setattr(correcting, "_publish", publish)
+        return CliRunner().invoke(app, [*command, "--data", str(tmp_path)]), sent
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("command", "outcome"),
+    [
+        (
+            "split robin-hale --example a=sport-R1,sport-R2 --example science-R3",
+            ("split", [NAME], Example("", "science-R3"), Example("a", "sport-R1"), Example("a", "sport-R2")),
+        ),
+        ("split robin-hale~keeper --example sport-R2", ("split", [NAME], Example("", "sport-R2"))),
+        ("split Later --example 9 --unchecked", ("split", ["Later"], Example("", "9"))),
+        ("split robin-hale --example nothing", "No post has the id 'nothing'"),
+        ("split tom-acker --example sport-R1", "doesn't name Tom Acker"),
+        ("split robin-hale --example 2x=sport-R1", "starts with a letter"),
+        ("split robin-hale --example a=sport-R1 --example b=sport-R1", "only one sense"),
+        ("split @rh --example 1 --unchecked", "an account is one person"),
+        (
+            "merge robin-hale~keeper robin-hale~chemist",
+            ("merge", ["robin-hale~chemist", "robin-hale~keeper"]),
+        ),
+        ("merge robin-hale~keeper tom-acker", "is one sense of Robin Hale"),
+        ("hide robin-hale~keeper", "is one sense of Robin Hale"),
+        ("hide robin-hale", ("hide", [NAME])),
+    ],
+)
+def test_corrections_of_senses_are_checked_before_anything_is_sent(cli, command, outcome):
+    result, sent = cli([*two_worlds(10), EXAMPLES], *command.split())
+    if isinstance(outcome, str):
+        assert outcome in str(result.exception)
+    assert sent == ([] if isinstance(outcome, str) else [outcome])
+
+
+def test_senses_lists_splits(cli):
+    result, _ = cli([*two_worlds(10), EXAMPLES], "senses", "hale")
+    assert re.search(r"10  Robin Hale \(keeper\)  robin-hale~keeper", result.stdout)
+    result, _ = cli([*two_worlds(10), EXAMPLES], "senses", "voss", "--json")
+    assert json.loads(result.stdout) == {"senses": [], "suggestions": []}
+
+
+def test_a_suggestion_comes_with_a_command_that_works(cli, monkeypatch):
+    monkeypatch.setattr(namesakes, "SPLIT", 100)
+    result, _ = cli(two_worlds(), "senses")
+    assert "Robin Hale may be two" in result.stdout
+    _, [(_, _, *examples)] = cli(two_worlds(), *shlex.split(result.stdout.splitlines()[-1])[1:])
+    assert len(examples) == 6 and len({(each.sense, each.post.split("-")[0]) for each in examples}) == 2
