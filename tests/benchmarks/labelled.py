@@ -11,7 +11,7 @@ from storyline.sources.files import ReadOptions, read_file
 from tests.benchmarks.corpora import files_of
 
 MSTREAM = ("Tweets", "Tweets-T", "News", "News-T")
-SETS = (*MSTREAM, "CrisisLex")
+SETS = (*MSTREAM, "CrisisLex", "CrisisLex-shuffled")
 
 
 class Labelled(NamedTuple):
@@ -26,7 +26,7 @@ class Labelled(NamedTuple):
 
 
 def labelled(data, name):
-    return _mstream(data, name) if name in MSTREAM else _crisislex(data)
+    return _mstream(data, name) if name in MSTREAM else _crisislex(data, shuffled="-" in name)
 
 
 def _mstream(data, name):
@@ -35,12 +35,14 @@ def _mstream(data, name):
     return Labelled([row["textCleaned"] for row in rows], np.array([row["clusterNo"] for row in rows]))
 
 
-def _crisislex(data):
-    """Raw tweets in order of time, with their retweets."""
+def _crisislex(data, *, shuffled):
+    """Raw tweets with their retweets. In order of time, few of the events overlap."""
     posts = sorted(
         (post.time_ms or 0, post.text, event)
         for event, path in enumerate(files_of(data, "crisislex"))
         for _, raw in read_file(path, options=ReadOptions())
         for post in parse_record(raw)
     )
+    if shuffled:
+        np.random.default_rng(0).shuffle(posts)
     return Labelled([text for _, text, _ in posts], np.array([event for *_, event in posts]))

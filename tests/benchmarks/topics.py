@@ -13,7 +13,7 @@ from sklearn import metrics
 from storyline.arrays import Rows
 from storyline.packing import pack
 from storyline.topics.indexing import numbered
-from storyline.topics.streaming import Model
+from storyline.topics.streaming import Model, stream_topics
 from storyline.topics.summaries import summarise
 from storyline.topics.words import hash_words
 from tests.benchmarks.corpora import parser_for, print_table, snapshot_of
@@ -74,6 +74,7 @@ def scores(stream, model):
 def print_cost(table):
     """The stored posts in order of time, in calls of the size of the log's batches."""
     posts, model, rows, topics = table.words.height, Model(), [], []
+    stream_topics(*hash_words(["This compiles the kernels."]))
     for part in np.array_split(np.arange(posts), PARTS):
         seconds = 0.0
         for call in np.split(part, range(CALL, len(part), CALL)):
@@ -99,13 +100,13 @@ def main():
     parser.add_argument("--models", nargs="*", choices=MODELS, default=list(MODELS))
     parser.add_argument("--sets", nargs="*", choices=SETS, default=SETS)
     given = parser.parse_args()
-    for name in given.sets:
-        stream = labelled(given.data, name)
-        models = [model for model in given.models if not (name.endswith("-T") and model in BATCH_MODELS)]
-        title = f"{name}: {len(stream.truth):,} posts, {len(set(stream.truth))} topics"
-        print_table([title, *HEADER], [[model, *scores(stream, model)] for model in models])
     for corpus in given.corpora if "default" in given.models else ():
         print_cost(snapshot_of(given.data, corpus).table)
+    for name in given.sets:
+        stream = labelled(given.data, name)
+        models = [model for model in given.models if not ("-" in name and model in BATCH_MODELS)]
+        title = f"{name}: {len(stream.truth):,} posts, {len(set(stream.truth))} topics"
+        print_table([title, *HEADER], [[model, *scores(stream, model)] for model in models])
 
 
 if __name__ == "__main__":

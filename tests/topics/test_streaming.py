@@ -149,3 +149,14 @@ def test_a_vocabulary_grows_in_order_and_keeps_its_counts(old, words):
     assert after.hashes.tolist() == sorted(old | set(words))
     assert (after.hashes[moved].tolist(), after.hashes[ids].tolist()) == (sorted(old), words)
     assert after.uses.tolist() == [(word + 1) * (word in old) for word in after.hashes.tolist()]
+
+
+def test_a_topic_that_drifts_to_other_words_gets_a_new_id():
+    random = np.random.default_rng(0)
+    texts = posts_on(mixed(30 * BATCH, [0, 1, 2]))
+    for at in range(0, len(texts), 4):
+        texts[at] = " ".join(f"drift{at // BATCH + word}" for word in random.choice(8, 5, replace=False))
+    drifting = topics_of(texts)[::4]
+    assert CHATTER not in drifting
+    assert 1 < len(set(drifting)) < 10
+    assert drifting == sorted(drifting)

@@ -22,11 +22,13 @@ MOST_TOPICS = 1000
 
 _POST_WORDS = 64
 _TOPIC_WORDS = 64
+_STEADY = 0.5  # the least weight of a topic's anchor, beside its strongest word
 _KEPT = 0.9  # of every count, after each batch
 _SUBSTANCE = 0.08
 _LIFT = 1.5
 
 _NONE: Longs = np.empty(0, np.int64)
+_NO_WORDS: Hashes = np.empty(0, np.uint64)
 
 
 class Memory(NamedTuple):
@@ -36,13 +38,14 @@ class Memory(NamedTuple):
     vocabulary: Vocabulary = Vocabulary()
     topics: Bags = Bags()
     ids: Longs = _NONE  # of `topics`
+    anchors: Hashes = _NO_WORDS  # each topic's strongest word when it got its id
 
 
 class Waiting(NamedTuple):
     """The posts of the unfinished batch."""
 
     starts: Longs = np.zeros(1, np.int64)
-    words: Hashes = np.empty(0, np.uint64)
+    words: Hashes = _NO_WORDS
     tags: Longs = _NONE
 
     def between(self, first: int, stop: int) -> "Waiting":
@@ -103,18 +106,31 @@ def _learn(memory: Memory, batch: Waiting) -> tuple[Memory, Longs]:
     labels, count = cluster(known, posts, vocabulary, weights)
     clusters = known.followed_by(posts).summed(labels, count, len(weights))
     labels, telling = labels[len(memory.ids) + bag_of], _telling(clusters, vocabulary, weights)
-    ids = _ids(memory, labels, telling & (clusters.sizes >= LEAST_POSTS))
+    anchors, steady = _anchors(memory.anchors, clusters, vocabulary.hashes, weights)
+    ids = _new_ids(memory.posts, labels, telling & (clusters.sizes >= LEAST_POSTS))
+    ids[steady] = memory.ids[steady]
     topics = np.append(np.where(telling, ids, CHATTER), CHATTER)[labels]
-    return _faded(Memory(memory.posts + len(labels), vocabulary, clusters, ids), weights), topics
+    return _faded(Memory(memory.posts + len(labels), vocabulary, clusters, ids, anchors), weights), topics
 
 
-def _ids(memory: Memory, labels: Ids, worthy: Mask) -> Longs:
-    """Of each cluster: a known topic's own, else the place of its first post if it is worthy of one."""
+def _anchors(old: Hashes, clusters: Bags, hashes: Hashes, weights: Singles) -> tuple[Hashes, Ids]:
+    """Each cluster's anchor, and the known topics in which theirs is still strong. The rest have drifted."""
+    words, owners, first = clusters.words.ids, clusters.words.owners, clusters.strongest(weights, 1)
+    squares = clusters.counts**2 * weights[words]
+    anchors, highest = np.zeros(len(clusters.sizes), np.uint64), np.zeros(len(clusters.sizes), np.float32)
+    anchors[owners[first]], highest[owners[first]] = hashes[words[first]], squares[first]
+    strong = np.flatnonzero((squares >= _STEADY**2 * highest[owners]) & (owners < len(old)))
+    steady = owners[strong][hashes[words[strong]] == old[owners[strong]]]
+    anchors[steady] = old[steady]
+    return anchors, steady
+
+
+def _new_ids(first_post: int, labels: Ids, worthy: Mask) -> Longs:
+    """A new id for each worthy cluster: the place of its first post in this batch."""
     ids = np.full(len(worthy), CHATTER)
     used, firsts = np.unique(labels, return_index=True)
     founded = np.append(worthy, False)[used]
-    ids[used[founded]] = memory.posts + firsts[founded]
-    ids[: len(memory.ids)] = memory.ids
+    ids[used[founded]] = first_post + firsts[founded]
     return ids
 
 
@@ -141,4 +157,4 @@ def _faded(memory: Memory, weights: Singles) -> Memory:
     topics = topics.keep(topics.strongest(weights, _TOPIC_WORDS) & remembered[topics.words.ids])
     kept = np.float32(_KEPT)
     topics = Bags(topics.narrowed(remembered).words, topics.counts * kept, topics.sizes * kept)
-    return Memory(memory.posts, vocabulary, topics, memory.ids[alive])
+    return Memory(memory.posts, vocabulary, topics, memory.ids[alive], memory.anchors[alive])
