@@ -1,7 +1,8 @@
 """What a question costs over HTTP, against an empty request to the same process.
 
 The empty request goes to a bare FastAPI app with one route, which sends no body and checks nothing.
-The client is a socket. Each question is asked once, so none is answered from a warm cache of its own.
+The client is a socket. Pairs are drawn at random, so most of a story's evidence has never been read before.
+The last column asks the same questions again; no reply is cached, but the evidence of its hops is.
 """
 
 import json
@@ -24,7 +25,7 @@ from tests.benchmarks.corpora import folder_of, parser_for, print_table, random_
 
 ROUNDS = 1000
 WARM_UP = 30
-TARGETS = {"Empty request": None, "Suggestions": 3, "`strongest` story": 5, "Default reply": 20}
+TARGETS = {"Empty request": "", "Suggestions": "3×", "`strongest` story": "5×", "Default reply": "20×"}
 
 
 def serve(data, listener):
@@ -81,7 +82,7 @@ def exchange(connection, request):
 
 
 def measure(connection):
-    """Seconds by round and kind. The kinds take turns, so that a busy moment slows them all."""
+    """Seconds by round and kind, at first and again. The kinds take turns, so that a busy moment slows them all."""
     entities = json.loads(exchange(connection, get("/api/entities", limit=1_000_000))[1])["entities"]
     names = {entity["id"]: entity["name"] for entity in entities if entity["posts"] >= FEW_POSTS}
     random, ids, rounds = np.random.default_rng(0), np.array(list(names)), []
@@ -96,25 +97,37 @@ def measure(connection):
                 story(*default),
             ]
         )
-    return np.array([[exchange(connection, each)[0] for each in requests] for requests in rounds])[WARM_UP:]
+    first, again = [], []
+    for requests in rounds:
+        for seconds in (first, again):
+            seconds.append([exchange(connection, each)[0] for each in requests])
+    return np.array(first[WARM_UP:]), np.array(again[WARM_UP:])
 
 
 def main():
     arguments = parser_for(__doc__, corpora=["ira"]).parse_args()
     for corpus in arguments.corpora:
-        with connection_to(folder_of(arguments.data, corpus)) as connection:
-            medians, slow = np.percentile(measure(connection), [50, 95], axis=0) * 1000
+        folder = folder_of(arguments.data, corpus)
+        for posts in folder.snapshots.glob("*/posts/*.sst"):
+            posts.read_bytes()  # so that the disk is not what is timed
+        with connection_to(folder) as connection:
+            first, again = measure(connection)
+        medians, slow = np.percentile(first, [50, 95], axis=0) * 1000
+        repeated = np.median(again, axis=0)
         rows = [
             (
                 name,
-                f"{median:.2f}",
-                f"{tail:.2f}",
-                f"{median / medians[0]:.1f}×",
-                f"{target}×" if target else "",
+                f"{medians[at]:.2f}",
+                f"{slow[at]:.2f}",
+                f"{medians[at] / medians[0]:.1f}×",
+                f"{repeated[at] / repeated[0]:.1f}×",
+                target,
             )
-            for (name, target), median, tail in zip(TARGETS.items(), medians, slow, strict=True)
+            for at, (name, target) in enumerate(TARGETS.items())
         ]
-        print_table([corpus, "Median, ms", "95th percentile, ms", "Against empty", "Target"], rows)
+        print_table(
+            [corpus, "Median, ms", "95th percentile, ms", "Against empty", "Asked again", "Target"], rows
+        )
 
 
 if __name__ == "__main__":

@@ -15,8 +15,12 @@ def direct_of(quoting: Quoting, start: int, end: int) -> Direct:
     """Posts that hold both entities or that one reposted from the other, then those that spell them."""
     view = quoting.view
     starts, ends = view.index.by_entity.row(start), view.index.by_entity.row(end)
-    linked = distinct(joined([common(starts, ends), _reposted(quoting, start, end)], np.int32))
-    by_text = np.sort(np.setdiff1d(_spelling_both(quoting, start, end), linked, assume_unique=True))
+    together, reposted = common(starts, ends), _reposted(quoting, start, end)
+    spelling = _spelling_both(quoting, start, end)
+    if not (len(together) or len(reposted) or len(spelling)):
+        return Direct()
+    linked = distinct(joined([together, reposted], np.int32))
+    by_text = np.sort(np.setdiff1d(spelling, linked, assume_unique=True))
     quotes = [quoting.quote(post) for post in quoting.best(linked, start, end, _SHOWN)]
     if len(quotes) < _SHOWN:
         quotes += [

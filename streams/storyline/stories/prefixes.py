@@ -7,25 +7,30 @@ from storyline.entities.folding import fold
 from storyline.stories.directory import Listing
 
 _HEAD = 8  # bytes, by which the words are sorted
-_NEWLINE, _SPACE, _AT, _UNDERSCORE = b"\n @_"
+_NEWLINE, _SPACE, _AT = b"\n @"
 
 
 class Prefixes:
     """Labels stand in order of their entities' posts, so the best matches are those that come first."""
 
     def __init__(self, listing: Listing) -> None:
-        self._text = np.frombuffer(listing.labels.encode(), np.uint8)
+        self._text = _spaced(listing.labels)
         starts, entities, heads = _words(self._text, listing.label_entities)
         order = np.argsort(heads)
         self._starts, self._entities, self._heads = starts[order], entities[order], heads[order]
 
     def starting(self, text: str, limit: int) -> list[int]:
         """Most mentioned first. Costs a binary search, and a comparison for each word with the same head."""
-        wanted = np.frombuffer(fold(text).encode(), np.uint8)
+        wanted = _spaced(fold(text))
         found: list[int] = _first(
             self._text, self._starts, self._entities, self._heads, wanted, limit
         ).tolist()
         return found
+
+
+def _spaced(folded: str) -> Bytes:
+    """The parts of a handle are words too."""
+    return np.frombuffer(folded.replace("_", " ").encode(), np.uint8)
 
 
 @kernel
@@ -43,7 +48,7 @@ def _words(text: Bytes, label_entities: Ids) -> tuple[Longs, Ids, Hashes]:
     entities = np.empty(len(text), np.int32)
     count, label, before = 0, 0, _NEWLINE
     for at, byte in enumerate(text):
-        if before in (_NEWLINE, _SPACE, _AT, _UNDERSCORE) and byte != _NEWLINE:
+        if before in (_NEWLINE, _SPACE, _AT) and byte != _NEWLINE:
             starts[count], entities[count] = at, label_entities[label]
             count += 1
         label, before = label + (byte == _NEWLINE), int(byte)

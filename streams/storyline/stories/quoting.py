@@ -51,6 +51,9 @@ class Quoting:
         return Entity(id=phrase, name=phrase, kind="phrase")
 
     def describe(self, number: int) -> EntityInfo:
+        return self.remembered(Quoting._describe, number)
+
+    def _describe(self, number: int) -> EntityInfo:
         entity = self.entity(number)
         posts = self.view.activity(number)
         return EntityInfo(

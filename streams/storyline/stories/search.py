@@ -29,9 +29,10 @@ def matching(table: PostTable, index: PostIndex, query: str) -> Ids:
 
 
 def with_phrase(table: PostTable, index: PostIndex, words: Ids) -> Ids:
-    if not len(words) or words.min() < 0:
+    numbers = words.tolist()
+    if not numbers or min(numbers) < 0:
         return NO_IDS
-    posts = reduce(common, sorted((index.by_word.row(word) for word in words.tolist()), key=len))
+    posts = reduce(common, sorted((index.by_word.row(word) for word in numbers), key=len))
     return posts[_has_phrase(table.words, posts, words)] if len(words) > 1 else posts
 
 
@@ -47,11 +48,16 @@ def spelled_posts(table: PostTable, index: PostIndex, entity: int, aliases: tupl
     spellings = [tuple(names.row(name).tolist()) for name in range(names.height)]
     for words in set(spellings):
         posts = with_phrase(table, index, np.array(words, np.int32))
-        probes = posts[:: len(posts) // _PROBES + 1].copy()
         distinctive = len(words) > 1 or words in spellings[: len(run_together)]
-        if distinctive or len(common(probes, known)) >= _TRUSTED * len(probes):
-            found.append(np.delete(posts, intersect(posts, known)[0]))
-    return distinct(joined(found, np.int32))
+        if len(posts) and (distinctive or _mostly_among(posts, known)):
+            seen = intersect(posts, known)[0]
+            found += [np.delete(posts, seen)] if len(seen) < len(posts) else []
+    return distinct(joined(found, np.int32)) if found else NO_IDS
+
+
+def _mostly_among(posts: Ids, known: Ids) -> bool:
+    probes = posts[:: len(posts) // _PROBES + 1].copy()
+    return len(common(probes, known)) >= _TRUSTED * len(probes)
 
 
 @kernel

@@ -62,6 +62,7 @@ class Teller:
     def __init__(self, snapshot: Snapshot, info: SnapshotInfo, read: ReadPost, *, view_bytes: int) -> None:
         self.info, self._snapshot = info, snapshot
         self._directory = Directory(snapshot.listing)
+        self._named = lru_cache(maxsize=4096)(self._directory.named)
         self._views = Views(snapshot, self._directory, lru_cache(maxsize=4096)(read), budget_bytes=view_bytes)
         self._whole = self._views.whole
 
@@ -69,7 +70,7 @@ class Teller:
         """Whether the answer needs no view, no search of the full graph and no suggestions."""
         plain = request == Request(request.start, request.to, request.id, request.route)
         ends = (request.start, request.to)
-        known = all(text and not phrase_in(text) and len(self._directory.named(text)) == 1 for text in ends)
+        known = all(text and not phrase_in(text) and len(self._named(text)) == 1 for text in ends)
         return plain and known and request.route != "epsilon"
 
     def tell(self, request: Request, *, patient: bool = True) -> Reply:
@@ -193,7 +194,7 @@ class Teller:
         return len(self._directory) + phrases.index(phrase)
 
     def _find(self, text: str) -> int:
-        found = self._directory.named(text)
+        found = list(self._named(text))
         if len(found) == 1:
             return found[0]
         found = found or self._directory.containing(text, _SUGGESTIONS, whole_words=True)

@@ -22,5 +22,5 @@ export function speak(message) {
 }
 
 export function noticeCard(title, ...content) {
-  return h("div.card.notice", null, h("h1", null, title), content);
+  return h("div.card.notice", null, h("h2", null, title), content);
 }

@@ -34,7 +34,7 @@ function evidenceSection({ kind, value, share, posts, followers = [] }, reason, 
   return h("section.evidence.stack", null,
     h("h3", null, icon(kind), h("span", null, reason)),
     meter(share),
-    kind === "link" && h("p", null, webLink(/^[a-z][a-z0-9+-]*:(?!\d)/i.test(value) ? value : `https://${value}`, value)),
+    kind === "link" && h("p", null, webLink(value, value)),
     followers.length > 0 && h("div.row", null, followers.map((follower) => entityButton(".chip", follower))),
     posts.map((quote) => quoteCard(quote, ends, words)));
 }

@@ -36,14 +36,18 @@ export function timeline() {
 
 /** For `since` or `until`. */
 export function timeField(label, field) {
-  let timer;
+  let timer, shown;
   const apply = () => input.validity.valid && ask({ [field]: input.value && instant(new Date(`${input.value}Z`)) });
   const onchange = () => {
     clearTimeout(timer);
     timer = setTimeout(apply, TYPING_MS);
   };
   const input = h("input", { type: "datetime-local", min: "1000-01-01T00:00", max: "9999-01-01T00:00", onchange });
-  on("question", () => (input.value = dateOf(question()[field])?.toISOString().slice(0, 16) ?? ""));
+  on("question", () => {
+    if (shown === question()[field]) return; // another field's change must not undo what is being typed here
+    shown = question()[field];
+    input.value = dateOf(shown)?.toISOString().slice(0, 16) ?? "";
+  });
   return h("label.field", null, label, input);
 }
 

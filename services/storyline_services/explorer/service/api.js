@@ -5,6 +5,7 @@ import { announce } from "../core/events.js";
 import { askForToken, authorization } from "./token.js";
 
 export const LOST = { status: "lost", message: "Storyline can't be reached." };
+const FAILED = { status: "bad_request", message: "Storyline failed on this request. Its log has the cause." };
 
 export const get = (path, query = {}) => outcome(send(`${path}?${queryString(query)}`));
 export const post = (path, body) => outcome(send(path, body));
@@ -22,6 +23,7 @@ export async function send(path, body) {
 export async function outcome(responding) {
   const response = await responding;
   const body = await response?.json().catch(() => undefined);
+  if (body === undefined && response?.status === 500) return FAILED;
   if (body === undefined) {
     announce("failure");
     return LOST;

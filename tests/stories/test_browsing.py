@@ -1,0 +1,82 @@
+"""Suggestions, posts over time and proposed stories."""
+
+import json
+import re
+from datetime import UTC, datetime, timedelta
+from itertools import pairwise
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from storyline.entities.folding import fold
+from storyline.entities.names import Entity
+from storyline.sources.sample import sample_posts
+from storyline.stories.directory import listing_of
+from storyline.stories.messages import NOTABLE, ActivityQuery, PrefixQuery, ProposalQuery
+from storyline.stories.prefixes import Prefixes
+from tests.memory import Memory, ask, names
+
+START = datetime(2031, 3, 1, tzinfo=UTC)
+WORDS = st.text("aébя ", min_size=1, max_size=14).filter(str.strip)
+
+
+def posted(minutes, *names):
+    return {"time": (START + timedelta(minutes=minutes)).isoformat(), "text": f"at {minutes}", "names": names}
+
+
+@given(st.lists(st.tuples(WORDS, WORDS, st.integers(0, 5)), max_size=30), st.data())
+@settings(deadline=None)
+def test_suggestions_are_those_of_a_scan(rows, data):
+    entities = [Entity(str(at), name, "person", aliases=(alias,)) for at, (name, alias, _) in enumerate(rows)]
+    typed = data.draw(st.sampled_from([row[0] for row in rows] or [""]) | WORDS)[
+        : data.draw(st.integers(0, 14))
+    ]
+    limit = data.draw(st.integers(1, 6))
+    start = re.compile(rf"(^| ){fold(typed)}")
+    matching = [at for at, row in enumerate(rows) if start.search(fold(row[0])) or start.search(fold(row[1]))]
+    prefixes = Prefixes(listing_of(entities, np.array([row[2] for row in rows], np.int64)))
+    assert prefixes.starting(typed, limit) == sorted(matching, key=lambda at: -rows[at][2])[:limit]
+
+
+@pytest.mark.parametrize("typed", ["@bbc", "bbc_n", "NEWS", "@bbc_news"])
+def test_an_account_is_suggested_by_any_part_of_its_handle(typed):
+    teller = Memory([{"text": "hello @bbc_news and @cbbc"}]).teller()
+    assert [entity.id for entity in teller.suggestions(PrefixQuery(typed)).entities] == ["@bbc_news"]
+
+
+@pytest.mark.parametrize("spacing", [1, 7, 1000, 100_000])
+def test_every_post_is_in_its_bin_or_in_a_tally(spacing):
+    minutes = [spacing * at for at in range(60)]
+    posts = [posted(each, "Ada Lund" if at % 3 else "Bo Chen") for at, each in enumerate(minutes)]
+    teller = Memory([*posts, posted(-1000 * spacing), {"text": "undated"}]).teller()
+    activity = teller.activity(ActivityQuery(("Bo Chen",), bins=20))
+
+    def counts(times):
+        moments = [START + timedelta(minutes=each) for each in times]
+        return [sum(a <= moment < b for moment in moments) for a, b in pairwise(activity.edges)]
+
+    assert 5 < len(activity.counts) <= 20
+    assert (activity.counts, activity.by_entity) == (counts(minutes), [counts(minutes[::3])])
+    assert (sum(activity.counts), activity.earlier, activity.later, activity.undated) == (60, 1, 0, 1)
+
+
+def test_activity_in_a_period_at_the_ends_of_time_and_without_dates():
+    teller = Memory([{"time": f"{year}-01-01", "text": year} for year in ("0001", "2031", "9999")]).teller()
+    assert sum(teller.activity(ActivityQuery(bins=2)).counts) == 3
+    inside = teller.activity(ActivityQuery(since="2000-01-01", until="3000-01-01"))
+    assert (inside.earlier, inside.counts, inside.later) == (1, [1], 1)
+    assert Memory([{"text": "undated"}]).teller().activity(ActivityQuery()).counts == []
+
+
+def test_a_proposal_is_the_story_that_opening_it_gives():
+    teller = Memory(map(json.loads, sample_posts())).teller()
+    stories = teller.proposals(ProposalQuery()).stories
+    everyone = [name for story in stories for name in names(story)]
+    assert len(stories) == 6 and len(everyone) == len(set(everyone))
+    assert len(stories[0].hops) > 1
+    for story in stories:
+        reply = ask(teller, story.entities[0].id, story.entities[-1].id)
+        assert reply.stories[0] == story
+        assert len(story.hops) == 1 or (story.chance <= NOTABLE and not reply.direct.count)
