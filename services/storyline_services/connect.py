@@ -19,13 +19,17 @@ Warn = Callable[[str], None]
 _PATIENCE_S = 60
 
 
+def service_of(folder: Folder) -> HttpClient | None:
+    running = folder.running()
+    return HttpClient(running.url, running.token) if running and running.url else None
+
+
 def connect(settings: Settings, warn: Warn) -> HttpClient | Desk:
     folder = Folder(settings.data)
-    running = folder.running()
-    if running and running.url:
-        return HttpClient(running.url, running.token)
+    if service := service_of(folder):
+        return service
     newest, desk = folder.newest(), Desk(settings)
-    if newest and newest.revision != folder.progress().revision and not running:
+    if newest and newest.revision != folder.progress().revision and not folder.running():
         warn("Some stored posts are not in the snapshot yet. `storyline run --until-idle` adds them.")
     desk.refresh()
     return desk

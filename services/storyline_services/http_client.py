@@ -26,6 +26,7 @@ from storyline.stories.messages import (
     SeedQuery,
     Surroundings,
 )
+from storyline.stories.watches import Watches
 from storyline.stories.wording import printable, shortened
 from storyline.tallies import Tallies, total_of
 from storyline_services.status import Status
@@ -88,6 +89,15 @@ class HttpClient:
                 return GraphFile(chunks=self._download(connection, response))
             return self._read(connection, response, GraphFile)
 
+    def watch(self, request: Request) -> Watches:
+        return self._call("/api/watches", Watches, msgspec.json.encode(request))
+
+    def unwatch(self, name: str) -> Watches:
+        with self._explained():
+            return self._read(
+                *self._send(_with_query("/api/watches", {"id": name}), method="DELETE"), Watches
+            )
+
     def status(self) -> Status:
         return self._call("/api/status", Status)
 
@@ -127,11 +137,12 @@ class HttpClient:
             return self._read(*self._send(path, body, media), kind)
 
     def _send(
-        self, path: str, body: bytes | None = None, media: str = "application/json"
+        self, path: str, body: bytes | None = None, media: str = "application/json", method: str | None = None
     ) -> tuple[HTTPConnection, HTTPResponse]:
         """Servers close idle connections, so a request that finds one closed is sent again on another."""
         self.check_open()
-        method, headers = "GET" if body is None else "POST", self._headers | {"Content-Type": media.encode()}
+        method = method or ("GET" if body is None else "POST")
+        headers = self._headers | {"Content-Type": media.encode()}
         while True:
             try:
                 connection = self._idle.pop()

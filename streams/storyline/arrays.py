@@ -3,11 +3,12 @@
 import os
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, NamedTuple, ParamSpec, TypeVar, cast
+from typing import Any, NamedTuple, ParamSpec, TypeVar
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
+
+from storyline.compiling import compiled
 
 Ids = NDArray[np.int32]
 Longs = NDArray[np.int64]
@@ -22,21 +23,18 @@ T = TypeVar("T")
 
 NO_IDS: Ids = np.empty(0, np.int32)
 
-_COMPILING: dict[str, Any] = {"cache": True, "nogil": True, "error_model": "numpy"}
-_UNCOUNTED: dict[str, Any] = {"_nrt": False}
-
 
 def kernel(function: Callable[P, T]) -> Callable[P, T]:
     """Compiles a function once, to run without the GIL.
 
     numba's cache doesn't notice a change in another file, so a kernel calls only kernels of its own.
     """
-    return cast(Callable[P, T], numba.njit(**_COMPILING)(function))
+    return compiled(function)
 
 
 def light_kernel(function: Callable[P, T]) -> Callable[P, T]:
     """A kernel that allocates nothing, and so needn't count references to each array that it is passed."""
-    return cast(Callable[P, T], numba.njit(**_COMPILING, **_UNCOUNTED)(function))
+    return compiled(function, _nrt=False)
 
 
 def on_all_cores(work: Callable[[int, int], T], count: int, *, step: int) -> list[T]:

@@ -18,6 +18,7 @@ from storyline_services.cli import (
     running,
     similar,
     subjects,
+    watching,
 )
 
 app = typer.Typer(
@@ -37,6 +38,7 @@ for module in (
     locating,
     exporting,
     correcting,
+    watching,
     keeping,
 ):
     for command in module.COMMANDS:

@@ -40,7 +40,7 @@ def deliver(settings: Settings, inputs: "Inputs") -> None:
     from storyline.kafka.cluster import open_cluster
     from storyline.processors.publish import Publisher
     from storyline_services.cli.inputs import Publish
-    from storyline_services.http_client import HttpClient
+    from storyline_services.connect import service_of
 
     folder = Folder(settings.data)
     running, settings = folder.running(), _as_last_built(settings, folder)
@@ -70,8 +70,8 @@ def deliver(settings: Settings, inputs: "Inputs") -> None:
                 )
             counted_here = running is not None and running.counting == cluster.log_id
             send(Publisher(cluster, folder if counted_here else None, tick).publish)
-    elif running and running.url:
-        send(HttpClient(running.url).publish)
+    elif service := service_of(folder):
+        send(service.publish)
     else:
         run_node(settings, inputs, until_idle=not inputs.streams)
 

@@ -127,12 +127,11 @@ def expand(
 def status(settings: Settings, as_json: AsJson = False) -> None:
     """Show what became of the input, and the newest snapshot."""
     from storyline_services.cli.output import print_json, show
-    from storyline_services.http_client import HttpClient
+    from storyline_services.connect import service_of
     from storyline_services.status import status_of
 
-    found = status_of(Folder(settings.data))
-    if found.url:
-        found = HttpClient(found.url).status()
+    folder = Folder(settings.data)
+    found = service.status() if (service := service_of(folder)) else status_of(folder)
     if as_json:
         print_json(found)
         return

@@ -52,12 +52,17 @@ def with_settings(*names: str) -> Callable[[Command], Command]:
             command(settings=load_settings({name: arguments.pop(name) for name in names}), **arguments)
 
         own = [each for each in inspect.signature(command).parameters.values() if each.name != "settings"]
-        signature = inspect.Signature([*own, *map(flag, names)])
-        configured.__signature__ = signature  # type: ignore[attr-defined]
-        configured.__annotations__ = {name: each.annotation for name, each in signature.parameters.items()}
-        return configured
+        return with_signature(configured, [*own, *map(flag, names)])
 
     return decorate
+
+
+def with_signature(command: Command, parameters: list[inspect.Parameter]) -> Command:
+    """Which typer reads its flags from."""
+    named = [each.replace(kind=inspect.Parameter.KEYWORD_ONLY) for each in parameters]
+    command.__signature__ = inspect.Signature(named)  # type: ignore[attr-defined]
+    command.__annotations__ = {each.name: each.annotation for each in named}
+    return command
 
 
 def checked(kind: type[T], **fields: object) -> T:

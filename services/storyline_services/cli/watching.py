@@ -1,0 +1,67 @@
+"""`storyline watch`, `watches` and `unwatch`."""
+
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from storyline.errors import StorylineError
+from storyline.settings import Settings
+from storyline.store.folder import Folder, read_json
+from storyline_services.cli.options import PLACE, AsJson, checked, with_settings
+from storyline_services.cli.requests import with_request
+
+if TYPE_CHECKING:
+    from storyline_services.http_client import HttpClient
+
+
+@with_settings(*PLACE)
+@with_request
+def watch(settings: Settings, fields: dict[str, Any]) -> None:
+    """Have a story announced on story-updates when it appears or its chain changes."""
+    from storyline.stories.messages import Request
+    from storyline_services.cli.output import present, say
+
+    if fields["from"] is None:
+        raise StorylineError("Give one or two names.")
+    added = _service(settings).watch(checked(Request, **fields))
+    present(added, [], as_json=False)
+    say(f"The story is watched, under the id {added.watches[0].id}.")
+
+
+@with_settings(*PLACE)
+def watches(settings: Settings, as_json: AsJson = False) -> None:
+    """List the watches, each with the chain that was last announced."""
+    from storyline.stories.watches import Watch, Watches
+    from storyline.stories.wording import printable
+    from storyline_services.cli.output import present
+
+    known = read_json(Folder(settings.data).watches, dict[str, Watch]) or {}
+    lines = [
+        printable(
+            f"{each.id}  {asked.start} to {asked.to or 'anyone'}: {' → '.join(each.names) or 'no story'}"
+        )
+        for each in known.values()
+        if (asked := each.request)
+    ]
+    listed = Watches(watches=tuple(each for each in known.values() if each.request))
+    present(listed, lines or ["Nothing is watched."], as_json=as_json)
+
+
+@with_settings(*PLACE)
+def unwatch(settings: Settings, name: Annotated[str, typer.Argument(metavar="ID")]) -> None:
+    """Remove a watch."""
+    from storyline_services.cli.output import present, say
+
+    present(_service(settings).unwatch(name), [], as_json=False)
+    say(f"Removed the watch {name}.")
+
+
+def _service(settings: Settings) -> "HttpClient":
+    from storyline_services.connect import service_of
+
+    if service := service_of(Folder(settings.data)):
+        return service
+    raise StorylineError(f"Watches need a running node, and none serves {settings.data}.")
+
+
+COMMANDS = (watch, watches, unwatch)

@@ -1,0 +1,25 @@
+"""How kernels are compiled, once, and loaded again."""
+
+from collections.abc import Callable
+from typing import Any, ParamSpec, TypeVar, cast
+
+import numba
+from numba.core.caching import FunctionCache
+from numba.core.runtime.nrt import rtsys
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+class _Cache(FunctionCache):
+    """numba's own sets up the whole compiler before it loads a kernel, which doubles a command's start."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        rtsys.initialize(target_context)
+        return self._load_overload(sig, target_context)
+
+
+def compiled(function: Callable[P, T], **options: Any) -> Callable[P, T]:
+    dispatcher: Any = numba.njit(nogil=True, error_model="numpy", **options)(function)
+    dispatcher._cache = _Cache(function)  # type: ignore[no-untyped-call]
+    return cast(Callable[P, T], dispatcher)
