@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from storyline.errors import StorylineError
-from storyline.topics.cliques import covered, post_cliques, word_cliques
+from storyline.topics.cliques import covered, post_cliques
 from storyline.topics.degpar import colour, degpar
 from storyline.topics.gdtm import gdtm, partition
 from storyline.topics.indexing import DIMENSIONS, contexts_of, indexes_of, numbered
@@ -92,9 +92,6 @@ def test_cliques_are_the_largest_coordinates_of_the_products_of_contexts(online)
     for words, clique in zip(rows, listed(post_cliques(posts, contexts, online=online)), strict=True):
         slow.read(words if online else [])
         assert_is_clique_of(clique, slow.vector(words))
-    some = np.arange(0, len(hashes), 7, dtype=np.int32)
-    for word, clique in zip(some, listed(word_cliques(contexts, some)), strict=True):
-        assert_is_clique_of(clique, slow.vectors[word].astype(float) ** 2)
 
 
 def slow_gdtm(cliques):

@@ -1,5 +1,6 @@
-"""Spells out the terms that an expansion rests on."""
+"""Spells out words, and the terms that an expansion rests on."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
@@ -11,6 +12,18 @@ from storyline.topics.expansion import Expansion
 from storyline.topics.words import spell_words
 
 _SIGILS = {Kind.HASHTAG: "#", Kind.MENTION: "@"}
+_VOTERS = 5
+
+
+def spelling_of(quoting: Quoting, word: int) -> str:
+    """In lower case, as its first post has it; or, if that is accented or styled, as most of a few do."""
+    posts, wanted = quoting.view.index.by_word.row(word), int(quoting.view.table.word_hashes[word])
+    spellings = (
+        spell_words(quoting.observation(post).post.text)[wanted].lower()
+        for post in posts[:: -(-len(posts) // _VOTERS)]
+    )
+    first = next(spellings)
+    return first if first.isascii() else Counter([first, *spellings]).most_common(1)[0][0]
 
 
 def terms_of(quoting: Quoting, expansion: Expansion) -> Iterator[Term]:
@@ -20,8 +33,7 @@ def terms_of(quoting: Quoting, expansion: Expansion) -> Iterator[Term]:
     seen = set()
     for term in np.argsort(-telling, kind="stable")[: np.count_nonzero(telling > 0)].tolist():
         if (feature := term - len(table.word_hashes)) < 0:
-            post = quoting.observation(index.by_word.row(term)[0]).post
-            text = spell_words(post.text)[int(table.word_hashes[term])].casefold()
+            text = spelling_of(quoting, term)
         else:
             post, wanted = (
                 quoting.observation(index.by_feature.row(feature)[0]).post,

@@ -1,4 +1,4 @@
-"""Posts and words as small weighted cliques, on a graph with a node for each dimension (thesis §3.2).
+"""Posts as small weighted cliques, on a graph with a node for each dimension (thesis §3.2).
 
     damping(a) = exp(-60 · a's share of all words), or 0 below 0.1
     vector     = Σ damping(a) · context(a) ⊙ damping(b) · context(b), over words at most two apart
@@ -37,12 +37,6 @@ def post_cliques(posts: Rows, contexts: Contexts, *, online: bool) -> Cliques:
     return Cliques(Rows(starts, nodes), weights)
 
 
-def word_cliques(contexts: Contexts, words: Ids) -> Cliques:
-    """The cliques of these words, each paired with itself."""
-    starts, nodes, weights = _word_cliques(contexts, words, DIMENSIONS)
-    return Cliques(Rows(starts, nodes), weights)
-
-
 @kernel
 def covered(cliques: Cliques, owners: Ids, topics: int, start: int, stop: int) -> Singles:
     """How much of each clique in a range each topic owns. `owners[low, high]` is an edge's topic, or -1."""
@@ -68,7 +62,8 @@ def _post_cliques(
     uses = np.zeros(size, np.int64)
     if not online:
         _count(posts.ids, uses)
-    starts, nodes, weights = _room(count)
+    starts, room = np.zeros(count + 1, np.int64), count * _MOST_NODES
+    nodes, weights = np.empty(room, np.int32), np.empty(room, np.float32)
     vector = np.empty(dimensions, np.float32)
     recent, dampings = np.empty(window + 1, np.int64), np.empty(window + 1, np.float32)
     for post in range(count):
@@ -98,24 +93,6 @@ def _post_cliques(
             vector, nodes[first:], weights[first:]
         )
     return starts, nodes[: starts[-1]], weights[: starts[-1]]
-
-
-@kernel
-def _word_cliques(contexts: Contexts, words: Ids, dimensions: int) -> tuple[Longs, Ids, Singles]:
-    starts, nodes, weights = _room(len(words))
-    vector, context = np.empty(dimensions, np.float32), np.empty(dimensions, np.int16)
-    for row, word in enumerate(words):
-        vector[:], context[:] = 0, 0
-        _add_terms(contexts, word, contexts.terms.starts[word], 2**31, context)
-        _add_product(vector, context, context, np.float32(1))
-        starts[row + 1] = starts[row] + _strongest(vector, nodes[starts[row] :], weights[starts[row] :])
-    return starts, nodes[: starts[-1]], weights[: starts[-1]]
-
-
-@kernel
-def _room(cliques: int) -> tuple[Longs, Ids, Singles]:
-    size = cliques * _MOST_NODES
-    return np.zeros(cliques + 1, np.int64), np.empty(size, np.int32), np.empty(size, np.float32)
 
 
 @light_kernel

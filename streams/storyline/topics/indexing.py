@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from storyline.arrays import Hashes, Ids, Longs, Rows, kernel
+from storyline.graph.numbering import Numbering
 
 DIMENSIONS = 2000
 NON_ZEROS = 8
@@ -27,9 +28,11 @@ class Contexts(NamedTuple):
 
 
 def numbered(starts: Longs, words: Hashes) -> tuple[Rows, Hashes]:
-    """The result of `hash_words` as rows of ids, and each id's hash."""
-    hashes, ids = np.unique(words, return_inverse=True)
-    return Rows(starts, ids.astype(np.int32)), hashes
+    """The result of `hash_words` as rows of ids, and each id's hash, ascending."""
+    numbering = Numbering()
+    posts = Rows(starts, numbering.number(words))
+    hashes, ranks = np.unique(numbering.since(0), return_inverse=True)
+    return posts.renamed(ranks.astype(np.int32)), hashes
 
 
 def contexts_of(posts: Rows, hashes: Hashes, *, seed: int) -> Contexts:

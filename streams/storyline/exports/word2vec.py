@@ -1,0 +1,21 @@
+"""Vectors in the text and binary formats of word2vec."""
+
+from collections.abc import Iterable
+
+from storyline.arrays import Singles
+from storyline.topics.vectors import SIZE
+
+_NUMBERS = b" ".join([b"%.6f"] * SIZE)
+
+
+def word2vec_lines(vectors: Iterable[tuple[str, Singles]], *, binary: bool) -> list[bytes]:
+    """A header, then a line a vector. Spaces end a label, so those within one become underscores."""
+    lines = [
+        b"%s %s\n"
+        % (
+            "_".join(label.split()).encode(),
+            vector.astype("<f4").tobytes() if binary else _NUMBERS % tuple(vector.tolist()),
+        )
+        for label, vector in vectors
+    ]
+    return [b"%d %d\n" % (len(lines), SIZE), *lines]

@@ -1,0 +1,79 @@
+"""A snapshot's vectors: trained when first asked for, and kept in its folder, to go away with it."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager, suppress
+from datetime import datetime
+from pathlib import Path
+from uuid import uuid4
+
+import msgspec
+
+from storyline.errors import StorylineError
+from storyline.exports.word2vec import word2vec_lines
+from storyline.packing import pack, unpack
+from storyline.store.folder import Folder
+from storyline.store.snapshots import load_snapshot
+from storyline.store.state import StateReader
+from storyline.stories.directory import Directory
+from storyline.stories.messages import Refusal, SnapshotInfo
+from storyline.stories.quoting import Quoting
+from storyline.stories.similar import Similar, SimilarQuery, Vectors, labelled, similar_to, vectors_of
+from storyline.stories.view import view_of
+
+_FORMAT = 1  # of the file and of the models
+
+
+class SnapshotVectors:
+    """Of the folder's newest snapshot, which may be removed once this is open. `waiting` wraps training."""
+
+    def __init__(
+        self, folder: Folder, model: str, waiting: Callable[[], AbstractContextManager[object]]
+    ) -> None:
+        built = folder.newest()
+        if built is None:
+            raise StorylineError("There is no snapshot yet: publish some posts first.")
+        place = folder.snapshots / str(built.id)
+        posts, snapshot = StateReader(place / "posts"), load_snapshot(folder, built)
+        self._info, self._directory = (
+            SnapshotInfo(built.id, built.built, built.posts),
+            Directory(snapshot.listing),
+        )
+        self._quoting = Quoting(view_of(snapshot), self._directory, posts.post)
+        path = place / f"vectors-{model}-{_FORMAT}"
+        vectors = _read(path, built.built)
+        if vectors is None:
+            with waiting():
+                vectors = vectors_of(snapshot.table, model)
+            _keep(path, pack((built.built, vectors)))
+        self._vectors = vectors
+
+    def similar(self, query: SimilarQuery) -> Similar:
+        try:
+            found = similar_to(self._quoting, self._directory, self._vectors, query)
+        except Refusal as refusal:
+            found = Similar(status=refusal.status, message=refusal.message, suggestions=refusal.suggestions)
+        return msgspec.structs.replace(found, snapshot=self._info)
+
+    def word2vec(self, *, binary: bool) -> list[bytes]:
+        """The lines of a file in word2vec's format."""
+        return word2vec_lines(labelled(self._quoting, self._vectors), binary=binary)
+
+
+def _read(path: Path, built: datetime) -> Vectors | None:
+    """None if the file is missing, was cut short, or is of an earlier snapshot with this number."""
+    try:
+        of, vectors = unpack(path.read_bytes(), tuple[datetime, Vectors])
+    except (OSError, msgspec.DecodeError):
+        return None
+    return vectors if of == built else None
+
+
+def _keep(path: Path, data: bytes) -> None:
+    """Whole or not at all. In a folder that is read-only, full or gone, the next call trains again."""
+    draft = path.with_name(f".{uuid4().hex}")
+    with suppress(OSError):
+        try:
+            draft.write_bytes(data)
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)

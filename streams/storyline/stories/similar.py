@@ -1,0 +1,142 @@
+"""The words and entities that are used like a given one."""
+
+from collections.abc import Callable, Iterator
+from typing import Annotated, NamedTuple
+
+import numpy as np
+from msgspec import Meta, Struct, field
+
+from storyline.arrays import Ids, Rows, Singles
+from storyline.graph.table import PostTable
+from storyline.stories.directory import Directory
+from storyline.stories.messages import EntityInfo, Outcome, Refusal, Text
+from storyline.stories.quoting import Quoting
+from storyline.stories.snapshot import words_in
+from storyline.stories.terms import spelling_of
+from storyline.topics.relegraph import relegraph_vectors
+from storyline.topics.vectors import LEAST_USES, SIZE, frequent, group_vectors, ppmi_vectors, unit
+
+MODELS = ("ppmi", "relegraph")
+
+_SUGGESTIONS = 5
+_DOUBT = 5  # posts; without it the rarest, whose vectors are the noisiest, would fill every list
+
+
+class SimilarQuery(Struct, frozen=True):
+    text: Text
+    limit: Annotated[int, Meta(ge=1, le=1000)] = 10
+
+
+class NearWord(Struct, frozen=True):
+    text: str
+    score: float
+    posts: int
+
+
+class NearEntity(Struct, frozen=True):
+    entity: EntityInfo
+    score: float
+
+
+class Similar(Outcome, frozen=True, kw_only=True):
+    entity: EntityInfo | None = None  # if the text was read as one
+    words: list[NearWord] = field(default_factory=list)
+    entities: list[NearEntity] = field(default_factory=list)
+
+
+class Space(NamedTuple):
+    """Those that have a vector, ascending, and their vectors."""
+
+    ids: Ids
+    values: Singles  # flat, as arrays are stored
+
+    @property
+    def vectors(self) -> Singles:
+        return self.values.reshape(-1, SIZE)
+
+
+class Vectors(NamedTuple):
+    words: Space
+    entities: Space
+
+
+def vectors_of(table: PostTable, model: str) -> Vectors:
+    """Posts with the same words count once. An entity lies where the words of its posts do."""
+    sums = np.concatenate([np.zeros(1, np.uint64), table.word_hashes[table.words.ids].cumsum()])
+    originals = np.sort(np.unique(np.diff(sums[table.words.starts]), return_index=True)[1])
+    posts, members = table.words.take(originals), table.members.take(originals)
+    words, entities = frequent(posts), frequent(members)
+    if model == "ppmi":
+        vectors = ppmi_vectors(posts, words, seed=0)
+    else:
+        vectors = relegraph_vectors(posts, table.word_hashes, words, seed=0)
+    groups = members.transposed(table.entity_count).take(entities)
+    return Vectors(_space(words, vectors), _space(entities, group_vectors(groups, posts, words, vectors)))
+
+
+def similar_to(quoting: Quoting, directory: Directory, vectors: Vectors, query: SimilarQuery) -> Similar:
+    """Raises `Refusal` if the text has no vector."""
+    entity, words = _meaning(quoting, directory, vectors, query.text)
+    space, own = (vectors.entities, entity) if entity else (vectors.words, words)
+    wanted, index = unit(unit(space.vectors[space.ids.searchsorted(own)]).sum(axis=0)), quoting.view.index
+    return Similar(
+        entity=quoting.describe(entity[0]) if entity else None,
+        words=[
+            NearWord(spelling_of(quoting, word), score, len(index.by_word.row(word)))
+            for word, score in _nearest(vectors.words, index.by_word, wanted, words, query.limit)
+        ],
+        entities=[
+            NearEntity(quoting.describe(other), score)
+            for other, score in _nearest(vectors.entities, index.by_entity, wanted, entity, query.limit)
+        ],
+    )
+
+
+def labelled(quoting: Quoting, vectors: Vectors) -> Iterator[tuple[str, Singles]]:
+    """Words by their spelling, then entities as `entity:ID`; of each, those in the most posts first."""
+    index = quoting.view.index
+
+    def ranked(space: Space, posts: Rows, label: Callable[[int], str]) -> Iterator[tuple[str, Singles]]:
+        for row in np.argsort(-posts.lengths[space.ids], kind="stable"):
+            yield label(int(space.ids[row])), space.vectors[row]
+
+    yield from ranked(vectors.words, index.by_word, lambda word: spelling_of(quoting, word))
+    yield from ranked(vectors.entities, index.by_entity, lambda each: f"entity:{quoting.entity(each).id}")
+
+
+def _space(ids: Ids, vectors: Singles) -> Space:
+    placed = vectors.any(axis=1)
+    return Space(ids[placed], vectors[placed].ravel())
+
+
+def _nearest(space: Space, by: Rows, wanted: Singles, own: list[int], limit: int) -> list[tuple[int, float]]:
+    """The score is the cosine times posts / (posts + 5)."""
+    posts = by.lengths[space.ids]
+    scores = (unit(space.vectors) @ wanted * posts / (posts + _DOUBT)).round(4) * ~np.isin(space.ids, own)
+    best = np.argsort(-scores, kind="stable")[:limit]
+    return [(int(space.ids[row]), float(scores[row])) for row in best if scores[row] > 0]
+
+
+def _meaning(
+    quoting: Quoting, directory: Directory, vectors: Vectors, text: str
+) -> tuple[list[int], list[int]]:
+    """The entity that the text names, if it is read as one, and its words. One word is first a word."""
+    words = words_in(quoting.view.table, [text]).ids.tolist()
+    known = bool(words) and "@" not in text and bool(np.isin(words, vectors.words.ids).all())
+    named = [] if known and len(words) == 1 else directory.named(text)
+    placed = [entity for entity in named if entity in vectors.entities.ids]
+    if len(placed) > 1:
+        raise Refusal(
+            "ambiguous_entity", f"{text!r} could be several entities.", tuple(map(quoting.describe, placed))
+        )
+    if placed or (known and not named):
+        return placed, words
+    if named or (words and min(words) >= 0 and "@" not in text):
+        raise Refusal(
+            "bad_request",
+            f"{text!r} is too rare to compare: that takes {LEAST_USES} uses in different texts.",
+        )
+    close = [entity for entity in directory.resembling(text, _SUGGESTIONS) if entity in vectors.entities.ids]
+    raise Refusal(
+        "unknown_entity", f"No post has {text!r} as a word or a name.", tuple(map(quoting.describe, close))
+    )

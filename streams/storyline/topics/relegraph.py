@@ -1,0 +1,32 @@
+"""ReLeGraph (thesis §3.3): a word's vector is its distribution over DeGPar's topics.
+
+Each use of a word adds the shares that the topics own of that post's clique. The vector is the root of the
+word's distribution less the root of all posts', so that topics that are everywhere count for nothing.
+"""
+
+import numpy as np
+
+from storyline.arrays import Hashes, Ids, Rows, Singles, on_all_cores
+from storyline.topics.cliques import covered, post_cliques
+from storyline.topics.degpar import colour
+from storyline.topics.indexing import contexts_of
+from storyline.topics.vectors import SIZE, unit, uses_of
+
+_POSTS_AT_ONCE = 65_536
+
+
+def relegraph_vectors(posts: Rows, hashes: Hashes, words: Ids, *, seed: int) -> Singles:
+    """A vector for each of `words`: of length 1, or 0 if none of its posts has a clique."""
+    cliques = post_cliques(posts, contexts_of(posts, hashes, seed=seed), online=True)
+    owners, uses = colour(cliques, SIZE), uses_of(posts, words)
+
+    def summed(start: int, stop: int) -> Singles:
+        shares = _shares(covered(cliques, owners, SIZE, start, stop))
+        return np.vstack([uses[start:stop].T @ shares, shares.sum(axis=0)])
+
+    roots = np.sqrt(_shares(np.sum(on_all_cores(summed, posts.height, step=_POSTS_AT_ONCE), axis=0)))
+    return unit((roots[:-1] - roots[-1]) * roots[:-1].any(axis=1, keepdims=True))
+
+
+def _shares(weights: Singles) -> Singles:
+    return np.asarray(weights / weights.sum(axis=1, keepdims=True).clip(1e-9))
