@@ -10,6 +10,7 @@ import multiprocessing
 import socket
 import time
 from contextlib import closing, contextmanager
+from itertools import product
 from urllib.parse import urlencode
 
 import numpy as np
@@ -23,8 +24,9 @@ from storyline_services.answering import Answering
 from storyline_services.api import http_app
 from tests.benchmarks.corpora import folder_of, parser_for, print_table, random_pairs
 
+HOST = "Host: localhost\r\n"
 ROUNDS = 1000
-WARM_UP = 30
+TURN = 50  # the first only warms up
 TARGETS = {"Empty request": "", "Suggestions": "3×", "`strongest` story": "5×", "Default reply": "20×"}
 
 
@@ -58,14 +60,12 @@ def connection_to(folder):
 
 
 def get(path, **query):
-    return f"GET {path}?{urlencode(query)} HTTP/1.1\r\nHost: localhost\r\n\r\n".encode()
+    return f"GET {path}?{urlencode(query)} HTTP/1.1\r\n{HOST}\r\n".encode()
 
 
 def story(start, end, **fields):
     body = json.dumps({"from": start, "to": end, **fields})
-    return (
-        f"POST /api/stories HTTP/1.1\r\nHost: localhost\r\nContent-Length: {len(body)}\r\n\r\n{body}".encode()
-    )
+    return f"POST /api/stories HTTP/1.1\r\n{HOST}Content-Length: {len(body)}\r\n\r\n{body}".encode()
 
 
 def exchange(connection, request):
@@ -82,11 +82,15 @@ def exchange(connection, request):
 
 
 def measure(connection):
-    """Seconds by round and kind, at first and again. The kinds take turns, so that a busy moment slows them all."""
+    """Seconds by round and kind, at first and again.
+
+    The kinds take turns, so that a busy moment slows them all. A turn is many requests, because an empty
+    one straight after a story is slower than it need be.
+    """
     entities = json.loads(exchange(connection, get("/api/entities", limit=1_000_000))[1])["entities"]
     names = {entity["id"]: entity["name"] for entity in entities if entity["posts"] >= FEW_POSTS}
     random, ids, rounds = np.random.default_rng(0), np.array(list(names)), []
-    for _ in range(WARM_UP + ROUNDS):
+    for _ in range(TURN + ROUNDS):
         typed, strongest, default = random_pairs(random, ids, 3)
         name = names[typed[0]]
         rounds.append(
@@ -97,11 +101,11 @@ def measure(connection):
                 story(*default),
             ]
         )
-    first, again = [], []
-    for requests in rounds:
-        for seconds in (first, again):
-            seconds.append([exchange(connection, each)[0] for each in requests])
-    return np.array(first[WARM_UP:]), np.array(again[WARM_UP:])
+    seconds = np.empty((2, len(rounds), len(TARGETS)))
+    for start, again, kind in product(range(0, len(rounds), TURN), range(2), range(len(TARGETS))):
+        for at in range(start, start + TURN):
+            seconds[again, at, kind] = exchange(connection, rounds[at][kind])[0]
+    return seconds[:, TURN:]
 
 
 def main():
