@@ -92,7 +92,7 @@ class Storm:
         for _ in range(_REQUESTS_PER_FAULT // 2):
             key = b"%d" % len(self._asked)
             self._asked.add(key)
-            self._producer.produce("story-requests", b'{"from": "N0", "to": "N1"}', key)
+            self._producer.produce("story-requests", b'{"from": "Name0", "to": "Name9"}', key)
         if self._port:
             for record in records:
                 self._producer.produce("tweets", record)

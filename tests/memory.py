@@ -21,6 +21,7 @@ from storyline.stories.messages import Request, SnapshotInfo
 from storyline.stories.snapshot import snapshot_of
 from storyline.stories.teller import Teller
 from storyline.tallies import Tallies
+from storyline.topics import streaming
 
 NOW_MS = 1_800_000_000_000  # January 2027
 
@@ -42,17 +43,21 @@ class Memory:
     def __init__(self, *batches, window=None):
         self.window = Window(NOW_MS, width_of(window))
         self.segments, self.bodies, self.tallies, self.digest = [], {}, Tallies(), 0
+        self.topic_memory = streaming.Memory()
         self.restart()
         for records in batches:
             self.add(batch_of(records))
 
     def restart(self):
-        self._ledger = Ledger(self.segments, lambda slots: [self.post(slot) for slot in slots.tolist()])
+        self._ledger = Ledger(
+            self.segments, lambda slots: [self.post(slot) for slot in slots.tolist()], self.topic_memory
+        )
 
     def add(self, batch, after=-1, now_ms=NOW_MS):
         self.window = Window(now_ms, self.window.width_ms)
         change = self._ledger.apply(batch, after=after, window=self.window)
         self.tallies, self.digest = self.tallies + change.tallies, (self.digest + change.digest) % 2**64
+        self.topic_memory = change.topic_memory or self.topic_memory
         if segment := change.segment:
             self.segments.append(segment)
             self.bodies.update(zip(segment.slots.tolist(), change.bodies, strict=True))

@@ -40,7 +40,7 @@ def test_a_new_node_needs_the_whole_log_or_a_backup_and_the_tail(real, tmp_path)
         assert "no longer reaches back to offset 0" in second.command("run", code=1).stderr
         assert "Restored 200 posts" in second.command("restore", backups).stderr
         with second.running() as service:
-            ask = {"from": POSTS[0]["names"][0], "to": POSTS[-1]["names"][0], "alternatives": 3}
+            ask = {"from": "Name3", "to": "Name30", "alternatives": 3}
             while (reply := service.http.post("/api/stories", json=ask).json())["status"] == "not_ready":
                 assert "catching up" in reply["message"]
             assert service.is_ready()

@@ -12,7 +12,7 @@ from storyline.entities.profiles import Profiles
 from storyline.graph.counts import count
 from storyline.graph.pages import latest_pages
 from storyline.graph.retention import Horizon
-from storyline.graph.segments import Copies, Segment, Stamps, Vocabulary, positions_of
+from storyline.graph.segments import Copies, Segment, Stamps, Topics, Vocabulary, positions_of
 
 T = TypeVar("T")
 
@@ -54,6 +54,7 @@ def compacted(history: Segment, forgetting: Horizon | None = None) -> Compacted:
     )
     last_copy = positions_of(history.copies.slots, size)[kept_slots]
     copies, last_copy = history.copies, last_copy[last_copy >= 0]
+    topical = row_of_slot[history.topics.slots] >= 0
     kept = (kept_slots, kept_names, kept_features, kept_words)
     names, features = names.renamed(name_ids), features.renamed(feature_ids)
     segment = replace(
@@ -74,6 +75,7 @@ def compacted(history: Segment, forgetting: Horizon | None = None) -> Compacted:
         reposts=slot_ids[reposts >> 32].astype(np.int64) << 32 | name_ids[reposts & 0xFFFFFFFF],
         expired=NO_IDS,
         stamps=Stamps(slot_ids[kept_slots], stamps[kept_slots]),
+        topics=Topics(slot_ids[history.topics.slots[topical]], history.topics.ids[topical]),
     )
     return Compacted(segment, live)
 

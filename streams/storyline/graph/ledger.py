@@ -5,6 +5,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 from msgspec import msgpack
+from msgspec.structs import replace
 from xxhash import xxh3_64_intdigest
 
 from storyline.arrays import NO_IDS, Hashes, Ids, Longs, Mask, Rows, distinct, run_starts
@@ -14,7 +15,9 @@ from storyline.graph.observations import Batch, Coded, Columns, Observation, Rej
 from storyline.graph.retention import Horizon, Window, horizon_of, is_dated, newest_of
 from storyline.graph.segments import Copies, Stamps, Vocabulary, positions_of
 from storyline.graph.segments import Segment as Segment
+from storyline.graph.topical import TopicQueue
 from storyline.tallies import Tallies
+from storyline.topics.streaming import Memory
 
 T = TypeVar("T")
 
@@ -29,6 +32,7 @@ class Change(NamedTuple):
     tallies: Tallies
     digest: int  # to add, modulo 2⁶⁴
     traces: bool  # whether the store now holds something of a deleted post
+    topic_memory: Memory | None  # if it changed
 
 
 class Ledger:
@@ -37,9 +41,11 @@ class Ledger:
     The digest is Σ hash(name) · hash(feature) · count, where a post's key is its tweet feature.
     """
 
-    def __init__(self, history: Iterable[Segment], read: Callable[[Ids], list[Observation]]) -> None:
+    def __init__(
+        self, history: Iterable[Segment], read: Callable[[Ids], list[Observation]], topic_memory: Memory
+    ) -> None:
         """`read` gives the stored posts of some slots; each change must be stored before the next."""
-        self._read = read
+        self._read, self._topics = read, TopicQueue(topic_memory)
         self._numberings = self._keys, self._names, self._features, self._words = [
             Numbering() for _ in range(4)
         ]
@@ -59,6 +65,7 @@ class Ledger:
             self._news([*segment.profiles, *segment.follows])
             self._stamps[segment.stamps.slots] = segment.stamps.stamps
             self._keys.forget(segment.expired)
+            self._topics.note(segment)
         self._newest = newest_of(np.flatnonzero(self._ranks != _UNSEEN).astype(np.int32), self._stamps)
 
     def horizon(self, window: Window) -> Horizon | None:
@@ -136,6 +143,8 @@ class Ledger:
             stamps=Stamps(touched, self._stamps[touched]),
         )
         self._keys.forget(expired)
+        self._topics.note(segment)
+        segment = replace(segment, topics=self._topics.advance(self._words.hashes))
         kept = len(profiles) + len(follows) + len(pages.links) + len(corrections)
         changed = any(map(len, (*vocabulary, touched, expired, reposts, pages.links)))
         changed |= bool(segment.profiles or segment.follows or corrections)
@@ -149,8 +158,9 @@ class Ledger:
             expired=len(expired),
         )
         bodies = [posts.bodies[row] for row in added.tolist()]
+        memory = self._topics.memory if len(segment.topics.slots) else None
         traces = tallies.deleted > 0 or (changed and was_deleted)
-        return Change(segment if changed else None, bodies, rejected, tallies, digest, traces)
+        return Change(segment if changed else None, bodies, rejected, tallies, digest, traces, memory)
 
     def _better_copies(self, posts: Columns, slots: Ids, rows: Longs) -> Longs:
         """The rows that beat every other copy of their post, in this batch or before it."""

@@ -40,6 +40,11 @@ class Stamps(NamedTuple):
     stamps: Longs
 
 
+class Topics(NamedTuple):
+    slots: Ids = NO_IDS
+    ids: Longs = np.empty(0, np.int64)
+
+
 class Segment(Struct, frozen=True):
     """A change to the corpus. A slot's last row holds, unless the slot is deleted."""
 
@@ -62,6 +67,7 @@ class Segment(Struct, frozen=True):
     corrections: list[Correction]
     expired: Ids = NO_IDS  # those of `deleted` whose keys are free to come again, in a new slot
     stamps: Stamps = Stamps(NO_IDS, np.empty(0, np.int64))
+    topics: Topics = Topics()  # that became final
 
     def live_rows(self) -> Longs:
         """The row that holds for each slot, or -1. Only for a segment that has the whole history."""
@@ -98,6 +104,7 @@ def merged(segments: Sequence[Segment]) -> Segment:
         corrections=list(chain.from_iterable(each.corrections for each in segments)),
         expired=joined((each.expired for each in segments), np.int32),
         stamps=_stacked([each.stamps for each in segments]),
+        topics=_stacked([each.topics for each in segments]),
     )
 
 

@@ -4,7 +4,7 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Iterable
-from contextlib import closing
+from contextlib import closing, suppress
 from itertools import islice
 
 import msgspec
@@ -21,6 +21,7 @@ from storyline.graph.segments import merged
 from storyline.kafka.cluster import Cluster
 from storyline.packing import unpack
 from storyline.processors.handover import Handover
+from storyline.processors.pace import Pace
 from storyline.settings import Settings, width_of
 from storyline.store.backups import serve_backups
 from storyline.store.folder import EMBEDDED, Folder, Progress, write_json
@@ -45,7 +46,7 @@ class Counter:
         except StorylineError:
             self.close()
             raise
-        self._ledger = Ledger(self.state.segments(), self.state.posts)
+        self._ledger = Ledger(self.state.segments(), self.state.posts, self.state.topic_memory())
         list_rejected(folder, self.state)
         write_json(folder.watches, self.state.watches())
         self._tidy()  # which a crash may have cut short
@@ -82,7 +83,8 @@ class Counter:
                 progress, forgot_at=_passed_over(before), first_rejected=max(before.posts.rejected - SPARE, 0)
             )
         self.state.rewrite(result, progress)
-        self.progress, self._ledger = progress, Ledger([result.segment], self.state.posts)
+        self.progress = progress
+        self._ledger = Ledger([result.segment], self.state.posts, self.state.topic_memory())
         if progress.first_rejected != before.first_rejected:
             list_rejected(self._folder, self.state)
         self._report()
@@ -138,14 +140,23 @@ def count(settings: Settings, cluster: Cluster, stop: threading.Event, pace: Cal
         closing(cluster.consumer("count")) as consumer,
     ):
         consumer.assign([TopicPartition(cluster.topics.observations, 0, counter.progress.offset + 1)])
-        handover = Handover(settings, counter)
+        handover, backlog_end = Handover(settings, counter), _end_of_log(cluster, stop)
         while not stop.is_set():
             message = consumer.poll(0.02)
             if message is not None and (batch := _batch_in(message, cluster, counter.progress)):
                 counter.add(batch, message.offset() or 0, message.timestamp()[1])
                 handover.saw(len(batch.post_offsets))
-            handover.consider(pace())
+            handover.consider(pace() if counter.progress.offset >= backlog_end else Pace.HOLD)
             serve_backups(folder, counter.state)
+
+
+def _end_of_log(cluster: Cluster, stop: threading.Event) -> int:
+    """Waits for Kafka if it is away."""
+    admin = cluster.admin()
+    while not stop.is_set():
+        with suppress(StorylineError):
+            return cluster.last_offsets(admin)[1]
+    return -1
 
 
 def list_rejected(folder: Folder, state: State) -> None:

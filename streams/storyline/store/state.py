@@ -19,10 +19,12 @@ from storyline.packing import pack, unpack
 from storyline.store.disk import disk_errors, load_table, sync
 from storyline.store.folder import Progress
 from storyline.stories.watches import Watch
+from storyline.topics.streaming import Memory
 
 FORMAT = 1
 
 _FORMAT_KEY, _PROGRESS_KEY, _WATCHES_KEY = b"format", b"progress", b"watches"
+_TOPICS_KEY = b"topics"
 _POST, _REJECTED, _SEGMENT = (ord(prefix) << 56 for prefix in "PRS")  # a key is one of these plus a number
 _POSTS_AT_ONCE = 10_000
 
@@ -50,6 +52,10 @@ class StateReader:
 
     def watches(self) -> dict[str, Watch]:
         return msgspec.json.decode(self._db.get(_WATCHES_KEY) or b"{}", type=dict[str, Watch])
+
+    def topic_memory(self) -> Memory:
+        stored = self._db.get(_TOPICS_KEY)
+        return unpack(stored, Memory) if stored else Memory()
 
     def post(self, slot: int) -> Observation:
         return read_observation(cast(bytes, self._db[(_POST + slot).to_bytes(8)]))
@@ -91,6 +97,8 @@ class State(StateReader):
             for slot in segment.deleted.tolist():
                 batch.delete((_POST + slot).to_bytes(8))
             batch.put((_SEGMENT + progress.revision - 1).to_bytes(8), pack(segment))
+        if change and change.topic_memory:
+            batch.put(_TOPICS_KEY, pack(change.topic_memory))
         rejections = change.rejected if change else []
         for number, rejected in enumerate(rejections, progress.posts.rejected - len(rejections)):
             batch.put((_REJECTED + number).to_bytes(8), pack(rejected))
@@ -105,7 +113,8 @@ class State(StateReader):
                 load_table(db, self._rewritten(compacted, progress), _options())
                 batch = WriteBatch(raw_mode=True)
                 batch.put((_SEGMENT + progress.base).to_bytes(8), pack(compacted.segment))
-                batch.put(_WATCHES_KEY, msgspec.json.encode(self.watches()))
+                for key in (_TOPICS_KEY, _WATCHES_KEY):
+                    batch.put(key, self._db.get(key) or b"")
                 self._commit(db, batch, progress)
                 db.flush()
                 db.close()
