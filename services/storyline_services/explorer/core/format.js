@@ -3,6 +3,7 @@
 export const count = d3.format(",");
 export const plural = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
 export const day = (time) => d3.utcFormat("%-d %b %Y")(new Date(time));
+export const clock = (time) => d3.utcFormat("%-d %b, %H:%M")(new Date(time));
 export const minute = (time) => d3.utcFormat("%-d %b %Y, %H:%M")(new Date(time));
 
 /** The shortest way to write an instant in a request. */

@@ -16,7 +16,7 @@ export function drawHistogram(element, { edges, counts, width, height, below = 0
     .attr("width", Math.max(width / counts.length - 1, 1));
   const bars = columns(svg.append("g").attr("class", "bars"), counts)
     .attr("y", (posts) => height - tall(posts)).attr("height", tall);
-  const ticks = x.ticks(Math.max(width / TICK_SPACING, 4)).filter((tick) => x(tick) > 22 && x(tick) < width - 22);
+  const ticks = x.ticks(Math.max(width / TICK_SPACING, 4)).filter((tick) => x(tick) > 40 && x(tick) < width - 22);
   svg.append("g").attr("class", "axis").attr("transform", `translate(0, ${height + below})`)
     .call(d3.axisBottom(x).tickValues(ticks).tickFormat(tickLabel).tickSize(3).tickSizeOuter(0))
     .attr("font-family", null);
@@ -24,8 +24,9 @@ export function drawHistogram(element, { edges, counts, width, height, below = 0
   return { svg, x, times, bars, columns };
 }
 
-function tickLabel(time) {
-  if (d3.utcDay(time) < time) return d3.utcFormat("%H:%M")(time);
-  if (d3.utcMonth(time) < time) return d3.utcFormat("%-d %b")(time);
-  return d3.utcFormat(d3.utcYear(time) < time ? "%b" : "%Y")(time);
+/** The first says the day or year too. */
+function tickLabel(time, at) {
+  if (d3.utcDay(time) < time) return d3.utcFormat(at ? "%H:%M" : "%-d %b, %H:%M")(time);
+  if (d3.utcMonth(time) < time) return d3.utcFormat(at ? "%-d %b" : "%-d %b %Y")(time);
+  return d3.utcFormat(d3.utcYear(time) < time ? (at ? "%b" : "%b %Y") : "%Y")(time);
 }

@@ -42,14 +42,15 @@ function actions(entity, ends) {
     button(".small", "Stories from here", () => askAnew(entity.id)),
     start && !isAmong(ends, entity) && button(".small", `Connect to ${start.name}`, () => askAnew(start.id, entity.id)),
     viaButton(entity, ends),
-    start && !isAmong(ends, entity) && button(".small", "Avoid", () => addTo("avoid", entity.id)),
+    start && !isStop(ends, entity) && button(".small", "Avoid", () => addTo("avoid", entity.id)),
     button(".small", "Read posts", () => openPanel(postsOf([entity]))));
 }
 
 const isAmong = (ends, entity) => ends.some((end) => end.id === entity.id);
+const isStop = (ends, entity) => isAmong(ends, entity) || question().via?.includes(entity.id);
 
 function viaButton(entity, ends) {
-  const possible = ends.length === 2 && !isAmong(ends, entity) && !question().via?.includes(entity.id);
+  const possible = ends.length === 2 && !isStop(ends, entity);
   return possible && button(".small", "Go via", () => addTo("via", entity.id), { "aria-label": `Go via ${entity.name}` });
 }
 
@@ -66,16 +67,21 @@ function neighbourList(neighbours, ends) {
     ends.length === 2 && h("span.action", null, viaButton(entity, ends)))));
 }
 
-/** Each layer at which the cluster grows, with the best known of those who have joined. */
+/** Each layer at which the cluster has doubled, and the top one, with the best known of those who have joined. */
 function clusterList(entity, clusters) {
   const seen = new Set([entity.id]);
-  const growing = clusters.filter(({ size }, at) => size > (clusters[at - 1]?.size ?? 1));
+  const whole = clusters.at(-1).size;
+  const growing = [];
+  for (const cluster of clusters) {
+    const before = growing.at(-1)?.size ?? 1;
+    if (cluster.size > before && cluster.size >= Math.min(2 * before, whole)) growing.push(cluster);
+  }
   return h("ol.clusters", null, growing.map(({ layer, size, members }) => {
     const joined = members.filter(({ id }) => !seen.has(id));
     members.forEach(({ id }) => seen.add(id));
     return h("li", null,
       h("span.muted", null, `Layer ${layer}`),
-      meter(Math.log(size) / Math.log(growing.at(-1).size)),
+      meter(Math.log(size) / Math.log(whole)),
       h("span", null, `${count(size)} entities`),
       joined.length > 0 && h("span.row", null, joined.slice(0, MEMBERS_SHOWN).map((each) => entityButton(".link", each))));
   }));

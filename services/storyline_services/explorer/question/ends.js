@@ -7,8 +7,8 @@ import { iconButton } from "../core/icons.js";
 import { nameBox } from "./names.js";
 
 export function endsForm() {
-  const from = nameBox("From", "A person, organisation or @account", () => (to.value() ? submit() : to.input.focus()));
-  const to = nameBox("To", "Another, or leave empty to see leads", () => submit());
+  const from = nameBox("From", "A name or an @account", () => (to.value() ? submit() : to.input.focus()));
+  const to = nameBox("To", "Another, or none for leads", () => submit());
   const boxes = [from, to];
 
   function submit(event) {

@@ -13,11 +13,11 @@ export function shareButtons(title) {
     button(".quiet", label, () => save(`${title}.${format}`, send(`exports/story?format=${format}`, question()))));
   const close = () => (menu.open = false);
   const menu = h("details.menu", {
-    onfocusout: (event) => event.relatedTarget && !menu.contains(event.relatedTarget) && close(),
+    onfocusout: (event) => menu.contains(event.relatedTarget) || close(),
     onkeydown: (event) => event.key === "Escape" && close(),
   },
     h("summary.button", null, "Export"),
-    h("div.card", { onclick: close }, story, h("p.muted", null, "The whole graph, for Gephi"), graphButtons(".quiet")));
+    h("div.card", { tabindex: -1, onclick: close }, story, h("p.muted", null, "The whole graph, for Gephi"), graphButtons(".quiet")));
   // Browsers have a clipboard only on loopback and HTTPS.
   return h("div.row", null, isSecureContext && button("", "Copy link", copyLink), menu);
 }

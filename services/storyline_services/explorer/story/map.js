@@ -5,7 +5,7 @@
 //                   (E)──[link]──(D)─╯
 
 import { fill, h, onWidth } from "../core/dom.js";
-import { day, plural } from "../core/format.js";
+import { clock, day, plural } from "../core/format.js";
 import { icon } from "../core/icons.js";
 import { avatar, entityButton } from "./entity.js";
 import { hopButton, marksOf } from "./hop.js";
@@ -24,14 +24,16 @@ export function storyMap(entities, hops) {
 function draw(map, width, entities, hops) {
   const { places, column } = layOut(entities.length, width);
   const links = d3.pairs(places, (from, to) => link(from, to, column));
-  const height = places.at(-1).y + 72;
+  const height = places.at(-1).y + 80;
   const svg = d3.create("svg").attr("width", width).attr("height", height).attr("aria-hidden", true);
   svg.selectAll("path").data(hops).join("path")
     .attr("class", (hop) => marksOf(hop).replaceAll(".", " "))
     .attr("d", (_, at) => links[at].path);
+  const times = hops.map((hop) => hop.quote?.time).filter(Boolean);
+  const when = times.length > 1 && new Set(times.map(day)).size === 1 ? clock : day;
   fill(map, svg.node(), entities.map((entity, at) => [
     placed(entityButton(".node", entity, [avatar(entity), h("b", null, entity.name)]), places[at], column - 28),
-    hops[at] && placed(junction(hops[at]), links[at], links[at].room),
+    hops[at] && placed(junction(hops[at], when), links[at], links[at].room),
   ]));
 }
 
@@ -63,13 +65,13 @@ function link(from, to, column) {
   return { path: String(path), x: bend ?? (from.x + to.x) / 2, y: from.y + (to.y - from.y) * 0.68, room };
 }
 
-function junction(hop) {
+function junction(hop, when) {
   const { kind, value, count } = hop.lead;
   const counted = { tweet: "post", repost: "repost", follower: "follower" }[kind];
   const label = counted ? plural(count, counted) : kind === "place" ? (hop.lead.town ?? kind) : value;
   const content = [
     h("span.pill", null, icon(kind), h("span", null, label)),
-    hop.weakest ? h("small", null, "weakest link") : hop.quote?.time && h("small", null, day(hop.quote.time)),
+    hop.weakest ? h("small", null, "weakest link") : hop.quote?.time && h("small", null, when(hop.quote.time)),
   ];
   return hopButton(`.junction${marksOf(hop)}`, hop, content, { "aria-label": `Evidence: ${hop.relation}`, title: hop.relation });
 }
