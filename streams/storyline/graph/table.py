@@ -14,6 +14,7 @@ from storyline.graph.features import KIND_BITS, Kind
 from storyline.graph.followers import Follows
 from storyline.graph.pages import PageNames
 from storyline.graph.whereabouts import Whereabouts
+from storyline.places.inferences import Inferences
 
 
 class Part(IntFlag):
@@ -52,12 +53,14 @@ class PostTable(NamedTuple):
     feature_hashes: Hashes  # ascending
     word_hashes: Hashes  # ascending
     entity_count: int
+    inferences: Inferences | None = None  # None if inference is off
 
     def take(self, posts: Ids) -> "PostTable":
         """Only these posts, given ascending. Entities, features and words keep their numbers."""
         starts, positions = self.members.locate(posts)
         reposts, pages, where = self.reposts, self.pages, self.whereabouts
-        located, spots, by_profile = _among(posts, where.posts, where.spots, where.by_profile)
+        located, spots, sources = _among(posts, where.posts, where.spots, where.sources)
+        tagged, tagged_cells = _among(posts, where.tagged, where.tagged_cells)
         return self._replace(
             slots=self.slots[posts],
             keys=self.keys[posts],
@@ -70,7 +73,9 @@ class PostTable(NamedTuple):
             words=self.words.take(posts),
             reposts=Reposts(*_among(posts, *reposts)),
             pages=PageNames(*_among(posts, *pages)),
-            whereabouts=where._replace(posts=located, spots=spots, by_profile=by_profile),
+            whereabouts=where._replace(
+                posts=located, spots=spots, sources=sources, tagged=tagged, tagged_cells=tagged_cells
+            ),
         )
 
     def with_entity(self, posts: Ids) -> "PostTable":

@@ -1,15 +1,18 @@
 """The place feature: an MGRS cell and a day (§IV-A)."""
 
 from collections.abc import Callable, Mapping
+from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
 
-from storyline.arrays import Bytes, Floats, Ids, Longs
+from storyline.arrays import NO_IDS, Bytes, Floats, Ids, Longs
 from storyline.graph.observations import NO_TIME
 from storyline.places.locating import Cell
 from storyline.posts.records import Place
 from storyline.posts.times import DAY_MS
+
+_INFERRED_WEIGHT = 0.5  # of all the inferred posts of one spot together, where a geotagged post has 1
 
 
 class Locating(NamedTuple):
@@ -20,39 +23,82 @@ class Locating(NamedTuple):
 NOWHERE = Locating(lambda _: None, 0.0)
 
 
+class Source(IntEnum):
+    """What gives a post its place. The numbers are stored."""
+
+    OWN = 0
+    PROFILE = 1
+    INFERRED = 2
+
+
 class Whereabouts(NamedTuple):
     """The dated posts that have a cell. A *spot* is a cell on a day, numbered by cell and then day."""
 
     posts: Ids  # ascending
     spots: Ids
-    by_profile: Bytes
+    sources: Bytes
     spot_cells: Ids
     cells: list[Cell]
     profile_weight: float
+    tagged: Ids = NO_IDS  # ascending: the posts that give a place of their own, dated or not
+    tagged_cells: Ids = NO_IDS  # -1 if that place is no town
 
     @property
     def weights(self) -> Floats:
-        return np.where(self.by_profile, self.profile_weight, 1.0)
+        """Inferred posts share one weight, so that they never outweigh a geotag."""
+        inferred = self.sources == Source.INFERRED
+        weights = np.where(self.sources == Source.PROFILE, self.profile_weight, 1.0)
+        weights[inferred] = _INFERRED_WEIGHT / np.bincount(self.spots[inferred])[self.spots[inferred]]
+        return weights
+
+    def with_inferred(self, posts: Ids, in_cell: Ids, cells: list[Cell], times: Longs) -> "Whereabouts":
+        """With more posts, whose `in_cell` points into `cells`."""
+        merged = sorted({*self.cells, *cells})
+        numbers = {cell: number for number, cell in enumerate(merged)}
+        old, new = (np.array([*map(numbers.get, some), -1], np.int32) for some in (self.cells, cells))
+        sources = np.append(self.sources, np.full(len(posts), Source.INFERRED, np.uint8))
+        posts, in_cell = (
+            np.append(self.posts, posts),
+            np.append(old[self.spot_cells[self.spots]], new[in_cell]),
+        )
+        order = posts.argsort(kind="stable")
+        spots, spot_cells = spots_of(in_cell[order], times[posts[order]])
+        return self._replace(
+            posts=posts[order],
+            spots=spots,
+            sources=sources[order],
+            spot_cells=spot_cells,
+            cells=merged,
+            tagged_cells=old[self.tagged_cells],
+        )
 
 
 def whereabouts_of(
     own: Mapping[int, Place], homes: Mapping[int, Place], times: Longs, locating: Locating
 ) -> Whereabouts:
     """From the places of posts and of their authors' profiles, by post. A post's own word is final."""
-    dated, places = int(times.searchsorted(NO_TIME + 1)), {**homes, **own}
-    located = {
-        post: cell for post in sorted(places) if post >= dated and (cell := locating.cell_of(places[post]))
-    }
-    cells = sorted(set(located.values()))
+    places = {**homes, **own}
+    posts = np.array(sorted(places), np.int32)
+    found = [locating.cell_of(places[post]) for post in posts.tolist()]
+    cells = sorted(set(filter(None, found)))
     numbers = {cell: number for number, cell in enumerate(cells)}
-    posts = np.array(list(located), np.int32)
-    in_cell = np.array([numbers[cell] for cell in located.values()], np.int64)
-    keys, spots = np.unique((in_cell << 32) + (times[posts] // DAY_MS + 2**31), return_inverse=True)
+    in_cell = np.array([numbers[cell] if cell else -1 for cell in found], np.int32)
+    sources = np.array([Source.OWN if post in own else Source.PROFILE for post in posts.tolist()], np.uint8)
+    located, tagged = (in_cell >= 0) & (times[posts] != NO_TIME), sources == Source.OWN
+    spots, spot_cells = spots_of(in_cell[located], times[posts[located]])
     return Whereabouts(
-        posts=posts,
-        spots=spots.astype(np.int32),
-        by_profile=np.array([post not in own for post in located], np.uint8),
-        spot_cells=(keys >> 32).astype(np.int32),
+        posts=posts[located],
+        spots=spots,
+        sources=sources[located],
+        spot_cells=spot_cells,
         cells=cells,
         profile_weight=locating.profile_weight,
+        tagged=posts[tagged],
+        tagged_cells=in_cell[tagged],
     )
+
+
+def spots_of(in_cell: Ids, times: Longs) -> tuple[Ids, Ids]:
+    """Each post's spot, and each spot's cell."""
+    keys, spots = np.unique((in_cell.astype(np.int64) << 32) + (times // DAY_MS + 2**31), return_inverse=True)
+    return spots.astype(np.int32), (keys >> 32).astype(np.int32)

@@ -14,6 +14,8 @@ from storyline.places.words import OTHER_NAMES, SHORT_FORMS
 EARTH_KM = 6371.0
 
 _WITHIN_KM, _NEAR_KM = 8, 40
+_CITY_KM, _METROPOLIS_KM, _COUNTRYSIDE_KM = 15, 25, 100
+_METROPOLIS = 2_000_000  # people
 _HEARTLAND_KM, _HEARTLAND_TOWNS = 161, 300
 
 
@@ -76,6 +78,13 @@ class Gazetteer:
         country = self.areas[town.areas[-1]].name
         return town.name if town.name == country else f"{town.name}, {country}"
 
+    def full_label(self, town: Town) -> str:
+        """With its state or region, where its country has another town of that name."""
+        namesakes = [each for each in self.named.get(key_of(town.name), ()) if each.town >= 0]
+        if len(town.areas) < 2 or sum(each.within[-1] == town.areas[-1] for each in namesakes) < 2:
+            return self.label(town)
+        return ", ".join([town.name, *(self.areas[key].name for key in town.areas[-2:])])
+
     def town_at(self, lat: float, lon: float) -> Town | None:
         """The largest town within 8 km, or else the nearest within Carmen's 40."""
         point = points_of([lat], [lon])[0]
@@ -83,6 +92,20 @@ class Gazetteer:
             return self.towns[int(np.min(close))]
         distance, nearest = self._tree.query(point)
         return self.towns[nearest] if distance <= _NEAR_KM else None
+
+    def city_at(self, lat: float, lon: float) -> int:
+        """The city of the nearest town within 100 km, or -1."""
+        distance, town = self._tree.query(points_of([lat], [lon])[0])
+        return self.city_of(int(town)) if distance <= _COUNTRYSIDE_KM else -1
+
+    def city_of(self, town: int) -> int:
+        """A city has no larger town within 15 km, and no metropolis within 25. Suburbs lead to theirs."""
+        close, wide = (
+            int(np.min(self._tree.query_ball_point(self._points[town], km)))
+            for km in (_CITY_KM, _METROPOLIS_KM)
+        )
+        larger = wide if self._people[wide] >= _METROPOLIS else close
+        return town if larger == town else self.city_of(larger)
 
     def _heartland(self, area: str) -> Town:
         """The area's town that has most of its people nearby."""

@@ -27,12 +27,30 @@ class Cell(Struct, frozen=True, order=True, array_like=True, gc=False):
     town: str | None
 
 
+class City(Struct, frozen=True, array_like=True, gc=False):
+    """As the gazetteer has it."""
+
+    name: str
+    lat: float
+    lon: float
+    cell: Cell  # of that point
+
+
 class Locator:
     """Remembers its answers. The gazetteer is loaded when it is first needed."""
 
     def __init__(self, load: Callable[[], Gazetteer]) -> None:
         self._gazetteer, self._grid = cache(load), MGRS()
         self.cell_of, self._cell = cache(self._cell_of), cache(self._named_cell)
+        self.city_around = cache(self._city_around)
+
+    @property
+    def gazetteer(self) -> Gazetteer:
+        return self._gazetteer()
+
+    def city(self, number: int) -> City:
+        town = self.gazetteer.towns[number]
+        return City(self.gazetteer.full_label(town), town.lat, town.lon, self._cell_at(town.lat, town.lon))
 
     def locate(self, place: Place) -> Location | None:
         """By its point, or else by its name. A profile's location is a place with only a name."""
@@ -40,7 +58,7 @@ class Locator:
             return Location(place.lat, place.lon, True)
         if (point := _POINT.search(place.name)) and abs(float(point[1])) <= 90 >= abs(float(point[2])) / 2:
             return Location(float(point[1]), float(point[2]), True)
-        gazetteer = self._gazetteer()
+        gazetteer = self.gazetteer
         if (entry := find_entry(gazetteer, place.name)) is None:
             return None
         town = gazetteer.towns[entry.town] if entry.town >= 0 else gazetteer.heartland(entry.key)
@@ -51,11 +69,20 @@ class Locator:
         found = self.locate(place)
         if found is None or not found.exact:
             return None
-        return self._cell(self._grid.toMGRS(found.lat, found.lon, MGRSPrecision=1))
+        return self._cell_at(found.lat, found.lon)
+
+    def _cell_at(self, lat: float, lon: float) -> Cell:
+        return self._cell(self._grid.toMGRS(lat, lon, MGRSPrecision=1))
+
+    def _city_around(self, cell: Cell) -> int:
+        """Its number in the gazetteer, or -1."""
+        return self.gazetteer.city_at(*self._centre(cell.code))
 
     def _named_cell(self, code: str) -> Cell:
-        centre = f"{code[:-1]}5{code[-1]}5"
+        town = self.gazetteer.town_at(*self._centre(code))
+        return Cell(code, self.gazetteer.label(town) if town else None)
+
+    def _centre(self, code: str) -> tuple[float, float]:
         with warnings.catch_warnings(action="ignore"):  # that the centre lies in the next band of latitude
-            lat, lon = self._grid.toLatLon(centre)
-        town = self._gazetteer().town_at(lat, lon)
-        return Cell(code, self._gazetteer().label(town) if town else None)
+            lat, lon = self._grid.toLatLon(f"{code[:-1]}5{code[-1]}5")
+        return lat, lon

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from storyline.arrays import Ids, Longs, common, distinct, joined, light_kernel
 from storyline.graph.features import Kind, value_of
 from storyline.graph.table import Part, PostTable
+from storyline.graph.whereabouts import Source
 from storyline.posts.times import DAY_MS
 from storyline.stories.messages import Evidence, Hop, Quote
 from storyline.stories.quoting import Quoting
@@ -117,13 +118,20 @@ def _feature_evidence(quoting: Quoting, feature: int, share: float, ends: tuple[
 def _place_evidence(quoting: Quoting, spot: int, share: float, ends: tuple[int, int]) -> Evidence:
     table, where = quoting.view.table, quoting.view.table.whereabouts
     sides = [posts_at(quoting.view, np.array([spot], np.int32), end) for end in ends]
-    own = [posts[where.by_profile[where.posts.searchsorted(posts)] == 0] for posts in sides]
-    by_profile = not all(map(len, own))
-    (posts, _), count = _examples(table, *(sides if by_profile else own)), len(np.union1d(*sides))
+    sources = [where.sources[where.posts.searchsorted(posts)] for posts in sides]
+    firmest = [Source(each.min()) for each in sources]
+    shown = [posts[each == best] for posts, each, best in zip(sides, sources, firmest, strict=True)]
+    (posts, _), count = _examples(table, *shown), len(np.union1d(*sides))
     cell, day = where.cells[where.spot_cells[spot]], np.datetime64(int(table.times[posts[0]]) // DAY_MS, "D")
     quotes = [quoting.quote(post) for post in posts]
     return Evidence(
-        "place", f"{cell.code} {day}", share, count, quotes, town=cell.town, by_profile=by_profile
+        "place",
+        f"{cell.code} {day}",
+        share,
+        count,
+        quotes,
+        town=cell.town,
+        by_profile=Source.PROFILE in firmest,
     )
 
 

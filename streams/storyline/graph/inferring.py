@@ -1,0 +1,140 @@
+"""Places for authors who don't geotag: a slow step that infers them, and a fast one that applies them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import sparse
+
+from storyline.arrays import NO_IDS, Floats, Hashes, Ids, Longs, Mask, distinct, joined
+from storyline.graph.communities import communities_of
+from storyline.graph.corpus import Corpus
+from storyline.graph.ledger import Segment
+from storyline.graph.observations import NO_TIME
+from storyline.graph.society import Society, society_of, undirected_ties
+from storyline.graph.table import PostTable
+from storyline.graph.whereabouts import spots_of
+from storyline.places.clues import Traces
+from storyline.places.gazetteer import points_of
+from storyline.places.guessing import Guesses, guess
+from storyline.places.inferences import Inferences
+from storyline.places.locating import Locator
+from storyline.places.slots import ANY_TIME, slots_of
+from storyline.places.toponyms import toponyms_of
+from storyline.places.votes import Matrix, leaders, matrix_of, scaled, tally, weighted
+from storyline.posts.records import Place
+
+_COMMUNITY = 200  # accounts
+_PLACES_A_SLOT = 3
+_CROWD = 10  # authors
+_NOTHING = Inferences(np.empty(0, np.uint64), NO_IDS, NO_IDS, NO_IDS, NO_IDS, np.empty(0), NO_IDS, [])
+
+
+def infer_places(corpus: Corpus, segments: Sequence[Segment], locator: Locator) -> Inferences:
+    """The result depends on what the corpus holds, and not on the order that it came in.
+
+    Cities go by their numbers in the gazetteer, which put the larger first.
+    """
+    table, where = corpus.table, corpus.table.whereabouts
+    in_cell = np.array([*map(locator.city_around, where.cells), -1], np.int32)[where.tagged_cells]
+    usable = (in_cell >= 0) & (table.voices[where.tagged] != 0)
+    if not usable.any():
+        return _NOTHING
+    society = society_of(table, segments)
+    geotags = _geotags(table, society, where.tagged[usable], in_cell[usable], locator)
+    observed = [_observed(tags, slot) for slot, tags in enumerate(geotags)]
+    traces, cities = _traces(table, society, distinct(in_cell[usable]), locator)
+    guessed = guess(
+        traces, [tags[:, cities] for tags in geotags], distinct(society.authors[society.authors >= 0])
+    )
+    found = [
+        *(each for each, _ in observed),
+        *(each._replace(cities=cities[each.cities]) for each in guessed),
+    ]
+    rows = Guesses(*map(np.concatenate, zip(*found, strict=True)))
+    return _inferences(rows, joined((counts for _, counts in observed), np.int32), society, locator)
+
+
+def with_inferred(corpus: Corpus, inferences: Inferences) -> Corpus:
+    """Gives each dated post that has no place the one that its author is confidently in at that time."""
+    table, where = corpus.table, corpus.table.whereabouts
+    if len(inferences.accounts):
+        unplaced = table.times != NO_TIME
+        unplaced[where.posts] = unplaced[where.tagged] = False
+        posts = np.flatnonzero(unplaced).astype(np.int32)
+        cities = inferences.confident_cities(table.voices[posts], table.times[posts])
+        posts, cities = posts[cities >= 0], cities[cities >= 0]
+        kept = ~_in_a_crowd(table.voices[posts], cities, table.times[posts])
+        cells = [city.cell for city in inferences.city_list]
+        where = where.with_inferred(posts[kept], cities[kept], cells, table.times)
+    return corpus._replace(table=table._replace(whereabouts=where, inferences=inferences))
+
+
+def _in_a_crowd(voices: Hashes, cities: Ids, times: Longs) -> Mask:
+    """To be one of many in a city on a day says nothing, and would tie together everyone in a capital."""
+    spots, _ = spots_of(cities, times)
+    visits = distinct(spots.astype(np.int64) << 32 | np.unique(voices, return_inverse=True)[1])
+    return np.bincount(visits >> 32)[spots] > _CROWD
+
+
+def _geotags(table: PostTable, society: Society, posts: Ids, cities: Ids, locator: Locator) -> list[Matrix]:
+    """For each slot, each account's posts from each city."""
+    towns, times, authors = locator.gazetteer.towns, table.times[posts], society.authors[posts]
+    slots = slots_of(times, np.array([towns[city].lon for city in cities.tolist()]))
+    chosen = [(slots == slot) & (times != NO_TIME) for slot in range(ANY_TIME)] + [slots >= 0]
+    return [tally(authors[each], cities[each], (society.ties.height, len(towns))) for each in chosen]
+
+
+def _observed(tags: Matrix, slot: int) -> tuple[Guesses, Ids]:
+    """With their counts. The confidence allows for one more post, from somewhere else."""
+    cities, counts = leaders(tags, _PLACES_A_SLOT)
+    accounts, ranks = np.nonzero(cities >= 0)
+    seen = counts[accounts, ranks]
+    confidences: Floats = seen / (tags.sum(axis=1)[accounts] + 1)
+    slots = np.full(len(accounts), slot, np.int32)
+    return Guesses(accounts.astype(np.int32), slots, cities[accounts, ranks], confidences), seen.astype(
+        np.int32
+    )
+
+
+def _traces(table: PostTable, society: Society, tagged: Ids, locator: Locator) -> tuple[Traces, Ids]:
+    """With the cities that its columns stand for."""
+    size, gazetteer = society.ties.height, locator.gazetteer
+    cells = [locator.cell_of(Place(text)) if text else None for text in society.locations]
+    homes = np.array([locator.city_around(cell) if cell else -1 for cell in cells], np.int32)
+    housed = np.flatnonzero(homes >= 0).astype(np.int32)
+    said, meant, weights = toponyms_of(table.words, table.word_hashes, gazetteer)
+    cities = distinct(joined([tagged, homes[housed], meant.ids], np.int32))
+    towns = [gazetteer.towns[city] for city in cities.tolist()]
+    ties, posts = undirected_ties(society, homes >= 0), matrix_of(society.posts, len(table.slots))
+    damping = np.maximum(np.diff(ties.indptr), 1.0) ** -0.5
+    communities = communities_of(scaled(weighted(ties, damping), damping), largest=_COMMUNITY)
+    meanings = sparse.coo_array(
+        (weights, (meant.owners, cities.searchsorted(meant.ids))), (meant.height, len(cities))
+    )
+    traces = Traces(
+        ties=ties,
+        communities=tally(np.arange(size, dtype=np.int32), communities, (size, int(communities.max()) + 1)),
+        words=(posts @ matrix_of(table.words, len(table.word_hashes))).sign(),
+        names=(posts @ matrix_of(said, meant.height)).sign(),
+        meanings=meanings.tocsr(),
+        profiles=tally(housed, cities.searchsorted(homes[housed]).astype(np.int32), (size, len(cities))),
+        points=points_of([town.lat for town in towns], [town.lon for town in towns]),
+    )
+    return traces, cities
+
+
+def _inferences(rows: Guesses, geotags: Ids, society: Society, locator: Locator) -> Inferences:
+    """`geotags` are those of the first rows."""
+    order = np.lexsort((rows.slots, rows.accounts))
+    cities, numbers = np.unique(rows.cities[order], return_inverse=True)
+    placed = np.isin(society.accounts, rows.accounts)
+    return Inferences(
+        voices=society.voices[placed],
+        voice_accounts=society.accounts[placed],
+        accounts=rows.accounts[order],
+        slots=rows.slots[order],
+        cities=numbers.astype(np.int32),
+        confidences=rows.confidences[order],
+        geotags=np.pad(geotags, (0, len(order) - len(geotags)))[order],
+        city_list=[locator.city(number) for number in cities.tolist()],
+    )

@@ -1,0 +1,104 @@
+"""Every account, entity or not, with its posts and its ties to others."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from storyline.arrays import Hashes, Ids, Longs, Mask, Rows, distinct, joined, starts_of
+from storyline.entities.names import Role
+from storyline.entities.profiles import Profiles
+from storyline.graph.features import Kind, hash_feature, hash_tagged
+from storyline.graph.ledger import Segment, positions_of
+from storyline.graph.table import PostTable
+from storyline.places.lookup import looked_up
+from storyline.places.votes import Matrix, matrix_of, scaled, weighted
+
+
+class Society(NamedTuple):
+    """Accounts are numbered in the order of their present handles."""
+
+    voices: Hashes  # ascending: each handle that an account has had, hashed as `PostTable.voices` is
+    accounts: Ids  # of `voices`
+    authors: Ids  # by post; -1 if unknown
+    ties: Rows  # the accounts that each mentions, reposts or follows
+    posts: Rows  # that each wrote or reposted
+    locations: list[str]  # as each one's profile gives it
+
+
+def voice_of(handle: str) -> int:
+    return hash_tagged(Role.AUTHOR, handle)
+
+
+def society_of(table: PostTable, segments: Sequence[Segment]) -> Society:
+    """Names that only deleted posts had are left out, so the order of arrival makes no difference."""
+    spellings = [name for segment in segments for name in segment.spellings]
+    follows = [follow for segment in segments for follow in segment.follows]
+    profiles = Profiles((profile for segment in segments for profile in segment.profiles), ())
+    followers, followed = [each.follower for each in follows], [each.followed for each in follows]
+    handles = sorted({*(name.text for name in spellings if name.role >= Role.MENTION), *followers, *followed})
+    numbers = {handle: number for number, handle in enumerate(handles)}
+
+    def numbered(some: list[str]) -> Ids:
+        return np.array([numbers[handle] for handle in some], np.int32)
+
+    voices = np.array([voice_of(handle) for handle in handles], np.uint64)
+    mentions = np.array([hash_feature(Kind.MENTION, handle) for handle in handles], np.uint64)
+    authors = _found(table.voices, voices)
+    mentioned = _found(table.feature_hashes, mentions)[table.features.ids]
+    reposted, names = _reposts(table, segments)
+    reposters = numbered([spellings[name].text for name in names.tolist()])
+    sources = joined([authors[table.features.owners], reposters, numbered(followers)], np.int32)
+    targets = joined([mentioned, authors[reposted], numbered(followed)], np.int32)
+
+    live = distinct(joined([authors, sources, targets], np.int32))
+    live = live[live >= 0]
+    written = [f"@{handles[number]}" for number in live.tolist()]
+    present = [profiles.renamed.get(handle, handle) for handle in written]
+    ranks = {handle: number for number, handle in enumerate(sorted(set(present)))}
+    accounts = np.full(len(handles) + 1, -1, np.int32)  # the last is for -1
+    accounts[live] = [ranks[handle] for handle in present]
+    known = {
+        voice_of(handle[1:]): ranks[now]
+        for now, was in zip(present, written, strict=True)
+        for handle in (now, was)
+    }
+    sources, targets = accounts[sources], accounts[targets]
+    writers = joined([authors, reposters], np.int32)
+    posts = np.append(np.arange(len(authors)), reposted).astype(np.int32)
+    return Society(
+        voices=np.array(sorted(known), np.uint64),
+        accounts=np.array([known[voice] for voice in sorted(known)], np.int32),
+        authors=accounts[authors],
+        ties=_rows(sources, np.where(sources == targets, -1, targets), len(ranks)),
+        posts=_rows(accounts[writers], posts, len(ranks)),
+        locations=[each.location if (each := profiles.latest.get(handle)) else "" for handle in ranks],
+    )
+
+
+def undirected_ties(society: Society, housed: Mask) -> Matrix:
+    """2 if mutual. An account with one tie, no post and no town only echoes, so it is left out."""
+    ties = matrix_of(society.ties, society.ties.height)
+    ties = (ties + ties.T).tocsr()
+    useful = (housed | (np.diff(ties.indptr) > 1)).astype(np.float64)
+    useful[society.authors[society.authors >= 0]] = 1
+    ties = scaled(weighted(ties, useful), useful)
+    ties.eliminate_zeros()
+    return ties
+
+
+def _found(wanted: Hashes, among: Hashes) -> Ids:
+    return looked_up(wanted, np.sort(among), np.argsort(among).astype(np.int32))
+
+
+def _reposts(table: PostTable, segments: Sequence[Segment]) -> tuple[Longs, Longs]:
+    """Live posts, each with the name of an account that reposted it."""
+    pairs = joined((segment.reposts for segment in segments), np.int64)
+    slots = sum(len(segment.vocabulary.keys) for segment in segments)
+    posts = positions_of(table.slots.astype(np.int64), slots)[pairs >> 32]
+    return posts[posts >= 0], pairs[posts >= 0] & 0xFFFFFFFF
+
+
+def _rows(owners: Ids, ids: Ids, height: int) -> Rows:
+    pairs = distinct((owners.astype(np.int64) << 32 | ids)[(owners >= 0) & (ids >= 0)])
+    return Rows(starts_of(np.bincount(pairs >> 32, minlength=height)), pairs.astype(np.int32))

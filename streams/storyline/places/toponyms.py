@@ -1,0 +1,72 @@
+"""The towns that posts name, in one word or two."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from storyline.arrays import Floats, Hashes, Ids, Rows, starts_of
+from storyline.places.gazetteer import Gazetteer
+from storyline.places.lookup import looked_up
+from storyline.places.words import FILLERS, NOT_PLACES
+from storyline.topics.words import hash_words
+
+_LEAST_POPULATION = 15_000
+_WELL_KNOWN = 500_000  # people; a smaller town's name more often means something else
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
+
+
+class Toponyms(NamedTuple):
+    said: Rows  # names, by post
+    cities: Rows  # by name
+    weights: Floats  # of `cities.ids`: how likely the name is to mean that city
+
+
+def toponyms_of(words: Rows, word_hashes: Hashes, gazetteer: Gazetteer) -> Toponyms:
+    names, keys = _names(gazetteer)
+    hashes, owners = word_hashes[words.ids], words.owners
+    numbers = np.arange(len(names), dtype=np.int32)
+    found = looked_up(word_hashes, keys, numbers)[words.ids]
+    pairs = looked_up(hashes[:-1] * _MIXER + hashes[1:], keys, numbers)
+    at = np.flatnonzero((pairs >= 0) & (owners[:-1] == owners[1:]))
+    found[at + 1] = -1  # the York of New York
+    found[at] = pairs[at]
+    said = Rows(words.starts, found).keep(found >= 0)
+    used, ids = np.unique(said.ids, return_inverse=True)
+    meanings = [_meanings(gazetteer, names[name]) for name in used.tolist()]
+    cities: Ids = np.array([city for each in meanings for city, _ in each], np.int32)
+    return Toponyms(
+        Rows(said.starts, ids.astype(np.int32)),
+        Rows(starts_of([len(each) for each in meanings]), cities),
+        np.array([weight for each in meanings for _, weight in each]),
+    )
+
+
+def _names(gazetteer: Gazetteer) -> tuple[list[str], Hashes]:
+    """In the order of their keys."""
+    names = [
+        name
+        for name, entries in gazetteer.named.items()
+        if any(entry.town >= 0 and entry.population >= _LEAST_POPULATION for entry in entries)
+        and name not in NOT_PLACES
+        and name not in FILLERS
+    ]
+    starts, hashes = hash_words(names)
+    lengths = np.diff(starts)
+    short = np.flatnonzero((lengths == 1) | (lengths == 2))
+    first, last = hashes[starts[short]], hashes[starts[short + 1] - 1]
+    keys, at = np.unique(np.where(lengths[short] == 1, first, first * _MIXER + last), return_index=True)
+    return [names[each] for each in short[at].tolist()], keys
+
+
+def _meanings(gazetteer: Gazetteer, name: str) -> list[tuple[int, float]]:
+    entries = [
+        each for each in gazetteer.named[name] if each.town >= 0 and each.population >= _LEAST_POPULATION
+    ]
+    people = sum(each.population for each in entries)
+    return [
+        (
+            gazetteer.city_of(each.town),
+            each.population / people * min(each.population / _WELL_KNOWN, 1) ** 0.5,
+        )
+        for each in entries
+    ]

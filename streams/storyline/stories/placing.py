@@ -1,0 +1,71 @@
+"""Answers where an account is, by time slot."""
+
+from typing import Literal
+
+import numpy as np
+from msgspec import Struct
+
+from storyline.graph.society import voice_of
+from storyline.graph.table import PostTable
+from storyline.places.inferences import CONFIDENT, Inferences
+from storyline.places.slots import SLOTS
+from storyline.posts.text import fold
+from storyline.stories.messages import Outcome, Text
+
+
+class AccountQuery(Struct, frozen=True, forbid_unknown_fields=True):
+    account: Text
+
+
+class SlotPlace(Struct, frozen=True):
+    """`lat` and `lon` are the city's own, from the gazetteer."""
+
+    slot: str
+    city: str
+    lat: float
+    lon: float
+    source: Literal["observed", "inferred"]
+    confidence: float
+    confident: bool  # enough for stories to use
+    geotags: int  # the account's own posts from there in that slot
+
+
+class Located(Outcome, frozen=True, kw_only=True):
+    account: str | None = None
+    places: tuple[SlotPlace, ...] = ()
+
+
+def locate_account(table: PostTable, query: AccountQuery) -> Located:
+    handle = fold(query.account)
+    account, voice, inferences = f"@{handle}", voice_of(handle), table.inferences
+    if inferences is None:
+        message = "This snapshot was built with the inference of places off. Run with `--infer-places`."
+        return Located(status="bad_request", message=message, account=account)
+    if places := tuple(_place(inferences, row) for row in inferences.rows_of(voice).tolist()):
+        return Located(account=account, places=places)
+    if np.uint64(voice) not in table.voices:
+        message = f"No post is by {account}. Give the handle of an account that has written one."
+        return Located(status="unknown_entity", message=message, account=account)
+    reason = (
+        "it had no geotag, and neither its ties, its words nor its profile pointed to a city"
+        if len(inferences.accounts)
+        else "no author had a geotag to learn from"
+    )
+    return Located(
+        message=f"No evidence of where {account} is. When places were last inferred, {reason}.",
+        account=account,
+    )
+
+
+def _place(inferences: Inferences, row: int) -> SlotPlace:
+    city, confidence = inferences.city_list[inferences.cities[row]], float(inferences.confidences[row])
+    return SlotPlace(
+        slot=SLOTS[inferences.slots[row]],
+        city=city.name,
+        lat=city.lat,
+        lon=city.lon,
+        source="observed" if inferences.geotags[row] else "inferred",
+        confidence=round(confidence, 3),
+        confident=confidence >= CONFIDENT,
+        geotags=int(inferences.geotags[row]),
+    )

@@ -1,0 +1,30 @@
+from datetime import UTC, datetime
+
+from storyline.graph.features import parse_weights
+from storyline.store.folder import SNAPSHOT_FORMAT, Built, Folder
+from storyline.store.snapshots import save_snapshot
+from storyline.stories.snapshot import snapshot_of
+from tests.graph.test_inferring import corpus_of, friend_of, villagers
+from tests.system import System
+
+
+def save(system, corpus, number):
+    folder = Folder(system.data)
+    folder.checkpoint.mkdir(parents=True)
+    built = Built(number, datetime.now(UTC), 1, 0, 1, 1, {}, SNAPSHOT_FORMAT)
+    save_snapshot(folder, snapshot_of(corpus, parse_weights("default")), built)
+
+
+def test_locate_reads_the_newest_snapshot(tmp_path):
+    system, corpus = System(tmp_path), corpus_of([*villagers(), friend_of("York", "ann")])
+    assert "no snapshot yet" in system.command("locate", "@ann", code=1).stderr
+    save(system, corpus, 1)
+    rows = system.command("locate", "@Ann").stdout.splitlines()[1:3]
+    assert [row.split()[:2] + row.split()[3:5] for row in rows] == [
+        ["weekday", "day", "inferred", "York,"],
+        ["any", "time", "inferred", "York,"],
+    ]
+    place = system.json("locate", "oxford2")["places"][0]
+    assert (place["slot"], place["source"], place["geotags"]) == ("weekday_day", "observed", 1)
+    save(system, corpus._replace(table=corpus.table._replace(inferences=None)), 2)
+    assert "inference of places off" in system.command("locate", "@ann", code=1).stderr
