@@ -16,8 +16,8 @@ def communities_of(graph: "sparse.csr_array[np.float64]", *, largest: int) -> Id
     """
     parts = np.zeros(graph.shape[0], np.int32)
     edges = graph.tocoo()
-    for _ in range(_SPLITS):
-        large = np.bincount(parts)[parts] > largest
+    for split in range(_SPLITS):
+        large = np.bincount(parts)[parts] > (largest if split else 0)
         inside = large[edges.row] & (parts[edges.row] == parts[edges.col])
         edges = sparse.coo_array((edges.data[inside], (edges.row[inside], edges.col[inside])), graph.shape)
         finer = np.where(large, louvain(edges.tocsr(), parts), -1 - parts)

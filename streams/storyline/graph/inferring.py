@@ -14,6 +14,7 @@ from storyline.graph.society import Society, society_of, undirected_ties
 from storyline.graph.table import PostTable
 from storyline.graph.whereabouts import spots_of
 from storyline.places.clues import Traces
+from storyline.places.dialect import vectors_of
 from storyline.places.gazetteer import points_of
 from storyline.places.guessing import Guesses, guess
 from storyline.places.inferences import Inferences
@@ -111,11 +112,13 @@ def _traces(table: PostTable, society: Society, tagged: Ids, locator: Locator) -
     meanings = sparse.coo_array(
         (weights, (meant.owners, cities.searchsorted(meant.ids))), (meant.height, len(cities))
     )
+    words = posts @ matrix_of(table.words, len(table.word_hashes))
     traces = Traces(
         ties=ties,
         communities=tally(np.arange(size, dtype=np.int32), communities, (size, int(communities.max()) + 1)),
-        words=(posts @ matrix_of(table.words, len(table.word_hashes))).sign(),
-        names=(posts @ matrix_of(said, meant.height)).sign(),
+        words=words.sign(),
+        vectors=vectors_of(words),
+        names=posts @ matrix_of(said, meant.height),
         meanings=meanings.tocsr(),
         profiles=tally(housed, cities.searchsorted(homes[housed]).astype(np.int32), (size, len(cities))),
         points=points_of([town.lat for town in towns], [town.lon for town in towns]),

@@ -21,7 +21,7 @@ class Society(NamedTuple):
     voices: Hashes  # ascending: each handle that an account has had, hashed as `PostTable.voices` is
     accounts: Ids  # of `voices`
     authors: Ids  # by post; -1 if unknown
-    ties: Rows  # the accounts that each mentions, reposts or follows
+    ties: Rows  # whom each follows or reposts, and whom its `posts` mention
     posts: Rows  # that each wrote or reposted
     locations: list[str]  # as each one's profile gives it
 
@@ -48,8 +48,11 @@ def society_of(table: PostTable, segments: Sequence[Segment]) -> Society:
     mentioned = _found(table.feature_hashes, mentions)[table.features.ids]
     reposted, names = _reposts(table, segments)
     reposters = numbered([spellings[name].text for name in names.tolist()])
-    sources = joined([authors[table.features.owners], reposters, numbered(followers)], np.int32)
-    targets = joined([mentioned, authors[reposted], numbered(followed)], np.int32)
+    writers = joined([authors, reposters], np.int32)
+    posts = np.append(np.arange(len(authors)), reposted).astype(np.int32)
+    said = Rows(table.features.starts, mentioned).keep(mentioned >= 0).take(posts)
+    sources = joined([writers[said.owners], reposters, numbered(followers)], np.int32)
+    targets = joined([said.ids, authors[reposted], numbered(followed)], np.int32)
 
     live = distinct(joined([authors, sources, targets], np.int32))
     live = live[live >= 0]
@@ -64,8 +67,6 @@ def society_of(table: PostTable, segments: Sequence[Segment]) -> Society:
         for handle in (now, was)
     }
     sources, targets = accounts[sources], accounts[targets]
-    writers = joined([authors, reposters], np.int32)
-    posts = np.append(np.arange(len(authors)), reposted).astype(np.int32)
     return Society(
         voices=np.array(sorted(known), np.uint64),
         accounts=np.array([known[voice] for voice in sorted(known)], np.int32),

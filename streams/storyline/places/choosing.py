@@ -9,19 +9,21 @@ from scipy.special import expit, logit, softmax
 
 from storyline.arrays import Floats, Ids, Mask, Rows
 from storyline.places.clues import Personal, Social
+from storyline.places.dialect import Dialect
 from storyline.places.votes import Matrix, density, leaders, matrix_of, nearness, shares, support
 
 RIGHT_KM = 50  # a confidence is the chance of being this near
 
 _CANDIDATES, _LARGEST = 20, 3  # the cities with most geotagging accounts are always among them
 _FAINT = 0.01  # votes
-_CLUE_KM, _SAME_KM, _CHOICE_KM = 60, 30, 100
+_CLUE_KM, _SAME_KM, _CHOICE_KM, _DIALECT_KM = 60, 30, 100, 100
 _UNSEEN = 0.3  # accounts, added to every city's count
 # What a vote counts for: those of `Social`, of `Personal`, and the account's geotags in other slots.
 _SCALES = (0.3, 0.3, 0.6, 1.0, 1.0, 2.0, 1.0, 1.0)
 # Where fitting starts, and what it is drawn back to. Those clues; then the city's share of `spread`, its
-# geotagging accounts and its region's; and last, for a city that is not among the candidates.
-_USUAL = np.array([0.3, 0.3, 0.1, 0.3, 0.6, 0.8, 1.0, 1.0, 3.0, 0.8, -0.2, 1.0])
+# geotagging accounts and its region's; the dialect, plain and scaled; and last, for
+# a city that is not among the candidates.
+_USUAL = np.array([0.3, 0.3, 0.1, 0.3, 0.6, 0.8, 1.5, 1.5, 3.0, 0.7, -0.1, 1.5, 2.0, 1.0])
 _STIFFNESS = 2.0
 _UNPROVEN = np.array([1.0, 0.0, 0.7])  # a calibration that is never confident
 
@@ -52,7 +54,9 @@ class Chooser(NamedTuple):
         return cities, _confidences(odds, self.calibration)
 
 
-def ballot_of(social: Social, personal: Personal, elsewhen: Matrix, counts: Floats, points: Floats) -> Ballot:
+def ballot_of(
+    social: Social, personal: Personal, dialect: Dialect, elsewhen: Matrix, counts: Floats, points: Floats
+) -> Ballot:
     """`counts` are the geotagging accounts of each city.
 
     A clue's feature is log(1 + its support for the city ÷ that of a random account), so that a friend in a
@@ -67,7 +71,9 @@ def ballot_of(social: Social, personal: Personal, elsewhen: Matrix, counts: Floa
     features = [np.log1p(support(clue, cities, points, _CLUE_KM) / crowded[cities]) for clue in clues]
     spread = shares(social.spread, 0.05)
     features += [support(spread, cities, points, _CLUE_KM), np.log(counts / counts.sum())[cities]]
-    features += [np.log(crowded)[cities]]
+    leaning = support(dialect.leanings, cities, points, _DIALECT_KM)
+    features += [np.log(crowded)[cities], leaning]
+    features += [leaning / np.sqrt(density(dialect.usual, points, _DIALECT_KM)[cities] + 0.01)]
     return Ballot(cities, np.stack(features, axis=2), heard.sum(axis=1) > _FAINT)
 
 

@@ -22,8 +22,9 @@ class Traces(NamedTuple):
 
     ties: Matrix  # symmetric; 2 if mutual
     communities: Matrix
-    words: Matrix
-    names: Matrix  # of towns
+    words: Matrix  # 1 if used
+    vectors: Matrix  # of words
+    names: Matrix  # of towns, as often as said
     meanings: Matrix  # the cities of each name
     profiles: Matrix  # a city at most
     points: Floats  # of the cities
@@ -63,7 +64,9 @@ def social_clues(traces: Traces, seeds: Matrix, accounts: Ids) -> Social:
 def personal_clues(traces: Traces, seeds: Matrix, accounts: Ids) -> Personal:
     expected = density(seeds.sum(axis=0), traces.points, _REGION_KM)
     seeded = np.flatnonzero(seeds.sum(axis=1))
-    word_uses, name_uses = ((each[seeded].T @ seeds[seeded]).tocsr() for each in (traces.words, traces.names))
+    word_uses, name_uses = (
+        (each[seeded].sign().T @ seeds[seeded]).tocsr() for each in (traces.words, traces.names)
+    )
     return Personal(
         words=pruned(traces.words[accounts] @ _local_words(word_uses, expected, traces.points)),
         names=pruned(traces.names[accounts] @ _trusted(traces.meanings, name_uses, expected, traces.points)),

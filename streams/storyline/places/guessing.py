@@ -1,6 +1,7 @@
 """Places accounts in each time slot. It learns how by hiding the geotags of some, and finding them."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -8,12 +9,14 @@ from scipy import sparse
 
 from storyline.arrays import Floats, Ids, Mask, distinct, joined
 from storyline.places.choosing import Ballot, Chooser, ballot_of, fit, unfitted
-from storyline.places.clues import Traces, personal_clues, social_clues
+from storyline.places.clues import Personal, Social, Traces, personal_clues, social_clues
+from storyline.places.dialect import dialect_of
 from storyline.places.slots import ANY_TIME
 from storyline.places.votes import Matrix, leaders, scaled, shares
 
 _LEAST_KNOWN = 20  # accounts to learn from
 _FOLDS = 5
+_AT_ONCE = 10_000  # accounts, whose ballots are in memory
 
 
 class Guesses(NamedTuple):
@@ -53,20 +56,31 @@ def _cases(traces: Traces, geotags: Sequence[Matrix], accounts: Ids) -> Iterator
     """With the geotags of these accounts hidden. One with none in a slot stands at its usual places."""
     shown = np.ones(traces.ties.shape[0])
     shown[accounts] = 0
-    usual, own = shares(scaled(geotags[ANY_TIME], shown)), geotags[ANY_TIME][accounts]
+    usual = shares(scaled(geotags[ANY_TIME], shown))
     personal = personal_clues(traces, usual, accounts)
+    dialect = dialect_of(traces.vectors, usual, accounts, traces.points)
     for slot, tags in enumerate(geotags):
         if not tags.nnz:
             continue
         seeds = shares(scaled(tags, shown)) + scaled(usual, 1.0 * (tags.sum(axis=1) == 0))
-        counts: Floats = seeds.sum(axis=0)
         social = social_clues(traces, seeds, accounts)
-        stranger = ballot_of(social, personal, sparse.csr_array(own.shape), counts, traces.points)
-        familiar = stranger._replace(backed=np.zeros(len(accounts), np.bool_))
-        if (elsewhen := own - tags[accounts]).nnz:
-            familiar = ballot_of(social, personal, shares(elsewhen, 1), counts, traces.points)
-            familiar = familiar._replace(backed=elsewhen.sum(axis=1) > 0)
-        yield _Cases(accounts, slot, leaders(tags[accounts], 1)[0][:, 0], stranger, familiar)
+        for start in range(0, len(accounts), _AT_ONCE):
+            rows = slice(start, start + _AT_ONCE)
+            ballot = partial(
+                ballot_of,
+                Social(*(clue[rows] for clue in social)),
+                Personal(*(clue[rows] for clue in personal)),
+                dialect._replace(leanings=dialect.leanings[rows]),
+                counts=seeds.sum(axis=0),
+                points=traces.points,
+            )
+            now = tags[accounts[rows]]
+            elsewhen = shares(geotags[ANY_TIME][accounts[rows]] - now, 1)
+            stranger = ballot(sparse.csr_array(now.shape))
+            familiar = (ballot(elsewhen) if elsewhen.nnz else stranger)._replace(
+                backed=elsewhen.sum(axis=1) > 0
+            )
+            yield _Cases(accounts[rows], slot, leaders(now, 1)[0][:, 0], stranger, familiar)
 
 
 def _learnt(cases: list[_Cases], ballots: list[Ballot], points: Floats) -> Chooser:

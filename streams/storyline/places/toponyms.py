@@ -10,7 +10,6 @@ from storyline.places.lookup import looked_up
 from storyline.places.words import FILLERS, NOT_PLACES
 from storyline.topics.words import hash_words
 
-_LEAST_POPULATION = 15_000
 _WELL_KNOWN = 500_000  # people; a smaller town's name more often means something else
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
@@ -46,9 +45,7 @@ def _names(gazetteer: Gazetteer) -> tuple[list[str], Hashes]:
     names = [
         name
         for name, entries in gazetteer.named.items()
-        if any(entry.town >= 0 and entry.population >= _LEAST_POPULATION for entry in entries)
-        and name not in NOT_PLACES
-        and name not in FILLERS
+        if any(entry.town >= 0 for entry in entries) and name not in NOT_PLACES and name not in FILLERS
     ]
     starts, hashes = hash_words(names)
     lengths = np.diff(starts)
@@ -59,9 +56,7 @@ def _names(gazetteer: Gazetteer) -> tuple[list[str], Hashes]:
 
 
 def _meanings(gazetteer: Gazetteer, name: str) -> list[tuple[int, float]]:
-    entries = [
-        each for each in gazetteer.named[name] if each.town >= 0 and each.population >= _LEAST_POPULATION
-    ]
+    entries = [each for each in gazetteer.named[name] if each.town >= 0]
     people = sum(each.population for each in entries)
     return [
         (
