@@ -11,7 +11,9 @@ from contextlib import closing
 import numpy as np
 
 from storyline.graph.corpus import corpus_of
+from storyline.graph.features import parse_weights
 from storyline.graph.inferring import infer_places, with_inferred
+from storyline.graph.segments import merged
 from storyline.graph.society import society_of, voice_of
 from storyline.graph.whereabouts import Locating, Source
 from storyline.places.choosing import RIGHT_KM
@@ -19,14 +21,18 @@ from storyline.places.gazetteer import points_of
 from storyline.places.inferences import CONFIDENT
 from storyline.places.lookup import looked_up
 from storyline.store.state import StateReader
+from storyline.stories.messages import SnapshotInfo
+from storyline.stories.snapshot import snapshot_of
+from storyline.stories.teller import Teller
 from tests.benchmarks import geolocation_peers as peers
-from tests.benchmarks.corpora import folder_of, parser_for, print_table
+from tests.benchmarks.corpora import folder_of, parser_for, print_table, random_pairs
 from tests.benchmarks.geotext import answers, inferences_of, km_between, memory_of, points_of_users, users_of
-from tests.memory import Memory, locator
+from tests.memory import Memory, ask, locator, names
 from tests.places.commuters import POINTS, TIMES, WORKING, commuters
 
 NEAR_KM = 161
 FOLDS = 5
+PAIRS = 300
 OURS = "Storyline"
 BANDS = (0, 0.3, 0.5, 0.7, CONFIDENT, 1)
 CAPS = (5, 10, 30, 100, 300)  # of the thesis's communities
@@ -44,7 +50,7 @@ def accounts_of(society, voices):
 def geotext_trial(known, hidden, *, tuning):
     """Our confidences; each method's errors and whether it answered. No answer means the densest point."""
     memory = memory_of(known, hidden)
-    society = society_of(memory.corpus(weights="default").table, memory.segments)
+    society = society_of(memory.corpus(weights="default").table, merged(memory.segments))
     owners, accounts = (accounts_of(society, voices_of(users)) for users in (known, hidden))
     points, (mutual, every) = points_of_users(known), peers.graphs_of(society)
     given, densest = (owners, points, accounts), peers.densest(points)
@@ -133,7 +139,7 @@ def print_commuters(count=2000, seed=1):
     people, records = commuters(count, seed)
     memory, hidden = Memory(records), [person for person in people if not person.geotags]
     inferences, voices = inferences_of(memory), voices_of(hidden)
-    society = society_of(memory.corpus(weights="default").table, memory.segments)
+    society = society_of(memory.corpus(weights="default").table, merged(memory.segments))
     graph, accounts = peers.graphs_of(society)[0], accounts_of(society, voices)
     tagged = [record for record in records if "lat" in record]
 
@@ -163,13 +169,6 @@ def print_commuters(count=2000, seed=1):
     print_table(["Simulated commuters: in the right town", "Weekday, by day", "Other slots", "All six"], rows)
 
 
-def corpus_and_segments(data, name):
-    folder = folder_of(data, name)
-    with closing(StateReader(folder.snapshots / str(folder.newest().id) / "posts")) as state:
-        segments = list(state.segments())
-    return corpus_of(segments, authors="mentioned", locating=Locating(locator.cell_of, 0.0)), segments
-
-
 def held_out(corpus, segments):
     """Confidences and errors, with the geotags of a fifth of the accounts hidden at a time."""
     table, where = corpus.table, corpus.table.whereabouts
@@ -197,6 +196,41 @@ def cost_row(corpus, segments):
     return [*(f"{each:,}" for each in posts), *seconds]
 
 
+def story_cells(corpus, segments, state, info):
+    """Of `strongest` stories between random entities: those that change, and those with a place-only hop."""
+    active = np.flatnonzero(np.bincount(corpus.table.members.ids) > 1)
+    pairs = random_pairs(np.random.default_rng(0), active, PAIRS)
+    told = []
+    for each in (corpus, with_inferred(corpus, infer_places(corpus, segments, locator))):
+        teller = Teller(snapshot_of(each, parse_weights("default")), info, state.post, view_bytes=1 << 30)
+        told.append(
+            [
+                ask(teller, *(corpus.entities[end].id for end in pair), route="strongest").stories[:1]
+                for pair in pairs
+            ]
+        )
+    changed = sum([*map(names, before)] != [*map(names, after)] for before, after in zip(*told, strict=True))
+    bare = [
+        sum(any(hop.relation == "shared_place" for story in some for hop in story.hops) for some in stories)
+        for stories in told
+    ]
+    return [changed, f"{bare[0]} → {bare[1]}"]
+
+
+def corpus_row(data, name):
+    """Prints the calibration too, if the corpus has geotags."""
+    folder = folder_of(data, name)
+    built = folder.newest()
+    with closing(StateReader(folder.snapshots / str(built.id) / "posts")) as state:
+        segments = [merged(list(state.segments()))]
+        corpus = corpus_of(segments, authors="mentioned", locating=Locating(locator.cell_of, 0.0))
+        row = [name, *cost_row(corpus, segments)]
+        if not len(corpus.table.whereabouts.tagged):
+            return [*row, "", ""]
+        print_calibration(name, *held_out(corpus, segments))
+        return row + story_cells(corpus, segments, state, SnapshotInfo(built.id, built.built, built.posts))
+
+
 def main():
     parser = parser_for(__doc__)
     parser.add_argument("--tuning", action="store_true", help="cross-validate within GeoText's dev users")
@@ -204,13 +238,20 @@ def main():
     print_geotext(arguments.data, tuning=arguments.tuning)
     if not arguments.tuning:
         print_commuters()
-        rows = []
-        for name in arguments.corpora:
-            corpus, segments = corpus_and_segments(arguments.data, name)
-            rows.append([name, *cost_row(corpus, segments)])
-            if len(corpus.table.whereabouts.tagged):
-                print_calibration(name, *held_out(corpus, segments))
-        print_table(["", "Posts", "Own place", "Inferred place", "Inferring", "Applying"], rows)
+        rows = [corpus_row(arguments.data, name) for name in arguments.corpora]
+        print_table(
+            [
+                "",
+                "Posts",
+                "Own place",
+                "Inferred place",
+                "Inferring",
+                "Applying",
+                "Stories changed",
+                "With a hop on a place alone",
+            ],
+            rows,
+        )
 
 
 if __name__ == "__main__":

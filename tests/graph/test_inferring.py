@@ -212,7 +212,7 @@ def test_an_inferred_place_links_entities_in_views_too():
         ([post("ann"), post("bob", town="York")], "ann", "ok", "neither its ties"),
         ([post("ann", lat=-40.0, lon=-120.0), post(None, town="York")], "ann", "ok", "No evidence"),
         ([post("ann", town="York")], "@zed", "unknown_entity", "No post is by @zed"),
-        ([], "@", "unknown_entity", "No post is by"),
+        ([post("ann")], "@", "unknown_entity", "No post is by"),
     ],
 )
 def test_no_answer_comes_with_its_reason(records, handle, status, words):

@@ -8,8 +8,8 @@ from scipy import sparse
 from storyline.arrays import NO_IDS, Floats, Hashes, Ids, Longs, Mask, distinct, joined
 from storyline.graph.communities import communities_of
 from storyline.graph.corpus import Corpus
-from storyline.graph.ledger import Segment
 from storyline.graph.observations import NO_TIME
+from storyline.graph.segments import Segment, merged
 from storyline.graph.society import Society, society_of, undirected_ties
 from storyline.graph.table import PostTable
 from storyline.graph.whereabouts import spots_of
@@ -40,7 +40,7 @@ def infer_places(corpus: Corpus, segments: Sequence[Segment], locator: Locator) 
     usable = (in_cell >= 0) & (table.voices[where.tagged] != 0)
     if not usable.any():
         return _NOTHING
-    society = society_of(table, segments)
+    society = society_of(table, merged(segments))
     geotags = _geotags(table, society, where.tagged[usable], in_cell[usable], locator)
     observed = [_observed(tags, slot) for slot, tags in enumerate(geotags)]
     traces, cities = _traces(table, society, distinct(in_cell[usable]), locator)

@@ -1,6 +1,5 @@
 """Every account, entity or not, with its posts and its ties to others."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +8,7 @@ from storyline.arrays import Hashes, Ids, Longs, Mask, Rows, distinct, joined, s
 from storyline.entities.names import Role
 from storyline.entities.profiles import Profiles
 from storyline.graph.features import Kind, hash_feature, hash_tagged
-from storyline.graph.ledger import Segment, positions_of
+from storyline.graph.segments import Segment, positions_of
 from storyline.graph.table import PostTable
 from storyline.places.lookup import looked_up
 from storyline.places.votes import Matrix, matrix_of, scaled, weighted
@@ -30,11 +29,9 @@ def voice_of(handle: str) -> int:
     return hash_tagged(Role.AUTHOR, handle)
 
 
-def society_of(table: PostTable, segments: Sequence[Segment]) -> Society:
+def society_of(table: PostTable, history: Segment) -> Society:
     """Names that only deleted posts had are left out, so the order of arrival makes no difference."""
-    spellings = [name for segment in segments for name in segment.spellings]
-    follows = [follow for segment in segments for follow in segment.follows]
-    profiles = Profiles((profile for segment in segments for profile in segment.profiles), ())
+    spellings, follows, profiles = history.spellings, history.follows, Profiles(history.profiles, ())
     followers, followed = [each.follower for each in follows], [each.followed for each in follows]
     handles = sorted({*(name.text for name in spellings if name.role >= Role.MENTION), *followers, *followed})
     numbers = {handle: number for number, handle in enumerate(handles)}
@@ -46,7 +43,7 @@ def society_of(table: PostTable, segments: Sequence[Segment]) -> Society:
     mentions = np.array([hash_feature(Kind.MENTION, handle) for handle in handles], np.uint64)
     authors = _found(table.voices, voices)
     mentioned = _found(table.feature_hashes, mentions)[table.features.ids]
-    reposted, names = _reposts(table, segments)
+    reposted, names = _reposts(table, history)
     reposters = numbered([spellings[name].text for name in names.tolist()])
     writers = joined([authors, reposters], np.int32)
     posts = np.append(np.arange(len(authors)), reposted).astype(np.int32)
@@ -92,11 +89,10 @@ def _found(wanted: Hashes, among: Hashes) -> Ids:
     return looked_up(wanted, np.sort(among), np.argsort(among).astype(np.int32))
 
 
-def _reposts(table: PostTable, segments: Sequence[Segment]) -> tuple[Longs, Longs]:
+def _reposts(table: PostTable, history: Segment) -> tuple[Longs, Longs]:
     """Live posts, each with the name of an account that reposted it."""
-    pairs = joined((segment.reposts for segment in segments), np.int64)
-    slots = sum(len(segment.vocabulary.keys) for segment in segments)
-    posts = positions_of(table.slots.astype(np.int64), slots)[pairs >> 32]
+    pairs = history.reposts
+    posts = positions_of(table.slots, len(history.vocabulary.keys))[pairs >> 32]
     return posts[posts >= 0], pairs[posts >= 0] & 0xFFFFFFFF
 
 

@@ -42,7 +42,8 @@ def dialect_of(vectors: Matrix, seeds: Matrix, accounts: Ids, points: Floats) ->
     known = vectors[seeded][:, used]
 
     def times(flat: Floats) -> Floats:
-        return np.asarray(known @ (known.T @ flat.reshape(targets.shape))).ravel() + _RIDGE * flat
+        product: Floats = np.asarray(known @ (known.T @ flat.reshape(targets.shape))).ravel()
+        return product + _RIDGE * flat
 
     system = LinearOperator((targets.size, targets.size), times, dtype=np.float64)
     duals, _ = cg(system, (targets - means).ravel(), rtol=0.02, maxiter=_STEPS)
