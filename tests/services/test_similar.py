@@ -123,6 +123,21 @@ def test_vectors_that_cannot_be_kept_are_used_and_leave_nothing(folder):
     assert set(kept.parent.iterdir()) == before
 
 
+def test_a_read_only_snapshot_is_opened_without_writing_to_its_stores(folder, monkeypatch):
+    def written():
+        return {path: path.stat().st_mtime_ns for path in folder.snapshots.glob("*/*/*")}
+
+    before = written()
+    monkeypatch.setattr("os.access", lambda *_: False)  # root may write anywhere
+    assert ask(folder, "ship").words[0].text in HARBOUR
+    assert written() == before
+
+
+def test_a_running_service_is_not_in_the_way(stored):
+    with stored.running():
+        assert stored.json("similar", "ship")["words"][0]["text"] in HARBOUR
+
+
 def test_both_word2vec_formats_hold_the_same_vectors(stored, tmp_path):
     for name in ("out.txt", "out.bin"):
         assert "Wrote 30 vectors" in stored.command("vectors", tmp_path / name).stderr

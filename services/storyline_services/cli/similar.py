@@ -35,10 +35,10 @@ def similar(
 
     def lines() -> Iterator[str]:
         yield f"Like {label(found.entity) if found.entity else printable(repr(word))}:"
-        yield "\n score    posts  word" if found.words else "\nNo word is."
+        yield "\n score    posts  word" if found.words else "\nNo word is near it."
         for each in found.words:
             yield f"{each.score:>6.2f}  {each.posts:>7,}  {printable(each.text)}"
-        yield "\n score    posts  entity" if found.entities else "\nNo entity is."
+        yield "\n score    posts  entity" if found.entities else "\nNo entity is near it."
         for near in found.entities:
             yield f"{near.score:>6.2f}  {near.entity.posts:>7,}  {label(near.entity)}"
 

@@ -1,9 +1,11 @@
 """A snapshot's vectors: trained when first asked for, and kept in its folder, to go away with it."""
 
-from collections.abc import Callable
-from contextlib import AbstractContextManager, suppress
+import os
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from uuid import uuid4
 
 import msgspec
@@ -32,14 +34,15 @@ class SnapshotVectors:
         built = folder.newest()
         if built is None:
             raise StorylineError("There is no snapshot yet: publish some posts first.")
-        place = folder.snapshots / str(built.id)
-        posts, snapshot = StateReader(place / "posts"), load_snapshot(folder, built)
+        with _openable(folder, str(built.id)) as source:
+            posts = StateReader(source.snapshots / str(built.id) / "posts")
+            snapshot = load_snapshot(source, built)
         self._info, self._directory = (
             SnapshotInfo(built.id, built.built, built.posts),
             Directory(snapshot.listing),
         )
         self._quoting = Quoting(view_of(snapshot), self._directory, posts.post)
-        path = place / f"vectors-{model}-{_FORMAT}"
+        path = folder.snapshots / str(built.id) / f"vectors-{model}-{_FORMAT}"
         vectors = _read(path, built.built)
         if vectors is None:
             with waiting():
@@ -57,6 +60,21 @@ class SnapshotVectors:
     def word2vec(self, *, binary: bool) -> list[bytes]:
         """The lines of a file in word2vec's format."""
         return word2vec_lines(labelled(self._quoting, self._vectors), binary=binary)
+
+
+@contextmanager
+def _openable(folder: Folder, snapshot: str) -> Iterator[Folder]:
+    """rocksdict writes a file into each store that it opens, so a read-only one is opened through links."""
+    if os.access(folder.snapshots / snapshot / "posts", os.W_OK):
+        yield folder
+        return
+    with TemporaryDirectory() as scratch:
+        for file in (folder.snapshots / snapshot).glob("*/*"):
+            link = scratch / file.relative_to(folder.path)
+            link.parent.mkdir(parents=True, exist_ok=True)
+            if file.name != "rocksdict-config.json":
+                link.symlink_to(file.absolute())
+        yield Folder(scratch)
 
 
 def _read(path: Path, built: datetime) -> Vectors | None:

@@ -19,6 +19,7 @@ from storyline.topics.vectors import LEAST_USES, SIZE, frequent, group_vectors, 
 MODELS = ("ppmi", "relegraph")
 
 _SUGGESTIONS = 5
+_LEAST_SCORE = 0.15  # unrelated vectors of 100 dimensions reach 0.1
 _DOUBT = 5  # posts; without it the rarest, whose vectors are the noisiest, would fill every list
 
 
@@ -114,7 +115,7 @@ def _nearest(space: Space, by: Rows, wanted: Singles, own: list[int], limit: int
     posts = by.lengths[space.ids]
     scores = (unit(space.vectors) @ wanted * posts / (posts + _DOUBT)).round(4) * ~np.isin(space.ids, own)
     best = np.argsort(-scores, kind="stable")[:limit]
-    return [(int(space.ids[row]), float(scores[row])) for row in best if scores[row] > 0]
+    return [(int(space.ids[row]), float(scores[row])) for row in best if scores[row] >= _LEAST_SCORE]
 
 
 def _meaning(
