@@ -12,7 +12,7 @@ from confluent_kafka.admin import AdminClient, OffsetSpec  # type: ignore[attr-d
 from msgspec import Struct
 
 from storyline.errors import StorylineError
-from storyline.kafka.security import Security, security_of
+from storyline.kafka.security import Security, explained, security_of
 from storyline.kafka.topics import MAX_KAFKA_BYTES, Topics, create_missing
 from storyline.settings import Settings
 from storyline.store.folder import EMBEDDED
@@ -21,6 +21,7 @@ EMBEDDED_PARTITION_BYTES = 4 << 20  # it silently drops the oldest past 5 MiB
 EMBEDDED_FETCH_WAIT_MS = 10  # it sits out the whole wait of an empty fetch
 TIMEOUT_S = 10
 _EMBEDDED_PARTITIONS = 4
+_FIRST_WAITS_S = (1, 2)
 _LATEST: Any = OffsetSpec.latest()  # type: ignore[no-untyped-call]
 
 _log = logging.getLogger("librdkafka")
@@ -68,7 +69,7 @@ class Cluster(Struct, frozen=True):
                 return tweets, log
             except KafkaException as error:
                 if time.monotonic() > deadline:
-                    raise _unusable(self.brokers, error.args[0]) from None
+                    raise _unusable(self.brokers, _reason(error.args[0])) from None
                 time.sleep(0.05)  # a new partition has no leader yet
 
     def producer(self, *, patient: bool = False) -> Producer:
@@ -125,7 +126,7 @@ def _connect(settings: Settings, brokers: str, security: Security) -> Cluster:
     causes: list[KafkaError] = []
     try:
         admin = AdminClient(_client(brokers, security), error_cb=causes.append)
-        metadata = admin.list_topics(timeout=TIMEOUT_S)
+        metadata = _first_answer(admin, causes)
         if str(metadata.cluster_id).startswith("mockCluster"):
             identity = f"{EMBEDDED}{uuid.uuid4().hex}"
             return Cluster(brokers, prefix, identity, identity, _EMBEDDED_PARTITIONS, security)
@@ -135,12 +136,29 @@ def _connect(settings: Settings, brokers: str, security: Security) -> Cluster:
         if admin is not None:
             admin.poll(0)
         telling = [each for each in causes if each.code() != KafkaError._ALL_BROKERS_DOWN]
-        raise _unusable(brokers, (telling or error.args)[0]) from None
+        cause = max(telling, key=_is_refusal, default=error.args[0])
+        raise _unusable(brokers, explained(_reason(cause))) from None
     if len(log.partitions) > 1:
         raise StorylineError(
             f"The topic {topics.observations} must have one partition, and has {len(log.partitions)}."
         )
     return Cluster(brokers, prefix, str(tweets.topic_id), str(log.topic_id), len(tweets.partitions), security)
+
+
+def _first_answer(admin: AdminClient, causes: list[KafkaError]) -> Any:
+    """librdkafka would try a refused password or certificate again until the time is up."""
+    for wait_s in _FIRST_WAITS_S:
+        try:
+            return admin.list_topics(timeout=wait_s)
+        except KafkaException:
+            admin.poll(0)
+            if any(map(_is_refusal, causes)):
+                raise
+    return admin.list_topics(timeout=TIMEOUT_S - sum(_FIRST_WAITS_S))
+
+
+def _is_refusal(cause: KafkaError) -> bool:
+    return cause.code() in (KafkaError._AUTHENTICATION, KafkaError._SSL) or "SSL alert" in cause.str()
 
 
 def _describe(admin: AdminClient, topic: str) -> Any:
@@ -152,9 +170,13 @@ def _describe(admin: AdminClient, topic: str) -> Any:
     return admin.describe_topics(TopicCollection([topic]))[topic].result()
 
 
-def _unusable(brokers: str, cause: KafkaError) -> StorylineError:
+def _reason(cause: KafkaError) -> str:
     reason = cause.str().partition("/bootstrap: ")[2] or cause.str()
-    return StorylineError(f"Can't use Kafka at {brokers}: {reason.partition(' (after ')[0].rstrip('.')}.")
+    return reason.partition(" (after ")[0].rstrip(".?")
+
+
+def _unusable(brokers: str, reason: str) -> StorylineError:
+    return StorylineError(f"Can't use Kafka at {brokers}: {reason}.")
 
 
 def _client(brokers: str, security: Security) -> dict[str, Any]:

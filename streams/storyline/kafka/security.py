@@ -12,6 +12,17 @@ from storyline.settings import Settings
 if TYPE_CHECKING:
     from faust.types.auth import CredentialsT
 
+_EXPLANATIONS = {  # by a phrase of librdkafka's, whose messages name its own settings and OpenSSL's codes
+    "Authentication failed": "it refused the login. Check sasl_username, sasl_password and sasl_mechanism",
+    "certificate verify failed": "its certificate is not trusted, or is for another host. Check tls_ca",
+    "SSL alert number": "it refused this client's TLS. It may want a tls_cert that it trusts",
+    "ssl.ca.location failed": "tls_ca is not a PEM file of certificates",
+    "ssl.certificate.location failed": "tls_cert is not a PEM file of certificates",
+    "ssl.key.location failed": "tls_key is not the unencrypted PEM key of tls_cert",
+    "PLAINTEXT broker listener": "that port hangs up on TLS. Check the port, and security_protocol",
+    "Broker transport failure": "it hangs up, or doesn't answer. That port may want TLS or SASL",
+}
+
 
 class Security(Struct, frozen=True):
     protocol: str = "PLAINTEXT"
@@ -71,3 +82,8 @@ def security_of(settings: Settings) -> Security:
     return Security(
         protocol, ca, cert, key, settings.sasl_mechanism if username else None, username, password
     )
+
+
+def explained(reason: str) -> str:
+    """Why librdkafka could not connect, in terms of Storyline's settings where they may be the cause."""
+    return next((words for phrase, words in _EXPLANATIONS.items() if phrase in reason), reason)
