@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from functools import cached_property
 
 from prometheus_client import REGISTRY, CollectorRegistry, Counter, Gauge, Histogram, multiprocess
 
@@ -10,10 +11,25 @@ def _gauge(name: str, description: str, labels: Sequence[str] = ()) -> Gauge:
     return Gauge(f"storyline_{name}", description, labels, multiprocess_mode="livemostrecent")
 
 
-KAFKA_UP = _gauge("node_kafka_up", "Whether Kafka answered when last asked.")
+class _Reading:
+    """A gauge with no series until it is set. A plain one reads 0 wherever this module is imported,
+    so an extractor would look like a node that is never ready, with a snapshot from 1970."""
+
+    def __init__(self, name: str, description: str) -> None:
+        self._name, self._description = name, description
+
+    @cached_property
+    def _series(self) -> Gauge:
+        return _gauge(self._name, self._description)
+
+    def set(self, value: float) -> None:
+        self._series.set(value)
+
+
+KAFKA_UP = _Reading("node_kafka_up", "Whether Kafka answered when last asked.")
 LAG = _gauge("node_lag_messages", "Messages on a topic that this node has not counted.", ["topic"])
-DISK_FREE = _gauge("node_disk_free_bytes", "Free on the data folder's disk.")
-DISK_SIZE = _gauge("node_disk_size_bytes", "Of the data folder's disk.")
+DISK_FREE = _Reading("node_disk_free_bytes", "Free on the data folder's disk.")
+DISK_SIZE = _Reading("node_disk_size_bytes", "Of the data folder's disk.")
 MEMORY = _gauge("node_memory_bytes", "Resident in a role's processes.", ["role"])
 RESTARTS = Counter("storyline_node_restarts", "Roles started again after they died.", ["role"])
 
@@ -32,13 +48,13 @@ BUILD_SECONDS = Histogram(
 
 FETCHED = Counter("storyline_fetch_links", "Links tried: read, empty, refused or failed.", ["outcome"])
 
-READY = _gauge("serve_ready", "Whether the node has caught up, and takes requests.")
-SNAPSHOT_TIME = _gauge("serve_snapshot_timestamp_seconds", "When the snapshot being served was built.")
-CURRENT_TIME = _gauge(
+READY = _Reading("serve_ready", "Whether the node has caught up, and takes requests.")
+SNAPSHOT_TIME = _Reading("serve_snapshot_timestamp_seconds", "When the snapshot being served was built.")
+CURRENT_TIME = _Reading(
     "serve_current_timestamp_seconds", "When the snapshot being served last had all that was counted by then."
 )
-ENTITIES = _gauge("serve_snapshot_entities", "In the snapshot being served.")
-LINKS = _gauge("serve_snapshot_links", "Kept in the snapshot being served.")
+ENTITIES = _Reading("serve_snapshot_entities", "In the snapshot being served.")
+LINKS = _Reading("serve_snapshot_links", "Kept in the snapshot being served.")
 REQUESTS = Counter("storyline_serve_requests", "Story requests answered.", ["interface", "status"])
 REQUEST_SECONDS = Histogram(
     "storyline_serve_request_seconds",
@@ -46,6 +62,8 @@ REQUEST_SECONDS = Histogram(
     ["interface"],
     buckets=(0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10),
 )
+for _interface in ("kafka", "http"):
+    REQUEST_SECONDS.labels(_interface)  # rate() misses what a series holds when it first appears
 
 
 def registry() -> CollectorRegistry:
