@@ -88,7 +88,7 @@ class Node:
         self.set_pace(Pace.HURRY)
         self.wait(lambda: not self.folder.progress().traces)
         revision = self.folder.progress().revision
-        self.wait(lambda: self.folder.has_built(revision, self.settings.recipe))
+        self.wait(lambda: self.folder.has_built(revision, self.settings.recipe, settled=True))
         self.set_pace(Pace.USUAL)
 
     def await_fetched(self) -> None:

@@ -69,7 +69,7 @@ def _run(assignment: Assignment, stop: threading.Event) -> None:
     elif assignment.role == "build":
         from storyline.processors.build import build
 
-        build(settings, stop)
+        build(settings, stop, lambda: assignment.pace.value)
     elif assignment.role == "fetch":
         from storyline.processors.fetch import fetch
         from storyline.processors.publish import Publisher

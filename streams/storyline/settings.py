@@ -14,10 +14,11 @@ from storyline.errors import StorylineError
 CONFIG_FILE = Path("storyline.toml")
 ROLES = ("extract", "count", "build", "serve")
 USUAL_PORT = 8642
+_RECIPE = ("authors", "weights", "focus", "window", "senses", "infer_places")
 _SECRETS = ("token", "sasl_password")
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
 
-Recipe = dict[str, str | None]
+Recipe = dict[str, str | bool | None]
 
 
 class Settings(Struct, frozen=True, forbid_unknown_fields=True):
@@ -82,6 +83,8 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     focus: Annotated[str | None, Meta(description="Build only from posts on the subject of these words.")] = (
         None
     )
+    senses: Annotated[bool, Meta(description="Split a name that stands for several people.")] = True
+    infer_places: Annotated[bool, Meta(description="Place authors who don't geotag, by their friends.")] = True
     fetch: Annotated[bool, Meta(description="Read the pages that posts link to, from the web.")] = False
     view_memory_mb: Annotated[
         int, Meta(ge=0, description="Memory for cached views of parts of the posts.")
@@ -97,7 +100,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     @property
     def recipe(self) -> Recipe:
         """What a snapshot depends on, besides the posts."""
-        return {"authors": self.authors, "weights": self.weights, "focus": self.focus, "window": self.window}
+        return {name: getattr(self, name) for name in _RECIPE}
 
 
 def width_of(window: str | None) -> int | None:

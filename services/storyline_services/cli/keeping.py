@@ -46,7 +46,8 @@ def restore(
         with closing(State(folder.state)) as state:
             list_rejected(folder, state)
             state.checkpoint(folder.checkpoint)
-        Builder(msgspec.structs.replace(settings, **recipe)).build()
+        if folder.progress().revision:
+            Builder(msgspec.structs.replace(settings, **recipe)).build(hurry=True)
     progress = folder.progress()
     say(f"Restored {progress.posts.stored:,} posts in {folder.path}, with the digest {progress.digest:016x}.")
 

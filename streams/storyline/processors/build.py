@@ -3,19 +3,22 @@
 import logging
 import threading
 import time
+from collections.abc import Callable
 from contextlib import closing
 from datetime import UTC, datetime
 
 from storyline import metrics
-from storyline.graph.corpus import corpus_of
+from storyline.graph.corpus import Corpus, corpus_of
 from storyline.graph.features import parse_weights, profile_weight
 from storyline.graph.segments import Segment, merged
 from storyline.graph.whereabouts import Locating
 from storyline.places.locating import Locator
+from storyline.processors.pace import Pace
+from storyline.processors.refining import Refiner
 from storyline.settings import Settings
 from storyline.sources.geonames import load_gazetteer
 from storyline.store.folder import SNAPSHOT_FORMAT, Built, Folder
-from storyline.store.snapshots import save_snapshot
+from storyline.store.snapshots import open_posts, save_snapshot
 from storyline.store.state import StateReader
 from storyline.stories.focus import focused_corpus
 from storyline.stories.snapshot import snapshot_of
@@ -26,29 +29,22 @@ _log = logging.getLogger("storyline.build")
 
 
 class Builder:
-    """Keeps the segments that it has read, so that a build reads only the new ones."""
+    """Keeps the history that it has read, so that a build reads only the new segments."""
 
     def __init__(self, settings: Settings) -> None:
         self._settings, self._folder = settings, Folder(settings.data)
-        self._segments: list[Segment] = []
+        self._history: list[Segment] = []  # merged into one
         self._revision = 0
         self._locating = Locating(Locator(load_gazetteer).cell_of, profile_weight(settings.weights))
+        self._refiner = Refiner(settings)
 
     @metrics.BUILD_SECONDS.time()
-    def build(self) -> None:
+    def build(self, *, hurry: bool) -> Built:
+        """With `hurry`, someone is waiting for a last snapshot, and no slow step is put off."""
         started = time.perf_counter()
         with closing(StateReader(self._folder.checkpoint / "posts")) as state:
-            progress = state.progress()
-            known = self._segments if progress.base < self._revision else []
-            self._segments = [merged([*known, *state.segments(self._revision)])]
-        self._revision = progress.revision
-        authors, focus, locating = self._settings.authors, self._settings.focus, self._locating
-        if focus:
-            corpus, filtered = focused_corpus(self._segments, focus, authors=authors, locating=locating)
-        else:
-            corpus, filtered = corpus_of(self._segments, authors=authors, locating=locating), 0
-        if filtered and not len(corpus.table.slots):
-            _log.error("No post matches the focus %r, so all are filtered.", focus)
+            corpus, filtered = self._corpus_in(state)
+            corpus = self._refiner.refine(corpus, self._history[0], self._revision, state, hurry=hurry)
         snapshot = snapshot_of(corpus, parse_weights(self._settings.weights))
         built = Built(
             id=max(self._folder.snapshot_ids(), default=0) + 1,
@@ -60,20 +56,44 @@ class Builder:
             recipe=self._settings.recipe,
             format=SNAPSHOT_FORMAT,
             links=len(snapshot.network.kept.links) // 2,
+            settled=self._refiner.is_settled(self._revision),
         )
         save_snapshot(self._folder, snapshot, built)
         facts = {"snapshot": built.id, "posts": built.posts, "entities": built.entities}
         _log.info("Built a snapshot.", extra=facts | {"seconds": round(time.perf_counter() - started, 3)})
+        return built
+
+    def rest(self, built: Built) -> None:
+        """Lets the slow steps catch up with the last build."""
+        if self._refiner.work(lambda: open_posts(self._folder, built)):
+            self._folder.rebuild_wanted.touch()
+
+    def _corpus_in(self, state: StateReader) -> tuple[Corpus, int]:
+        """And how many posts the focus leaves out."""
+        progress = state.progress()
+        known = self._history if progress.base < self._revision else []
+        self._history = [merged([*known, *state.segments(self._revision)])]
+        self._revision = progress.revision
+        authors, focus, locating = self._settings.authors, self._settings.focus, self._locating
+        if focus:
+            corpus, filtered = focused_corpus(self._history, focus, authors=authors, locating=locating)
+        else:
+            corpus, filtered = corpus_of(self._history, authors=authors, locating=locating), 0
+        if filtered and not len(corpus.table.slots):
+            _log.error("No post matches the focus %r, so all are filtered.", focus)
+        return corpus, filtered
 
 
-def build(settings: Settings, stop: threading.Event) -> None:
+def build(settings: Settings, stop: threading.Event, pace: Callable[[], int]) -> None:
     """Runs until `stop`. It may also be killed at any point."""
-    builder, folder = Builder(settings), Folder(settings.data)
+    builder, folder, built = Builder(settings), Folder(settings.data), None
     tidy_at = time.monotonic() + _GRACE_S
     while not stop.wait(0.02):
         if folder.checkpoint.exists():
-            builder.build()
+            built = builder.build(hurry=pace() == Pace.HURRY)
             tidy_at = time.monotonic() + _GRACE_S
         elif time.monotonic() > tidy_at:
             folder.remove_snapshots(keep=1)
             tidy_at = float("inf")
+        elif built:
+            builder.rest(built)

@@ -22,7 +22,7 @@ from storyline.posts.records import Page
 from storyline.sources.fetching import Fetcher
 from storyline.sources.web import Unavailable
 from storyline.store.folder import Folder
-from storyline.store.state import StateReader
+from storyline.store.snapshots import open_posts
 
 _THREADS = 8
 _ROUND = 32  # links, between looks for a newer snapshot
@@ -85,7 +85,7 @@ def fetch(
     with ThreadPoolExecutor(_THREADS) as pool:
         while not stop.is_set():
             if (built := folder.newest()) and built.revision > frontier.revision:
-                with closing(StateReader(folder.snapshots / str(built.id) / "posts")) as state:
+                with closing(open_posts(folder, built)) as state:
                     if state.progress().base >= frontier.revision:
                         frontier.start_over()
                     frontier.add(list(state.segments(frontier.revision)), state.post)

@@ -20,8 +20,7 @@ class Handover:
 
     def __init__(self, settings: Settings, counter: "Counter") -> None:
         self._settings, self._folder, self._counter = settings, Folder(settings.data), counter
-        newest, revision = self._folder.newest(), counter.progress.revision
-        self._revision = revision if newest and newest.is_current(revision, settings.recipe) else 0
+        self._revision = counter.progress.revision if self._is_settled() else 0
         self._handed = self._built = self._bulk = -float("inf")
         self._scrubbed = time.monotonic()
         self._building_s = 0.0
@@ -46,9 +45,15 @@ class Handover:
             return
         if scrub_due or pace == Pace.HURRY:
             self._scrub()
-        if self._revision != counter.progress.revision:
+        again = self._folder.rebuild_wanted.exists() or (pace == Pace.HURRY and not self._is_settled())
+        if counter.progress.revision and (again or self._revision != counter.progress.revision):
+            self._folder.rebuild_wanted.unlink(missing_ok=True)
             counter.state.checkpoint(self._folder.checkpoint)
             self._revision, self._handed = counter.progress.revision, time.monotonic()
+
+    def _is_settled(self) -> bool:
+        revision, newest = self._counter.progress.revision, self._folder.newest()
+        return bool(newest and newest.settled and newest.is_current(revision, self._settings.recipe))
 
     def _scrub(self) -> None:
         """Takes what deleted posts left in the store's files off the disk."""

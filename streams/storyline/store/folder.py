@@ -6,8 +6,9 @@ progress.json        count's last write, for others to read
 rejected.jsonl       a copy of the rejections in state/
 watches.json         and of the watches
 checkpoint/          a frozen state/ as posts/, waiting for build to make it a snapshot
+rebuild.wanted       build asks for one, though nothing has changed
 frozen/, backup.*    the same for a backup that is being made
-snapshots/N/         info.json, graph/ and the posts/ checkpoint that it was built from
+snapshots/N/         info.json, arrays and the posts/ checkpoint that it was built from
 """
 
 import os
@@ -66,7 +67,8 @@ class Built(Struct, frozen=True):
     revision: int
     recipe: Recipe
     format: int
-    links: int = 0
+    links: int
+    settled: bool  # whether its senses and inferred places were found in these very posts
 
     def is_current(self, revision: int, recipe: Recipe) -> bool:
         return (self.revision, self.recipe, self.format) == (revision, recipe, SNAPSHOT_FORMAT)
@@ -89,6 +91,7 @@ class Folder:
         self.state = self.path / "state"
         self.checkpoint = self.path / "checkpoint"
         self.snapshots = self.path / "snapshots"
+        self.rebuild_wanted = self.path / "rebuild.wanted"
         self.frozen = self.path / "frozen"
         self.backup_wanted = self.path / "backup.wanted"
         self.watches = self.path / "watches.json"
@@ -107,9 +110,10 @@ class Folder:
         ids = self.snapshot_ids()
         return read_json(self.snapshots / str(ids[-1]) / "info.json", Built) if ids else None
 
-    def has_built(self, revision: int, recipe: Recipe) -> bool:
+    def has_built(self, revision: int, recipe: Recipe, *, settled: bool = False) -> bool:
         newest = self.newest()
-        return not revision or bool(newest and newest.is_current(max(revision, newest.revision), recipe))
+        current = newest is not None and newest.is_current(max(revision, newest.revision), recipe)
+        return not revision or (current and bool(newest and newest.settled) >= settled)
 
     def has_store(self) -> bool:
         """One that a node left before it had counted anything doesn't count."""

@@ -1,20 +1,22 @@
-"""Writes and opens snapshots. A folder has its number for a name only once it is whole."""
+"""Writes and opens snapshots. A folder has its number for a name only once it is whole.
 
-import shutil
-from contextlib import closing
-from itertools import chain
+The arrays stand in one file that readers map into memory, so opening a snapshot reads next to nothing:
+
+    array, padding, array, padding, … | manifest, which says where each array is | the manifest's offset
+"""
+
+import mmap
+import os
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
-from rocksdict import AccessType, DBCompressionType, Options, Rdict
 
-from storyline.arrays import Bytes
 from storyline.errors import StorylineError
 from storyline.packing import pack, unpack
-from storyline.store.disk import disk_errors, load_table, sync
+from storyline.store.disk import sync
 from storyline.store.folder import SNAPSHOT_FORMAT, Built, Folder
 from storyline.store.state import StateReader
 from storyline.stories.messages import SnapshotInfo
@@ -22,16 +24,15 @@ from storyline.stories.snapshot import Snapshot
 from storyline.stories.teller import Teller
 
 _KEPT = 2
-_CHUNK_BYTES = 1 << 19  # a get holds the GIL, so arrays are stored in pieces
-_MANIFEST = b"manifest"
+_ARRAYS = "arrays"
+_ALIGNMENT = 64
+_OFFSET_BYTES = 8
 
 
 def save_snapshot(folder: Folder, snapshot: Snapshot, built: Built) -> None:
     """Turns the folder's checkpoint into the snapshot, and removes older ones."""
-    graph, info = folder.checkpoint / "graph", folder.checkpoint / "info.json"
-    shutil.rmtree(graph, ignore_errors=True)
-    with disk_errors(graph):
-        _write_graph(graph, snapshot)
+    info = folder.checkpoint / "info.json"
+    _write_arrays(folder.checkpoint / _ARRAYS, snapshot)
     info.write_bytes(msgspec.json.encode(built))
     sync(info)
     folder.snapshots.mkdir(exist_ok=True)
@@ -39,48 +40,43 @@ def save_snapshot(folder: Folder, snapshot: Snapshot, built: Built) -> None:
     folder.remove_snapshots(keep=_KEPT)
 
 
+def open_posts(folder: Folder, built: Built) -> StateReader:
+    return StateReader(folder.snapshots / str(built.id) / "posts")
+
+
 def open_teller(folder: Folder, built: Built, *, view_memory_mb: int) -> Teller:
-    posts = StateReader(folder.snapshots / str(built.id) / "posts")
-    info = SnapshotInfo(built.id, built.built, built.posts)
+    posts, info = open_posts(folder, built), SnapshotInfo(built.id, built.built, built.posts)
     return Teller(load_snapshot(folder, built), info, posts.post, view_bytes=view_memory_mb << 20)
 
 
 def load_snapshot(folder: Folder, built: Built) -> Snapshot:
+    """It outlives the removal of its folder."""
     if built.format != SNAPSHOT_FORMAT:
         raise StorylineError("Another version built this snapshot. `storyline run --until-idle` rebuilds it.")
-    path = folder.snapshots / str(built.id) / "graph"
-    with disk_errors(path):
-        db = Rdict(str(path), _options(), access_type=AccessType.read_only())
+    path = folder.snapshots / str(built.id) / _ARRAYS
 
-    def get(reference: memoryview) -> Bytes:
-        first, size = msgspec.msgpack.decode(reference)
-        array = np.empty(size, np.uint8)
-        for chunk, start in enumerate(range(0, size, _CHUNK_BYTES), first):
-            array[start : start + _CHUNK_BYTES] = np.frombuffer(cast(bytes, db[chunk.to_bytes(8)]), np.uint8)
-        return array
+    def get(reference: memoryview) -> memoryview:
+        start, size = msgspec.msgpack.decode(reference)
+        return data[start : start + size]
 
     try:
-        return unpack(cast(bytes, db[_MANIFEST]), Snapshot, get)
-    finally:
-        db.close()
+        with path.open("rb") as file:
+            data = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY))
+        return unpack(bytes(data[int.from_bytes(data[-_OFFSET_BYTES:]) : -_OFFSET_BYTES]), Snapshot, get)
+    except (FileNotFoundError, ValueError) as error:
+        raise StorylineError(
+            f"Can't read {path}: {error}. Remove its folder, and `storyline run --until-idle` builds another."
+        ) from None
 
 
-def _write_graph(path: Path, snapshot: Snapshot) -> None:
-    chunks: list[Bytes] = []
+def _write_arrays(path: Path, snapshot: Snapshot) -> None:
+    with path.open("wb") as file:
 
-    def put(array: NDArray[Any]) -> bytes:
-        data, first = np.ascontiguousarray(array).view(np.uint8), len(chunks)
-        chunks.extend(data[start : start + _CHUNK_BYTES] for start in range(0, len(data), _CHUNK_BYTES))
-        return msgspec.msgpack.encode((first, len(data)))
+        def put(array: NDArray[Any]) -> bytes:
+            file.write(bytes(-file.tell() % _ALIGNMENT))
+            return msgspec.msgpack.encode((file.tell(), file.write(np.ascontiguousarray(array).data)))
 
-    manifest = pack(snapshot, put)
-    items = ((number.to_bytes(8), chunk.tobytes()) for number, chunk in enumerate(chunks))
-    with closing(Rdict(str(path), _options())) as db:
-        load_table(db, chain(items, [(_MANIFEST, manifest)]), _options())
-
-
-def _options() -> Options:
-    options = Options(raw_mode=True)
-    options.set_compression_type(DBCompressionType.none())
-    options.set_max_file_opening_threads(1)
-    return options
+        manifest = pack(snapshot, put)
+        file.write(manifest + file.tell().to_bytes(_OFFSET_BYTES))
+        file.flush()
+        os.fsync(file.fileno())
