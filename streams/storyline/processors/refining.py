@@ -1,7 +1,7 @@
 """The slow steps of a build, senses and inferred places, on a schedule of their own.
 
-A build applies what they last found. It finds them anew itself only when that is quick, or when the corpus is
-another than they were found in. Otherwise a thread does so now and then, and asks for one more build if the
+A build applies what they last found. It finds them anew itself only when the corpus is small, or has grown
+or shrunk by a quarter. Otherwise a thread does so now and then, and asks for one more build if the
 result differs. So a node that has been idle for a while has just what a cold start would give.
 """
 
@@ -23,7 +23,7 @@ from storyline.settings import Settings
 from storyline.sources.geonames import load_gazetteer
 from storyline.store.state import StateReader
 
-_QUICK_S = 0.2
+_FEW_POSTS = 20_000
 _REST = 10  # times their length
 _DRIFT = 0.25  # of the number of posts
 
@@ -48,8 +48,8 @@ class Refiner:
         return self._running is None and self._revision == revision
 
     def refine(self, corpus: Corpus, history: Segment, revision: int, posts: StateReader, *, hurry: bool) -> Corpus:
-        drifted = abs(len(corpus.table.slots) - self._posts) > _DRIFT * self._posts
-        if hurry or drifted or (self._took_s < _QUICK_S and not self._running):
+        size = len(corpus.table.slots)
+        if hurry or size < _FEW_POSTS or abs(size - self._posts) > _DRIFT * self._posts:
             self._collect(wait=True)
             if revision != self._revision:
                 self._findings = self._find(corpus, history, revision, posts)
