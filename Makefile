@@ -1,7 +1,7 @@
 PYTHON ?= python3
 DATA ?= ../shared/data
 
-.PHONY: demo test lint kafka bench pins
+.PHONY: demo test lint wheel kafka bench pins
 
 demo: .venv/installed
 	.venv/bin/storyline demo $(ARGS)
@@ -13,11 +13,17 @@ lint: .venv/installed-dev
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
+	.venv/bin/lint-imports --no-cache
+
+# Builds the wheel, and runs the demo from it in a clean environment outside the checkout.
+wheel: .venv/installed-dev
+	.venv/bin/python -m tests.installing
 
 kafka:
 	$(PYTHON) deploy/kafka/local.py $(ARGS)
 
-# make bench NAME=graph
+# Every feature through every interface, and the speed targets; or one benchmark, as in `make bench NAME=graph`.
+NAME ?= speed
 bench: build/bench/installed
 	build/bench/bin/python -m tests.benchmarks.$(NAME) $(DATA) $(ARGS)
 

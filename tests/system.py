@@ -33,7 +33,8 @@ def write_lines(path, records):
 class System:
     """A data folder, and topics of its own."""
 
-    def __init__(self, folder, brokers=None, prefix=""):
+    def __init__(self, folder, brokers=None, prefix="", *, program=STORYLINE):
+        self._program = program
         self.data, self.brokers, self.prefix = folder / "data", brokers, prefix
         folder.mkdir(parents=True, exist_ok=True)
         settings = {"DATA": str(self.data), "BROKERS": brokers or "", "TOPIC_PREFIX": prefix, "PORT": "0"}
@@ -44,7 +45,7 @@ class System:
 
     def command(self, *arguments, code=0, stdin=""):
         done = subprocess.run(
-            [STORYLINE, *arguments], input=stdin, capture_output=True, text=True, **self._how
+            [self._program, *arguments], input=stdin, capture_output=True, text=True, **self._how
         )
         assert done.returncode == code, done.stderr
         assert "Traceback" not in done.stderr, done.stderr
@@ -59,7 +60,7 @@ class System:
         announced.unlink(missing_ok=True)
         with log.open("w") as output:
             process = subprocess.Popen(
-                [STORYLINE, command, *arguments],
+                [self._program, command, *arguments],
                 stdout=output,
                 stderr=output,
                 start_new_session=True,

@@ -84,7 +84,9 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
         None
     )
     senses: Annotated[bool, Meta(description="Split a name that stands for several people.")] = True
-    infer_places: Annotated[bool, Meta(description="Place authors who don't geotag, by their friends.")] = True
+    infer_places: Annotated[bool, Meta(description="Place authors who don't geotag, by their friends.")] = (
+        True
+    )
     fetch: Annotated[bool, Meta(description="Read the pages that posts link to, from the web.")] = False
     view_memory_mb: Annotated[
         int, Meta(ge=0, description="Memory for cached views of parts of the posts.")

@@ -19,7 +19,18 @@ _KAFKA_DETAILS = (  # which only `run` lists in its help
     *("sasl_mechanism", "sasl_username", "sasl_password"),
 )
 PLACE = ("data", "brokers", "topic_prefix", *_KAFKA_DETAILS)
-PIPELINE = ("extractors", "recogniser", "names_file", "authors", "weights", "focus", "window", "senses", "infer_places", "fetch")
+PIPELINE = (
+    "extractors",
+    "recogniser",
+    "names_file",
+    "authors",
+    "weights",
+    "focus",
+    "window",
+    "senses",
+    "infer_places",
+    "fetch",
+)
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Since = Annotated[str | None, typer.Option(help="Use only posts from this date or time on.")]

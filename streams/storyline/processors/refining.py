@@ -47,7 +47,9 @@ class Refiner:
         """Whether the findings that are applied come from this very revision."""
         return self._running is None and self._revision == revision
 
-    def refine(self, corpus: Corpus, history: Segment, revision: int, posts: StateReader, *, hurry: bool) -> Corpus:
+    def refine(
+        self, corpus: Corpus, history: Segment, revision: int, posts: StateReader, *, hurry: bool
+    ) -> Corpus:
         size = len(corpus.table.slots)
         if hurry or size < _FEW_POSTS or abs(size - self._posts) > _DRIFT * self._posts:
             self._collect(wait=True)
