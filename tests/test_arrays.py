@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from storyline.arrays import Rows, intersect, starts_of
-from storyline.graph.numbering import Numbering
+from storyline.numbering import Numbering
 from storyline.packing import pack, unpack
 
 seeded = settings(derandomize=True, deadline=None, database=None)

@@ -10,12 +10,12 @@ from xxhash import xxh3_64_intdigest
 
 from storyline.arrays import NO_IDS, Hashes, Ids, Longs, Mask, Rows, distinct, run_starts
 from storyline.graph.counts import Counts, count, total
-from storyline.graph.numbering import Numbering, grown
 from storyline.graph.observations import Batch, Coded, Columns, Observation, Rejected, columns_of, hash_key
 from storyline.graph.retention import Horizon, Window, horizon_of, is_dated, newest_of
 from storyline.graph.segments import Copies, Stamps, Vocabulary, positions_of
 from storyline.graph.segments import Segment as Segment
 from storyline.graph.topical import TopicQueue
+from storyline.numbering import Numbering, grown
 from storyline.tallies import Tallies
 from storyline.topics.streaming import Memory
 

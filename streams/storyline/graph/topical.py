@@ -7,8 +7,8 @@ memory is stored beside them, and a post that is deleted while it waits leaves n
 import numpy as np
 
 from storyline.arrays import NO_IDS, Hashes, Ids, Longs, Mask, Rows
-from storyline.graph.numbering import grown
 from storyline.graph.segments import Segment, Topics
+from storyline.numbering import grown
 from storyline.topics.streaming import BATCH_POSTS, CHATTER, Memory, Model
 
 

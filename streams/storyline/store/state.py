@@ -1,9 +1,11 @@
 """Posts, counts and offsets in RocksDB. Every batch is one synced write."""
 
+import os
 import shutil
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import count, takewhile
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import cast
 
 import msgspec
@@ -78,7 +80,13 @@ class StateReader:
     def _open(self) -> Rdict:
         options = _options()
         options.set_allow_mmap_reads(True)
-        return Rdict(str(self._path), options, access_type=AccessType.read_only())
+        if os.access(self._path, os.W_OK) or not self._path.exists():
+            return Rdict(str(self._path), options, access_type=AccessType.read_only())
+        self._links = TemporaryDirectory()  # rocksdict writes a file into each store that it opens
+        for file in self._path.iterdir():
+            if file.name != "rocksdict-config.json":
+                Path(self._links.name, file.name).symlink_to(file.absolute())
+        return Rdict(self._links.name, options, access_type=AccessType.read_only())
 
 
 class State(StateReader):

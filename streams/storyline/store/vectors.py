@@ -1,11 +1,9 @@
 """A snapshot's vectors: trained when first asked for, and kept in its folder, to go away with it."""
 
-import os
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from collections.abc import Callable
+from contextlib import AbstractContextManager, suppress
 from datetime import datetime
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from uuid import uuid4
 
 import msgspec
@@ -14,8 +12,7 @@ from storyline.errors import StorylineError
 from storyline.exports.word2vec import word2vec_lines
 from storyline.packing import pack, unpack
 from storyline.store.folder import Folder
-from storyline.store.snapshots import load_snapshot
-from storyline.store.state import StateReader
+from storyline.store.snapshots import load_snapshot, open_posts
 from storyline.stories.directory import Directory
 from storyline.stories.messages import Refusal, SnapshotInfo
 from storyline.stories.quoting import Quoting
@@ -34,9 +31,7 @@ class SnapshotVectors:
         built = folder.newest()
         if built is None:
             raise StorylineError("There is no snapshot yet: publish some posts first.")
-        with _openable(folder, str(built.id)) as source:
-            posts = StateReader(source.snapshots / str(built.id) / "posts")
-            snapshot = load_snapshot(source, built)
+        posts, snapshot = open_posts(folder, built), load_snapshot(folder, built)
         self._info, self._directory = (
             SnapshotInfo(built.id, built.built, built.posts),
             Directory(snapshot.listing),
@@ -60,21 +55,6 @@ class SnapshotVectors:
     def word2vec(self, *, binary: bool) -> list[bytes]:
         """The lines of a file in word2vec's format."""
         return word2vec_lines(labelled(self._quoting, self._vectors), binary=binary)
-
-
-@contextmanager
-def _openable(folder: Folder, snapshot: str) -> Iterator[Folder]:
-    """rocksdict writes a file into each store that it opens, so a read-only one is opened through links."""
-    if os.access(folder.snapshots / snapshot / "posts", os.W_OK):
-        yield folder
-        return
-    with TemporaryDirectory() as scratch:
-        for file in (folder.snapshots / snapshot).glob("*/*"):
-            link = scratch / file.relative_to(folder.path)
-            link.parent.mkdir(parents=True, exist_ok=True)
-            if file.name != "rocksdict-config.json":
-                link.symlink_to(file.absolute())
-        yield Folder(scratch)
 
 
 def _read(path: Path, built: datetime) -> Vectors | None:

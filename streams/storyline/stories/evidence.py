@@ -132,6 +132,7 @@ def _place_evidence(quoting: Quoting, spot: int, share: float, ends: tuple[int, 
         quotes,
         town=cell.town,
         by_profile=Source.PROFILE in firmest,
+        inferred=Source.INFERRED in firmest,
     )
 
 

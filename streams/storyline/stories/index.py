@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from storyline.arrays import Bytes, Hashes, Ids, Longs, Rows, Singles, kernel
-from storyline.graph.numbering import Numbering
 from storyline.graph.table import Part, PostTable
+from storyline.numbering import Numbering
 from storyline.topics.salience import salience_of
 
 CROWD = 12  # a post with more entities than this is a list, and says little about any two of them

@@ -153,7 +153,8 @@ def _shared(evidence: Evidence, ends: Sequence[EntityInfo]) -> str:
         case "place", str(value):
             cell, day = value.split()[0], date.fromisoformat(value.split()[1])
             where = f"near {evidence.town}" if evidence.town else f"the grid square {cell}"
-            return f"posts from {where} on {day_of(day)}{', going by profiles' * evidence.by_profile}"
+            how = ", going by profiles" * evidence.by_profile + ", by inference" * evidence.inferred
+            return f"posts from {where} on {day_of(day)}{how}"
     return f"{'#' if evidence.kind == 'hashtag' else 'posts mentioning @'}{evidence.value}"
 
 

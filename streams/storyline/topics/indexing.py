@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from storyline.arrays import Hashes, Ids, Longs, Rows, kernel
-from storyline.graph.numbering import Numbering
+from storyline.numbering import Numbering
 
 DIMENSIONS = 2000
 NON_ZEROS = 8
