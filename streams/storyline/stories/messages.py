@@ -123,6 +123,7 @@ class Evidence(Struct, frozen=True, gc=False, omit_defaults=True):
     page_names: list[str] = []  # the ids of the ends that a link's page names
     town: str | None = None  # near a place
     by_profile: bool = False  # for one end or both, only authors' profiles give the place
+    inferred: bool = False  # for one end or both, the place is only inferred
 
 
 class Hop(Struct, frozen=True):
