@@ -203,6 +203,7 @@ def test_an_inferred_place_links_entities_in_views_too():
             False,
         )
         assert {quote.text for quote in evidence.posts} == {"One", "Two"}
+        assert evidence.inferred
 
 
 @pytest.mark.parametrize(
