@@ -44,9 +44,11 @@ def text_clust(starts, words, _):
 def lda(starts, words, k):
     def fit(posts):
         model = tomotopy.LDAModel(k=k, alpha=0.1, eta=0.01, seed=0)
-        numbers = [model.add_doc(post) for post in posts]
+        for post in filter(None, posts):
+            model.add_doc(post)
         model.train(LDA_SWEEPS, workers=1)
-        return np.array([-1 if at is None else model.docs[at].get_topic_dist().argmax() for at in numbers])
+        topics = (each.get_topic_dist().argmax() for each in model.docs)
+        return np.array([next(topics) if post else -1 for post in posts])
 
     return timed(fit, documents(starts, words))
 
