@@ -145,7 +145,7 @@ def crossings(corpus, told, pairs, truth, read):
         if all(ends):
             chains = [[each.id for each in story.entities] for story in teller.tell(Request(*ends)).stories]
             sides = [
-                {int(np.argmax(shared(chain[at + step], name))) for step in (-1, 1)}
+                {int(np.argmax(own)) for step in (-1, 1) if any(own := shared(chain[at + step], name))}
                 for chain in chains
                 for at in range(1, len(chain) - 1)
                 if whole_id(chain[at]) == name

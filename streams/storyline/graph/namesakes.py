@@ -18,11 +18,12 @@ from storyline.graph.observations import hash_key
 from storyline.graph.sense_words import Read, telling_words
 from storyline.graph.senses import Sense, Senses, Split, number_of, scores_of
 from storyline.graph.table import Part, PostTable
-from storyline.graph.terms import Terms
+from storyline.graph.terms import MOST_TERMS, Terms
 from storyline.posts.records import Correction, Example
 
-SPLIT, SUGGEST = 0.0, -1.5  # the evidence that each needs
+SPLIT, SUGGEST = 0.0, -2.0  # the evidence that each needs
 _LEARNT_TERMS = 2_500_000  # about how many uses of terms the palette is made from
+_LEARNT_PAIRS = 60_000_000  # and how many pairs of them, which is the limit where posts are long
 _SAMPLE = 500  # posts of a name
 _LABELLED_SAMPLE = 1500
 _CREDITS = 0.4  # how much more of one sense's posts may end in the name than of another's
@@ -196,7 +197,8 @@ def _described(called: Sequence[str], firsts: list[list[str]], words: list[list[
 
 def _varied_posts(table: PostTable) -> Ids:
     """A sample by the keys' hashes, with one post for each text."""
-    share = min(_LEARNT_TERMS / max(len(table.words.ids) + len(table.members.ids), 1), 1)
+    sizes = (table.words.lengths + table.members.lengths).clip(max=MOST_TERMS)
+    share = 1 / max(sizes.sum() / _LEARNT_TERMS, (sizes**2).sum() / _LEARNT_PAIRS, 1)
     posts = np.flatnonzero(table.keys <= np.uint64(int(share * 2**32) * 2**32 - 1)).astype(np.int32)
     words = table.words.take(posts)
     sums = np.append(np.uint64(0), np.cumsum(table.word_hashes[words.ids]))[words.starts]

@@ -35,7 +35,7 @@ def telling_words(
     def spelt(scores: Floats) -> Iterator[str]:
         for term in np.argsort(-scores, kind="stable")[: min(np.count_nonzero(scores), _TRIED)].tolist():
             text = read(int(table.slots[posts[by_term.indices[by_term.indptr[term]]]])).post.text
-            word = fold(spell_words(text)[int(contexts.terms[term])])
+            word = fold(spell_words(text).get(int(contexts.terms[term]), ""))
             if _is_presentable(word):
                 yield word
 

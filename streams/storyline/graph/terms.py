@@ -16,6 +16,7 @@ _ENTITY = 15  # a tag that no name or feature has
 _ALIASES = 16
 _MOST_WORDS = 100  # of a post
 _MOST_ENTITIES = 20
+MOST_TERMS = _MOST_WORDS + _MOST_ENTITIES
 
 
 class Terms(NamedTuple):

@@ -17,11 +17,12 @@ _FEWEST_NEIGHBOURS = 3
 _CUTS = 3
 _SWEEPS = 5
 _LEANING = 0.3  # towards the larger sense
+_LEANING_ON_EXAMPLES = 0.5  # which keep a small one from being swallowed
 _SPREAD = 0.9
 _SPREADS = 20
 
-# Weights of a logistic regression of planted namesakes against single entities; docs/senses.md says which.
-_BIAS, _BY_LEAK, _BY_FEWNESS, _BY_OVERLAP = -14.5, -17.4, -18.3, -2.8
+# From a logistic regression of planted namesakes against single entities; see docs/senses.md.
+_BIAS, _BY_LEAK, _BY_FEWNESS, _BY_OVERLAP = -15.15, -17.4, -18.3, -2.8
 
 
 class Likeness(NamedTuple):
@@ -37,7 +38,7 @@ class Likeness(NamedTuple):
 
 class Parting(NamedTuple):
     senses: Longs  # of each post
-    evidence: float  # for the first cut; more is stronger, on a scale of log odds
+    evidence: float  # for the first cut; 0 is enough, and each unit more is a factor e in the odds
 
 
 def part(likeness: Likeness, *, bar: float, seed: int) -> Parting:
@@ -58,7 +59,8 @@ def part_by_examples(likeness: Likeness, examples: Longs) -> Longs:
     links, count = _links(likeness), int(examples.max()) + 1
     reached = _spread(links, examples, count)
     if count > 1:
-        return _settled(links, (reached / reached.mean(axis=0)).argmax(axis=1), examples, count)
+        start = (reached / reached.mean(axis=0)).argmax(axis=1)
+        return _settled(links, start, examples, count, _LEANING_ON_EXAMPLES)
     ranks = np.argsort(np.argsort(-reached[:, 0], kind="stable")) / len(links)
     starts = [(ranks > share).astype(np.int64) for share in (0.05, 0.15, 0.3, 0.5, 0.7, 0.9)]
     return _best_cut(links, starts, examples)[1]
@@ -114,7 +116,7 @@ def _best_cut(links: Singles, starts: Iterable[Longs], examples: Longs) -> tuple
     """The settled cut with the least leak: the sum over both sides of the share of its links that cross."""
     best = np.inf, np.zeros(len(links), np.int64)
     for start in starts:
-        senses = _settled(links, start, examples, 2)
+        senses = _settled(links, start, examples, 2, _LEANING)
         sides = _memberships(senses, 2)
         between = sides.T @ links @ sides
         if (
@@ -125,13 +127,13 @@ def _best_cut(links: Singles, starts: Iterable[Longs], examples: Longs) -> tuple
     return best
 
 
-def _settled(links: Singles, senses: Longs, examples: Longs, count: int) -> Longs:
+def _settled(links: Singles, senses: Longs, examples: Longs, count: int, leaning: float) -> Longs:
     """Each post but the examples takes the colour that dominates around it, for its size and density."""
     senses[: len(examples)] = examples
     for _ in range(_SWEEPS):
         sides = _memberships(senses, count)
         around, sizes = links @ sides, sides.sum(axis=0) + 1e-6
-        moved = (around * sizes**_LEANING / np.sqrt((around * sides).sum(axis=0) + 1e-6)).argmax(axis=1)
+        moved = (around * sizes**leaning / np.sqrt((around * sides).sum(axis=0) + 1e-6)).argmax(axis=1)
         moved[: len(examples)] = examples
         if np.array_equal(moved, senses):
             break
