@@ -1,5 +1,6 @@
 """Gives pairs of unrelated entities in tweets/ira one name each, and sees which are told apart again."""
 
+import re
 import time
 import zlib
 from collections import Counter
@@ -22,7 +23,7 @@ from storyline.store.state import StateReader
 from storyline.stories.messages import Request, SnapshotInfo
 from storyline.stories.snapshot import snapshot_of, words_in
 from storyline.stories.teller import Teller
-from tests.benchmarks.corpora import folder_of, parser_for, print_table
+from tests.benchmarks.corpora import FILES, folder_of, parser_for, print_table
 
 PAIRS, LEAST_POSTS, COMPANIONS, EXAMPLES = 100, 50, 5, 5
 
@@ -90,6 +91,27 @@ def planted(segments, corpus, pairs):
     again = [replace(segment, spellings=list(map(renamed, segment.spellings))) for segment in segments]
     mixed = corpus_of(again, authors="mentioned")
     return mixed._replace(table=mixed.table._replace(words=Rows(mixed.table.words.starts, words)))
+
+
+def reader_of(state, corpus, pairs):
+    """Reads a post as it would be written after the planting."""
+    posts, edits = naming(corpus), {}
+    for first, second in pairs:
+        for number in (first, second):
+            entity = corpus.entities[number]
+            spellings = sorted({entity.name, *(a for a in entity.aliases if a[0] != "@")}, key=len)[::-1]
+            pattern = re.compile(rf"\b(?:{'|'.join(map(re.escape, spellings))})\b")
+            for slot in corpus.table.slots[posts.row(number)].tolist():
+                edits.setdefault(slot, []).append((pattern, corpus.entities[first].name))
+
+    def read(slot):
+        observation = state.post(slot)
+        text = observation.post.text
+        for pattern, name in edits.get(slot, ()):
+            text = name.join(pattern.split(text))
+        return replace(observation, post=replace(observation.post, text=text))
+
+    return read
 
 
 def bearers(corpus, mixed, pairs):
@@ -170,46 +192,38 @@ def timed(work, *arguments):
     return work(*arguments), time.process_time() - start
 
 
-def report_planted(state, seed, developing):
-    segments, read = list(state.segments()), state.post
-    corpus = corpus_of(segments, authors="mentioned")
+def trial(state, segments, corpus, seed, developing):
+    """Rows for the table of planted names, and for that of untouched ones."""
     pairs = unrelated_pairs(corpus, seed, developing=developing)
-    mixed = planted(segments, corpus, pairs)
+    mixed, read = planted(segments, corpus, pairs), reader_of(state, corpus, pairs)
     truth, senses = bearers(corpus, mixed, pairs), find_senses(mixed, [], read)
     labelled = relabelled(mixed, senses, list(examples_for(mixed, truth, read, seed)), read)
-    rows = [("Not split", 0, "", "", crossings(corpus, mixed, pairs, truth, read))]
+    rows = [(seed, "Before", 0, "", "", crossings(corpus, mixed, pairs, truth, read))]
     for label, each in (("Unaided", senses), (f"{EXAMPLES} examples a bearer", labelled)):
         divided = with_senses(mixed, each)
-        right = on_right_side(divided, truth)
-        rows.append(
-            (label, len(right), *accuracy(right, truth), crossings(corpus, divided, pairs, truth, read))
-        )
-    header = (
-        f"Of {len(truth)} planted names",
-        "Split",
-        "Posts on the right side",
-        "By bearer",
-        "Stories that cross",
-    )
-    print_table(header, rows)
+        right, crossed = on_right_side(divided, truth), crossings(corpus, divided, pairs, truth, read)
+        rows.append((seed, label, len(right), *accuracy(right, truth), crossed))
 
     busy = [mixed.entities[n] for n in np.flatnonzero(naming(mixed).lengths >= LEAST_POSTS)]
     untouched = [entity for entity in busy if entity.id not in truth and entity.kind != "account"]
-    groups = {
-        "Planted": set(truth),
-        "Untouched": {entity.id for entity in untouched},
-        "Untouched, held out": {entity.id for entity in untouched if held_out(entity)},
-    }
-    outcomes = {split.entity for split in senses.splits}, {name for name, _ in senses.suggestions}
-    rows = [
-        (
-            label,
-            len(names),
-            *(f"{len(names & each)} ({len(names & each) / len(names):.1%})" for each in outcomes),
-        )
-        for label, names in groups.items()
-    ]
-    print_table((f"Names with {LEAST_POSTS} posts or more", "All", "Split", "Only suggested"), rows)
+    every, unseen = {each.id for each in untouched}, {each.id for each in untouched if held_out(each)}
+    split, suggested = {each.entity for each in senses.splits}, {name for name, _ in senses.suggestions}
+    shares = (split, every), (split, unseen), (suggested, every), (suggested, set(truth))
+    return rows, (seed, *(f"{len(a & b)} of {len(b)} ({len(a & b) / len(b):.1%})" for a, b in shares))
+
+
+def report_planted(state, seeds, developing):
+    segments = list(state.segments())
+    corpus = corpus_of(segments, authors="mentioned")
+    trials = [trial(state, segments, corpus, seed, developing) for seed in seeds]
+    print_table(
+        ("Seed", "", f"Split, of {PAIRS}", "Posts on the right side", "By bearer", "Stories that cross"),
+        [row for rows, _ in trials for row in rows],
+    )
+    print_table(
+        ("Seed", "Untouched and split", "Held out", "Untouched and suggested", "Planted and only suggested"),
+        [row for _, row in trials],
+    )
 
 
 def report_real(data, corpora):
@@ -225,9 +239,9 @@ def report_real(data, corpora):
 
 
 if __name__ == "__main__":
-    parser = parser_for(__doc__)
-    parser.add_argument("--seed", type=int, default=100)
+    parser = parser_for(__doc__, tuple(FILES))
+    parser.add_argument("--seeds", type=int, nargs="+", default=(100, 101, 102))
     parser.add_argument("--develop", action="store_true", help="plant among the entities that were tuned on")
     options = parser.parse_args()
-    report_planted(state_of(options.data, "ira"), options.seed, options.develop)
+    report_planted(state_of(options.data, "ira"), options.seeds, options.develop)
     report_real(options.data, options.corpora)

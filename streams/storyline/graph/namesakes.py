@@ -9,8 +9,9 @@ from storyline.arrays import NO_IDS, Ids, Longs
 from storyline.entities.folding import fold
 from storyline.entities.names import Hint
 from storyline.entities.senses.contexts import Contexts, originals
+from storyline.entities.senses.credits import credited
 from storyline.entities.senses.labels import Labels
-from storyline.entities.senses.palette import Palette, palette_of
+from storyline.entities.senses.palette import Palette, find, palette_of
 from storyline.entities.senses.parting import LEAST_POSTS, Likeness, part, part_by_examples
 from storyline.entities.senses.rule import Rule, rule_of
 from storyline.graph.corpus import Corpus
@@ -21,12 +22,12 @@ from storyline.graph.table import Part, PostTable
 from storyline.graph.terms import MOST_TERMS, Terms
 from storyline.posts.records import Correction, Example
 
-SPLIT, SUGGEST = 0.0, -2.0  # the evidence that each needs
+SPLIT, SUGGEST = 0.0, -1.5  # the evidence that each needs
 _LEARNT_TERMS = 2_500_000  # about how many uses of terms the palette is made from
 _LEARNT_PAIRS = 60_000_000  # and how many pairs of them, which is the limit where posts are long
 _SAMPLE = 500  # posts of a name
 _LABELLED_SAMPLE = 1500
-_CREDITS = 0.4  # how much more of one sense's posts may end in the name than of another's
+_CREDITS = 1 / 3  # of a sense's posts
 _FIRST_POSTS = 25
 _LABEL_WORDS = 2
 _FORMER_TAGS = 12
@@ -114,13 +115,16 @@ class _Name(NamedTuple):
         kept = originals(self.terms.rows(posts), overlaps, len(examples))
         contexts = contexts.take(kept)
         tints = contexts.colours @ contexts.colours.T
-        likeness = Likeness(overlaps[kept][:, kept], tints, self.palette.chance)
+        _, is_word = find(self.table.word_hashes, contexts.terms)
+        company = contexts.said[:, np.flatnonzero(~is_word)].sign()
+        likeness = Likeness(overlaps[kept][:, kept], tints, company, self.palette.chance)
         return _Sample(posts[kept], contexts, likeness)
 
     def is_credit(self, sample: _Sample, senses: Longs) -> bool:
-        """Whether one sense is just the name signing off a quote or a headline, which isn't about it."""
-        shares = np.bincount(senses, self.terms.closes(self.entity, sample.posts)) / np.bincount(senses)
-        return bool(np.ptp(shares) > _CREDITS)
+        """Whether some sense is largely the name as the source of a quote or a headline."""
+        texts = (self.read(slot).post.text for slot in self.table.slots[sample.posts].tolist())
+        credits = np.bincount(senses, credited(self.terms.corpus.entities[self.entity], texts))
+        return bool((credits > _CREDITS * np.bincount(senses)).any())
 
     def hints(self, sample: _Sample, senses: Longs) -> tuple[Hint, ...]:
         """The examples that it offers are the most typical posts of each sense."""

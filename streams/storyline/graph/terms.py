@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyline.arrays import Hashes, Ids, Longs, Mask, Rows, distinct, kernel
+from storyline.arrays import Hashes, Ids, Longs, Rows, distinct, kernel
 from storyline.entities.names import Entity
 from storyline.entities.senses.contexts import Contexts, contexts_of
 from storyline.entities.senses.palette import Palette
@@ -38,13 +38,6 @@ class Terms(NamedTuple):
 
     def contexts(self, entity: int, posts: Ids, palette: Palette) -> Contexts:
         return contexts_of(self.rows(posts), self.hashes, _own_terms(self.corpus.entities[entity]), palette)
-
-    def closes(self, entity: int, posts: Ids) -> Mask:
-        """Whether the name is in each post's last two words."""
-        words = self.corpus.table.words.take(posts)
-        last = words.keep(np.arange(len(words.ids)) >= words.starts[words.owners + 1] - 2)
-        own = np.isin(self.hashes[last.ids], _own_terms(self.corpus.entities[entity]))
-        return last.keep(own).lengths > 0
 
 
 def _own_terms(entity: Entity) -> Hashes:

@@ -3,18 +3,19 @@
 Each post is joined to those most like it. Colours spread along those links, and a cut runs where they meet.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from storyline.arrays import Longs, Singles
+from storyline.entities.senses.palette import Sparse
 
 LEAST_POSTS = 20  # that differ, for a name to be tried without examples
 _MOST_SENSES = 6  # without examples
 _NEIGHBOURS = 0.07  # as a share of the posts
 _FEWEST_NEIGHBOURS = 3
-_CUTS = 3
+_CUTS = 5
 _SWEEPS = 5
 _LEANING = 0.3  # towards the larger sense
 _LEANING_ON_EXAMPLES = 0.5  # which keep a small one from being swallowed
@@ -22,18 +23,21 @@ _SPREAD = 0.9
 _SPREADS = 20
 
 # From a logistic regression of planted namesakes against single entities; see docs/senses.md.
-_BIAS, _BY_LEAK, _BY_FEWNESS, _BY_OVERLAP = -15.15, -17.4, -18.3, -2.8
+_BIAS, _BY_LEAK, _BY_FEWNESS, _BY_OVERLAP, _BY_COMPANY = -9.0, -19.2, -29.9, -2.4, -3.6
 
 
 class Likeness(NamedTuple):
-    """Between every two of a name's posts."""
+    """What a name's posts have in common, two by two."""
 
     overlaps: Singles  # the cosine of their terms
     tints: Singles  # the cosine of their colours
+    company: "Sparse[np.float32]"  # the other entities in each post
     chance: float  # the overlap of any two posts
 
     def take(self, posts: Longs) -> "Likeness":
-        return Likeness(self.overlaps[posts][:, posts], self.tints[posts][:, posts], self.chance)
+        return Likeness(
+            self.overlaps[posts][:, posts], self.tints[posts][:, posts], self.company[posts], self.chance
+        )
 
 
 class Parting(NamedTuple):
@@ -63,22 +67,33 @@ def part_by_examples(likeness: Likeness, examples: Longs) -> Longs:
         return _settled(links, start, examples, count, _LEANING_ON_EXAMPLES)
     ranks = np.argsort(np.argsort(-reached[:, 0], kind="stable")) / len(links)
     starts = [(ranks > share).astype(np.int64) for share in (0.05, 0.15, 0.3, 0.5, 0.7, 0.9)]
-    return _best_cut(links, starts, examples)[1]
+    return min(_cuts(links, starts, examples), key=lambda cut: cut[0], default=(0, starts[0] * 0))[1]
 
 
 def _bisect(likeness: Likeness, seed: int) -> Parting:
-    """The evidence is strong if few links cross the cut, both sides are large, and they share few terms."""
+    whole = Parting(np.zeros(len(likeness.tints), np.int64), -np.inf)
     if len(likeness.tints) < LEAST_POSTS:
-        return Parting(np.zeros(len(likeness.tints), np.int64), -np.inf)
+        return whole
     links = _links(likeness)
-    leak, senses = _best_cut(links, (_slowest_colours(links, seed).T > 0).astype(np.int64), np.empty(0, int))
-    if leak == np.inf:
-        return Parting(senses, -np.inf)
+    cuts = _cuts(links, (_slowest_colours(links, seed).T > 0).astype(np.int64), np.empty(0, np.int64))
+    partings = (Parting(senses, _evidence(likeness, senses, leak)) for leak, senses in cuts)
+    return max(partings, key=lambda parting: parting.evidence, default=whole)
+
+
+def _evidence(likeness: Likeness, senses: Longs, leak: float) -> float:
+    """It is strong if few links cross the cut, both sides are large, and they share few terms or entities."""
     sides = _memberships(senses, 2)
     sizes = sides.sum(axis=0)
-    overlap = max(sides[:, 0] @ likeness.overlaps @ sides[:, 1] / sizes.prod() - likeness.chance, 0)
-    evidence = _BY_LEAK * leak + _BY_FEWNESS / np.sqrt(sizes.min() + 1) + _BY_OVERLAP * np.log(overlap + 1e-3)
-    return Parting(senses, _BIAS + float(evidence))
+    shares = sides / sizes
+    overlap = max(shares[:, 0] @ likeness.overlaps @ shares[:, 1] - likeness.chance, 0)
+    company = (likeness.company.T @ shares).min(axis=1).sum()
+    return float(
+        _BIAS
+        + _BY_LEAK * leak
+        + _BY_FEWNESS / np.sqrt(sizes.min() + 1)
+        + _BY_OVERLAP * np.log(overlap + 1e-3)
+        + _BY_COMPANY * np.sqrt(company)
+    )
 
 
 def _links(likeness: Likeness) -> Singles:
@@ -112,19 +127,14 @@ def _spread(links: Singles, examples: Longs, count: int) -> Singles:
     return reached
 
 
-def _best_cut(links: Singles, starts: Iterable[Longs], examples: Longs) -> tuple[float, Longs]:
-    """The settled cut with the least leak: the sum over both sides of the share of its links that cross."""
-    best = np.inf, np.zeros(len(links), np.int64)
+def _cuts(links: Singles, starts: Iterable[Longs], examples: Longs) -> Iterator[tuple[float, Longs]]:
+    """Each start as it settles, with its leak: the share of each side's links that cross, summed."""
     for start in starts:
         senses = _settled(links, start, examples, 2, _LEANING)
         sides = _memberships(senses, 2)
         between = sides.T @ links @ sides
-        if (
-            between.diagonal().all()
-            and (leak := float((between[0, 1] / between.sum(axis=1)).sum())) < best[0]
-        ):
-            best = leak, senses
-    return best
+        if between.diagonal().all():
+            yield float((between[0, 1] / between.sum(axis=1)).sum()), senses
 
 
 def _settled(links: Singles, senses: Longs, examples: Longs, count: int, leaning: float) -> Longs:

@@ -1,0 +1,17 @@
+"""Spots a name that only credits a post: `(Reuters)`, `via the FoxNews app`, `– Thomas Jefferson`."""
+
+import re
+from collections.abc import Iterable
+
+from storyline.entities.names import Entity
+
+_ALIASES = 16
+
+
+def credited(entity: Entity, texts: Iterable[str]) -> list[bool]:
+    """Such a post isn't about the name, so its subject says nothing of who is meant."""
+    names = [entity.name, entity.name.replace(" ", ""), *entity.aliases[:_ALIASES]]
+    name = f"(?:{'|'.join(map(re.escape, names))})"
+    before, after = r"(?:[(\[|~―–—-] {0,3}|\bvia (?:the )?)#?", r" ?[:)\]]"
+    credit = re.compile(rf"{before}{name}\b|\b{name}{after}", re.IGNORECASE)
+    return [credit.search(text) is not None for text in texts]
