@@ -82,12 +82,17 @@ def test_one_story_posted_many_times_is_no_sense():
     assert not senses_of(Memory([*posts_on("sport", 80), *copies])).splits
 
 
-def test_a_name_that_signs_quotes_is_only_suggested():
-    quotes = [
-        post | {"text": f"{post['text'].replace(NAME, '')} – {NAME}"} for post in posts_on("science", 60)
-    ]
-    senses = senses_of(Memory([*posts_on("sport", 60), *quotes]))
-    assert not senses.splits and [name for name, _ in senses.suggestions] == ["robin-hale"]
+@pytest.mark.parametrize("credit", ["", "– {}", "({})", "via the {} app"])
+def test_a_third_bearer_is_found_unless_the_name_only_credits_its_posts(credit):
+    words = (
+        "flour oven dough yeast crust butter pastry loaf sugar icing whisk tray knead rye scone jam".split()
+    )  # noqa: SIM905
+    words += [f"{word}s" for word in words]
+    ending = (credit or "{}").format(NAME)
+    third = [{"text": " ".join([*Random(n).sample(words, 6), ending]), "names": [NAME]} for n in range(60)]
+    senses = senses_of(Memory([*two_worlds(), *third]))
+    assert [len(split.senses) for split in senses.splits] == ([] if credit else [3])
+    assert [len(hints) for _, hints in senses.suggestions] == ([3] if credit else [])
 
 
 def test_nothing_in_the_demo_is_split_or_suggested():

@@ -84,6 +84,6 @@ def test_senses_lists_splits(cli):
 def test_a_suggestion_comes_with_a_command_that_works(cli, monkeypatch):
     monkeypatch.setattr(namesakes, "SPLIT", 100)
     result, _ = cli(two_worlds(), "senses")
-    assert "Robin Hale may be two" in result.stdout
+    assert "Robin Hale may be several" in result.stdout
     _, [(_, _, *examples)] = cli(two_worlds(), *shlex.split(result.stdout.splitlines()[-1])[1:])
     assert len(examples) == 6 and len({(each.sense, each.post.split("-")[0]) for each in examples}) == 2

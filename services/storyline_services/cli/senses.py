@@ -65,7 +65,7 @@ def senses(
         meanings = ") or (".join(", ".join(hint.words) for hint in entity.hints)
         lines += [
             "",
-            printable(f"{entity.name} may be two: ({meanings})."),
+            printable(f"{entity.name} may be several: ({meanings})."),
             f"  {printable(_command(entity))}",
         ]
     show(lines)

@@ -129,10 +129,11 @@ class _Name(NamedTuple):
     def hints(self, sample: _Sample, senses: Longs) -> tuple[Hint, ...]:
         """The examples that it offers are the most typical posts of each sense."""
         words = telling_words(self.table, self.read, sample.posts, sample.contexts, senses, _HINT_WORDS)
-        lead = (sample.likeness.tints + sample.likeness.overlaps) @ (np.eye(2)[senses] / np.bincount(senses))
+        sizes = np.bincount(senses)
+        like = (sample.likeness.tints + sample.likeness.overlaps) @ (np.eye(len(sizes))[senses] / sizes)
         hints = []
-        for sense in (0, 1):
-            order = np.argsort(lead[:, 1 - sense] - lead[:, sense], kind="stable")
+        for sense in range(len(sizes)):
+            order = np.argsort(like.mean(axis=1) - like[:, sense], kind="stable")
             slots = self.table.slots[sample.posts[order[senses[order] == sense][:_HINT_POSTS]]]
             hints.append(Hint(tuple(words[sense]), tuple(self.read(slot).key for slot in slots.tolist())))
         return tuple(hints)
