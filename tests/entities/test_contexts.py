@@ -3,7 +3,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from storyline.arrays import Rows, starts_of
+from storyline.entities.names import Entity
 from storyline.entities.senses.contexts import contexts_of
+from storyline.entities.senses.credits import credited
 from storyline.entities.senses.palette import Palette, palette_of, unit
 
 HASHES = np.arange(1, 41, dtype=np.uint64)
@@ -32,3 +34,10 @@ def test_terms_that_never_meet_take_one_colour_from_their_neighbours():
     posts = [[n % 2 * 20 + n // 2 % 2, *(n % 2 * 20 + random.choice(range(2, 20), 4))] for n in range(400)]
     colours = unit(palette_of(rows_of(posts), HASHES, seed=0).describe(HASHES)[1])
     assert colours[0] @ colours[1] > 0.5 > 0 > colours[0] @ colours[20]
+
+
+def test_a_credit_is_told_from_a_subject():
+    wire = Entity("dale-wire", "Dale Wire", "organisation", aliases=("DW",))
+    credits = ["Flood via the DaleWire app", "ROME (DW) Flood", "Dale Wire: flood", "Flood – dale wire"]
+    subjects = ["Dale Wire is sold", "They bought DW", "Flood - DWP"]
+    assert credited(wire, credits + subjects) == [True] * 4 + [False] * 3

@@ -82,12 +82,9 @@ def test_one_story_posted_many_times_is_no_sense():
     assert not senses_of(Memory([*posts_on("sport", 80), *copies])).splits
 
 
-@pytest.mark.parametrize("credit", ["", "– {}", "({})", "via the {} app"])
+@pytest.mark.parametrize("credit", ["", "– {}", "({})"])
 def test_a_third_bearer_is_found_unless_the_name_only_credits_its_posts(credit):
-    words = (
-        "flour oven dough yeast crust butter pastry loaf sugar icing whisk tray knead rye scone jam".split()
-    )  # noqa: SIM905
-    words += [f"{word}s" for word in words]
+    words = [f"loaf{letter}" for letter in "abcdefghijklmnopqrstuvwxyz"]
     ending = (credit or "{}").format(NAME)
     third = [{"text": " ".join([*Random(n).sample(words, 6), ending]), "names": [NAME]} for n in range(60)]
     senses = senses_of(Memory([*two_worlds(), *third]))
