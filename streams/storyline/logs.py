@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 
 import msgspec
 
+_QUIET_S = 60
 _USUAL = frozenset(logging.makeLogRecord({}).__dict__) | {"message", "asctime"}
 
 
@@ -26,10 +27,26 @@ class _JsonLines(logging.Formatter):
         return msgspec.json.encode(line, enc_hook=str).decode()
 
 
+class _Repeats(logging.Filter):
+    """While Kafka is away, its clients say so many times a second."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._said: dict[tuple[str, int], float] = {}
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        place = (record.pathname, record.lineno)
+        if not record.name.startswith("storyline") and record.created < self._said.get(place, 0) + _QUIET_S:
+            return False
+        self._said[place] = record.created
+        return True
+
+
 def start_logs(role: str, log_format: str) -> None:
-    """Other libraries are heard only on errors. A record's `extra` values become fields."""
+    """Other libraries are heard only on errors, each once a minute. A record's `extra` becomes fields."""
     handler = logging.StreamHandler()
     as_json = log_format == "json"
     handler.setFormatter(_JsonLines(role) if as_json else logging.Formatter(f"{role}: %(message)s"))
+    handler.addFilter(_Repeats())
     logging.basicConfig(level=logging.ERROR, handlers=[handler], force=True)
     logging.getLogger("storyline").setLevel(logging.INFO if as_json else logging.WARNING)
