@@ -15,6 +15,7 @@ from storyline_services import connect
 from storyline_services.cli import app, correcting, senses
 from tests.memory import Memory
 from tests.namesakes import NAME, divided, teller_of, two_worlds
+from tests.system import write_lines
 
 EXAMPLES = {"split": {"name": NAME, "examples": {"keeper": ["sport-R1"], "chemist": ["science-R1"]}}}
 
@@ -87,3 +88,14 @@ def test_a_suggestion_comes_with_a_command_that_works(cli, monkeypatch):
     assert "Robin Hale may be several" in result.stdout
     _, [(_, _, *examples)] = cli(two_worlds(), *shlex.split(result.stdout.splitlines()[-1])[1:])
     assert len(examples) == 6 and len({(each.sense, each.post.split("-")[0]) for each in examples}) == 2
+
+
+def test_a_split_by_examples_is_made_and_undone(embedded, tmp_path):
+    def ids():
+        return sorted(entity["id"] for entity in embedded.json("entities", "hale")["entities"])
+
+    embedded.command("publish", write_lines(tmp_path / "posts.jsonl", two_worlds(8)))
+    embedded.command("split", NAME, "--example", "keeper=sport-R1", "--example", "chemist=science-R1")
+    assert ids() == ["robin-hale~chemist", "robin-hale~keeper"]
+    embedded.command("merge", *ids())
+    assert ids() == ["robin-hale"]
