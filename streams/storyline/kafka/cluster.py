@@ -4,7 +4,7 @@ import logging
 import time
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from confluent_kafka import Consumer, KafkaError, KafkaException, Producer, TopicCollection, TopicPartition
@@ -71,6 +71,8 @@ class Cluster(Struct, frozen=True):
                 if time.monotonic() > deadline:
                     raise _unusable(self.brokers, _reason(error.args[0])) from None
                 time.sleep(0.05)  # a new partition has no leader yet
+                with suppress(KafkaException):  # or librdkafka would keep asking as of an old leader's epoch
+                    admin.list_topics(timeout=TIMEOUT_S / 2)
 
     def producer(self, *, patient: bool = False) -> Producer:
         """Unless `patient`, it gives a message up after a minute without Kafka."""
