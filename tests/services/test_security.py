@@ -60,13 +60,13 @@ def test_both_clients_get_in_and_no_secret_gets_out(
         reply = json.loads(message.value())
         assert (reply["id"], reply["status"], reply["snapshot"]["posts"]) == ("q", "ok", 2)
 
-        shown = [service.http.get(path).raise_for_status().text for path in ("/metrics", "/api/status")]
+        commands = [published, system.command("status"), system.command("status", "--json")]
+        shown = [done.stdout + done.stderr for done in commands]
+        shown += [service.http.get(path).raise_for_status().text for path in ("/metrics", "/api/status")]
         announced = system.data / "run.json"
         assert stat.S_IMODE(announced.stat().st_mode) == 0o600
         assert tls.password not in announced.read_text()
         assert service.interrupt() == 0
-    commands = [published, system.command("status"), system.command("status", "--json")]
-    shown += [done.stdout + done.stderr for done in commands]
     kept = [path.read_bytes() for path in [service.log, *system.data.rglob("*")] if path.is_file()]
     assert len(kept) > 10 and "Running extract" in service.log.read_text()
     for text in [*kept, *map(str.encode, shown)]:
