@@ -4,6 +4,8 @@ import json
 from datetime import UTC, datetime
 from functools import cache
 
+from msgspec.structs import replace
+
 from storyline.graph.compaction import compacted
 from storyline.graph.corpus import corpus_of
 from storyline.graph.features import parse_weights, profile_weight
@@ -11,6 +13,7 @@ from storyline.graph.ledger import Ledger
 from storyline.graph.observations import read_observation
 from storyline.graph.retention import Window
 from storyline.graph.segments import merged
+from storyline.graph.topical import topics_of
 from storyline.graph.whereabouts import Locating
 from storyline.places.locating import Locator
 from storyline.processors.extract import Draft
@@ -78,10 +81,14 @@ class Memory:
 
     def corpus(self, authors="mentioned", weights="paper"):
         locating = Locating(locator.cell_of, profile_weight(weights))
-        return corpus_of(self.segments, authors=authors, locating=locating)
+        history = merged(self.segments)
+        return corpus_of(
+            [history], authors=authors, locating=locating, topics=topics_of(history, self.topic_memory)
+        )
 
     def teller(self, *, weights="paper", authors="mentioned", view_bytes=1 << 30):
-        snapshot = snapshot_of(self.corpus(authors, weights), parse_weights(weights))
+        corrections = [each for segment in self.segments for each in segment.corrections]
+        snapshot = snapshot_of(self.corpus(authors, weights), parse_weights(weights), corrections)
         info = SnapshotInfo(1, datetime(2030, 1, 1, tzinfo=UTC), len(self.bodies))
         return Teller(snapshot, info, self.post, view_bytes=view_bytes)
 
@@ -92,3 +99,8 @@ def ask(teller, start, to=None, **fields):
 
 def names(story):
     return [entity.name for entity in story.entities]
+
+
+def without_topics(story):
+    """Topics follow the order of the log. Nothing else in a story does."""
+    return replace(story, hops=[replace(hop, topic=None) for hop in story.hops])

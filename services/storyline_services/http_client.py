@@ -25,6 +25,8 @@ from storyline.stories.messages import (
     Request,
     SeedQuery,
     Surroundings,
+    TopicList,
+    TopicQuery,
 )
 from storyline.stories.watches import Watches
 from storyline.stories.wording import printable, shortened
@@ -74,6 +76,9 @@ class HttpClient:
 
     def posts(self, query: PostQuery) -> PostPage:
         return self._call(_with_query("/api/posts", query), PostPage)
+
+    def topics(self, query: TopicQuery) -> TopicList:
+        return self._call(_with_query("/api/topics", query), TopicList)
 
     def expansion(self, query: SeedQuery) -> Expanded:
         return self._call(_with_query("/api/expansion", query), Expanded)

@@ -8,7 +8,7 @@ import pytest
 from storyline.graph.features import parse_weights, profile_weight
 from storyline.stories.drawing import draw_reply
 from storyline.stories.messages import PostQuery
-from tests.memory import Memory, ask, batch_of
+from tests.memory import Memory, ask, batch_of, without_topics
 from tests.reference import links_of, random_posts
 
 LINK = "https://example.org/deal"
@@ -229,8 +229,9 @@ def test_views_orders_restarts_and_deletions_all_give_the_reference(seed):
         if stories:
             (found,) = stories[0].hops
             assert sum(each.share for each in found.evidence) + found.other_share == pytest.approx(1)
-            assert ask(messy, *ends, **fields).stories[0].hops == [found]
-            assert ask(whole, *ends, until="2020-01-02", **fields).stories[0].hops == [found]
+            hops = without_topics(stories[0]).hops
+            assert without_topics(ask(messy, *ends, **fields).stories[0]).hops == hops
+            assert without_topics(ask(whole, *ends, until="2020-01-02", **fields).stories[0]).hops == hops
             kinds |= {each.kind for each in found.evidence}
             scales.append(links[left, right] / found.similarity)
     assert kinds == set(fields["kinds"])

@@ -132,6 +132,7 @@ def test_a_taken_port_and_an_absent_broker_get_messages(embedded):
 
 def test_the_http_api(stored):
     with stored.running() as service:
+        service.await_snapshot(3)
         http = service.http
         assert (
             http.get("/api/entities", params={"text": "carla"}).json()["entities"][0]["id"] == "carla-white"

@@ -14,7 +14,7 @@ from storyline.stories.epsilon import epsilon, layers_of
 from storyline.stories.messages import Refusal
 from storyline.stories.shortest import NO_LIMITS, Limits
 from storyline.stories.strongest import strongest
-from tests.memory import Memory, ask, names
+from tests.memory import Memory, ask, names, without_topics
 from tests.reference import (
     best_min_edge,
     links_of,
@@ -134,7 +134,7 @@ def test_replies_equal_brute_force_on_the_posts_asked_about(seed):
 
 def told(teller, start, end, **fields):
     reply = ask(teller, start, end, alternatives=2, **fields)
-    return msgspec.to_builtins((reply.direct, reply.stories))
+    return msgspec.to_builtins((reply.direct, list(map(without_topics, reply.stories))))
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -69,7 +69,7 @@ def asking_router(answering: Answering, folder: Folder) -> APIRouter:
         desk.posts,
         messages.PostQuery,
         messages.PostPage,
-        "Posts by their words, their entities or the hop that they add to, newest first.",
+        "Posts by their words, their entities, their topic or the hop that they add to, newest first.",
     )
     look_up(
         "/clusters",
@@ -84,6 +84,13 @@ def asking_router(answering: Answering, folder: Folder) -> APIRouter:
         messages.ActivityQuery,
         messages.Activity,
         "How many posts there are over time, in all and of some entities.",
+    )
+    look_up(
+        "/topics",
+        desk.topics,
+        messages.TopicQuery,
+        messages.TopicList,
+        "The largest topics of a period or an entity, each over time and with its main entities.",
     )
     look_up(
         "/proposals",

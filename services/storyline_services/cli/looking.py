@@ -9,6 +9,7 @@ import typer
 from storyline.settings import Settings
 from storyline.store.folder import Folder
 from storyline_services.cli.options import PLACE, AsJson, Limit, Since, Until, checked, with_settings
+from storyline_services.cli.requests import TopicId
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -24,6 +25,7 @@ def entities(
     """Find entities, most mentioned first."""
     from storyline.stories.drawing import label, printable
     from storyline.stories.messages import EntityQuery
+    from storyline.stories.wording import doubt_of
     from storyline_services.cli.output import present, warn
     from storyline_services.connect import connect
 
@@ -31,6 +33,7 @@ def entities(
     lines = [
         f"{entity.posts:>9,}  {entity.kind:<12}  {label(entity)}"
         + (f"  (also {printable(', '.join(entity.aliases[:3]))})" if entity.aliases else "")
+        + (f"\n{'':25}{doubt_of(entity)} `storyline senses` shows how to split it." if entity.hints else "")
         for entity in found.entities
     ]
     present(
@@ -54,6 +57,7 @@ def posts(
     ] = None,
     since: Since = None,
     until: Until = None,
+    topic: TopicId = None,
     offset: Annotated[int, typer.Option(help="How many to pass over.")] = 0,
     limit: Limit = 20,
     as_json: AsJson = False,
@@ -65,7 +69,15 @@ def posts(
     from storyline_services.connect import connect
 
     query = checked(
-        PostQuery, text=text, entities=entity, hop=hop, since=since, until=until, offset=offset, limit=limit
+        PostQuery,
+        text=text,
+        entities=entity,
+        hop=hop,
+        since=since,
+        until=until,
+        topic=topic,
+        offset=offset,
+        limit=limit,
     )
     page = connect(settings, warn).posts(query)
     shown = (

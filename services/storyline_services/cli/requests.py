@@ -9,6 +9,9 @@ import typer
 from storyline_services.cli.options import Command, Since, Until, with_signature
 
 Several = list[str] | None
+TopicId = Annotated[
+    int | None, typer.Option(help="Use only the posts of this topic; `topics` lists the ids.")
+]
 
 
 def _fields(
@@ -30,6 +33,7 @@ def _fields(
     since: Since = None,
     until: Until = None,
     focus: Annotated[str | None, typer.Option(help="Use only posts on the subject of these words.")] = None,
+    topic: TopicId = None,
     layers: Annotated[int | None, typer.Option(help="The epsilon route's K.", show_default="50")] = None,
     tau: Annotated[
         int | None, typer.Option(help="The epsilon route's hops in a cluster.", show_default="5")

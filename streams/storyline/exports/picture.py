@@ -109,6 +109,8 @@ def _draw_story(canvas: _Canvas, story: Story, quoted: list[Quote]) -> None:
         canvas.write("Weakest link" * step.weakest, _WARNING, gap=10, indent=_INDENT)
         canvas.write(step.relation, _PLAIN, indent=_INDENT)
         canvas.write(wording.reasons_of(step.hop, ends), _SMALL, indent=_INDENT)
+        if step.hop.topic:
+            canvas.write(wording.topic_of(step.hop.topic), _SMALL, indent=_INDENT)
         if step.hop.quote and step.hop.quote not in quoted:
             _draw_quote(canvas, step.hop.quote, ends, indent=_INDENT + 14)
         _draw_stop(canvas, step.right)

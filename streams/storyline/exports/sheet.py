@@ -8,13 +8,13 @@ from collections.abc import Iterator
 from storyline.exports.outline import steps_of
 from storyline.posts.permalinks import permalink
 from storyline.stories.messages import Evidence, Quote, Reply
-from storyline.stories.wording import label, printable, stories_in
+from storyline.stories.wording import label, printable, stories_in, topic_of
 
 Row = dict[str, str | float | None]
 
 _COLUMNS = (
     *("story", "route", "hop", "from", "to", "relation", "evidence", "value", "count", "share"),
-    *("time_utc", "author", "text", "url", "post", "chance", "similarity", "strength", "weakest"),
+    *("time_utc", "author", "text", "url", "post", "chance", "similarity", "strength", "weakest", "topic"),
 )
 _BYTE_ORDER_MARK = "\ufeff"  # without it, Excel reads UTF-8 as the local code page
 _FORMULA = re.compile(r"[=+\-@＝＋－＠]")
@@ -46,6 +46,7 @@ def _rows(reply: Reply) -> Iterator[Row]:
                 "similarity": step.hop.similarity,
                 "strength": step.hop.strength,
                 "weakest": step.weakest,
+                "topic": topic_of(step.hop.topic) if step.hop.topic else None,
             }
             for evidence in step.hop.evidence:
                 for post in map(_post, evidence.posts) if evidence.posts else [{}]:

@@ -16,6 +16,7 @@ from storyline.graph.segments import Segment, merged, positions_of
 from storyline.graph.table import Part, PostTable, Reposts
 from storyline.graph.whereabouts import NOWHERE, Locating, whereabouts_of
 from storyline.posts.records import Place
+from storyline.topics.streaming import CHATTER
 
 Authors = Literal["all", "mentioned", "none"]
 
@@ -29,8 +30,17 @@ class Corpus(NamedTuple):
     counts: Counts
 
 
-def corpus_of(segments: Sequence[Segment], *, authors: Authors, locating: Locating = NOWHERE) -> Corpus:
-    """The result depends on what the segments hold, and not on their order or their cuts."""
+def corpus_of(
+    segments: Sequence[Segment],
+    *,
+    authors: Authors,
+    locating: Locating = NOWHERE,
+    topics: Longs | None = None,
+) -> Corpus:
+    """The result depends on what the segments hold, and not on their order or their cuts.
+
+    `topics` are by slot. Without them, every post is chatter.
+    """
     history = merged(segments)
     vocabulary, profiles, follows = history.vocabulary, history.profiles, history.follows
     rows = _live_rows(history)
@@ -73,6 +83,7 @@ def corpus_of(segments: Sequence[Segment], *, authors: Authors, locating: Locati
         times=times,
         voices=voices,
         shares=np.bincount(reposted, minlength=len(rows)).astype(np.int32),
+        topics=np.full(len(slots), CHATTER, np.int64) if topics is None else topics[slots],
         members=members,
         parts=parts,
         features=ordered_features,

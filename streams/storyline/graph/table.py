@@ -42,6 +42,7 @@ class PostTable(NamedTuple):
     times: Longs
     voices: Hashes  # who wrote it, entity or not; 0 if unknown
     shares: Ids  # how many accounts reposted it
+    topics: Longs  # their ids, negative for chatter. These alone depend on the order that posts came in
     members: Rows  # entities, ascending
     parts: Bytes  # of `members.ids`
     features: Rows
@@ -67,6 +68,7 @@ class PostTable(NamedTuple):
             times=self.times[posts],
             voices=self.voices[posts],
             shares=self.shares[posts],
+            topics=self.topics[posts],
             members=Rows(starts, self.members.ids[positions]),
             parts=self.parts[positions],
             features=self.features.take(posts),

@@ -11,6 +11,7 @@ from storyline import metrics
 from storyline.graph.corpus import Corpus, corpus_of
 from storyline.graph.features import parse_weights, profile_weight
 from storyline.graph.segments import Segment, merged
+from storyline.graph.topical import topics_of
 from storyline.graph.whereabouts import Locating
 from storyline.places.locating import Locator
 from storyline.processors.pace import Pace
@@ -45,7 +46,7 @@ class Builder:
         with closing(StateReader(self._folder.checkpoint / "posts")) as state:
             corpus, filtered = self._corpus_in(state)
             corpus = self._refiner.refine(corpus, self._history[0], self._revision, state, hurry=hurry)
-        snapshot = snapshot_of(corpus, parse_weights(self._settings.weights))
+        snapshot = snapshot_of(corpus, parse_weights(self._settings.weights), self._history[0].corrections)
         built = Built(
             id=max(self._folder.snapshot_ids(), default=0) + 1,
             built=datetime.now(UTC).replace(microsecond=0),
@@ -75,10 +76,13 @@ class Builder:
         self._history = [merged([*known, *state.segments(self._revision)])]
         self._revision = progress.revision
         authors, focus, locating = self._settings.authors, self._settings.focus, self._locating
+        topics = topics_of(self._history[0], state.topic_memory())
         if focus:
-            corpus, filtered = focused_corpus(self._history, focus, authors=authors, locating=locating)
+            corpus, filtered = focused_corpus(
+                self._history, focus, authors=authors, locating=locating, topics=topics
+            )
         else:
-            corpus, filtered = corpus_of(self._history, authors=authors, locating=locating), 0
+            corpus, filtered = corpus_of(self._history, authors=authors, locating=locating, topics=topics), 0
         if filtered and not len(corpus.table.slots):
             _log.error("No post matches the focus %r, so all are filtered.", focus)
         return corpus, filtered

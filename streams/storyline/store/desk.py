@@ -25,6 +25,8 @@ from storyline.stories.messages import (
     Request,
     SeedQuery,
     Surroundings,
+    TopicList,
+    TopicQuery,
 )
 
 if TYPE_CHECKING:
@@ -71,6 +73,9 @@ class Desk:
 
     def activity(self, query: ActivityQuery) -> Activity:
         return self._ask(lambda teller: teller.activity(query), Activity)
+
+    def topics(self, query: TopicQuery) -> TopicList:
+        return self._ask(lambda teller: teller.topics(query), TopicList)
 
     def posts(self, query: PostQuery) -> PostPage:
         return self._ask(lambda teller: teller.posts(query), PostPage)

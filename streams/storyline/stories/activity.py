@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from storyline.arrays import Longs
+from storyline.arrays import Ids, Longs, intersect
 from storyline.graph.observations import NO_TIME
 from storyline.posts.times import DAY_MS, moment_of
 from storyline.stories.messages import Activity
@@ -17,25 +17,39 @@ _STRAYS = 0.05  # the most posts that are left out at either end
 _TIMES_MS = (-62_135_596_800_000, 253_402_300_799_999)  # that can be written
 
 
-def activity_of(view: View, entities: Sequence[int], period: tuple[int, int] | None, bins: int) -> Activity:
-    """`period` is a range of posts. The posts of a bin are consecutive, so nothing is scanned."""
-    times = view.table.times
+def activity_of(
+    view: View, entities: Sequence[int], period: tuple[int, int] | None, bins: int, among: Ids | None = None
+) -> Activity:
+    """`period` is a range of posts. The posts of a bin are consecutive, so only `among` is ever scanned."""
+    times, rows = view.table.times, [view.index.by_entity.row(each) for each in entities]
+    span = slice(*period) if period else slice(None)
+    if among is not None:
+        times, rows = times[among], [intersect(among, row)[0].astype(np.int32) for row in rows]
+        span = slice(*among.searchsorted(period)) if period else span
     undated = int(times.searchsorted(NO_TIME, "right"))
-    dated = times[slice(*period)] if period else _without_strays(times[undated:])
-    if not len(dated):
+    edges = edges_of(times[span], bins, strays=period is not None)
+    if not len(edges):
         return Activity(undated=undated)
-    first, last = int(dated[0]), int(dated[-1])
-    step = next(step for step in _STEPS_MS if last // step - first // step < bins)
-    edges = (np.arange(first // step, last // step + 2) * step).clip(*_TIMES_MS)
     cuts = times.searchsorted(edges).astype(np.int32)
     return Activity(
         edges=[moment_of(edge) for edge in edges.tolist()],
         counts=np.diff(cuts).tolist(),
-        by_entity=[np.diff(view.index.by_entity.row(each).searchsorted(cuts)).tolist() for each in entities],
+        by_entity=[np.diff(row.searchsorted(cuts)).tolist() for row in rows],
         earlier=int(cuts[0]) - undated,
         later=len(times) - int(cuts[-1]),
         undated=undated,
     )
+
+
+def edges_of(times: Longs, bins: int, *, strays: bool) -> Longs:
+    """Of at most so many bins, for ascending times; none if none is dated. With `strays` they hold all."""
+    dated = times[times.searchsorted(NO_TIME, "right") :]
+    if not len(dated):
+        return dated
+    first, last = (dated if strays else _without_strays(dated))[[0, -1]].tolist()
+    step = next(step for step in _STEPS_MS if last // step - first // step < bins)
+    edges: Longs = (np.arange(first // step, last // step + 2) * step).clip(*_TIMES_MS)
+    return edges
 
 
 def _without_strays(times: Longs) -> Longs:

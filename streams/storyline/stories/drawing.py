@@ -73,6 +73,8 @@ def _draw_story(story: Story, quoted: list[Quote]) -> Iterator[RenderableType]:
     for number, (hop, (left, right)) in enumerate(zip(story.hops, pairwise(story.entities), strict=True), 1):
         yield Text.assemble(f"\n  {number}. ", (wording.relation_of(hop, left, right), "bold"))
         yield _Indented(Text(wording.reasons_of(hop, [left, right])), 5)
+        if hop.topic:
+            yield _Indented(Text(wording.topic_of(hop.topic), "dim"), 5)
         if hop.quote in quoted and len(story.hops) == 1:
             continue
         for quote in wording.quotes_of(hop):

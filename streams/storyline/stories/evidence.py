@@ -10,7 +10,7 @@ from storyline.graph.features import Kind, value_of
 from storyline.graph.table import Part, PostTable
 from storyline.graph.whereabouts import Source
 from storyline.posts.times import DAY_MS
-from storyline.stories.messages import Evidence, Hop, Quote
+from storyline.stories.messages import Evidence, Hop, Quote, Topic
 from storyline.stories.quoting import Quoting
 from storyline.stories.sharing import Shared, posts_at, posts_linking, shared_by
 from storyline.topics.words import spell_words
@@ -31,13 +31,14 @@ class _Explanation(NamedTuple):
     other_share: float
     best_posts: list[int]
     reposter: int | None
+    shown: list[int]  # the posts of its reposts, or else of its largest feature
 
 
 def hop_of(quoting: Quoting, chain: list[int], quotes: list[int], number: int) -> Hop:
     """`quotes` has the post that each hop of the chain leads with, or -1 to have one chosen."""
     left, right = chain[number : number + 2]
     post, before = quotes[number], quotes[number - 1] if number else -1
-    link, evidence, other_share, best_posts, by = quoting.remembered(_explain, left, right)
+    link, evidence, other_share, best_posts, by, shown = quoting.remembered(_explain, left, right)
     relation, lead, subject = f"shared_{evidence[0].kind}", None, []
     if best_posts:
         if min(post, before) >= 0:
@@ -54,6 +55,7 @@ def hop_of(quoting: Quoting, chain: list[int], quotes: list[int], number: int) -
         by=None if by is None else quoting.entity(by).id,
         quote=lead,
         subject=subject,
+        topic=quoting.topic(post if best_posts else shown[0]) if lead else _common_topic(quoting, shown),
         evidence=evidence,
         other_share=other_share,
     )
@@ -61,15 +63,16 @@ def hop_of(quoting: Quoting, chain: list[int], quotes: list[int], number: int) -
 
 def _explain(quoting: Quoting, left: int, right: int) -> _Explanation:
     shared, reposts = shared_by(quoting, left, right), quoting.view.table.reposts
-    evidence, best_posts, reposter = [], [], None
+    evidence, best_posts, reposted, reposter = [], [], [], None
+    examples: list[int] = []
     if shared.posts_term:
         best_posts = quoting.best(shared.posts, left, right, _POSTS_SHOWN)
         quotes = [quoting.quote(post) for post in best_posts]
         evidence.append(Evidence("tweet", None, shared.posts_term / shared.link, len(shared.posts), quotes))
     if len(shared.reposts.ids):
         rows = shared.reposts.ids[-_POSTS_SHOWN:]
-        reposter = int(reposts.reposters[rows[0]])
-        quotes = [quoting.quote(post) for post in reposts.posts[rows].tolist()]
+        reposter, reposted = int(reposts.reposters[rows[0]]), reposts.posts[rows].tolist()
+        quotes = [quoting.quote(post) for post in reposted]
         share = float(shared.reposts.values.sum()) / shared.link
         evidence.append(Evidence("repost", None, share, len(shared.reposts.ids), quotes))
     if len(shared.followers.ids):
@@ -82,9 +85,16 @@ def _explain(quoting: Quoting, left: int, right: int) -> _Explanation:
         order, other_share = order[:shown], float(shares[order[shown:]].sum())
     for at in order.tolist():
         explain = _feature_evidence if at < len(shared.features.ids) else _place_evidence
-        evidence.append(explain(quoting, int(ids[at]), float(shares[at]), (left, right)))
+        found, posts = explain(quoting, int(ids[at]), float(shares[at]), (left, right))
+        evidence.append(found)
+        examples = examples or posts
     evidence.sort(key=lambda each: -each.share)
-    return _Explanation(shared.link, evidence, other_share, best_posts, reposter)
+    return _Explanation(shared.link, evidence, other_share, best_posts, reposter, reposted or examples)
+
+
+def _common_topic(quoting: Quoting, posts: list[int]) -> Topic | None:
+    topics = set(map(quoting.topic, posts))
+    return topics.pop() if len(topics) == 1 else None
 
 
 def _led_by(lead: Quote, evidence: Evidence) -> Evidence:
@@ -100,7 +110,9 @@ def _follower_evidence(quoting: Quoting, shared: Shared) -> Evidence:
     return Evidence("follower", None, share, len(followers), [], [quoting.describe(each) for each in named])
 
 
-def _feature_evidence(quoting: Quoting, feature: int, share: float, ends: tuple[int, int]) -> Evidence:
+def _feature_evidence(
+    quoting: Quoting, feature: int, share: float, ends: tuple[int, int]
+) -> tuple[Evidence, list[int]]:
     table, index = quoting.view.table, quoting.view.index
     wanted = int(table.feature_hashes[feature])
     kind, featured = Kind.of(wanted), index.by_feature.row(feature)
@@ -112,10 +124,12 @@ def _feature_evidence(quoting: Quoting, feature: int, share: float, ends: tuple[
     posts, count = _examples(table, *sides)
     value = value_of(quoting.observation(posts[0]).post, wanted)
     quotes = [quoting.quote(post) for post in posts]
-    return Evidence(kind.name.lower(), value, share, count, quotes, page_names=named)
+    return Evidence(kind.name.lower(), value, share, count, quotes, page_names=named), posts
 
 
-def _place_evidence(quoting: Quoting, spot: int, share: float, ends: tuple[int, int]) -> Evidence:
+def _place_evidence(
+    quoting: Quoting, spot: int, share: float, ends: tuple[int, int]
+) -> tuple[Evidence, list[int]]:
     table, where = quoting.view.table, quoting.view.table.whereabouts
     sides = [posts_at(quoting.view, np.array([spot], np.int32), end) for end in ends]
     sources = [where.sources[where.posts.searchsorted(posts)] for posts in sides]
@@ -133,7 +147,7 @@ def _place_evidence(quoting: Quoting, spot: int, share: float, ends: tuple[int, 
         town=cell.town,
         by_profile=Source.PROFILE in firmest,
         inferred=Source.INFERRED in firmest,
-    )
+    ), posts
 
 
 def _examples(table: PostTable, lefts: Ids, rights: Ids) -> tuple[list[int], int]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec.structs import replace
 
-from storyline.arrays import Ids, Rows, distinct, joined
+from storyline.arrays import Ids, Longs, Rows, distinct, joined
 from storyline.graph.corpus import Authors, Corpus, corpus_of
 from storyline.graph.counts import count
 from storyline.graph.segments import Segment
@@ -27,12 +27,17 @@ def expansion_of(table: PostTable, index: PostIndex, matches: Ids) -> Expansion:
 
 
 def focused_corpus(
-    segments: Sequence[Segment], seeds: str, *, authors: Authors, locating: Locating = NOWHERE
+    segments: Sequence[Segment],
+    seeds: str,
+    *,
+    authors: Authors,
+    locating: Locating = NOWHERE,
+    topics: Longs | None = None,
 ) -> tuple[Corpus, int]:
     """The corpus as if every unrelated post were deleted, and how many those are."""
     table = corpus_of(segments, authors=authors).table
     index = index_of(table)
     unrelated = np.delete(table.slots, expansion_of(table, index, seeded_posts(table, index, seeds)).posts)
     last = replace(segments[-1], deleted=joined([segments[-1].deleted, unrelated], np.int32))
-    corpus = corpus_of([*segments[:-1], last], authors=authors, locating=locating)
+    corpus = corpus_of([*segments[:-1], last], authors=authors, locating=locating, topics=topics)
     return corpus._replace(counts=count(corpus.table.members, corpus.table.features)), len(unrelated)

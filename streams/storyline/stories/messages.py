@@ -16,6 +16,7 @@ MAX_PROPOSALS = 6
 Route = Literal["auto", "coherent", "strongest", "epsilon"]
 Status = Literal["ok", "no_story", "unknown_entity", "ambiguous_entity", "not_ready", "bad_request"]
 Text = Annotated[str, Meta(min_length=1, max_length=1000)]
+TopicId = Annotated[int, Meta(ge=0, le=2**53)]
 
 
 class Request(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -32,6 +33,7 @@ class Request(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=Tru
     since: Text | None = None
     until: Text | None = None
     focus: Text | None = None
+    topic: TopicId | None = None
     layers: Annotated[int, Meta(ge=2, le=1000)] = 50
     tau: Annotated[int, Meta(ge=1, le=1000)] = 5
 
@@ -42,6 +44,7 @@ class PostQuery(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=T
     hop: tuple[Text, Text] | None = None
     since: Text | None = None
     until: Text | None = None
+    topic: TopicId | None = None
     offset: Annotated[int, Meta(ge=0, le=2**31)] = 0
     limit: Annotated[int, Meta(ge=0, le=1000)] = 20
 
@@ -60,7 +63,18 @@ class ActivityQuery(Struct, frozen=True, forbid_unknown_fields=True, omit_defaul
     entities: Annotated[tuple[Text, ...], Meta(max_length=10)] = ()
     since: Text | None = None
     until: Text | None = None
+    topic: TopicId | None = None
     bins: Annotated[int, Meta(ge=2, le=1000)] = 100  # at most
+
+
+class TopicQuery(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    entity: Text | None = None
+    since: Text | None = None
+    until: Text | None = None
+    topic: TopicId | None = None  # just this one
+    offset: Annotated[int, Meta(ge=0, le=2**31)] = 0
+    limit: Annotated[int, Meta(ge=0, le=1000)] = 20
+    bins: Annotated[int, Meta(ge=2, le=1000)] = 40  # at most
 
 
 class ProposalQuery(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -98,6 +112,7 @@ class EntityInfo(Struct, frozen=True, gc=False):
     handle: str | None
     posts: int
     aliases: tuple[str, ...] = ()
+    hints: tuple[tuple[str, ...], ...] = ()  # if it may be several namesakes, the words of each
 
 
 class Quote(Struct, frozen=True, gc=False):
@@ -126,6 +141,11 @@ class Evidence(Struct, frozen=True, gc=False, omit_defaults=True):
     inferred: bool = False  # for one end or both, the place is only inferred
 
 
+class Topic(Struct, frozen=True, gc=False):
+    id: int
+    words: tuple[str, ...]  # the most distinctive first
+
+
 class Hop(Struct, frozen=True):
     similarity: float
     strength: float
@@ -133,6 +153,7 @@ class Hop(Struct, frozen=True):
     by: str | None  # the id of the end that wrote, replied or reposted
     quote: Quote | None
     subject: list[str]  # words that the quote shares with the previous hop's
+    topic: Topic | None
     evidence: list[Evidence]
     other_share: float  # of the features too slight to list
 
@@ -204,11 +225,20 @@ class Cluster(Struct, frozen=True):
     members: list[EntityInfo]  # the most mentioned
 
 
+class Meaning(Struct, frozen=True):
+    """One side of a suggested split."""
+
+    words: tuple[str, ...]
+    posts: list[Quote]  # that would be its examples
+
+
 class Surroundings(Outcome, frozen=True, kw_only=True):
     entity: EntityInfo | None = None
     aliases: tuple[str, ...] = ()  # all of them
     neighbours: list[Neighbour] = []
     clusters: list[Cluster] = []
+    senses: list[EntityInfo] = []  # of its name, itself included, if the name is split
+    hints: list[Meaning] = []
 
 
 class Activity(Outcome, frozen=True, kw_only=True):
@@ -218,6 +248,24 @@ class Activity(Outcome, frozen=True, kw_only=True):
     earlier: int = 0  # posts before the first bin
     later: int = 0
     undated: int = 0
+
+
+class TopicInfo(Struct, frozen=True):
+    id: int
+    words: tuple[str, ...]
+    posts: int
+    first: datetime | None
+    last: datetime | None
+    counts: list[int]  # by bin
+    entities: list[EntityInfo]  # the most mentioned
+
+
+class TopicList(Outcome, frozen=True, kw_only=True):
+    count: int = 0  # topics
+    posts: int = 0
+    chatter: int = 0  # how many of `posts` have no topic
+    edges: list[datetime] = []  # one more than there are bins
+    topics: list[TopicInfo] = []  # the largest first
 
 
 class Proposals(Outcome, frozen=True, kw_only=True):

@@ -7,12 +7,13 @@ import numpy as np
 
 from storyline.arrays import Ids
 from storyline.entities.names import Entity
-from storyline.graph.observations import Observation
+from storyline.graph.observations import Observation, hash_key
 from storyline.posts.permalinks import permalink
 from storyline.posts.times import moment_of
 from storyline.stories.directory import Directory
 from storyline.stories.index import merits_of
-from storyline.stories.messages import EntityInfo, Quote
+from storyline.stories.messages import EntityInfo, Quote, Topic
+from storyline.stories.topics import TopicNames
 from storyline.stories.view import View
 
 P = ParamSpec("P")
@@ -27,8 +28,16 @@ _REMEMBERED = 50_000
 class Quoting:
     """A view, with the names and posts that its numbers stand for. Safe to share between threads."""
 
-    def __init__(self, view: View, directory: Directory, read: ReadPost, phrases: Sequence[str] = ()) -> None:
+    def __init__(
+        self,
+        view: View,
+        directory: Directory,
+        read: ReadPost,
+        phrases: Sequence[str] = (),
+        topics: TopicNames | None = None,
+    ) -> None:
         self.view, self._directory, self._read, self._phrases = view, directory, read, phrases
+        self._topics = topics
         self._memory: dict[tuple[object, ...], Any] = {}
 
     def remembered(self, work: Callable[Concatenate["Quoting", P], T], *numbers: P.args, **_: P.kwargs) -> T:
@@ -55,10 +64,21 @@ class Quoting:
 
     def _describe(self, number: int) -> EntityInfo:
         entity = self.entity(number)
-        posts = self.view.activity(number)
+        posts, hints = self.view.activity(number), tuple(hint.words for hint in entity.hints)
         return EntityInfo(
-            entity.id, entity.name, entity.kind, entity.handle, posts, entity.aliases[:_ALIASES_SHOWN]
+            entity.id, entity.name, entity.kind, entity.handle, posts, entity.aliases[:_ALIASES_SHOWN], hints
         )
+
+    def topic(self, post: int) -> Topic | None:
+        return self.remembered(Quoting._topic, post) or None
+
+    def _topic(self, post: int) -> Topic | Literal[False]:
+        """False, because None would not be remembered."""
+        return (self._topics is not None and self._topics.evident_in(self.view.table, post)) or False
+
+    def post_with(self, post_id: str) -> int | None:
+        posts = np.flatnonzero(self.view.table.keys == np.uint64(hash_key(post_id)))
+        return int(posts[0]) if len(posts) else None
 
     def observation(self, post: int) -> Observation:
         return self._read(int(self.view.table.slots[post]))

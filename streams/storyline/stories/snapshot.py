@@ -1,22 +1,26 @@
 """Everything that answers a request, built from the corpus and never changed."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from storyline.arrays import Ids, Rows
+from storyline.entities.corrections import Corrections
 from storyline.entities.names import Entity
 from storyline.graph.corpus import Corpus
 from storyline.graph.network import Network, network_of
 from storyline.graph.table import PostTable, weigh
+from storyline.posts.records import Correction
 from storyline.stories.chance import Chance, Sample
 from storyline.stories.coherence import Costs, Subjects
 from storyline.stories.directory import Listing, listing_of
 from storyline.stories.index import PostIndex, index_of
+from storyline.topics.summaries import Summaries, summarise
 from storyline.topics.words import hash_words
 
 _ALIASES = 8  # of an entity, whose words are not a post's subject
+_TOPIC_WORDS = 6
 
 
 class Snapshot(NamedTuple):
@@ -27,9 +31,13 @@ class Snapshot(NamedTuple):
     post_index: PostIndex
     name_words: Rows
     samples: list[Sample]
+    topics: Summaries
+    hidden: list[str]  # names, as the analysts wrote them
 
 
-def snapshot_of(corpus: Corpus, weights: tuple[float, ...]) -> Snapshot:
+def snapshot_of(
+    corpus: Corpus, weights: tuple[float, ...], corrections: Iterable[Correction] = ()
+) -> Snapshot:
     table = corpus.table
     index = index_of(table)
     name_words = _name_words(corpus.entities, table)
@@ -41,6 +49,8 @@ def snapshot_of(corpus: Corpus, weights: tuple[float, ...]) -> Snapshot:
         post_index=index,
         name_words=name_words,
         samples=Chance(subjects_of(table, index, name_words), []).calibrate(),
+        topics=summarise(table.words, table.topics, table.word_hashes, most=_TOPIC_WORDS),
+        hidden=list(Corrections(corrections).hidden.values()),
     )
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from storyline.graph.similarity import full_rows
-from storyline.stories.messages import Cluster, Neighbour
+from storyline.stories.messages import Cluster, Meaning, Neighbour
 from storyline.stories.quoting import Quoting
 
 
@@ -30,3 +30,14 @@ def clusters_of(quoting: Quoting, entity: int, layers: int, limit: int) -> list[
         shown = [quoting.describe(member) for member in members[:limit].tolist()]
         clusters.append(Cluster(layer, hierarchy.strength(epsilon), len(members), shown))
     return clusters
+
+
+def meanings_of(quoting: Quoting, entity: int) -> list[Meaning]:
+    """Its suggested split, without any example that has been deleted since."""
+    return [
+        Meaning(
+            hint.words,
+            [quoting.quote(post) for post in map(quoting.post_with, hint.posts) if post is not None],
+        )
+        for hint in quoting.entity(entity).hints
+    ]

@@ -7,10 +7,12 @@ import numpy as np
 from msgspec.structs import replace
 
 from storyline.arrays import Ids, common
+from storyline.entities.folding import fold
+from storyline.entities.names import whole_id
 from storyline.exports.graph import export_graph
 from storyline.graph.features import KINDS, Kind
-from storyline.graph.observations import hash_key
 from storyline.stories.activity import activity_of
+from storyline.stories.agenda import agenda_of
 from storyline.stories.direct import direct_of
 from storyline.stories.directory import Directory
 from storyline.stories.focus import expansion_of
@@ -36,7 +38,10 @@ from storyline.stories.messages import (
     Request,
     SeedQuery,
     SnapshotInfo,
+    Story,
     Surroundings,
+    TopicList,
+    TopicQuery,
     Unbuilt,
 )
 from storyline.stories.prefixes import Prefixes
@@ -47,10 +52,12 @@ from storyline.stories.search import matching, phrase_in, with_phrase
 from storyline.stories.sharing import posts_behind
 from storyline.stories.shortest import NO_LIMITS, Limits
 from storyline.stories.snapshot import Snapshot, words_in
-from storyline.stories.surroundings import clusters_of, neighbours_of
+from storyline.stories.surroundings import clusters_of, meanings_of, neighbours_of
 from storyline.stories.terms import terms_of
+from storyline.stories.topics import posts_on
 from storyline.stories.view import Scope, matches_of, period_of
 from storyline.stories.views import Views
+from storyline.stories.wording import doubt_of
 
 FEW_POSTS = 5
 _SUGGESTIONS = 5
@@ -93,7 +100,8 @@ class Teller:
             snapshot=self.info,
             notable=direct.count > 0 or any(story.chance <= NOTABLE for story in stories),
             ends=described,
-            warnings=[_few_posts(end, scope) for end in described if end.posts < FEW_POSTS],
+            warnings=[_few_posts(end, scope) for end in described if end.posts < FEW_POSTS]
+            + _doubts(stories),
             direct=direct,
             stories=stories,
         )
@@ -113,21 +121,20 @@ class Teller:
     def activity(self, query: ActivityQuery) -> Activity:
         view, entities = self._whole.view, [self._find(name) for name in query.entities]
         period = period_of(view.table, query.since, query.until)
-        return replace(activity_of(view, entities, period, query.bins), snapshot=self.info)
+        among = None if query.topic is None else posts_on(self._snapshot.topics, query.topic)
+        return replace(activity_of(view, entities, period, query.bins, among), snapshot=self.info)
+
+    def topics(self, query: TopicQuery) -> TopicList:
+        entities = (query.entity,) if query.entity else ()
+        posts = self._matching(
+            PostQuery(entities=entities, since=query.since, until=query.until, topic=query.topic)
+        )
+        found = agenda_of(self._whole, self._views.topics, self._snapshot.topics, posts, query)
+        return replace(found, snapshot=self.info)
 
     def posts(self, query: PostQuery) -> PostPage:
         """Newest first. A hop's posts are those of the whole snapshot's hop that fall in the period."""
-        table, index = self._whole.view.table, self._whole.view.index
-        words = (query.text or "").split()
-        accounts = [word for word in words if word.startswith("@")]
-        found = [index.by_entity.row(self._find(name)) for name in (*query.entities, *accounts)]
-        if len(words) > len(accounts):
-            found.append(matching(table, index, query.text or ""))
-        if query.hop:
-            found.append(posts_behind(self._whole, self._find(query.hop[0]), self._find(query.hop[1])))
-        posts: Ids = reduce(common, found) if found else np.arange(len(table.slots), dtype=np.int32)
-        if period := period_of(table, query.since, query.until):
-            posts = posts[slice(*posts.searchsorted(period))]
+        posts = self._matching(query)
         page = posts[::-1][query.offset : query.offset + query.limit].tolist()
         return PostPage(
             snapshot=self.info, count=len(posts), posts=[self._whole.quote(post) for post in page]
@@ -148,6 +155,8 @@ class Teller:
             aliases=self._whole.entity(entity).aliases,
             neighbours=neighbours_of(self._whole, entity, query.limit),
             clusters=clusters_of(self._whole, entity, query.layers, query.limit),
+            senses=[self._whole.describe(each) for each in self._senses_beside(entity)],
+            hints=meanings_of(self._whole, entity),
         )
 
     def graph(self, query: GraphQuery) -> GraphFile:
@@ -158,6 +167,30 @@ class Teller:
     @cached_property
     def _prefixes(self) -> Prefixes:
         return Prefixes(self._snapshot.listing)
+
+    @cached_property
+    def _hidden(self) -> dict[str, str]:
+        return {fold(name): name for name in self._snapshot.hidden}
+
+    def _senses_beside(self, number: int) -> list[int]:
+        entity = self._whole.entity(number)
+        return self._named(whole_id(entity.id)) if entity.is_sense else []
+
+    def _matching(self, query: PostQuery) -> Ids:
+        table, index = self._whole.view.table, self._whole.view.index
+        words = (query.text or "").split()
+        accounts = [word for word in words if word.startswith("@")]
+        found = [index.by_entity.row(self._find(name)) for name in (*query.entities, *accounts)]
+        if len(words) > len(accounts):
+            found.append(matching(table, index, query.text or ""))
+        if query.topic is not None:
+            found.append(posts_on(self._snapshot.topics, query.topic))
+        if query.hop:
+            found.append(posts_behind(self._whole, self._find(query.hop[0]), self._find(query.hop[1])))
+        posts: Ids = reduce(common, found) if found else np.arange(len(table.slots), dtype=np.int32)
+        if period := period_of(table, query.since, query.until):
+            posts = posts[slice(*posts.searchsorted(period))]
+        return posts
 
     def _understand(self, request: Request) -> tuple[Scope, Question]:
         _check_route(request)
@@ -180,9 +213,8 @@ class Teller:
         limits = Limits(
             request.max_hops or NO_LIMITS.max_hops, np.array(sorted(avoided), np.int32), request.indirect
         )
-        return Scope(period, tuple(sorted(rejected)), phrases, _kinds(request), request.focus), Question(
-            request, stops, limits
-        )
+        scope = Scope(period, tuple(sorted(rejected)), phrases, _kinds(request), request.focus, request.topic)
+        return scope, Question(request, stops, limits)
 
     def _find_stop(self, text: str, phrases: tuple[str, ...]) -> int:
         phrase = phrase_in(text)
@@ -197,6 +229,10 @@ class Teller:
         found = list(self._named(text))
         if len(found) == 1:
             return found[0]
+        if not found and (hidden := self._hidden.get(fold(text))):
+            raise Refusal(
+                "unknown_entity", f"{hidden} is hidden. `storyline show` brings it back.", about=text
+            )
         found = found or self._directory.containing(text, _SUGGESTIONS, whole_words=True)
         if len(found) > 1:
             raise Refusal(
@@ -215,17 +251,22 @@ class Teller:
         """A name wins over a post's id, unless the id is written `post:ID`."""
         if not text.startswith("post:") and self._directory.named(text):
             return None
-        keys = self._whole.view.table.keys
-        posts = np.flatnonzero(keys == np.uint64(hash_key(text.removeprefix("post:"))))
-        if not len(posts) and text.startswith("post:"):
+        post = self._whole.post_with(text.removeprefix("post:"))
+        if post is None and text.startswith("post:"):
             raise Refusal("bad_request", f"No post has the id {text.removeprefix('post:')!r}.")
-        return int(posts[0]) if len(posts) else None
+        return post
 
 
 def _few_posts(end: EntityInfo, scope: Scope) -> str:
     posts = {0: "no posts", 1: "only 1 post"}.get(end.posts, f"only {end.posts} posts")
-    some = scope.posts or scope.rejected or scope.focus
+    some = scope.posts or scope.rejected or scope.focus or scope.topic is not None
     return f"{end.name} is in {posts}{' of those asked about' if some else ''}."
+
+
+def _doubts(stories: list[Story]) -> list[str]:
+    """A name that two people share would join their worlds falsely."""
+    bridges = {each.id: each for story in stories for each in story.entities[1:-1] if each.hints}
+    return [f"{doubt_of(each)} A story through that name may be false." for each in bridges.values()]
 
 
 def _check_route(request: Request) -> None:

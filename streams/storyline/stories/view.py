@@ -21,6 +21,7 @@ from storyline.stories.index import PostIndex, index_of
 from storyline.stories.messages import Refusal
 from storyline.stories.search import with_phrase
 from storyline.stories.snapshot import Snapshot, subjects_of, words_in
+from storyline.stories.topics import posts_on
 
 
 class Scope(NamedTuple):
@@ -31,6 +32,7 @@ class Scope(NamedTuple):
     phrases: tuple[str, ...] = ()  # each becomes an entity, numbered after the snapshot's
     kinds: frozenset[Kind] | None = None
     focus: str | None = None  # seed words
+    topic: int | None = None
 
 
 WHOLE = Scope()
@@ -72,6 +74,8 @@ def view_of(snapshot: Snapshot, scope: Scope = WHOLE) -> View:
         network = None if scope.kinds else snapshot.network
         return View(table, index, name_words, weights, network=network, samples=snapshot.samples)
     posts: Ids = np.arange(*(scope.posts or (0, len(table.slots))), dtype=np.int32)
+    if scope.topic is not None:
+        posts = common(posts, posts_on(snapshot.topics, scope.topic))
     if scope.focus:
         posts = common(posts, expansion_of(table, index, matches_of(table, index, scope.focus)).posts)
     for phrase in scope.phrases:

@@ -7,6 +7,7 @@ from storyline.stories.directory import Directory
 from storyline.stories.messages import Refusal
 from storyline.stories.quoting import Quoting, ReadPost
 from storyline.stories.snapshot import Snapshot
+from storyline.stories.topics import TopicNames
 from storyline.stories.view import WHOLE, Scope, view_of
 
 MAX_WAITING = 8
@@ -19,7 +20,8 @@ class Views:
         self, snapshot: Snapshot, directory: Directory, read: ReadPost, *, budget_bytes: int
     ) -> None:
         self._directory, self._read = directory, read
-        self.whole = Quoting(view_of(snapshot), directory, read)
+        self.topics = TopicNames(snapshot, read)
+        self.whole = Quoting(view_of(snapshot), directory, read, topics=self.topics)
         self._snapshot, self._budget_bytes = snapshot, budget_bytes
         self._ready: OrderedDict[Scope, Quoting] = OrderedDict()
         self._waiting: list[Scope] = []
@@ -52,7 +54,9 @@ class Views:
                 self._waiting.remove(scope)
 
     def _build(self, scope: Scope) -> Quoting:
-        view = Quoting(view_of(self._snapshot, scope), self._directory, self._read, scope.phrases)
+        view = Quoting(
+            view_of(self._snapshot, scope), self._directory, self._read, scope.phrases, self.topics
+        )
         with self._lock:
             self._ready[scope] = view
             while (

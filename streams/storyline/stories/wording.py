@@ -14,6 +14,7 @@ from storyline.stories.messages import (
     Quote,
     Reply,
     Story,
+    Topic,
 )
 
 # Control characters would reach a terminal as commands, and direction overrides would reorder a quote.
@@ -59,6 +60,15 @@ def minute_of(moment: datetime) -> str:
 def aliases_of(end: EntityInfo) -> str | None:
     aliases = [alias for alias in end.aliases if alias != f"@{end.handle}"][:_ALIASES_SHOWN]
     return printable(f"{end.name} stands for {', '.join(aliases)} too.") if aliases else None
+
+
+def doubt_of(entity: EntityInfo) -> str:
+    senses = " or ".join(f"({', '.join(words)})" for words in entity.hints)
+    return printable(f"{entity.name} may be several namesakes: {senses}.")
+
+
+def topic_of(topic: Topic) -> str:
+    return printable(f"Topic {topic.id}{': ' * bool(topic.words)}{', '.join(topic.words)}")
 
 
 def suggestions_of(outcome: Outcome) -> str:

@@ -1,0 +1,64 @@
+"""What some posts are about: their largest topics, each over time and with its main entities."""
+
+import numpy as np
+
+from storyline.arrays import Ids, Longs
+from storyline.graph.observations import NO_TIME
+from storyline.graph.table import Part, PostTable
+from storyline.posts.times import moment_of
+from storyline.stories.activity import edges_of
+from storyline.stories.messages import Topic, TopicInfo, TopicList, TopicQuery
+from storyline.stories.quoting import Quoting
+from storyline.stories.topics import TopicNames
+from storyline.topics.summaries import Summaries
+
+_READ = 2000  # posts of each topic, spread evenly
+_ENTITIES = 5
+_LEAST_SHARE = 0.03  # of a topic's posts, for an entity to be one of its main ones
+
+
+def agenda_of(
+    whole: Quoting, names: TopicNames, summaries: Summaries, posts: Ids, query: TopicQuery
+) -> TopicList:
+    """Everything but a topic's words comes from `posts` alone."""
+    table = whole.view.table
+    chosen = np.zeros(len(table.slots), np.bool_)
+    chosen[posts] = True
+    by_topic = summaries.posts.keep(chosen[summaries.posts.ids])
+    sizes = by_topic.lengths
+    largest = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
+    edges = edges_of(table.times[posts], query.bins, strays=bool(query.since or query.until))
+    return TopicList(
+        count=len(largest),
+        posts=len(posts),
+        chatter=len(posts) - len(by_topic.ids),
+        edges=[moment_of(edge) for edge in edges.tolist()],
+        topics=[
+            _describe(whole, names[int(summaries.ids[row])], by_topic.row(row), edges)
+            for row in largest[query.offset : query.offset + query.limit].tolist()
+        ],
+    )
+
+
+def _describe(whole: Quoting, topic: Topic, posts: Ids, edges: Longs) -> TopicInfo:
+    times = whole.view.table.times[posts]
+    dated = times[times > NO_TIME]
+    return TopicInfo(
+        id=topic.id,
+        words=topic.words,
+        posts=len(posts),
+        first=moment_of(int(dated[0])) if len(dated) else None,
+        last=moment_of(int(dated[-1])) if len(dated) else None,
+        counts=np.diff(times.searchsorted(edges)).tolist(),
+        entities=[whole.describe(entity) for entity in _main_entities(whole.view.table, posts)],
+    )
+
+
+def _main_entities(table: PostTable, posts: Ids) -> list[int]:
+    """Those that the posts name or mention most. Who wrote them doesn't count."""
+    read = posts[:: len(posts) // _READ + 1]
+    _, positions = table.members.locate(read)
+    spoken_of = table.members.ids[positions[table.parts[positions] != Part.AUTHOR]]
+    entities, counts = np.unique(spoken_of, return_counts=True)
+    order = np.argsort(-counts, kind="stable")[:_ENTITIES]
+    return [int(entity) for entity in entities[order[counts[order] >= _LEAST_SHARE * len(read)]]]

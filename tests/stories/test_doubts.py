@@ -1,0 +1,40 @@
+"""What replies say of names that are split, perhaps should be, or are hidden."""
+
+import pytest
+
+from storyline.graph import namesakes
+from storyline.stories.messages import ClusterQuery, Refusal
+from tests.memory import Memory, ask
+from tests.namesakes import NAME, divided, teller_of, two_worlds
+
+
+def test_a_story_through_a_doubtful_name_is_warned_of_and_the_name_offers_examples(monkeypatch):
+    monkeypatch.setattr(namesakes, "SPLIT", 100)
+    memory = Memory(two_worlds())
+    teller = teller_of(memory, divided(memory))
+    (warning,) = ask(teller, "Tom Acker", "Ida Voss").warnings
+    assert warning.startswith(f"{NAME} may be several namesakes: (")
+    assert not ask(teller, "Tom Acker", NAME).warnings
+    found = teller.surroundings(ClusterQuery(NAME))
+    assert tuple(hint.words for hint in found.hints) == found.entity.hints
+    worlds = [[quote.id.split("-")[0] for quote in hint.posts] for hint in found.hints]
+    assert sorted(worlds) == [["science"] * 3, ["sport"] * 3]
+
+
+def test_a_sense_knows_the_others_of_its_name():
+    memory = Memory(two_worlds())
+    teller = teller_of(memory, divided(memory))
+    with pytest.raises(Refusal) as refusal:
+        ask(teller, NAME)
+    senses = refusal.value.suggestions
+    assert len(senses) == 2
+    assert teller.surroundings(ClusterQuery(senses[1].id)).senses == senses
+    assert not teller.surroundings(ClusterQuery("Tom Acker")).senses
+
+
+@pytest.mark.parametrize("name", ["tom acker", "tom-acker"])
+def test_a_hidden_entity_is_said_to_be_hidden(name):
+    records = [*two_worlds(9), {"hide": ["Tom Acker"], "time": 1_000_000_000}]
+    with pytest.raises(Refusal, match="Tom Acker is hidden"):
+        ask(Memory(records).teller(), name)
+    assert ask(Memory(records, [{"show": ["Tom Acker"], "time": 1_000_000_001}]).teller(), name).ends
