@@ -1,6 +1,7 @@
 """Every setting, defined once. A flag beats a STORYLINE_* variable, which beats storyline.toml."""
 
 import os
+import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
@@ -122,6 +123,11 @@ def load_settings(flags: Mapping[str, object]) -> Settings:
     values |= {
         name: value for given in (variables, flags) for name, value in given.items() if value is not None
     }
+    if re.fullmatch("([1-9]|1[0-2])m", window := str(values.get("window"))):
+        number = int(window[:-1])
+        raise StorylineError(
+            f"Is the window {window} months or minutes? Write {30 * number}d or {60 * number}s."
+        )
     try:
         return msgspec.convert(values, Settings, strict=False)
     except msgspec.ValidationError as error:

@@ -127,3 +127,23 @@ def test_forgetting_keeps_what_the_windows_posts_need(monkeypatch):
     assert len(history.deleted) == 2
     memory.add(batch_of([by(1, "new"), *recent, post(53, id="unseen")]))
     assert kept(memory) == {"p51", "p52"}
+
+
+def test_a_window_that_creeps_expires_each_post_on_time():
+    memory, random = Memory(window="1000s"), np.random.default_rng(0)
+    times = START_S + np.arange(0, 1500, 3) + random.integers(-990, 1, 500) * (random.random(500) < 0.2)
+    for count in range(5, 501, 5):
+        memory.add(batch_of([post(0, id=f"p{n}", time=int(times[n])) for n in range(count - 5, count)]))
+        assert memory.tallies.stored == (times[:count] >= np.sort(times[:count])[-3] - 1000).sum()
+
+
+def test_a_restart_changes_nothing_after_one_of_the_newest_posts_is_redated():
+    tallies = []
+    for restarting in (False, True):
+        memory = Memory([post(day) for day in (1, 20, 21, 28, 29, 30)], window="10d")
+        memory.add(batch_of([post(30, time=None, text="a longer copy")]))
+        if restarting:
+            memory.restart()
+        memory.add(batch_of([post(15)]))
+        tallies.append((memory.tallies, memory.digest))
+    assert tallies[0] == tallies[1]

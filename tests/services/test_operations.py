@@ -113,6 +113,7 @@ def test_a_window_is_kept_by_later_commands(embedded, tmp_path):
     ]
     stray = {"id": "x", "time": "2099-01-01T00:00Z", "names": ["A", "B"]}
     assert "like 30d" in embedded.command("run", "--window", "month", code=1).stderr
+    assert "months or minutes" in embedded.command("run", "--window", "1m", code=1).stderr
     embedded.command("publish", write_lines(tmp_path / "a.jsonl", [stray, *days[:20]]), "--window", "1w")
     embedded.command("publish", write_lines(tmp_path / "b.jsonl", days[20:]))
     status = embedded.json("status")

@@ -5,6 +5,8 @@ import pytest
 
 from storyline.errors import StorylineError
 from storyline.graph.corpus import corpus_of
+from storyline.graph.segments import Segment
+from storyline.packing import pack, unpack
 from storyline.processors import count
 from storyline.processors.count import Counter
 from storyline.store import state
@@ -108,3 +110,15 @@ def test_a_window_bounds_the_store_and_a_trickle_its_segments(tmp_path, monkeypa
         )
     with closing(Counter(Folder(tmp_path), "log", "1h")) as counter:
         assert counter.progress.posts.stored == 4
+
+
+@pytest.mark.parametrize("spare", [0, 1, 300])
+def test_a_segment_too_large_for_one_value_is_stored_in_parts(tmp_path, monkeypatch, spare):
+    with closing(Counter(Folder(tmp_path), "log")) as counter:
+        counter.add(batch_of(RECORDS), 0, NOW_MS)
+        counter.compact()
+        (whole,) = map(pack, counter.state.segments())
+        monkeypatch.setattr(state, "_PART_BYTES", len(whole) - spare)
+        monkeypatch.setattr(counter.state, "segments", lambda: iter([unpack(whole, Segment)]))
+        counter.compact()
+        assert list(map(pack, state.State.segments(counter.state))) == [whole]

@@ -8,13 +8,14 @@ import msgspec
 import typer
 
 from storyline.settings import Settings
-from storyline.store.folder import Folder
+from storyline.store.folder import Folder, write_json
 from storyline_services.cli.options import PLACE, with_settings
 
 
 @with_settings(*PLACE)
 def backup(
-    settings: Settings, target: Annotated[Path, typer.Argument(help="A new file, or a folder of backups.")]
+    settings: Settings,
+    target: Annotated[Path, typer.Argument(help="A new .tar file, or a folder of backups.")],
 ) -> None:
     """Save the store in one file, whether or not the node is running."""
     from storyline.store.backups import back_up
@@ -45,6 +46,7 @@ def restore(
         folder.clear_leftovers()
         with closing(State(folder.state)) as state:
             list_rejected(folder, state)
+            write_json(folder.watches, state.watches())
             state.checkpoint(folder.checkpoint)
         if folder.progress().revision:
             Builder(msgspec.structs.replace(settings, **recipe)).build(hurry=True)

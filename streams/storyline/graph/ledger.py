@@ -8,12 +8,11 @@ from msgspec import msgpack
 from msgspec.structs import replace
 from xxhash import xxh3_64_intdigest
 
-from storyline.arrays import NO_IDS, Hashes, Ids, Longs, Mask, Rows, distinct, run_starts
+from storyline.arrays import Hashes, Ids, Longs, Mask, Rows, distinct, run_starts
 from storyline.graph.counts import Counts, count, total
 from storyline.graph.observations import Batch, Coded, Columns, Observation, Rejected, columns_of, hash_key
-from storyline.graph.retention import Horizon, Window, horizon_of, is_dated, newest_of
-from storyline.graph.segments import Copies, Stamps, Vocabulary, positions_of
-from storyline.graph.segments import Segment as Segment
+from storyline.graph.retention import Due, Horizon, Window, horizon_of, is_dated, newest_of
+from storyline.graph.segments import Copies, Segment, Stamps, Vocabulary, positions_of
 from storyline.graph.topical import TopicQueue
 from storyline.numbering import Numbering, grown
 from storyline.tallies import Tallies
@@ -33,6 +32,14 @@ class Change(NamedTuple):
     digest: int  # to add, modulo 2⁶⁴
     traces: bool  # whether the store now holds something of a deleted post
     topic_memory: Memory | None  # if it changed
+
+
+class _Moves(NamedTuple):
+    arrived: int  # posts that had never come before
+    retired: Ids  # slots whose stored copy no longer holds
+    gone: Ids  # deleted or expired
+    expired: Ids
+    stamps: Stamps
 
 
 class Ledger:
@@ -64,9 +71,9 @@ class Ledger:
             self._note_reposts(segment.reposts)
             self._news([*segment.profiles, *segment.follows])
             self._stamps[segment.stamps.slots] = segment.stamps.stamps
-            self._keys.forget(segment.expired)
+            self._forget(segment.expired)
             self._topics.note(segment)
-        self._newest = newest_of(np.flatnonzero(self._ranks != _UNSEEN).astype(np.int32), self._stamps)
+        self._newest, self._due = newest_of(self._seen(), self._stamps), Due()
 
     def horizon(self, window: Window) -> Horizon | None:
         return horizon_of(self._stamps[self._newest], window)
@@ -89,19 +96,7 @@ class Ledger:
         was_deleted = bool(self._deleted[slots].any())
         better = self._better_copies(posts, slots, rows)
         copies = Copies(slots[better], posts.ranks[better], posts.contents[better])
-        doomed = distinct(doomed[~self._deleted[doomed]])
-        touched = distinct(np.concatenate([copies.slots, doomed]))
-        retired = touched[self._is_stored(touched)]
-        arrived = int((self._ranks[copies.slots] == _UNSEEN).sum())
-        self._note_copies(copies)
-        self._deleted[doomed] = True
-        self._stamps[copies.slots] = window.stamps_of(posts.times[better])
-        undated = (self._ranks[doomed] == _UNSEEN) | ~is_dated(self._stamps[doomed])
-        self._stamps[doomed[undated]] = window.arrival
-        self._newest = newest_of(distinct(np.concatenate([self._newest, copies.slots])), self._stamps)
-        expired = self._expire(window)
-        retired = np.concatenate([retired, np.setdiff1d(expired, touched)])
-        doomed = np.concatenate([doomed, expired])
+        moves = self._move(copies, posts.times[better], doomed, window)
         added = better[~self._deleted[copies.slots]]
 
         names = posts.names.rows.take(added).renamed(name_ids)
@@ -110,14 +105,15 @@ class Ledger:
         new_rows = positions_of(added, len(slots))
         pages = posts.pages.take(np.flatnonzero(posts.pages.owners > after)).renamed(name_ids)
         counts, digest = self._count(slots[added], names, features)
-        if len(retired):
-            old_counts, old_digest = self._recount(retired)
+        if len(moves.retired):
+            old_counts, old_digest = self._recount(moves.retired)
             counts, digest = total([counts, old_counts.negated()]), digest - old_digest
         reposted = rows[(posts.reposters[rows] >= 0) & ~self._deleted[slots[rows]]]
-        pairs = slots[reposted].astype(np.int64) << 32 | name_ids[posts.reposters[reposted]]
-        reposts = self._note_reposts(pairs)
+        reposts = self._note_reposts(
+            slots[reposted].astype(np.int64) << 32 | name_ids[posts.reposters[reposted]]
+        )
         digest += _dot(self._keys.hashes[reposts >> 32], self._names.hashes[reposts & 0xFFFFFFFF])
-        digest -= _dot(self._keys.hashes[doomed], self._reposters[doomed])
+        digest -= _dot(self._keys.hashes[moves.gone], self._reposters[moves.gone])
 
         vocabulary = Vocabulary(*(n.since(size) for n, size in zip(self._numberings, sizes, strict=True)))
         numbers, firsts = np.unique(name_ids, return_index=True)
@@ -125,7 +121,7 @@ class Ledger:
             vocabulary=vocabulary,
             spellings=[posts.spellings[i] for i in np.sort(firsts[numbers >= sizes[1]]).tolist()],
             copies=copies,
-            deleted=doomed,
+            deleted=moves.gone,
             slots=slots[added],
             times=posts.times[added],
             names=names,
@@ -139,28 +135,53 @@ class Ledger:
             profiles=self._news(batch.sightings + profiles),
             follows=self._news(follows),
             corrections=corrections,
-            expired=expired,
-            stamps=Stamps(touched, self._stamps[touched]),
+            expired=moves.expired,
+            stamps=moves.stamps,
         )
-        self._keys.forget(expired)
+        self._forget(moves.expired)
         self._topics.note(segment)
         segment = replace(segment, topics=self._topics.advance(self._words.hashes))
         kept = len(profiles) + len(follows) + len(pages.links) + len(corrections)
-        changed = any(map(len, (*vocabulary, touched, expired, reposts, pages.links)))
+        changed = any(map(len, (*vocabulary, moves.stamps.slots, moves.expired, reposts, pages.links)))
         changed |= bool(segment.profiles or segment.follows or corrections)
-        stored = len(added) - len(retired)
+        stored = len(added) - len(moves.retired)
         tallies = Tallies(
             stored=stored,
-            duplicate=len(rows) - arrived,
+            duplicate=len(rows) - moves.arrived,
             notice=kept + len(deletions) + len(fresh(batch.notices)),
             rejected=len(rejected),
-            deleted=arrived - stored - len(expired),
-            expired=len(expired),
+            deleted=moves.arrived - stored - len(moves.expired),
+            expired=len(moves.expired),
         )
         bodies = [posts.bodies[row] for row in added.tolist()]
         memory = self._topics.memory if len(segment.topics.slots) else None
         traces = tallies.deleted > 0 or (changed and was_deleted)
         return Change(segment if changed else None, bodies, rejected, tallies, digest, traces, memory)
+
+    def _move(self, copies: Copies, times: Longs, doomed: Ids, window: Window) -> _Moves:
+        """Notes better copies and deletions, and then moves the window."""
+        doomed = distinct(doomed[~self._deleted[doomed]])
+        touched = distinct(np.concatenate([copies.slots, doomed]))
+        replaced = touched[self._is_stored(touched)]
+        arrived = int((self._ranks[copies.slots] == _UNSEEN).sum())
+        self._note_copies(copies)
+        self._deleted[doomed] = True
+        self._stamps[copies.slots] = window.stamps_of(times)
+        undated = (self._ranks[doomed] == _UNSEEN) | ~is_dated(self._stamps[doomed])
+        self._stamps[doomed[undated]] = window.arrival
+        redated = np.isin(self._newest, copies.slots).any()
+        rivals = self._seen() if redated else np.concatenate([self._newest, copies.slots])
+        self._newest = newest_of(rivals, self._stamps)
+        passed = self._due.passed(self._stamps[: self._keys.size], touched, self.horizon(window), window)
+        expired = passed[self._is_stored(passed)]
+        self._deleted[expired] = True
+        return _Moves(
+            arrived=arrived,
+            retired=np.concatenate([replaced, np.setdiff1d(expired, touched)]),
+            gone=np.concatenate([doomed, expired]),
+            expired=expired,
+            stamps=Stamps(touched, self._stamps[touched]),
+        )
 
     def _better_copies(self, posts: Columns, slots: Ids, rows: Longs) -> Longs:
         """The rows that beat every other copy of their post, in this batch or before it."""
@@ -190,13 +211,12 @@ class Ledger:
             parts.append(self._count(some, names, features))
         return Counts.concatenate([counts for counts, _ in parts]), sum(digest for _, digest in parts)
 
-    def _expire(self, window: Window) -> Ids:
-        if (horizon := self.horizon(window)) is None:
-            return NO_IDS
-        passed = np.flatnonzero(horizon.passed(self._stamps[: self._keys.size])).astype(np.int32)
-        expired = passed[self._is_stored(passed)]
-        self._deleted[expired] = True
-        return expired
+    def _seen(self) -> Ids:
+        return np.flatnonzero(self._ranks != _UNSEEN).astype(np.int32)
+
+    def _forget(self, expired: Ids) -> None:
+        self._keys.forget(expired)
+        self._ranks[expired] = _UNSEEN
 
     def _is_stored(self, slots: Ids) -> Mask:
         stored: Mask = (self._ranks[slots] != _UNSEEN) & ~self._deleted[slots]

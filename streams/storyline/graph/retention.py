@@ -13,10 +13,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyline.arrays import Ids, Longs, Mask
+from storyline.arrays import NO_IDS, Ids, Longs, Mask, distinct
 from storyline.graph.observations import NO_TIME
 
 _ARRIVED = 2**60
+_LOOKS = 100  # at every stamp, while the window moves by its own width
 _SKEW_MS = 300_000
 _WITNESSES = 3  # so that a stray date or two can't move the window
 
@@ -41,6 +42,28 @@ class Horizon(NamedTuple):
 
     def passed(self, stamps: Longs) -> Mask:
         return stamps < np.where(is_dated(stamps), self.post_ms, self.arrival)
+
+
+class Due:
+    """The slots that are soon to pass the horizon, so that a batch needn't look at every stamp."""
+
+    def __init__(self) -> None:
+        self._reach: Horizon | None = None
+        self._slots = NO_IDS
+
+    def passed(self, stamps: Longs, changed: Ids, horizon: Horizon | None, window: Window) -> Ids:
+        """Ascending. It has every slot that has passed since the last call, and may have earlier ones."""
+        if horizon is None or window.width_ms is None:
+            self._reach = None
+            return NO_IDS
+        if self._reach is None or any(np.greater(horizon, self._reach)):
+            self._reach = Horizon(*(edge + window.width_ms // _LOOKS for edge in horizon))
+            self._slots = np.flatnonzero(self._reach.passed(stamps)).astype(np.int32)
+        else:
+            self._slots = np.append(self._slots, changed[self._reach.passed(stamps[changed])])
+        gone = horizon.passed(stamps[self._slots])
+        passed, self._slots = distinct(self._slots[gone]), self._slots[~gone]
+        return passed
 
 
 def is_dated(stamps: Longs) -> Mask:

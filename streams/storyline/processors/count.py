@@ -101,13 +101,14 @@ class Counter:
         jobs = dict(before.jobs)
         if job:
             jobs[job] = jobs.pop(job, Tallies()) + change.tallies
+        deletes = segment is not None and len(segment.deleted) > len(segment.expired)
         self.progress = replace(
             before,
             revision=before.revision + (segment is not None),
             posts=before.posts + change.tallies,
             digest=(before.digest + change.digest) % 2**64,
             jobs=dict(list(jobs.items())[-_JOBS:]),
-            traces=before.traces or change.traces,
+            traces=before.traces or change.traces or (deletes and before.posts.expired > 0),
         )
         self.state.write(change, self.progress, watches)
         if watches:

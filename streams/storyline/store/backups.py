@@ -17,7 +17,7 @@ from xxhash import xxh3_128
 
 from storyline.errors import StorylineError
 from storyline.settings import Recipe
-from storyline.store.disk import sync
+from storyline.store.disk import disk_errors, sync
 from storyline.store.folder import Folder, Progress
 from storyline.store.state import State, StateReader
 
@@ -34,13 +34,15 @@ def back_up(folder: Folder, target: Path) -> tuple[Path, Progress]:
     """It has every post that was acknowledged before the call. Given a folder, it names a file there."""
     if target.is_dir():
         target /= f"storyline-{datetime.now(UTC):%Y%m%dT%H%M%SZ}.tar"
+    if target.suffix != ".tar":
+        raise StorylineError(f"{target} is no folder. Make it, or name a file that ends in .tar.")
     if target.exists():
         raise StorylineError(f"{target} exists. Choose another name, or a folder.")
     if not folder.has_store():
         raise StorylineError(f"{folder.path} holds no posts to back up.")
     draft, newest = target.with_name(f"{target.name}.part"), folder.newest()
     try:
-        with _frozen(folder) as posts, tarfile.open(draft, "w") as archive:
+        with _frozen(folder) as posts, disk_errors(target), tarfile.open(draft, "w") as archive:
             with closing(StateReader(posts)) as state:
                 progress = state.progress()
             files = sorted(posts.iterdir())
@@ -72,7 +74,8 @@ def restore(source: Path, folder: Folder, *, new_log: bool) -> Recipe:
     shutil.rmtree(draft, ignore_errors=True)
     draft.mkdir()
     try:
-        recipe = _unpack(source, draft)
+        with disk_errors(folder.path):
+            recipe = _unpack(source, draft)
         with closing(State(draft)) as state:
             progress = state.progress()
             if new_log:
@@ -98,7 +101,7 @@ def serve_backups(folder: Folder, state: State) -> None:
         try:
             with folder.backing_up(wait_s=0):
                 shutil.rmtree(folder.frozen, ignore_errors=True)
-        except StorylineError:
+        except (StorylineError, OSError):  # it is being made, or another user made it
             pass
 
 

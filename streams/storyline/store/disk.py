@@ -1,5 +1,6 @@
 """What writers of RocksDB folders share."""
 
+import errno
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -15,17 +16,18 @@ _FAULTS = ("IO error", "Corruption", "NotFound")
 
 @contextmanager
 def disk_errors(path: Path) -> Iterator[None]:
-    """rocksdict raises a bare `Exception` with RocksDB's status for a message."""
+    """Names the place of a full disk or a fault. rocksdict raises a bare `Exception`."""
     try:
         yield
     except Exception as error:
-        if type(error) is not Exception or not any(fault in str(error) for fault in _FAULTS):
-            raise
-        if "No space left" in str(error):
+        bare = type(error) is Exception
+        if (bare or isinstance(error, OSError)) and os.strerror(errno.ENOSPC) in str(error):
             raise StorylineError(
                 f"The disk of {path} is full. What was acknowledged is safe: free some space and run again."
             ) from None
-        raise StorylineError(f"Can't use {path}: {error}.") from None
+        if bare and any(fault in str(error) for fault in _FAULTS):
+            raise StorylineError(f"Can't use {path}: {error}.") from None
+        raise
 
 
 def load_table(db: Rdict, items: Iterable[tuple[bytes, bytes]], options: Options) -> None:

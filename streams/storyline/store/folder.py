@@ -186,5 +186,8 @@ def write_json(path: Path, value: object, *, mode: int = 0o666) -> None:
     """Readers see the old file or the new one, never a part."""
     draft = path.with_name(f".{path.name}.{os.getpid()}")
     draft.touch(mode)
-    draft.write_bytes(msgspec.json.encode(value))
+    try:
+        draft.write_bytes(msgspec.json.encode(value))
+    except OSError as error:
+        raise StorylineError(f"Can't write in {path.parent}: {error.strerror}.") from None
     draft.replace(path)

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from storyline.errors import StorylineError
 from storyline.packing import pack, unpack
-from storyline.store.disk import sync
+from storyline.store.disk import disk_errors, sync
 from storyline.store.folder import SNAPSHOT_FORMAT, Built, Folder
 from storyline.store.state import StateReader
 from storyline.stories.messages import SnapshotInfo
@@ -32,9 +32,10 @@ _OFFSET_BYTES = 8
 def save_snapshot(folder: Folder, snapshot: Snapshot, built: Built) -> None:
     """Turns the folder's checkpoint into the snapshot, and removes older ones."""
     info = folder.checkpoint / "info.json"
-    _write_arrays(folder.checkpoint / _ARRAYS, snapshot)
-    info.write_bytes(msgspec.json.encode(built))
-    sync(info)
+    with disk_errors(folder.path):
+        _write_arrays(folder.checkpoint / _ARRAYS, snapshot)
+        info.write_bytes(msgspec.json.encode(built))
+        sync(info)
     folder.snapshots.mkdir(exist_ok=True)
     folder.checkpoint.rename(folder.snapshots / str(built.id))
     folder.remove_snapshots(keep=_KEPT)

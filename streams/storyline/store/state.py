@@ -3,6 +3,7 @@
 import os
 import shutil
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from itertools import count, takewhile
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -28,6 +29,7 @@ FORMAT = 1
 _FORMAT_KEY, _PROGRESS_KEY, _WATCHES_KEY = b"format", b"progress", b"watches"
 _TOPICS_KEY = b"topics"
 _POST, _REJECTED, _SEGMENT = (ord(prefix) << 56 for prefix in "PRS")  # a key is one of these plus a number
+_PART_BYTES = 1 << 26  # RocksDB drops a value of 4 GiB without a word
 _POSTS_AT_ONCE = 10_000
 
 
@@ -46,7 +48,8 @@ class StateReader:
             )
 
     def close(self) -> None:
-        with disk_errors(self._path):
+        """What was written is on disk already, and a write that failed has said so."""
+        with suppress(StorylineError), disk_errors(self._path):
             self._db.close()
 
     def progress(self) -> Progress:
@@ -75,7 +78,13 @@ class StateReader:
         return (unpack(value, Rejected) for value in self._values(first))
 
     def _values(self, first: int) -> Iterator[bytes]:
-        return takewhile(bool, (self._db.get(key.to_bytes(8)) or b"" for key in count(first)))
+        return takewhile(bool, map(self._value, count(first)))
+
+    def _value(self, key: int) -> bytes:
+        parts = [self._db.get(key.to_bytes(8)) or b""]
+        while len(parts[-1]) == _PART_BYTES:
+            parts.append(self._db.get(key.to_bytes(8) + len(parts).to_bytes(4)) or b"")
+        return b"".join(parts)
 
     def _open(self) -> Rdict:
         options = _options()
@@ -104,7 +113,8 @@ class State(StateReader):
                 batch.put((_POST + slot).to_bytes(8), body)
             for slot in segment.deleted.tolist():
                 batch.delete((_POST + slot).to_bytes(8))
-            batch.put((_SEGMENT + progress.revision - 1).to_bytes(8), pack(segment))
+            for key, part in _parts(_SEGMENT + progress.revision - 1, pack(segment)):
+                batch.put(key, part)
         if change and change.topic_memory:
             batch.put(_TOPICS_KEY, pack(change.topic_memory))
         rejections = change.rejected if change else []
@@ -119,8 +129,9 @@ class State(StateReader):
             with disk_errors(new):
                 db = Rdict(str(new), _options())
                 load_table(db, self._rewritten(compacted, progress), _options())
+                for key, part in _parts(_SEGMENT + progress.base, pack(compacted.segment)):
+                    db[key] = part
                 batch = WriteBatch(raw_mode=True)
-                batch.put((_SEGMENT + progress.base).to_bytes(8), pack(compacted.segment))
                 for key in (_TOPICS_KEY, _WATCHES_KEY):
                     batch.put(key, self._db.get(key) or b"")
                 self._commit(db, batch, progress)
@@ -168,6 +179,11 @@ class State(StateReader):
         if (self._path / "CURRENT").exists():
             StateReader(self._path).close()  # which refuses a newer format before anything is written
         return Rdict(str(self._path), _options())
+
+
+def _parts(key: int, value: bytes) -> Iterator[tuple[bytes, bytes]]:
+    for number, start in enumerate(range(0, len(value), _PART_BYTES)):
+        yield key.to_bytes(8) + (number.to_bytes(4) if number else b""), value[start : start + _PART_BYTES]
 
 
 def _post_keys(slots: Ids) -> list[bytes]:
