@@ -132,9 +132,9 @@ def test_forgetting_keeps_what_the_windows_posts_need(monkeypatch):
 def test_a_window_that_creeps_expires_each_post_on_time():
     memory, random = Memory(window="1000s"), np.random.default_rng(0)
     times = START_S + np.arange(0, 1500, 3) + random.integers(-990, 1, 500) * (random.random(500) < 0.2)
-    for count in range(5, 501, 5):
-        memory.add(batch_of([post(0, id=f"p{n}", time=int(times[n])) for n in range(count - 5, count)]))
-        assert memory.tallies.stored == (times[:count] >= np.sort(times[:count])[-3] - 1000).sum()
+    for sent in range(5, 501, 5):
+        memory.add(batch_of([post(0, id=f"p{n}", time=int(times[n])) for n in range(sent - 5, sent)]))
+        assert memory.tallies.stored == (times[:sent] >= np.sort(times[:sent])[-3] - 1000).sum()
 
 
 def test_a_restart_changes_nothing_after_one_of_the_newest_posts_is_redated():

@@ -204,7 +204,7 @@ def _await_snapshot(folder: Folder) -> bool:
     revision, deadline = folder.progress().revision, time.monotonic() + _PATIENCE_S
     while (running := folder.running()) and revision and time.monotonic() < deadline:
         if (built := folder.newest()) and built.revision >= revision:
-            served = HttpClient(running.url).status().snapshot if running.url else built
+            served = HttpClient(running.url, running.token).status().snapshot if running.url else built
             if served and served.id >= built.id:
                 return True
         time.sleep(0.05)

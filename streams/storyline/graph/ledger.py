@@ -142,7 +142,9 @@ class Ledger:
         self._topics.note(segment)
         segment = replace(segment, topics=self._topics.advance(self._words.hashes))
         kept = len(profiles) + len(follows) + len(pages.links) + len(corrections)
-        changed = any(map(len, (*vocabulary, moves.stamps.slots, moves.expired, reposts, pages.links)))
+        changed = any(
+            each.size for each in (*vocabulary, moves.stamps.slots, moves.expired, reposts, pages.links)
+        )
         changed |= bool(segment.profiles or segment.follows or corrections)
         stored = len(added) - len(moves.retired)
         tallies = Tallies(
