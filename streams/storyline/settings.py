@@ -61,7 +61,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
         os.cpu_count() or 1, 2
     )
     build_interval: Annotated[
-        float, Meta(ge=0, description="Seconds from the end of a build to the next.")
+        float, Meta(ge=0, description="The fewest seconds from the start of a build to the next.")
     ] = 1.0
     window: Annotated[
         Annotated[str, Meta(pattern=r"^[1-9][0-9]{0,5}[smhdw]$")] | None,

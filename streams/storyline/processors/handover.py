@@ -40,8 +40,10 @@ class Handover:
             return
         if self._handed > self._built:
             self._built, self._building_s = now, now - self._handed
-        rest_s = max(self._settings.build_interval, _BULK_REST * self._building_s * (now - self._bulk < 0.5))
-        if pace == Pace.HOLD or (pace == Pace.USUAL and now < self._built + rest_s):
+        rested = self._built + _BULK_REST * self._building_s * (now - self._bulk < 0.5)
+        if pace == Pace.HOLD or (
+            pace == Pace.USUAL and now < max(rested, self._handed + self._settings.build_interval)
+        ):
             return
         if scrub_due or pace == Pace.HURRY:
             self._scrub()
