@@ -15,6 +15,7 @@ NAMES = (
     "routes",
     "readers",
     "exports",
+    "overheads",
     "scale",
 )
 
