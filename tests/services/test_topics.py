@@ -48,7 +48,12 @@ def test_degpar_finds_at_most_k_topics(embedded, posts):
         (["--model", "gdtm", "-k", "3"], "-k is for --model degpar"),
         (["--model", "degpar"], "needs a number of topics"),
         (["missing.csv"], "no file or folder"),
+        (["--entity", "Ann"], "give no FILE"),
     ],
 )
 def test_bad_options_are_explained(embedded, posts, arguments, message):
     assert message in embedded.command("topics", posts, *arguments, code=1).stderr
+
+
+def test_flags_for_files_are_refused_without_one(embedded):
+    assert "need a FILE" in embedded.command("topics", "--model", "gdtm", code=1).stderr

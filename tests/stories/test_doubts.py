@@ -13,7 +13,7 @@ def test_a_story_through_a_doubtful_name_is_warned_of_and_the_name_offers_exampl
     memory = Memory(two_worlds())
     teller = teller_of(memory, divided(memory))
     (warning,) = ask(teller, "Tom Acker", "Ida Voss").warnings
-    assert warning.startswith(f"{NAME} may be several namesakes: (")
+    assert warning.startswith(f"{NAME} may cover namesakes: (")
     assert not ask(teller, "Tom Acker", NAME).warnings
     found = teller.surroundings(ClusterQuery(NAME))
     assert tuple(hint.words for hint in found.hints) == found.entity.hints

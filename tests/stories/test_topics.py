@@ -49,6 +49,22 @@ def test_a_hop_has_no_topic_for_chatter_or_for_posts_that_disagree(teller, ends,
     assert (hop.topic and hop.topic.id) == topic
 
 
+@pytest.mark.parametrize(
+    ("said", "named", "shown"), [(2, 0, True), (1, 0, False), (2, 2, False), (3, 2, True)]
+)
+def test_a_hop_shows_a_topic_only_if_its_post_has_two_top_words_and_not_just_a_name(
+    teller, said, named, shown
+):
+    top = teller.topics(TopicQuery(topic=0)).topics[0].words
+    rest = [word for word in WORDS["sport"] if word not in top]
+    name = " ".join(top[:named]).title() or "Gil Odd"
+    memory = Memory([*POSTS, {"id": "x", "text": " ".join([*top[:said], *rest]), "names": [name, "Hal Odd"]}])
+    other = memory.teller()
+    assert other.posts(PostQuery(entities=("Hal Odd",), topic=0)).count == 1
+    assert set(other.topics(TopicQuery(topic=0)).topics[0].words) == set(top)
+    assert bool(ask(other, name, "Hal Odd").stories[0].hops[0].topic) == shown
+
+
 def test_every_form_of_a_reply_names_the_topic(teller):
     reply = told(ask(teller, START, "Sam Reed"))
     line = topic_of(reply.stories[0].hops[0].topic)

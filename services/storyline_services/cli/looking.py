@@ -33,7 +33,7 @@ def entities(
     lines = [
         f"{entity.posts:>9,}  {entity.kind:<12}  {label(entity)}"
         + (f"  (also {printable(', '.join(entity.aliases[:3]))})" if entity.aliases else "")
-        + (f"\n{'':25}{doubt_of(entity)} `storyline senses` shows how to split it." if entity.hints else "")
+        + (f"\n{'':25}{doubt_of(entity)} See `storyline senses`." if entity.hints else "")
         for entity in found.entities
     ]
     present(

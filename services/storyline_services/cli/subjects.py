@@ -10,14 +10,23 @@ import msgspec
 import typer
 
 from storyline.errors import StorylineError
-from storyline_services.cli.feeding import Files
-from storyline_services.cli.options import Columns, DateOrder, Encoding, Limit
+from storyline.settings import Settings
+from storyline_services.cli.options import (
+    PLACE,
+    Columns,
+    DateOrder,
+    Encoding,
+    Limit,
+    Since,
+    Until,
+    checked,
+    with_settings,
+)
 
 if TYPE_CHECKING:
     from storyline.arrays import Hashes, Longs
     from storyline_services.cli.inputs import Inputs
 
-_EXAMPLE_CHARS = 200
 _TEXTS_AT_ONCE = 20_000
 
 
@@ -27,28 +36,64 @@ class Model(StrEnum):
     DEGPAR = "degpar"
 
 
+@with_settings(*PLACE)
 def topics(
-    files: Files,
+    settings: Settings,
+    files: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[FILE...]", help="Files, folders, or - for standard input. Nothing is stored."
+        ),
+    ] = None,
+    entity: Annotated[
+        str | None, typer.Option(help="Use only the stored posts that hold this entity.")
+    ] = None,
+    since: Since = None,
+    until: Until = None,
     model: Annotated[Model, typer.Option(help="gdtm and degpar are there to compare with.")] = Model.DEFAULT,
     k: Annotated[int | None, typer.Option("-k", min=1, help="How many topics degpar finds.")] = None,
     limit: Limit = 30,
-    as_json: Annotated[bool, typer.Option("--json", help="Print each post's id and topic.")] = False,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Print JSON; for files, each post's id and topic.")
+    ] = False,
     column: Columns = None,
     date_order: DateOrder = None,
     encoding: Encoding = None,
 ) -> None:
-    """Find what the posts in some files are about. Stores nothing."""
+    """List what the stored posts are about, or else the posts in some files."""
     from storyline_services.cli.inputs import Inputs
+
+    if limit < 1:
+        raise StorylineError("--limit is at least 1.")
+    if files:
+        if entity or since or until:
+            raise StorylineError("--entity, --since and --until are for the stored posts: give no FILE.")
+        _find(Inputs(files, column or (), date_order, encoding), model, k, limit, as_json)
+    elif model != Model.DEFAULT or k or column or date_order or encoding:
+        raise StorylineError("--model, -k, --column, --date-order and --encoding need a FILE.")
+    else:
+        _list_stored(settings, as_json, entity=entity, since=since, until=until, limit=limit)
+
+
+def _list_stored(settings: Settings, as_json: bool, **fields: object) -> None:
+    from storyline.stories.drawing import draw_topics
+    from storyline.stories.messages import TopicQuery
+    from storyline_services.cli.output import present, warn
+    from storyline_services.connect import connect
+
+    found = connect(settings, warn).topics(checked(TopicQuery, **fields))
+    present(found, draw_topics(found), as_json=as_json)
+
+
+def _find(inputs: "Inputs", model: Model, k: int | None, limit: int, as_json: bool) -> None:
     from storyline_services.cli.output import show
 
     if model == Model.DEGPAR and k is None:
         raise StorylineError("--model degpar needs a number of topics, like -k 20.")
     if model != Model.DEGPAR and k is not None:
         raise StorylineError("-k is for --model degpar. The other models find the number of topics.")
-    if limit < 1:
-        raise StorylineError("--limit is at least 1.")
     posts = _Posts()
-    succeeded = posts.read(Inputs(files, column or (), date_order, encoding))
+    succeeded = posts.read(inputs)
     if posts.texts:
         starts, words = _words_of(posts.texts)
         found = _assign(model, k, starts, words)
@@ -120,23 +165,23 @@ def _assign(model: Model, k: int | None, starts: "Longs", words: "Hashes") -> "L
 
 
 def _lines(texts: list[str], starts: "Longs", words: "Hashes", found: "Longs", limit: int) -> Iterator[str]:
-    from storyline.stories.drawing import plural, printable
+    from storyline.stories.drawing import TopicRow, draw_topic_rows
     from storyline.topics.indexing import numbered
     from storyline.topics.summaries import summarise
 
     rows, hashes = numbered(starts, words)
     summaries = summarise(rows, found, hashes)
     sizes = summaries.posts.lengths
-    yield f"{plural(len(sizes), 'topic')} in {plural(len(texts), 'post')}; {(found < 0).sum():,} unassigned."
-    if len(sizes):
-        yield "\n  topic    posts  words, and an example"
-    for row in (-sizes).argsort(kind="stable")[:limit]:
-        spelt = ", ".join(summaries.spelt(row, hashes, texts.__getitem__))
-        example = printable(texts[summaries.examples[row]])
-        example = example[:_EXAMPLE_CHARS] + "…" * (len(example) > _EXAMPLE_CHARS)
-        yield f"{summaries.ids[row]:>7}  {sizes[row]:>7,}  {printable(spelt)}\n{'':18}“{example}”"
-    if len(sizes) > limit:
-        yield f"\n--limit shows the other {len(sizes) - limit:,}."
+    shown = [
+        TopicRow(
+            int(summaries.ids[row]),
+            int(sizes[row]),
+            summaries.spelt(row, hashes, texts.__getitem__),
+            texts[summaries.examples[row]],
+        )
+        for row in (-sizes).argsort(kind="stable")[:limit]
+    ]
+    return draw_topic_rows(shown, topics=len(sizes), posts=len(texts), chatter=int((found < 0).sum()))
 
 
 COMMANDS = (topics,)

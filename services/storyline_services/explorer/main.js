@@ -14,6 +14,7 @@ import { mountAnswer } from "./story/answer.js";
 const part = (id) => document.getElementById(id);
 
 part("tools").append(
+  iconButton("topic", "Topics", () => openPanel({ topics: true }), { labelled: true }),
   iconButton("search", "Search posts", () => openPanel({ search: "" }), { labelled: true }),
   iconButton("upload", "Add posts", chooseFiles, { labelled: true }),
   themeButton(),

@@ -20,7 +20,7 @@ _LEAST_SHARE = 0.03  # of a topic's posts, for an entity to be one of its main o
 def agenda_of(
     whole: Quoting, names: TopicNames, summaries: Summaries, posts: Ids, query: TopicQuery
 ) -> TopicList:
-    """Everything but a topic's words comes from `posts` alone."""
+    """Everything but a topic's words and example comes from `posts` alone."""
     table = whole.view.table
     chosen = np.zeros(len(table.slots), np.bool_)
     chosen[posts] = True
@@ -34,13 +34,15 @@ def agenda_of(
         chatter=len(posts) - len(by_topic.ids),
         edges=[moment_of(edge) for edge in edges.tolist()],
         topics=[
-            _describe(whole, names[int(summaries.ids[row])], by_topic.row(row), edges)
+            _describe(
+                whole, names[int(summaries.ids[row])], by_topic.row(row), int(summaries.examples[row]), edges
+            )
             for row in largest[query.offset : query.offset + query.limit].tolist()
         ],
     )
 
 
-def _describe(whole: Quoting, topic: Topic, posts: Ids, edges: Longs) -> TopicInfo:
+def _describe(whole: Quoting, topic: Topic, posts: Ids, example: int, edges: Longs) -> TopicInfo:
     times = whole.view.table.times[posts]
     dated = times[times > NO_TIME]
     return TopicInfo(
@@ -51,6 +53,7 @@ def _describe(whole: Quoting, topic: Topic, posts: Ids, edges: Longs) -> TopicIn
         last=moment_of(int(dated[-1])) if len(dated) else None,
         counts=np.diff(times.searchsorted(edges)).tolist(),
         entities=[whole.describe(entity) for entity in _main_entities(whole.view.table, posts)],
+        example=whole.quote(example),
     )
 
 

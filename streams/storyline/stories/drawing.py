@@ -1,20 +1,31 @@
 """Replies as text for a terminal."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 from rich.console import Console, ConsoleOptions, RenderableType
 from rich.text import Text
 
 from storyline.stories import wording
-from storyline.stories.messages import EntityInfo, Quote, Reply, Story
+from storyline.stories.messages import EntityInfo, Quote, Reply, Story, TopicInfo, TopicList
 from storyline.stories.wording import ROUTES, chain_of, chance_of, label, plural, printable
 
-__all__ = ["draw_quote", "draw_reply", "label", "plural", "printable"]
+__all__ = [
+    "TopicRow",
+    "draw_quote",
+    "draw_reply",
+    "draw_topic_rows",
+    "draw_topics",
+    "label",
+    "plural",
+    "printable",
+]
 
 _DIRECT_SHOWN = 3
 _LONGEST_QUOTE = 600
+_LONGEST_EXAMPLE = 200
 
 
 @dataclass(frozen=True)
@@ -64,6 +75,40 @@ def draw_quote(quote: Quote, entities: list[EntityInfo], *, indent: int) -> Iter
     body.highlight_regex(wording.names_pattern(entities), "cyan")
     yield _Indented(body, indent)
     yield _Indented(Text(wording.credit_of(quote), "dim"), indent + 2)
+
+
+class TopicRow(NamedTuple):
+    id: int
+    posts: int
+    words: Sequence[str]
+    example: str
+    note: str = ""
+
+
+def draw_topics(found: TopicList) -> Iterator[str]:
+    rows = [
+        TopicRow(each.id, each.posts, each.words, each.example.text, _when_and_who(each))
+        for each in found.topics
+    ]
+    return draw_topic_rows(rows, topics=found.count, posts=found.posts, chatter=found.chatter)
+
+
+def draw_topic_rows(rows: Sequence[TopicRow], *, topics: int, posts: int, chatter: int) -> Iterator[str]:
+    yield f"{plural(topics, 'topic')} in {plural(posts, 'post')}; {chatter:,} unassigned."
+    if rows:
+        yield "\n  topic    posts  words, and an example"
+    for row in rows:
+        yield f"{row.id:>7}  {row.posts:>7,}  {printable(', '.join(row.words))}"
+        if row.note:
+            yield f"{'':18}{printable(row.note)}"
+        yield f"{'':18}“{wording.shortened(printable(row.example), _LONGEST_EXAMPLE)}”"
+    if topics > len(rows):
+        yield f"\n--limit shows the other {topics - len(rows):,}."
+
+
+def _when_and_who(topic: TopicInfo) -> str:
+    days = dict.fromkeys(wording.day_of(moment) for moment in (topic.first, topic.last) if moment)
+    return " · ".join(filter(None, (" to ".join(days), ", ".join(entity.name for entity in topic.entities))))
 
 
 def _draw_story(story: Story, quoted: list[Quote]) -> Iterator[RenderableType]:

@@ -258,6 +258,7 @@ class TopicInfo(Struct, frozen=True):
     last: datetime | None
     counts: list[int]  # by bin
     entities: list[EntityInfo]  # the most mentioned
+    example: Quote  # with most of the words
 
 
 class TopicList(Outcome, frozen=True, kw_only=True):

@@ -74,7 +74,8 @@ class Quoting:
 
     def _topic(self, post: int) -> Topic | Literal[False]:
         """False, because None would not be remembered."""
-        return (self._topics is not None and self._topics.evident_in(self.view.table, post)) or False
+        table, name_words = self.view.table, self.view.subjects.name_words
+        return (self._topics is not None and self._topics.evident_in(table, post, name_words)) or False
 
     def post_with(self, post_id: str) -> int | None:
         posts = np.flatnonzero(self.view.table.keys == np.uint64(hash_key(post_id)))

@@ -266,7 +266,7 @@ def _few_posts(end: EntityInfo, scope: Scope) -> str:
 def _doubts(stories: list[Story]) -> list[str]:
     """A name that two people share would join their worlds falsely."""
     bridges = {each.id: each for story in stories for each in story.entities[1:-1] if each.hints}
-    return [f"{doubt_of(each)} A story through that name may be false." for each in bridges.values()]
+    return [f"{doubt_of(each)} Check that both its hops mean the same one." for each in bridges.values()]
 
 
 def _check_route(request: Request) -> None:

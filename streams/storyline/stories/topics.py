@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from storyline.arrays import Ids
+from storyline.arrays import Ids, Rows
 from storyline.graph.observations import Observation
 from storyline.graph.table import PostTable
 from storyline.stories.messages import Refusal, Topic
@@ -10,6 +10,7 @@ from storyline.stories.snapshot import Snapshot
 from storyline.topics.summaries import Summaries
 
 _LEAST_WORDS = 2
+_LEAST_POSTS = 8  # smaller topics are mostly a chance phrase
 
 
 class TopicNames(dict[int, Topic]):
@@ -22,17 +23,17 @@ class TopicNames(dict[int, Topic]):
         words = self._summaries.spelt(row_of(self._summaries, topic), self._table.word_hashes, self._text_of)
         return self.setdefault(topic, Topic(topic, tuple(word for word in words if not word.isdigit())))
 
-    def evident_in(self, table: PostTable, post: int) -> Topic | None:
-        """The post's topic, if it has two of its top words. With fewer, a reader wouldn't see why."""
+    def evident_in(self, table: PostTable, post: int, name_words: Rows) -> Topic | None:
+        """The post's topic, if a reader would see why: it has two of the top words, and not just a name."""
         topic = table.topics.item(post)
         if topic < 0:
             return None
-        top = self._summaries.words.row(row_of(self._summaries, topic)).tolist()
-        return (
-            self[topic]
-            if len(set(top).intersection(table.words.row(post).tolist())) >= _LEAST_WORDS
-            else None
-        )
+        row = row_of(self._summaries, topic)
+        shared = set(self._summaries.words.row(row).tolist()).intersection(table.words.row(post).tolist())
+        if len(shared) < _LEAST_WORDS or len(self._summaries.posts.row(row)) < _LEAST_POSTS:
+            return None
+        names = (name_words.row(entity).tolist() for entity in table.members.row(post).tolist())
+        return self[topic] if shared.difference(*names) else None
 
     def _text_of(self, post: int) -> str:
         return self._read(int(self._table.slots[post])).post.text

@@ -63,8 +63,8 @@ def aliases_of(end: EntityInfo) -> str | None:
 
 
 def doubt_of(entity: EntityInfo) -> str:
-    senses = " or ".join(f"({', '.join(words)})" for words in entity.hints)
-    return printable(f"{entity.name} may be several namesakes: {senses}.")
+    groups = _listed([f"({', '.join(words)})" for words in entity.hints])
+    return printable(f"{entity.name} may cover namesakes: {groups}.")
 
 
 def topic_of(topic: Topic) -> str:

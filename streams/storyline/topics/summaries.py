@@ -27,8 +27,11 @@ class Summaries(NamedTuple):
     def spelt(self, row: int, hashes: Hashes, text_of: Callable[[int], str]) -> list[str]:
         """A row's words in lower case, given each post's text by its number."""
         holders = Rows(self.words.starts, self.holders).row(row).tolist()
-        pairs = zip(hashes[self.words.row(row)].tolist(), holders, strict=True)
-        return [spell_words(text_of(post))[word].lower() for word, post in pairs]
+        wanted, known = hashes[self.words.row(row)].tolist(), spell_words(text_of(int(self.examples[row])))
+        for word, post in zip(wanted, holders, strict=True):
+            if word not in known:
+                known = spell_words(text_of(post)) | known
+        return [known[word].lower() for word in wanted]
 
 
 def summarise(words: Rows, topics: NDArray[np.signedinteger], hashes: Hashes, *, most: int = 8) -> Summaries:

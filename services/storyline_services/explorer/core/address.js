@@ -9,25 +9,28 @@ const flag = (values) => values[0] === "true";
 
 const QUESTION = {
   from: text, to: text, route: text, max_hops: number, alternatives: number, indirect: flag,
-  avoid: list, via: list, kinds: list, since: text, until: text, focus: text, layers: number, tau: number,
+  avoid: list, via: list, kinds: list, since: text, until: text, focus: text, topic: number, layers: number, tau: number,
 };
-const VIEW = { hop: list, entity: text, search: text, about: list };
+const VIEW = { hop: list, entity: text, search: text, about: list, topics: flag, on: number, label: text };
 
 let announced = {};
 
 export const question = () => read(QUESTION);
 export const view = () => read(VIEW);
 
+/** Zero is a topic's id. */
+export const isGiven = (value) => Boolean(value) || value === 0;
+
 /** Changes some fields of the question. A field that is empty, false or undefined is taken out. */
 export function ask(changes) {
-  const kept = Object.entries({ ...question(), ...changes }).filter(([, value]) => value);
+  const kept = Object.entries({ ...question(), ...changes }).filter(([, value]) => isGiven(value));
   go({ ...Object.fromEntries(kept), ...view(), entity: undefined });
 }
 
-/** Asks about other ends, over the same period. */
+/** Asks about other ends, over the same period and topic. */
 export function askAnew(from, to) {
-  const { since, until } = question();
-  go({ from: from || undefined, to: to || undefined, since, until });
+  const { since, until, topic } = question();
+  go({ from: from || undefined, to: to || undefined, since, until, topic });
 }
 
 export function show(fields) {

@@ -5,6 +5,7 @@ export const plural = (number, noun) => `${count(number)} ${noun}${number === 1 
 export const day = (time) => d3.utcFormat("%-d %b %Y")(new Date(time));
 export const clock = (time) => d3.utcFormat("%-d %b, %H:%M")(new Date(time));
 export const minute = (time) => d3.utcFormat("%-d %b %Y, %H:%M")(new Date(time));
+export const days = (first, last) => [...new Set([day(first), day(last)])].join(" to ");
 
 /** The shortest way to write an instant in a request. */
 export function instant(date) {

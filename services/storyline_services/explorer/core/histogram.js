@@ -1,5 +1,7 @@
 // Posts over time, as bars over a time axis.
 
+import { h, onWidth } from "./dom.js";
+
 const AXIS_HEIGHT = 20;
 const TICK_SPACING = 110;
 
@@ -22,6 +24,22 @@ export function drawHistogram(element, { edges, counts, width, height, below = 0
     .attr("font-family", null);
   element.replaceChildren(svg.node());
   return { svg, x, times, bars, columns };
+}
+
+/** Of one entity or topic, as wide as its place. */
+export function ownChart(edges, counts) {
+  const chart = h("div.chart.own");
+  onWidth(chart, (width) => drawHistogram(chart, { edges, counts, width, height: 56 }));
+  return chart;
+}
+
+/** Just the bars, which stretch to any size. */
+export function sparkline(counts) {
+  const y = d3.scaleLinear([0, d3.max(counts)], [0.06, 1]);
+  const svg = d3.create("svg").attr("class", "sparkline").attr("aria-hidden", true)
+    .attr("viewBox", [0, 0, counts.length, 1]).attr("preserveAspectRatio", "none");
+  svg.append("path").attr("d", counts.map((posts, bin) => (posts ? `M${bin},1v${-y(posts)}h0.8V1z` : "")).join(""));
+  return svg.node();
 }
 
 /** The first says the day or year too. */

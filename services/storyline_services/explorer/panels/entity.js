@@ -1,40 +1,57 @@
-// One entity: its names, its posts over time, its neighbours and its clusters.
+// One entity: its names and namesakes, its posts over time, its topics, its neighbours and its clusters.
 
 import { addTo, askAnew, question } from "../core/address.js";
-import { button, h, meter, onWidth } from "../core/dom.js";
+import { button, h, meter } from "../core/dom.js";
 import { count } from "../core/format.js";
-import { drawHistogram } from "../core/histogram.js";
+import { ownChart } from "../core/histogram.js";
 import { get } from "../service/api.js";
 import { graphButtons } from "../service/exports.js";
-import { entityButton, portrait } from "../story/entity.js";
+import { bareName, entityButton, isSense, portrait } from "../story/entity.js";
+import { topicList } from "../story/topics.js";
 import { correctingSection, namesSection } from "./correcting.js";
+import { labelButton, namesakesSection } from "./namesakes.js";
 import { openPanel, postsOf } from "./panel.js";
 
 const MEMBERS_SHOWN = 4;
 
 export async function entityPanel(id, answer) {
-  const [found, activity] = await Promise.all([
+  const [found, activity, topics] = await Promise.all([
     get("clusters", { entity: id, limit: 8 }),
     get("activity", { entities: [id], bins: 60 }),
+    topicList({ entity: id, limit: 3 }),
   ]);
-  if (found.status !== "ok") return { title: id, content: h("p", null, found.message) };
+  if (found.status !== "ok") return refusalPanel(id, found);
   const { entity, aliases, neighbours, clusters } = found;
   const ends = answer?.reply.ends ?? [];
   return {
     title: h("span.portrait", null, portrait(entity)),
     content: [
       actions(entity, ends),
+      namesakesSection(found),
       namesSection(entity, aliases),
-      activity.by_entity?.[0]?.some(Boolean) && section("Posts over time", activityChart(activity)),
+      activity.by_entity?.[0]?.some(Boolean) && section("Posts over time", ownChart(activity.edges, activity.by_entity[0])),
+      topics && section("Topics", topics),
       neighbours.length > 0 && section("Nearest neighbours", neighbourList(neighbours, ends),
         h("p.row.muted", null, "This neighbourhood, for Gephi:", graphButtons(".link", entity))),
       neighbours.length > 0 && section("Clusters, from tight to loose", clusterList(entity, clusters)),
-      correctingSection(entity),
+      !isSense(entity) && correctingSection(entity, entity.kind !== "account" && labelButton(".link", "Tell namesakes apart…", entity)),
     ],
   };
 }
 
 const section = (title, ...content) => h("section.stack", null, h("h3", null, title), content);
+
+/** The id of a name that has been split leads to its senses. */
+function refusalPanel(id, { message, suggestions = [] }) {
+  const split = suggestions.length > 0 && suggestions.every(isSense);
+  return {
+    title: split ? bareName(suggestions[0]) : id,
+    content: [
+      h("p", null, split ? "Several have this name." : message),
+      suggestions.map((entity) => entityButton(".portrait", entity, portrait(entity))),
+    ],
+  };
+}
 
 function actions(entity, ends) {
   const [start] = ends;
@@ -52,12 +69,6 @@ const isStop = (ends, entity) => isAmong(ends, entity) || question().via?.includ
 function viaButton(entity, ends) {
   const possible = ends.length === 2 && !isStop(ends, entity);
   return possible && button(".small", "Go via", () => addTo("via", entity.id), { "aria-label": `Go via ${entity.name}` });
-}
-
-function activityChart({ edges, by_entity: [counts] }) {
-  const chart = h("div.chart.own");
-  onWidth(chart, (width) => drawHistogram(chart, { edges, counts, width, height: 56 }));
-  return chart;
 }
 
 function neighbourList(neighbours, ends) {

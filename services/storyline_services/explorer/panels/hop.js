@@ -3,8 +3,9 @@
 import { button, h, meter, webLink } from "../core/dom.js";
 import { icon } from "../core/icons.js";
 import { entityButton } from "../story/entity.js";
-import { hopsOf, hopTags, keyOf } from "../story/hop.js";
+import { hopsOf, hopTags, inferredTag, keyOf } from "../story/hop.js";
 import { quoteCard } from "../story/quote.js";
+import { topicButton } from "../story/topics.js";
 import { postsOf } from "./panel.js";
 import { postList } from "./posts.js";
 
@@ -21,7 +22,7 @@ export function hopPanel(ids, answer) {
   return {
     title: hop.relation,
     content: [
-      h("p.row", null, hopTags(hop)),
+      h("p.row", null, hopTags(hop), hop.topic && topicButton(hop.topic)),
       hop.evidence.map((evidence, at) => evidenceSection(evidence, hop.reasons[at], hop.ends)),
       slight && h("p.muted", null, slight),
       all,
@@ -29,10 +30,10 @@ export function hopPanel(ids, answer) {
   };
 }
 
-function evidenceSection({ kind, value, share, posts, followers = [] }, reason, ends) {
+function evidenceSection({ kind, value, share, posts, followers = [], inferred }, reason, ends) {
   const words = { hashtag: [`#${value}`], mention: [`@${value}`] }[kind];
   return h("section.evidence.stack", null,
-    h("h3", null, icon(kind), h("span", null, reason)),
+    h("h3", null, icon(kind), h("span", null, reason), inferredTag({ inferred })),
     meter(share),
     kind === "link" && h("p", null, webLink(value, value)),
     followers.length > 0 && h("div.row", null, followers.map((follower) => entityButton(".chip", follower))),

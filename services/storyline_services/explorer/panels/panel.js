@@ -1,4 +1,4 @@
-// The side panel. The address says what it shows: a hop, an entity or some posts.
+// The side panel. The address says what it shows: a hop, an entity, topics, some posts or a name to label.
 
 import { show, view } from "../core/address.js";
 import { fill, h } from "../core/dom.js";
@@ -7,7 +7,9 @@ import { iconButton } from "../core/icons.js";
 import { latestOnly } from "../service/api.js";
 import { entityPanel } from "./entity.js";
 import { hopPanel } from "./hop.js";
+import { labellingPanel } from "./namesakes.js";
 import { searchPanel } from "./search.js";
+import { topicPanel, topicsPanel } from "./topic.js";
 
 let opener = null; // gets the focus back
 
@@ -47,8 +49,11 @@ export function mountPanel(element, shade) {
 }
 
 /** `{ title, content, focus }`, or nothing if the panel is shut. */
-function contentOf({ hop, entity, search, about = [] }, answer) {
+function contentOf({ hop, entity, search, about = [], topics, on: topic, label }, answer) {
   if (hop) return hopPanel(hop, answer);
   if (entity) return entityPanel(entity, answer);
+  if (label) return labellingPanel(label);
+  if (topics) return topicsPanel();
+  if (topic !== undefined) return topicPanel(topic);
   if (search !== undefined || about.length) return searchPanel(search ?? "", about);
 }

@@ -1,4 +1,4 @@
-// Posts of the question's period, newest first, a page at a time.
+// Posts of the question's period and topic, newest first, a page at a time.
 
 import { question } from "../core/address.js";
 import { button, fill, h } from "../core/dom.js";
@@ -6,21 +6,20 @@ import { count, plural } from "../core/format.js";
 import { get } from "../service/api.js";
 import { quoteCard } from "../story/quote.js";
 
-const PAGE = 20;
-
-export function postList(query, entities, words) {
+export function postList(query, entities, words, { size = 20, card = (quote) => quoteCard(quote, entities, words) } = {}) {
   const [total, list] = [h("p.muted", { role: "status" }, "Looking…"), h("div.stack")];
   const more = button("", "Show more", load, { hidden: true });
-  const { since, until } = question();
+  const { since, until, topic } = question();
+  const within = `${topic === undefined ? "" : " on this topic"}${since || until ? " in this period" : ""}`;
 
   async function load() {
     const offset = list.children.length;
-    const page = await get("posts", { ...query, since, until, offset, limit: PAGE });
+    const page = await get("posts", { topic, ...query, since, until, offset, limit: size });
     if (page.status !== "ok") return fill(total, page.message);
     if (offset !== list.children.length) return; // a second click
-    list.append(...page.posts.map((quote) => quoteCard(quote, entities, words)));
+    list.append(...page.posts.map(card));
     const left = page.count - list.children.length;
-    fill(total, `${plural(page.count, "post")}${since || until ? " in this period" : ""}${page.count > 1 ? ", newest first" : ""}`);
+    fill(total, `${plural(page.count, "post")}${within}${page.count > 1 ? ", newest first" : ""}`);
     fill(more, `Show more (${count(left)} left)`).hidden = left <= 0;
   }
 

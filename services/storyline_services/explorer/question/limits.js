@@ -1,11 +1,12 @@
 // The route, and every limit of the question: each is a chip that one click takes away.
 
-import { addTo, ask, question, removeFrom } from "../core/address.js";
+import { addTo, ask, isGiven, question, removeFrom } from "../core/address.js";
 import { button, fill, h } from "../core/dom.js";
 import { on } from "../core/events.js";
 import { minute, plural } from "../core/format.js";
 import { icon } from "../core/icons.js";
 import { get } from "../service/api.js";
+import { wordsOf } from "../story/topics.js";
 import { nameBox } from "./names.js";
 import { dateOf, timeField } from "./timeline.js";
 
@@ -24,11 +25,12 @@ const LIMITS = {
   max_hops: (hops) => `At most ${plural(hops, "hop")}`,
   indirect: () => "Not directly",
   focus: (words) => `On the subject of ${words}`,
+  topic: (id) => ["Topic: ", topicOf(id)],
   kinds: (kind) => `By ${kind}`,
   alternatives: (stories) => `Up to ${stories} of each route`,
 };
 
-export const hasLimits = () => Object.keys(LIMITS).some((field) => question()[field]);
+export const hasLimits = () => Object.keys(LIMITS).some((field) => isGiven(question()[field]));
 export const clearLimits = () => ask(Object.fromEntries(Object.keys(LIMITS).map((field) => [field, undefined])));
 
 export function limitsBar() {
@@ -58,7 +60,7 @@ function routeButtons() {
 function chipsOf(field) {
   const given = question()[field];
   const remove = (value) => (Array.isArray(given) ? removeFrom(field, value) : ask({ [field]: undefined }));
-  return [given || []].flat().map((value) =>
+  return [given].flat().filter(isGiven).map((value) =>
     button(".chip", [h("span", null, LIMITS[field](value)), icon("close")], () => remove(value), { title: "Remove this limit" }));
 }
 
@@ -81,4 +83,10 @@ function nameOf(id) {
   const name = h("b", null, id);
   get("clusters", { entity: id, layers: 2, limit: 1 }).then(({ entity }) => entity && fill(name, entity.name));
   return name;
+}
+
+function topicOf(id) {
+  const words = h("b", null, id);
+  get("topics", { topic: id }).then(({ topics }) => topics?.length && fill(words, wordsOf(topics[0], 3)));
+  return words;
 }

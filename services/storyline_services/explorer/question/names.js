@@ -15,10 +15,9 @@ export function nameBox(label, placeholder, onPick) {
   const input = h("input", {
     role: "combobox", placeholder, autocomplete: "off", spellcheck: "false", maxlength: 1000,
     "aria-autocomplete": "list", "aria-controls": id, "aria-expanded": "false",
-    oninput: () => suggest(input.value), onblur: () => close(), onkeydown,
+    oninput, onblur: () => close(), onkeydown,
   });
   let [options, active, chosen] = [[], -1, null];
-  let offered; // the text that the options are for
 
   const suggest = latestOnly(async (isLatest, text) => {
     if (text === null) return offer([]);
@@ -27,12 +26,17 @@ export function nameBox(label, placeholder, onPick) {
       await new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
       if (isLatest()) ({ entities = [] } = await get("entities", { text, limit: SHOWN }));
     }
-    if (isLatest()) offer(entities, text);
+    if (isLatest()) offer(entities);
   });
   const close = () => suggest(null);
 
-  function offer(entities, text) {
-    [options, offered] = [entities, text];
+  function oninput() {
+    activate(-1); // the options are for the text as it was
+    suggest(input.value);
+  }
+
+  function offer(entities) {
+    options = entities;
     fill(list, entities.map((entity, at) => h("li.portrait", {
       id: `${id}-${at}`, role: "option",
       onmousedown: (event) => event.preventDefault(), // or the box would lose the focus, and close
@@ -55,7 +59,7 @@ export function nameBox(label, placeholder, onPick) {
     if (event.isComposing) return;
     if (step && list.hidden) suggest(input.value);
     else if (step) activate((Math.max(active, -(step > 0)) + step + options.length) % options.length);
-    else if (event.key === "Enter" && options[active] && offered === input.value) pick(options[active]);
+    else if (event.key === "Enter" && options[active]) pick(options[active]);
     else if (event.key === "Escape" && !list.hidden) close();
     else return event.key === "Enter" && close();
     event.preventDefault();

@@ -55,8 +55,8 @@ function answerOf({ reply, title, directness, stories, caution }) {
 function verdict({ ends, direct, stories, notable, warnings }) {
   const doubtful = stories.length > 0 && !notable;
   const lines = [ends.length > 1 && !direct.count && "No post links the two directly.", ...warnings].filter(Boolean);
-  if (doubtful) return h("p.callout", null, h("b", null, "No notable connection. "), ["Chance alone could explain what follows.", ...lines].join(" "));
-  return lines.length > 0 && h("p.muted", null, lines.join(" "));
+  const doubt = doubtful && h("p", null, h("b", null, "No notable connection. "), "Chance alone could explain what follows.");
+  return (doubtful || lines.length > 0) && h(doubtful ? "div.callout" : "div.muted", null, doubt, lines.map((line) => h("p", null, line)));
 }
 
 function directCard({ direct, ends }, heading) {

@@ -4,10 +4,15 @@ import { button, h } from "../core/dom.js";
 import { plural } from "../core/format.js";
 import { openPanel } from "../panels/panel.js";
 
+/** One bearer of a name that is split, like "Robin Hale (keeper)". Its first alias is the name alone. */
+export const isSense = ({ id, name, aliases }) => id.includes("~") && name.startsWith(`${aliases[0]} (`);
+export const bareName = (entity) => (isSense(entity) ? entity.aliases[0] : entity.name);
+
 export function avatar(entity) {
-  const words = entity.name.match(/[\p{L}\p{N}]+/gu) ?? ["?"];
+  const name = bareName(entity);
+  const words = name.match(/[\p{L}\p{N}]+/gu) ?? ["?"];
   const initials = (words.length > 1 ? [words[0], words.at(-1)] : words).map((word) => [...word][0]).join("");
-  const sign = { account: "@", phrase: "“" }[entity.kind] ?? (/^[A-Z]{2,3}$/.test(entity.name) ? entity.name : initials.toUpperCase());
+  const sign = { account: "@", phrase: "“" }[entity.kind] ?? (/^[A-Z]{2,3}$/.test(name) ? name : initials.toUpperCase());
   return h("span.avatar", { "data-kind": entity.kind, "data-letters": sign.length, "aria-hidden": "true" }, sign);
 }
 
@@ -18,7 +23,13 @@ function standing(entity) {
 
 /** An avatar, with the name over its standing. */
 export function portrait(entity) {
-  return [avatar(entity), h("span.who", null, h("b", null, entity.name), h("small", null, standing(entity)))];
+  const name = bareName(entity);
+  const sense = isSense(entity) && h("span.label", null, entity.name.slice(name.length));
+  return [avatar(entity), h("span.who", null, h("b", null, name, sense), h("small", null, standing(entity)))];
+}
+
+export function entityChips(entities) {
+  return h("div.row", null, entities.map((entity) => entityButton(".chip", entity, [avatar(entity), h("span", null, entity.name)])));
 }
 
 /** Opens the entity's panel. A phrase has none, so it opens the posts that have it. */

@@ -28,7 +28,13 @@ export function hopTags(hop) {
   return [
     hop.weakest && h("span.tag.weak", null, "Weakest link"),
     hop.faint && h("span.tag", null, "No post names both"),
+    inferredTag(hop.lead),
   ];
+}
+
+export function inferredTag({ inferred }) {
+  const title = "No post gives this place. It is inferred from the author's contacts, words and other posts";
+  return inferred && h("span.tag.warning", { title }, "Inferred place");
 }
 
 const isOpen = (key) => String(key === JSON.stringify(view().hop));

@@ -4,7 +4,7 @@ import { addTo, question, removeFrom } from "../core/address.js";
 import { button, h, webLink } from "../core/dom.js";
 import { count, minute } from "../core/format.js";
 
-export function quoteCard(quote, entities, words = []) {
+export function quoteCard(quote, entities, words = [], action = question().from && rejectButton(`post:${quote.id}`)) {
   const writer = quote.author ? `@${quote.author}` : quote.reposted_by && `reposted by @${quote.reposted_by}`;
   return h("figure.quote", null,
     h("blockquote", { dir: "auto" }, quote.text ? highlighted(quote.text, entities, words) : "(no text)"),
@@ -14,7 +14,7 @@ export function quoteCard(quote, entities, words = []) {
       quote.copies > 2 && h("span.tag.warning", null, `same text from ${count(quote.copies)} accounts`),
       quote.match === "text" && h("span.tag", { title: "It spells the name, which may mean someone else" }, "text match"),
       quote.url && webLink(quote.url, "Original ↗"),
-      question().from && rejectButton(`post:${quote.id}`)));
+      action));
 }
 
 function rejectButton(post) {

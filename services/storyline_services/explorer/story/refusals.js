@@ -1,11 +1,12 @@
 // What stands in place of a story, and the way on from there.
 
 import { ask, question } from "../core/address.js";
-import { button, h } from "../core/dom.js";
+import { button, fill, h } from "../core/dom.js";
 import { noticeCard } from "../core/notices.js";
 import { clearLimits, hasLimits } from "../question/limits.js";
+import { get } from "../service/api.js";
 import { chooseFiles } from "../service/upload.js";
-import { portrait } from "./entity.js";
+import { bareName, isSense, portrait } from "./entity.js";
 
 const TITLES = {
   no_story: "No story",
@@ -17,11 +18,28 @@ const TITLES = {
 
 export function refusalCard({ status, message, suggestions = [], about }) {
   if (status === "not_ready") return emptyCard(message);
+  if (status === "ambiguous_entity" && suggestions.every(isSense)) return sensesCard(suggestions, about);
   return noticeCard(TITLES[status],
     h("p", null, message, status === "lost" && " The question is asked again as soon as it is back."),
     suggestions.length > 0 && h("div.choices", null, suggestions.map((entity) =>
       button(".portrait", portrait(entity), () => replaceName(about, entity.id)))),
     status !== "lost" && hasLimits() && button("", "Clear the limits", clearLimits));
+}
+
+/** Namesakes look alike, so each shows one of its posts. */
+function sensesCard(senses, about) {
+  const choice = (sense) => {
+    const example = h("q", { dir: "auto" });
+    exampleOf(sense).then((quote) => fill(example, quote?.text));
+    return button(".card.proposal", [h("span.portrait", null, portrait(sense)), example], () => replaceName(about, sense.id));
+  };
+  return [h("h1", null, `Which ${bareName(senses[0])} do you mean?`), h("div.proposals.senses", null, senses.map(choice))];
+}
+
+/** The newest post with the first word of its label, or else the newest of all. */
+async function exampleOf({ id, name }) {
+  const newest = async (text) => (await get("posts", { entities: [id], text, limit: 1 })).posts?.[0];
+  return (await newest(name.match(/\(([^(,]+)[^(]*\)$/)?.[1])) ?? newest();
 }
 
 export function emptyCard(message) {

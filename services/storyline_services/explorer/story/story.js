@@ -7,6 +7,7 @@ import { entityButton, portrait } from "./entity.js";
 import { hopButton, hopsOf, hopTags, marksOf } from "./hop.js";
 import { storyMap } from "./map.js";
 import { quoteCard } from "./quote.js";
+import { topicButton } from "./topics.js";
 
 /** Unless `open`, only its chain of names shows until the reader unfolds it. */
 export function storyCard(reply, words, open) {
@@ -29,6 +30,7 @@ function stop(entity, avoidable) {
   const avoid = () => addTo("avoid", entity.id);
   return h("div.stop", null,
     entityButton(".portrait", entity, portrait(entity)),
+    entity.hints.length > 0 && entityButton(".tag.warning", entity, "Namesakes?"),
     avoidable && button(".small", "Avoid", avoid, { "aria-label": `Avoid ${entity.name}` }));
 }
 
@@ -39,6 +41,7 @@ function step(hop, quoted) {
     quoted && hop.quote && quoteCard(hop.quote, hop.ends, hop.subject),
     h("p.why", null,
       hopButton(".link", hop, [icon(hop.lead.kind), h("span", null, `Evidence: ${reason}${hop.reasons[1] ? " and more" : ""}`)]),
+      hop.topic && topicButton(hop.topic),
       hop.subject.length > 0 && h("span.muted", null, `Same subject as the post before: ${hop.subject.join(", ")}`)));
 }
 
