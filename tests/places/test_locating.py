@@ -66,6 +66,6 @@ def test_cells_are_ten_kilometres_wide_and_named_after_their_town():
 
 
 def test_every_point_on_earth_has_a_cell():
-    for lat in (-90, -80.001, -80, -79.999, -0.001, 0, 7.999, 56, 63.999, 72, 83.999, 84, 84.001, 90):
+    for lat in (-90, -80.001, -80, -79.999, -0.001, -1e-9, 0, 7.999, 56, 63.999, 72, 83.999, 84, 84.001, 90):
         for lon in (-180, -0.001, 0, 2.999, 3, 8.999, 21, 41.999, 179.999, 180):
             assert len(locator.cell_of(Place("", lat, lon)).code) in (5, 7)

@@ -3,7 +3,7 @@
 import re
 import warnings
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from mgrs import MGRS
@@ -14,6 +14,8 @@ from storyline.places.naming import find_entry
 from storyline.posts.records import Place
 
 _POINT = re.compile(r"(?<![\d.])(-?\d{1,2}\.\d{3,}) ?, ?(-?\d{1,3}\.\d{3,})")  # as phones wrote in profiles
+_EQUATOR = 1e-6  # degrees. Just south of it, mgrs gives a code that it then refuses to read
+_PLACES = 1 << 20  # remembered; an endless stream of geotags never repeats itself
 
 
 class Location(NamedTuple):
@@ -41,7 +43,7 @@ class Locator:
 
     def __init__(self, load: Callable[[], Gazetteer]) -> None:
         self._gazetteer, self._grid = cache(load), MGRS()
-        self.cell_of, self._cell = cache(self._cell_of), cache(self._named_cell)
+        self.cell_of, self._cell = lru_cache(_PLACES)(self._cell_of), cache(self._named_cell)
         self.city_around = cache(self._city_around)
 
     @property
@@ -72,7 +74,7 @@ class Locator:
         return self._cell_at(found.lat, found.lon)
 
     def _cell_at(self, lat: float, lon: float) -> Cell:
-        return self._cell(self._grid.toMGRS(lat, lon, MGRSPrecision=1))
+        return self._cell(self._grid.toMGRS(lat if abs(lat) > _EQUATOR else 0, lon, MGRSPrecision=1))
 
     def _city_around(self, cell: Cell) -> int:
         """Its number in the gazetteer, or -1."""
