@@ -61,7 +61,7 @@ def resolve(
     kept = np.flatnonzero(key_of_name[indices] >= 0)
     post = np.repeat(np.arange(len(indptr) - 1, dtype=np.int32), np.diff(indptr))[kept]
     written = Usage(keys, index, post, key_of_name[indices[kept]], roles[indices[kept]], rulings.fixed)
-    spelt = join_variants(written, rulings.partings, hidden=rulings.hidden)
+    spelt = join_variants(written, rulings.partings, hidden=set(rulings.hidden))
     written = written.fixing(spelt[rulings.hidden].tolist())
     merged = [int(spelt[key]) for group in rulings.groups for key in group]
     usual, meant = resolve_short_forms(written.merged(spelt), merged=merged)
@@ -134,12 +134,12 @@ def _claimable(written: Usage, spelt: Indices, usual: Indices) -> Indices:
 
 def _merged(main: Indices, groups: list[Indices], keys: Sequence[str], present: NDArray[np.bool_]) -> Indices:
     """Makes each group's entities one, under the first that has a name and not just a handle."""
-    for group in groups:
-        mains: list[int] = main[group].tolist()
-        if mains:
-            main[mains] = min(mains, key=lambda key: (not present[key], is_account(keys[key])))
-            main = roots(main)
-    return main
+    for group in filter(len, groups):
+        mains = main[group]
+        while (main[mains] != mains).any():
+            mains = main[mains]
+        main[mains] = min(mains.tolist(), key=lambda key: (not present[key], is_account(keys[key])))
+    return roots(main)
 
 
 def _spellings(

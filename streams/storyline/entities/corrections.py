@@ -1,6 +1,7 @@
 """What analysts' corrections come to, replayed by time and then content so that arrival order has no say."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
@@ -34,12 +35,16 @@ class Corrections:
         self.handles = dict(renamed or {})  # without the former handles that were split from their accounts
         self._split: set[str] = set()
         self._merges: list[list[str]] = []
+        self._renamed = renamed or {}
+        self._merges_of: dict[str, set[int]] = defaultdict(set)  # by name, or by account under any handle
         self._partings: list[tuple[str, str]] = []
         of_names = {each for each in corrections if not each.examples and not rejoins(each)}
         for correction in sorted(of_names, key=lambda each: (each.time_ms, each.action, each.names)):
             labels = [fold(_GENERATION.sub("", name)) for name in correction.names]
             match correction.action:
                 case "merge":
+                    for label in labels:
+                        self._merges_of[self._renamed.get(label, label)].add(len(self._merges))
                     self._merges.append(labels)
                 case "split":
                     self._part(*labels[:2])
@@ -92,15 +97,20 @@ class Corrections:
 
     def _unmerge(self, part: str, whole: str) -> bool:
         """Takes `part` out of the merges that tie it to `whole`, or else all. Whether it was in any."""
-        merges = [self._present(merge) for merge in self._merges]
-        rests = {n: [each for each in merge if each != part] for n, merge in enumerate(merges)}
-        holding = [n for n, merge in enumerate(merges) if part in merge and rests[n]]
-        if not holding:
-            return False
-        tied = set(_groups_of(rests.values()).get(whole, [whole]))
-        for n in [n for n in holding if not tied.isdisjoint(rests[n])] or holding:
+        holding = {n: merge for n, merge in self._holding(part).items() if len(merge) > 1}
+        tied, reached = set[str](), {whole} - {part}
+        while holding and reached:
+            tied |= reached
+            merges = (merge for label in reached for merge in self._holding(label).values())
+            reached = set[str]().union(*merges) - tied - {part}
+        for n in [n for n, merge in holding.items() if not tied.isdisjoint(merge)] or holding:
             self._merges[n] = [each for each in self._merges[n] if self.handles.get(each, each) != part]
-        return True
+        return bool(holding)
+
+    def _holding(self, label: str) -> dict[int, set[str]]:
+        """The merges that have this name, by number."""
+        numbers = self._merges_of.get(self._renamed.get(label, label), ())
+        return {n: merge for n in numbers if label in (merge := set(self._present(self._merges[n])))}
 
 
 def _groups_of(merges: Iterable[list[str]]) -> dict[str, list[str]]:

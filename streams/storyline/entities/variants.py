@@ -5,7 +5,7 @@ A rule proposes a pair from the spelling, and the two names' company decides. Th
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 
 import numpy as np
 from rapidfuzz import process
@@ -24,7 +24,7 @@ _DOUBLED = re.compile(r"([a-z])\1")
 Proposal = tuple[int, int, float]
 
 
-def join_variants(usage: Usage, partings: Sequence[tuple[int, int]], *, hidden: Sequence[int]) -> Indices:
+def join_variants(usage: Usage, partings: Sequence[tuple[int, int]], *, hidden: Set[int]) -> Indices:
     """The key that each key is a spelling of: itself, unless it joins another.
 
     The second key of a parting never joins the first, however common that becomes. A `hidden` key is
