@@ -2,6 +2,7 @@ import json
 import re
 import shlex
 from contextlib import nullcontext
+from datetime import UTC, datetime
 
 import pytest
 from typer.testing import CliRunner
@@ -9,6 +10,7 @@ from typer.testing import CliRunner
 from storyline.graph import namesakes
 from storyline.graph.features import parse_weights
 from storyline.posts.records import Example
+from storyline.store.folder import SNAPSHOT_FORMAT, Built, Folder
 from storyline.stories.messages import Refusal, Reply
 from storyline.stories.snapshot import snapshot_of
 from storyline_services import connect
@@ -80,6 +82,13 @@ def test_senses_lists_splits(cli):
     assert re.search(r"10  Robin Hale \(keeper\)  robin-hale~keeper", result.stdout)
     result, _ = cli([*two_worlds(10), EXAMPLES], "senses", "voss", "--json")
     assert json.loads(result.stdout) == {"senses": [], "suggestions": []}
+
+
+@pytest.mark.parametrize(("flags", "words"), [([], "senses off"), (["--limit", "0"], "at least 1")])
+def test_senses_says_why_it_has_nothing_to_show(monkeypatch, tmp_path, flags, words):
+    built = Built(1, datetime.now(UTC), 1, 0, 1, 1, {"senses": False}, SNAPSHOT_FORMAT)
+    monkeypatch.setattr(Folder, "newest", lambda _: built)
+    assert words in str(CliRunner().invoke(app, ["senses", "--data", str(tmp_path), *flags]).exception)
 
 
 def test_a_suggestion_comes_with_a_command_that_works(cli, monkeypatch):

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Sequence
-from contextlib import closing
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -165,13 +164,10 @@ def _is_own_name(text: str, entity: "EntityInfo") -> bool:
 
 def _hidden(folder: Folder) -> dict[str, str]:
     """The hidden names, by folded name."""
-    from storyline.entities.corrections import Corrections
-    from storyline.store.state import StateReader
+    from storyline.store.snapshots import load_snapshot
 
-    if not (built := folder.newest()):
-        return {}
-    with closing(StateReader(folder.snapshots / str(built.id) / "posts")) as state:
-        return Corrections(each for segment in state.segments() for each in segment.corrections).hidden
+    built = folder.newest()
+    return {fold(name): name for name in load_snapshot(folder, built).hidden} if built else {}
 
 
 def _publish(

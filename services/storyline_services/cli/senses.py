@@ -32,6 +32,8 @@ def senses(
     from storyline.stories.drawing import printable
     from storyline_services.cli.output import print_json, show
 
+    if limit < 1:
+        raise StorylineError("--limit is at least 1.")
     if not (snapshot := _newest(settings)):
         raise StorylineError(f"{settings.data} has no snapshot yet. `storyline run` makes one.")
     directory, posts = Directory(snapshot.listing), snapshot.post_index.by_entity.lengths.tolist()
@@ -117,4 +119,8 @@ def _newest(settings: Settings) -> "Snapshot | None":
     from storyline.store.snapshots import load_snapshot
 
     folder = Folder(settings.data)
-    return load_snapshot(folder, built) if (built := folder.newest()) else None
+    if not (built := folder.newest()):
+        return None
+    if built.recipe.get("senses") is False:
+        raise StorylineError("This snapshot was built with senses off. Run with `--senses`.")
+    return load_snapshot(folder, built)
