@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from storyline.arrays import Rows, intersect, starts_of
+from storyline.arrays import Rows, intersect, looked_up, starts_of
 from storyline.numbering import Numbering
 from storyline.packing import pack, unpack
 
@@ -47,3 +47,11 @@ def test_numbering_agrees_with_a_dict(batches):
     for batch in batches:
         expected = [numbers.setdefault(value, len(numbers)) for value in batch]
         assert numbering.number(np.array(batch, np.uint64)).tolist() == expected
+
+
+@seeded
+@given(st.sets(st.integers(0, 9)).map(sorted), st.lists(st.integers(0, 9)))
+def test_looking_up_is_like_a_dict(keys, wanted):
+    arrays, values = (np.array(wanted, np.uint64), np.array(keys, np.uint64)), np.array(keys, np.int32) * 2
+    assert looked_up(*arrays).tolist() == [keys.index(key) if key in keys else -1 for key in wanted]
+    assert looked_up(*arrays, values).tolist() == [2 * key if key in keys else -1 for key in wanted]

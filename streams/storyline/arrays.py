@@ -68,6 +68,22 @@ def run_starts(values: NDArray[Any]) -> Mask:
     return first
 
 
+def find(ascending: Hashes, wanted: Hashes) -> tuple[Ids, Mask]:
+    """Where those of `wanted` stand that are there, and which they are."""
+    places = ascending.searchsorted(wanted).astype(np.int32)
+    there = places < len(ascending)
+    there[there] = ascending[places[there]] == wanted[there]
+    return places[there], there
+
+
+def looked_up(wanted: Hashes, keys: Hashes, values: Ids | None = None) -> Ids:
+    """The value of each wanted key among ascending `keys`, by default its place there, or -1."""
+    places, there = find(keys, wanted)
+    found = np.full(len(wanted), -1, np.int32)
+    found[there] = places if values is None else values[places]
+    return found
+
+
 class Rows(NamedTuple):
     """Rows of ids of any length: row `i` is `ids[starts[i]:starts[i + 1]]`."""
 
@@ -91,6 +107,10 @@ class Rows(NamedTuple):
     def owners(self) -> Ids:
         """The row of each id."""
         return np.repeat(np.arange(self.height, dtype=np.int32), self.lengths)
+
+    def owners_at(self, positions: Longs) -> Ids:
+        """`owners[positions]`, without making all the others."""
+        return (self.starts.searchsorted(positions, "right") - 1).astype(np.int32)
 
     def row(self, index: int) -> Ids:
         return self.ids[self.starts[index] : self.starts[index + 1]]

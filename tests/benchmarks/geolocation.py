@@ -10,8 +10,9 @@ from contextlib import closing
 
 import numpy as np
 
+from storyline.arrays import looked_up
 from storyline.graph.corpus import corpus_of
-from storyline.graph.features import parse_weights
+from storyline.graph.features import inferred_weight, parse_weights
 from storyline.graph.inferring import infer_places, with_inferred
 from storyline.graph.segments import merged
 from storyline.graph.society import society_of, voice_of
@@ -19,7 +20,6 @@ from storyline.graph.whereabouts import Locating, Source
 from storyline.places.choosing import RIGHT_KM
 from storyline.places.gazetteer import points_of
 from storyline.places.inferences import CONFIDENT
-from storyline.places.lookup import looked_up
 from storyline.store.state import StateReader
 from storyline.stories.messages import SnapshotInfo
 from storyline.stories.snapshot import snapshot_of
@@ -33,6 +33,7 @@ from tests.places.commuters import POINTS, TIMES, WORKING, commuters
 NEAR_KM = 161
 FOLDS = 5
 PAIRS = 300
+WEIGHT = inferred_weight("default")
 OURS = "Storyline"
 BANDS = (0, 0.3, 0.5, 0.7, CONFIDENT, 1)
 CAPS = (5, 10, 30, 100, 300)  # of the thesis's communities
@@ -190,7 +191,7 @@ def cost_row(corpus, segments):
     start = time.process_time()
     inferences = infer_places(corpus, segments, locator)
     middle = time.process_time()
-    sources = with_inferred(corpus, inferences).table.whereabouts.sources
+    sources = with_inferred(corpus, inferences, weight=WEIGHT).table.whereabouts.sources
     seconds = f"{middle - start:.2f} s", f"{time.process_time() - middle:.3f} s"
     posts = len(corpus.table.slots), (sources == Source.OWN).sum(), (sources == Source.INFERRED).sum()
     return [*(f"{each:,}" for each in posts), *seconds]
@@ -201,7 +202,7 @@ def story_cells(corpus, segments, state, info):
     active = np.flatnonzero(np.bincount(corpus.table.members.ids) > 1)
     pairs = random_pairs(np.random.default_rng(0), active, PAIRS)
     told = []
-    for each in (corpus, with_inferred(corpus, infer_places(corpus, segments, locator))):
+    for each in (corpus, with_inferred(corpus, infer_places(corpus, segments, locator), weight=WEIGHT)):
         teller = Teller(snapshot_of(each, parse_weights("default")), info, state.post, view_bytes=1 << 30)
         told.append(
             [

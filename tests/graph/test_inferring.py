@@ -1,5 +1,6 @@
 from datetime import UTC, datetime
 from functools import cache
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -10,6 +11,8 @@ from storyline.graph.whereabouts import Source
 from storyline.packing import pack, unpack
 from storyline.places.inferences import Inferences
 from storyline.places.slots import SLOTS
+from storyline.processors.refining import Refiner
+from storyline.settings import Settings
 from storyline.stories.messages import SnapshotInfo
 from storyline.stories.placing import AccountQuery, locate_account
 from storyline.stories.snapshot import snapshot_of
@@ -45,7 +48,7 @@ def inferences_of(memory):
 
 def corpus_of(records, inferences=None):
     memory = Memory(records)
-    return with_inferred(memory.corpus(weights="default"), inferences or inferences_of(memory))
+    return with_inferred(memory.corpus(weights="default"), inferences or inferences_of(memory), weight=0.5)
 
 
 def places(corpus, handle, slot="any_time"):
@@ -182,6 +185,19 @@ def test_a_crowd_shares_no_place():
     assert where.weights[where.sources == Source.INFERRED].sum() == pytest.approx(0.5)
 
 
+@pytest.mark.parametrize(
+    ("weights", "total"), [("default", 0.5), ("paper", 0), ("paper,inferred_place=2", 2)]
+)
+def test_the_weights_say_what_inferred_places_count_for(weights, total):
+    memory = Memory([*villagers(), friend_of("York", "ann"), friend_of("York", "bob")])
+    refiner, posts = Refiner(Settings(weights=weights)), SimpleNamespace(post=memory.post)
+    corpus = refiner.refine(memory.corpus(weights=weights), memory.segments[0], 1, posts, hurry=True)
+    where = corpus.table.whereabouts
+    assert where.weights[where.sources == Source.INFERRED].sum() == total
+    assert inferred_towns(corpus) == ["York", "York"] * bool(total)
+    assert places(corpus, "ann")[0].confident
+
+
 def test_an_inferred_place_links_entities_in_views_too():
     day = "2020-01-09T12:00:00Z"
     named = [post("ann", "One", time=day, names=["Ed Fox"]), post("bob", "Two", time=day, names=["Di Orr"])]
@@ -195,7 +211,7 @@ def test_an_inferred_place_links_entities_in_views_too():
 
     assert not stories(plain)
     for fields in ({}, {"since": "2020-01-09"}):
-        (hop,) = stories(with_inferred(plain, inferences_of(memory)), **fields)[0].hops
+        (hop,) = stories(with_inferred(plain, inferences_of(memory), weight=0.5), **fields)[0].hops
         (evidence,) = hop.evidence
         assert (hop.relation, evidence.town, evidence.by_profile) == (
             "shared_place",

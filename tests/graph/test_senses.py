@@ -7,7 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from storyline.entities.names import whole_id
+from storyline.entities.names import Entity, whole_id
+from storyline.entities.senses.labels import Labels
 from storyline.graph import namesakes
 from storyline.graph.counts import count, total
 from storyline.graph.namesakes import relabelled
@@ -255,3 +256,22 @@ def test_examples_survive_their_json():
 def test_bad_examples_are_rejected(examples):
     (record,) = parse_record(json.dumps(split(**examples)).encode())
     assert isinstance(record, Rejection)
+
+
+def test_a_name_keeps_only_its_latest_examples_and_senses():
+    def standing(examples):
+        said = (Correction("split", (NAME,), time, (example,)) for time, example in enumerate(examples))
+        return Labels(said).of(Entity("robin-hale", NAME, "name"))
+
+    many = [Example("a", f"{n:04}") for n in range(1200)]
+    assert standing([*many, many[0]]) == [many[0], *many[201:]]
+    varied = [Example(f"s{n:02}", str(n)) for n in range(30)]
+    assert standing(varied) == varied[10:]
+
+
+@pytest.mark.parametrize(("name", "sense"), [(NAME, "²"), (NAME, "ﱞ"), ("A~B", "a"), (":~)", "a")])
+def test_odd_names_and_senses_are_split_like_any_other(name, sense):
+    posts = [{"id": subject, "text": subject, "names": [name]} for subject in SUBJECTS]
+    assert not any(entity.is_sense for entity in Memory(posts).corpus().entities)
+    memory = Memory([*posts, {"split": {"name": name, "examples": {sense: ["sport"], "b": ["science"]}}}])
+    assert sorted(map(sorted, subjects(memory, divided(memory)).values())) == [["science"], ["sport"]]

@@ -5,7 +5,7 @@ from enum import IntEnum
 
 from msgspec import Struct
 
-_SENSE = re.compile(r"(?<=\S)~(?!\d+$)[^~\s]+$")  # unlike the `~2` that parting an alias adds
+_SENSE = re.compile(r"(?<=\S)~[^\W\d_][^~\s]*$")  # unlike the `~2` that parting an alias adds, or `:~)`
 
 
 class Role(IntEnum):

@@ -27,9 +27,9 @@ class Kind(IntEnum):
 
 KINDS = {kind.name.lower(): kind for kind in Kind}
 _SAID = (Kind.HASHTAG.value, Kind.MENTION.value, Kind.LINK.value)
-_PROFILE = "profile_place"
-_DEFAULT = {"hashtag": 0.25, "repost": 0.5, "follower": 0.25, "place": 0.25, _PROFILE: 0.0}
-_PRESETS = {"default": _DEFAULT, "paper": {"repost": 0.0}}  # any other weight is 1
+_PROFILE, _INFERRED = "profile_place", "inferred_place"
+_DEFAULT = {"hashtag": 0.25, "repost": 0.5, "follower": 0.25, "place": 0.25, _PROFILE: 0.0, _INFERRED: 0.5}
+_PRESETS = {"default": _DEFAULT, "paper": {"repost": 0.0, _INFERRED: 0.0}}  # any other weight is 1
 _WEIGHT_RANGE = (1e-6, 1e6)
 
 
@@ -44,10 +44,15 @@ def profile_weight(text: str) -> float:
     return _read_weights(text)[_PROFILE]
 
 
+def inferred_weight(text: str) -> float:
+    """What all the posts that are inferred to be in one cell on one day count for together."""
+    return _read_weights(text)[_INFERRED]
+
+
 def _read_weights(text: str) -> dict[str, float]:
     parts = [part.strip() for part in text.split(",")]
     preset = parts.pop(0) if parts[0] in _PRESETS else "default"
-    weights = dict.fromkeys([*KINDS, _PROFILE], 1.0) | _PRESETS[preset]
+    weights = dict.fromkeys([*KINDS, _PROFILE, _INFERRED], 1.0) | _PRESETS[preset]
     for part in parts:
         kind, _, number = (each.strip() for each in part.partition("="))
         try:

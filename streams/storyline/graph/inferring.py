@@ -55,10 +55,10 @@ def infer_places(corpus: Corpus, segments: Sequence[Segment], locator: Locator) 
     return _inferences(rows, joined((counts for _, counts in observed), np.int32), society, locator)
 
 
-def with_inferred(corpus: Corpus, inferences: Inferences) -> Corpus:
+def with_inferred(corpus: Corpus, inferences: Inferences, *, weight: float) -> Corpus:
     """Gives each dated post that has no place the one that its author is confidently in at that time."""
     table, where = corpus.table, corpus.table.whereabouts
-    if len(inferences.accounts):
+    if weight and len(inferences.accounts):
         unplaced = table.times != NO_TIME
         unplaced[where.posts] = unplaced[where.tagged] = False
         posts = np.flatnonzero(unplaced).astype(np.int32)
@@ -66,7 +66,7 @@ def with_inferred(corpus: Corpus, inferences: Inferences) -> Corpus:
         posts, cities = posts[cities >= 0], cities[cities >= 0]
         kept = ~_in_a_crowd(table.voices[posts], cities, table.times[posts])
         cells = [city.cell for city in inferences.city_list]
-        where = where.with_inferred(posts[kept], cities[kept], cells, table.times)
+        where = where.with_inferred(posts[kept], cities[kept], cells, table.times, weight)
     return corpus._replace(table=table._replace(whereabouts=where, inferences=inferences))
 
 
@@ -92,9 +92,8 @@ def _observed(tags: Matrix, slot: int) -> tuple[Guesses, Ids]:
     seen = counts[accounts, ranks]
     confidences: Floats = seen / (tags.sum(axis=1)[accounts] + 1)
     slots = np.full(len(accounts), slot, np.int32)
-    return Guesses(accounts.astype(np.int32), slots, cities[accounts, ranks], confidences), seen.astype(
-        np.int32
-    )
+    rows = Guesses(accounts.astype(np.int32), slots, cities[accounts, ranks], confidences)
+    return rows, seen.astype(np.int32)
 
 
 def _traces(table: PostTable, society: Society, tagged: Ids, locator: Locator) -> tuple[Traces, Ids]:

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyline.arrays import NO_IDS, Ids, Longs
+from storyline.arrays import NO_IDS, Ids, Longs, find
 from storyline.entities.folding import fold
 from storyline.entities.names import Hint
 from storyline.entities.senses.contexts import Contexts, originals
 from storyline.entities.senses.credits import credited
 from storyline.entities.senses.labels import Labels
-from storyline.entities.senses.palette import Palette, find, palette_of
+from storyline.entities.senses.palette import Palette, palette_of
 from storyline.entities.senses.parting import LEAST_POSTS, Likeness, part, part_by_examples
 from storyline.entities.senses.rule import Rule, rule_of
 from storyline.graph.corpus import Corpus
@@ -166,7 +166,7 @@ class _Name(NamedTuple):
     def _posts(self) -> tuple[Ids, Ids]:
         """Those that only name the entity, and those that have its account, by time."""
         positions = np.flatnonzero(self.table.members.ids == self.entity)
-        posts, named = self.table.members.owners[positions], self.table.parts[positions] == Part.NAMED
+        posts, named = self.table.members.owners_at(positions), self.table.parts[positions] == Part.NAMED
         return posts[named], posts[~named]
 
     def _classify(self, posts: Ids, rule: Rule) -> Longs:
@@ -187,17 +187,21 @@ class _Name(NamedTuple):
 
 def _described(called: Sequence[str], firsts: list[list[str]], words: list[list[str]]) -> tuple[Sense, ...]:
     """A sense's tag is what an analyst called it, or else a word of its first posts."""
-    senses, taken = [], {fold(name).replace(" ", "-") for name in called}
+    senses, taken = [], set(map(_tag_of, called))
     for n, own in enumerate(words):
         name = called[n] if n < len(called) else ""
         tags = list(dict.fromkeys([*(firsts[n] if n < len(firsts) else ()), *own]))
         tags = [tag for tag in tags if tag not in taken]
-        if name:
-            tags.insert(0, fold(name).replace(" ", "-"))
+        if _tag_of(name)[:1].isalpha():
+            tags.insert(0, _tag_of(name))
         tags = tags or [f"sense_{n + 1}"]
         taken.add(tags[0])
         senses.append(Sense(name or ", ".join(own[:_LABEL_WORDS]) or tags[0], tuple(tags)))
     return tuple(senses)
+
+
+def _tag_of(name: str) -> str:
+    return fold(name).replace(" ", "-")
 
 
 def _varied_posts(table: PostTable) -> Ids:

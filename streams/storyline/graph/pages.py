@@ -5,7 +5,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyline.arrays import Hashes, Ids, Longs, Mask, Rows, distinct, joined, run_starts, starts_of
+from storyline.arrays import (
+    Hashes,
+    Ids,
+    Longs,
+    Mask,
+    Rows,
+    distinct,
+    joined,
+    looked_up,
+    run_starts,
+    starts_of,
+)
 from storyline.entities.keys import name_key
 from storyline.entities.names import Name, Role
 from storyline.entities.short_forms import short_forms_of
@@ -50,7 +61,7 @@ class Readings(NamedTuple):
             Rows.concatenate([part.names for part in parts]),
         )
 
-    def take(self, rows: Longs) -> "Readings":
+    def take(self, rows: Longs | Ids) -> "Readings":
         return Readings(self.owners[rows], self.links[rows], self.times[rows], self.names.take(rows))
 
     def moved(self, new_owners: Longs) -> "Readings":
@@ -103,8 +114,7 @@ def _given_in_full(names: Rows, spellings: Sequence[Name]) -> Mask:
 def page_names_of(cards: Readings, pages: Readings, features: Rows, feature_hashes: Hashes) -> PageNames:
     """Names are entities here, or -1. A card counts for its post, and a page for every post with its link."""
     if len(pages.links):
-        at = pages.links.searchsorted(feature_hashes).clip(max=len(pages.links) - 1)
-        page_of = np.where(pages.links[at] == feature_hashes, at, -1)[features.ids]
+        page_of = looked_up(feature_hashes, pages.links)[features.ids]
         carried = pages.take(page_of[page_of >= 0])._replace(
             owners=features.owners[page_of >= 0].astype(np.int64)
         )

@@ -5,10 +5,9 @@ from itertools import islice
 
 import numpy as np
 
-from storyline.arrays import Floats, Ids, Longs
+from storyline.arrays import Floats, Ids, Longs, find
 from storyline.entities.folding import fold
 from storyline.entities.senses.contexts import Contexts
-from storyline.entities.senses.palette import find
 from storyline.entities.words import GENERIC
 from storyline.graph.observations import Observation
 from storyline.graph.table import PostTable

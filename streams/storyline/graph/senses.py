@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from storyline.arrays import Bytes, Hashes, Ids, Longs, Rows, Singles, joined, starts_of
+from storyline.arrays import Bytes, Hashes, Ids, Longs, Rows, Singles, find, joined, starts_of
 from storyline.entities.names import Entity, Hint
-from storyline.entities.senses.palette import Palette, find
+from storyline.entities.senses.palette import Palette
 from storyline.entities.senses.rule import Rule
 from storyline.graph.corpus import Corpus
 from storyline.graph.counts import Counts, count
@@ -85,13 +85,9 @@ def scores_of(terms: Terms, palette: Palette, entity: int, rule: Rule, posts: Id
     return rule.scores(terms.contexts(entity, posts, palette))
 
 
-def _posts_at(members: Rows, positions: Longs) -> Ids:
-    return (members.starts.searchsorted(positions, "right") - 1).astype(np.int32)
-
-
 def _divide(terms: Terms, palette: Palette, entity: int, split: Split, positions: Longs) -> _Division:
     table = terms.corpus.table
-    posts = _posts_at(table.members, positions)
+    posts = table.members.owners_at(positions)
     senses = scores_of(terms, palette, entity, split.rule, posts).argmax(axis=1)
     rows, pinned = find(split.pinned, table.keys[posts])
     senses[pinned] = split.pinned_senses[rows]
@@ -134,7 +130,7 @@ def _divided(corpus: Corpus, divisions: list[_Division]) -> Corpus:
         member_ids[division.members] = own[division.member_senses]
         page_ids[division.pages] = own[division.page_senses]
     moved = joined((division.members for division in divisions), np.int64)
-    posts = _posts_at(table.members, moved)
+    posts = table.members.owners_at(moved)
     senses = Rows(np.arange(len(moved) + 1), member_ids[moved])
 
     kept = renumbered.copy()

@@ -4,13 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyline.arrays import Hashes, Ids, Longs, Mask, Rows, distinct, joined, starts_of
+from storyline.arrays import Hashes, Ids, Longs, Mask, Rows, distinct, joined, looked_up, starts_of
 from storyline.entities.names import Role
 from storyline.entities.profiles import Profiles
 from storyline.graph.features import Kind, hash_feature, hash_tagged
 from storyline.graph.segments import Segment, positions_of
 from storyline.graph.table import PostTable
-from storyline.places.lookup import looked_up
 from storyline.places.votes import Matrix, matrix_of, scaled, weighted
 
 

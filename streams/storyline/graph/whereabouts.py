@@ -12,8 +12,6 @@ from storyline.places.locating import Cell
 from storyline.posts.records import Place
 from storyline.posts.times import DAY_MS
 
-_INFERRED_WEIGHT = 0.5  # of all the inferred posts of one spot together, where a geotagged post has 1
-
 
 class Locating(NamedTuple):
     cell_of: Callable[[Place], Cell | None]
@@ -42,16 +40,19 @@ class Whereabouts(NamedTuple):
     profile_weight: float
     tagged: Ids = NO_IDS  # ascending: the posts that give a place of their own, dated or not
     tagged_cells: Ids = NO_IDS  # -1 if that place is no town
+    inferred_weight: float = 0.5  # of all the inferred posts of one spot together
 
     @property
     def weights(self) -> Floats:
-        """Inferred posts share one weight, so that they never outweigh a geotag."""
+        """Inferred posts share one weight, so that their number counts for nothing."""
         inferred = self.sources == Source.INFERRED
         weights = np.where(self.sources == Source.PROFILE, self.profile_weight, 1.0)
-        weights[inferred] = _INFERRED_WEIGHT / np.bincount(self.spots[inferred])[self.spots[inferred]]
+        weights[inferred] = self.inferred_weight / np.bincount(self.spots[inferred])[self.spots[inferred]]
         return weights
 
-    def with_inferred(self, posts: Ids, in_cell: Ids, cells: list[Cell], times: Longs) -> "Whereabouts":
+    def with_inferred(
+        self, posts: Ids, in_cell: Ids, cells: list[Cell], times: Longs, weight: float
+    ) -> "Whereabouts":
         """With more posts, whose `in_cell` points into `cells`."""
         merged = sorted({*self.cells, *cells})
         numbers = {cell: number for number, cell in enumerate(merged)}
@@ -70,6 +71,7 @@ class Whereabouts(NamedTuple):
             spot_cells=spot_cells,
             cells=merged,
             tagged_cells=old[self.tagged_cells],
+            inferred_weight=weight,
         )
 
 

@@ -4,9 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyline.arrays import Floats, Hashes, Ids, Rows, starts_of
+from storyline.arrays import Floats, Hashes, Ids, Rows, looked_up, starts_of
 from storyline.places.gazetteer import Gazetteer
-from storyline.places.lookup import looked_up
 from storyline.places.words import FILLERS, NOT_PLACES
 from storyline.topics.words import hash_words
 
@@ -23,9 +22,8 @@ class Toponyms(NamedTuple):
 def toponyms_of(words: Rows, word_hashes: Hashes, gazetteer: Gazetteer) -> Toponyms:
     names, keys = _names(gazetteer)
     hashes, owners = word_hashes[words.ids], words.owners
-    numbers = np.arange(len(names), dtype=np.int32)
-    found = looked_up(word_hashes, keys, numbers)[words.ids]
-    pairs = looked_up(hashes[:-1] * _MIXER + hashes[1:], keys, numbers)
+    found = looked_up(word_hashes, keys)[words.ids]
+    pairs = looked_up(hashes[:-1] * _MIXER + hashes[1:], keys)
     at = np.flatnonzero((pairs >= 0) & (owners[:-1] == owners[1:]))
     found[at + 1] = -1  # the York of New York
     found[at] = pairs[at]

@@ -12,6 +12,7 @@ from storyline.posts.limits import MAX_ITEMS, MAX_LINKED_CHARS, Refused, too_lar
 from storyline.posts.links import clean_link
 from storyline.posts.records import (
     ACTIONS,
+    MAX_SENSES,
     Correction,
     Deletion,
     Example,
@@ -26,8 +27,6 @@ from storyline.posts.records import (
 )
 from storyline.posts.text import fold, split_retweet, tidy, unescape
 from storyline.posts.times import format_time, parse_time, time_in_id
-
-MAX_SENSES = 20  # in one record
 
 
 class OwnProfile(Struct, omit_defaults=True, forbid_unknown_fields=True, gc=False):

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 Action = Literal["merge", "split", "hide", "show"]
 ACTIONS: tuple[Action, ...] = get_args(Action)
+MAX_SENSES = 20  # of one name
 
 
 class Profile(Struct, frozen=True, array_like=True, gc=False):

@@ -12,6 +12,7 @@ from contextlib import closing
 from typing import NamedTuple
 
 from storyline.graph.corpus import Corpus
+from storyline.graph.features import inferred_weight
 from storyline.graph.inferring import infer_places, with_inferred
 from storyline.graph.namesakes import find_senses, relabelled
 from storyline.graph.segments import Segment
@@ -24,7 +25,7 @@ from storyline.sources.geonames import load_gazetteer
 from storyline.store.state import StateReader
 
 _FEW_POSTS = 20_000
-_REST = 10  # times their length
+_REST = 10  # times as long as the last search took
 _DRIFT = 0.25  # of the number of posts
 
 
@@ -61,7 +62,9 @@ class Refiner:
             senses = relabelled(corpus, senses, history.corrections, posts.post)
             self._findings = _Findings(senses, inferences)
             corpus = with_senses(corpus, senses)
-        return corpus if inferences is None else with_inferred(corpus, inferences)
+        if inferences is not None:
+            corpus = with_inferred(corpus, inferences, weight=inferred_weight(self._settings.weights))
+        return corpus
 
     def work(self, open_posts: Callable[[], StateReader]) -> bool:
         """For between builds. Whether the last one should be done again."""

@@ -86,8 +86,8 @@ def uses_of(posts: Rows, words: Ids) -> "sparse.csr_array[np.float32]":
 
 
 def unit(vectors: Singles) -> Singles:
-    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
-    return np.asarray(vectors / np.where(lengths > 0, lengths, 1), np.float32)
+    lengths = np.sqrt(np.einsum("...j,...j->...", vectors, vectors))[..., None]
+    return np.asarray(vectors / (lengths + np.float32(1e-9)), np.float32)
 
 
 def _places_of(posts: Rows, words: Ids) -> Ids:

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from storyline.arrays import Hashes, Ids, Longs, Mask, Rows, Singles, kernel, starts_of
-from storyline.entities.senses.palette import Palette, Sparse, unit
+from storyline.entities.senses.palette import Palette, Sparse
+from storyline.topics.vectors import unit
 
 _SAME_TERMS = 0.5  # a cosine
 _SAME_WORDING = 0.42  # the same, over pairs of adjacent terms
@@ -32,14 +33,12 @@ def contexts_of(posts: Rows, hashes: Hashes, own: Hashes, palette: Palette) -> C
 
     The name's `own` terms are left out, and a term counts up to twice as much for standing near them.
     """
-    used, columns = np.unique(posts.ids, return_inverse=True)
+    used, inverse = np.unique(posts.ids, return_inverse=True)
     terms, ranks = np.unique(hashes[used], return_inverse=True)
-    columns = ranks[columns].astype(np.int32)
+    columns = ranks[inverse].astype(np.int32)
     weights, colours = palette.describe(terms)
     values = weights[columns] * _nearness(posts.starts, np.isin(terms, own)[columns])
-    cells = values.astype(np.float32), columns, posts.starts.astype(np.int32)
-    said: Sparse[np.float32] = Sparse(cells, shape=(posts.height, len(terms)))
-    said.sum_duplicates()
+    said = _summed(Rows(posts.starts, columns), values.astype(np.float32), len(terms))
     said.eliminate_zeros()
     owners = np.repeat(np.arange(posts.height), np.diff(said.indptr))
     said.data /= np.sqrt(np.bincount(owners, said.data**2))[owners].astype(np.float32)
@@ -59,8 +58,17 @@ def originals(posts: Rows, overlaps: Singles, kept: int) -> Longs:
     )
     counts = (posts.lengths - 1).clip(0)
     values = np.repeat(1 / np.sqrt(counts.clip(_FEWEST_PAIRS)), counts).astype(np.float32)
-    wording = _overlaps(starts_of(counts).astype(np.int32), columns.astype(np.int32), values, len(pairs))
-    return _originals(overlaps, wording, kept)
+    worded = _summed(Rows(starts_of(counts), columns.astype(np.int32)), values, len(pairs))
+    return _originals(overlaps, _overlaps(worded.indptr, worded.indices, worded.data, len(pairs)), kept)
+
+
+def _summed(rows: Rows, values: Singles, width: int) -> "Sparse[np.float32]":
+    """With each column once a row, or a post that repeats itself would cost the square of its repeats."""
+    matrix: Sparse[np.float32] = Sparse(
+        (values, rows.ids, rows.starts.astype(np.int32)), (rows.height, width)
+    )
+    matrix.sum_duplicates()
+    return matrix
 
 
 @kernel

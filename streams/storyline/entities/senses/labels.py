@@ -4,7 +4,9 @@ from collections.abc import Iterable
 
 from storyline.entities.folding import fold
 from storyline.entities.names import Entity, whole_id
-from storyline.posts.records import Correction, Example
+from storyline.posts.records import MAX_SENSES, Correction, Example
+
+_MOST_EXAMPLES = 1000  # of one name; a split's time grows with their cube
 
 
 def rejoins(correction: Correction) -> bool:
@@ -33,14 +35,23 @@ class Labels:
 
     def of(self, entity: Entity) -> list[Example] | None:
         """Sorted. None if no one has spoken of the entity, and empty if it is to stay whole."""
-        keys = {_key(name) for name in (entity.id, *entity.aliases, *entity.former_ids)}
+        keys = {_key(name) for name in (entity.id, entity.name, *entity.aliases, *entity.former_ids)}
         said = {correction for key in keys for correction in self._by_name.get(key, ())}
         standing: dict[str, Example] = {}
         for correction in sorted(said, key=lambda each: (each.time_ms, each.names, each.examples)):
             if not correction.examples:
                 standing.clear()
-            standing.update({example.post: example for example in correction.examples})
-        return sorted(standing.values()) if said else None
+            for example in correction.examples:
+                standing.pop(example.post, None)
+                standing[example.post] = example
+        return sorted(_latest(list(standing.values()))) if said else None
+
+
+def _latest(examples: list[Example]) -> list[Example]:
+    """The last of them, as far as the limits allow."""
+    newest = examples[::-1][:_MOST_EXAMPLES]
+    senses = list(dict.fromkeys(fold(example.sense) for example in newest))[:MAX_SENSES]
+    return [example for example in newest if fold(example.sense) in senses]
 
 
 def _key(name: str) -> str:

@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from storyline.arrays import Hashes, Ids, Mask, Rows, Singles
+from storyline.arrays import Hashes, Rows, Singles, find
+from storyline.topics.vectors import unit
 
 COLOURS = 64
 _ROUNDS = 5
@@ -40,19 +41,6 @@ class Palette(NamedTuple):
         colours = np.zeros((len(terms), COLOURS), np.float32)
         weights[known], colours[known] = self.weights[rows], self.colours.reshape(-1, COLOURS)[rows]
         return weights, colours
-
-
-def find(ascending: Hashes, wanted: Hashes) -> tuple[Ids, Mask]:
-    """Where those of `wanted` stand that are there, and which they are."""
-    places = ascending.searchsorted(wanted).astype(np.int32)
-    there = places < len(ascending)
-    there[there] = ascending[places[there]] == wanted[there]
-    return places[there], there
-
-
-def unit(rows: Singles) -> Singles:
-    scaled: Singles = rows / (np.sqrt(np.einsum("ij,ij->i", rows, rows))[:, None] + np.float32(1e-9))
-    return scaled
 
 
 def palette_of(posts: Rows, hashes: Hashes, *, seed: int) -> Palette:

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy import linalg
 
-from storyline.arrays import Hashes, Longs, Singles
+from storyline.arrays import Hashes, Longs, Singles, find
 from storyline.entities.senses.contexts import Contexts
-from storyline.entities.senses.palette import COLOURS, find
+from storyline.entities.senses.palette import COLOURS
 from storyline.entities.senses.parting import Likeness
 
 _BY_TERMS = 2.0

@@ -1,0 +1,87 @@
+"""No valid record may stop a build, since it stays on the log and every node reads it."""
+
+from types import SimpleNamespace
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from storyline.graph.features import parse_weights, profile_weight
+from storyline.graph.segments import merged
+from storyline.graph.whereabouts import Locating
+from storyline.processors.refining import Refiner
+from storyline.settings import Settings
+from storyline.stories.directory import Directory
+from storyline.stories.focus import focused_corpus
+from storyline.stories.similar import MODELS, vectors_of
+from storyline.stories.snapshot import snapshot_of
+from tests.memory import Memory, batch_of, locator
+from tests.namesakes import NAME, two_worlds
+
+IDS = st.sampled_from(["1", "2", "3", "4", "sport-R1", "science-R1"])
+HANDLES = st.sampled_from(["ann", "rh", "ж"])
+NAMES = st.sampled_from([NAME, NAME, "Robin", "Ida Voss", "王", ":~)", "A~B", "robin-hale~2", "@rh", "🔥"])
+SENSES = st.sampled_from(["", "a", "A", "a-", "goal", "²", "ﱞ", "sense_2", "王"])
+TIMES = st.sampled_from([1_700_000_000, 1_700_400_000, 1_900_000_000, "1969-01-01"])
+TEXTS = st.sampled_from(
+    ["", "goal", "goal acid York", "東京 نعم", "ha " * 200, NAME, "@ann #x https://a.example"]
+)
+POSTS = st.fixed_dictionaries(
+    {"id": IDS, "names": st.lists(NAMES, max_size=3)},
+    optional={
+        "text": TEXTS,
+        "time": TIMES,
+        "author": HANDLES,
+        "reposted_by": HANDLES,
+        "mentions": st.lists(HANDLES, max_size=2),
+        "place": st.just("York")
+        | st.fixed_dictionaries({"lat": st.floats(-90, 90), "lon": st.floats(-180, 180)}),
+    },
+)
+EXAMPLES = st.dictionaries(SENSES, st.lists(IDS, min_size=1, max_size=1), min_size=1, max_size=3)
+OTHERS = [
+    {"split": st.fixed_dictionaries({"name": NAMES, "examples": EXAMPLES})},
+    {"delete": IDS},
+    {"follower": HANDLES, "followed": HANDLES},
+    {"profile": st.fixed_dictionaries({"handle": HANDLES, "id": IDS, "location": st.just("Leeds")})},
+    {"page": st.fixed_dictionaries({"link": st.just("https://a.example"), "names": st.lists(NAMES)})},
+    {"merge": st.lists(NAMES | st.just("robin-hale~a"), min_size=2, max_size=3)},
+    *({action: st.lists(NAMES, min_size=1, max_size=2)} for action in ("split", "hide")),
+]
+RECORDS = st.lists(POSTS | st.one_of(*map(st.fixed_dictionaries, OTHERS)) | POSTS, min_size=1, max_size=12)
+SETTINGS = st.builds(
+    Settings,
+    authors=st.sampled_from(["all", "mentioned", "none"]),
+    weights=st.sampled_from(["default", "paper"]),
+    focus=st.sampled_from([None, None, "goal", "?"]),
+    window=st.sampled_from([None, "1d"]),
+)
+
+
+def corpus_of(memory, chosen):
+    if not chosen.focus:
+        return memory.corpus(chosen.authors, chosen.weights)
+    locating = Locating(locator.cell_of, profile_weight(chosen.weights))
+    return focused_corpus([merged(memory.segments)], chosen.focus, authors=chosen.authors, locating=locating)[
+        0
+    ]
+
+
+def check_builds(batches, chosen):
+    memory, refiner = Memory(window=chosen.window), Refiner(chosen)
+    for revision, records in enumerate(batches):
+        memory.add(batch_of(records))
+        if memory.segments:
+            history, posts = merged(memory.segments), SimpleNamespace(post=memory.post)
+            corpus = refiner.refine(corpus_of(memory, chosen), history, revision, posts, hurry=False)
+            snapshot = snapshot_of(corpus, parse_weights(chosen.weights), history.corrections)
+            directory, ids = Directory(snapshot.listing), [entity.id for entity in corpus.entities]
+            assert ids == sorted(set(ids))
+            for number, entity in enumerate(corpus.entities):
+                assert entity.bare_name and number in directory.named(entity.id)
+            vectors_of(corpus.table, MODELS[revision % 2])
+
+
+@settings(max_examples=25, deadline=None)
+@given(st.sampled_from([0, 0, 3, 45]), RECORDS, RECORDS, SETTINGS)
+def test_any_records_build(size, first, second, chosen):
+    check_builds([two_worlds(size) + first, second], chosen)
