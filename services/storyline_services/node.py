@@ -18,6 +18,7 @@ from storyline.logs import start_logs
 from storyline.processors.pace import Pace
 from storyline.settings import ROLES, USUAL_PORT, Settings
 from storyline.store.folder import Folder, Running
+from storyline_services.forks import FORKS, prepare_forks
 from storyline_services.roles import Assignment
 
 _WATCH_S = 0.02
@@ -28,12 +29,12 @@ class Node:
 
     def __init__(self, settings: Settings, cluster: Cluster, roles: list[str]) -> None:
         from storyline_services.monitor import Monitor
-        from storyline_services.supervisor import SPAWN, Supervisor
+        from storyline_services.supervisor import Supervisor
 
         self.settings, self.cluster, self.roles, self.folder = settings, cluster, roles, Folder(settings.data)
         self.url: str | None = None
-        self._pace: c_int = SPAWN.RawValue(c_int, Pace.HOLD)
-        self._fetched: c_int = SPAWN.RawValue(c_int, 0)
+        self._pace: c_int = FORKS.RawValue(c_int, Pace.HOLD)
+        self._fetched: c_int = FORKS.RawValue(c_int, 0)
         self._supervisor = Supervisor(lambda: (self.folder.progress().offset, self.folder.snapshot_ids()))
         self._monitor = Monitor(cluster, self.folder if "count" in roles else None, self._supervisor.pids)
         self._stopping = threading.Event()
@@ -121,6 +122,7 @@ def running_node(settings: Settings, *, until_idle: bool) -> Iterator[Node]:
         scratch = Path(stack.enter_context(TemporaryDirectory(prefix="storyline-")))
         os.environ["PROMETHEUS_MULTIPROC_DIR"] = str(scratch)
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        prepare_forks()
         listener = None
         if "serve" in roles or (settings.port is not None and not until_idle):
             listener = stack.enter_context(_listen(settings.host, settings.port))

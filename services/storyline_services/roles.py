@@ -1,5 +1,6 @@
 """What each role's process runs."""
 
+import gc
 import logging
 import multiprocessing
 import os
@@ -19,6 +20,7 @@ from storyline.settings import Settings
 from storyline.store.folder import Folder
 
 REFUSED = 3  # the exit code of a role that has said why it can't go on
+_YOUNG_OBJECTS = 50_000  # between collections. At the usual 700, a batch is searched for cycles many times
 _NICENESS = {"extract": 5, "count": 5, "build": 10, "fetch": 10}  # requests come first
 
 
@@ -41,6 +43,9 @@ def take_up(assignment: Assignment) -> None:
         "fetch",
     ):  # which have nothing to lose, and may be minutes from looking at `stop`
         signal.signal(signal.SIGTERM, lambda *_: stop.set())
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGTERM])
+    gc.freeze()
+    gc.set_threshold(_YOUNG_OBJECTS)
     threading.Thread(target=_follow_supervisor, daemon=True).start()
     start_logs(assignment.role, assignment.settings.log_format)
     os.nice(_NICENESS.get(assignment.role, 0))

@@ -1,7 +1,6 @@
 """Keeps a process running for each assignment."""
 
 import logging
-import multiprocessing
 import signal
 import time
 from collections.abc import Callable
@@ -11,9 +10,9 @@ from multiprocessing.process import BaseProcess
 
 from storyline import metrics
 from storyline.errors import StorylineError
+from storyline_services.forks import FORKS, prepare_forks
 from storyline_services.roles import REFUSED, Assignment, take_up
 
-SPAWN = multiprocessing.get_context("spawn")  # numba and librdkafka don't survive a fork
 _STOP_S = 15
 _MAX_DEATHS = 10
 _DEATHS_COUNT_FOR_S = 600
@@ -77,15 +76,12 @@ class Supervisor:
         _log.warning("The %s role %s, and is started again.", role, how)
         metrics.RESTARTS.labels(role).inc()
         metrics.forget_process(worker.process.pid or 0)
-        worker.process = _started(worker.assignment)
+        gone, worker.process = worker.process, _started(worker.assignment)
+        gone.close()  # which ends it, if all that died is the process that it was forked from
 
 
 def _started(assignment: Assignment) -> BaseProcess:
-    # Ctrl-C reaches the whole process group. The roles inherit ignoring it, and wait to be told.
-    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
-    try:
-        process = SPAWN.Process(target=take_up, args=(assignment,), name=assignment.role)
-        process.start()
-        return process
-    finally:
-        signal.signal(signal.SIGINT, handler)
+    prepare_forks()
+    process = FORKS.Process(target=take_up, args=(assignment,), name=assignment.role)
+    process.start()
+    return process

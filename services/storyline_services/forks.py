@@ -1,0 +1,22 @@
+"""Roles are forked from a process that has imported what they share, and has run none of it."""
+
+import multiprocessing
+import os
+import signal
+from multiprocessing import forkserver, resource_tracker
+
+FORKS = multiprocessing.get_context("forkserver")  # numba and librdkafka, once running, don't survive a fork
+_SHARED_MODULES = ["storyline_services.cli", "storyline_services.roles", "storyline.processors.count"]
+
+
+def prepare_forks() -> None:
+    """Starts importing what the roles share, and returns at once. They get the environment as it is now."""
+    FORKS.set_forkserver_preload(_SHARED_MODULES)
+    os.environ["PYTHONSAFEPATH"] = "1"  # or a file in the user's folder could pass for a library
+    resource_tracker.ensure_running()  # which would undo the mask
+    # These may reach the whole process group. The roles inherit the mask, and wait to be told.
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, (signal.SIGINT, signal.SIGHUP, signal.SIGTERM))
+    try:
+        forkserver.ensure_running()
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
