@@ -8,9 +8,11 @@ from typing import Any, get_args
 
 import numpy as np
 from confluent_kafka import Consumer, KafkaError, KafkaException, Message, TopicPartition
+from msgspec.structs import replace
 
 from storyline import metrics
 from storyline.entities.finding import find_names
+from storyline.entities.names import Name
 from storyline.entities.recogniser import Recogniser
 from storyline.errors import StorylineError
 from storyline.graph.observations import Batch, Rejected, columns_of
@@ -66,9 +68,9 @@ class Draft:
             source=self.source,
             last_offset=self.last_offset,
             job=self.job,
-            posts=columns_of(self._posts, find_names(recogniser, self._posts), *readings),
+            posts=columns_of(self._posts, _names_of(recogniser, self._posts), *readings),
             post_offsets=np.array(self._offsets, np.int64),
-            sightings=list(dict.fromkeys(profile for post in self._posts for profile in post.profiles)),
+            sightings=_latest_sightings(self._posts),
             deletions=self._others[Deletion],
             profiles=self._others[Profile],
             follows=self._others[Follow],
@@ -77,6 +79,24 @@ class Draft:
             rejected=self._others[Rejection],
             watches=self.watches,
         )
+
+
+def _names_of(recogniser: Recogniser, posts: list[Post]) -> list[tuple[Name, ...]]:
+    """Reposts repeat a text, which is read once."""
+    distinct = {(post.text, post.names): post for post in posts}
+    found = dict(zip(distinct, find_names(recogniser, list(distinct.values())), strict=True))
+    return [found[post.text, post.names] for post in posts]
+
+
+def _latest_sightings(posts: list[Post]) -> list[Profile]:
+    """Of those that say the same. One without a time never expires, so no other stands for it."""
+    latest: dict[Profile, Profile] = {}
+    for post in posts:
+        for profile in post.profiles:
+            said = replace(profile, seen_ms=profile.seen_ms > 0)
+            if profile.seen_ms > latest.setdefault(said, profile).seen_ms:
+                latest[said] = profile
+    return list(latest.values())
 
 
 def _read(recogniser: Recogniser, pages: list[tuple[int, Page]]) -> list[Reading]:

@@ -1,6 +1,5 @@
 """Loads a BERT tagger from a folder or the Hugging Face hub, and caches it converted."""
 
-import os
 import shutil
 from pathlib import Path
 
@@ -11,13 +10,13 @@ from huggingface_hub import snapshot_download
 from msgspec import Struct
 from safetensors import SafetensorError
 from safetensors.numpy import load_file
-from xxhash import xxh3_64_hexdigest
 
 from storyline.entities.pieces import Pieces
 from storyline.entities.recogniser import SmallRecogniser
 from storyline.entities.transformer import TransformerRecogniser, tag_shares
 from storyline.errors import StorylineError
 from storyline.sources.bert import Config, bert_graph
+from storyline.sources.cache import cached_path
 
 _FORMAT = 1  # of a converted model
 _CONFIG, _WEIGHTS, _VOCABULARY = _NEEDED = ("config.json", "model.safetensors", "vocab.txt")
@@ -57,9 +56,8 @@ def _cached(model: str) -> Path:
     """Of several processes that start together, one converts and the others wait."""
     folder = Path(model).expanduser().resolve()
     files = [(each.name, each.stat().st_size, each.stat().st_mtime_ns) for each in sorted(folder.glob("*.*"))]
-    identity = repr((_FORMAT, (folder, files) if folder.is_dir() else model))
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "storyline"
-    converted = cache / f"{folder.name}-{xxh3_64_hexdigest(identity.encode())}"
+    converted = cached_path(folder.name, (_FORMAT, (folder, files) if folder.is_dir() else model))
+    cache = converted.parent
     if not converted.exists():
         cache.mkdir(parents=True, exist_ok=True)
         with FileLock(cache / "lock"):

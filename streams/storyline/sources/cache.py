@@ -1,0 +1,30 @@
+"""Where the user's machine keeps what is slow to prepare and can always be prepared again."""
+
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import TypeVar
+
+from msgspec import msgpack
+from xxhash import xxh3_64_hexdigest
+
+T = TypeVar("T")
+
+
+def cached_path(name: str, identity: object) -> Path:
+    """`identity` is everything that the contents depend on."""
+    folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "storyline"
+    return folder / f"{name}-{xxh3_64_hexdigest(repr(identity).encode())}"
+
+
+def kept_at(path: Path, kind: type[T], prepare: Callable[[], T]) -> T:
+    """A file that is damaged, or can't be written, only costs time."""
+    with suppress(OSError, ValueError):
+        return msgpack.decode(path.read_bytes(), type=kind)
+    value, draft = prepare(), path.with_name(f".{path.name}.{os.getpid()}")
+    with suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft.write_bytes(msgpack.encode(value))
+        draft.replace(path)
+    return value
