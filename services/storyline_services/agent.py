@@ -11,8 +11,8 @@ from faust.transport.drivers import aiokafka as driver
 from faust.types import TP
 
 from storyline.kafka.cluster import EMBEDDED_FETCH_WAIT_MS, Cluster
-from storyline.kafka.topics import MAX_KAFKA_BYTES
-from storyline_services.answering import MAX_SLOW, Answering
+from storyline_services.answering import Answering
+from storyline_services.replies import Place, Replies
 
 
 class _ConsumerThread(driver.AIOKafkaConsumerThread):
@@ -53,7 +53,6 @@ def query_app(cluster: Cluster, answering: Answering, scratch: Path) -> faust.Ap
         broker_session_timeout=6.0,
         broker_heartbeat_interval=1.0,
         broker_commit_interval=1.0,
-        producer_max_request_size=MAX_KAFKA_BYTES,
         stream_recovery_delay=0.0,
     )
 
@@ -64,25 +63,21 @@ def query_app(cluster: Cluster, answering: Answering, scratch: Path) -> faust.Ap
             return thread
 
     app.transport.Consumer = Consumer  # type: ignore[misc]
-    replies = app.topic(cluster.topics.replies)
 
-    room = asyncio.Semaphore(2 * MAX_SLOW)
-
-    async def reply_to(event: Any) -> None:
-        try:
-            _, reply = await answering.answer(event.message.value or b"", "kafka")
-            headers = list(event.message.headers or ())
-            await (await replies.send(key=event.message.key, value=reply, headers=headers))
-            event.ack()
-        finally:
-            room.release()
+    async def reply_to(place: Place) -> None:
+        _, reply = await answering.answer(place.event.message.value or b"", "kafka")
+        await replies.send(place, reply)
 
     async def answer(requests: Any) -> None:
-        async with asyncio.TaskGroup() as replying:
-            async for event in requests.noack().events():
-                await room.acquire()
-                replying.create_task(reply_to(event))
+        try:
+            async with asyncio.TaskGroup() as replying:
+                replying.create_task(replies.follow_deliveries())
+                async for event in requests.noack().events():
+                    replying.create_task(reply_to(await replies.place_for(event)))
+        except Exception as error:  # noqa: BLE001 (Faust would go on without the requests in hand)
+            await app.crash(error)
 
+    replies = Replies(cluster)
     app.agent(app.topic(cluster.topics.requests, allow_empty=True))(answer)
     return app
 

@@ -74,13 +74,13 @@ class Cluster(Struct, frozen=True):
                 with suppress(KafkaException):  # or librdkafka would keep asking as of an old leader's epoch
                     admin.list_topics(timeout=TIMEOUT_S / 2)
 
-    def producer(self, *, patient: bool = False) -> Producer:
+    def producer(self, *, patient: bool = False, compression: str = "lz4") -> Producer:
         """Unless `patient`, it gives a message up after a minute without Kafka."""
         return Producer(
             _client(self.brokers, self.security)
             | {
                 "enable.idempotence": True,
-                "compression.type": "lz4",
+                "compression.type": compression,
                 "linger.ms": 0,
                 "message.timeout.ms": 0 if patient else 60_000,
                 "message.max.bytes": MAX_KAFKA_BYTES,
