@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from multiprocessing.connection import wait
 from multiprocessing.process import BaseProcess
 
 from storyline import metrics
@@ -46,7 +47,8 @@ class Supervisor:
 
     def check(self) -> bool:
         """Whether a role had to be started again. Raises if one can't be."""
-        dead = [worker for worker in self._workers if worker.process.exitcode is not None]
+        ended = wait([worker.process.sentinel for worker in self._workers], 0)
+        dead = [worker for worker in self._workers if worker.process.sentinel in ended]
         for worker in dead:
             self._revive(worker)
         return bool(dead)
@@ -76,8 +78,7 @@ class Supervisor:
         _log.warning("The %s role %s, and is started again.", role, how)
         metrics.RESTARTS.labels(role).inc()
         metrics.forget_process(worker.process.pid or 0)
-        gone, worker.process = worker.process, _started(worker.assignment)
-        gone.close()  # which ends it, if all that died is the process that it was forked from
+        worker.process = _started(worker.assignment)
 
 
 def _started(assignment: Assignment) -> BaseProcess:

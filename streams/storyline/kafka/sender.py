@@ -9,7 +9,7 @@ from confluent_kafka import KafkaError, Message, Producer
 
 from storyline.errors import StorylineError
 
-POLL_S = 0.004
+_FIRST_PAUSE_S, _LONGEST_PAUSE_S = 0.002, 0.04
 
 
 @dataclass(slots=True)
@@ -82,6 +82,7 @@ class Sender:
         return sum(sent.size + 1 for sent in queue)
 
     def _await(self, done: Callable[[], bool]) -> None:
+        pause_s = _FIRST_PAUSE_S
         while True:
             self._producer.poll(0)
             finished = done()
@@ -92,4 +93,5 @@ class Sender:
             if finished:
                 return
             self._tick()
-            time.sleep(POLL_S)
+            time.sleep(pause_s)
+            pause_s = min(1.5 * pause_s, _LONGEST_PAUSE_S)
