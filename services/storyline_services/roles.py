@@ -21,6 +21,7 @@ from storyline.store.folder import Folder
 
 REFUSED = 3  # the exit code of a role that has said why it can't go on
 _YOUNG_OBJECTS = 50_000  # between collections. At the usual 700, a batch is searched for cycles many times
+_SWITCH_S = 0.001  # a request changes threads several times, and waits this long for a busy one each time
 _NICENESS = {"extract": 5, "count": 5, "build": 10, "fetch": 10}  # requests come first
 
 
@@ -87,6 +88,7 @@ def _run(assignment: Assignment, stop: threading.Event) -> None:
     elif assignment.listener:
         from storyline_services.serve import serve
 
+        sys.setswitchinterval(_SWITCH_S)
         serve(settings, cluster, stop, assignment.listener, assignment.scratch)
 
 
