@@ -75,7 +75,7 @@ def echoing(brokers, folder):
 
 class Asker:
     def __init__(self, brokers, prefix=""):
-        client = {"bootstrap.servers": brokers, "socket.nagle.disable": True}
+        client = {"bootstrap.servers": brokers, "socket.nagle.disable": True, "log_level": 0}
         self._topics, self._keys = Topics.prefixed(prefix), (b"%d" % number for number in count())
         self._producer = Producer(client | {"linger.ms": 0})
         self._consumer = Consumer(client | {"group.id": "bench", "fetch.queue.backoff.ms": 10})
