@@ -2,6 +2,7 @@
 
 from types import SimpleNamespace
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -81,7 +82,23 @@ def check_builds(batches, chosen):
             vectors_of(corpus.table, MODELS[revision % 2])
 
 
-@settings(max_examples=25, deadline=None)
+@settings(max_examples=25, derandomize=True, deadline=None, database=None)
 @given(st.sampled_from([0, 0, 3, 45]), RECORDS, RECORDS, SETTINGS)
 def test_any_records_build(size, first, second, chosen):
     check_builds([two_worlds(size) + first, second], chosen)
+
+
+CROWDS = {
+    "one spot": lambda n: {"lat": 54.0, "lon": -1.1, "mentions": [f"u{(n + 1) % 50}"], "time": 1_700_000_000},
+    "no ties or times": lambda n: {"lat": 54.0 - n % 2, "lon": -1.1},
+    "strangers": lambda n: {"lat": 20.0 + n, "lon": 10.0 + n, "mentions": ["hub"], "time": 1_700_000_000 + n},
+    "one text": lambda n: {"text": f"{NAME} wins in York", "place": "York" if n % 2 else None},
+    "one word": lambda n: {"text": f"w{n} " * 300},
+}
+
+
+@pytest.mark.parametrize("fields", CROWDS.values(), ids=CROWDS)
+def test_uniform_crowds_build_and_can_all_be_deleted(fields):
+    posts = [{"id": str(n), "author": f"u{n}", "names": [NAME]} | fields(n) for n in range(50)]
+    split = {"split": {"name": NAME, "examples": {"": ["1"]}}}
+    check_builds([posts, [split], [{"delete": post["id"]} for post in posts]], Settings())
