@@ -6,9 +6,9 @@ The table is laid out in blocks, and a token takes one row of each:
 """
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from storyline.arrays import kernel
 from storyline.entities import tokens
 
 _SHAPE, _CASING, _START, _END = tokens.SHAPE, tokens.CASING, tokens.START, tokens.END
@@ -40,7 +40,7 @@ class Lexicon:
         return _rows(table, self._slots, self.hashes, self.codes)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _index(hashes: NDArray[np.int32]) -> NDArray[np.int32]:
     """An open-addressed table of positions in `hashes`, at most half full."""
     size = 2
@@ -55,7 +55,7 @@ def _index(hashes: NDArray[np.int32]) -> NDArray[np.int32]:
     return slots
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _rows(
     table: NDArray[np.int32], slots: NDArray[np.int32], hashes: NDArray[np.int32], codes: NDArray[np.uint8]
 ) -> NDArray[np.uint16]:

@@ -9,16 +9,24 @@ stay in the processor's cache. Each column goes through the same instructions wh
 scores don't depend on its neighbours.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from storyline.arrays import P, T
+from storyline.compiling import compiled
 
 GAP = 2  # empty columns between texts, and so the widest dilation
 _BLOCK = 256
 
 Floats = NDArray[np.float32]
+
+
+def _fused(function: Callable[P, T]) -> Callable[P, T]:
+    """A kernel that may multiply and add in one instruction."""
+    return compiled(function, fastmath={"contract"})
 
 
 class Network(NamedTuple):
@@ -36,7 +44,7 @@ class Network(NamedTuple):
         return _score(rows, columns, *self)
 
 
-@njit(cache=True, nogil=True, fastmath={"contract"})
+@_fused
 def _score(
     rows: NDArray[np.uint16],
     columns: NDArray[np.int64],
@@ -92,7 +100,7 @@ def _score(
     return scores
 
 
-@njit(cache=True, nogil=True, fastmath={"contract"})
+@_fused
 def _convolve(state: Floats, weights: Floats, bias: Floats, dilation: int, out: Floats) -> None:
     """Four output channels at a time, so that each loaded vector of columns is used four times."""
     for o in range(0, len(bias), 4):

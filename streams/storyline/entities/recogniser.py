@@ -5,9 +5,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from storyline.arrays import kernel
 from storyline.entities import tokens
 from storyline.entities.features import Lexicon
 from storyline.entities.names import Name, Role
@@ -81,7 +81,7 @@ class SmallRecogniser(Tagger):
         return self.network.score(self.lexicon.rows(table), table[:, _TEXT])
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def decode(scores: NDArray[np.float32], table: NDArray[np.int32]) -> NDArray[np.int32]:
     """The names that don't overlap and gain most over tagging everything as outside (semi-Markov Viterbi).
 

@@ -1,12 +1,14 @@
 """Cuts a batch of texts into tokens and describes each one by a few integers."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from storyline.arrays import P, T, kernel
+from storyline.compiling import compiled
 
 # Characters. Everything from _DIGIT up can be part of a word.
 _SPACE, _MARK, _SYMBOL, _DIGIT, _CASELESS, _LOWER, _UPPER = range(7)
@@ -25,6 +27,10 @@ CASINGS = 5
 
 # Columns of the table of tokens. WORD, PREFIX, SUFFIX and ENDING are hashes that ignore case and accents.
 TEXT, START, END, SHAPE, CASING, WORD, PREFIX, SUFFIX, ENDING = range(9)
+
+
+def _inlined(function: Callable[P, T]) -> Callable[P, T]:
+    return compiled(function, inline="always")
 
 
 def tokenise(texts: Sequence[str]) -> NDArray[np.int32]:
@@ -62,7 +68,7 @@ def _character_tables() -> tuple[NDArray[np.uint8], NDArray[np.uint16]]:
     return classes, plain
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _tokenise(
     kind: NDArray[np.uint8], plain: NDArray[np.uint16], ends: NDArray[np.int64]
 ) -> NDArray[np.int32]:
@@ -93,7 +99,7 @@ def _tokenise(
     return table[:count]
 
 
-@njit(cache=True, nogil=True, inline="always")
+@_inlined
 def _next_token(kind: NDArray[np.uint8], plain: NDArray[np.uint16], at: int, end: int) -> tuple[int, int]:
     """Where the token at `at` stops, and its shape: -1 for a plain space."""
     stop = at + 1
@@ -124,7 +130,7 @@ def _next_token(kind: NDArray[np.uint8], plain: NDArray[np.uint16], at: int, end
     return stop, MARK
 
 
-@njit(cache=True, nogil=True, inline="always")
+@_inlined
 def _starts_link(plain: NDArray[np.uint16], at: int, end: int) -> bool:
     if at + 4 > end:
         return False
@@ -134,14 +140,14 @@ def _starts_link(plain: NDArray[np.uint16], at: int, end: int) -> bool:
     return bool(start[0] == _HTTP[0] or start[0] == _WWW[0]) and start in (_HTTP, _WWW)
 
 
-@njit(cache=True, nogil=True, inline="always")
+@_inlined
 def _is_possessive(kind: NDArray[np.uint8], plain: NDArray[np.uint16], at: int, end: int) -> bool:
     if at + 1 >= end or plain[at] != _APOSTROPHE or plain[at + 1] != _S:
         return False
     return bool(at + 2 == end or kind[at + 2] < _DIGIT)
 
 
-@njit(cache=True, nogil=True, inline="always")
+@_inlined
 def _word_end(kind: NDArray[np.uint8], plain: NDArray[np.uint16], at: int, end: int) -> int:
     """Keeps O'Brien, AT&T, U.S and 3.5 whole."""
     stop = at + 1
@@ -166,7 +172,7 @@ def _word_end(kind: NDArray[np.uint8], plain: NDArray[np.uint16], at: int, end: 
     return stop
 
 
-@njit(cache=True, nogil=True, inline="always")
+@_inlined
 def _shape(kind: NDArray[np.uint8], at: int, stop: int) -> int:
     upper = lower = digits = 0
     for index in range(at, stop):
@@ -182,7 +188,7 @@ def _shape(kind: NDArray[np.uint8], at: int, stop: int) -> int:
     return TITLE if upper == 1 and kind[at] == _UPPER else MIXED
 
 
-@njit(cache=True, nogil=True, inline="always")
+@_inlined
 def _hash(plain: NDArray[np.uint16], low: int, high: int) -> int:
     """31 bits of FNV-1a."""
     value = 0x811C9DC5
@@ -191,7 +197,7 @@ def _hash(plain: NDArray[np.uint16], low: int, high: int) -> int:
     return (value ^ (value >> 15)) & 0x7FFFFFFF
 
 
-@njit(cache=True, nogil=True, inline="always")
+@_inlined
 def _casing(table: NDArray[np.int32], first: int, stop: int) -> int:
     """Judged by words of four letters or more, which even a headline capitalises."""
     words = lower = upper = 0
