@@ -5,6 +5,8 @@ import networkx as nx
 import pytest
 
 from storyline.exports import graph
+from storyline.settings import Settings
+from storyline.store.desk import Desk
 from storyline.stories.messages import GraphQuery
 from tests.exports.town import CHAIN, HOSTILE, teller
 from tests.memory import Memory, ask
@@ -15,7 +17,9 @@ def read(request, monkeypatch):
     monkeypatch.setattr(graph, "_CHUNK", 5)
 
     def read(source=None, **fields):
-        data = b"".join((source or teller()).graph(GraphQuery(format=request.param, **fields)).chunks)
+        desk = Desk(Settings())
+        desk.teller = source or teller()
+        data = b"".join(desk.graph(GraphQuery(format=request.param, **fields)).chunks)
         found = getattr(nx, f"read_{request.param}")(io.BytesIO(data))
         assert type(found) is nx.Graph  # undirected, with each edge once
         return nx.relabel_nodes(found, dict(found.nodes(data="label")))

@@ -212,7 +212,6 @@ def test_a_misspelt_or_partial_name_gets_suggestions(teller):
     [
         ({"to": "helena marsh"}, "same entity"),
         ({"avoid": (END,)}, "reach and avoid"),
-        ({"avoid": ("post:none",)}, "No post has"),
         ({"kinds": ("smell",)}, "Unknown kind"),
         ({"kinds": ("link",), "route": "coherent"}, "need the kind"),
         ({"since": "soon"}, "like 2015-04-30"),
@@ -272,3 +271,13 @@ def test_clusters_grow_from_the_entity_to_its_component(teller):
     assert sizes == sorted(sizes)
     assert (len(sizes), sizes[0]) == (6, 1)
     assert sizes[-1] > 500
+
+
+def test_avoiding_a_post_that_has_gone_only_warns():
+    reply = ask(Memory([{"id": "1", "names": ["A", "B"]}]).teller(), "A", "B", avoid=("post:gone",))
+    assert reply.stories and "No post has the id 'gone'" in reply.warnings[-1]
+
+
+def test_a_search_without_words_says_so():
+    with pytest.raises(Refusal, match="by words"):
+        Memory([{"id": "1", "text": "ha 😂"}]).teller().posts(PostQuery("😂"))

@@ -7,10 +7,10 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import StreamingResponse
 from msgspec import Struct
 
-from storyline.exports import MEDIA_TYPES, GraphFormat, StoryFormat
+from storyline.exports import MEDIA_TYPES, StoryFormat
 from storyline.exports.story import export_story
 from storyline.stories import messages
-from storyline.stories.messages import MAX_REQUEST_BYTES, GraphQuery, Outcome
+from storyline.stories.messages import MAX_REQUEST_BYTES, GraphFormat, GraphQuery, Outcome
 from storyline_services.answering import Answering
 from storyline_services.api.schemas import described
 from storyline_services.api.wire import HTTP_STATUS, json_response, read_body, read_query

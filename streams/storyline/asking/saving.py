@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import TypeVar, get_args
 
 from storyline.errors import StorylineError
-from storyline.exports import GraphFormat, StoryFormat
-from storyline.stories.messages import Reply
+from storyline.exports import StoryFormat
+from storyline.stories.messages import GraphFormat, Reply
 
 Format = TypeVar("Format", bound=str)
 PathName = str | os.PathLike[str]

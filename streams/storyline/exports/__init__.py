@@ -3,7 +3,6 @@
 from typing import Literal
 
 StoryFormat = Literal["html", "svg", "json", "csv"]
-GraphFormat = Literal["graphml", "gexf"]
 
 MEDIA_TYPES = {
     "html": "text/html; charset=utf-8",

@@ -9,9 +9,9 @@ import numpy as np
 from scipy import sparse
 
 from storyline.arrays import Ids, joined
-from storyline.exports import GraphFormat
 from storyline.graph.network import Adjacency
 from storyline.stories.directory import Directory
+from storyline.stories.messages import GraphFormat
 from storyline.stories.snapshot import Snapshot
 from storyline.stories.wording import printable
 

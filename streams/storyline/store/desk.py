@@ -87,7 +87,14 @@ class Desk:
         return self._ask(lambda teller: teller.surroundings(query), Surroundings)
 
     def graph(self, query: GraphQuery) -> GraphFile:
-        return self._ask(lambda teller: teller.graph(query), GraphFile)
+        from storyline.exports.graph import export_graph
+
+        def exported(teller: "Teller") -> GraphFile:
+            snapshot, around = teller.centred(query.entity)
+            chunks = export_graph(snapshot, around, hops=query.hops, limit=query.limit, format=query.format)
+            return GraphFile(snapshot=teller.info, chunks=chunks)
+
+        return self._ask(exported, GraphFile)
 
     def _ask(self, ask: Callable[["Teller"], Answer], kind: type[Answer], **fields: Any) -> Answer:
         teller = self.teller

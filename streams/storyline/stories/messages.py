@@ -7,13 +7,12 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import Meta, Struct, field
 
-from storyline.exports import GraphFormat
-
 NOTABLE = 0.05
 MAX_REQUEST_BYTES = 65_536
 MAX_PROPOSALS = 6
 
 Route = Literal["auto", "coherent", "strongest", "epsilon"]
+GraphFormat = Literal["graphml", "gexf"]
 Status = Literal["ok", "no_story", "unknown_entity", "ambiguous_entity", "not_ready", "bad_request"]
 Text = Annotated[str, Meta(min_length=1, max_length=1000)]
 TopicId = Annotated[int, Meta(ge=0, le=2**53)]

@@ -79,7 +79,8 @@ def words_in(table: PostTable, texts: Sequence[str]) -> Rows:
 
 def _name_words(entities: Sequence[Entity], table: PostTable) -> Rows:
     def spellings(entity: Entity) -> str:
-        names = [entity.name, *entity.aliases[:_ALIASES], entity.name.replace(" ", ""), entity.handle or ""]
+        name = entity.bare_name
+        names = [name, *entity.aliases[:_ALIASES], name.replace(" ", ""), entity.handle or ""]
         return " ".join(names).replace("@", "")
 
     words = words_in(table, [spellings(entity) for entity in entities])

@@ -9,7 +9,6 @@ from msgspec.structs import replace
 from storyline.arrays import Ids, common
 from storyline.entities.folding import fold
 from storyline.entities.names import whole_id
-from storyline.exports.graph import export_graph
 from storyline.graph.features import KINDS, Kind
 from storyline.stories.activity import activity_of
 from storyline.stories.agenda import agenda_of
@@ -26,8 +25,6 @@ from storyline.stories.messages import (
     EntityList,
     EntityQuery,
     Expanded,
-    GraphFile,
-    GraphQuery,
     PostPage,
     PostQuery,
     PrefixQuery,
@@ -101,7 +98,8 @@ class Teller:
             notable=direct.count > 0 or any(story.chance <= NOTABLE for story in stories),
             ends=described,
             warnings=[_few_posts(end, scope) for end in described if end.posts < FEW_POSTS]
-            + _doubts(stories),
+            + _doubts(stories)
+            + self._gone_posts(request),
             direct=direct,
             stories=stories,
         )
@@ -159,10 +157,9 @@ class Teller:
             hints=meanings_of(self._whole, entity),
         )
 
-    def graph(self, query: GraphQuery) -> GraphFile:
-        around = self._find(query.entity) if query.entity else None
-        chunks = export_graph(self._snapshot, around, hops=query.hops, limit=query.limit, format=query.format)
-        return GraphFile(snapshot=self.info, chunks=chunks)
+    def centred(self, name: str | None) -> tuple[Snapshot, int | None]:
+        """The snapshot, and the number of this entity in it."""
+        return self._snapshot, self._find(name) if name else None
 
     @cached_property
     def _prefixes(self) -> Prefixes:
@@ -182,6 +179,10 @@ class Teller:
         accounts = [word for word in words if word.startswith("@")]
         found = [index.by_entity.row(self._find(name)) for name in (*query.entities, *accounts)]
         if len(words) > len(accounts):
+            if not len(words_in(table, [query.text or ""]).ids):
+                raise Refusal(
+                    "bad_request", "Posts are searched by words and numbers, and not by signs or links."
+                )
             found.append(matching(table, index, query.text or ""))
         if query.topic is not None:
             found.append(posts_on(self._snapshot.topics, query.topic))
@@ -205,6 +206,8 @@ class Teller:
         for text in request.avoid:
             if (post := self._find_post(text)) is not None:
                 rejected.add(post)
+            elif text.startswith("post:"):
+                continue
             elif (entity := self._find(text)) in stops:
                 raise Refusal("bad_request", f"A story can't both reach and avoid {text!r}.")
             else:
@@ -251,10 +254,14 @@ class Teller:
         """A name wins over a post's id, unless the id is written `post:ID`."""
         if not text.startswith("post:") and self._directory.named(text):
             return None
-        post = self._whole.post_with(text.removeprefix("post:"))
-        if post is None and text.startswith("post:"):
-            raise Refusal("bad_request", f"No post has the id {text.removeprefix('post:')!r}.")
-        return post
+        return self._whole.post_with(text.removeprefix("post:"))
+
+    def _gone_posts(self, request: Request) -> list[str]:
+        """A watch or a shared link outlives the posts that it rejects."""
+        gone = [text for text in request.avoid if text.startswith("post:") and self._find_post(text) is None]
+        return [
+            f"No post has the id {text.removeprefix('post:')!r}, so there is none to avoid." for text in gone
+        ]
 
 
 def _few_posts(end: EntityInfo, scope: Scope) -> str:

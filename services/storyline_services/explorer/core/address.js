@@ -23,7 +23,9 @@ export const isGiven = (value) => Boolean(value) || value === 0;
 
 /** Changes some fields of the question. A field that is empty, false or undefined is taken out. */
 export function ask(changes) {
-  const kept = Object.entries({ ...question(), ...changes }).filter(([, value]) => isGiven(value));
+  const limited = ["avoid", "via", "max_hops", "indirect"].some((field) => changes[field]);
+  const route = limited && question().route === "epsilon" ? { route: "strongest" } : {}; // εCluster takes no limits
+  const kept = Object.entries({ ...question(), ...changes, ...route }).filter(([, value]) => isGiven(value));
   go({ ...Object.fromEntries(kept), ...view(), entity: undefined });
 }
 

@@ -14,18 +14,16 @@ export function hopPanel(ids, answer) {
   const hop = hops?.find((each) => keyOf(each) === JSON.stringify(ids));
   if (!hop) return null;
   const slight = hop.other_share >= 0.005 && `Slighter things make up the other ${d3.format(".0%")(hop.other_share)}.`;
-  const all = button("", "All the posts behind this hop", () => {
-    const list = allPosts(hop);
-    all.replaceWith(list);
-    list.focus();
-  });
+  const { search, about } = postsOf(hop.ends);
+  const shared = !search && hop.evidence.length > 1 && hop.evidence.some(({ kind }) => kind === "tweet");
   return {
     title: hop.relation,
     content: [
       h("p.row", null, hopTags(hop), hop.topic && topicButton(hop.topic)),
       hop.evidence.map((evidence, at) => evidenceSection(evidence, hop.reasons[at], hop.ends)),
       slight && h("p.muted", null, slight),
-      all,
+      shared && unfolding("All the posts that name both", { entities: about }, hop.ends),
+      unfolding("All the posts behind this hop", search ? { text: search, entities: about } : { hop: about }, hop.ends),
     ],
   };
 }
@@ -40,8 +38,11 @@ function evidenceSection({ kind, value, share, posts, followers = [], inferred }
     posts.map((quote) => quoteCard(quote, ends, words)));
 }
 
-function allPosts({ ends }) {
-  const { search, about } = postsOf(ends);
-  const query = search ? { text: search, entities: about } : { hop: about };
-  return h("section.stack", { tabindex: -1 }, h("h3", null, "All the posts behind this hop"), postList(query, ends));
+function unfolding(title, query, ends) {
+  const opener = button("", title, () => {
+    const list = h("section.stack", { tabindex: -1 }, h("h3", null, title), postList(query, ends));
+    opener.replaceWith(list);
+    list.focus();
+  });
+  return opener;
 }

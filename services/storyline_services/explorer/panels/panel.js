@@ -26,11 +26,16 @@ export function postsOf(entities) {
 
 export function mountPanel(element, shade) {
   let answer = null;
+  const narrow = matchMedia("(max-width: 68rem)"); // where the panel covers the page
+  const keepFocusIn = () =>
+    document.querySelectorAll(".masthead, .reading").forEach((each) => (each.inert = narrow.matches && !element.hidden));
+  narrow.addEventListener("change", keepFocusIn);
   const draw = latestOnly(async (isLatest, moved) => {
     const panel = await contentOf(view(), answer);
     if (!isLatest()) return;
     const hadFocus = element.contains(document.activeElement);
     element.hidden = !panel;
+    keepFocusIn();
     if (!panel) return fill(element) && hadFocus && opener?.focus();
     const title = h("h2", { id: "panel-title", tabindex: -1 }, panel.title);
     fill(element, h("header.spread", null, title, iconButton("close", "Close the panel", () => show({}))), panel.content);

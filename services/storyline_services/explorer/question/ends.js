@@ -14,7 +14,7 @@ export function endsForm() {
   function submit(event) {
     event?.preventDefault();
     const [start, end] = boxes.map((box) => box.value()).filter(Boolean);
-    if (asked !== JSON.stringify([start, end])) askAnew(start, end);
+    if (!question().from || asked !== JSON.stringify([start, end])) askAnew(start, end);
   }
 
   function swap() {

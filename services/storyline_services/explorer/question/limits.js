@@ -53,7 +53,10 @@ export function limitsBar() {
 function routeButtons() {
   const buttons = Object.entries(ROUTES).map(([route, [label, title]]) =>
     button("", label, () => ask({ route: route !== "auto" && route }), { title, value: route }));
-  on("question", () => buttons.forEach((each) => (each.ariaPressed = String(each.value === (question().route ?? "auto")))));
+  on("question", () => buttons.forEach((each) => {
+    each.ariaPressed = String(each.value === (question().route ?? "auto"));
+    each.disabled = !question().to && ["strongest", "epsilon"].includes(each.value);
+  }));
   return h("div.segments", { role: "group", "aria-label": "Route" }, buttons);
 }
 

@@ -2,15 +2,22 @@
 
 import { queryString, question } from "../core/address.js";
 import { button, h } from "../core/dom.js";
+import { announce } from "../core/events.js";
 import { toast } from "../core/notices.js";
-import { LOST, outcome, send } from "./api.js";
+import { get, LOST, outcome, send } from "./api.js";
 
 const STORY_FORMATS = { html: "Report (HTML)", svg: "Picture (SVG)", csv: "Table (CSV)", json: "Data (JSON)" };
 const GRAPH_FORMATS = { gexf: "GEXF", graphml: "GraphML" };
 
-export function shareButtons(title) {
+export function shareButtons(title, { snapshot }) {
   const story = Object.entries(STORY_FORMATS).map(([format, label]) =>
-    button(".quiet", label, () => save(`${title}.${format}`, send(`exports/story?format=${format}`, question()))));
+    button(".quiet", label, async () => {
+      await save(`${title}.${format}`, send(`exports/story?format=${format}`, question()));
+      const latest = (await get("status")).snapshot;
+      if (!latest || latest.id === snapshot.id) return;
+      announce("data");
+      toast("New posts came in. The file has the story as it is now, and so does the page.");
+    }));
   const close = () => (menu.open = false);
   const menu = h("details.menu", {
     onfocusout: (event) => menu.contains(event.relatedTarget) || close(),

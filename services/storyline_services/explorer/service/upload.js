@@ -8,6 +8,7 @@ import { awaitSnapshot } from "./live.js";
 import { authorization } from "./token.js";
 
 const MAX_BYTES = 1_000_000_000; // as the API's, which a browser hears only after sending them all
+const ARCHIVE_PART = /^tweets?(-part\d+)?\.js$/;
 const SENDING = 0.2; // of the progress bar
 
 const jobs = h("div.stack");
@@ -54,7 +55,8 @@ function enqueue(file, options, job) {
       fill(words, message);
     });
     fill(job, h("h3", null, file.name), summary(report));
-    if (report.readable === false) job.append(optionsForm(options, (others) => enqueue(file, others, job)));
+    const mendable = report.rejections?.some(({ reason }) => /--(encoding|date-order|column)/.test(reason));
+    if (report.readable === false || mendable) job.append(optionsForm(options, (others) => enqueue(file, others, job)));
     if (report.read) awaitSnapshot();
   });
 }
@@ -62,6 +64,7 @@ function enqueue(file, options, job) {
 /** The last report. Of the ways to send, only XMLHttpRequest tells how much has gone. */
 function publish(file, options, onProgress) {
   if (file.size > MAX_BYTES) return { error: "A file may have at most 1 GB. Compress it, or use `storyline publish`." };
+  if (ARCHIVE_PART.test(file.name)) return { error: "Alone, this file lacks the author and long posts. Drop the archive's zip instead." };
   const request = new XMLHttpRequest();
   const lastReport = () => JSON.parse(request.responseText.split("\n").at(-2) ?? "{}");
   request.open("POST", `api/files?${queryString({ name: file.name, ...options })}`);

@@ -3,6 +3,7 @@
 import { question } from "../core/address.js";
 import { button, fill, h } from "../core/dom.js";
 import { announce, on } from "../core/events.js";
+import { count } from "../core/format.js";
 import { speak } from "../core/notices.js";
 import { openPanel, postsOf } from "../panels/panel.js";
 import { latestOnly, post } from "../service/api.js";
@@ -42,7 +43,7 @@ function answerOf({ reply, title, directness, stories, caution }) {
   const leading = reply.stories[0]?.route;
   const isOpen = ({ story, worthy }) => worthy || askedFor || Boolean(alternatives && reply.stories[story].route === leading);
   return [
-    h("header.title", null, h("h1", null, title), shareButtons(title)),
+    h("header.title", null, h("h1", null, title), shareButtons(title, reply)),
     verdict(reply),
     reply.direct.count > 0 && directCard(reply, directness),
     !stories.length && refusalCard(reply),
@@ -63,6 +64,6 @@ function directCard({ direct, ends }, heading) {
   const quotes = direct.posts.map((quote) => quoteCard(quote, ends));
   const linked = direct.count > direct.text_matches;
   return h("section.card.direct.stack", null,
-    h("header.spread", null, h("h2", null, heading), linked && button(".link", "Read them", () => openPanel(postsOf(ends)))),
+    h("header.spread", null, h("h2", null, heading), linked && button(".link", direct.text_matches ? `Read the ${count(direct.count - direct.text_matches)} that name both` : "Read them", () => openPanel(postsOf(ends)))),
     linked ? quotes.slice(0, DIRECT_SHOWN) : quotes);
 }
