@@ -24,7 +24,7 @@ from storyline.settings import Settings
 from storyline.sources.geonames import load_gazetteer
 from storyline.store.state import StateReader
 
-_FEW_POSTS = 20_000
+_FEW_POSTS = 5000
 _REST = 10  # times as long as the last search took
 _DRIFT = 0.25  # of the number of posts
 

@@ -3,9 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-import numpy as np
-
-from storyline.arrays import Ids, Rows
+from storyline.arrays import Rows, looked_up
 from storyline.entities.corrections import Corrections
 from storyline.entities.names import Entity
 from storyline.graph.corpus import Corpus
@@ -70,11 +68,7 @@ def subjects_of(table: PostTable, index: PostIndex, name_words: Rows) -> Subject
 def words_in(table: PostTable, texts: Sequence[str]) -> Rows:
     """Each text's words by the table's numbers; -1 for a word that no post has."""
     starts, hashes = hash_words(texts)
-    ids: Ids = table.word_hashes.searchsorted(hashes).astype(np.int32)
-    known = ids < len(table.word_hashes)
-    known[known] = table.word_hashes[ids[known]] == hashes[known]
-    ids[~known] = -1
-    return Rows(starts, ids)
+    return Rows(starts, looked_up(hashes, table.word_hashes))
 
 
 def _name_words(entities: Sequence[Entity], table: PostTable) -> Rows:
