@@ -4,8 +4,8 @@ import logging
 import time
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from typing import Any
+from contextlib import contextmanager, suppress, suppress
+from typing import Any, TypeVar
 
 from confluent_kafka import Consumer, KafkaError, KafkaException, Producer, TopicCollection, TopicPartition
 from confluent_kafka.admin import AdminClient, OffsetSpec  # type: ignore[attr-defined]
@@ -16,6 +16,8 @@ from storyline.kafka.security import Security, explained, security_of
 from storyline.kafka.topics import MAX_KAFKA_BYTES, Topics, create_missing
 from storyline.settings import Settings
 from storyline.store.folder import EMBEDDED
+
+Client = TypeVar("Client", AdminClient, Producer)
 
 EMBEDDED_PARTITION_BYTES = 4 << 20  # it silently drops the oldest past 5 MiB
 EMBEDDED_FETCH_WAIT_MS = 10  # it sits out the whole wait of an empty fetch
@@ -54,7 +56,7 @@ class Cluster(Struct, frozen=True):
         return f"{self.tweets_id}/{partition}"
 
     def admin(self) -> AdminClient:
-        return AdminClient(_client(self.brokers, self.security))
+        return self._introduced(AdminClient(_client(self.brokers, self.security)))
 
     def last_offsets(self, admin: AdminClient) -> tuple[list[int], int]:
         """Of each partition of `tweets`, and of the log; -1 where there has been no message."""
@@ -76,7 +78,7 @@ class Cluster(Struct, frozen=True):
 
     def producer(self, *, patient: bool = False, compression: str = "lz4") -> Producer:
         """Unless `patient`, it gives a message up after a minute without Kafka."""
-        return Producer(
+        producer = Producer(
             _client(self.brokers, self.security)
             | {
                 "enable.idempotence": True,
@@ -87,6 +89,7 @@ class Cluster(Struct, frozen=True):
                 "queue.buffering.max.kbytes": 4 * MAX_KAFKA_BYTES >> 10,
             }
         )
+        return self._introduced(producer)
 
     def consumer(self, role: str, **overrides: Any) -> Consumer:
         """A gap in what it reads is an error. Overrides write the dots of Kafka's names as underscores."""
@@ -108,6 +111,16 @@ class Cluster(Struct, frozen=True):
         """Whether any node is taking requests."""
         admin, group = self.admin(), self.group("serve")
         return self.embedded or bool(admin.describe_consumer_groups([group])[group].result(TIMEOUT_S).members)
+
+    def _introduced(self, client: Client) -> Client:
+        """The first answer names the brokers, and the second comes from one of them.
+
+        Work that librdkafka is given before then often waits for a timer, of 0.5 s to 3 s.
+        """
+        with suppress(KafkaException):  # whoever uses the client finds out that Kafka is away
+            for _ in range(2):
+                client.list_topics(self.topics.tweets, timeout=1)
+        return client
 
 
 @contextmanager
@@ -186,5 +199,6 @@ def _client(brokers: str, security: Security) -> dict[str, Any]:
         "bootstrap.servers": brokers,
         "logger": _log,
         "socket.nagle.disable": True,
+        "allow.auto.create.topics": False,
         "reconnect.backoff.max.ms": 1000,
     }

@@ -167,6 +167,7 @@ class _Extractor:
                 enable_auto_commit=True,
                 enable_auto_offset_store=False,
                 auto_commit_interval_ms=1000,
+                heartbeat_interval_ms=100,  # which is how it hears that another has joined
             )
             self.consumer.subscribe(
                 [cluster.topics.tweets],
