@@ -20,7 +20,7 @@ from tests.system import STORYLINE
 # There is no setting for it, so each role's process is made to queue no post for a topic.
 WITHOUT_TOPICS = """
 import sys
-if "--multiprocessing-fork" in sys.orig_argv:
+if any("multiprocessing.forkserver" in argument for argument in sys.orig_argv):
     from storyline.graph.topical import TopicQueue
     TopicQueue.note = lambda *_: None
 """
