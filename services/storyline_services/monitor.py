@@ -24,6 +24,7 @@ class Monitor:
     def __init__(self, cluster: Cluster, folder: Folder | None, pids: Callable[[], Mapping[str, list[int]]]):
         self._cluster, self._folder, self._pids, self._admin = cluster, folder, pids, cluster.admin()
         self.trouble: str | None = None
+        self.replaced: str | None = None  # a topic whose offsets have lost their meaning
 
     def run(self, stop: threading.Event) -> None:
         while not stop.is_set():
@@ -53,6 +54,7 @@ class Monitor:
     def _measure_lag(self) -> None:
         cluster = self._cluster
         tweets, log = cluster.last_offsets(self._admin)
+        self.replaced = self.replaced or cluster.replaced_topic(self._admin)
         if self._folder:
             progress = self._folder.progress()
             counted = [progress.sources.get(cluster.source(each), -1) for each in range(len(tweets))]

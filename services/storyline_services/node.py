@@ -35,7 +35,7 @@ class Node:
         self.url: str | None = None
         self._pace: c_int = FORKS.RawValue(c_int, Pace.HOLD)
         self._fetched: c_int = FORKS.RawValue(c_int, 0)
-        self._supervisor = Supervisor(lambda: (self.folder.progress().offset, self.folder.snapshot_ids()))
+        self._supervisor = Supervisor(self._progress_of)
         self._monitor = Monitor(cluster, self.folder if "count" in roles else None, self._supervisor.pids)
         self._stopping = threading.Event()
 
@@ -63,6 +63,8 @@ class Node:
 
     def check(self) -> None:
         """Starts dead roles again, or raises."""
+        if topic := self._monitor.replaced:
+            raise StorylineError(f"The topic {topic} was deleted and made again. Start this node anew.")
         if self._supervisor.check():
             self._announce()
 
@@ -97,6 +99,9 @@ class Node:
         revision = built.revision if (built := self.folder.newest()) else 0
         self.set_pace(Pace.HOLD)
         self.wait(lambda: self._fetched.value >= revision)
+
+    def _progress_of(self, role: str) -> object:
+        return self.folder.snapshot_ids()[-1:] if role == "build" else self.folder.progress().offset
 
     def _announce(self) -> None:
         if self.roles != ["extract"]:
@@ -145,6 +150,8 @@ def _roles(settings: Settings, until_idle: bool) -> list[str]:
         )
     if until_idle and not wanted >= {"count", "build"}:
         raise StorylineError("--until-idle waits for a snapshot, so it needs the count and build roles.")
+    if wanted >= {"count", "serve"} and "build" not in wanted:
+        raise StorylineError("A node that counts and serves needs the build role too.")
     if settings.fetch and not wanted >= {"count", "build"}:
         raise StorylineError("--fetch takes its links from snapshots, so it needs the count and build roles.")
     return [role for role in ROLES if role in wanted] + ["fetch"] * settings.fetch

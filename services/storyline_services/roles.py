@@ -22,7 +22,7 @@ from storyline.store.folder import Folder
 REFUSED = 3  # the exit code of a role that has said why it can't go on
 _YOUNG_OBJECTS = 50_000  # between collections. At the usual 700, a batch is searched for cycles many times
 _SWITCH_S = 0.001  # a request changes threads several times, and waits this long for a busy one each time
-_NICENESS = {"extract": 5, "count": 5, "build": 10, "fetch": 10}  # requests come first
+_NICENESS = {"extract": 15, "count": 15, "build": 19, "fetch": 19}  # requests come first
 
 
 class Assignment(NamedTuple):
@@ -83,7 +83,7 @@ def _run(assignment: Assignment, stop: threading.Event) -> None:
 
         # One bundle at a time fits in what the other publishers leave of an embedded partition.
         folder = Folder(settings.data)
-        publisher = Publisher(cluster, folder, lambda: None, window_bytes=0)
+        publisher = Publisher(cluster, folder, lambda: None, window_bytes=0, patient=True)
         fetch(folder, Fetcher(), publisher.send, stop, partial(setattr, assignment.fetched, "value"))
     elif assignment.listener:
         from storyline_services.serve import serve

@@ -31,7 +31,7 @@ class _Worker:
 class Supervisor:
     """A role that dies is started again, unless it said why it can't go on, or keeps dying to no gain."""
 
-    def __init__(self, progress: Callable[[], object]) -> None:
+    def __init__(self, progress: Callable[[str], object]) -> None:
         self._progress = progress
         self._workers: list[_Worker] = []
 
@@ -70,7 +70,7 @@ class Supervisor:
         if code == REFUSED:
             raise StorylineError(f"Stopped, because the {role} role can't go on.")
         how = f"was killed by {signal.Signals(-code).name}" if code < 0 else f"exited with {code}"
-        now, progress = time.monotonic(), self._progress()
+        now, progress = time.monotonic(), self._progress(role)
         recent = [(when, at) for when, at in worker.deaths if at == progress]
         worker.deaths = [each for each in recent if now - each[0] < _DEATHS_COUNT_FOR_S] + [(now, progress)]
         if len(worker.deaths) >= _MAX_DEATHS:

@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 import msgspec
 
+from storyline.errors import StorylineError
 from storyline.kafka.cluster import Cluster
 from storyline.kafka.sender import Sender
 from storyline.processors.publish import Publisher
@@ -72,7 +73,11 @@ class Watching:
             checked = {(each.id, each.set_ms): teller.info.id for each in watches if leading()}
             if turns:
                 self._updates.await_delivered()
-                self._record(turns)
+                try:
+                    self._record(turns)
+                except StorylineError as error:  # they are announced again, under the same keys
+                    _log.warning("%s", error)
+                    checked = {}
 
     def _check(self, watch: Watch, request: Request) -> list[Watch]:
         turn = next_turn(watch, self._desk.tell(request))

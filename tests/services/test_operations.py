@@ -8,10 +8,15 @@ import subprocess
 import tarfile
 
 import numpy as np
+import pytest
 from confluent_kafka import OFFSET_END, TopicPartition
-from confluent_kafka.admin import AdminClient, ConfigResource
+from confluent_kafka.admin import AdminClient, ConfigResource, NewTopic
 
 from deploy.kafka import local
+from storyline.errors import StorylineError
+from storyline.kafka.cluster import open_cluster
+from storyline.kafka.sender import Sender
+from storyline.settings import Settings
 from storyline.store.state import StateReader
 from tests.memory import Memory
 from tests.reference import random_posts
@@ -153,3 +158,46 @@ def test_a_role_that_keeps_dying_stops_the_node(embedded):
 
         eventually(kill)
     assert "It has died 10 times without progress" in service.log.read_text()
+
+
+def test_after_the_log_is_lost_a_backup_and_the_tweets_topic_give_everything(real, tmp_path):
+    admin, log = AdminClient({"bootstrap.servers": real.brokers}), f"{real.prefix}observations"
+    with real.running("--extractors", "1") as service:
+        real.command("publish", write_lines(tmp_path / "early.jsonl", POSTS[:200]))
+        real.command("backup", "early.tar")
+        real.command("publish", write_lines(tmp_path / "late.jsonl", POSTS[200:]))
+        assert service.interrupt() == 0
+    admin.delete_topics([log])[log].result()
+    eventually(lambda: log not in admin.list_topics().topics)
+    assert "another Kafka's log" in real.command("run", "--until-idle", code=1).stderr
+    fresh = System(tmp_path / "fresh", real.brokers, real.prefix)
+    fresh.command("restore", tmp_path / "early.tar", "--new-log")
+    with fresh.running("--extractors", "1") as service:
+        service.await_snapshot(posts=300)
+        assert (service.status()["digest"], service.status()["posts"]["duplicate"]) == (digest_of(POSTS), 0)
+        tweets = f"{real.prefix}tweets"
+        admin.delete_topics([tweets])[tweets].result()
+        eventually(lambda: tweets not in admin.list_topics().topics)
+        admin.create_topics([NewTopic(tweets, 12)])[tweets].result()
+        assert service.process.wait(60) == 1
+    assert "deleted and made again" in service.log.read_text()
+
+
+def test_a_sender_works_again_after_a_delivery_has_failed(real):
+    settings = Settings(brokers=real.brokers, topic_prefix=real.prefix)
+    with open_cluster(settings) as cluster:
+        topic, admin = f"{real.prefix}small", cluster.admin()
+        admin.create_topics([NewTopic(topic, 1, config={"max.message.bytes": "1000"})])[topic].result()
+        sender = Sender(
+            cluster.producer(),
+            topic,
+            partitions=1,
+            window_bytes=None,
+            counted=lambda _: -1,
+            tick=lambda: None,
+        )
+        with pytest.raises(StorylineError, match="too large"):
+            sender.send(os.urandom(5000))
+            sender.await_delivered()
+        sender.send(b"small")
+        sender.await_delivered()

@@ -65,8 +65,8 @@ class Segment(Struct, frozen=True):
     profiles: list[Profile]
     follows: list[Follow]
     corrections: list[Correction]
-    expired: Ids = NO_IDS  # those of `deleted` whose keys are free to come again, in a new slot
-    stamps: Stamps = Stamps(NO_IDS, np.empty(0, np.int64))
+    expired: Ids  # those of `deleted` whose keys are free to come again, in a new slot
+    stamps: Stamps
     topics: Topics = Topics()  # that became final
 
     def live_rows(self) -> Longs:

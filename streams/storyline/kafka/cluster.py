@@ -3,13 +3,14 @@
 import logging
 import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
 from confluent_kafka import Consumer, KafkaError, KafkaException, Producer, TopicCollection, TopicPartition
 from confluent_kafka.admin import AdminClient, OffsetSpec  # type: ignore[attr-defined]
 from msgspec import Struct
+from xxhash import xxh3_64_hexdigest
 
 from storyline.errors import StorylineError
 from storyline.kafka.security import Security, explained, security_of
@@ -17,6 +18,7 @@ from storyline.kafka.topics import MAX_KAFKA_BYTES, Topics, create_missing
 from storyline.settings import Settings
 from storyline.store.folder import EMBEDDED
 
+T = TypeVar("T")
 Client = TypeVar("Client", AdminClient, Producer)
 
 EMBEDDED_PARTITION_BYTES = 4 << 20  # it silently drops the oldest past 5 MiB
@@ -50,7 +52,9 @@ class Cluster(Struct, frozen=True):
         return Topics.prefixed(self.prefix)
 
     def group(self, role: str) -> str:
-        return f"{self.prefix}storyline-{role}"
+        """Extractors' offsets say what is on this log, so for another log they read `tweets` anew."""
+        log = f"-{xxh3_64_hexdigest(self.log_id.encode())[:8]}" if role == "extract" else ""
+        return f"{self.prefix}storyline-{role}{log}"
 
     def source(self, partition: int) -> str:
         return f"{self.tweets_id}/{partition}"
@@ -62,19 +66,13 @@ class Cluster(Struct, frozen=True):
         """Of each partition of `tweets`, and of the log; -1 where there has been no message."""
         asked = [TopicPartition(self.topics.tweets, each) for each in range(self.partitions)]
         asked.append(TopicPartition(self.topics.observations, 0))
-        deadline = time.monotonic() + TIMEOUT_S
-        while True:
-            admin.poll(0)  # or its log would pile up
-            try:
-                ends = admin.list_offsets(dict.fromkeys(asked, _LATEST), request_timeout=TIMEOUT_S)
-                *tweets, log = (ends[each].result().offset - 1 for each in asked)
-                return tweets, log
-            except KafkaException as error:
-                if time.monotonic() > deadline:
-                    raise _unusable(self.brokers, _reason(error.args[0])) from None
-                time.sleep(0.05)  # a new partition has no leader yet
-                with suppress(KafkaException):  # or librdkafka would keep asking as of an old leader's epoch
-                    admin.list_topics(timeout=TIMEOUT_S / 2)
+
+        def ask() -> list[int]:
+            ends = admin.list_offsets(dict.fromkeys(asked, _LATEST), request_timeout=TIMEOUT_S)
+            return [ends[each].result().offset - 1 for each in asked]
+
+        *tweets, log = self._retried(admin, ask)
+        return tweets, log
 
     def producer(self, *, patient: bool = False, compression: str = "lz4") -> Producer:
         """Unless `patient`, it gives a message up after a minute without Kafka."""
@@ -109,8 +107,45 @@ class Cluster(Struct, frozen=True):
 
     def is_served(self) -> bool:
         """Whether any node is taking requests."""
+        if self.embedded:
+            return True
         admin, group = self.admin(), self.group("serve")
-        return self.embedded or bool(admin.describe_consumer_groups([group])[group].result(TIMEOUT_S).members)
+        return bool(
+            self._retried(
+                admin,
+                lambda: (
+                    admin.describe_consumer_groups([group], request_timeout=TIMEOUT_S)[group].result().members
+                ),
+            )
+        )
+
+    def replaced_topic(self, admin: AdminClient) -> str | None:
+        """One that has been deleted and made again since this cluster was opened."""
+        ids = (
+            {}
+            if self.embedded
+            else {self.topics.tweets: self.tweets_id, self.topics.observations: self.log_id}
+        )
+        for topic, known in ids.items():
+            with suppress(KafkaException):  # it is missing, or Kafka is
+                found = admin.describe_topics(TopicCollection([topic]), request_timeout=TIMEOUT_S)[topic]
+                if str(found.result().topic_id) != known:
+                    return topic
+        return None
+
+    def _retried(self, admin: AdminClient, ask: Callable[[], T]) -> T:
+        """A new partition or group has no leader for a moment."""
+        deadline = time.monotonic() + TIMEOUT_S
+        while True:
+            admin.poll(0)  # or its log would pile up
+            try:
+                return ask()
+            except KafkaException as error:
+                if time.monotonic() > deadline:
+                    raise _unusable(self.brokers, _reason(error.args[0])) from None
+                time.sleep(0.05)
+                with suppress(KafkaException):  # or librdkafka would keep asking as of an old leader's epoch
+                    admin.list_topics(timeout=TIMEOUT_S / 2)
 
     def _introduced(self, client: Client) -> Client:
         """The first answer names the brokers, and the second comes from one of them.

@@ -81,15 +81,22 @@ class Sender:
             queue.popleft()
         return sum(sent.size + 1 for sent in queue)
 
+    def _start_over(self) -> None:
+        """Gives up what is unsent, so that one failure doesn't fail every later call."""
+        self._producer.purge()
+        self._producer.flush(1)
+        self._failure = None
+        for queue in self._uncounted:
+            queue.clear()
+
     def _await(self, done: Callable[[], bool]) -> None:
         pause_s = _FIRST_PAUSE_S
         while True:
             self._producer.poll(0)
             finished = done()
-            if self._failure:
-                raise StorylineError(
-                    f"Kafka did not take a message for {self._topic}: {self._failure.str()}."
-                )
+            if failure := self._failure:
+                self._start_over()
+                raise StorylineError(f"Kafka did not take a message for {self._topic}: {failure.str()}.")
             if finished:
                 return
             self._tick()

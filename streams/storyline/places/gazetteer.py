@@ -6,6 +6,8 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import astuple
 
 from storyline.arrays import Floats
 from storyline.entities.folding import fold
@@ -19,7 +21,7 @@ _METROPOLIS = 2_000_000  # people
 _HEARTLAND_KM, _HEARTLAND_TOWNS = 161, 300
 
 
-class Town(NamedTuple):
+class Town(Struct, frozen=True, array_like=True, gc=False):
     name: str
     lat: float
     lon: float
@@ -36,7 +38,7 @@ class Area(NamedTuple):
     codes: tuple[str, ...]  # such as TX or GBR
 
 
-class Entry(NamedTuple):
+class Entry(Struct, frozen=True, order=True, array_like=True, gc=False):
     """A town or an area, as a name finds it. An area has its towns' population."""
 
     population: int
@@ -45,31 +47,47 @@ class Entry(NamedTuple):
     within: tuple[str, ...]
 
 
+class Atlas(NamedTuple):
+    """A gazetteer's tables, which are quicker to read from a file than to make."""
+
+    towns: list[Town]  # the largest first
+    areas: dict[str, Area]
+    named: dict[str, list[Entry]]
+    coded: dict[str, list[Entry]]
+    towns_in: dict[str, list[int]]
+
+
+def atlas_of(unsorted: Iterable[Town], all_areas: Iterable[Area]) -> Atlas:
+    towns = sorted(unsorted, key=lambda town: (-town.population, astuple(town)))
+    named: dict[str, list[Entry]] = defaultdict(list)
+    coded: dict[str, list[Entry]] = defaultdict(list)
+    towns_in: dict[str, list[int]] = defaultdict(list)
+    for number, town in enumerate(towns):
+        named[key_of(town.name)].append(Entry(town.population, number, "", town.areas))
+        for key in town.areas:
+            towns_in[key].append(number)
+    areas = {area.key: area for area in all_areas if area.key in towns_in}
+    for key, inside in towns_in.items():
+        area, around = areas[key], towns[inside[0]].areas
+        people = sum(towns[number].population for number in inside)
+        entry = Entry(people, -1, key, around[around.index(key) + 1 :])
+        for name in {key_of(name) for name in (area.name, *area.aliases)}:
+            named[name].append(entry)
+        for code in area.codes:
+            coded[code.lower()].append(entry)
+    for name in [name for name in named if len(name) < 3 and name.isascii()]:
+        del named[name]  # more often a code or a word
+    for other, name in OTHER_NAMES.items():
+        named[other] += named[name]
+    return Atlas(towns, areas, dict(named), dict(coded), dict(towns_in))
+
+
 class Gazetteer:
-    def __init__(self, towns: Iterable[Town], areas: Iterable[Area]) -> None:
+    def __init__(self, atlas: Atlas) -> None:
         from scipy.spatial import KDTree  # slow to import, and most processes never get here
 
-        self.towns = sorted(towns, key=lambda town: (-town.population, town))
-        self.areas = {area.key: area for area in areas}
-        self.named: dict[str, list[Entry]] = defaultdict(list)
-        self.coded: dict[str, list[Entry]] = defaultdict(list)
-        self._towns_in: dict[str, list[int]] = defaultdict(list)
-        for number, town in enumerate(self.towns):
-            self.named[key_of(town.name)].append(Entry(town.population, number, "", town.areas))
-            for key in town.areas:
-                self._towns_in[key].append(number)
+        self.towns, self.areas, self.named, self.coded, self._towns_in = atlas
         self._people = np.array([town.population for town in self.towns])
-        for key, inside in self._towns_in.items():
-            area, around = self.areas[key], self.towns[inside[0]].areas
-            entry = Entry(int(self._people[inside].sum()), -1, key, around[around.index(key) + 1 :])
-            for name in {key_of(name) for name in (area.name, *area.aliases)}:
-                self.named[name].append(entry)
-            for code in area.codes:
-                self.coded[code.lower()].append(entry)
-        for name in [name for name in self.named if len(name) < 3 and name.isascii()]:
-            del self.named[name]  # more often a code or a word
-        for other, name in OTHER_NAMES.items():
-            self.named[other] += self.named[name]
         self._points = points_of([town.lat for town in self.towns], [town.lon for town in self.towns])
         self._tree = KDTree(self._points)
         self.heartland = cache(self._heartland)

@@ -114,7 +114,7 @@ def _read(recogniser: Recogniser, pages: list[tuple[int, Page]]) -> list[Reading
 
 def extract(settings: Settings, cluster: Cluster, stop: threading.Event, *, rank: int) -> None:
     """Runs until `stop`. An offset is committed only once its batch is on the log."""
-    for code in get_args(Code):
+    for code in (*get_args(Code), "expired"):
         metrics.REJECTED.labels(code)
     extractor = _Extractor(settings, cluster, stop, rank)
     try:
@@ -213,6 +213,7 @@ class _Extractor:
                 reason = f"offsets {first} to {low - 1} expired on Kafka before they were read"
                 origin = f"{each.topic}/{each.partition}"
                 logging.getLogger("storyline.extract").error("%s: %s", origin, reason)
+                metrics.REJECTED.labels("expired").inc(low - first)
                 self._draft(each.partition, None).add(
                     encode_record(Rejection("expired", reason)), low - 1, origin, first
                 )

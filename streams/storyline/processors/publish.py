@@ -26,10 +26,11 @@ class Publisher:
         tick: Callable[[], None],
         *,
         window_bytes: int = _WINDOW_BYTES,
+        patient: bool = False,
     ) -> None:
         self._folder = folder
         self._sender = Sender(
-            cluster.producer(),
+            cluster.producer(patient=patient),
             cluster.topics.tweets,
             partitions=cluster.partitions,
             window_bytes=window_bytes if folder else None,

@@ -24,16 +24,16 @@ _PASTIMES = {
     "market": ("food stalls", "craft fair", "cheese awards", "stall rents", "fish auction"),
     "school": ("science fair", "sports day", "exam results", "playground plans", "chess final"),
 }
-_SENTENCES = (
-    "{a} thanked {b} for helping with the {subject}.",
-    "Good to hear {a} and {b} discuss the {subject} tonight.",
-    "{a} says the {subject} would be nothing without {b}.",
-    "{a} takes over the {subject} from {b} next month.",
+_SENTENCES = (  # short, or their stock words would make the topics
+    "{a} thanked {b} for the {subject}.",
+    "{a} and {b} discuss the {subject}.",
+    "{a} praised {b} for the {subject}.",
+    "{a} replaces {b} at the {subject}.",
     "Photos of {a} with {b} at the {subject}.",
     "{a} disagrees with {b} about the {subject}.",
     "Congratulations to {a} on the {subject}!",
-    "{a} needs more volunteers for the {subject}.",
-    "Interview with {a} about the {subject}, out today.",
+    "{a} volunteers for the {subject}.",
+    "Interview with {a} about the {subject}.",
 )
 # By day of the year. No post names both the mayor and the firm.
 _PLOT = (

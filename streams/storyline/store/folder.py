@@ -67,8 +67,8 @@ class Built(Struct, frozen=True):
     revision: int
     recipe: Recipe
     format: int
-    links: int = 0
-    settled: bool = False  # whether its senses and inferred places were found in these very posts
+    links: int
+    settled: bool  # whether its senses and inferred places were found in these very posts
 
     def is_current(self, revision: int, recipe: Recipe) -> bool:
         return (self.revision, self.recipe, self.format) == (revision, recipe, SNAPSHOT_FORMAT)

@@ -48,7 +48,7 @@ def _spelling_both(quoting: Quoting, start: int, end: int) -> Ids:
 
 def _spelled(quoting: Quoting, number: int) -> Ids:
     entity = quoting.entity(number)
-    if entity.kind == "phrase":
+    if entity.kind == "phrase" or entity.is_sense:
         return NO_IDS
     names = [name for name in (entity.name, *entity.aliases[:_ALIASES]) if not name.startswith("@")]
     return spelled_posts(quoting.view.table, quoting.view.index, number, tuple(names))
