@@ -7,7 +7,7 @@ import numpy as np
 from storyline.arrays import NO_IDS, Floats, Ids, common, distinct, intersect, joined
 from storyline.graph.features import Kind, hash_feature
 from storyline.graph.similarity import terms
-from storyline.graph.table import PostTable, layout_of
+from storyline.graph.table import PostTable
 from storyline.stories.quoting import Quoting
 from storyline.stories.view import View
 
@@ -33,7 +33,7 @@ class Shared(NamedTuple):
 
 
 def shared_by(quoting: Quoting, left: int, right: int) -> Shared:
-    view, layout = quoting.view, layout_of(quoting.view.table)
+    view, layout = quoting.view, quoting.view.layout
     columns, values = terms(view.network.w, left, right)
     blocks = np.array(layout).searchsorted(columns, "right")
     posts = columns[blocks == 0]

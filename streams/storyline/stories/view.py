@@ -11,7 +11,7 @@ from storyline.graph.counts import count
 from storyline.graph.features import Kind
 from storyline.graph.network import Network, network_of
 from storyline.graph.observations import NO_TIME
-from storyline.graph.table import PostTable, weigh
+from storyline.graph.table import PostTable, layout_of, weigh
 from storyline.posts.limits import Refused
 from storyline.posts.times import parse_time
 from storyline.stories.chance import Chance, Sample
@@ -51,6 +51,7 @@ class View:
     ) -> None:
         self.table, self.index, self.weights = table, index, weights
         self.network = network or network_of(weigh(table, count(table.members, table.features), weights))
+        self.layout = layout_of(table)
         self.subjects = subjects_of(table, index, name_words)
         self.chance = Chance(self.subjects, list(samples))
         self.layers = lru_cache(maxsize=3)(partial(layers_of, self.network))
