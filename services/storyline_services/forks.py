@@ -6,7 +6,13 @@ import signal
 from multiprocessing import forkserver, resource_tracker
 
 FORKS = multiprocessing.get_context("forkserver")  # numba and librdkafka, once running, don't survive a fork
-_SHARED_MODULES = ["storyline_services.cli", "storyline_services.roles", "storyline.processors.count"]
+# Not storyline.metrics, which opens files in a folder that is gone if the node fails to start.
+_SHARED_MODULES = [
+    "storyline_services.cli",
+    "storyline_services.roles",
+    "storyline.store.backups",
+    "prometheus_client",
+]
 
 
 def prepare_forks() -> None:

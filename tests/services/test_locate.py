@@ -11,7 +11,7 @@ from tests.system import System
 def save(system, corpus, number):
     folder = Folder(system.data)
     folder.checkpoint.mkdir(parents=True)
-    built = Built(number, datetime.now(UTC), 1, 0, 1, 1, {}, SNAPSHOT_FORMAT)
+    built = Built(number, datetime.now(UTC), 1, 0, 1, 1, {}, SNAPSHOT_FORMAT, links=0, settled=True)
     save_snapshot(folder, snapshot_of(corpus, parse_weights("default")), built)
 
 
