@@ -86,7 +86,7 @@ def test_senses_lists_splits(cli):
 
 @pytest.mark.parametrize(("flags", "words"), [([], "senses off"), (["--limit", "0"], "at least 1")])
 def test_senses_says_why_it_has_nothing_to_show(monkeypatch, tmp_path, flags, words):
-    built = Built(1, datetime.now(UTC), 1, 0, 1, 1, {"senses": False}, SNAPSHOT_FORMAT)
+    built = Built(1, datetime.now(UTC), 1, 0, 1, 1, {"senses": False}, SNAPSHOT_FORMAT, 0, True)
     monkeypatch.setattr(Folder, "newest", lambda _: built)
     assert words in str(CliRunner().invoke(app, ["senses", "--data", str(tmp_path), *flags]).exception)
 
