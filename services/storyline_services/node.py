@@ -130,7 +130,7 @@ def running_node(settings: Settings, *, until_idle: bool) -> Iterator[Node]:
         prepare_forks()
         listener = None
         if "serve" in roles or (settings.port is not None and not until_idle):
-            listener = stack.enter_context(_listen(settings.host, settings.port))
+            listener = stack.enter_context(listen(settings.host, settings.port))
         if listener and "serve" in roles and not settings.token and not _address_of(listener).is_loopback:
             raise StorylineError(f"Others could reach {settings.host}. Set STORYLINE_TOKEN to listen there.")
         node = Node(settings, stack.enter_context(open_cluster(settings)), roles)
@@ -157,15 +157,18 @@ def _roles(settings: Settings, until_idle: bool) -> list[str]:
     return [role for role in ROLES if role in wanted] + ["fetch"] * settings.fetch
 
 
-def _listen(host: str, port: int | None) -> socket.socket:
+def listen(host: str, port: int | None) -> socket.socket:
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        return socket.create_server((host, USUAL_PORT if port is None else port), family=family)
+        listener = socket.create_server((host, USUAL_PORT if port is None else port), family=family)
     except OSError as error:
         if port is None:
-            return _listen(host, 0)
+            return listen(host, 0)
         reason = (error.strerror or "").partition(" (")[0]
         raise StorylineError(f"Can't listen on port {port} of {host}: {reason}.") from None
+    # Connections inherit it. Without it, an answer's body waits 40 ms for its headers to be acknowledged.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 def _address_of(listener: socket.socket) -> ipaddress.IPv4Address | ipaddress.IPv6Address:

@@ -1,6 +1,5 @@
 """What each role's process runs."""
 
-import gc
 import logging
 import multiprocessing
 import os
@@ -18,9 +17,9 @@ from storyline.kafka.cluster import Cluster
 from storyline.logs import start_logs
 from storyline.settings import Settings
 from storyline.store.folder import Folder
+from storyline_services.collecting import collect_seldom
 
 REFUSED = 3  # the exit code of a role that has said why it can't go on
-_YOUNG_OBJECTS = 50_000  # between collections. At the usual 700, a batch is searched for cycles many times
 _SWITCH_S = 0.001  # a request changes threads several times, and waits this long for a busy one each time
 _NICENESS = {"extract": 15, "count": 15, "build": 19, "fetch": 19}  # requests come first
 
@@ -45,8 +44,7 @@ def take_up(assignment: Assignment) -> None:
     ):  # which have nothing to lose, and may be minutes from looking at `stop`
         signal.signal(signal.SIGTERM, lambda *_: stop.set())
     signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGTERM])
-    gc.freeze()
-    gc.set_threshold(_YOUNG_OBJECTS)
+    collect_seldom()
     threading.Thread(target=_follow_supervisor, daemon=True).start()
     start_logs(assignment.role, assignment.settings.log_format)
     os.nice(_NICENESS.get(assignment.role, 0))

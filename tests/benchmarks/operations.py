@@ -99,6 +99,7 @@ def failover(victim, brokers):
                 producer.produce(
                     "story-requests", b'{"from": "Trump", "to": "CNN"}', key, partition=partition
                 )
+            producer.flush()
             while waiting:
                 if message := consumer.poll(0.1):
                     waiting.pop(message.key(), None)

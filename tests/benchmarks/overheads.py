@@ -15,7 +15,7 @@ from storyline.store.folder import EMBEDDED, Folder
 from tests.benchmarks.corpora import files_of, folder_of, parser_for, print_table
 from tests.benchmarks.machine import scratch_folder
 from tests.memory import NOW_MS, batch_of
-from tests.system import STORYLINE
+from tests.system import STORYLINE, System
 
 # There is no setting for it, so each role's process is made to queue no post for a topic.
 WITHOUT_TOPICS = """
@@ -34,6 +34,7 @@ def run_seconds(files, scratch, *, topics):
     started = time.perf_counter()
     subprocess.run(command, check=True, env=os.environ | {"PYTHONPATH": path}, stderr=subprocess.DEVNULL)
     seconds = time.perf_counter() - started
+    assert bool(System(scratch).json("topics")["topics"]) == topics
     shutil.rmtree(scratch / "data")
     return seconds
 

@@ -22,6 +22,7 @@ from storyline.store.desk import Desk
 from storyline.stories.teller import FEW_POSTS
 from storyline_services.answering import Answering
 from storyline_services.api import http_app
+from storyline_services.node import listen
 from tests.benchmarks.corpora import folder_of, parser_for, print_table, random_pairs
 
 HOST = "Host: localhost\r\n"
@@ -48,8 +49,7 @@ def serve(data, listener):
 
 @contextmanager
 def connection_to(folder):
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    with listen("127.0.0.1", 0) as listener:
         server = multiprocessing.get_context("spawn").Process(target=serve, args=(str(folder.path), listener))
         server.start()
         try:

@@ -4,6 +4,7 @@ import json
 import os
 import resource
 import signal
+import socket
 import subprocess
 import tarfile
 
@@ -18,6 +19,7 @@ from storyline.kafka.cluster import open_cluster
 from storyline.kafka.sender import Sender
 from storyline.settings import Settings
 from storyline.store.state import StateReader
+from storyline_services.node import listen
 from tests.memory import Memory
 from tests.reference import random_posts
 from tests.system import STORYLINE, System, eventually, write_lines
@@ -201,3 +203,10 @@ def test_a_sender_works_again_after_a_delivery_has_failed(real):
             sender.await_delivered()
         sender.send(b"small")
         sender.await_delivered()
+
+
+def test_answers_are_sent_without_waiting_for_acknowledgements():
+    with listen("127.0.0.1", 0) as listener, socket.create_connection(listener.getsockname()):
+        accepted, _ = listener.accept()
+        with accepted:
+            assert accepted.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)

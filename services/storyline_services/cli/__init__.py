@@ -20,6 +20,7 @@ from storyline_services.cli import (
     subjects,
     watching,
 )
+from storyline_services.collecting import collect_seldom
 
 app = typer.Typer(
     help="Tells how two people or organisations are connected in a stream of posts.",
@@ -46,6 +47,7 @@ for module in (
 
 
 def main() -> None:
+    collect_seldom()
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
             signal.signal(number, signal.default_int_handler)
