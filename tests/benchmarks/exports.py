@@ -1,30 +1,20 @@
-"""How fast the graph is written, against NetworkX; and how fast `storyline tell` starts, against Python."""
+"""How fast the graph is written, against NetworkX."""
 
 import gc
 import io
-import subprocess
-import sys
 import time
-from contextlib import redirect_stdout
 from functools import partial
-from pathlib import Path
-from statistics import median
-from tempfile import TemporaryDirectory
 
 import networkx as nx
 
 from storyline.exports.graph import export_graph
-from storyline.sources.sample import END, START
 from tests.benchmarks.corpora import parser_for, print_table, snapshot_of
-from tests.system import STORYLINE, System, eventually
-
-STARTS = 15
 
 
-def seconds(work, clock=time.process_time):
-    started = clock()
+def seconds(work):
+    started = time.process_time()
     work()
-    return clock() - started
+    return time.process_time() - started
 
 
 def graph_rows(data, corpus):
@@ -40,24 +30,8 @@ def graph_rows(data, corpus):
         yield corpus, format, *size, f"{ours:.2f}", f"{theirs:.1f}", f"{theirs / ours:.0f}×"
 
 
-def start_row():
-    with TemporaryDirectory() as scratch, redirect_stdout(None):
-        system = System(Path(scratch))
-        with system.running("--data", system.data, command="demo") as service:
-            eventually(lambda: "Kafka is on" in service.log.read_text())
-            commands = (
-                [sys.executable, "-c", "import typer"],
-                [STORYLINE, "tell", START, END, "--data", system.data],
-            )
-            runs = [partial(subprocess.run, each, capture_output=True, check=True) for each in commands]
-            times = [[seconds(run, time.perf_counter) for run in runs] for _ in range(STARTS)]
-    floor, ours = map(median, zip(*times, strict=True))
-    return f"{1000 * floor:.0f}", f"{1000 * ours:.0f}", f"{ours / floor:.1f}×"
-
-
 if __name__ == "__main__":
     arguments = parser_for(__doc__, ["ira"]).parse_args()
-    print_table(["`import typer`, ms", "`storyline tell`, ms", "Ratio"], [start_row()])
     gc.disable()  # or NetworkX would spend much of its time having its own graph scanned
     print_table(
         ["Corpus", "Format", "Entities", "Edges", "MB", "Storyline, CPU s", "NetworkX, CPU s", "Faster"],
