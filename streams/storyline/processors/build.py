@@ -99,5 +99,5 @@ def build(settings: Settings, stop: threading.Event, pace: Callable[[], int]) ->
         elif time.monotonic() > tidy_at:
             folder.remove_snapshots(keep=1)
             tidy_at = float("inf")
-        elif built:
+        if built:  # also when one build follows another without a pause
             builder.rest(built)
