@@ -39,7 +39,7 @@ class Sender:
         self._counted, self._tick = counted, tick
         self._uncounted: list[deque[_Sent]] = [deque() for _ in range(partitions)]
         self._turn = 0
-        self._failure: KafkaError | None = None
+        self._failures: list[KafkaError] = []
 
     def follow(self, last_offsets: Sequence[int]) -> None:
         """Sends nothing to a partition until this offset is counted: a killed sender may have filled it."""
@@ -54,8 +54,10 @@ class Sender:
         else:
             self._await(lambda: self._backlog(partition) <= max(self._window_bytes - sent.size, 0))  # type: ignore[operator]
 
+        failures = self._failures
+
         def delivered(error: KafkaError | None, message: Message) -> None:
-            self._failure = self._failure or error
+            failures.extend([error] if error else [])
             sent.offset = None if error else message.offset()
 
         def queued() -> bool:
@@ -82,10 +84,8 @@ class Sender:
         return sum(sent.size + 1 for sent in queue)
 
     def _start_over(self) -> None:
-        """Gives up what is unsent, so that one failure doesn't fail every later call."""
-        self._producer.purge()
-        self._producer.flush(1)
-        self._failure = None
+        """Forgets what has been sent so far, so that one failure doesn't fail every later call."""
+        self._failures = []
         for queue in self._uncounted:
             queue.clear()
 
@@ -94,9 +94,9 @@ class Sender:
         while True:
             self._producer.poll(0)
             finished = done()
-            if failure := self._failure:
+            if failures := self._failures:
                 self._start_over()
-                raise StorylineError(f"Kafka did not take a message for {self._topic}: {failure.str()}.")
+                raise StorylineError(f"Kafka did not take a message for {self._topic}: {failures[0].str()}.")
             if finished:
                 return
             self._tick()
