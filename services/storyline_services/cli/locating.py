@@ -37,7 +37,7 @@ def locate(
 
 def _lines(found: "Located") -> Iterator[str]:
     from storyline.places.choosing import RIGHT_KM
-    from storyline.stories.drawing import plural, printable
+    from storyline.stories.wording import plural, printable
 
     if found.message:
         yield printable(found.message)

@@ -23,9 +23,8 @@ def entities(
     as_json: AsJson = False,
 ) -> None:
     """Find entities, most mentioned first."""
-    from storyline.stories.drawing import label, printable
     from storyline.stories.messages import EntityQuery
-    from storyline.stories.wording import doubt_of
+    from storyline.stories.wording import doubt_of, label, printable
     from storyline_services.cli.output import present, warn
     from storyline_services.connect import connect
 
@@ -63,8 +62,9 @@ def posts(
     as_json: AsJson = False,
 ) -> None:
     """Search the posts, newest first."""
-    from storyline.stories.drawing import draw_quote, plural
+    from storyline.stories.drawing import draw_quote
     from storyline.stories.messages import PostQuery
+    from storyline.stories.wording import plural
     from storyline_services.cli.output import present, warn
     from storyline_services.connect import connect
 
@@ -96,8 +96,8 @@ def clusters(
     as_json: AsJson = False,
 ) -> None:
     """Show an entity's nearest neighbours, and its cluster in each layer of the hierarchy."""
-    from storyline.stories.drawing import label, printable
     from storyline.stories.messages import ClusterQuery
+    from storyline.stories.wording import label, printable
     from storyline_services.cli.output import present, warn
     from storyline_services.connect import connect
 
@@ -124,8 +124,8 @@ def expand(
     as_json: AsJson = False,
 ) -> None:
     """Grow seed words into the weighted terms of their subject."""
-    from storyline.stories.drawing import plural, printable
     from storyline.stories.messages import SeedQuery
+    from storyline.stories.wording import plural, printable
     from storyline_services.cli.output import present, warn
     from storyline_services.connect import connect
 
@@ -168,7 +168,7 @@ def status(settings: Settings, as_json: AsJson = False) -> None:
 @with_settings(*PLACE)
 def rejected(settings: Settings, as_json: AsJson = False) -> None:
     """List the records that could not be used, with file, line and reason."""
-    from storyline.stories.drawing import printable
+    from storyline.stories.wording import printable
     from storyline_services.cli.output import print_json, say
 
     path = Folder(settings.data).rejected

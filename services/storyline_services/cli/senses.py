@@ -29,7 +29,7 @@ def senses(
     import msgspec
 
     from storyline.stories.directory import Directory
-    from storyline.stories.drawing import printable
+    from storyline.stories.wording import printable
     from storyline_services.cli.output import print_json, show
 
     if limit < 1:

@@ -12,17 +12,6 @@ from storyline.stories import wording
 from storyline.stories.messages import EntityInfo, Quote, Reply, Story, TopicInfo, TopicList
 from storyline.stories.wording import ROUTES, chain_of, chance_of, label, plural, printable
 
-__all__ = [
-    "TopicRow",
-    "draw_quote",
-    "draw_reply",
-    "draw_topic_rows",
-    "draw_topics",
-    "label",
-    "plural",
-    "printable",
-]
-
 _DIRECT_SHOWN = 3
 _LONGEST_QUOTE = 600
 _LONGEST_EXAMPLE = 200
