@@ -122,7 +122,7 @@ def test_a_window_is_kept_by_later_commands(embedded, tmp_path):
     assert "like 30d" in embedded.command("run", "--window", "month", code=1).stderr
     assert "months or minutes" in embedded.command("run", "--window", "1m", code=1).stderr
     embedded.command("publish", write_lines(tmp_path / "a.jsonl", [stray, *days[:20]]), "--window", "1w")
-    embedded.command("publish", write_lines(tmp_path / "b.jsonl", days[20:]))
+    assert "10 expired" in embedded.command("publish", write_lines(tmp_path / "b.jsonl", days[20:])).stderr
     status = embedded.json("status")
     assert (status["posts"]["expired"], status["snapshot"]["posts"]) == (20, 11)
     assert status["digest"] == digest_of([stray, *days[20:]])

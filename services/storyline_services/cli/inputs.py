@@ -108,6 +108,7 @@ def _summary(read: int, tallies: Tallies | None) -> str:
     if tallies is None:
         return f"{read:,} read and sent"
     gone = f", {tallies.deleted:,} deleted" if tallies.deleted else ""
+    gone += f", {tallies.expired:,} expired" if tallies.expired else ""
     return (
         f"{read:,} read, {max(tallies.stored, 0):,} stored, {tallies.duplicate:,} duplicate, "
         f"{tallies.notice:,} notices, {tallies.rejected:,} rejected{gone}"
