@@ -19,6 +19,7 @@ class Profile(Struct, frozen=True, array_like=True, gc=False):
     location: str = ""
     verified: bool = False
     seen_ms: int = 0
+    attributes: tuple[tuple[str, str], ...] = ()  # the user's own, such as ("party", "Green"); by name
 
 
 class Place(Struct, frozen=True, array_like=True, gc=False):
@@ -38,11 +39,22 @@ class Page(Struct, frozen=True, array_like=True, gc=False):
     time_ms: int = 0
 
 
+class Engagement(Struct, frozen=True, array_like=True, gc=False):
+    """A post's counts as its platform showed them. None is a count that the record doesn't give."""
+
+    likes: int | None = None
+    reposts: int | None = None
+    replies: int | None = None
+    quotes: int | None = None
+    views: int | None = None
+
+
 class Post(Struct, frozen=True, array_like=True, gc=False):
     """One post. Handles and hashtags are case-folded and carry no sigil; times are UTC.
 
     A repost stands for its original: `id`, `author`, `text` and `time_ms` are the original's as far as
-    they are known, `repost` is set, and `reposted_by` is the account that passed it on.
+    they are known, `repost` is set, and `reposted_by` is the account that passed it on. `repost_id` and
+    `repost_ms` are the repost's own id and time.
     """
 
     text: str = ""
@@ -63,17 +75,31 @@ class Post(Struct, frozen=True, array_like=True, gc=False):
     profiles: tuple[Profile, ...] = ()  # of the accounts that the record describes
     place: Place | None = None
     cards: tuple[Page, ...] = ()  # of some of `links`
+    platform: str | None = None  # that issued its ids, such as "twitter"; None if they are the user's own
+    parent_id: str | None = None  # of the post that it answers
+    quoted_id: str | None = None
+    engagement: Engagement | None = None
+    repost_id: str | None = None
+    repost_ms: int | None = None
 
 
 class Deletion(Struct, frozen=True, array_like=True, gc=False):
-    """Retracts the post with this id."""
+    """Retracts the post, repost or follow with this id. With `author`, only that account's."""
 
     id: str
+    author: str | None = None
+
+
+class AccountDeletion(Struct, frozen=True, array_like=True, gc=False):
+    """Retracts an account with its posts, reposts, follows and profile. It is a handle, or `id:123`."""
+
+    account: str
 
 
 class Follow(Struct, frozen=True, array_like=True, gc=False):
     follower: str
     followed: str
+    id: str | None = None  # by which a `Deletion` undoes it
 
 
 class Example(Struct, frozen=True, order=True, array_like=True, gc=False):
