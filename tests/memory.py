@@ -16,7 +16,7 @@ from storyline.graph.segments import merged
 from storyline.graph.topical import topics_of
 from storyline.graph.whereabouts import Locating
 from storyline.places.locating import Locator
-from storyline.processors.extract import Draft
+from storyline.processors.batching import Draft
 from storyline.settings import width_of
 from storyline.sources.geonames import load_gazetteer
 from storyline.sources.model import load_recogniser

@@ -15,7 +15,8 @@ import msgspec
 from deploy.kafka import local
 from storyline.kafka.cluster import open_cluster
 from storyline.packing import pack
-from storyline.processors.count import Counter, count
+from storyline.processors.count import count
+from storyline.processors.counter import Counter
 from storyline.processors.pace import Pace
 from storyline.settings import Settings
 from storyline.store.folder import Folder

@@ -9,7 +9,7 @@ from contextlib import closing
 import numpy as np
 
 from storyline.processors.build import Builder
-from storyline.processors.count import Counter
+from storyline.processors.counter import Counter
 from storyline.settings import Settings
 from storyline.store.folder import EMBEDDED, Folder
 from tests.benchmarks.corpora import files_of, folder_of, parser_for, print_table

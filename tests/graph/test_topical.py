@@ -5,7 +5,7 @@ import numpy as np
 
 from storyline.graph.segments import merged
 from storyline.graph.topical import topics_of
-from storyline.processors.count import Counter
+from storyline.processors.counter import Counter
 from storyline.store.folder import Folder
 from storyline.topics.streaming import BATCH_POSTS, stream_topics
 from storyline.topics.words import hash_words

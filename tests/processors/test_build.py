@@ -4,7 +4,7 @@ from contextlib import closing
 from storyline.packing import pack
 from storyline.processors import refining
 from storyline.processors.build import Builder
-from storyline.processors.count import Counter
+from storyline.processors.counter import Counter
 from storyline.settings import Settings
 from storyline.store.folder import Folder
 from storyline.store.snapshots import load_snapshot

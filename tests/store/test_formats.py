@@ -14,7 +14,7 @@ import msgspec
 import pytest
 
 from storyline.processors.build import Builder
-from storyline.processors.count import Counter
+from storyline.processors.counter import Counter
 from storyline.settings import Settings
 from storyline.store.backups import back_up, restore
 from storyline.store.desk import Desk

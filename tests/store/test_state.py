@@ -8,7 +8,7 @@ from storyline.graph.corpus import corpus_of
 from storyline.graph.segments import Segment
 from storyline.packing import pack, unpack
 from storyline.processors import count
-from storyline.processors.count import Counter
+from storyline.processors.counter import Counter
 from storyline.store import state
 from storyline.store.folder import Folder
 from storyline.tallies import Tallies

@@ -35,7 +35,7 @@ def restore(
 ) -> None:
     """Fill a new data folder from a backup. `storyline run` then adds the rest of the log."""
     from storyline.processors.build import Builder
-    from storyline.processors.count import list_rejected
+    from storyline.processors.counter import list_rejected
     from storyline.store import backups
     from storyline.store.state import State
     from storyline_services.cli.output import say

@@ -1,136 +1,21 @@
 """The count role: batches from the log go into RocksDB, and checkpoints go to build."""
 
-import logging
 import threading
-import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import closing, suppress
-from itertools import islice
 
-import msgspec
 from confluent_kafka import KafkaError, Message, TopicPartition
-from msgspec.structs import replace
 
-from storyline import metrics
 from storyline.errors import StorylineError
-from storyline.graph.compaction import SPARE, compacted
-from storyline.graph.ledger import Change, Ledger
-from storyline.graph.observations import Batch, Rejected, empty_batch
-from storyline.graph.retention import Horizon, Window
-from storyline.graph.segments import merged
+from storyline.graph.observations import Batch
 from storyline.kafka.cluster import Cluster
 from storyline.packing import unpack
+from storyline.processors.counter import Counter
 from storyline.processors.handover import Handover
 from storyline.processors.pace import Pace
-from storyline.settings import Settings, width_of
+from storyline.settings import Settings
 from storyline.store.backups import serve_backups
-from storyline.store.folder import EMBEDDED, Folder, Progress, write_json
-from storyline.store.state import State
-from storyline.stories.watches import Watch, read_watch, updated
-from storyline.tallies import Tallies
-
-_JOBS = 32
-_FEW = 2000  # segments, or records passed over, that are never worth a rewrite
-_POSTS_PER_SEGMENT = 50
-
-_log = logging.getLogger("storyline.count")
-
-
-class Counter:
-    """The store, and what it takes to add a batch to it."""
-
-    def __init__(self, folder: Folder, log_id: str, window: str | None = None) -> None:
-        self._folder, self.state = folder, State(folder.state)
-        try:
-            self.progress = _resumed(self.state.progress(), log_id, folder)
-        except StorylineError:
-            self.close()
-            raise
-        self._ledger = Ledger(self.state.segments(), self.state.posts, self.state.topic_memory())
-        list_rejected(folder, self.state)
-        write_json(folder.watches, self.state.watches())
-        self._tidy()  # which a crash may have cut short
-        if window != self.progress.window:
-            self.progress = replace(self.progress, window=window)
-            self._store(self._ledger.apply(empty_batch(), after=-1, window=self._window))
-        self._report()
-
-    def close(self) -> None:
-        self.state.close()
-
-    @metrics.COUNT_SECONDS.time()
-    def add(self, batch: Batch, offset: int, time_ms: int) -> None:
-        before = self.progress
-        counted = before.sources.get(batch.source, -1)
-        self.progress = replace(
-            before,
-            offset=offset,
-            time_ms=max(before.time_ms, time_ms),
-            sources=before.sources | {batch.source: max(counted, batch.last_offset)},
-        )
-        news = [watch for watch in map(read_watch, batch.watches) if watch]
-        change = self._ledger.apply(batch, after=counted, window=self._window)
-        self._store(change, batch.job, updated(self.state.watches(), news) if news else None)
-        metrics.COUNTED.inc(len(batch.post_offsets))
-
-    def compact(self, forgetting: Horizon | None = None) -> None:
-        """Rewrites the store as one segment and the live posts."""
-        started, before = time.perf_counter(), self.progress
-        result = compacted(merged(list(self.state.segments())), forgetting)
-        progress = replace(before, revision=before.revision + 1, base=before.revision, traces=False)
-        if forgetting:
-            progress = replace(
-                progress, forgot_at=_passed_over(before), first_rejected=max(before.posts.rejected - SPARE, 0)
-            )
-        self.state.rewrite(result, progress)
-        self.progress = progress
-        self._ledger = Ledger([result.segment], self.state.posts, self.state.topic_memory())
-        if progress.first_rejected != before.first_rejected:
-            list_rejected(self._folder, self.state)
-        self._report()
-        metrics.COMPACTIONS.inc()
-        facts = {"posts": progress.posts.stored, "seconds": round(time.perf_counter() - started, 3)}
-        _log.info("Rewrote the store.", extra=facts)
-
-    @property
-    def _window(self) -> Window:
-        return Window(self.progress.time_ms, width_of(self.progress.window))
-
-    def _store(self, change: Change, job: str | None = None, watches: dict[str, Watch] | None = None) -> None:
-        before, segment = self.progress, change.segment
-        jobs = dict(before.jobs)
-        if job:
-            jobs[job] = jobs.pop(job, Tallies()) + change.tallies
-        deletes = segment is not None and len(segment.deleted) > len(segment.expired)
-        self.progress = replace(
-            before,
-            revision=before.revision + (segment is not None),
-            posts=before.posts + change.tallies,
-            digest=(before.digest + change.digest) % 2**64,
-            jobs=dict(list(jobs.items())[-_JOBS:]),
-            traces=before.traces or change.traces or (deletes and before.posts.expired > 0),
-        )
-        self.state.write(change, self.progress, watches)
-        if watches:
-            write_json(self._folder.watches, watches)
-        if change.rejected:
-            _append_rejected(self._folder, change.rejected)
-        self._report()
-        self._tidy()
-
-    def _tidy(self) -> None:
-        """Forgetting can change a graph, so it is timed by the log alone, and every node does it alike."""
-        progress, stored = self.progress, self.progress.posts.stored
-        due = progress.revision and _passed_over(progress) - progress.forgot_at > max(stored // 2, _FEW)
-        if due and (horizon := self._ledger.horizon(self._window)):
-            self.compact(horizon)
-        elif progress.revision - progress.base > _FEW + stored // _POSTS_PER_SEGMENT:
-            self.compact()
-
-    def _report(self) -> None:
-        self._folder.report(self.progress)
-        for outcome, number in msgspec.structs.asdict(self.progress.posts).items():
-            metrics.POSTS.labels(outcome).set(number)
+from storyline.store.folder import Folder, Progress
 
 
 def count(settings: Settings, cluster: Cluster, stop: threading.Event, pace: Callable[[], int]) -> None:
@@ -160,27 +45,6 @@ def _end_of_log(cluster: Cluster, stop: threading.Event) -> int:
     return -1
 
 
-def list_rejected(folder: Folder, state: State) -> None:
-    folder.rejected.write_bytes(b"")
-    rejected = state.rejected()
-    while some := list(islice(rejected, 10_000)):
-        _append_rejected(folder, some)
-
-
-def _append_rejected(folder: Folder, rejected: Iterable[Rejected]) -> None:
-    rows = [
-        {"origin": each.origin, "line": each.line} | msgspec.structs.asdict(each.rejection)
-        for each in rejected
-    ]
-    with folder.rejected.open("ab") as listing:
-        listing.write(msgspec.json.Encoder().encode_lines(rows))
-
-
-def _passed_over(progress: Progress) -> int:
-    """The records that are not stored posts. Each may have left something behind."""
-    return sum(msgspec.structs.astuple(progress.posts)) - progress.posts.stored
-
-
 def _batch_in(message: Message, cluster: Cluster, progress: Progress) -> Batch | None:
     topic, error = cluster.topics.observations, message.error()
     if error and error.code() == KafkaError._AUTO_OFFSET_RESET:
@@ -197,24 +61,3 @@ def _batch_in(message: Message, cluster: Cluster, progress: Progress) -> Batch |
         raise StorylineError(
             f"Offset {message.offset()} of {topic} was not written by this Storyline: {cause}."
         ) from None
-
-
-def _resumed(progress: Progress, log_id: str, folder: Folder) -> Progress:
-    """A store belongs to one Kafka's log, or to the embedded broker, which has a new log in each run."""
-    if progress.log == log_id:
-        return progress
-    was_embedded, is_embedded = (progress.log or "").startswith(EMBEDDED), log_id.startswith(EMBEDDED)
-    empty = not progress.revision and progress.posts == Tallies()
-    if progress.log and not empty and not (was_embedded and is_embedded):
-        if is_embedded:
-            whose = "a Kafka's log. Give its --brokers"
-        else:
-            whose = (
-                f"{'the embedded broker' if was_embedded else 'another Kafka'}'s log. Choose another --data"
-            )
-        raise StorylineError(
-            f"{folder.path} belongs to {whose}, or move its posts with `storyline backup` and "
-            "`storyline restore --new-log`."
-        )
-    sources = {name: last for name, last in progress.sources.items() if not name.startswith(EMBEDDED)}
-    return replace(progress, log=log_id, offset=-1, sources=sources)

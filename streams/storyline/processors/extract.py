@@ -3,28 +3,20 @@
 import logging
 import threading
 from contextlib import suppress
-from itertools import chain, islice
-from typing import Any, get_args
+from typing import get_args
 
-import numpy as np
 from confluent_kafka import Consumer, KafkaError, KafkaException, Message, TopicPartition
-from msgspec.structs import replace
 
 from storyline import metrics
-from storyline.entities.finding import find_names
-from storyline.entities.names import Name
-from storyline.entities.recogniser import Recogniser
 from storyline.errors import StorylineError
-from storyline.graph.observations import Batch, Rejected, columns_of
-from storyline.graph.pages import Reading
 from storyline.kafka.bundles import WATCH_KEY, from_message
 from storyline.kafka.cluster import EMBEDDED_PARTITION_BYTES, TIMEOUT_S, Cluster
 from storyline.kafka.sender import Sender
 from storyline.packing import pack
-from storyline.posts.limits import MAX_ITEMS, Code
+from storyline.posts.limits import Code
 from storyline.posts.own import encode_record
-from storyline.posts.parse import parse_record
-from storyline.posts.records import Correction, Deletion, Follow, Notice, Page, Post, Profile, Rejection
+from storyline.posts.records import Rejection
+from storyline.processors.batching import Draft
 from storyline.settings import Settings
 from storyline.sources.model import load_recogniser
 from storyline.store.folder import Folder
@@ -32,84 +24,6 @@ from storyline.stories.watches import read_watch
 
 _FULL_RECORDS = 2000
 _FULL_BYTES = 2_000_000
-
-
-class Draft:
-    """A batch being filled from one partition."""
-
-    def __init__(self, source: str, job: str | None) -> None:
-        self.source, self.job = source, job
-        self.last_offset, self.records, self.size = -1, 0, 0
-        self.watches: list[bytes] = []
-        self._posts: list[Post] = []
-        self._offsets: list[int] = []
-        self._others: dict[type, list[Any]] = {
-            kind: [] for kind in (Deletion, Profile, Follow, Page, Correction, Notice, Rejection)
-        }
-
-    def add(self, raw: bytes, offset: int, origin: str, line: int) -> list[Rejection]:
-        rejections = []
-        self.last_offset, self.records, self.size = offset, self.records + 1, self.size + len(raw)
-        for record in parse_record(raw):
-            if isinstance(record, Post):
-                self._posts.append(record)
-                self._offsets.append(offset)
-            elif isinstance(record, Rejection):
-                self._others[Rejection].append((offset, Rejected(record, origin, line)))
-                rejections.append(record)
-            else:
-                self._others[type(record)].append((offset, record))
-        return rejections
-
-    def finish(self, recogniser: Recogniser) -> Batch:
-        cards = [(row, card) for row, post in enumerate(self._posts) for card in post.cards]
-        readings = _read(recogniser, cards), _read(recogniser, self._others[Page])
-        return Batch(
-            source=self.source,
-            last_offset=self.last_offset,
-            job=self.job,
-            posts=columns_of(self._posts, _names_of(recogniser, self._posts), *readings),
-            post_offsets=np.array(self._offsets, np.int64),
-            sightings=_latest_sightings(self._posts),
-            deletions=self._others[Deletion],
-            profiles=self._others[Profile],
-            follows=self._others[Follow],
-            corrections=self._others[Correction],
-            notices=self._others[Notice],
-            rejected=self._others[Rejection],
-            watches=self.watches,
-        )
-
-
-def _names_of(recogniser: Recogniser, posts: list[Post]) -> list[tuple[Name, ...]]:
-    """Reposts repeat a text, which is read once."""
-    distinct = {(post.text, post.names): post for post in posts}
-    found = dict(zip(distinct, find_names(recogniser, list(distinct.values())), strict=True))
-    return [found[post.text, post.names] for post in posts]
-
-
-def _latest_sightings(posts: list[Post]) -> list[Profile]:
-    """Of those that say the same. One without a time never expires, so no other stands for it."""
-    latest: dict[Profile, Profile] = {}
-    for post in posts:
-        for profile in post.profiles:
-            said = replace(profile, seen_ms=profile.seen_ms > 0)
-            if profile.seen_ms > latest.setdefault(said, profile).seen_ms:
-                latest[said] = profile
-    return list(latest.values())
-
-
-def _read(recogniser: Recogniser, pages: list[tuple[int, Page]]) -> list[Reading]:
-    """Each line of a page is read as if it were a post."""
-    lines = [
-        [Post(line) for line in page.text.splitlines()] if page.names is None else [Post(names=page.names)]
-        for _, page in pages
-    ]
-    found = iter(find_names(recogniser, list(chain(*lines))) if pages else ())
-    return [
-        Reading(owner, page, tuple(dict.fromkeys(chain(*islice(found, len(own)))))[:MAX_ITEMS])
-        for (owner, page), own in zip(pages, lines, strict=True)
-    ]
 
 
 def extract(settings: Settings, cluster: Cluster, stop: threading.Event, *, rank: int) -> None:

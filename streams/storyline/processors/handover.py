@@ -1,14 +1,11 @@
 """Decides when build gets a checkpoint of the store."""
 
 import time
-from typing import TYPE_CHECKING
 
+from storyline.processors.counter import Counter
 from storyline.processors.pace import Pace
 from storyline.settings import Settings
 from storyline.store.folder import Folder
-
-if TYPE_CHECKING:
-    from storyline.processors.count import Counter
 
 _BULK_POSTS = 200  # a batch this large means that a backlog is being worked off
 _BULK_REST = 5  # times a build's length, between builds during a backlog
@@ -18,7 +15,7 @@ _SCRUB_POSTS_PER_S = 2000  # holds rewrites for deletions to a few percent of co
 class Handover:
     """Once something has changed, the last checkpoint is built, and build has rested."""
 
-    def __init__(self, settings: Settings, counter: "Counter") -> None:
+    def __init__(self, settings: Settings, counter: Counter) -> None:
         self._settings, self._folder, self._counter = settings, Folder(settings.data), counter
         self._revision = counter.progress.revision if self._is_settled() else 0
         self._handed = self._built = self._bulk = -float("inf")
