@@ -7,7 +7,7 @@ from storyline.errors import StorylineError
 from storyline.graph.corpus import corpus_of
 from storyline.graph.segments import Segment
 from storyline.packing import pack, unpack
-from storyline.processors import count
+from storyline.processors import counter as counter_module
 from storyline.processors.counter import Counter
 from storyline.store import state
 from storyline.store.folder import Folder
@@ -93,8 +93,8 @@ def test_a_rewrite_that_is_cut_short_loses_nothing(tmp_path, cut):
 
 
 def test_a_window_bounds_the_store_and_a_trickle_its_segments(tmp_path, monkeypatch):
-    monkeypatch.setattr(count, "_FEW", 20)
-    monkeypatch.setattr(count, "SPARE", 5)
+    monkeypatch.setattr(counter_module, "_FEW", 20)
+    monkeypatch.setattr(counter_module, "SPARE", 5)
     with closing(Counter(Folder(tmp_path), "log", "10h")) as counter:
         for hour in range(150):
             post = {"id": f"p{hour}", "time": 1_500_000_000 + 3600 * hour, "names": [f"Name {hour}"]}
