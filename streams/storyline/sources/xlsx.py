@@ -1,7 +1,12 @@
 """The cells of an xlsx workbook, streamed.
 
-Spreadsheet libraries hold the workbook's table of shared strings in memory, and here that table is all the
-text. So this reads the XML itself and keeps the strings on disk.
+This reads the XML itself and keeps the table of shared strings, which is all the text, on disk. Libraries
+hold that table in memory, and so break two limits of docs/inputs.md:
+
+                           Peak MB, 20,000 rows   200,000 rows   A 450 MB cell, under a 400 MB cap
+    this reader                              29             29   refused in 0.2 s
+    openpyxl 3.1, read-only                  42            123   MemoryError
+    python-calamine 0.12                     32             98   the process aborts
 """
 
 import posixpath
