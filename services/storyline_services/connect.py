@@ -9,9 +9,9 @@ from storyline.settings import Settings
 from storyline.store.desk import Desk
 from storyline.store.folder import Folder
 from storyline.stories.messages import Reply, Request
-from storyline_services.http_client import HttpClient
 
 if TYPE_CHECKING:
+    from storyline_services.http_client import HttpClient
     from storyline_services.kafka_client import TopicClient
 
 Warn = Callable[[str], None]
@@ -19,12 +19,16 @@ Warn = Callable[[str], None]
 _PATIENCE_S = 60
 
 
-def service_of(folder: Folder) -> HttpClient | None:
+def service_of(folder: Folder) -> "HttpClient | None":
     running = folder.running()
-    return HttpClient(running.url, running.token) if running and running.url else None
+    if not running or not running.url:
+        return None
+    from storyline_services.http_client import HttpClient  # httpx is slow to import
+
+    return HttpClient(running.url, running.token)
 
 
-def connect(settings: Settings, warn: Warn) -> HttpClient | Desk:
+def connect(settings: Settings, warn: Warn) -> "HttpClient | Desk":
     folder = Folder(settings.data)
     if service := service_of(folder):
         return service
@@ -68,7 +72,7 @@ def _while_served(topics: "TopicClient", request: Request) -> Reply | None:
     raise topics.silence(_PATIENCE_S)
 
 
-def _in_place_of_brokers(settings: Settings, warn: Warn) -> HttpClient | Desk:
+def _in_place_of_brokers(settings: Settings, warn: Warn) -> "HttpClient | Desk":
     folder, nothing = Folder(settings.data), f"Nothing answers requests at {settings.brokers}"
     if not folder.newest() and not folder.running():
         raise StorylineError(f"{nothing}. Start `storyline run` with these brokers.")

@@ -1,13 +1,16 @@
 """Talks to a running service over HTTP."""
 
 import re
+import ssl
+import time
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
-from http.client import HTTPConnection, HTTPException, HTTPResponse, HTTPSConnection, IncompleteRead
+from errno import ECONNREFUSED
 from typing import TypeVar
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import urlencode
 
+import httpx
 import msgspec
 
 from storyline.errors import StorylineError
@@ -19,6 +22,7 @@ from storyline.stories.messages import (
     Expanded,
     GraphFile,
     GraphQuery,
+    Outcome,
     PostPage,
     PostQuery,
     Reply,
@@ -38,34 +42,32 @@ T = TypeVar("T")
 _UPLOAD_BYTES = 8_000_000
 _DOWNLOAD_BYTES = 1 << 20
 _TIMEOUT_S = 600
-_CONNECTIONS = {"http": HTTPConnection, "https": HTTPSConnection}
+_JSON = "application/json"
 _URL = re.compile(r"https?://(?:[\w.-]+|\[[\da-fA-F:.]+\])(?::\d{1,5})?(?:/[\w./~%-]*)?", re.ASCII)
 
 
 class HttpClient:
-    """Answers what a `Desk` does. Safe to share between threads: each call has a connection to itself.
-
-    It is built on the standard library, which loads several times faster than httpx.
-    """
+    """Sends queries and posts to a service's HTTP API. Safe to share between threads."""
 
     def __init__(self, url: str, token: str | None = None, *, timeout_s: float = _TIMEOUT_S) -> None:
         if not _URL.fullmatch(url):
             raise StorylineError(f"{url!r} is not an address like http://127.0.0.1:8642.")
         if token and not token.isprintable():
             raise StorylineError("The token has a line break or another control character.")
-        self._url, self._address, self._timeout_s = url, urlsplit(url.rstrip("/")), timeout_s
-        self._headers = {"Authorization": f"Bearer {token}".encode()} if token else {}
-        self._idle: list[HTTPConnection] = []
-        self._closed = False
+        self._url, self._timeout_s = url, timeout_s
+        self._http = httpx.Client(
+            headers={b"Authorization": f"Bearer {token}".rstrip().encode()} if token else {},
+            timeout=timeout_s,
+            limits=httpx.Limits(max_connections=None),
+            trust_env=False,  # a proxy named in the environment would see the token and the posts
+            verify=url.startswith("https") and ssl.create_default_context(),  # the system's authorities
+        )
 
     def close(self) -> None:
-        self._closed = True
-        with suppress(IndexError):
-            while True:
-                self._idle.pop().close()
+        self._http.close()
 
     def check_open(self) -> None:
-        if self._closed:
+        if self._http.is_closed:
             raise StorylineError("The client is closed.")
 
     def tell(self, request: Request) -> Reply:
@@ -89,19 +91,17 @@ class HttpClient:
     def graph(self, query: GraphQuery) -> GraphFile:
         """The file arrives as its chunks are read."""
         with self._explained():
-            connection, response = self._send(_with_query("/api/exports/graph", query))
-            if response.status == 200:
-                return GraphFile(chunks=self._download(connection, response))
-            return self._read(connection, response, GraphFile)
+            response = self._send("GET", _with_query("/api/exports/graph", query))
+            if response.status_code == 200:
+                return GraphFile(chunks=self._download(response))
+            return self._read(response, GraphFile)
 
     def watch(self, request: Request) -> Watches:
         return self._call("/api/watches", Watches, msgspec.json.encode(request))
 
     def unwatch(self, name: str) -> Watches:
         with self._explained():
-            return self._read(
-                *self._send(_with_query("/api/watches", {"id": name}), method="DELETE"), Watches
-            )
+            return self._read(self._send("DELETE", _with_query("/api/watches", {"id": name})), Watches)
 
     def status(self) -> Status:
         return self._call("/api/status", Status)
@@ -135,65 +135,59 @@ class HttpClient:
                     upload()
         return total_of([each.result() for each in uploads])
 
-    def _call(
-        self, path: str, kind: type[T], body: bytes | None = None, media: str = "application/json"
-    ) -> T:
+    def _call(self, path: str, kind: type[T], body: bytes | None = None, media: str = _JSON) -> T:
         with self._explained():
-            return self._read(*self._send(path, body, media), kind)
+            return self._read(self._send("GET" if body is None else "POST", path, body, media), kind)
 
-    def _send(
-        self, path: str, body: bytes | None = None, media: str = "application/json", method: str | None = None
-    ) -> tuple[HTTPConnection, HTTPResponse]:
-        """Servers close idle connections, so a request that finds one closed is sent again on another."""
-        self.check_open()
-        method = method or ("GET" if body is None else "POST")
-        headers = self._headers | {"Content-Type": media.encode()}
+    def _send(self, method: str, path: str, body: bytes | None = None, media: str = _JSON) -> httpx.Response:
+        """Returns the response with its body unread. Resends to an overloaded service until the timeout."""
+        url, deadline = self._url.rstrip("/") + path, time.monotonic() + self._timeout_s
+        request = self._http.build_request(method, url, content=body, headers={"Content-Type": media})
         while True:
-            try:
-                connection = self._idle.pop()
-            except IndexError:
-                connection = _CONNECTIONS[self._address.scheme](self._address.netloc, timeout=self._timeout_s)
-            reused = connection.sock is not None
-            try:
-                connection.request(method, self._address.path + path, body, headers)
-                return connection, connection.getresponse()
-            except (OSError, HTTPException) as error:
-                connection.close()
-                if not reused or isinstance(error, TimeoutError):
-                    raise
+            self.check_open()
+            response = self._http.send(request, stream=True)
+            pause = response.headers.get("Retry-After", "")
+            if (
+                response.status_code != 429
+                or not pause.isdecimal()
+                or time.monotonic() + float(pause) > deadline
+            ):
+                return response
+            response.close()
+            time.sleep(float(pause))
 
-    def _read(self, connection: HTTPConnection, response: HTTPResponse, kind: type[T]) -> T:
-        answer = response.read()
-        self._idle.append(connection)
-        if self._closed:
-            self.close()
-        if response.status == 401:
+    def _read(self, response: httpx.Response, kind: type[T]) -> T:
+        answer, status = response.read(), response.status_code
+        if status == 401:
             raise StorylineError(f"The service at {self._url} needs its token, as in STORYLINE_TOKEN.")
-        if response.status == 200 or answer.startswith(b'{"status"'):
-            with suppress(ValueError):
+        with suppress(ValueError):
+            if status == 200:
                 return msgspec.json.decode(answer, type=kind)
+            if answer.startswith(b'{"status"'):
+                if isinstance(kind, type) and issubclass(kind, Outcome):
+                    return msgspec.json.decode(answer, type=kind)
+                answer = (msgspec.json.decode(answer, type=Outcome).message or "").encode()
         said = shortened(printable(answer.decode(errors="replace")), 300)
-        raise StorylineError(f"The service at {self._url} answered {response.status}: {said}")
+        raise StorylineError(f"The service at {self._url} answered {status}: {said}")
 
-    def _download(self, connection: HTTPConnection, response: HTTPResponse) -> Iterator[bytes]:
-        with self._explained(), closing(connection):
-            while chunk := response.read(_DOWNLOAD_BYTES):
-                yield chunk
-            if response.length:  # reading by pieces doesn't notice
-                raise IncompleteRead(b"", response.length)
+    def _download(self, response: httpx.Response) -> Iterator[bytes]:
+        with self._explained(), closing(response):
+            yield from response.iter_bytes(_DOWNLOAD_BYTES)
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
         try:
             yield
-        except ConnectionRefusedError:
-            raise StorylineError(f"Nothing answers at {self._url}. Is `storyline run` up?") from None
-        except TimeoutError:
+        except httpx.TimeoutException:
             raise StorylineError(
                 f"The service at {self._url} was silent for {self._timeout_s:g} s."
             ) from None
-        except (OSError, HTTPException, UnicodeError) as error:
-            raise StorylineError(printable(f"Lost the service at {self._url}: {error}.")) from None
+        except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
+            if f"[Errno {ECONNREFUSED}]" in str(error):
+                raise StorylineError(f"Nothing answers at {self._url}. Is `storyline run` up?") from None
+            raise StorylineError(
+                printable(f"Lost the service at {self._url}: {error}").rstrip(".") + "."
+            ) from None
 
 
 def _with_query(path: str, query: object) -> str:

@@ -171,7 +171,7 @@ def test_telling_from_a_service_loads_no_heavy_library(town, service):
         command, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}, capture_output=True, text=True, check=True
     )
     loaded = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
-    assert loaded & {"typer", "numpy", "numba", "httpx", "jinja2", "confluent_kafka"} == {"typer"}
+    assert loaded & {"typer", "numpy", "numba", "rich.syntax", "jinja2", "confluent_kafka"} == {"typer"}
 
 
 def test_importing_the_package_loads_nothing_else():

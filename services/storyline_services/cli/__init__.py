@@ -48,6 +48,8 @@ for module in (
 
 def main() -> None:
     collect_seldom()
+    # Two thirds of httpx's import is its own command line, which it does without if that can't be imported.
+    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
             signal.signal(number, signal.default_int_handler)
