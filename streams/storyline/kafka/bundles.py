@@ -12,6 +12,8 @@ WATCH_KEY = b"storyline-watch"  # of a message that holds a watch, and no record
 _MARK = b"storyline-bundle"
 _FULL_BYTES = 256_000
 _FULL_RECORDS = 2000
+_ORIGIN_CHARS = 500  # every rejection repeats it
+_JOB_CHARS = 64
 
 
 class Bundle(Struct, frozen=True):
@@ -47,18 +49,18 @@ def bundled(origin: str, records: Iterable[tuple[int, bytes]]) -> Iterator[Bundl
 
 def to_message(bundle: Bundle, job: str | None) -> tuple[bytes, bytes]:
     """Its value and key."""
-    return b"\n".join(bundle.records), _MARK + msgspec.json.encode(_Label(job, bundle.origin, bundle.lines))
+    label = _Label(job, bundle.origin[-_ORIGIN_CHARS:], bundle.lines)
+    return b"\n".join(bundle.records), _MARK + msgspec.json.encode(label)
 
 
 def from_message(value: bytes, key: bytes | None, origin: str, offset: int) -> tuple[Bundle, str | None]:
     """The records and their job. A message without a fitting key is one record."""
     try:
-        label, records = (
-            msgspec.json.decode((key or b"").partition(_MARK)[2], type=_Label),
-            value.split(b"\n"),
-        )
+        label = msgspec.json.decode((key or b"").partition(_MARK)[2], type=_Label)
+        records = value.split(b"\n", len(label.lines))
         if len(records) == len(label.lines) and all(abs(line) < 2**63 for line in label.lines):
-            return Bundle(label.origin, label.lines, records), label.job
+            job = label.job and label.job[:_JOB_CHARS]
+            return Bundle(label.origin[-_ORIGIN_CHARS:], label.lines, records), job
     except (ValueError, RecursionError):
         pass
     return Bundle(origin, [offset], [value]), None

@@ -74,7 +74,7 @@ class Cluster(Struct, frozen=True):
         *tweets, log = self._retried(admin, ask)
         return tweets, log
 
-    def producer(self, *, patient: bool = False, compression: str = "lz4") -> Producer:
+    def producer(self, *, patient: bool = False, compression: str = "lz4", **overrides: Any) -> Producer:
         """Unless `patient`, it gives a message up after a minute without Kafka."""
         producer = Producer(
             _client(self.brokers, self.security)
@@ -86,6 +86,7 @@ class Cluster(Struct, frozen=True):
                 "message.max.bytes": MAX_KAFKA_BYTES,
                 "queue.buffering.max.kbytes": 4 * MAX_KAFKA_BYTES >> 10,
             }
+            | {name.replace("_", "."): value for name, value in overrides.items()}
         )
         return self._introduced(producer)
 

@@ -5,11 +5,26 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from confluent_kafka import KafkaError, Message, Producer
+from confluent_kafka import KafkaError, KafkaException, Message, Producer
 
 from storyline.errors import StorylineError
+from storyline.kafka.cluster import Cluster
+from storyline.kafka.topics import DEFAULT_KAFKA_BYTES, read_message_limit
 
 _FIRST_PAUSE_S, _LONGEST_PAUSE_S = 0.002, 0.04
+
+
+class MessageTooLarge(StorylineError):
+    """Kafka refused a message for its size."""
+
+
+def is_too_large(error: KafkaError) -> bool:
+    return error.code() in (KafkaError.MSG_SIZE_TOO_LARGE, KafkaError.RECORD_LIST_TOO_LARGE)
+
+
+def find_message_limit(cluster: Cluster, topic: str) -> int:
+    """The most bytes to put in one message. Blocks while Kafka is asked."""
+    return DEFAULT_KAFKA_BYTES if cluster.embedded else read_message_limit(cluster.admin(), topic)
 
 
 @dataclass(slots=True)
@@ -65,6 +80,8 @@ class Sender:
                 self._producer.produce(self._topic, value, key, partition=partition, on_delivery=delivered)
             except BufferError:
                 return False
+            except KafkaException as error:  # the client's own refusal
+                failures.append(error.args[0])
             return True
 
         self._await(queued)
@@ -96,7 +113,8 @@ class Sender:
             finished = done()
             if failures := self._failures:
                 self._start_over()
-                raise StorylineError(f"Kafka did not take a message for {self._topic}: {failures[0].str()}.")
+                kind = MessageTooLarge if is_too_large(failures[0]) else StorylineError
+                raise kind(f"Kafka did not take a message for {self._topic}: {failures[0].str()}.")
             if finished:
                 return
             self._tick()

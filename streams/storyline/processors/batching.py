@@ -13,7 +13,17 @@ from storyline.graph.observations import Batch, Rejected, columns_of
 from storyline.graph.pages import Reading
 from storyline.posts.limits import MAX_ITEMS
 from storyline.posts.parse import parse_record
-from storyline.posts.records import Correction, Deletion, Follow, Notice, Page, Post, Profile, Rejection
+from storyline.posts.records import (
+    Correction,
+    Deletion,
+    Follow,
+    Notice,
+    Page,
+    Post,
+    Profile,
+    Record,
+    Rejection,
+)
 
 
 class Draft:
@@ -21,7 +31,7 @@ class Draft:
 
     def __init__(self, source: str, job: str | None) -> None:
         self.source, self.job = source, job
-        self.last_offset, self.records, self.size = -1, 0, 0
+        self.last_offset = -1
         self.watches: list[bytes] = []
         self._posts: list[Post] = []
         self._offsets: list[int] = []
@@ -29,19 +39,19 @@ class Draft:
             kind: [] for kind in (Deletion, Profile, Follow, Page, Correction, Notice, Rejection)
         }
 
-    def add(self, raw: bytes, offset: int, origin: str, line: int) -> list[Rejection]:
-        rejections = []
-        self.last_offset, self.records, self.size = offset, self.records + 1, self.size + len(raw)
+    def add(self, raw: bytes, offset: int, origin: str, line: int) -> None:
         for record in parse_record(raw):
-            if isinstance(record, Post):
-                self._posts.append(record)
-                self._offsets.append(offset)
-            elif isinstance(record, Rejection):
-                self._others[Rejection].append((offset, Rejected(record, origin, line)))
-                rejections.append(record)
-            else:
-                self._others[type(record)].append((offset, record))
-        return rejections
+            self.add_record(record, offset, origin, line)
+
+    def add_record(self, record: Record, offset: int, origin: str, line: int) -> None:
+        self.last_offset = offset
+        if isinstance(record, Post):
+            self._posts.append(record)
+            self._offsets.append(offset)
+        elif isinstance(record, Rejection):
+            self._others[Rejection].append((offset, Rejected(record, origin, line)))
+        else:
+            self._others[type(record)].append((offset, record))
 
     def finish(self, recogniser: Recogniser) -> Batch:
         cards = [(row, card) for row, post in enumerate(self._posts) for card in post.cards]

@@ -1,21 +1,29 @@
 """The count role: batches from the log go into RocksDB, and checkpoints go to build."""
 
+import logging
 import threading
+import time
 from collections.abc import Callable
 from contextlib import closing, suppress
 
-from confluent_kafka import KafkaError, Message, TopicPartition
+from confluent_kafka import OFFSET_BEGINNING, Consumer, KafkaError, KafkaException, Message, TopicPartition
+from msgspec.structs import replace
 
 from storyline.errors import StorylineError
-from storyline.graph.observations import Batch
-from storyline.kafka.cluster import Cluster
-from storyline.packing import unpack
+from storyline.graph.observations import Rejected, empty_batch
+from storyline.kafka.cluster import TIMEOUT_S, Cluster
+from storyline.kafka.envelope import ForeignMessage, NewerVersion, decode_envelope
+from storyline.kafka.topics import read_retention_ms
+from storyline.posts.limits import Refused
+from storyline.posts.records import Rejection
 from storyline.processors.counter import Counter
 from storyline.processors.handover import Handover
 from storyline.processors.pace import Pace
-from storyline.settings import Settings
+from storyline.settings import Settings, width_of
 from storyline.store.backups import serve_backups
-from storyline.store.folder import Folder, Progress
+from storyline.store.folder import Folder
+
+_log = logging.getLogger("storyline.count")
 
 
 def count(settings: Settings, cluster: Cluster, stop: threading.Event, pace: Callable[[], int]) -> None:
@@ -23,41 +31,126 @@ def count(settings: Settings, cluster: Cluster, stop: threading.Event, pace: Cal
     folder = Folder(settings.data)
     with (
         closing(Counter(folder, cluster.log_id, settings.window)) as counter,
-        closing(cluster.consumer("count")) as consumer,
+        closing(cluster.consumer("count", enable_partition_eof=True)) as consumer,
     ):
-        consumer.assign([TopicPartition(cluster.topics.observations, 0, counter.progress.offset + 1)])
-        handover, backlog_end = Handover(settings, counter), _end_of_log(cluster, stop)
+        reader, handover = _LogReader(cluster, counter, consumer), Handover(settings, counter)
+        while not stop.is_set() and not reader.start():
+            stop.wait(0.1)
         while not stop.is_set():
-            message = consumer.poll(0.02)
-            if message is not None and (batch := _batch_in(message, cluster, counter.progress)):
-                counter.add(batch, message.offset() or 0, message.timestamp()[1])
-                handover.saw(len(batch.post_offsets))
-            handover.consider(pace() if counter.progress.offset >= backlog_end else Pace.HOLD)
+            if (posts := reader.count_next()) is not None:
+                handover.saw(posts)
+            handover.consider(pace() if counter.progress.offset >= reader.backlog_end else Pace.HOLD)
             serve_backups(folder, counter.state)
 
 
-def _end_of_log(cluster: Cluster, stop: threading.Event) -> int:
-    """Waits for Kafka if it is away."""
-    admin = cluster.admin()
-    while not stop.is_set():
-        with suppress(StorylineError):
-            return cluster.last_offsets(admin)[1]
-    return -1
+class _LogReader:
+    def __init__(self, cluster: Cluster, counter: Counter, consumer: Consumer) -> None:
+        self._cluster, self._counter, self._consumer = cluster, counter, consumer
+        self._topic, self._admin = cluster.topics.observations, cluster.admin()
+        self._lacks_start = False
+        self._extracted: dict[str, int] = {}  # by source, the last message that is on the log by its end
+        self.backlog_end = -1
 
+    def start(self) -> bool:
+        """Seeks to the store's next offset. False if Kafka is away."""
+        progress = self._counter.progress
+        with suppress(StorylineError, KafkaException):
+            if progress.window and not self._cluster.embedded:
+                oldest, _ = self._consumer.get_watermark_offsets(TopicPartition(self._topic, 0), TIMEOUT_S)
+                self._extracted = self._read_extracted() if oldest > 0 else {}
+            self.backlog_end = self._cluster.last_offsets(self._admin)[1]
+            self._consumer.assign([TopicPartition(self._topic, 0, progress.offset + 1)])
+            return True
+        return False
 
-def _batch_in(message: Message, cluster: Cluster, progress: Progress) -> Batch | None:
-    topic, error = cluster.topics.observations, message.error()
-    if error and error.code() == KafkaError._AUTO_OFFSET_RESET:
-        raise StorylineError(
-            f"The topic {topic} no longer reaches back to offset {progress.offset + 1}, which this node "
-            "needs next, so it would have only part of the posts. Run `storyline backup` on a node that is "
-            "up to date, and `storyline restore` here."
+    def count_next(self) -> int | None:
+        """Counts the next message, if there is one, and returns its number of posts."""
+        if (message := self._consumer.poll(0.02)) is None:
+            return None
+        offset = message.offset() or 0
+        if (error := message.error()) is None:
+            self._pass_start(offset, message.timestamp()[1])
+            return self._count(message, offset)
+        if error.code() == KafkaError._PARTITION_EOF:
+            self._pass_start(offset, None)
+            self._pass_end(offset)
+        elif error.code() == KafkaError._AUTO_OFFSET_RESET:
+            if self._counter.progress.offset >= 0 or not self._counter.progress.window:
+                raise self._too_short()
+            self._lacks_start = True
+            self._consumer.assign([TopicPartition(self._topic, 0, OFFSET_BEGINNING)])
+        elif error.fatal() or error.code() == KafkaError.TOPIC_AUTHORIZATION_FAILED:
+            raise StorylineError(f"Can't read {self._topic}: {error.str()}.")
+        return None
+
+    def _count(self, message: Message, offset: int) -> int:
+        value = message.value() or b""
+        try:
+            envelope = decode_envelope(value)
+        except NewerVersion as cause:
+            raise StorylineError(
+                f"Offset {offset} of {self._topic} is from a newer Storyline: {cause}. Upgrade this node."
+            ) from None
+        except ForeignMessage as cause:
+            refused = Refused("unknown_format", f"not a batch from Storyline's extract role: {cause}")
+            # A damaged batch holds posts that a deletion could never find there.
+            self._reject(refused.rejection(value if value.isascii() else b""), offset, offset)
+            return 0
+        self._counter.add(envelope.batch, offset, message.timestamp()[1], envelope.positions)
+        return len(envelope.batch.post_offsets)
+
+    def _pass_start(self, oldest: int, oldest_ms: int | None) -> None:
+        """Lets a new node do without the log's dropped start, if all of that is older than its window."""
+        if not self._lacks_start:
+            return
+        width_ms = width_of(self._counter.progress.window) or 0
+        reach_ms = 0 if oldest_ms is None else time.time() * 1000 - oldest_ms
+        if max(reach_ms, read_retention_ms(self._admin, self._topic)) < width_ms:
+            raise self._too_short()
+        self._lacks_start = False
+        reason = (
+            f"offsets 0 to {oldest - 1} expired on Kafka before this node started. Their posts are older "
+            "than its window, but it also lacks any corrections, watches, profiles and follows among them"
         )
-    if error and (error.fatal() or error.code() == KafkaError.TOPIC_AUTHORIZATION_FAILED):
-        raise StorylineError(f"Can't read {topic}: {error.str()}.")
-    try:
-        return None if error else unpack(message.value() or b"", Batch)
-    except ValueError as cause:
-        raise StorylineError(
-            f"Offset {message.offset()} of {topic} was not written by this Storyline: {cause}."
-        ) from None
+        self._reject(Rejection("expired", reason), 0, oldest - 1)
+
+    def _pass_end(self, end: int) -> None:
+        """Notes what no message tells of: a transaction's last offset, and sources that have been dropped."""
+        progress = self._counter.progress
+        if end <= self.backlog_end:
+            return
+        behind = {
+            name: last for name, last in self._extracted.items() if last > progress.sources.get(name, -1)
+        }
+        if progress.offset < end - 1:
+            behind[self._cluster.log_id] = end - 1
+        for source, last_offset in behind.items():
+            self._counter.add(replace(empty_batch(), source=source, last_offset=last_offset), end - 1, 0)
+
+    def _read_extracted(self) -> dict[str, int]:
+        cluster = self._cluster
+        asked = [TopicPartition(cluster.topics.tweets, each) for each in range(cluster.partitions)]
+        with closing(cluster.consumer("extract")) as consumer:
+            try:
+                committed = consumer.committed(asked, TIMEOUT_S)
+            except KafkaException as error:
+                if error.args[0].code() != KafkaError.GROUP_AUTHORIZATION_FAILED:
+                    raise
+                return {}  # its lag on an idle partition is then overstated
+        return {cluster.source(each.partition): each.offset - 1 for each in committed}
+
+    def _reject(self, rejection: Rejection, first: int, last: int) -> None:
+        """Tallies and passes some offsets of the log itself. Their timestamps don't move the window."""
+        _log.warning("Passed over offset %d of %s: %s.", first, self._topic, rejection.reason)
+        rejected = [(last, Rejected(rejection, f"{self._topic}/0", first))]
+        batch = replace(empty_batch(), source=self._cluster.log_id, last_offset=last, rejected=rejected)
+        self._counter.add(batch, last, 0)
+
+    def _too_short(self) -> StorylineError:
+        progress = self._counter.progress
+        narrower = " Or give a --window that the topic's retention covers." if progress.offset < 0 else ""
+        return StorylineError(
+            f"The topic {self._topic} no longer reaches back to offset {progress.offset + 1}, which this "
+            "node needs next, so it would have only part of the posts. Run `storyline backup` on a node that "
+            f"is up to date, and `storyline restore` here.{narrower}"
+        )

@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import islice
 
 import msgspec
@@ -13,6 +13,7 @@ from storyline.errors import StorylineError
 from storyline.graph.compaction import SPARE, compacted
 from storyline.graph.ledger import Change, Ledger
 from storyline.graph.observations import Batch, Rejected, empty_batch
+from storyline.graph.positions import Position, advance_partial, last_counted
 from storyline.graph.retention import Horizon, Window
 from storyline.graph.segments import merged
 from storyline.settings import width_of
@@ -51,15 +52,20 @@ class Counter:
         self.state.close()
 
     @metrics.COUNT_SECONDS.time()
-    def add(self, batch: Batch, offset: int, time_ms: int) -> None:
+    def add(self, batch: Batch, offset: int, time_ms: int, positions: Sequence[Position] = ()) -> None:
+        """Counts a batch. With `positions`, its records' offsets are indexes into those."""
         before = self.progress
         counted = before.sources.get(batch.source, -1)
+        whole = max(counted, batch.last_offset)
         self.progress = replace(
             before,
             offset=offset,
             time_ms=max(before.time_ms, time_ms),
-            sources=before.sources | {batch.source: max(counted, batch.last_offset)},
+            sources=before.sources | {batch.source: whole},
+            partials=advance_partial(before.partials, batch.source, positions, whole),
         )
+        if positions:
+            counted = last_counted(positions, counted, before.partials.get(batch.source))
         news = [watch for watch in map(read_watch, batch.watches) if watch]
         change = self._ledger.apply(batch, after=counted, window=self._window)
         self._store(change, batch.job, updated(self.state.watches(), news) if news else None)

@@ -2,42 +2,39 @@
 
 import logging
 import threading
-from contextlib import suppress
+from contextlib import closing, suppress
 from typing import get_args
 
 from confluent_kafka import Consumer, KafkaError, KafkaException, Message, TopicPartition
 
 from storyline import metrics
 from storyline.errors import StorylineError
+from storyline.graph.positions import END
 from storyline.kafka.bundles import WATCH_KEY, from_message
-from storyline.kafka.cluster import EMBEDDED_PARTITION_BYTES, TIMEOUT_S, Cluster
-from storyline.kafka.sender import Sender
-from storyline.packing import pack
+from storyline.kafka.cluster import TIMEOUT_S, Cluster
+from storyline.kafka.dead_letters import DeadLetters
 from storyline.posts.limits import Code
-from storyline.posts.own import encode_record
-from storyline.posts.records import Rejection
-from storyline.processors.batching import Draft
+from storyline.posts.parse import parse_record
+from storyline.posts.records import Record, Rejection
+from storyline.processors.log_writer import FAILED, Item, LogWriter, Pending, reject_failure
 from storyline.settings import Settings
 from storyline.sources.model import load_recogniser
 from storyline.store.folder import Folder
 from storyline.stories.watches import read_watch
 
-_FULL_RECORDS = 2000
-_FULL_BYTES = 2_000_000
+_DENIED = (KafkaError.TOPIC_AUTHORIZATION_FAILED, KafkaError.GROUP_AUTHORIZATION_FAILED)
+
+_log = logging.getLogger("storyline.extract")
 
 
 def extract(settings: Settings, cluster: Cluster, stop: threading.Event, *, rank: int) -> None:
-    """Runs until `stop`. An offset is committed only once its batch is on the log."""
-    for code in (*get_args(Code), "expired"):
+    """Runs until `stop`. An offset is committed only once all of its message is on the log."""
+    for code in (*get_args(Code), "expired", FAILED):
         metrics.REJECTED.labels(code)
     extractor = _Extractor(settings, cluster, stop, rank)
-    try:
+    with closing(extractor.consumer), suppress(_Stopped):
         while not stop.is_set():
             extractor.step()
-    except _Stopped:
-        pass
-    finally:
-        extractor.consumer.close()
 
 
 class _Stopped(Exception):
@@ -50,28 +47,19 @@ class _Extractor:
             if stop.is_set():
                 raise _Stopped
 
-        folder, extractors = Folder(settings.data), settings.extractors
-        self._recogniser = load_recogniser(settings.recogniser, settings.names_file)
-        self._cluster, self._producer = cluster, cluster.producer(patient=True)
-        self._log = Sender(
-            self._producer,
-            cluster.topics.observations,
-            partitions=1,
-            window_bytes=EMBEDDED_PARTITION_BYTES // extractors if cluster.embedded else None,
-            counted=lambda _: folder.progress().offset_in(cluster.log_id),
-            tick=tick,
-        )
-        self._drafts: dict[int, Draft] = {}
-        self._seen: dict[int, int] = {}
+        self._cluster, self._tick, folder = cluster, tick, Folder(settings.data)
+        recogniser = load_recogniser(settings.recogniser, settings.names_file)
+        self._dead_letters = DeadLetters(cluster, tick)
+        self._writer = LogWriter(cluster, folder, recogniser, self._dead_letters, settings.extractors, tick)
+        self._pending: dict[int, Pending] = {}
+        self._expected: dict[int, int] = {}  # the next offset of each partition
         if cluster.embedded:  # its groups are slow to form, and it has no other readers
-            self.consumer = cluster.consumer("extract")
-            self._log.follow(cluster.last_offsets(cluster.admin())[1:])
+            self.consumer = cluster.consumer("extract", auto_offset_reset="earliest")
             counted = folder.progress().sources
+            for partition in range(rank, cluster.partitions, settings.extractors):
+                self._expected[partition] = counted.get(cluster.source(partition), -1) + 1
             self.consumer.assign(
-                [
-                    TopicPartition(cluster.topics.tweets, each, counted.get(cluster.source(each), -1) + 1)
-                    for each in range(rank, cluster.partitions, extractors)
-                ]
+                [TopicPartition(cluster.topics.tweets, *each) for each in self._expected.items()]
             )
         else:
             self.consumer = cluster.consumer(
@@ -84,77 +72,94 @@ class _Extractor:
                 heartbeat_interval_ms=100,  # which is how it hears that another has joined
             )
             self.consumer.subscribe(
-                [cluster.topics.tweets],
-                on_assign=self._report_losses,
-                on_revoke=lambda *_: self._drafts.clear(),
+                [cluster.topics.tweets], on_assign=self._resume, on_revoke=lambda *_: self._pending.clear()
             )
 
     def step(self) -> None:
         """Takes one message, or sends what it has once no more are waiting."""
-        message = self.consumer.poll(0 if self._drafts else 0.1)
+        message = self.consumer.poll(0 if self._pending else 0.1)
         if message is None:
-            for partition in list(self._drafts):
+            for partition in list(self._pending):
                 self._send(partition)
         elif (error := message.error()) is None:
             self._take(message)
         elif error.code() == KafkaError._PARTITION_EOF:
-            self._pass_markers(message.partition() or 0, (message.offset() or 0) - 1)
-        elif error.fatal() or self._cluster.embedded:
-            raise StorylineError(f"Records on {self._cluster.topics.tweets} were lost: {error.str()}.")
+            self._skip_to(message.partition() or 0, message.offset() or 0)
+        elif error.fatal() or error.code() in _DENIED:
+            raise StorylineError(f"Can't read {self._cluster.topics.tweets}: {error.str()}.")
+
+    def _resume(self, consumer: Consumer, partitions: list[TopicPartition]) -> None:
+        while True:
+            with suppress(KafkaException):  # Kafka is away
+                committed = consumer.committed(partitions, TIMEOUT_S)
+                self._expected |= {each.partition: max(each.offset, 0) for each in committed}
+                return
+            self._tick()
 
     def _take(self, message: Message) -> None:
         partition, offset, key = message.partition() or 0, message.offset() or 0, message.key()
+        self._skip_to(partition, offset)
         bundle, job = from_message(message.value() or b"", key, f"{message.topic()}/{partition}", offset)
-        if partition in self._drafts and self._drafts[partition].job != job:
+        if partition in self._pending and self._pending[partition].job != job:
             self._send(partition)
-        draft = self._draft(partition, job)
+        pending, number = self._open(partition, job), 0
         for line, raw in zip(bundle.lines, bundle.records, strict=True):
-            if key == WATCH_KEY and read_watch(raw):
-                draft.last_offset, draft.size = offset, draft.size + len(raw)
-                draft.watches.append(raw)
-                continue
-            for rejection in draft.add(raw, offset, bundle.origin, line):
-                self._dead_letter(raw, rejection, f"{bundle.origin}:{line}")
-        self._seen[partition] = offset
-        if draft.records >= _FULL_RECORDS or draft.size >= _FULL_BYTES:
+            records = [raw] if key == WATCH_KEY and read_watch(raw) else self._parse(raw, bundle.origin, line)
+            for record in records:
+                if self._writer.is_full(pending):
+                    pending.last_offset = offset - 1
+                    self._send(partition)
+                    pending = self._open(partition, job)
+                pending.items.append(Item((offset, number), record, raw, bundle.origin, line))
+                pending.size += len(raw) // len(records)
+                number += 1
+        metrics.EXTRACTED.inc(len(bundle.lines))
+        pending.last_offset, self._expected[partition] = offset, offset + 1
+        if self._writer.is_full(pending):
             self._send(partition)
 
-    def _report_losses(self, consumer: Consumer, partitions: list[TopicPartition]) -> None:
-        """Messages that Kafka let expire before they were read become one rejection for each partition."""
-        for each in consumer.committed(partitions, TIMEOUT_S):
-            first, (low, _) = max(each.offset, 0), consumer.get_watermark_offsets(each, TIMEOUT_S)
-            if first < low:
-                reason = f"offsets {first} to {low - 1} expired on Kafka before they were read"
-                origin = f"{each.topic}/{each.partition}"
-                logging.getLogger("storyline.extract").error("%s: %s", origin, reason)
-                metrics.REJECTED.labels("expired").inc(low - first)
-                self._draft(each.partition, None).add(
-                    encode_record(Rejection("expired", reason)), low - 1, origin, first
-                )
+    def _parse(self, raw: bytes, origin: str, line: int) -> list[Record]:
+        """Parses a record, and dead-letters it once if any of it is rejected."""
+        try:
+            records = parse_record(raw)
+        except Exception as error:  # noqa: BLE001 - a fault of ours would recur at every restart
+            records = [reject_failure(error, raw)]
+        if rejections := [record for record in records if isinstance(record, Rejection)]:
+            self._dead_letters.send(raw, rejections, f"{origin}:{line}")
+        return records
 
-    def _pass_markers(self, partition: int, last_offset: int) -> None:
-        """Transactions end in offsets that hold no message. Count has to hear that they are passed."""
-        if last_offset > self._seen.get(partition, -1):
-            self._draft(partition, None).last_offset = self._seen[partition] = last_offset
+    def _skip_to(self, partition: int, offset: int) -> None:
+        """Accounts for offsets that gave no message: they have expired, or they end transactions.
 
-    def _draft(self, partition: int, job: str | None) -> Draft:
-        if partition not in self._drafts:
-            self._drafts[partition] = Draft(self._cluster.source(partition), job)
-        return self._drafts[partition]
+        The consumer moves past expired ones without a word. Each such gap becomes one rejection.
+        """
+        first, topic = self._expected[partition], self._cluster.topics.tweets
+        if offset <= first:
+            return
+        oldest, _ = self.consumer.get_watermark_offsets(TopicPartition(topic, partition), cached=True)
+        last = min(oldest, offset) - 1
+        if first <= last and partition in self._pending:
+            self._send(partition)  # the loss is no part of its job
+        pending = self._open(partition, None)
+        if first <= last:
+            reason = f"offsets {first} to {last} expired on Kafka before they were read"
+            origin = f"{topic}/{partition}"
+            _log.error("%s: %s", origin, reason)
+            metrics.REJECTED.labels("expired").inc(last + 1 - first)
+            pending.items.append(Item((last, END), Rejection("expired", reason), b"", origin, first))
+        pending.last_offset, self._expected[partition] = offset - 1, offset
 
-    def _dead_letter(self, raw: bytes, rejection: Rejection, where: str) -> None:
-        metrics.REJECTED.labels(rejection.code).inc()
-        headers = {"code": rejection.code, "reason": rejection.reason, "origin": where}
-        self._producer.produce(self._cluster.topics.rejected, raw, headers=dict(headers))
+    def _open(self, partition: int, job: str | None) -> Pending:
+        if partition not in self._pending:
+            self._pending[partition] = Pending(self._cluster.source(partition), job)
+        return self._pending[partition]
 
-    @metrics.EXTRACT_SECONDS.time()
     def _send(self, partition: int) -> None:
-        draft = self._drafts.pop(partition)
-        self._log.send(pack(draft.finish(self._recogniser)))
-        metrics.EXTRACTED.inc(draft.records)
+        pending = self._pending.pop(partition)
+        self._writer.write(pending)
         if not self._cluster.embedded:
-            self._log.await_delivered()
+            self._dead_letters.await_delivered()
             with suppress(KafkaException):  # the partition has gone to another, which reads this again
                 self.consumer.store_offsets(
-                    offsets=[TopicPartition(self._cluster.topics.tweets, partition, draft.last_offset + 1)]
+                    offsets=[TopicPartition(self._cluster.topics.tweets, partition, pending.last_offset + 1)]
                 )

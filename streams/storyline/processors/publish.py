@@ -1,13 +1,14 @@
 """Puts records on the `tweets` topic."""
 
 import uuid
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 
 import msgspec
 
 from storyline.kafka.bundles import WATCH_KEY, Bundle, to_message
 from storyline.kafka.cluster import EMBEDDED_PARTITION_BYTES, Cluster
-from storyline.kafka.sender import Sender
+from storyline.kafka.sender import MessageTooLarge, Sender, find_message_limit
+from storyline.sources.messages import split_oversized
 from storyline.store.folder import Folder
 from storyline.stories.watches import Watch
 from storyline.tallies import Tallies
@@ -28,9 +29,10 @@ class Publisher:
         window_bytes: int = _WINDOW_BYTES,
         patient: bool = False,
     ) -> None:
-        self._folder = folder
+        self._cluster, self._folder = cluster, folder
+        self._limit: int | None = None
         self._sender = Sender(
-            cluster.producer(patient=patient),
+            cluster.producer(patient=patient, batch_num_messages=1),  # Kafka's limit is on a batch
             cluster.topics.tweets,
             partitions=cluster.partitions,
             window_bytes=window_bytes if folder else None,
@@ -51,10 +53,13 @@ class Publisher:
     def send(self, bundles: Iterable[Bundle], job: str | None = None) -> None:
         """The same, without a report."""
         try:
-            for bundle in bundles:
-                self._sender.send(*to_message(bundle, job))
-        finally:
-            self._sender.await_delivered()
+            self._deliver(bundles, job)
+        except MessageTooLarge as error:
+            self._limit = None  # it may have been lowered
+            raise MessageTooLarge(
+                f"{error} Send it again. If that fails too, raise the topic's max.message.bytes to 1 MB, or "
+                "allow this login DescribeConfigs on it."
+            ) from None
         if self._folder:
             self._sender.await_counted()
 
@@ -62,3 +67,26 @@ class Publisher:
         for watch in watches:
             self._sender.send(msgspec.json.encode(watch), WATCH_KEY)
         self.send(())
+
+    def _deliver(self, bundles: Iterable[Bundle], job: str | None) -> None:
+        try:
+            for bundle in bundles:
+                self._limit = self._limit or find_message_limit(self._cluster, self._cluster.topics.tweets)
+                for value, key in _fit_messages(bundle, job, self._limit):
+                    self._sender.send(value, key)
+        finally:
+            self._sender.await_delivered()
+
+
+def _fit_messages(bundle: Bundle, job: str | None, limit: int) -> Iterator[tuple[bytes, bytes]]:
+    """Yields values and keys within `limit`. A bundle is halved, and a record is parsed into its posts."""
+    value, key = to_message(bundle, job)
+    if len(value) + len(key) <= limit:
+        yield value, key
+    elif middle := len(bundle.lines) // 2:
+        for half in (slice(middle), slice(middle, None)):
+            yield from _fit_messages(
+                Bundle(bundle.origin, bundle.lines[half], bundle.records[half]), job, limit
+            )
+    else:
+        yield from ((part, key) for part in split_oversized(value, limit - len(key)))

@@ -12,11 +12,15 @@ import msgspec
 from storyline.errors import StorylineError
 from storyline.posts.bluesky import FOLLOW, POST, REPOST
 from storyline.posts.limits import MAX_MESSAGE_BYTES, MAX_RECORD_BYTES
+from storyline.posts.own import encode_record
+from storyline.posts.records import Rejection
+from storyline.posts.times import format_time
 from storyline.sources.messages import split_oversized
 
 log = logging.getLogger(__name__)
 
 REWIND_US = 2_000_000  # Jetstream advises going back a little; what comes twice is dropped as a duplicate
+_LAST_US = 253_402_300_800_000_000  # the year 10000
 _QUIET_S = 0.25
 _BATCH_EVENTS = 200
 _FIRST_RETRY_S, _LAST_RETRY_S = 0.25, 30.0
@@ -34,7 +38,8 @@ def follow(url: str, *, cursor: int | None, stop: threading.Event) -> Iterator[l
     """Yield batches of (cursor, event) until `stop` is set, and an empty one whenever all is quiet.
 
     Cursors are microseconds since 1970 and never decrease. With none, here or in the URL, it starts from now.
-    Unless the URL has `wantedCollections`, it asks for posts, reposts and follows.
+    Unless the URL has `wantedCollections`, it asks for posts, reposts and follows. A span that the server
+    no longer has comes as an encoded `Rejection`.
     """
     receiver = _Receiver(url, cursor)
     threading.Thread(target=receiver.run, name="jetstream", daemon=True).start()
@@ -69,6 +74,7 @@ class _Receiver:
     def __init__(self, url: str, cursor: int | None) -> None:
         self._url, self._cursor = url, cursor or 0
         self._connected_once = False
+        self._resumed_at = 0  # the cursor that this connection asked for, until its first event
         self._retry_s = _FIRST_RETRY_S
         self.events: queue.Queue[tuple[int, bytes]] = queue.Queue(5 * _BATCH_EVENTS)
         self.done = threading.Event()
@@ -93,7 +99,7 @@ class _Receiver:
         from websockets.sync.client import connect
 
         with connect(subscription_url(self._url, self._cursor), max_size=MAX_RECORD_BYTES) as connection:
-            self._connected_once = True
+            self._connected_once, self._resumed_at = True, self._cursor or _given_cursor(self._url)
             while not self.done.is_set():
                 with suppress(TimeoutError):
                     event = connection.recv(timeout=_QUIET_S, decode=False)
@@ -102,11 +108,32 @@ class _Receiver:
     def _pass_on(self, event: bytes) -> None:
         with suppress(msgspec.DecodeError, UnicodeError, RecursionError):  # the parser will reject it
             time_us = msgspec.json.decode(event, type=_Stamp).time_us
-            if self._cursor < time_us < 1 << 63:
-                self._cursor, self._retry_s = time_us, _FIRST_RETRY_S
+            if 0 < time_us < _LAST_US:
+                self._report_gap(time_us)
+                if time_us > self._cursor:
+                    self._cursor, self._retry_s = time_us, _FIRST_RETRY_S
         fits = len(event) <= MAX_MESSAGE_BYTES
         for message in [event.replace(b"\n", b" ").strip()] if fits else split_oversized(event):
-            while not self.done.is_set():
-                with suppress(queue.Full):
-                    self.events.put((self._cursor, message), timeout=_QUIET_S)
-                    break
+            self._put(message)
+
+    def _report_gap(self, first_us: int) -> None:
+        """A server moves too old a cursor on silently. The sign is that the cursor's event doesn't recur."""
+        resumed_at, self._resumed_at = self._resumed_at, 0
+        if resumed_at and first_us > resumed_at + REWIND_US:
+            reason = (
+                f"the server has nothing from {format_time(resumed_at // 1000)} to "
+                f"{format_time(first_us // 1000)}, so any posts and deletions of that time are missing"
+            )
+            log.warning("%s: %s.", self._url.partition("?")[0], reason)
+            self._put(encode_record(Rejection("expired", reason)))
+
+    def _put(self, message: bytes) -> None:
+        while not self.done.is_set():
+            with suppress(queue.Full):
+                self.events.put((self._cursor, message), timeout=_QUIET_S)
+                return
+
+
+def _given_cursor(url: str) -> int:
+    given = dict(parse_qsl(urlsplit(url).query)).get("cursor", "")
+    return int(given) if given.isdecimal() else 0

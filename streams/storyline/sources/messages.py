@@ -11,10 +11,10 @@ def rejection_message(refused: Refused, record: bytes | str = "") -> bytes:
     return encode_record(refused.rejection(record))
 
 
-def split_oversized(raw: bytes) -> Iterator[bytes]:
+def split_oversized(raw: bytes, limit: int = MAX_MESSAGE_BYTES) -> Iterator[bytes]:
     """A record too large for one message, parsed here and sent as one message for each thing in it."""
     for message in map(encode_record, parse_record(raw)):
-        if len(message) > MAX_MESSAGE_BYTES:
-            yield rejection_message(too_large("the record", MAX_MESSAGE_BYTES, "bytes"), message)
+        if len(message) > limit:
+            yield rejection_message(too_large("the record", limit, "bytes"), message)
         else:
             yield message

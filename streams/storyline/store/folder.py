@@ -42,6 +42,7 @@ class Progress(Struct, frozen=True):
     offset: int = -1  # the last counted
     time_ms: int = 0  # when the log got it
     sources: dict[str, int] = {}  # the last offset counted of each partition of `tweets`
+    partials: dict[str, tuple[int, int]] = {}  # the last record of a later message, if counted in part
     jobs: dict[str, Tallies] = {}  # of the latest files published
     window: str | None = None
     base: int = 0  # the revision before the last rewrite, whose segment stands for all before it

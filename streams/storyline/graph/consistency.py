@@ -1,0 +1,64 @@
+"""Checks a batch that came from outside. Kernels don't check bounds, and what is stored is trusted."""
+
+from functools import cache
+from typing import Any
+
+import numpy as np
+from msgspec import Struct, structs
+from numpy.typing import NDArray
+
+from storyline.arrays import Rows
+from storyline.graph.observations import NO_TIME, Batch, Coded, empty_batch, read_observation
+
+_FIRST_MS, _LAST_MS = -62_135_596_800_000, 253_402_300_800_000  # the years 1 to 9999
+
+_template = cache(empty_batch)
+
+
+def check_batch(batch: Batch) -> None:
+    """Raises `ValueError` if the batch's columns disagree with each other, or its posts can't be read."""
+    _check_arrays(batch, _template())
+    posts, height, names = batch.posts, len(batch.posts.bodies), len(batch.posts.spellings)
+    columns = (posts.keys, posts.ranks, posts.contents, posts.times, posts.reposters, batch.post_offsets)
+    heights = {coded.rows.height for coded in (posts.names, posts.features, posts.words)}
+    _require({*map(len, columns), *heights} == {height}, "columns differ in length")
+    _require(len(posts.names.hashes) == names, "names lack spellings")
+    _require(-1 <= batch.last_offset < 2**63, "the last offset is out of range")
+    _check_range(posts.ranks, 0, 2**63)
+    _check_range(posts.times[posts.times != NO_TIME], _FIRST_MS, _LAST_MS)
+    _check_range(posts.reposters, -1, names)
+    _check_range(posts.cards.owners, 0, height)
+    _require(all(0 <= row < height for row, _ in posts.places), "a place has no post")
+    for pages in (posts.cards, posts.pages):
+        lengths = {len(pages.owners), len(pages.links), len(pages.times), pages.names.height}
+        _require(len(lengths) == 1, "the columns of pages differ in length")
+        _check_range(pages.names.ids, 0, names)
+    for body in posts.bodies:
+        read_observation(body)
+
+
+def _check_arrays(value: Any, template: Any) -> None:
+    """Every array must have the type that it has in the template, and rows must lie within their arrays."""
+    if isinstance(template, np.ndarray):
+        _require(isinstance(value, np.ndarray) and value.dtype == template.dtype, "an array has another type")
+    elif isinstance(template, Struct):
+        _check_arrays(structs.astuple(value), structs.astuple(template))
+    elif isinstance(template, tuple):
+        for part, model in zip(value, template, strict=False):
+            _check_arrays(part, model)
+    if isinstance(template, Rows):
+        ends = value.starts[:1].tolist() + value.starts[-1:].tolist()
+        _check_range(value.starts, 0, len(value.ids) + 1)
+        _require(ends == [0, len(value.ids)] and (value.lengths >= 0).all(), "rows are out of order")
+    elif isinstance(template, Coded):
+        _check_range(value.rows.ids, 0, len(value.hashes))
+
+
+def _check_range(values: NDArray[Any], start: int, stop: int) -> None:
+    inside = not len(values) or start <= int(values.min()) <= int(values.max()) < stop
+    _require(inside, "a number is out of range")
+
+
+def _require(holds: object, fault: str) -> None:
+    if not holds:
+        raise ValueError(fault)

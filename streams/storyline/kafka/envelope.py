@@ -1,0 +1,54 @@
+"""The messages of `observations`.
+
+    storyline-log │ checksum of the rest, 8 bytes │ version, 2 bytes │ an Envelope in MessagePack
+
+Every later version must keep the first three fields: they tell its messages from stray and damaged ones.
+Version 1 was a bare batch.
+"""
+
+from msgspec import Struct
+from xxhash import xxh3_64_digest
+
+from storyline.errors import StorylineError
+from storyline.graph.consistency import check_batch
+from storyline.graph.observations import Batch
+from storyline.graph.positions import Position
+from storyline.packing import pack, unpack
+
+VERSION = 2
+
+_MARK = b"storyline-log"
+_CHECKED = len(_MARK) + 8  # where the part that the checksum covers starts
+
+
+class Envelope(Struct, frozen=True):
+    batch: Batch
+    positions: list[Position]  # that the batch's offsets are indexes of. Empty if they are Kafka's own
+
+
+class NewerVersion(StorylineError):
+    """A later Storyline wrote the message. To skip it would lose posts."""
+
+
+class ForeignMessage(Exception):
+    """The message is not a whole batch of any version."""
+
+
+def encode_envelope(envelope: Envelope, version: int = VERSION) -> bytes:
+    checked = version.to_bytes(2) + pack(envelope)
+    return _MARK + xxh3_64_digest(checked) + checked
+
+
+def decode_envelope(value: bytes) -> Envelope:
+    """Returns a batch that is safe to count, or raises `NewerVersion` or `ForeignMessage`."""
+    marked, checked = value.startswith(_MARK), value[_CHECKED:]
+    if marked and value[len(_MARK) : _CHECKED] != xxh3_64_digest(checked):
+        raise ForeignMessage("its checksum is wrong")
+    if marked and (version := int.from_bytes(checked[:2])) > VERSION:
+        raise NewerVersion(f"it has version {version}, and this Storyline reads up to {VERSION}")
+    try:
+        envelope = unpack(checked[2:], Envelope) if marked else Envelope(unpack(value, Batch), [])
+        check_batch(envelope.batch)
+    except (ValueError, TypeError, LookupError, AttributeError, RecursionError) as error:
+        raise ForeignMessage(str(error)) from error
+    return envelope
