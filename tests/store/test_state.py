@@ -74,7 +74,9 @@ def test_a_rewrite_that_is_cut_short_loses_nothing(tmp_path, cut):
         counter.add(batch_of([*RECORDS, {"delete": "1"}]), 0, NOW_MS)
     shutil.copytree(folder.state, tmp_path / "before")
     with closing(Counter(folder, "log")) as counter:
+        reported = counter.progress
         counter.compact()
+    folder.report(reported)
     if cut == "while writing":
         folder.state.rename(tmp_path / "state.new")
         (tmp_path / "state.new" / "CURRENT").unlink()

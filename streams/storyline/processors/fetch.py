@@ -22,7 +22,7 @@ from storyline.posts.records import Page
 from storyline.sources.fetching import Fetcher
 from storyline.sources.web import Unavailable
 from storyline.store.folder import Folder
-from storyline.store.snapshots import open_posts
+from storyline.store.snapshots import open_posts, read_segments
 
 _THREADS = 8
 _ROUND = 32  # links, between looks for a newer snapshot
@@ -86,9 +86,11 @@ def fetch(
         while not stop.is_set():
             if (built := folder.newest()) and built.revision > frontier.revision:
                 with closing(open_posts(folder, built)) as state:
+                    if (segments := read_segments(folder, built, frontier.revision)) is None:
+                        continue
                     if state.progress().base >= frontier.revision:
                         frontier.start_over()
-                    frontier.add(list(state.segments(frontier.revision)), state.post)
+                    frontier.add(segments, state.post)
                     frontier.revision = built.revision
             if links := frontier.take(_ROUND):
                 pages = filter(None, pool.map(lambda link: _page(fetcher, link), links))

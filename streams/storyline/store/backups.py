@@ -17,9 +17,10 @@ from xxhash import xxh3_128
 
 from storyline.errors import StorylineError
 from storyline.settings import Recipe
+from storyline.store.database import DamagedStore, check_store
 from storyline.store.disk import disk_errors, sync
 from storyline.store.folder import Folder, Progress
-from storyline.store.state import State, StateReader
+from storyline.store.state import FORMAT, State, StateReader
 
 _MANIFEST = "storyline-backup.json"
 _PATIENCE_S = 600  # count may be rewriting a large store
@@ -31,18 +32,23 @@ class _Manifest(Struct, frozen=True):
 
 
 def back_up(folder: Folder, target: Path) -> tuple[Path, Progress]:
-    """It has every post that was acknowledged before the call. Given a folder, it names a file there."""
+    """It has every post that was acknowledged before the call. Given a folder, it names a file there.
+
+    A damaged store is refused, and no file is made.
+    """
     if target.is_dir():
         target /= f"storyline-{datetime.now(UTC):%Y%m%dT%H%M%SZ}.tar"
     if target.suffix != ".tar":
         raise StorylineError(f"{target} is no folder. Make it, or name a file that ends in .tar.")
     if target.exists():
         raise StorylineError(f"{target} exists. Choose another name, or a folder.")
-    if not folder.has_store():
+    reported = folder.progress()
+    if not folder.has_store() and not reported.revision:
         raise StorylineError(f"{folder.path} holds no posts to back up.")
     draft, newest = target.with_name(f"{target.name}.part"), folder.newest()
     try:
         with _frozen(folder) as posts, disk_errors(target), tarfile.open(draft, "w") as archive:
+            _check_frozen(posts, folder, reported)
             with closing(StateReader(posts)) as state:
                 progress = state.progress()
             files = sorted(posts.iterdir())
@@ -70,9 +76,9 @@ def restore(source: Path, folder: Folder, *, new_log: bool) -> Recipe:
         raise StorylineError(f"{folder.path} holds a store already. Restore into a new --data folder.")
     if source.is_dir():
         source = max(source.glob("storyline-*.tar"), default=source / "storyline-*.tar")
-    draft = folder.path / "restoring"
-    shutil.rmtree(draft, ignore_errors=True)
-    draft.mkdir()
+    scratch = folder.path / "restoring"  # away from the folder's own progress.json
+    shutil.rmtree(scratch, ignore_errors=True)
+    (draft := scratch / "state").mkdir(parents=True)
     try:
         with disk_errors(folder.path):
             recipe = _unpack(source, draft)
@@ -83,10 +89,11 @@ def restore(source: Path, folder: Folder, *, new_log: bool) -> Recipe:
                 state.write(None, progress)
         for leftover in (folder.state, folder.snapshots):
             shutil.rmtree(leftover, ignore_errors=True)
+        folder.report(Progress())
         draft.rename(folder.state)
         sync(folder.path)
     finally:
-        shutil.rmtree(draft, ignore_errors=True)
+        shutil.rmtree(scratch, ignore_errors=True)
     folder.report(progress)
     return recipe
 
@@ -119,6 +126,13 @@ def _frozen(folder: Folder) -> Iterator[Path]:
             shutil.rmtree(folder.frozen, ignore_errors=True)
 
 
+def _check_frozen(posts: Path, folder: Folder, reported: Progress) -> None:
+    try:
+        check_store(posts, FORMAT, reported)
+    except DamagedStore as error:
+        raise DamagedStore(folder.state, error.cause) from None
+
+
 def _frozen_by_count(folder: Folder) -> bool:
     folder.backup_wanted.touch()
     deadline = time.monotonic() + _PATIENCE_S
@@ -140,6 +154,11 @@ def _unpack(source: Path, into: Path) -> Recipe:
                 if _checksum(into / name) != checksum:
                     raise ValueError(f"{name} has changed")
                 sync(into / name)
+        check_store(into, FORMAT, None)
+    except DamagedStore as error:
+        raise StorylineError(
+            f"{source} was made from a damaged store: {error.cause}. Restore an older backup."
+        ) from None
     except (tarfile.TarError, KeyError, ValueError, EOFError) as error:
         cause = str(error.args[0]).partition(":\n")[0]
         raise StorylineError(f"{source} is not a whole Storyline backup: {cause}.") from None

@@ -53,6 +53,10 @@ class Progress(Struct, frozen=True):
     def offset_in(self, log_id: str) -> int:
         return self.offset if self.log == log_id else -1
 
+    def includes(self, other: "Progress") -> bool:
+        """Whether a store that has come this far holds all that `other` acknowledged."""
+        return self.revision >= other.revision and self.offset_in(other.log or "") >= other.offset
+
     def has_counted(self, log_id: str, offset: int, window: str | None) -> bool:
         return (self.log, self.window) == (log_id, window) and self.offset >= offset
 

@@ -7,6 +7,7 @@ The arrays stand in one file that readers map into memory, so opening a snapshot
 
 import mmap
 import os
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from storyline.errors import StorylineError
+from storyline.graph.segments import Segment
 from storyline.packing import pack, unpack
 from storyline.store.disk import disk_errors, sync
 from storyline.store.folder import SNAPSHOT_FORMAT, Built, Folder
@@ -42,7 +44,21 @@ def save_snapshot(folder: Folder, snapshot: Snapshot, built: Built) -> None:
 
 
 def open_posts(folder: Folder, built: Built) -> StateReader:
-    return StateReader(folder.snapshots / str(built.id) / "posts")
+    return StateReader(folder.snapshots / str(built.id) / "posts", pinned=True)
+
+
+def read_segments(folder: Folder, built: Built, start: int) -> list[Segment] | None:
+    """Reads a snapshot's segments after revision `start`. None if a newer snapshot has replaced it."""
+    try:
+        with (
+            closing(StateReader(folder.snapshots / str(built.id) / "posts")) as state,
+            disk_errors(folder.path),
+        ):
+            return list(state.segments(start))
+    except StorylineError:
+        if built.id in folder.snapshot_ids():
+            raise
+        return None
 
 
 def open_teller(folder: Folder, built: Built, *, view_memory_mb: int) -> Teller:

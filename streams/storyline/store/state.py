@@ -1,16 +1,14 @@
 """Posts, counts and offsets in RocksDB. Every batch is one synced write."""
 
-import os
 import shutil
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from itertools import count, takewhile
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import cast
 
 import msgspec
-from rocksdict import AccessType, Checkpoint, DBCompressionType, Options, Rdict, WriteBatch, WriteOptions
+from rocksdict import Checkpoint, Rdict, WriteBatch, WriteOptions
 
 from storyline.arrays import Ids
 from storyline.errors import StorylineError
@@ -19,16 +17,25 @@ from storyline.graph.ledger import Change
 from storyline.graph.observations import Observation, Rejected, read_observation
 from storyline.graph.segments import Segment
 from storyline.packing import pack, unpack
-from storyline.store.disk import disk_errors, load_table, sync
+from storyline.store.database import (
+    FORMAT_KEY,
+    PROGRESS_KEY,
+    SEGMENT_KEYS,
+    check_format,
+    database_options,
+    open_checkpoint,
+    open_live,
+    read_progress,
+)
+from storyline.store.disk import disk_errors, load_table
 from storyline.store.folder import Progress
 from storyline.stories.watches import Watch
 from storyline.topics.streaming import Memory
 
 FORMAT = 1
 
-_FORMAT_KEY, _PROGRESS_KEY, _WATCHES_KEY = b"format", b"progress", b"watches"
-_TOPICS_KEY = b"topics"
-_POST, _REJECTED, _SEGMENT = (ord(prefix) << 56 for prefix in "PRS")  # a key is one of these plus a number
+_WATCHES_KEY, _TOPICS_KEY = b"watches", b"topics"
+_POST, _REJECTED = (ord(prefix) << 56 for prefix in "PR")  # a key is one of these plus a number
 _PART_BYTES = 1 << 26  # RocksDB drops a value of 4 GiB without a word
 _POSTS_AT_ONCE = 10_000
 
@@ -36,16 +43,11 @@ _POSTS_AT_ONCE = 10_000
 class StateReader:
     """Reads a checkpoint. RocksDB gives wrong answers to a second reader of a live store."""
 
-    def __init__(self, path: Path) -> None:
-        self._path = path
+    def __init__(self, path: Path, *, pinned: bool = False) -> None:
+        """A `pinned` reader outlives the removal of its folder, and is for reading posts alone."""
+        self._path, self._pinned = path, pinned
         with disk_errors(path):
             self._db = self._open()
-        found = int(self._db.get(_FORMAT_KEY) or FORMAT)
-        if found > FORMAT:
-            self.close()
-            raise StorylineError(
-                f"{path} has format {found}, and this Storyline reads up to {FORMAT}. Upgrade it."
-            )
 
     def close(self) -> None:
         """What was written is on disk already, and a write that failed has said so."""
@@ -53,7 +55,7 @@ class StateReader:
             self._db.close()
 
     def progress(self) -> Progress:
-        return msgspec.json.decode(self._db.get(_PROGRESS_KEY) or b"{}", type=Progress)
+        return read_progress(self._db)
 
     def watches(self) -> dict[str, Watch]:
         return msgspec.json.decode(self._db.get(_WATCHES_KEY) or b"{}", type=dict[str, Watch])
@@ -70,7 +72,7 @@ class StateReader:
 
     def segments(self, start: int = 0) -> Iterator[Segment]:
         """Those after revision `start`; or the whole history, if `progress().base` is not before it."""
-        first = _SEGMENT + max(start, self.progress().base)
+        first = SEGMENT_KEYS + max(start, self.progress().base)
         return (unpack(value, Segment) for value in self._values(first))
 
     def rejected(self) -> Iterator[Rejected]:
@@ -87,19 +89,13 @@ class StateReader:
         return b"".join(parts)
 
     def _open(self) -> Rdict:
-        options = _options()
-        options.set_allow_mmap_reads(True)
-        if os.access(self._path, os.W_OK) or not self._path.exists():
-            return Rdict(str(self._path), options, access_type=AccessType.read_only())
-        self._links = TemporaryDirectory()  # rocksdict writes a file into each store that it opens
-        for file in self._path.iterdir():
-            if file.name != "rocksdict-config.json":
-                Path(self._links.name, file.name).symlink_to(file.absolute())
-        return Rdict(self._links.name, options, access_type=AccessType.read_only())
+        db, self._links = open_checkpoint(self._path, pinned=self._pinned)
+        check_format(db, self._path, FORMAT)
+        return db
 
 
 class State(StateReader):
-    """The live store. Opening it finishes or undoes a rewrite that was cut short."""
+    """The live store. Opening it refuses a damaged one, and finishes or undoes a rewrite cut short."""
 
     def write(
         self, change: Change | None, progress: Progress, watches: Mapping[str, Watch] | None = None
@@ -113,7 +109,7 @@ class State(StateReader):
                 batch.put((_POST + slot).to_bytes(8), body)
             for slot in segment.deleted.tolist():
                 batch.delete((_POST + slot).to_bytes(8))
-            for key, part in _parts(_SEGMENT + progress.revision - 1, pack(segment)):
+            for key, part in _parts(SEGMENT_KEYS + progress.revision - 1, pack(segment)):
                 batch.put(key, part)
         if change and change.topic_memory:
             batch.put(_TOPICS_KEY, pack(change.topic_memory))
@@ -127,9 +123,9 @@ class State(StateReader):
         new, old = self._path.with_suffix(".new"), self._path.with_suffix(".old")
         try:
             with disk_errors(new):
-                db = Rdict(str(new), _options())
-                load_table(db, self._rewritten(compacted, progress), _options())
-                for key, part in _parts(_SEGMENT + progress.base, pack(compacted.segment)):
+                db = Rdict(str(new), database_options())
+                load_table(db, self._rewritten(compacted, progress), database_options())
+                for key, part in _parts(SEGMENT_KEYS + progress.base, pack(compacted.segment)):
                     db[key] = part
                 batch = WriteBatch(raw_mode=True)
                 for key in (_TOPICS_KEY, _WATCHES_KEY):
@@ -162,23 +158,15 @@ class State(StateReader):
         yield from ((key.to_bytes(8), value) for key, value in enumerate(self._values(first), first))
 
     def _commit(self, db: Rdict, batch: WriteBatch, progress: Progress) -> None:
-        batch.put(_FORMAT_KEY, str(FORMAT).encode())
-        batch.put(_PROGRESS_KEY, msgspec.json.encode(progress))
+        batch.put(FORMAT_KEY, str(FORMAT).encode())
+        batch.put(PROGRESS_KEY, msgspec.json.encode(progress))
         synced = WriteOptions()
         synced.sync = True
         with disk_errors(self._path):
             db.write(batch, synced)
 
     def _open(self) -> Rdict:
-        new, old = self._path.with_suffix(".new"), self._path.with_suffix(".old")
-        if old.exists() and not self._path.exists():
-            new.rename(self._path)
-            sync(self._path.parent)
-        for leftover in (new, old):
-            shutil.rmtree(leftover, ignore_errors=True)
-        if (self._path / "CURRENT").exists():
-            StateReader(self._path).close()  # which refuses a newer format before anything is written
-        return Rdict(str(self._path), _options())
+        return open_live(self._path, FORMAT)
 
 
 def _parts(key: int, value: bytes) -> Iterator[tuple[bytes, bytes]]:
@@ -188,16 +176,3 @@ def _parts(key: int, value: bytes) -> Iterator[tuple[bytes, bytes]]:
 
 def _post_keys(slots: Ids) -> list[bytes]:
     return [(_POST + slot).to_bytes(8) for slot in slots.tolist()]
-
-
-def _options() -> Options:
-    options = Options(raw_mode=True)
-    options.set_max_open_files(-1)  # so that a reader outlives the removal of its folder
-    options.set_max_file_opening_threads(1)
-    options.set_compression_type(DBCompressionType.lz4())
-    options.set_enable_blob_files(True)  # large segments are written once, and left out of compaction
-    options.set_min_blob_size(65_536)
-    options.set_keep_log_file_num(2)
-    options.set_max_log_file_size(1 << 20)
-    options.set_max_manifest_file_size(1 << 22)  # each checkpoint copies it
-    return options
