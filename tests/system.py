@@ -43,9 +43,14 @@ class System:
             "env": os.environ | {f"STORYLINE_{key}": value for key, value in settings.items()},
         }
 
-    def command(self, *arguments, code=0, stdin=""):
+    def command(self, *arguments, code=0, stdin="", timeout=None):
         done = subprocess.run(
-            [self._program, *arguments], input=stdin, capture_output=True, text=True, **self._how
+            [self._program, *arguments],
+            input=stdin,
+            capture_output=True,
+            text=True,
+            timeout=timeout,
+            **self._how,
         )
         assert done.returncode == code, done.stderr
         assert "Traceback" not in done.stderr, done.stderr

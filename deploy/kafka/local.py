@@ -65,7 +65,10 @@ def classpath() -> str:
 
 @contextmanager
 def broker(folder: Path, port: int, tls: Secured | None = None) -> Iterator[subprocess.Popen[bytes]]:
-    """A running broker that keeps its topics, and its own log, in `folder`."""
+    """A running broker that keeps its topics, and its own log, in `folder`.
+
+    With `tls` it enforces ACLs, on any SCRAM user that is added later. Every other client may do anything.
+    """
     socket.create_server(("127.0.0.1", port)).close()  # raises if something else listens there
     folder.mkdir(parents=True, exist_ok=True)
     controller = f"127.0.0.1:{free_port()}"
@@ -119,6 +122,8 @@ def _secure_properties(folder: Path, tls: Secured, listeners: str) -> dict[str, 
         "ssl.truststore.type": "PEM",
         "ssl.truststore.location": tls.certificate.as_posix(),
         "listener.name.ssl.ssl.client.auth": "required",
+        "authorizer.class.name": "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
+        "super.users": f"User:ANONYMOUS;User:{tls.username};User:CN=storyline",
         "sasl.enabled.mechanisms": ",".join(logins),
     } | {f"listener.name.sasl_ssl.{name.lower()}.sasl.jaas.config": login for name, login in logins.items()}
 

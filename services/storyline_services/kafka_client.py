@@ -24,7 +24,7 @@ class TopicClient:
         self._waiting: dict[bytes | None, Future[Reply]] = {}
         self._closed, self._sending = threading.Event(), threading.Lock()
         with ExitStack() as opened:
-            self.cluster = opened.enter_context(open_cluster(settings))
+            self.cluster = opened.enter_context(open_cluster(settings, ["client"]))
             self._producer = self.cluster.producer()
             consumer = self.cluster.consumer("client", auto_offset_reset="earliest")
             self._consumer = opened.enter_context(closing(consumer))

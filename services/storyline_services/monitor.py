@@ -10,6 +10,7 @@ import psutil
 
 from storyline import metrics
 from storyline.errors import StorylineError
+from storyline.kafka.access import AccessDenied
 from storyline.kafka.cluster import Cluster
 from storyline.store.folder import Folder
 
@@ -24,7 +25,7 @@ class Monitor:
     def __init__(self, cluster: Cluster, folder: Folder | None, pids: Callable[[], Mapping[str, list[int]]]):
         self._cluster, self._folder, self._pids, self._admin = cluster, folder, pids, cluster.admin()
         self.trouble: str | None = None
-        self.replaced: str | None = None  # a topic whose offsets have lost their meaning
+        self.fatal: str | None = None  # why the node must stop
 
     def run(self, stop: threading.Event) -> None:
         while not stop.is_set():
@@ -34,8 +35,12 @@ class Monitor:
                 metrics.DISK_FREE.set(disk.free)
                 metrics.DISK_SIZE.set(disk.total)
             try:
+                self._check_cluster()
                 self._measure_lag()
                 trouble = None
+            except AccessDenied as error:
+                self.fatal = self.trouble = str(error)
+                return
             except StorylineError as error:
                 trouble = str(error)
             if trouble and not self.trouble and not stop.is_set():
@@ -51,10 +56,14 @@ class Monitor:
             with suppress(psutil.NoSuchProcess):
                 metrics.MEMORY.labels(role).set(sum(psutil.Process(pid).memory_info().rss for pid in pids))
 
+    def _check_cluster(self) -> None:
+        self._cluster.check_access(self._admin)
+        if topic := self._cluster.replaced_topic(self._admin):
+            self.fatal = f"The topic {topic} was deleted and made again. Start this node anew."
+
     def _measure_lag(self) -> None:
         cluster = self._cluster
         tweets, log = cluster.last_offsets(self._admin)
-        self.replaced = self.replaced or cluster.replaced_topic(self._admin)
         if self._folder:
             progress = self._folder.progress()
             counted = [progress.sources.get(cluster.source(each), -1) for each in range(len(tweets))]

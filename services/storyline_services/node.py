@@ -63,8 +63,8 @@ class Node:
 
     def check(self) -> None:
         """Starts dead roles again, or raises."""
-        if topic := self._monitor.replaced:
-            raise StorylineError(f"The topic {topic} was deleted and made again. Start this node anew.")
+        if reason := self._monitor.fatal:
+            raise StorylineError(reason)
         if self._supervisor.check():
             self._announce()
 
@@ -133,7 +133,7 @@ def running_node(settings: Settings, *, until_idle: bool) -> Iterator[Node]:
             listener = stack.enter_context(listen(settings.host, settings.port))
         if listener and "serve" in roles and not settings.token and not _address_of(listener).is_loopback:
             raise StorylineError(f"Others could reach {settings.host}. Set STORYLINE_TOKEN to listen there.")
-        node = Node(settings, stack.enter_context(open_cluster(settings)), roles)
+        node = Node(settings, stack.enter_context(open_cluster(settings, roles)), roles)
         stack.callback(node.stop)
         node.start(listener, scratch)
         yield node

@@ -63,7 +63,7 @@ def deliver(settings: Settings, inputs: "Inputs") -> None:
             )
 
     if settings.brokers:
-        with open_cluster(settings) as cluster:
+        with open_cluster(settings, ["publish"]) as cluster:
             if cluster.embedded:
                 raise StorylineError(
                     "That is an embedded broker, which drops bulk input. Give --data in place of --brokers."

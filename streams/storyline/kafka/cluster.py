@@ -3,19 +3,29 @@
 import logging
 import time
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import chain, repeat
 from typing import Any, TypeVar
 
 from confluent_kafka import Consumer, KafkaError, KafkaException, Producer, TopicCollection, TopicPartition
 from confluent_kafka.admin import AdminClient, OffsetSpec  # type: ignore[attr-defined]
 from msgspec import Struct
+from msgspec.structs import replace
 from xxhash import xxh3_64_hexdigest
 
 from storyline.errors import StorylineError
-from storyline.kafka.security import Security, explained, security_of
+from storyline.kafka.access import (
+    AccessDenied,
+    check_permissions,
+    is_denial,
+    name_missing_topic,
+    required_permissions,
+)
+from storyline.kafka.security import Security, explained, parse_connection
+from storyline.kafka.topic_ids import ensure_topic_id, read_topic_id
 from storyline.kafka.topics import MAX_KAFKA_BYTES, Topics, create_missing
-from storyline.settings import Settings
+from storyline.settings import ROLES, Settings
 from storyline.store.folder import EMBEDDED
 
 T = TypeVar("T")
@@ -34,7 +44,10 @@ _log.propagate = False  # it warns of much that it then retries
 
 
 class Cluster(Struct, frozen=True):
-    """Offsets mean nothing in another topic of the same name, so the two whose offsets we keep have ids."""
+    """Offsets mean nothing in another topic of the same name, so the two whose offsets we keep have ids.
+
+    For a command whose login may not see those topics, the ids are empty.
+    """
 
     brokers: str
     prefix: str
@@ -42,6 +55,7 @@ class Cluster(Struct, frozen=True):
     log_id: str
     partitions: int  # of `tweets`
     security: Security
+    users: tuple[str, ...] = ROLES  # the roles, or the kind of command, that it was opened for
 
     @property
     def embedded(self) -> bool:
@@ -107,32 +121,61 @@ class Cluster(Struct, frozen=True):
         )
 
     def is_served(self) -> bool:
-        """Whether any node is taking requests."""
+        """Whether any node is taking requests. True if the login may not ask."""
         if self.embedded:
             return True
         admin, group = self.admin(), self.group("serve")
-        return bool(
-            self._retried(
-                admin,
-                lambda: (
-                    admin.describe_consumer_groups([group], request_timeout=TIMEOUT_S)[group].result().members
-                ),
-            )
-        )
+
+        def ask() -> bool:
+            try:
+                found = admin.describe_consumer_groups([group], request_timeout=TIMEOUT_S)[group].result()
+            except KafkaException as error:
+                if is_denial(error):
+                    return True
+                raise
+            return bool(found.members)
+
+        return self._retried(admin, ask)
+
+    def check_access(self, admin: AdminClient) -> None:
+        """Raises `AccessDenied` if the login lacks an ACL that one of `users` needs."""
+        if not self.embedded:
+            needed = required_permissions(self.users, self.topics, self.group)
+            waits = _growing_waits()
+            self._retried(admin, lambda: check_permissions(admin, needed, timeout_s=next(waits)))
 
     def replaced_topic(self, admin: AdminClient) -> str | None:
-        """One that has been deleted and made again since this cluster was opened."""
-        ids = (
-            {}
-            if self.embedded
-            else {self.topics.tweets: self.tweets_id, self.topics.observations: self.log_id}
-        )
-        for topic, known in ids.items():
+        """Returns a topic that has been deleted and made again since this cluster was opened."""
+        ids = {self.topics.tweets: self.tweets_id, self.topics.observations: self.log_id}
+        for topic, known in () if self.embedded else ids.items():
             with suppress(KafkaException):  # it is missing, or Kafka is
-                found = admin.describe_topics(TopicCollection([topic]), request_timeout=TIMEOUT_S)[topic]
-                if str(found.result().topic_id) != known:
+                if read_topic_id(admin, topic, self.group("topics"), timeout_s=TIMEOUT_S) != known:
                     return topic
         return None
+
+    def _identify(self, admin: AdminClient, topic: str) -> tuple[str, int]:
+        """Returns a topic's id and its number of partitions; "" and 0 for what the login may not see."""
+        is_node, group = bool(set(self.users) & set(ROLES)), self.group("topics")
+        waits = _growing_waits()
+
+        def ask() -> tuple[str, int]:
+            partitions = 0
+            try:
+                found = admin.describe_topics(TopicCollection([topic]), request_timeout=TIMEOUT_S)[topic]
+                partitions = len(found.result().partitions)
+                find_id = ensure_topic_id if is_node else read_topic_id
+                return find_id(admin, topic, group, timeout_s=next(waits)) or "", partitions
+            except KafkaException as error:
+                if not is_denial(error):
+                    raise name_missing_topic(error, topic) from None
+                if is_node and partitions:
+                    raise AccessDenied(
+                        "This Kafka gives topics no ids, so its ACLs must allow this login: "
+                        f"Read on the topic {topic}, Read on the group {group}."
+                    ) from None
+                return "", partitions
+
+        return self._retried(admin, ask)
 
     def _retried(self, admin: AdminClient, ask: Callable[[], T]) -> T:
         """A new partition or group has no leader for a moment."""
@@ -160,19 +203,22 @@ class Cluster(Struct, frozen=True):
 
 
 @contextmanager
-def open_cluster(settings: Settings) -> Iterator[Cluster]:
-    """Connects and creates what topics are missing. Without brokers, runs librdkafka's own meanwhile."""
+def open_cluster(settings: Settings, users: Sequence[str] = ROLES) -> Iterator[Cluster]:
+    """Connects, creates missing topics, and checks the ACLs that `users` need: roles, `publish` or `client`.
+
+    Without brokers, runs librdkafka's own meanwhile.
+    """
     if settings.brokers:
-        yield _connect(settings, settings.brokers, security_of(settings))
+        yield _connect(settings, *parse_connection(settings), users)
         return
     host = Producer({"test.mock.num.brokers": 1, "log_level": 0})
     (broker,) = host.list_topics(timeout=TIMEOUT_S).brokers.values()
     for topic in Topics.prefixed(settings.topic_prefix):
         host.list_topics(topic, timeout=TIMEOUT_S)  # which creates it
-    yield _connect(settings, f"{broker.host}:{broker.port}", Security())
+    yield _connect(settings, f"{broker.host}:{broker.port}", Security(), users)
 
 
-def _connect(settings: Settings, brokers: str, security: Security) -> Cluster:
+def _connect(settings: Settings, brokers: str, security: Security, users: Sequence[str]) -> Cluster:
     prefix, topics, admin = settings.topic_prefix, Topics.prefixed(settings.topic_prefix), None
     causes: list[KafkaError] = []
     try:
@@ -182,18 +228,22 @@ def _connect(settings: Settings, brokers: str, security: Security) -> Cluster:
             identity = f"{EMBEDDED}{uuid.uuid4().hex}"
             return Cluster(brokers, prefix, identity, identity, _EMBEDDED_PARTITIONS, security)
         create_missing(admin, metadata, topics, settings.partitions)
-        tweets, log = (_describe(admin, topic) for topic in (topics.tweets, topics.observations))
     except KafkaException as error:
         if admin is not None:
             admin.poll(0)
         telling = [each for each in causes if each.code() != KafkaError._ALL_BROKERS_DOWN]
         cause = max(telling, key=_is_refusal, default=error.args[0])
         raise _unusable(brokers, explained(_reason(cause))) from None
-    if len(log.partitions) > 1:
+    cluster = Cluster(brokers, prefix, "", "", 0, security, tuple(users))
+    tweets_id, partitions = cluster._identify(admin, topics.tweets)
+    log_id, log_partitions = cluster._identify(admin, topics.observations)
+    if log_partitions > 1:
         raise StorylineError(
-            f"The topic {topics.observations} must have one partition, and has {len(log.partitions)}."
+            f"The topic {topics.observations} must have one partition, and has {log_partitions}."
         )
-    return Cluster(brokers, prefix, str(tweets.topic_id), str(log.topic_id), len(tweets.partitions), security)
+    cluster = replace(cluster, tweets_id=tweets_id, log_id=log_id, partitions=partitions)
+    cluster.check_access(admin)
+    return cluster
 
 
 def _first_answer(admin: AdminClient, causes: list[KafkaError]) -> Any:
@@ -208,17 +258,13 @@ def _first_answer(admin: AdminClient, causes: list[KafkaError]) -> Any:
     return admin.list_topics(timeout=TIMEOUT_S - sum(_FIRST_WAITS_S))
 
 
+def _growing_waits() -> Iterator[float]:
+    """Timeouts for attempts to ask of a group. On a new cluster, the first may never be answered."""
+    return chain(_FIRST_WAITS_S, repeat(TIMEOUT_S))
+
+
 def _is_refusal(cause: KafkaError) -> bool:
     return cause.code() in (KafkaError._AUTHENTICATION, KafkaError._SSL) or "SSL alert" in cause.str()
-
-
-def _describe(admin: AdminClient, topic: str) -> Any:
-    """A new topic takes a moment to be known everywhere."""
-    for _ in range(50):
-        if (known := admin.list_topics(timeout=TIMEOUT_S).topics.get(topic)) and not known.error:
-            break
-        admin.poll(0.1)
-    return admin.describe_topics(TopicCollection([topic]))[topic].result()
 
 
 def _reason(cause: KafkaError) -> str:

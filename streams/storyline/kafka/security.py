@@ -1,5 +1,6 @@
-"""TLS and SASL, from one set of settings, for confluent-kafka and for Faust."""
+"""Brokers, TLS and SASL, from one set of settings, for confluent-kafka and for Faust."""
 
+import re
 import ssl
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,6 +13,11 @@ from storyline.settings import Settings
 if TYPE_CHECKING:
     from faust.types.auth import CredentialsT
 
+_USUAL_PORT = 9092
+_ADDRESS = re.compile(
+    r"(?:(?P<protocol>(?:SASL_)?(?:PLAINTEXT|SSL))://)?(?P<host>[\w.-]+|\[[\da-f:.]+\])(?::(?P<port>\d{1,5}))?/?",
+    re.ASCII | re.IGNORECASE,
+)
 _EXPLANATIONS = {  # by a phrase of librdkafka's, whose messages name its own settings and OpenSSL's codes
     "Authentication failed": "it refused the login. Check sasl_username, sasl_password and sasl_mechanism",
     "certificate verify failed": "its certificate is not trusted, or is for another host. Check tls_ca",
@@ -54,6 +60,8 @@ class Security(Struct, frozen=True):
         context = None
         if self.protocol.endswith("SSL"):
             context = ssl.create_default_context(cafile=self.ca)
+            # From Python 3.13 on, this would refuse authorities that librdkafka and Java accept.
+            context.verify_flags &= ~ssl.VERIFY_X509_STRICT
             if self.cert:
                 context.load_cert_chain(self.cert, self.key)
         if self.username:
@@ -63,13 +71,27 @@ class Security(Struct, frozen=True):
         return auth.SSLCredentials(context) if context else None
 
 
-def security_of(settings: Settings) -> Security:
-    """A password travels over TLS unless `security_protocol` says otherwise."""
+def parse_connection(settings: Settings) -> tuple[str, Security]:
+    """Returns the brokers as `HOST:PORT,HOST:PORT`, which every client reads alike, and how to reach them."""
+    addresses, protocols = [], {settings.security_protocol or ""}
+    for text in (settings.brokers or "").replace(",", " ").split() or [""]:
+        found = _ADDRESS.fullmatch(text)
+        if not found or not 0 < (port := int(found["port"] or _USUAL_PORT)) < 65_536:
+            raise StorylineError("Write the brokers like kafka-1:9092,kafka-2:9092 or SASL_SSL://kafka:9093.")
+        addresses.append(f"{found['host']}:{port}")
+        protocols.add((found["protocol"] or "").upper())
+    if len(named := sorted(protocols - {""})) > 1:
+        raise StorylineError(
+            f"brokers and security_protocol must name one protocol, not {' and '.join(named)}."
+        )
+    return ",".join(addresses), _load_security(settings, named[0] if named else None)
+
+
+def _load_security(settings: Settings, protocol: str | None) -> Security:
+    """A password travels over TLS unless `protocol` says otherwise."""
     files = (settings.tls_ca, settings.tls_cert, settings.tls_key)
     username, password = settings.sasl_username, settings.sasl_password
-    protocol = settings.security_protocol or (
-        "SASL_SSL" if username else "SSL" if any(files) else "PLAINTEXT"
-    )
+    protocol = protocol or ("SASL_SSL" if username else "SSL" if any(files) else "PLAINTEXT")
     if not bool(username) == bool(password) == protocol.startswith("SASL"):
         raise StorylineError(
             "SASL needs sasl_username and sasl_password, and a security_protocol that starts with SASL."

@@ -1,0 +1,96 @@
+"""The Kafka ACLs that each role and command needs, and a check that the login has them.
+
+Kafka's clients retry a refused group or fetch for ever, so a role that lacked one would seem merely idle.
+"""
+
+from collections.abc import Callable, Iterable
+from concurrent.futures import Future
+from typing import Any, NamedTuple
+
+from confluent_kafka import KafkaError, KafkaException, TopicCollection
+from confluent_kafka.admin import AdminClient
+
+from storyline.errors import StorylineError
+from storyline.kafka.topics import Topics
+
+_DENIALS = (KafkaError.TOPIC_AUTHORIZATION_FAILED, KafkaError.GROUP_AUTHORIZATION_FAILED)
+
+
+class AccessDenied(StorylineError):
+    """Kafka's ACLs deny the login something that it needs."""
+
+
+class Permission(NamedTuple):
+    operation: str
+    kind: str  # topic or group
+    name: str
+
+
+def required_permissions(
+    users: Iterable[str], topics: Topics, group: Callable[[str], str]
+) -> list[Permission]:
+    """Returns what these users of Kafka can't work without. A user is a role, `publish` or `client`."""
+
+    def topic(operation: str, name: str) -> Permission:
+        return Permission(operation, "topic", name)
+
+    node = [topic("Describe", topics.tweets), topic("Describe", topics.observations)]
+    needs = {
+        "publish": [topic("Write", topics.tweets)],
+        "client": [topic("Write", topics.requests), topic("Read", topics.replies)],
+        "extract": [
+            topic("Read", topics.tweets),
+            topic("Write", topics.observations),
+            topic("Write", topics.rejected),
+            Permission("Read", "group", group("extract")),
+        ],
+        "count": [*node, topic("Read", topics.observations)],
+        "build": node,
+        "fetch": [*node, topic("Write", topics.tweets)],
+        "serve": [
+            *node,
+            topic("Read", topics.requests),
+            topic("Write", topics.replies),
+            Permission("Read", "group", group("serve")),
+        ],
+    }
+    return list(dict.fromkeys(permission for user in users for permission in needs[user]))
+
+
+def check_permissions(admin: AdminClient, needed: list[Permission], *, timeout_s: float) -> None:
+    """Raises `AccessDenied`, naming each one that the login lacks, or `KafkaException` if Kafka can't say."""
+    topics = sorted({each.name for each in needed if each.kind == "topic"})
+    groups = sorted({each.name for each in needed if each.kind == "group"})
+    options: dict[str, Any] = {"include_authorized_operations": True, "request_timeout": timeout_s}
+    descriptions = {
+        "topic": admin.describe_topics(TopicCollection(topics), **options) if topics else {},
+        "group": admin.describe_consumer_groups(groups, **options) if groups else {},
+    }
+    missing = [each for each in needed if not _allows(descriptions[each.kind][each.name], each)]
+    if missing:
+        listed = ", ".join(f"{each.operation} on the {each.kind} {each.name}" for each in missing)
+        raise AccessDenied(f"Kafka's ACLs must allow this login: {listed}.")
+
+
+def is_denial(error: KafkaException) -> bool:
+    """Whether an ACL refused the call."""
+    return error.args[0].code() in _DENIALS
+
+
+def name_missing_topic(error: KafkaException, topic: str) -> KafkaException:
+    """Returns the error, reworded if it says that the topic is unknown."""
+    if error.args[0].code() != KafkaError.UNKNOWN_TOPIC_OR_PART:
+        return error
+    reason = f"the topic {topic} does not exist. Create it, or allow this login to"
+    return KafkaException(KafkaError(KafkaError.UNKNOWN_TOPIC_OR_PART, reason))
+
+
+def _allows(description: Future[Any], permission: Permission) -> bool:
+    try:
+        allowed = description.result().authorized_operations
+    except KafkaException as error:
+        if is_denial(error):
+            return False
+        raise name_missing_topic(error, permission.name) from None
+    # What can be described allows at least that, so an empty list is from a broker that doesn't report.
+    return not allowed or any(each.name in (permission.operation.upper(), "ALL") for each in allowed)
