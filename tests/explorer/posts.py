@@ -18,7 +18,8 @@ def post(id, day, text, *names, **fields):
 
 
 POSTS = [
-    post(TWEET_ID, "03-01", "Ada Lund asked Bo Chen to judge the tunnel bids", "Ada Lund", "Bo Chen"),
+    post(TWEET_ID, "03-01", "Ada Lund asked Bo Chen to judge the tunnel bids", "Ada Lund", "Bo Chen")
+    | {"platform": "twitter"},
     post("a2", "03-02", "Ada Lund defends Bo Chen over the tunnel bids", "Ada Lund", "Bo Chen"),
     post("b1", "03-04", "Globex paid Bo Chen during the tunnel bids", "Bo Chen", "Globex"),
     post("b2", "03-05", "Bo Chen is silent on Globex and the tunnel bids", "Bo Chen", "Globex"),

@@ -23,7 +23,14 @@ POSTS = [
         for hop, (left, right) in enumerate(pairwise(CHAIN), 1)
         for n in range(1 if hop == 9 else 3)
     ),
-    post(TWEET, f"Zoë Plain \x01\x0b\uffff\u202e quoted {HOSTILE} 🙂", "Zoë Plain", HOSTILE, author="zoe"),
+    post(
+        TWEET,
+        f"Zoë Plain \x01\x0b\uffff\u202e quoted {HOSTILE} 🙂",
+        "Zoë Plain",
+        HOSTILE,
+        author="zoe",
+        platform="twitter",
+    ),
     post("javascript:alert(1)", "See javascript:alert(1) $5 or $6", "Zoë Plain", HOSTILE, author='"><b>'),
     post("h1", "Una Tagg went skating #icefair", "Una Tagg"),
     post("h2", "Duo Tagg sold chestnuts #icefair", "Duo Tagg"),

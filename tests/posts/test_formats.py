@@ -33,7 +33,7 @@ def test_own_post_needs_only_names():
     assert parse_one({"names": ["Ada Quill", " Bo Reed"]}) == Post(names=("Ada Quill", "Bo Reed"))
 
 
-@pytest.mark.parametrize("change", [{"likes": 3}, {"lat": "53.8"}, {"names": "Bo Reed"}])
+@pytest.mark.parametrize("change", [{"mood": 3}, {"lat": "53.8"}, {"names": "Bo Reed"}])
 def test_own_post_with_an_extra_key_or_a_value_as_text(change):
     own = {key: value for key, value in examples.OWN.items() if key != "profiles"}
     assert parse_one(own | change) == parse_one(own)
@@ -143,7 +143,6 @@ def test_bluesky_offsets_count_bytes():
         "en",
     )
     assert (post.mentions, post.hashtags, post.links) == (("bo.example.org",), ("fog",), FOG)
-    assert post.profiles == (Profile("bo.example.org", "did:plc:bo", seen_ms=TIME_MS),)
 
 
 def test_bluesky_repost_event_gives_way_to_the_original():
@@ -195,7 +194,7 @@ def test_mastodon():
         ({"follower": "@Ada", "followed": 8}, Follow("ada", "id:8")),
         (
             jetstream("app.bsky.graph.follow", {"subject": "did:plc:bo"}),
-            Follow("id:did:plc:ada", "id:did:plc:bo"),
+            Follow("id:did:plc:ada", "id:did:plc:bo", "at://did:plc:ada/app.bsky.graph.follow/k"),
         ),
     ],
 )

@@ -24,7 +24,7 @@ TOOT = "https://social.example/users/ann/statuses/111337272989523541"
     ],
 )
 def test_an_id_that_shows_its_platform_has_a_link(post_id, author, link):
-    assert permalink(post_id, author) == link
+    assert permalink(post_id, author, "twitter" if post_id == TWEET else None) == link
 
 
 @pytest.mark.parametrize(
@@ -39,8 +39,9 @@ def test_an_id_that_shows_its_platform_has_a_link(post_id, author, link):
     ],
 )
 def test_any_other_id_has_none(post_id):
-    assert permalink(post_id, "ann") is None
+    assert permalink(post_id, "ann", None) is None
 
 
 def test_a_number_from_another_platform_is_no_tweet():
-    assert permalink("111337272989523541", "ann@social.example") is None
+    assert permalink("111337272989523541", "ann@social.example", "mastodon") is None
+    assert permalink(TWEET, "ann", None) is None

@@ -1,4 +1,5 @@
 import pytest
+from msgspec.structs import replace
 
 from storyline.posts.identity import copy_rank, post_key
 from storyline.posts.records import Post
@@ -64,7 +65,7 @@ def test_retweet_marked_in_the_text(mark):
     expected = Post(
         "@Di fog", None, TIME_MS, "ada", mentions=("di",), reply_to=("di",), repost=True, reposted_by="cy"
     )
-    assert post == expected
+    assert post == replace(expected, repost_id="3", repost_ms=TIME_MS)
 
 
 @pytest.mark.parametrize("text", ["RT if you agree", "RT https://example.org", "Yes RT @Ada: fog"])

@@ -199,7 +199,7 @@ def test_mutated_files(tmp_path, way):
 @pytest.mark.parametrize(
     ("folder", "expected"),
     [
-        ("formats/bluesky", {Post: 34, Follow: 7, Deletion: 1, Notice: 120}),
+        ("formats/bluesky", {Post: 34, Follow: 7, Deletion: 4, Notice: 117}),
         ("formats/csv", {Post: 204}),
         ("formats/datasift", {Post: 1000}),
         ("formats/mastodon", {Post: 47}),
@@ -222,4 +222,5 @@ def test_gnip_and_v1_copies_of_the_same_tweets_agree(shared_data):
     gnip, v1 = (read(path) for path in find_files([shared_data / "formats/v1_and_gnip"]))
     # Gnip doesn't say which link of a quoted tweet is a further quote.
     for ours, theirs in zip(gnip, v1, strict=True):
+        ours, theirs = (replace(post, engagement=None, quoted_id=None) for post in (ours, theirs))
         assert ours == theirs or (not theirs.links and replace(ours, links=(), cards=()) == theirs)

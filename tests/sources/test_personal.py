@@ -13,7 +13,9 @@ def test_the_zip_and_its_folder(tmp_path, packed):
         saved(tmp_path, content, name)
     owner = Profile("ada", "7", "Ada Quill")
     sighting = Profile("ada", "7", "Ada Quill", seen_ms=TIME_MS)
-    post = Post("Fog again", "2", TIME_MS, "ada", lat=53.8, lon=-1.55, profiles=(sighting,))
+    post = Post(
+        "Fog again", "2", TIME_MS, "ada", lat=53.8, lon=-1.55, profiles=(sighting,), platform="twitter"
+    )
     assert read_all(tmp_path) == [owner, Follow("id:8", "ada"), *[Notice("empty_page")] * packed, post]
 
 

@@ -160,7 +160,10 @@ def test_retweets_marked_by_a_column_count_once(tmp_path, column, yes, no):
         f"id,author_id,text,{column}\n1,Ada,Fog,{yes}\n2,Bo,Fog,{yes}\n3,Bo,RT Cy: Sun,{yes}\n4,77,Fog,{no}\n"
     )
     first, second, named, own = read(saved(tmp_path, rows))
-    assert (first, second.reposted_by) == (Post("Fog", repost=True, reposted_by="ada"), "bo")
+    assert (first, second.reposted_by) == (
+        Post("Fog", repost=True, reposted_by="ada", repost_id="row:1"),
+        "bo",
+    )
     assert post_key(first) == post_key(second)
     assert (named, own) == (
         Post("Sun", author="cy", repost=True, reposted_by="bo"),

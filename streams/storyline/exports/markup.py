@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from storyline.exports import outline
-from storyline.posts.permalinks import permalink
 from storyline.stories import wording
 from storyline.stories.messages import EntityInfo
 
@@ -34,4 +33,4 @@ _templates = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_templates.globals.update(wording=wording, outline=outline, permalink=permalink, pieces_of=pieces_of)
+_templates.globals.update(wording=wording, outline=outline, pieces_of=pieces_of)

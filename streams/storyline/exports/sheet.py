@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterator
 
 from storyline.exports.outline import steps_of
-from storyline.posts.permalinks import permalink
 from storyline.stories.messages import Evidence, Quote, Reply
 from storyline.stories.wording import label, printable, stories_in, topic_of
 
@@ -63,7 +62,7 @@ def _post(quote: Quote) -> Row:
         "time_utc": f"{quote.time:%Y-%m-%d %H:%M:%S}" if quote.time else None,
         "author": quote.author,
         "text": quote.text,
-        "url": permalink(quote.id, quote.author),
+        "url": quote.url,
         "post": f"post:{quote.id}",  # as `avoid` takes it; Excel would round a bare id to 15 digits
     }
 

@@ -148,6 +148,7 @@ def empty_batch() -> Batch:
 
 def _as_stored(post: Post) -> Post:
     """Without what differs between sightings of one post. A reposter stays if no author is known."""
+    post = msgspec.structs.replace(post, engagement=None, repost_id=None, repost_ms=None)
     if post.repost and post.author:
         return msgspec.structs.replace(post, profiles=(), repost=False, reposted_by=None)
     return msgspec.structs.replace(post, profiles=()) if post.profiles else post

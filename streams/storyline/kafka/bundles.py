@@ -8,6 +8,8 @@ from collections.abc import Iterable, Iterator
 import msgspec
 from msgspec import Struct
 
+from storyline.posts.limits import holds_private_post
+
 WATCH_KEY = b"storyline-watch"  # of a message that holds a watch, and no records
 _MARK = b"storyline-bundle"
 _FULL_BYTES = 256_000
@@ -33,6 +35,8 @@ def bundled(origin: str, records: Iterable[tuple[int, bytes]]) -> Iterator[Bundl
     bundle, size = Bundle(origin, [], []), 0
     try:
         for line, record in records:
+            if holds_private_post(record):  # its text must not reach the topic
+                record = _as_parsed(record)
             if size and (size + len(record) > _FULL_BYTES or len(bundle.lines) == _FULL_RECORDS):
                 yield bundle
                 bundle, size = Bundle(origin, [], []), 0
@@ -45,6 +49,13 @@ def bundled(origin: str, records: Iterable[tuple[int, bytes]]) -> Iterator[Bundl
         raise
     if size:
         yield bundle
+
+
+def _as_parsed(record: bytes) -> bytes:
+    from storyline.posts.own import encode_record  # slow to import, and clients seldom need them
+    from storyline.posts.parse import parse_record
+
+    return b"[%b]" % b",".join(map(encode_record, parse_record(record)))
 
 
 def to_message(bundle: Bundle, job: str | None) -> tuple[bytes, bytes]:

@@ -7,11 +7,15 @@ from msgspec.structs import replace
 from storyline.posts.languages import language_code
 from storyline.posts.limits import MAX_CARD_CHARS, MAX_NAME_CHARS, MAX_TEXT_CHARS, Refused, too_large
 from storyline.posts.links import clean_link
-from storyline.posts.records import Page, Place, Post, Profile
+from storyline.posts.platforms import TWITTER
+from storyline.posts.records import Engagement, Page, Place, Post, Profile
 from storyline.posts.text import addressees, find_features, fold, split_retweet, tidy
 from storyline.posts.times import time_in_id
 
 _CITY_DEGREES = 1.2  # the widest box that still stands for one place
+_MAX_COUNT = 10**15
+
+Count = int | float | str | None
 
 
 def make_post(
@@ -30,11 +34,15 @@ def make_post(
     profiles: tuple[Profile, ...] = (),
     place: Place | None = None,
     cards: Sequence[Page] = (),
+    platform: str | None = None,
+    parent_id: str | None = None,
+    quoted_id: str | None = None,
+    engagement: Engagement | None = None,
 ) -> Post:
     """Hashtags, mentions and links left as None come from the text. `point` is (latitude, longitude)."""
     if len(text) > MAX_TEXT_CHARS:
         raise too_large("the text", MAX_TEXT_CHARS, "characters")
-    text = tidy(text)
+    text, id = tidy(text), (id.strip() or None) if id else None
     if hashtags is None or mentions is None or links is None:
         found = find_features(text)
         hashtags = found[0] if hashtags is None else hashtags
@@ -45,8 +53,8 @@ def make_post(
     lat, lon = _on_earth(*point)
     return Post(
         text,
-        (id.strip() or None) if id else None,
-        time_in_id(id) if time_ms is None else time_ms,
+        id,
+        time_in_id(id) if time_ms is None and platform == TWITTER else time_ms,
         (fold(author) or None) if author else None,
         language_code(lang),
         names,
@@ -62,7 +70,38 @@ def make_post(
         profiles,
         place,
         _cards_of(shared, cards) if cards else (),
+        platform,
+        (parent_id.strip() or None) if parent_id else None,
+        (quoted_id.strip() or None) if quoted_id else None,
+        engagement,
     )
+
+
+def exact_id(value: str | int | float | None) -> str | None:
+    """The id as text; None if it went through a float, and so may stand for several posts."""
+    if isinstance(value, float):
+        return str(int(value)) if value.is_integer() and abs(value) < 1e15 else None
+    return None if value is None else str(value).strip() or None
+
+
+def make_engagement(
+    likes: Count = None,
+    reposts: Count = None,
+    replies: Count = None,
+    quotes: Count = None,
+    views: Count = None,
+) -> Engagement | None:
+    """A post's counts, without those that are no whole number from zero up; None if that leaves none."""
+    counts = [
+        count if count is None or (type(count) is int and 0 <= count < _MAX_COUNT) else _read_count(count)
+        for count in (likes, reposts, replies, quotes, views)
+    ]
+    return None if counts.count(None) == len(counts) else Engagement(*counts)
+
+
+def _read_count(count: Count) -> int | None:
+    digits = str(count).removesuffix(".0")
+    return int(digits) if len(digits) <= 15 and digits.isdecimal() else None
 
 
 def _on_earth(lat: float | None, lon: float | None) -> tuple[float | None, float | None]:
@@ -130,8 +169,27 @@ def make_profile(
     )
 
 
-def as_repost(original: Post, by: str | None, profiles: tuple[Profile, ...] = ()) -> Post:
-    return replace(original, repost=True, reposted_by=by, profiles=original.profiles + profiles)
+def as_repost(
+    original: Post,
+    by: str | None,
+    profiles: tuple[Profile, ...] = (),
+    *,
+    id: str | None = None,
+    time_ms: int | None = None,
+) -> Post:
+    """The original as passed on by an account. `id` and `time_ms` are the repost's own."""
+    id = exact_id(id)
+    if time_ms is None and original.platform == TWITTER:
+        time_ms = time_in_id(id)
+    return replace(
+        original,
+        time_ms=time_ms if original.time_ms is None else original.time_ms,
+        repost=True,
+        reposted_by=by,
+        profiles=original.profiles + profiles,
+        repost_id=id,
+        repost_ms=time_ms,
+    )
 
 
 def resolve_marked_retweet(post: Post, original_id: str | None = None) -> Post:
@@ -151,7 +209,7 @@ def resolve_marked_retweet(post: Post, original_id: str | None = None) -> Post:
         post,
         text=text,
         id=(original_id or "").strip() or None,
-        time_ms=time_in_id(original_id) or post.time_ms,
+        time_ms=(time_in_id(original_id) if post.platform == TWITTER else None) or post.time_ms,
         author=fold(author) or None,
         mentions=mentions,
         reply_to=addressees(text, mentions),
@@ -161,4 +219,8 @@ def resolve_marked_retweet(post: Post, original_id: str | None = None) -> Post:
         repost=True,
         reposted_by=post.author,
         edited_ms=0,
+        parent_id=None,
+        engagement=None,
+        repost_id=post.id,
+        repost_ms=post.time_ms,
     )

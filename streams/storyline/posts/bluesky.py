@@ -10,9 +10,18 @@ import re
 import msgspec
 from msgspec import Struct, field
 
-from storyline.posts.assemble import account, as_repost, make_card, make_post, make_profile
+from storyline.posts.assemble import (
+    Count,
+    account,
+    as_repost,
+    make_card,
+    make_engagement,
+    make_post,
+    make_profile,
+)
 from storyline.posts.limits import MAX_ITEMS, Refused, too_large
-from storyline.posts.records import Deletion, Follow, Notice, Post, Profile, Record
+from storyline.posts.platforms import BLUESKY
+from storyline.posts.records import AccountDeletion, Deletion, Follow, Notice, Post, Profile, Record
 from storyline.posts.times import parse_time
 
 POST, REPOST, FOLLOW = "app.bsky.feed.post", "app.bsky.feed.repost", "app.bsky.graph.follow"
@@ -40,7 +49,16 @@ class _External(Struct, gc=False):
     description: str | None = None
 
 
+class _Reference(Struct, gc=False):
+    """Points to a post, by itself or one level down."""
+
+    uri: str | None = None
+    record: _Reference | None = None
+    parent: _Reference | None = None
+
+
 class _Embed(Struct, gc=False):
+    record: _Reference | None = None
     external: _External | None = None
     media: _Embed | list[object] | None = None
 
@@ -52,6 +70,7 @@ class _Content(Struct, rename="camel", gc=False):
     facets: list[_Facet] | None = None
     tags: list[str] | None = None
     embed: _Embed | None = None
+    reply: _Reference | None = None
     subject: _Feature | str | None = None
 
 
@@ -69,14 +88,26 @@ class _Actor(Struct, rename="camel", gc=False):
     description: str | None = None
 
 
+class _Hosting(Struct, gc=False):
+    status: str | None = None
+
+
 class _Event(Struct, gc=False):
     did: str
     time_us: int
     commit: _Commit | None = None
     identity: _Actor | None = None
+    account: _Hosting | None = None
 
 
-class _Quoted(Struct, gc=False):
+class _Counted(Struct, rename="camel", kw_only=True, gc=False):
+    like_count: Count = None
+    repost_count: Count = None
+    reply_count: Count = None
+    quote_count: Count = None
+
+
+class _Quoted(_Counted, gc=False):
     """An embed's view, which holds the quoted post one or two `record`s down."""
 
     record: _Quoted | None = None
@@ -85,7 +116,7 @@ class _Quoted(Struct, gc=False):
     value: _Content | None = None
 
 
-class _View(Struct, rename="camel", gc=False):
+class _View(_Counted, gc=False):
     uri: str
     author: _Actor
     record: _Content
@@ -93,7 +124,9 @@ class _View(Struct, rename="camel", gc=False):
     indexed_at: str | None = None
 
 
-class _Reason(Struct, gc=False):
+class _Reason(Struct, rename="camel", gc=False):
+    uri: str | None = None
+    indexed_at: str | None = None
     by: _Actor | None = None
 
 
@@ -113,24 +146,28 @@ _ADDRESS = re.compile(r"at://([^/\s]+)/\S+")
 def read_event(raw: bytes) -> list[Record]:
     event = _decode_event(raw)
     commit, seen_ms = event.commit, parse_time(event.time_us // 1000)
+    if event.account and event.account.status == "deleted" and (deleted := account(None, event.did)):
+        return [AccountDeletion(deleted)]
     if commit is None:
         return [*(_profiles(event.identity, seen_ms) if event.identity else ())] or [Notice("account")]
     uri = f"at://{event.did}/{commit.collection}/{commit.rkey}".strip()
-    if commit.collection == POST and commit.operation == "delete":
-        return [Deletion(uri)]
-    if commit.collection not in (POST, REPOST, FOLLOW) or commit.operation == "delete":
+    if commit.collection not in (POST, REPOST, FOLLOW):
         return [Notice("activity")]
+    if commit.operation == "delete":
+        return [Deletion(uri)]
     content, actor = _decode_content(commit.record), account(None, event.did)
     if commit.collection == POST:
         edited_ms = seen_ms if commit.operation == "update" else None
         return [_to_post(uri, _Actor(event.did), content, seen_ms, edited_ms or 0)]
     match content.subject:
         case str(did) if actor and (followed := account(None, did)):
-            return [Follow(actor, followed)]
+            return [Follow(actor, followed, uri)]
         case _Feature(uri=str(original)) if address := _ADDRESS.fullmatch(original):
             # The event has no text. If the original comes too, it is the longer copy and is kept.
-            author = account(None, address[1])
-            return [as_repost(make_post("", id=original, time_ms=seen_ms, author=author), actor)]
+            post = make_post(
+                "", id=original, time_ms=seen_ms, author=account(None, address[1]), platform=BLUESKY
+            )
+            return [as_repost(post, actor, id=uri, time_ms=_time(content.created_at) or seen_ms)]
     raise Refused("bad_field", 'the repost or follow has no "subject"')
 
 
@@ -142,22 +179,31 @@ def read_feed_item(raw: bytes) -> list[Record]:
     item = _decode_feed_item(raw)
     post, *quoted = _view_posts(item.post)
     if item.reason and (reposter := item.reason.by):
-        post = as_repost(post, _account(reposter), _profiles(reposter, post.time_ms))
+        time_ms = _time(item.reason.indexed_at)
+        profiles = _profiles(reposter, time_ms or post.time_ms)
+        post = as_repost(post, _account(reposter), profiles, id=item.reason.uri, time_ms=time_ms)
     return [post, *quoted]
 
 
 def _view_posts(view: _View) -> list[Post]:
     seen_ms = _time(view.indexed_at)
-    posts = [_to_post(view.uri, view.author, view.record, seen_ms)]
+    posts = [_to_post(view.uri, view.author, view.record, seen_ms, counts=view)]
     quoted = view.embed
     while quoted is not None:
         if quoted.author and quoted.value:
-            posts.append(_to_post(quoted.uri, quoted.author, quoted.value, seen_ms))
+            posts.append(_to_post(quoted.uri, quoted.author, quoted.value, seen_ms, counts=quoted))
         quoted = quoted.record
     return posts
 
 
-def _to_post(uri: str, author: _Actor, content: _Content, seen_ms: int | None, edited_ms: int = 0) -> Post:
+def _to_post(
+    uri: str,
+    author: _Actor,
+    content: _Content,
+    seen_ms: int | None,
+    edited_ms: int = 0,
+    counts: _Counted | None = None,
+) -> Post:
     features = [(feature, facet.index) for facet in content.facets or () for feature in facet.features]
     if len(features) > 3 * MAX_ITEMS:
         raise too_large("the list of facets", 3 * MAX_ITEMS, "items")
@@ -165,6 +211,7 @@ def _to_post(uri: str, author: _Actor, content: _Content, seen_ms: int | None, e
     mentioned = [_Actor(feature.did, _handle(encoded, span)) for feature, span in features if feature.did]
     links = [feature.uri for feature, _ in features if feature.uri]
     embed = content.embed
+    quoted = embed and embed.record and (embed.record.record or embed.record).uri
     if embed and isinstance(embed.media, _Embed):
         embed = embed.media
     card = embed.external if embed else None
@@ -180,8 +227,16 @@ def _to_post(uri: str, author: _Actor, content: _Content, seen_ms: int | None, e
         mentions=[_account(actor) or "" for actor in mentioned],
         links=links or None,
         edited_ms=edited_ms,
-        profiles=tuple(profile for actor in (author, *mentioned) for profile in _profiles(actor, seen_ms)),
+        profiles=_profiles(author, seen_ms),  # not of those mentioned: a facet may pair any text with any DID
         cards=[make_card(card.uri, card.title, card.description)] if card else (),
+        platform=BLUESKY,
+        parent_id=content.reply.parent.uri if content.reply and content.reply.parent else None,
+        quoted_id=quoted if quoted and f"/{POST}/" in quoted else None,  # feeds and lists are embedded alike
+        engagement=make_engagement(
+            counts.like_count, counts.repost_count, counts.reply_count, counts.quote_count
+        )
+        if counts
+        else None,
     )
 
 

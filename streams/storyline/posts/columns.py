@@ -35,6 +35,12 @@ _POST_NAMES = {
     "original_author": "retweeteduser retweetscreenname retweetedusername retweetedstatususerscreenname",
     "original_author_id": "retweeteduserid retweetuserid",
     "quoted_id": "quotedid quotedstatusid quotedtweetid quotedtweettweetid quoteurl",
+    "parent_id": "parentid inreplytostatusidstr inreplytostatusid inreplytotweetid replytostatusid totweetid",
+    "likes": "likecount likescount favoritecount likes nlikes favorites",
+    "reposts": "retweetcount retweetscount repostcount retweets reposts nretweets",
+    "replies": "replycount repliescount replies nreplies",
+    "quotes": "quotecount quotes",
+    "views": "viewcount impressioncount views impressions",
 }
 _PROFILE_NAMES = {
     "handle": "screenname handle username userscreenname",

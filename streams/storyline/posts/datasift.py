@@ -7,8 +7,8 @@ from itertools import zip_longest
 import msgspec
 from msgspec import Struct
 
+from storyline.posts.assemble import Count, exact_id
 from storyline.posts.limits import Refused
-from storyline.posts.own import exact_id
 from storyline.posts.records import Deletion, Record
 from storyline.posts.twitter_v1 import Area, Card, Entities, Tweet, Url, User, to_posts
 
@@ -27,6 +27,8 @@ class _Status(Struct, gc=False):
     links: tuple[str | None, ...] = ()
     geo: Coordinates | None = None
     place: Area | None = None
+    in_reply_to_status_id: str | int | None = None
+    count: Count = None  # of the original's retweets
     retweet: _Status | None = None  # the original's content, with the retweeter and the retweet's time
     retweeted: _Status | None = None  # the original's id, author and time
 
@@ -73,5 +75,7 @@ def _to_tweet(origin: _Status, content: _Status, titles: dict[str | None, str | 
         place=origin.place,
         text=content.text,
         lang=content.lang,
+        in_reply_to_status_id=origin.in_reply_to_status_id,
+        retweet_count=content.count,
         entities=Entities(urls=[Url(link, unwound=Card(title=titles.get(link))) for link in content.links]),
     )

@@ -42,4 +42,4 @@ def _reader(keys: tuple[str, ...], chosen: tuple[tuple[str, str], ...]) -> RowRe
     found = find_columns(keys, dict(chosen))
     if found is None:
         raise Refused("unknown_format", describe_unusable("keys", keys, dict(chosen)))
-    return row_reader(*found)
+    return row_reader(*found, keys)

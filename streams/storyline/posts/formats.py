@@ -6,6 +6,7 @@ import msgspec
 from msgspec import Raw
 
 from storyline.posts import archive, bluesky, datasift, flat, gnip, mastodon, own, snscrape
+from storyline.posts import twitter_compliance as compliance
 from storyline.posts import twitter_v1 as v1
 from storyline.posts import twitter_v2 as v2
 from storyline.posts.columns import FIELDS, plain_name
@@ -14,7 +15,7 @@ from storyline.posts.records import ACTIONS, Notice, Record
 Reader = Callable[[bytes], list[Record]]
 Fields = Mapping[str, Raw]
 
-_NOTICES = ("limit", "scrub_geo", "warning", "disconnect", "status_withheld", "user_withheld", "friends")
+_NOTICES = ("limit", "warning", "disconnect", "friends")
 _ENVELOPES = (
     *("statuses", "tweets", "posts", "feed", "results", "data", "items", "records"),
     *("users", "accounts", "payload", "_source", "source"),
@@ -84,9 +85,11 @@ def _textless_reader(fields: Fields) -> Reader | None:
     if "acct" in keys:
         return mastodon.read_account
     if "action" in keys and "id" in keys:
-        return v2.read_compliance
-    if "delete" in keys:
-        return v1.read_deletion if _is_object(fields, "delete") else own.read_other
+        return compliance.read_batch_result
+    if len(keys) <= 2 and any(_is_object(fields, key) for key in keys & compliance.EVENTS):
+        return compliance.read_event
+    if "delete" in keys or "delete_account" in keys:
+        return own.read_other
     if (
         keys <= {"account", "tweet", "follower", "following"}
         and keys
@@ -99,7 +102,7 @@ def _textless_reader(fields: Fields) -> Reader | None:
         return own.read_correction
     if len(keys) == 1 and (kind := next(iter(keys))) in _NOTICES:
         return lambda _: [Notice(kind)]
-    return own.read_other if keys == {"follower", "followed"} else None
+    return own.read_other if keys - {"id"} == {"follower", "followed"} else None
 
 
 def _is_object(fields: Fields, key: str) -> bool:

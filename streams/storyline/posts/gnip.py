@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, field
 
+from storyline.posts.assemble import Count
+from storyline.posts.links import linked_tweet
 from storyline.posts.records import Deletion, Notice, Record
 from storyline.posts.twitter_v1 import Area, Box, Card, Entities, Extended, Point, Tweet, User, to_posts
 
@@ -33,11 +35,18 @@ class _Enrichments(Struct, gc=False):
     urls: tuple[_Link, ...] = ()
 
 
-class _Activity(Struct, rename={"posted_time": "postedTime"}, gc=False):
+class _Parent(Struct, gc=False):
+    link: str = ""
+
+
+class _Activity(Struct, gc=False):
     id: str = ""
     verb: str = ""
     body: str | None = None
-    posted_time: str | None = None
+    posted_time: str | None = field(default=None, name="postedTime")
+    parent: _Parent | None = field(default=None, name="inReplyTo")
+    likes: Count = field(default=None, name="favoritesCount")
+    retweets: Count = field(default=None, name="retweetCount")
     actor: _Actor | None = None
     object: _Activity | None = None
     long_object: _Activity | None = None
@@ -95,4 +104,7 @@ def _to_tweet(activity: _Activity, cards: dict[str | None, Card]) -> Tweet:
         place=Area(activity.location.display_name, activity.location.geo) if activity.location else None,
         retweeted_status=_to_tweet(shared, cards) if shared else None,
         quoted_status=_to_tweet(quoted, cards) if quoted else None,
+        in_reply_to_status_id=linked_tweet(activity.parent.link) if activity.parent else None,
+        favorite_count=activity.likes,
+        retweet_count=activity.retweets,
     )

@@ -30,6 +30,10 @@ Code = Literal["malformed", "encoding", "unknown_format", "bad_field", "bad_time
 
 NOT_UTF8 = "the text is not UTF-8; save the file as UTF-8, or name its encoding, as in --encoding cp1252"
 
+# Mastodon's direct and followers-only posts, and the narrower audiences of servers with its API.
+PRIVATE_AUDIENCES = ("direct", "private", "limited", "list", "local", "self")
+
+_PRIVATE = re.compile(rb'visibility\\*"\s*:\s*\\*"(?:%b)\\*"' % "|".join(PRIVATE_AUDIENCES).encode())
 _pack = msgspec.msgpack.Encoder().encode
 _NOT_OPENING = bytes(set(range(256)) - set(b"[{"))
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'[]{}"'))
@@ -44,7 +48,13 @@ class Refused(Exception):
         self.code = code
 
     def rejection(self, record: bytes | str) -> Rejection:
-        return Rejection(self.code, _excerpt(str(self)), _excerpt(record))
+        private = isinstance(record, bytes) and holds_private_post(record)
+        return Rejection(self.code, _excerpt(str(self)), "" if private else _excerpt(record))
+
+
+def holds_private_post(raw: bytes) -> bool:
+    """Whether the JSON, even if broken, has a post in it whose text must not be kept."""
+    return b"visibility" in raw and _PRIVATE.search(raw) is not None
 
 
 def _excerpt(record: bytes | str) -> str:

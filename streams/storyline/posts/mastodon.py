@@ -10,15 +10,17 @@ import re
 import msgspec
 from msgspec import Struct
 
-from storyline.posts.assemble import as_repost, make_card, make_post, make_profile
-from storyline.posts.limits import MAX_HTML_TAGS, MAX_STORED_BYTES, too_large
-from storyline.posts.records import Post, Profile, Record
+from storyline.posts.assemble import Count, as_repost, make_card, make_engagement, make_post, make_profile
+from storyline.posts.limits import MAX_HTML_TAGS, MAX_STORED_BYTES, PRIVATE_AUDIENCES, too_large
+from storyline.posts.platforms import MASTODON
+from storyline.posts.records import Notice, Post, Profile, Record
 from storyline.posts.times import parse_time
 from storyline.posts.twitter_v1 import Card
 
 
 class _Account(Struct, gc=False):
     acct: str
+    id: str | int | None = None
     url: str = ""
     display_name: str = ""
     note: str | None = None
@@ -33,7 +35,15 @@ class _Media(Struct, gc=False):
 
 
 class _Status(Struct, gc=False):
+    id: str | int | None = None
     uri: str = ""
+    visibility: str | None = None
+    in_reply_to_id: str | int | None = None
+    in_reply_to_account_id: str | int | None = None
+    favourites_count: Count = None
+    reblogs_count: Count = None
+    replies_count: Count = None
+    quotes_count: Count = None
     url: str | None = None
     created_at: str | None = None
     edited_at: str | None = None
@@ -59,21 +69,39 @@ _CUSTOM_EMOJI = re.compile(r"\s?:\w{2,}:")
 def read_status(raw: bytes) -> list[Record]:
     status = _decode_status(raw)
     original, seen_ms = status.reblog or status, parse_time(status.created_at)
-    quoted = original.quote and (original.quote.quoted_status or original.quote)
-    post = _to_post(original, seen_ms, (quoted.url, quoted.uri) if quoted else ())
+    if status.visibility in PRIVATE_AUDIENCES or original.visibility in PRIVATE_AUDIENCES:
+        return [Notice("private")]
+    post, quoted = _to_post(original, seen_ms), _quoted(original)
     if status.reblog and status.account:
         profile = _profile(status.account, seen_ms)
-        post = as_repost(post, profile.handle, (profile,))
-    return [post, _to_post(quoted, seen_ms, ())] if quoted and quoted.account else [post]
+        post = as_repost(post, profile.handle, (profile,), id=status.uri, time_ms=seen_ms)
+    if quoted is None or quoted.account is None:
+        return [post]
+    return [post, Notice("private") if quoted.visibility in PRIVATE_AUDIENCES else _to_post(quoted, seen_ms)]
 
 
 def read_account(raw: bytes) -> list[Record]:
     return [_profile(_decode_account(raw), None)]
 
 
-def _to_post(status: _Status, seen_ms: int | None, not_shared: tuple[str | None, ...]) -> Post:
+def _quoted(status: _Status) -> _Status | None:
+    return status.quote and (status.quote.quoted_status or status.quote)
+
+
+def _parent_id(status: _Status) -> str | None:
+    """The `uri` of the status answered. Its number gives that only if both are local to one server."""
+    server, _, path = status.uri.partition("/users/")
+    if status.in_reply_to_id and path.endswith(f"/statuses/{status.id}") and not server.endswith("/ap"):
+        for account in (status.account, *status.mentions):
+            if account and account.id == status.in_reply_to_account_id and "@" not in account.acct:
+                return f"{server}/users/{account.acct}/statuses/{status.in_reply_to_id}"
+    return None
+
+
+def _to_post(status: _Status, seen_ms: int | None) -> Post:
     text, links = _read_html(status.content or "")
-    not_shared += tuple(media.text_url for media in status.media_attachments)
+    quoted = _quoted(status) or _Status()
+    not_shared = (quoted.url, quoted.uri, *(media.text_url for media in status.media_attachments))
     profiles = (_profile(status.account, seen_ms),) if status.account else ()
     links, card = [link for link in links if link not in not_shared], status.card or Card()
     # A card has the address that its link led to, and a server makes it of the first link.
@@ -90,6 +118,12 @@ def _to_post(status: _Status, seen_ms: int | None, not_shared: tuple[str | None,
         edited_ms=parse_time(status.edited_at) or 0,
         profiles=profiles,
         cards=[make_card(carded, card.title, card.description)],
+        platform=MASTODON,
+        parent_id=_parent_id(status),
+        quoted_id=quoted.uri,
+        engagement=make_engagement(
+            status.favourites_count, status.reblogs_count, status.replies_count, status.quotes_count
+        ),
     )
 
 

@@ -4,15 +4,27 @@ from typing import Annotated, Any
 
 import msgspec
 from msgspec import Meta, Struct
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
-from storyline.posts.assemble import account, make_place, make_post, make_profile, resolve_marked_retweet
-from storyline.posts.identity import row_id, row_number
+from storyline.posts.assemble import (
+    Count,
+    account,
+    as_repost,
+    exact_id,
+    make_engagement,
+    make_place,
+    make_post,
+    make_profile,
+    resolve_marked_retweet,
+)
+from storyline.posts.identity import is_row_number, row_id, row_number
 from storyline.posts.limits import MAX_ITEMS, MAX_LINKED_CHARS, Refused, too_large
 from storyline.posts.links import clean_link
+from storyline.posts.platforms import PLATFORMS, TWITTER, guess_time, infer_platform
 from storyline.posts.records import (
     ACTIONS,
     MAX_SENSES,
+    AccountDeletion,
     Correction,
     Deletion,
     Example,
@@ -26,7 +38,9 @@ from storyline.posts.records import (
     Rejection,
 )
 from storyline.posts.text import fold, split_retweet, tidy, unescape
-from storyline.posts.times import format_time, parse_time, time_in_id
+from storyline.posts.times import DAY_MS, format_time, parse_time, time_in_id
+
+_OWN_IDS = "own"  # as a platform: the ids are the user's, whatever they look like
 
 
 class OwnProfile(Struct, omit_defaults=True, forbid_unknown_fields=True, gc=False):
@@ -37,6 +51,17 @@ class OwnProfile(Struct, omit_defaults=True, forbid_unknown_fields=True, gc=Fals
     location: str | None = None
     verified: bool = False
     seen: str | float | None = None
+    attributes: Annotated[dict[str, str | int | float | bool | None], Meta(max_length=MAX_ITEMS)] | None = (
+        None
+    )
+
+
+class OwnEngagement(Struct, omit_defaults=True, gc=False):
+    likes: Count = None
+    reposts: Count = None
+    replies: Count = None
+    quotes: Count = None
+    views: Count = None
 
 
 class _OwnPlace(Struct, omit_defaults=True, gc=False):
@@ -71,7 +96,13 @@ class OwnPost(Struct, omit_defaults=True, forbid_unknown_fields=True, gc=False):
     profiles: tuple[OwnProfile, ...] = ()
     place: _OwnPlace | str | None = None
     cards: tuple[_OwnPage, ...] = ()
-    numbered: bool = False  # the id only numbers a table's rows
+    numbered: bool | None = None  # the id only numbers a table's rows
+    platform: str | None = None  # None leaves it to the id
+    parent_id: str | int | float | None = None
+    quoted_id: str | int | float | None = None
+    engagement: OwnEngagement | None = None
+    repost_id: str | int | float | None = None
+    repost_time: str | float | None = None
 
 
 class _PostWithExtras(OwnPost, forbid_unknown_fields=False, gc=False):
@@ -106,9 +137,12 @@ class _OwnCorrection(Struct, omit_defaults=True, gc=False):
 
 class _Other(Struct, omit_defaults=True, gc=False):
     delete: Annotated[str, Meta(pattern=r"\S")] | int | None = None
+    author: str | int | None = None
+    delete_account: str | int | None = None
     profile: OwnProfile | None = None
     follower: str | int | None = None
     followed: str | int | None = None
+    id: str | int | None = None
     page: _OwnPage | None = None
     notice: str | None = None
     rejected: _OwnRejection | None = None
@@ -119,13 +153,6 @@ _decode_post_with_extras = msgspec.json.Decoder(_PostWithExtras).decode
 _decode_other = msgspec.json.Decoder(_Other).decode
 _decode_correction = msgspec.json.Decoder(_OwnCorrection).decode
 encode_json = msgspec.json.Encoder().encode
-
-
-def exact_id(value: str | int | float | None) -> str | None:
-    """The id as text; None if it went through a float, and so may stand for several posts."""
-    if isinstance(value, float):
-        return str(int(value)) if value.is_integer() and abs(value) < 1e15 else None
-    return None if value is None else str(value).strip() or None
 
 
 def read_post(raw: bytes) -> Post:
@@ -143,13 +170,16 @@ def to_post(own: OwnPost) -> Post:
     if names is None and own.text is None:
         raise Refused("empty", 'a post needs "text" or "names"')
     post_id = exact_id(own.id)
-    try:
-        time_ms = parse_time(own.time)
-    except Refused:
-        # An id settles an unknown zone or month name, if the year shows that it is a tweet's id.
-        time_ms = time_in_id(post_id)
-        if time_ms is None or format_time(time_ms)[:4] not in str(own.time):
-            raise
+    repost_id, repost_ms = None, None
+    if own.repost_id is None and own.repost_time is None:
+        platform, time_ms = _find_origin(own, post_id, own.time)
+    else:
+        repost_id = exact_id(own.repost_id)
+        platform, repost_ms = _find_origin(own, repost_id or post_id, own.repost_time)
+        original_platform, time_ms = _find_origin(own, post_id, own.time)
+        platform = platform or original_platform
+        repost_ms = repost_ms if repost_id or own.repost_time else None
+    counts = own.engagement
     post = make_post(
         text,
         id=row_id(post_id) if own.numbered and post_id else post_id,
@@ -165,13 +195,47 @@ def to_post(own: OwnPost) -> Post:
         profiles=tuple(map(to_profile, own.profiles)) if own.profiles else (),
         place=_to_place(own.place) if own.place else None,
         cards=[_to_page(card, card.link) for card in own.cards] if own.cards else (),
+        platform=platform,
+        parent_id=None if own.parent_id is None else exact_id(own.parent_id),
+        quoted_id=None if own.quoted_id is None else exact_id(own.quoted_id),
+        engagement=make_engagement(*astuple(counts)) if counts else None,
     )
     if own.reply_to is not None:
         addressed = set(map(fold, own.reply_to))
         post = replace(post, reply_to=tuple([handle for handle in post.mentions if handle in addressed]))
     if own.repost or own.reposted_by:
-        return replace(post, repost=True, reposted_by=account(own.reposted_by, None))
+        return as_repost(post, account(own.reposted_by, None), id=repost_id, time_ms=repost_ms)
     return resolve_marked_retweet(post) if own.repost is None else post
+
+
+def _find_origin(
+    own: OwnPost, post_id: str | None, time: str | float | None
+) -> tuple[str | None, int | None]:
+    """The platform that issued the id, and the time: as written, or else from inside a tweet's id."""
+    try:
+        time_ms = parse_time(time)
+    except Refused:
+        # An id settles an unknown zone or month name, if the year shows that it is a tweet's id.
+        time_ms = time_in_id(post_id)
+        if time_ms is None or format_time(time_ms)[:4] not in str(time):
+            raise
+    if own.platform == _OWN_IDS:
+        return None, time_ms
+    if own.platform in PLATFORMS:  # data sets also name the platform beside ids that only number their posts
+        platform = None if own.numbered is not False and is_row_number(post_id or "") else own.platform
+    else:
+        platform = infer_platform(post_id, time_ms)
+    if time_ms is None:
+        return platform, time_in_id(post_id) if platform == TWITTER else None if platform else guess_time(
+            post_id
+        )
+    if (
+        time_ms % DAY_MS == 0
+        and ":" not in str(time)
+        and infer_platform(post_id, time_ms) == platform == TWITTER
+    ):
+        time_ms = time_in_id(post_id) or time_ms  # a date without its time of day
+    return platform, time_ms
 
 
 def _tidy_names(names: tuple[str, ...]) -> tuple[str, ...]:
@@ -191,18 +255,25 @@ def _to_page(own: _OwnPage, link: str) -> Page:
 
 def to_profile(own: OwnProfile) -> Profile:
     seen_ms = parse_time(own.seen)
-    return make_profile(own.handle, own.id, own.name, seen_ms, own.description, own.location, own.verified)
+    profile = make_profile(own.handle, own.id, own.name, seen_ms, own.description, own.location, own.verified)
+    if not own.attributes:
+        return profile
+    attributes = {tidy(name): tidy(str(value)) for name, value in own.attributes.items() if value is not None}
+    return replace(profile, attributes=tuple(sorted(pair for pair in attributes.items() if all(pair))))
 
 
 def read_other(raw: bytes) -> list[Record]:
     """Any record of ours but a post or a correction."""
     match _decode_other(raw):
-        case _Other(delete=str() | int() as post_id):
-            return [Deletion(str(post_id).strip())]
+        case _Other(delete=str() | int() as post_id, author=author):
+            handle = account(author, None) if isinstance(author, str) else account(None, author)
+            return [Deletion(str(post_id).strip(), handle)]
+        case _Other(delete_account=str() | int() as deleted):
+            return [AccountDeletion(_handle_or_id(deleted))]
         case _Other(profile=OwnProfile() as profile):
             return [to_profile(profile)]
-        case _Other(follower=str() | int() as follower, followed=str() | int() as followed):
-            return [Follow(_handle_or_id(follower), _handle_or_id(followed))]
+        case _Other(follower=str() | int() as follower, followed=str() | int() as followed, id=follow_id):
+            return [Follow(_handle_or_id(follower), _handle_or_id(followed), exact_id(follow_id))]
         case _Other(page=_OwnPage() as page):
             if link := clean_link(page.link):
                 return [_to_page(page, link)]
@@ -252,11 +323,15 @@ def encode_record(record: Record) -> bytes:
         case Post():
             body = _from_post(record)
         case Deletion():
-            body = _Other(delete=record.id)
+            body = _Other(delete=record.id, author=record.author)
+        case AccountDeletion():
+            body = _Other(delete_account=_unlike_an_id(record.account))
         case Profile():
             body = _Other(profile=_from_profile(record))
         case Follow():
-            body = _Other(follower=_unlike_an_id(record.follower), followed=_unlike_an_id(record.followed))
+            body = _Other(
+                follower=_unlike_an_id(record.follower), followed=_unlike_an_id(record.followed), id=record.id
+            )
         case Page():
             body = _Other(page=_from_page(record))
         case Correction():
@@ -283,10 +358,15 @@ def _unlike_an_id(handle: str) -> str:
 
 
 def _from_post(post: Post) -> OwnPost:
-    text = post.text
+    text, ids = post.text, (post.id or "", post.repost_id or "")
+    mistakable = any(time_in_id(post_id) or infer_platform(post_id, None) for post_id in ids)
     return OwnPost(
         id=row_number(post.id) or post.id,
-        numbered=row_number(post.id) is not None,
+        numbered=True
+        if row_number(post.id)
+        else False
+        if post.platform and any(map(is_row_number, ids))
+        else None,
         time=None if post.time_ms is None else format_time(post.time_ms),
         author=post.author,
         text=text if unescape(text) == text else text.replace("&", "&amp;"),
@@ -304,6 +384,12 @@ def _from_post(post: Post) -> OwnPost:
         profiles=tuple(map(_from_profile, post.profiles)),
         place=_OwnPlace(post.place.name, post.place.lat, post.place.lon) if post.place else None,
         cards=tuple(map(_from_page, post.cards)),
+        platform=post.platform or (_OWN_IDS if mistakable else None),
+        parent_id=post.parent_id,
+        quoted_id=post.quoted_id,
+        engagement=OwnEngagement(*astuple(post.engagement)) if post.engagement else None,
+        repost_id=post.repost_id,
+        repost_time=None if post.repost_ms is None else format_time(post.repost_ms),
     )
 
 
@@ -320,4 +406,5 @@ def _from_profile(profile: Profile) -> OwnProfile:
         profile.location or None,
         profile.verified,
         format_time(profile.seen_ms) if profile.seen_ms else None,
+        dict(profile.attributes) or None,
     )

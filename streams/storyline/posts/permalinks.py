@@ -3,7 +3,7 @@
 import re
 
 from storyline.posts.links import linked_tweet
-from storyline.posts.times import time_in_id
+from storyline.posts.platforms import TWITTER
 
 _HOST = r"(?:[a-z0-9-]+\.)+[a-z][a-z0-9-]+"
 _NAME = r"\w[\w.-]*"
@@ -13,13 +13,10 @@ _MASTODON = re.compile(rf"https://{_HOST}/(?:(?:ap/)?users/{_NAME}/statuses|@{_N
 _EARLY_MASTODON = re.compile(rf"tag:({_HOST}),[\d-]+:objectId=(\d+):objectType=Status", re.ASCII)
 
 
-def permalink(id: str, author: str | None) -> str | None:
-    """An https link, if the id shows that the post is from Twitter, Bluesky or Mastodon.
-
-    A number counts only if it is long enough to hold a tweet's time, and the author has no server's name.
-    """
+def permalink(id: str, author: str | None, platform: str | None) -> str | None:
+    """An https link, if the id is an address, or a number that is known to be a tweet's."""
     author = author or ""
-    if time_in_id(tweet := linked_tweet(id) or id) and "@" not in author and "." not in author:
+    if tweet := id if platform == TWITTER and id.isascii() and id.isdigit() else linked_tweet(id):
         return f"https://x.com/{author if _TWITTER_HANDLE.fullmatch(author) else 'i'}/status/{tweet}"
     if address := _BLUESKY.fullmatch(id):
         return f"https://bsky.app/profile/{address[1]}/post/{address[2]}"

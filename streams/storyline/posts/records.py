@@ -132,4 +132,4 @@ class Rejection(Struct, frozen=True, array_like=True, gc=False):
     record: str = ""  # its start, as text
 
 
-Record = Post | Deletion | Profile | Follow | Page | Correction | Notice | Rejection
+Record = Post | Deletion | AccountDeletion | Profile | Follow | Page | Correction | Notice | Rejection

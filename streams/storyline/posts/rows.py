@@ -5,10 +5,12 @@ from collections.abc import Callable, Mapping, Sequence
 from operator import itemgetter
 
 from storyline.posts.cells import BLANK, NO_TEXT, coordinate, items, whole_id
-from storyline.posts.identity import is_row_number
+from storyline.posts.columns import plain_name
+from storyline.posts.identity import is_row_number, row_id
 from storyline.posts.limits import Refused
 from storyline.posts.links import linked_tweet, without_tweets
-from storyline.posts.own import OwnPost, OwnProfile
+from storyline.posts.own import OwnEngagement, OwnPost, OwnProfile
+from storyline.posts.platforms import TWITTER
 from storyline.posts.text import find_features, split_retweet
 from storyline.posts.times import format_time, time_in_id
 
@@ -16,6 +18,7 @@ from storyline.posts.times import format_time, time_in_id
 RowReader = Callable[[Sequence[str]], OwnPost | Mapping[str, object]]
 
 _COMMON = ("text", "id", "time", "author", "author_id", "lang", "repost")
+_TWEET_WORDS = re.compile("tweet|twitter|screenname|idstr|statusid")
 _YES = frozenset(("1", "1.0", "true", "yes", "y", "t", "verdadero", "vrai", "wahr"))
 _RETWEET = _YES | {"r", "rt", "retweet", "retweeted", "repost"}
 _BETWEEN_WORDS = r"[\s,;|]+"
@@ -23,10 +26,13 @@ _BETWEEN_LINKS = r"[\s|]+|[,;]\s*(?=http)"
 _DECIMAL = re.compile(r"[0-9]{1,5}(?:\.[0-9]+)?")
 
 
-def row_reader(kind: str, columns: Mapping[str, int], *, in_table: bool = False) -> RowReader:
+def row_reader(
+    kind: str, columns: Mapping[str, int], header: Sequence[str], *, in_table: bool = False
+) -> RowReader:
     """`kind` and `columns` are what `find_columns` found. Only `in_table` may an id be a row's number."""
     if kind == "post":
-        return _PostRows(columns, in_table).read
+        of_tweets = any(_TWEET_WORDS.search(plain_name(header[at])) for at in columns.values())
+        return _PostRows(columns, in_table, of_tweets).read
     read = _follow if kind == "follow" else _profile
     return lambda row: read(_named(columns, row))
 
@@ -53,8 +59,8 @@ def _profile(cells: Mapping[str, str]) -> dict[str, object]:
 class _PostRows:
     """Tables with only the common columns are the largest, so those take a path of their own."""
 
-    def __init__(self, columns: Mapping[str, int], in_table: bool) -> None:
-        self._in_table = in_table
+    def __init__(self, columns: Mapping[str, int], in_table: bool, of_tweets: bool) -> None:
+        self._in_table, self._of_tweets = in_table, of_tweets
         self._common = itemgetter(*(columns.get(field, -1) for field in _COMMON))
         self._rare = {field: at for field, at in columns.items() if field not in _COMMON}
 
@@ -69,6 +75,8 @@ class _PostRows:
             account_id = None
         post = OwnPost(whole_id(post_id) if post_id else None, None if time in BLANK else time, author, text)
         post.lang = None if lang in BLANK else lang
+        if self._of_tweets and not post.time and time_in_id(str(post.id)):
+            post.platform = TWITTER  # with a date, the id must agree with that
         marked = mark.strip().lower() in _RETWEET if mark else False
         if self._rare or account_id:
             self._add_rare(post, _named(self._rare, row), account_id, marked)
@@ -81,6 +89,8 @@ class _PostRows:
         if self._in_table and post.id and is_row_number(str(post.id)):
             post.numbered = True
             post.id = None if post.repost else post.id  # a repost lacks the rest of that row's key
+        if self._in_table and post.repost_id and is_row_number(str(post.repost_id)):
+            post.repost_id = row_id(str(post.repost_id))
         return post
 
     def _add_rare(
@@ -98,11 +108,18 @@ class _PostRows:
             and not post.author.startswith("id:")
             and (account_id or any(details))
         ):
-            seen_ms = time_in_id(str(post.id))
+            seen_ms = time_in_id(str(post.id)) if self._of_tweets else None
             profile = OwnProfile(post.author, account_id, details[0], details[1], details[2])
             profile.seen = seen_ms and format_time(seen_ms)
             post.profiles = (profile,)
+        quoted = cells.get("quoted_id", "")
+        post.quoted_id = linked_tweet(quoted) or whole_id(quoted)
+        post.parent_id = whole_id(cells.get("parent_id", ""))
+        counts = [cells.get(field) for field in OwnEngagement.__struct_fields__]
+        post.engagement = OwnEngagement(*counts) if any(counts) else None
         original_id = whole_id(cells.get("original_id", ""))
+        if self._of_tweets and post.id is None and time_in_id(original_id):
+            post.platform = TWITTER
         if "reposted_by" in cells:
             post.reposted_by = cells["reposted_by"]
         elif marked or original_id:
@@ -124,20 +141,16 @@ class _PostRows:
         post.mentions = (*mentions, *(() if post.repost else listed_handles))  # those include the RT mark's
         if "links" in self._rare and not cells.get("links", "").isdigit():
             listed = items(cells.get("links", ""), _BETWEEN_LINKS)
-            quoted = cells.get("quoted_id", "")
             links = [*listed, *(link for link in links if "//t.co/" not in link)]
-            post.links = tuple(without_tweets(links, str(post.id), linked_tweet(quoted) or whole_id(quoted)))
+            post.links = tuple(without_tweets(links, str(post.id), str(post.quoted_id)))
 
 
 def _make_repost(post: OwnPost, original_id: str | None, original_author: str | None) -> None:
-    """The row's id and author are the retweet's. Its time stays if nothing tells the original's."""
+    """The row's id, author, time and counts are the retweet's."""
     if post.text and post.text.startswith("RT "):
         marked_author, post.text = split_retweet(post.text)
         original_author = marked_author or original_author
-    if (post.id or original_id) and (
-        time_ms := time_in_id(original_id or ("" if post.time else str(post.id)))
-    ):
-        post.time = format_time(time_ms)
+    post.repost_id, post.repost_time, post.time, post.engagement = post.id, post.time, None, None
     post.repost, post.reposted_by = True, str(post.author) if post.author else None
     post.id, post.author, post.lat, post.lon = original_id, original_author, None, None
 

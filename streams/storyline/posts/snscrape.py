@@ -7,6 +7,7 @@ from collections.abc import Mapping
 import msgspec
 from msgspec import Struct
 
+from storyline.posts.assemble import Count
 from storyline.posts.cells import nested_value, whole_id
 from storyline.posts.datasift import Coordinates
 from storyline.posts.links import linked_tweet
@@ -44,10 +45,23 @@ class _Tweet(Struct, rename="camel", gc=False):
     card: Card | None = None
     retweeted_tweet: _Tweet | None = None
     quoted_tweet: _Tweet | None = None
+    in_reply_to_tweet_id: int | str | float | None = None
+    like_count: Count = None
+    retweet_count: Count = None
+    reply_count: Count = None
+    quote_count: Count = None
+    view_count: Count = None
 
 
 _decode = msgspec.json.Decoder(_Tweet).decode
-_PLAIN_COLUMNS = ("url", "date", "rawContent", "content", "lang")
+_PLAIN_COLUMNS = (
+    "url",
+    "date",
+    "rawContent",
+    "content",
+    "lang",
+    *(f"{kind}Count" for kind in ("like", "retweet", "reply", "quote", "view")),
+)
 _NESTED_COLUMNS = (
     "user",
     "links",
@@ -68,7 +82,8 @@ def from_row(cells: Mapping[str, str]) -> dict[str, object]:
     """The JSON that the row was made from."""
     tweet: dict[str, object] = {name: cells[name] for name in _PLAIN_COLUMNS if cells.get(name)}
     tweet |= {name: nested_value(cells.get(name, "")) for name in _NESTED_COLUMNS}
-    return tweet | {"id": whole_id(cells.get("id", "")), "renderedContent": None}
+    tweet |= {name: whole_id(cells.get(name, "")) for name in ("id", "inReplyToTweetId")}
+    return tweet | {"renderedContent": None}
 
 
 def _to_tweet(tweet: _Tweet) -> Tweet:
@@ -88,6 +103,12 @@ def _to_tweet(tweet: _Tweet) -> Tweet:
         place=tweet.place.full_name if tweet.place else None,
         retweeted_status=_to_tweet(tweet.retweeted_tweet) if tweet.retweeted_tweet else None,
         quoted_status=_to_tweet(tweet.quoted_tweet) if tweet.quoted_tweet else None,
+        in_reply_to_status_id=tweet.in_reply_to_tweet_id,
+        favorite_count=tweet.like_count,
+        retweet_count=tweet.retweet_count,
+        reply_count=tweet.reply_count,
+        quote_count=tweet.quote_count,
+        view_count=tweet.view_count,
     )
 
 

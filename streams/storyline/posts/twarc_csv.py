@@ -30,7 +30,14 @@ def from_row(cells: Mapping[str, str]) -> dict[str, Any]:
         "geo": {"coordinates": {"coordinates": nested_value(cells.get("geo.coordinates.coordinates", ""))}},
         "edit_history_tweet_ids": nested_value(cells.get("edit_history_tweet_ids", "")),
     }
+    tweet["public_metrics"] = {
+        name.removeprefix("public_metrics."): cell
+        for name, cell in cells.items()
+        if name.startswith("public_metrics.")
+    }
     references = []
+    if parent_id := whole_id(cells.get("referenced_tweets.replied_to.id", "")):
+        references.append({"type": "replied_to", "id": parent_id})
     if quoted_id := whole_id(cells.get("referenced_tweets.quoted.id", "")):
         references.append({"type": "quoted", "id": quoted_id})
     if original_id := whole_id(cells.get("referenced_tweets.retweeted.id", "")):
@@ -40,7 +47,7 @@ def from_row(cells: Mapping[str, str]) -> dict[str, Any]:
                 "id": whole_id(cells.get("retweeted_user_id", "")),
                 "username": cells.get("retweeted_username"),
             }
-            original |= {key: tweet[key] for key in ("text", "entities", "lang")}
+            original |= {key: tweet[key] for key in ("text", "entities", "lang", "public_metrics")}
             original |= {"author": user, "author_id": user["id"]}
         references.append(original)
     return tweet | {"referenced_tweets": references or nested_value(cells.get("referenced_tweets", "")) or []}

@@ -1,4 +1,4 @@
-"""Twitter API v1.1: tweets and their delete notices."""
+"""Twitter API v1.1's tweets."""
 
 from __future__ import annotations
 
@@ -6,9 +6,12 @@ import msgspec
 from msgspec import Struct
 
 from storyline.posts.assemble import (
+    Count,
     account,
     as_repost,
+    exact_id,
     make_card,
+    make_engagement,
     make_place,
     make_post,
     make_profile,
@@ -16,8 +19,8 @@ from storyline.posts.assemble import (
 )
 from storyline.posts.limits import Refused
 from storyline.posts.links import without_tweets
-from storyline.posts.own import exact_id
-from storyline.posts.records import Deletion, Page, Place, Post, Profile, Record
+from storyline.posts.platforms import TWITTER
+from storyline.posts.records import Page, Place, Post, Profile, Record
 from storyline.posts.text import unescape
 from storyline.posts.times import parse_time, time_in_id
 
@@ -95,32 +98,24 @@ class Tweet(Struct, gc=False):
     retweeted_status: Tweet | None = None
     quoted_status: Tweet | None = None
     quoted_status_id_str: str | None = None
+    quoted_status_id: int | str | float | None = None
+    in_reply_to_status_id_str: str | None = None
+    in_reply_to_status_id: int | str | float | None = None
     edit_history: EditHistory | None = None
-
-
-class _Deleted(Struct, gc=False):
-    status: Tweet
-
-
-class _DeleteNotice(Struct, gc=False):
-    delete: _Deleted
+    favorite_count: Count = None
+    retweet_count: Count = None
+    reply_count: Count = None
+    quote_count: Count = None
+    view_count: Count = None
 
 
 _decode_tweet = msgspec.json.Decoder(Tweet, strict=False).decode
-_decode_delete = msgspec.json.Decoder(_DeleteNotice).decode
 _NO_USER = User()
 _NO_ENTITIES = Entities()
 
 
 def read_tweet(raw: bytes) -> list[Record]:
     return to_posts(_decode_tweet(raw))
-
-
-def read_deletion(raw: bytes) -> list[Record]:
-    post_id = _id(_decode_delete(raw).delete.status)
-    if post_id is None:
-        raise Refused("empty", "the delete notice has no id")
-    return [Deletion(post_id)]
 
 
 def to_posts(tweet: Tweet) -> list[Record]:
@@ -133,7 +128,8 @@ def to_posts(tweet: Tweet) -> list[Record]:
         # With `trim_user`, the retweet's mention of the original's author is all that gives that handle.
         mentioned = (tweet.entities or _NO_ENTITIES).user_mentions or []
         described = [user] if user.screen_name else mentioned[:1]
-        post = as_repost(post, account(user.screen_name, _id(user)), _profiles(described, seen_ms))
+        by = account(user.screen_name, _id(user))
+        post = as_repost(post, by, _profiles(described, seen_ms), id=_id(tweet), time_ms=seen_ms)
     quoted = original.quoted_status or tweet.quoted_status
     if quoted is None or not (quoted.text or quoted.full_text):
         return [post]
@@ -151,6 +147,8 @@ def _to_post(tweet: Tweet, time_ms: int | None, seen_ms: int | None) -> Post:
     user, version_id = tweet.user or _NO_USER, _id(tweet)
     post_id = (tweet.edit_history and tweet.edit_history.initial_tweet_id) or version_id
     mentioned = entities.user_mentions
+    quoted = tweet.quoted_status
+    quoted_id = tweet.quoted_status_id_str or (_id(quoted) if quoted else exact_id(tweet.quoted_status_id))
     post = make_post(
         unescape(text),
         id=post_id,
@@ -159,12 +157,18 @@ def _to_post(tweet: Tweet, time_ms: int | None, seen_ms: int | None) -> Post:
         lang=tweet.lang,
         hashtags=None if entities.hashtags is None else [tag.text for tag in entities.hashtags],
         mentions=None if mentioned is None else [other.screen_name or "" for other in mentioned],
-        links=None if entities.urls is None else _links(tweet, entities.urls),
+        links=None if entities.urls is None else _links(entities.urls, version_id, quoted_id),
         point=_point(tweet),
         edited_ms=0 if post_id == version_id else time_ms or 0,
         profiles=_profiles([user, *mentioned] if mentioned else [user], seen_ms),
         place=_place(tweet.place) if tweet.place else None,
         cards=_cards(entities.urls) if entities.urls else (),
+        platform=TWITTER,
+        parent_id=tweet.in_reply_to_status_id_str or exact_id(tweet.in_reply_to_status_id),
+        quoted_id=quoted_id,
+        engagement=make_engagement(
+            tweet.favorite_count, tweet.retweet_count, tweet.reply_count, tweet.quote_count, tweet.view_count
+        ),
     )
     return resolve_marked_retweet(post)
 
@@ -173,11 +177,8 @@ def _id(item: Tweet | User) -> str | None:
     return exact_id(item.id_str or item.id)
 
 
-def _links(tweet: Tweet, urls: list[Url]) -> list[str]:
-    if not urls:
-        return []
-    quoted_id = tweet.quoted_status_id_str or (_id(tweet.quoted_status) if tweet.quoted_status else None)
-    return without_tweets([url.expanded_url or url.url or "" for url in urls], _id(tweet), quoted_id)
+def _links(urls: list[Url], *not_shared: str | None) -> list[str]:
+    return without_tweets([url.expanded_url or url.url or "" for url in urls], *not_shared) if urls else []
 
 
 def _cards(urls: list[Url]) -> list[Page]:

@@ -1,4 +1,4 @@
-"""Twitter API v2: pages, stream events, twarc's flattened tweets and compliance results."""
+"""Twitter API v2: pages, stream events and twarc's flattened tweets."""
 
 from __future__ import annotations
 
@@ -8,9 +8,12 @@ import msgspec
 from msgspec import Struct, field
 
 from storyline.posts.assemble import (
+    Count,
     account,
     as_repost,
+    exact_id,
     make_card,
+    make_engagement,
     make_place,
     make_post,
     make_profile,
@@ -18,7 +21,8 @@ from storyline.posts.assemble import (
 )
 from storyline.posts.limits import MAX_PAGE_ITEMS, Refused, too_large
 from storyline.posts.links import without_tweets
-from storyline.posts.records import Deletion, Follow, Notice, Page, Place, Post, Profile, Record
+from storyline.posts.platforms import TWITTER
+from storyline.posts.records import Engagement, Follow, Notice, Page, Place, Post, Profile, Record
 from storyline.posts.text import unescape
 from storyline.posts.times import parse_time, time_in_id
 from storyline.posts.twitter_v1 import Point
@@ -73,6 +77,15 @@ class _Geo(_Area, gc=False):
     coordinates: Point | None = None
 
 
+class _Metrics(Struct, gc=False):
+    like_count: Count = None
+    retweet_count: Count = None
+    repost_count: Count = None
+    reply_count: Count = None
+    quote_count: Count = None
+    impression_count: Count = None
+
+
 class _Item(_User, gc=False):
     """A tweet, a reference to one, or in a page of users, a user."""
 
@@ -87,6 +100,7 @@ class _Item(_User, gc=False):
     geo: _Geo | None = None
     referenced_tweets: list[_Item] | None = None
     edit_history_tweet_ids: list[str] | None = None
+    public_metrics: _Metrics | None = None
     tweet_count: int | None = None
 
 
@@ -106,14 +120,8 @@ class _Page(Struct, gc=False):
     request: _Request = field(default_factory=_Request, name="__twarc")
 
 
-class _Compliance(Struct, gc=False):
-    id: str
-    action: str
-
-
 _decode_page = msgspec.json.Decoder(_Page).decode
 _decode_tweet = msgspec.json.Decoder(_Item).decode
-_decode_compliance = msgspec.json.Decoder(_Compliance).decode
 _FOLLOWS = re.compile(r"/2/users/(\d+)/(followers|following)")
 
 
@@ -151,13 +159,6 @@ def read_tweet(raw: bytes) -> list[Record]:
     return _Reader(_Includes(), [tweet]).posts(tweet)
 
 
-def read_compliance(raw: bytes) -> list[Record]:
-    result = _decode_compliance(raw)
-    return [
-        Deletion(result.id) if result.action == "delete" and result.id.isdigit() else Notice("compliance")
-    ]
-
-
 def _user_records(user: _User, url: str) -> list[Record]:
     """The profile, and the follow that it stands for if twarc asked for followers or followed accounts."""
     profile = _profile(user, None)
@@ -191,7 +192,10 @@ class _Reader:
         elif retweeted.text is None:
             post = resolve_marked_retweet(self._post(tweet, quoted), str(retweeted.id))
         else:
-            post = as_repost(self._once(retweeted), *self._author(tweet))
+            time_ms = parse_time(tweet.created_at)
+            post = as_repost(
+                self._once(retweeted), *self._author(tweet), id=exact_id(tweet.id), time_ms=time_ms
+            )
             quoted = self._references(retweeted)[1]
         return [post] if quoted is None or quoted.text is None else [post, self._once(quoted)]
 
@@ -231,6 +235,7 @@ class _Reader:
             links = _links(entities.urls, version_id, quoted) if entities.urls else ()
             mentions = [mention.username or "" for mention in entities.mentions] if entities.mentions else ()
             profiles += self._mentioned(entities.mentions) if mentions else ()
+        parents = [r.id for r in tweet.referenced_tweets or () if r.type == "replied_to"]
         point = tweet.geo and tweet.geo.coordinates and tweet.geo.coordinates.coordinates
         return make_post(
             unescape(body.text),
@@ -246,6 +251,10 @@ class _Reader:
             profiles=profiles,
             place=self._place(tweet.geo) if tweet.geo else None,
             cards=_cards(entities.urls) if entities and links else (),
+            platform=TWITTER,
+            parent_id=exact_id(parents[0]) if parents else None,
+            quoted_id=exact_id(quoted.id) if quoted else None,
+            engagement=_engagement(tweet.public_metrics) if tweet.public_metrics else None,
         )
 
     def _place(self, geo: _Geo) -> Place | None:
@@ -268,6 +277,13 @@ def _latest_time(items: list[_Item]) -> int | None:
         return parse_time(max([item.created_at or "" for item in items], default=""))
     except Refused:  # that tweet is rejected when its turn comes
         return None
+
+
+def _engagement(counts: _Metrics) -> Engagement | None:
+    reposts = counts.repost_count if counts.retweet_count is None else counts.retweet_count
+    return make_engagement(
+        counts.like_count, reposts, counts.reply_count, counts.quote_count, counts.impression_count
+    )
 
 
 def _cards(urls: tuple[_Url, ...]) -> list[Page]:

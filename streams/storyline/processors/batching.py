@@ -14,6 +14,7 @@ from storyline.graph.pages import Reading
 from storyline.posts.limits import MAX_ITEMS
 from storyline.posts.parse import parse_record
 from storyline.posts.records import (
+    AccountDeletion,
     Correction,
     Deletion,
     Follow,
@@ -36,7 +37,8 @@ class Draft:
         self._posts: list[Post] = []
         self._offsets: list[int] = []
         self._others: dict[type, list[Any]] = {
-            kind: [] for kind in (Deletion, Profile, Follow, Page, Correction, Notice, Rejection)
+            kind: []
+            for kind in (Deletion, AccountDeletion, Profile, Follow, Page, Correction, Notice, Rejection)
         }
 
     def add(self, raw: bytes, offset: int, origin: str, line: int) -> None:

@@ -28,17 +28,21 @@ def encode_rows(rows: Rows, order: DateOrder | None) -> Messages:
                 return
             if (order or "dmy") not in readings:
                 reason = (
-                    f"the date {row.time!r} is not {_ORDER_NAMES[order or 'dmy']}, as the file's others are"
+                    f"the date {_date(row)!r} is not {_ORDER_NAMES[order or 'dmy']}, as the file's others are"
                 )
                 yield line, rejection_message(Refused("bad_time", reason), row.text or "")
                 continue
-            row.time = readings[order or "dmy"]
+            setattr(row, "time" if row.time else "repost_time", readings[order or "dmy"])
         yield line, _encode(row)
 
 
+def _date(row: OwnPost) -> str | float | None:
+    return row.time or row.repost_time
+
+
 def _readings(row: object) -> dict[DateOrder, str] | None:
-    if type(row) is OwnPost and type(row.time) is str and not row.time[:4].isdigit():
-        return date_readings(row.time)
+    if type(row) is OwnPost and type(time := _date(row)) is str and not time[:4].isdigit():
+        return date_readings(time)
     return None
 
 
@@ -52,7 +56,7 @@ def _encode(row: object) -> bytes:
 def _evident_order(row: OwnPost, readings: Mapping[DateOrder, str]) -> DateOrder | None:
     """The only order that gives a date, or the only one that gives the day inside the tweet's id."""
     orders = list(readings)
-    if len(orders) > 1 and (time_ms := time_in_id(str(row.id))):
+    if len(orders) > 1 and (time_ms := time_in_id(str(row.id if row.time else row.repost_id))):
         day = format_time(time_ms)[:10]
         orders = [order for order in orders if readings[order].startswith(day)]
     return orders[0] if len(orders) == 1 else None
@@ -68,8 +72,8 @@ def _hold_until_settled(first_line: int, first: OwnPost, rows: Rows) -> Messages
                 yield from encode_rows(chain(_released(held), rows), order)
                 return
     raise UnreadableFile(
-        f"line {first_line}: the date {first.time!r} could be day first or month first, and no other date "
-        "in the file settles it; use --date-order dmy or --date-order mdy"
+        f"line {first_line}: the date {_date(first)!r} could be day first or month first, and no other "
+        "date in the file settles it; use --date-order dmy or --date-order mdy"
     )
 
 

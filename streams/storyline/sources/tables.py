@@ -57,7 +57,9 @@ def unusable(rows: Sequence[list[str]], chosen: Mapping[str, str]) -> NoPosts:
 def read_rows(cells: Cells, layout: Layout, *, chosen: bool) -> Rows:
     """`chosen` says that the user named columns, which rules out a tool's own reader."""
     header = layout.header
-    read = (not chosen and _tool_reader(header)) or row_reader(layout.kind, layout.columns, in_table=True)
+    read = (not chosen and _tool_reader(header)) or row_reader(
+        layout.kind, layout.columns, header, in_table=True
+    )
     for line, row in cells:
         if isinstance(row, bytes):
             yield line, row

@@ -98,7 +98,7 @@ class Quoting:
             reposted_by=said.reposted_by,
             copies=int(self.view.index.copies[post]),
             match=match,
-            url=permalink(observation.key, said.author),
+            url=permalink(observation.key, said.author, said.platform),
         )
 
     def best(self, posts: Ids, left: int, right: int, limit: int) -> list[int]:

@@ -1,0 +1,33 @@
+"""Which platform issued an id, where no format says so."""
+
+import re
+
+from storyline.posts.times import DAY_MS, time_in_id
+
+TWITTER, BLUESKY, MASTODON = "twitter", "bluesky", "mastodon"
+PLATFORMS = frozenset((TWITTER, BLUESKY, MASTODON))
+
+_DATE_SLACK_MS = 2 * DAY_MS  # a date without a time of day, in any zone
+_LATEST_GUESS_MS = 1_956_528_000_000  # 2032: larger ids are Instagram's, TikTok's or random
+_ADDRESSES = re.compile(
+    r"(?P<bluesky>at://[^/\s]+/app\.bsky\.)"
+    r"|(?P<twitter>https?://(?:\w+\.)?(?:twitter|x)\.com/(?:\w+|i/web)/status(?:es)?/\d)"
+    r"|(?P<mastodon>https://[^/\s]+/(?:(?:ap/)?users/[^/\s]+/statuses|@[^/\s]+)/\d+$|tag:.*objectType=Status$)"
+)
+
+
+def infer_platform(post_id: str | None, time_ms: int | None) -> str | None:
+    """The platform that an address shows, or Twitter for a number that holds the post's own date."""
+    if (id_ms := time_in_id(post_id)) is not None:
+        return TWITTER if time_ms is not None and abs(id_ms - time_ms) <= _DATE_SLACK_MS else None
+    address = _ADDRESSES.match(post_id) if post_id and ":" in post_id else None
+    return address.lastgroup if address else None
+
+
+def guess_time(post_id: str | None) -> int | None:
+    """The time inside the id of an undated post of unknown origin, if it is likely to be a tweet's.
+
+    Shorter ids are more often Facebook's or a database's than tweets from before August 2011.
+    """
+    id_ms = time_in_id(post_id) if post_id and len(post_id) >= 18 else None
+    return id_ms if id_ms and id_ms < _LATEST_GUESS_MS else None
