@@ -15,6 +15,7 @@ from storyline.graph.retention import Window
 from storyline.graph.segments import merged
 from storyline.graph.topical import topics_of
 from storyline.graph.whereabouts import Locating
+from storyline.graph.window_state import WindowState
 from storyline.places.locating import Locator
 from storyline.processors.batching import Draft
 from storyline.settings import width_of
@@ -47,13 +48,17 @@ class Memory:
         self.window = Window(NOW_MS, width_of(window))
         self.segments, self.bodies, self.tallies, self.digest = [], {}, Tallies(), 0
         self.topic_memory = streaming.Memory()
+        self.window_state = WindowState()
         self.restart()
         for records in batches:
             self.add(batch_of(records))
 
     def restart(self):
         self._ledger = Ledger(
-            self.segments, lambda slots: [self.post(slot) for slot in slots.tolist()], self.topic_memory
+            self.segments,
+            lambda slots: [self.post(slot) for slot in slots.tolist()],
+            self.topic_memory,
+            self.window_state,
         )
 
     def add(self, batch, after=-1, now_ms=NOW_MS):
@@ -61,6 +66,7 @@ class Memory:
         change = self._ledger.apply(batch, after=after, window=self.window)
         self.tallies, self.digest = self.tallies + change.tallies, (self.digest + change.digest) % 2**64
         self.topic_memory = change.topic_memory or self.topic_memory
+        self.window_state = self._ledger.window.state
         if segment := change.segment:
             self.segments.append(segment)
             self.bodies.update(zip(segment.slots.tolist(), change.bodies, strict=True))

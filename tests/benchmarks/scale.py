@@ -65,7 +65,10 @@ def giant_hashtag(data):
     ]
     assert len(ends) >= SHARING
     for hashtags in ([], ["everyone"]):
-        ledger, segments = Ledger(state.segments(), state.posts, state.topic_memory()), [history]
+        ledger, segments = (
+            Ledger(state.segments(), state.posts, state.topic_memory(), state.progress().window_state),
+            [history],
+        )
         posts = [end | {"id": f"one-more-{n}", "hashtags": hashtags} for n, end in enumerate(ends[:SHARING])]
         for start in range(0, SHARING, BATCH):
             segments.append(

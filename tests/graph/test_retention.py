@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from msgspec import to_builtins
 
 from storyline.graph import compaction
@@ -90,6 +91,87 @@ def test_stray_dates_expire_nothing():
     strays = [post(n, id=f"s{n}", time="2026-01-01T00:00:00Z") for n in range(2)]
     memory = Memory(future, strays, strays, [post(day) for day in range(10)], window="30d")
     assert memory.tallies == Tallies(stored=62, duplicate=2)
+
+
+def archive(size, days):
+    return [post(0, id=f"a{n}", time=START_S + n * days * DAY_S // size) for n in range(size)]
+
+
+def dated(name, times):
+    return [post(0, id=f"{name}{n}", time=int(time)) for n, time in enumerate(times)]
+
+
+STRAYS = {
+    "three": [START_S + 900 * DAY_S] * 3,
+    "at one time": [START_S + 900 * DAY_S] * 40,
+    "scattered": START_S + DAY_S * np.arange(200, 3000, 70),
+    "of today": [NOW_MS // 1000] * 40,
+}
+
+
+@pytest.mark.parametrize("times", STRAYS.values(), ids=STRAYS)
+@pytest.mark.parametrize("order", ["before", "among", "after"])
+@pytest.mark.parametrize("window", ["7d", "120d"])
+def test_stray_dates_cost_an_archive_nothing(times, order, window):
+    posts, strays = archive(600, 100), dated("s", times)
+    batches = {
+        "before": [strays, posts[:300], posts[300:]],
+        "among": [posts[:200] + strays[::2], posts[200:] + strays[1::2]],
+        "after": [posts, *([each] for each in strays)],
+    }[order]
+    memory = Memory(*batches, window=window)
+    memory.add(batch_of([]), now_ms=NOW_MS + 1000 * 1000 * DAY_S)
+    assert {key for key in kept(memory) if key[0] == "a"} == kept(Memory(posts, window=window))
+
+
+def test_strays_just_after_an_archive_move_its_window_by_their_share():
+    posts, strays = archive(600, 30), dated("s", [START_S + 50 * DAY_S] * 6)
+    assert Memory(posts, strays, window="30d").tallies.expired <= 3 * 6
+
+
+def test_an_archive_that_trickles_in_after_strays_takes_the_window_back():
+    memory = Memory(dated("s", STRAYS["three"]), *([each] for each in archive(60, 20)), window="30d")
+    assert memory.tallies == Tallies(stored=57, expired=6)
+
+
+def test_an_archive_ends_alike_from_either_end_and_sending_it_again_brings_nothing_back():
+    posts = archive(400, 200)
+    forward = Memory(posts, window="10d")
+    backward = Memory(*(posts[at - 20 : at] for at in range(400, 0, -20)), window="10d")
+    for _ in range(4):
+        backward.add(batch_of(posts[:300]))
+    assert kept(forward) == kept(backward) == {f"a{n}" for n in range(377, 400)}
+
+
+def test_a_later_archive_moves_the_window():
+    later = dated("b", START_S + 400 * DAY_S + 3600 * np.arange(100))
+    assert kept(Memory(archive(150, 20), later, window="30d")) == {each["id"] for each in later}
+
+
+@pytest.mark.parametrize("size", [1, 50])
+def test_a_live_window_follows_the_logs_time_through_restarts(size):
+    memory = Memory(dated("p", NOW_MS // 1000 - 60 * np.arange(size)), window="1h")
+    for minutes in (5, 30, 61):
+        memory.compact()
+        memory.add(batch_of([]), now_ms=NOW_MS + minutes * 60_000)
+        assert memory.tallies.stored == min(size, 61 - minutes)
+
+
+def test_restarts_never_change_where_the_window_is():
+    for seed in range(10):
+        random = np.random.default_rng(seed)
+        times = START_S + DAY_S * np.append(random.normal(0, 20, 200), random.uniform(50, 900, 15))
+        stream = [
+            *dated("p", times),
+            *dated("p", times[:20] + DAY_S),
+            *({"delete": f"p{n}"} for n in range(30)),
+        ]
+        steady, restarted = Memory(window="15d"), Memory(window="15d")
+        for part in np.array_split(random.permutation(len(stream)), 20):
+            for memory in (steady, restarted):
+                memory.add(batch_of([stream[at] for at in part]))
+            restarted.compact() if restarted.segments else restarted.restart()
+            assert (steady.window_state, steady.digest) == (restarted.window_state, restarted.digest)
 
 
 def test_undated_and_future_posts_leave_a_window_after_they_came():

@@ -11,9 +11,10 @@ from xxhash import xxh3_64_intdigest
 from storyline.arrays import Hashes, Ids, Longs, Mask, Rows, distinct, run_starts
 from storyline.graph.counts import Counts, count, total
 from storyline.graph.observations import Batch, Coded, Columns, Observation, Rejected, columns_of, hash_key
-from storyline.graph.retention import Due, Horizon, Window, horizon_of, is_dated, newest_of
+from storyline.graph.retention import Due, Horizon, Window, WindowTracker, is_dated
 from storyline.graph.segments import Copies, Segment, Stamps, Vocabulary, positions_of
 from storyline.graph.topical import TopicQueue
+from storyline.graph.window_state import WindowState
 from storyline.numbering import Numbering, grown
 from storyline.tallies import Tallies
 from storyline.topics.streaming import Memory
@@ -49,7 +50,11 @@ class Ledger:
     """
 
     def __init__(
-        self, history: Iterable[Segment], read: Callable[[Ids], list[Observation]], topic_memory: Memory
+        self,
+        history: Iterable[Segment],
+        read: Callable[[Ids], list[Observation]],
+        topic_memory: Memory,
+        window_state: WindowState,
     ) -> None:
         """`read` gives the stored posts of some slots; each change must be stored before the next."""
         self._read, self._topics = read, TopicQueue(topic_memory)
@@ -73,10 +78,10 @@ class Ledger:
             self._stamps[segment.stamps.slots] = segment.stamps.stamps
             self._forget(segment.expired)
             self._topics.note(segment)
-        self._newest, self._due = newest_of(self._seen(), self._stamps), Due()
+        self.window, self._due = WindowTracker(window_state), Due()
 
     def horizon(self, window: Window) -> Horizon | None:
-        return horizon_of(self._stamps[self._newest], window)
+        return self.window.horizon(window)
 
     def apply(self, batch: Batch, *, after: int, window: Window) -> Change:
         """Takes in the part of a batch that came in messages past offset `after`."""
@@ -165,20 +170,19 @@ class Ledger:
         doomed = distinct(doomed[~self._deleted[doomed]])
         touched = distinct(np.concatenate([copies.slots, doomed]))
         replaced = touched[self._is_stored(touched)]
-        arrived = int((self._ranks[copies.slots] == _UNSEEN).sum())
+        new, stamps = self._ranks[copies.slots] == _UNSEEN, window.stamps_of(times)
+        redated = bool((stamps != self._stamps[copies.slots])[~new].any())
         self._note_copies(copies)
         self._deleted[doomed] = True
-        self._stamps[copies.slots] = window.stamps_of(times)
+        self._stamps[copies.slots] = stamps
         undated = (self._ranks[doomed] == _UNSEEN) | ~is_dated(self._stamps[doomed])
         self._stamps[doomed[undated]] = window.arrival
-        redated = np.isin(self._newest, copies.slots).any()
-        rivals = self._seen() if redated else np.concatenate([self._newest, copies.slots])
-        self._newest = newest_of(rivals, self._stamps)
+        self.window.advance(stamps[new], lambda: self._stamps[self._seen()], window, redated=redated)
         passed = self._due.passed(self._stamps[: self._keys.size], touched, self.horizon(window), window)
         expired = passed[self._is_stored(passed)]
         self._deleted[expired] = True
         return _Moves(
-            arrived=arrived,
+            arrived=int(new.sum()),
             retired=np.concatenate([replaced, np.setdiff1d(expired, touched)]),
             gone=np.concatenate([doomed, expired]),
             expired=expired,

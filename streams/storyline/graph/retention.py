@@ -3,23 +3,33 @@
 A post's *stamp* is its time. If it has none, or claims one that was still to come when it arrived, its stamp
 is its arrival, set apart in a range of its own:
 
-    … ├── window ──┤ ·  ·                     … ├── window ──┤
-    horizon      third-newest post          horizon        the log's time
+    … ├── window ──┤ ·   ·  strays            … ├── window ──┤
+    horizon       end                         horizon        the log's time
     ─────────────── post times ───┼──────────────── arrivals ─────────────────
                                _ARRIVED
+
+The window of an archive ends where its posts do. That of a live stream ends at the log's time. Both depend on
+the log alone, so nodes at one offset agree.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from storyline.arrays import NO_IDS, Ids, Longs, Mask, distinct
 from storyline.graph.observations import NO_TIME
+from storyline.graph.window_state import WindowState
 
 _ARRIVED = 2**60
 _LOOKS = 100  # at every stamp, while the window moves by its own width
 _SKEW_MS = 300_000
-_WITNESSES = 3  # so that a stray date or two can't move the window
+_WITNESSES = 3  # the fewest posts that can move a window
+_MOVERS = 3  # one in so many of a window's posts can move it by its whole width
+_STRAYS = 10  # up to one post in so many is a stray, if it comes after a gap wider than the window
+_LIVE_LAG = 100  # a stream is live if it is less than one part in so many of the window behind the log
+_FEW = 500  # posts, which an archive outweighs however slowly it comes
 
 
 class Window(NamedTuple):
@@ -70,15 +80,83 @@ def is_dated(stamps: Longs) -> Mask:
     return stamps < _ARRIVED
 
 
-def newest_of(slots: Ids, stamps: Longs) -> Ids:
-    """Those of some distinct slots that set the horizon."""
-    slots = slots[is_dated(stamps[slots])]
-    return slots[np.argsort(stamps[slots])[-_WITNESSES:]]
+class WindowTracker:
+    """Moves a window as posts come. It goes back only if all its posts prove to be strays."""
+
+    def __init__(self, state: WindowState) -> None:
+        self.state = state
+        self._times: Longs | None = None  # those from the window's start on, ascending
+
+    def horizon(self, window: Window) -> Horizon | None:
+        if window.width_ms is None:
+            return None
+        start_ms = NO_TIME if self.state.start_ms is None else self.state.start_ms
+        return Horizon(start_ms, window.arrival - window.width_ms)
+
+    def advance(self, arrived: Longs, every: Callable[[], Longs], window: Window, *, redated: bool) -> None:
+        """Takes in the stamps of a batch's new posts. `every` gives all posts' stamps, theirs included."""
+        if (width_ms := window.width_ms) is None:
+            self.state, self._times = WindowState(), None
+            return
+        if width_ms != self.state.width_ms:
+            self.state, arrived = WindowState(width_ms), every()
+        arrived = np.sort(arrived[is_dated(arrived)])
+        self.state = state = _weigh(self.state, arrived, width_ms)
+        starts = [] if state.start_ms is None else [state.start_ms]
+        if not state.live:
+            if self._times is None or redated or not starts:
+                times = np.sort((stamps := every())[is_dated(stamps)])
+            else:
+                times = np.insert(self._times, self._times.searchsorted(arrived), arrived)
+            times = times[times.searchsorted(max(starts, default=NO_TIME)) :]
+            if len(times):
+                end_ms, newest_ms = _find_end(times, width_ms, max(state.support // _STRAYS, state.strays))
+                starts += [] if end_ms is None else [end_ms - width_ms]
+                state = replace(state, live=window.now_ms - newest_ms <= max(_SKEW_MS, width_ms // _LIVE_LAG))
+            self._times = None if state.live else times
+        if state.live:
+            starts.append(window.now_ms - width_ms)
+        self.state = replace(state, start_ms=max(starts, default=None))
 
 
-def horizon_of(newest: Longs, window: Window) -> Horizon | None:
-    """From the stamps of `newest_of`. It depends on which posts have come, and not on their order."""
-    if window.width_ms is None:
-        return None
-    post_ms = int(newest.min()) - window.width_ms if len(newest) == _WITNESSES else NO_TIME
-    return Horizon(post_ms, window.arrival - window.width_ms)
+def _weigh(state: WindowState, arrived: Longs, width_ms: int) -> WindowState:
+    """Counts ascending new times for or against the window, and frees it if an archive outweighs it.
+
+    That happens when stray dates come before the archive does. Posts that lead up to the known ones, as in a
+    file that is sent again or has its newest posts first, never count against them.
+    """
+    if not len(arrived):
+        return state
+    late = 0 if state.start_ms is None else int(arrived.searchsorted(state.start_ms))
+    first_ms = min(state.first_ms, int(arrived[0])) if state.support else int(arrived[0])
+    if not late or arrived[late - 1] >= state.first_ms - width_ms:
+        earlier = int(arrived[:late].searchsorted(state.first_ms))
+        return replace(state, support=state.support + earlier + len(arrived) - late, first_ms=first_ms)
+    against = late + state.refused * (state.support < _FEW)
+    if state.support < _WITNESSES or against > (_MOVERS - 1) * state.support:
+        support, strays = state.support + len(arrived), min(state.support, _FEW)
+        return WindowState(width_ms, support=support, first_ms=first_ms, strays=strays)
+    return replace(state, support=state.support + len(arrived) - late, refused=state.refused + late)
+
+
+def _find_end(times: Longs, width_ms: int, strays: int) -> tuple[int | None, int]:
+    """Returns where an archive with these ascending times ends, if it has enough, and its newest true time.
+
+    Up to `strays` are dropped if they follow a gap wider than the window. Of the n that a window then holds,
+    each can carry its end 3 · width / n further. An even stream needs a third of that, so it is followed
+    exactly, while m stray dates move it by 3m / n of its width at most.
+    """
+    tail = max(len(times) - strays - 1, 0)
+    if len(gaps := np.flatnonzero(np.diff(times[tail:]) > width_ms)):
+        times = times[: tail + gaps[0] + 1]
+    if len(times) < _WITNESSES:
+        return None, int(times[-1])
+    start = 0
+    while True:
+        movers = max(-(-(len(times) - start) // _MOVERS), _WITNESSES)
+        reach = (times[::-1][:movers] + np.arange(movers) * (width_ms / movers)).min()
+        believed = int(times.searchsorted(int(reach), "right"))
+        end_ms = int(times[max(believed - _WITNESSES, len(times) - movers)])
+        start, last_start = int(times.searchsorted(end_ms - width_ms)), start
+        if start <= last_start:
+            return end_ms, int(times[believed - 1])

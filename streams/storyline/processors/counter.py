@@ -39,7 +39,9 @@ class Counter:
         except StorylineError:
             self.close()
             raise
-        self._ledger = Ledger(self.state.segments(), self.state.posts, self.state.topic_memory())
+        self._ledger = Ledger(
+            self.state.segments(), self.state.posts, self.state.topic_memory(), self.progress.window_state
+        )
         list_rejected(folder, self.state)
         write_json(folder.watches, self.state.watches())
         self._tidy()  # which a crash may have cut short
@@ -82,7 +84,9 @@ class Counter:
             )
         self.state.rewrite(result, progress)
         self.progress = progress
-        self._ledger = Ledger([result.segment], self.state.posts, self.state.topic_memory())
+        self._ledger = Ledger(
+            [result.segment], self.state.posts, self.state.topic_memory(), self.progress.window_state
+        )
         if progress.first_rejected != before.first_rejected:
             list_rejected(self._folder, self.state)
         self._report()
@@ -105,6 +109,7 @@ class Counter:
             revision=before.revision + (segment is not None),
             posts=before.posts + change.tallies,
             digest=(before.digest + change.digest) % 2**64,
+            window_state=self._ledger.window.state,
             jobs=dict(list(jobs.items())[-_JOBS:]),
             traces=before.traces or change.traces or (deletes and before.posts.expired > 0),
         )

@@ -23,6 +23,7 @@ import msgspec
 from msgspec import Struct
 
 from storyline.errors import StorylineError
+from storyline.graph.window_state import WindowState
 from storyline.settings import Recipe
 from storyline.tallies import Tallies
 
@@ -45,6 +46,7 @@ class Progress(Struct, frozen=True):
     partials: dict[str, tuple[int, int]] = {}  # the last record of a later message, if counted in part
     jobs: dict[str, Tallies] = {}  # of the latest files published
     window: str | None = None
+    window_state: WindowState = WindowState()
     base: int = 0  # the revision before the last rewrite, whose segment stands for all before it
     traces: bool = False  # whether posts have been deleted since
     forgot_at: int = 0  # how many records had been passed over when a rewrite last forgot any
