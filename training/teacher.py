@@ -8,7 +8,7 @@ import numpy as np
 import torch
 
 from storyline.entities import tokens
-from storyline.entities.pieces import plain_word
+from storyline.entities.transformer import plain_word
 from storyline.sources.model import ACCURATE
 from training.corpora import ORGANISATION, PERSON, PLACE, UNSURE, Example, Span
 

@@ -2,18 +2,17 @@
 
 import json
 
+import ctranslate2
 import numpy as np
-import onnxruntime
 import pytest
 from safetensors.numpy import save_file
 from scipy.special import erf, softmax
 
 from storyline.entities.names import Name, Role
-from storyline.entities.pieces import Pieces
 from storyline.entities.transformer import TransformerRecogniser
 from storyline.errors import StorylineError
 from storyline.sources import hub, model
-from storyline.sources.bert import Config, bert_graph
+from storyline.sources.bert import Config, save_encoder
 from storyline.sources.model import load_recogniser
 
 VOCABULARY = [
@@ -37,7 +36,6 @@ WIDTH, HEADS, LAYERS, LONGEST = 32, 4, 2, 12
 CONFIG = {
     "model_type": "bert",
     "id2label": dict(enumerate(LABELS)),
-    "hidden_size": WIDTH,
     "max_position_embeddings": LONGEST,
     "num_attention_heads": HEADS,
     "num_hidden_layers": LAYERS,
@@ -88,7 +86,7 @@ def plain_bert(weights, ids):
         wide = dense(state, f"{layer}.intermediate.dense")
         state += dense(wide * (1 + erf(wide / np.sqrt(2))) / 2, f"{layer}.output.dense")
         state = normalised(state, f"{layer}.output")
-    return dense(state, "classifier")
+    return state
 
 
 @pytest.fixture
@@ -108,22 +106,19 @@ def tiny(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("length", [1, 5, LONGEST])
-def test_the_graph_computes_bert(length):
-    weights, ids = random_weights(0.2), np.arange(length)[::-1].copy()
-    session = onnxruntime.InferenceSession(bert_graph(Config(**CONFIG), weights))
-    assert session.run(None, {"ids": ids})[0] == pytest.approx(plain_bert(weights, ids), abs=0.1)
+def test_the_converted_encoder_computes_bert(length, tmp_path):
+    weights, ids = random_weights(0.2), list(range(length))[::-1]
+    save_encoder(Config(**CONFIG), weights, tmp_path)
+    encoder = ctranslate2.Encoder(str(tmp_path), compute_type="auto")
+    states = np.asarray(encoder.forward_batch([ids]).last_hidden_state)[0]
+    assert states == pytest.approx(plain_bert(weights, ids), abs=0.1)
 
 
 def test_pieces():
-    cased, uncased = (Pieces(VOCABULARY, lower_case=lower_case) for lower_case in (False, True))
-    assert [cased.of(word) for word in ("Varga", "'s", "Vargas", "Café", "")] == [
-        (4, 5),
-        (10, 11),
-        (0,),
-        (0,),
-        (),
-    ]
-    assert uncased.of("Café") == (12,)
+    cased, uncased = (hub.word_pieces(VOCABULARY, lower_case=lower_case) for lower_case in (False, True))
+    words = {"Varga": [4, 5], "'s": [10, 11], "Vargas": [0], "Café": [0], "": []}
+    assert {word: cased.encode(word) for word in words} == words
+    assert uncased.encode("Café") == [12]
 
 
 def test_a_folder_of_the_users_finds_names_in_texts_of_any_length(tiny):
@@ -152,7 +147,7 @@ def test_beside_the_small_model_bert_reads_only_what_it_reads_well():
         read.append([VOCABULARY[each] for each in ids[1:-1]])
         return np.zeros((len(ids), len(LABELS)), np.float32)
 
-    pieces = Pieces(VOCABULARY, lower_case=False)
+    pieces = hub.word_pieces(VOCABULARY, lower_case=False)
     both = TransformerRecogniser(logits, pieces, LABELS, longest=LONGEST, partner=load_recogniser())
     found = both.find(["HILLARY CLINTON SLAMS THE FBI", "Otto met cafe in cafe"])
     assert [name.text for name in found[0]] == ["HILLARY CLINTON", "FBI"]
@@ -185,7 +180,7 @@ def test_a_missing_folder_or_extra_is_explained(tiny, monkeypatch):
     with pytest.raises(StorylineError, match="is no folder"):
         load_recogniser(str(tiny / "absent"))
     monkeypatch.setattr(model, "find_spec", lambda name: None)
-    with pytest.raises(StorylineError, match=r"pip install 'storyline\[accurate\]'"):
+    with pytest.raises(StorylineError, match=r"pip install '/path/to/clone\[accurate\]'"):
         load_recogniser("some/model")
 
 

@@ -1,16 +1,16 @@
 """Finds names with a BERT tagger, alone or together with the small model."""
 
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import softmax
 
 from storyline.entities import tokens
-from storyline.entities.pieces import Pieces, plain_word
 from storyline.entities.recogniser import FIRST, INNER, LAST, ONLY, TAGS, SmallRecogniser, Tagger
 
-Logits = Callable[[NDArray[np.int64]], NDArray[np.float32]]  # of one text's pieces: a row each, by label
+Logits = Callable[[list[int]], NDArray[np.float32]]  # of one text's pieces: a row each, by label
 
 _KINDS = {"PER": 0, "PERSON": 0, "ORG": 1, "ORGANIZATION": 1, "ORGANISATION": 1, "CORPORATION": 1, "GROUP": 1}
 _KINDS |= {"LOC": 2, "LOCATION": 2, "GPE": 2}
@@ -18,6 +18,23 @@ _STRAY = 0.25  # how far a label that continues a name may open one
 _DOUBT = 0.02  # added to every chance: BERT is surer of itself than it should be
 _SAY = 0.5  # BERT's weight beside the small model
 _FOREIGN = 1.4  # pieces per lower-case word, from which BERT doesn't know the language
+
+
+class WordPieces(NamedTuple):
+    """A model's tokeniser, and the ids of the pieces that open and close a text."""
+
+    encode: Callable[[str], list[int]]
+    opening: int
+    closing: int
+
+
+def plain_word(written: str, shape: int) -> str:
+    """Rewrites a token for a model that was not trained on tweets. Empty for links and symbols."""
+    if shape in (tokens.LINK, tokens.SYMBOL):
+        return ""
+    written = written.replace("’", "'")
+    plain = {tokens.BREAK: ".", tokens.MENTION: "someone", tokens.MARK: written[0]}
+    return plain.get(shape, written).lstrip("#")
 
 
 def tag_shares(labels: Sequence[str]) -> NDArray[np.float32]:
@@ -41,7 +58,7 @@ def tag_shares(labels: Sequence[str]) -> NDArray[np.float32]:
 
 
 class TransformerRecogniser(Tagger):
-    """Reads one text at a time, because quantised layers scale by their whole batch.
+    """Tags with BERT, one text at a time, so that a text gets the same names in any batch.
 
     With a `partner`, the two models' scores are added, and texts that BERT reads badly (in capitals,
     in Title Case, in another language) are left to the partner.
@@ -50,7 +67,7 @@ class TransformerRecogniser(Tagger):
     def __init__(
         self,
         logits: Logits,
-        pieces: Pieces,
+        pieces: WordPieces,
         labels: Sequence[str],
         *,
         longest: int,
@@ -65,7 +82,7 @@ class TransformerRecogniser(Tagger):
         for text, first, stop in zip(texts, bounds, bounds[1:], strict=False):
             rows = table[first:stop]
             words = [
-                self._pieces.of(plain_word(text[start:end], shape))
+                self._pieces.encode(plain_word(text[start:end], shape))
                 for start, end, shape in rows[:, [tokens.START, tokens.END, tokens.SHAPE]].tolist()
             ]
             if any(words) and (self._partner is None or _is_legible(rows, words)):
@@ -73,11 +90,11 @@ class TransformerRecogniser(Tagger):
         scores: NDArray[np.float32] = np.log(chances + np.float32(_DOUBT))
         return self._partner.scores(texts, table) + _SAY * scores if self._partner else scores
 
-    def _chances(self, words: list[tuple[int, ...]]) -> NDArray[np.float32]:
+    def _chances(self, words: list[list[int]]) -> NDArray[np.float32]:
         """Of each tag for each word, by its first piece."""
         ids = [piece for word in words for piece in word]
         windows = (
-            np.array([self._pieces.opening, *ids[at : at + self._window], self._pieces.closing], np.int64)
+            [self._pieces.opening, *ids[at : at + self._window], self._pieces.closing]
             for at in range(0, len(ids), self._window)
         )
         logits = np.concatenate([self._logits(window)[1:-1] for window in windows])
@@ -88,7 +105,7 @@ class TransformerRecogniser(Tagger):
         return chances
 
 
-def _is_legible(rows: NDArray[np.int32], words: list[tuple[int, ...]]) -> bool:
+def _is_legible(rows: NDArray[np.int32], words: list[list[int]]) -> bool:
     if rows[0, tokens.CASING] not in (tokens.SENTENCE_CASE, tokens.MANY_CAPITALS):
         return False
     ordinary = np.flatnonzero(rows[:, tokens.SHAPE] == tokens.LOWER).tolist()

@@ -3,22 +3,24 @@
 import shutil
 from pathlib import Path
 
+import ctranslate2
 import msgspec
-import onnxruntime
+import numpy as np
 from filelock import FileLock
 from huggingface_hub import snapshot_download
 from msgspec import Struct
+from numpy.typing import NDArray
 from safetensors import SafetensorError
 from safetensors.numpy import load_file
+from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
 
-from storyline.entities.pieces import Pieces
 from storyline.entities.recogniser import SmallRecogniser
-from storyline.entities.transformer import TransformerRecogniser, tag_shares
+from storyline.entities.transformer import TransformerRecogniser, WordPieces, tag_shares
 from storyline.errors import StorylineError
-from storyline.sources.bert import Config, bert_graph
+from storyline.sources.bert import Config, save_encoder
 from storyline.sources.cache import cached_path
 
-_FORMAT = 1  # of a converted model
+_FORMAT = 2  # of a converted model
 _CONFIG, _WEIGHTS, _VOCABULARY = _NEEDED = ("config.json", "model.safetensors", "vocab.txt")
 _TOKENISER = "tokenizer_config.json"
 
@@ -27,29 +29,42 @@ class _Tokeniser(Struct):
     do_lower_case: bool = True
 
 
-class _Reading(Struct):
-    """All that a converted model needs beside its graph."""
+class _Tagger(Struct):
+    """What a converted model needs beside its encoder."""
 
     vocabulary: list[str]
     lower_case: bool
     labels: list[str]
     longest: int
+    weight: list[list[float]]  # of the classifier, a row for each label
+    bias: list[float]
 
 
 def load_transformer(model: str, partner: SmallRecogniser | None = None) -> TransformerRecogniser:
     """`model` is a folder or a name on the hub. Once converted, it loads without the network."""
     converted = _cached(model)
-    reading = msgspec.json.decode((converted / "reading.json").read_bytes(), type=_Reading)
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1  # extract scales by processes
-    session = onnxruntime.InferenceSession(converted / "model.onnx", options, ["CPUExecutionProvider"])
-    return TransformerRecogniser(
-        lambda ids: session.run(None, {"ids": ids})[0],
-        Pieces(reading.vocabulary, lower_case=reading.lower_case),
-        reading.labels,
-        longest=reading.longest,
-        partner=partner,
-    )
+    tagger = msgspec.json.decode((converted / "tagger.json").read_bytes(), type=_Tagger)
+    # One thread, because extract scales by processes.
+    encoder = ctranslate2.Encoder(str(converted), compute_type="auto", intra_threads=1)
+    weight, bias = np.array(tagger.weight, np.float32), np.array(tagger.bias, np.float32)
+
+    def logits(ids: list[int]) -> NDArray[np.float32]:
+        states: NDArray[np.float32] = np.asarray(encoder.forward_batch([ids]).last_hidden_state)[0]
+        return states @ weight.T + bias
+
+    pieces = word_pieces(tagger.vocabulary, lower_case=tagger.lower_case)
+    return TransformerRecogniser(logits, pieces, tagger.labels, longest=tagger.longest, partner=partner)
+
+
+def word_pieces(vocabulary: list[str], *, lower_case: bool) -> WordPieces:
+    """Builds BERT's tokeniser. Raises KeyError if the vocabulary lacks a special piece."""
+    ids = {piece: number for number, piece in enumerate(vocabulary)}
+    opening, closing, _ = (ids[piece] for piece in ("[CLS]", "[SEP]", "[UNK]"))
+    tokeniser = Tokenizer(models.WordPiece(ids))
+    tokeniser.normalizer = normalizers.BertNormalizer(lowercase=lower_case)
+    tokeniser.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
+    encode = tokeniser.compile().encode
+    return WordPieces(lambda word: encode(word).ids, opening, closing)
 
 
 def _cached(model: str) -> Path:
@@ -87,19 +102,18 @@ def _convert(source: Path, target: Path) -> None:
     if (config.model_type, config.hidden_act) != ("bert", "gelu"):
         raise ValueError(f"only BERT with GELU is read, not {config.model_type} with {config.hidden_act}")
     tokeniser = (source / _TOKENISER).read_bytes() if (source / _TOKENISER).exists() else b"{}"
-    reading = _Reading(
-        vocabulary=(source / _VOCABULARY).read_text("utf-8").split("\n"),
-        lower_case=msgspec.json.decode(tokeniser, type=_Tokeniser).do_lower_case,
-        labels=[label for _, label in sorted(config.id2label.items())],
-        longest=config.max_position_embeddings,
-    )
-    tag_shares(reading.labels)
-    try:
-        Pieces(reading.vocabulary, lower_case=reading.lower_case)
-        graph = bert_graph(config, load_file(source / _WEIGHTS))
-    except KeyError as error:
-        raise ValueError(f"it has no {error.args[0]}") from None
+    vocabulary = (source / _VOCABULARY).read_text("utf-8").split("\n")
+    lower_case = msgspec.json.decode(tokeniser, type=_Tokeniser).do_lower_case
+    labels = [label for _, label in sorted(config.id2label.items())]
+    tag_shares(labels)
+    weights = load_file(source / _WEIGHTS)
     shutil.rmtree(target, ignore_errors=True)
     target.mkdir()
-    (target / "model.onnx").write_bytes(graph)
-    (target / "reading.json").write_bytes(msgspec.json.encode(reading))
+    try:
+        word_pieces(vocabulary, lower_case=lower_case)
+        weight, bias = (weights[f"classifier.{part}"].tolist() for part in ("weight", "bias"))
+        save_encoder(config, weights, target)
+    except KeyError as error:
+        raise ValueError(f"it has no {error.args[0]}") from None
+    tagger = _Tagger(vocabulary, lower_case, labels, config.max_position_embeddings, weight, bias)
+    (target / "tagger.json").write_bytes(msgspec.json.encode(tagger))

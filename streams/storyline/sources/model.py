@@ -15,7 +15,7 @@ from storyline.errors import StorylineError
 SHIPPED = Path(__file__).with_name("recogniser.npz")
 ACCURATE = "dslim/bert-base-NER"
 
-_EXTRA = ("huggingface_hub", "onnx", "onnxruntime", "safetensors")
+_EXTRA = ("ctranslate2", "huggingface_hub", "safetensors", "tokenizers")
 
 
 @cache
@@ -27,7 +27,8 @@ def load_recogniser(model: str = "small", names_file: str | None = None) -> Reco
         return read_recogniser(SHIPPED)
     if not all(map(find_spec, _EXTRA)):
         raise StorylineError(
-            f"Any recogniser but small, such as {model}, needs an extra: pip install 'storyline[accurate]'"
+            f"Any recogniser but small, such as {model}, needs an extra. "
+            "With the path of your clone of Storyline, run: pip install '/path/to/clone[accurate]'"
         )
     from storyline.sources.hub import load_transformer
 
