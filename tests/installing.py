@@ -11,7 +11,7 @@ from tests.system import System
 
 CHECKOUT = Path(__file__).parents[1]
 TWEETS = CHECKOUT.parent / "shared" / "data" / "tweets" / "uk2015"
-HEAVY = {"torch", "transformers", "onnxruntime", "spacy", "pandas", "matplotlib", "playwright"}
+HEAVY = {"torch", "transformers", "ctranslate2", "spacy", "pandas", "matplotlib", "playwright"}
 
 
 def output_of(*command, **options):
@@ -28,6 +28,9 @@ def install(scratch, python, *, from_git):
         output_of(*pip, "install", "--constraint", CHECKOUT / "constraints.txt", *scratch.glob("*.whl"))
     installed = {line.partition("==")[0].lower() for line in output_of(*pip, "freeze").splitlines()}
     assert not installed & HEAVY, installed & HEAVY
+    [terms] = (scratch / "venv").glob("lib/*/site-packages/storyline-*.dist-info/licenses")
+    for name in ("NOTICE", "LICENSES/LGPL-2.1.txt", "LICENSES/Apache-2.0.txt"):
+        assert (terms / name).read_bytes() == (CHECKOUT / name).read_bytes(), name
     return scratch / "venv" / "bin" / "storyline"
 
 
