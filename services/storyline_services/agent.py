@@ -1,40 +1,16 @@
 """The query service: a Faust app that answers `story-requests` on `story-replies`."""
 
 import asyncio
-import codecs
-import threading
 from pathlib import Path
 from typing import Any
 
 import faust
-from faust.transport.drivers import aiokafka as driver
 from faust.types import TP
 
 from storyline.kafka.cluster import EMBEDDED_FETCH_WAIT_MS, Cluster
+from storyline_services import aiokafka_compat, faust_compat
 from storyline_services.answering import Answering
 from storyline_services.replies import Place, Replies
-
-
-class _ConsumerThread(driver.AIOKafkaConsumerThread):
-    fetch_wait_ms: int | None = None
-
-    def _create_worker_consumer(self, transport: Any) -> Any:
-        _forgive_bad_text(threading.current_thread())
-        consumer = super()._create_worker_consumer(transport)
-        if self.fetch_wait_ms:
-            consumer._fetch_max_wait_ms = self.fetch_wait_ms  # Faust has no setting for its 1.5 s
-        return consumer
-
-
-def _forgive_bad_text(thread: threading.Thread) -> None:
-    """aiokafka decodes the names of headers strictly, and can't get past one that isn't UTF-8."""
-
-    def handle(error: UnicodeError) -> tuple[str | bytes, int]:
-        if threading.current_thread() is not thread:
-            raise error
-        return codecs.replace_errors(error)
-
-    codecs.register_error("strict", handle)
 
 
 def query_app(cluster: Cluster, answering: Answering, scratch: Path) -> faust.App:
@@ -55,14 +31,9 @@ def query_app(cluster: Cluster, answering: Answering, scratch: Path) -> faust.Ap
         broker_commit_interval=1.0,
         stream_recovery_delay=0.0,
     )
-
-    class Consumer(driver.Consumer):
-        def _new_consumer_thread(self) -> _ConsumerThread:
-            thread = _ConsumerThread(self, loop=self.loop, beacon=self.beacon)
-            thread.fetch_wait_ms = EMBEDDED_FETCH_WAIT_MS if cluster.embedded else None
-            return thread
-
-    app.transport.Consumer = Consumer  # type: ignore[misc]
+    aiokafka_compat.tolerate_bad_header_names()
+    if cluster.embedded:
+        faust_compat.set_fetch_wait(app, EMBEDDED_FETCH_WAIT_MS)
 
     async def reply_to(place: Place) -> None:
         _, reply = await answering.answer(place.event.message.value or b"", "kafka")

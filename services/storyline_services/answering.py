@@ -7,16 +7,17 @@ for a view gets a thread of another pool, so that no number of those can hold up
 import asyncio
 import logging
 import time
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 import msgspec
 
 from storyline import metrics
 from storyline.store.desk import Desk
-from storyline.stories.messages import Reply, Request, Unbuilt, read_request
+from storyline.stories.messages import INTERNAL_ERROR, Reply, Request, Unbuilt, read_request
 
 MAX_REPLY_BYTES = 4_000_000
-MAX_SLOW = 2000
+MAX_SLOW = 2000  # over HTTP; further requests on Kafka wait on their topic
 
 _log = logging.getLogger("storyline.serve")
 
@@ -25,44 +26,43 @@ class Answering:
     def __init__(self, desk: Desk) -> None:
         self.desk = desk
         self._searching, self._viewing = ThreadPoolExecutor(8, "search"), ThreadPoolExecutor(32, "view")
-        self._slow = 0
+        self._slow: Counter[str] = Counter()  # by interface
 
     async def answer(self, body: bytes, interface: str) -> tuple[str, bytes]:
-        """The reply's status, and the reply."""
+        """Returns the reply's status, and its JSON."""
         reply, encoded = await self.reply(body, interface)
         return reply.status, encoded
 
     async def reply(self, body: bytes, interface: str) -> tuple[Reply, bytes]:
-        """The reply, and its JSON."""
-        started = time.perf_counter()
-        reply = read_request(body)
-        if isinstance(reply, Request):
-            try:
-                reply = await self._tell(reply)
-            except Exception:  # noqa: BLE001 (or Kafka would bring the request back, to fail again)
-                _log.exception("Failed on the request %r", body)
-                reply = _refusal(reply.id, "Storyline failed on this request. Its log has the cause.")
-        encoded = msgspec.json.encode(reply)
+        """Returns the reply to any bytes, and its JSON. Never raises."""
+        started, request_id = time.perf_counter(), None
+        try:
+            request = read_request(body)
+            request_id = request.id
+            reply = await self._tell(request, interface) if isinstance(request, Request) else request
+            encoded = msgspec.json.encode(reply)
+        except Exception:  # noqa: BLE001 (or Kafka would bring the request back, to fail again)
+            _log.exception("Failed on the request %r", body)
+            reply = Reply(id=request_id, status="internal_error", message=INTERNAL_ERROR)
+            encoded = msgspec.json.encode(reply)
         if len(encoded) > MAX_REPLY_BYTES:
-            reply = _refusal(reply.id, f"The reply would pass the limit of {MAX_REPLY_BYTES:,} bytes.")
+            message = f"The reply would pass the limit of {MAX_REPLY_BYTES:,} bytes."
+            reply = Reply(id=request_id, status="bad_request", message=message)
             encoded = msgspec.json.encode(reply)
         metrics.REQUESTS.labels(interface, reply.status).inc()
         metrics.REQUEST_SECONDS.labels(interface).observe(time.perf_counter() - started)
         return reply, encoded
 
-    async def _tell(self, request: Request) -> Reply:
+    async def _tell(self, request: Request, interface: str) -> Reply:
         if self.desk.is_quick(request):
             return self.desk.tell(request)
-        if self._slow >= MAX_SLOW:
-            return _refusal(request.id, f"The limit of {MAX_SLOW:,} slow requests waiting is reached.")
-        self._slow += 1
+        if interface == "http" and self._slow[interface] >= MAX_SLOW:
+            message = f"{MAX_SLOW:,} slow requests are waiting already. Ask again."
+            return Reply(id=request.id, status="overloaded", message=message)
+        self._slow[interface] += 1
         try:
             return await asyncio.wrap_future(self._searching.submit(self.desk.tell, request, patient=False))
         except Unbuilt:
             return await asyncio.wrap_future(self._viewing.submit(self.desk.tell, request))
         finally:
-            self._slow -= 1
-
-
-def _refusal(request_id: str | int | None, message: str) -> Reply:
-    return Reply(id=request_id, status="bad_request", message=message)
+            self._slow[interface] -= 1

@@ -3,16 +3,27 @@
 import asyncio
 import logging
 from collections import defaultdict, deque
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
-from typing import Any
+from functools import cached_property, partial
+from typing import Any, NamedTuple
 
-from confluent_kafka import KafkaError, KafkaException, Message
+import msgspec
+from confluent_kafka import KafkaError, KafkaException, Message, Producer
 
+from storyline.errors import StorylineError
 from storyline.kafka.cluster import Cluster
-from storyline_services.answering import MAX_SLOW
+from storyline.stories.messages import read_id, refuse_too_large
 
 _POLL_S = 0.02
+_MAX_IN_HAND = 4000  # further requests wait on their topic
+_MESSAGE_FAULTS = (  # what Kafka says of one message, and not of the topic or the login
+    KafkaError.MSG_SIZE_TOO_LARGE,
+    KafkaError.RECORD_LIST_TOO_LARGE,
+    KafkaError.INVALID_MSG,
+    KafkaError.INVALID_RECORD,
+    KafkaError._INVALID_ARG,
+)
 
 _log = logging.getLogger("storyline.serve")
 
@@ -25,6 +36,12 @@ class Place:
     replied: bool = False
 
 
+class _Outgoing(NamedTuple):
+    value: bytes
+    key: bytes | None
+    headers: list[Any]
+
+
 class Replies:
     """Replies leave in any order, by librdkafka, whose thread needs nothing of the event loop.
 
@@ -32,10 +49,11 @@ class Replies:
     """
 
     def __init__(self, cluster: Cluster) -> None:
-        self._topic = cluster.topics.replies
+        self._cluster, self._topic = cluster, cluster.topics.replies
         self._producer = cluster.producer(patient=True, compression="none")  # which any client can read
-        self._room = asyncio.Semaphore(2 * MAX_SLOW)
+        self._room = asyncio.Semaphore(_MAX_IN_HAND)
         self._places: dict[int, deque[Place]] = defaultdict(deque)
+        self._refused: asyncio.Queue[tuple[Place, _Outgoing]] = asyncio.Queue()
 
     async def place_for(self, event: Any) -> Place:
         """Waits while too many requests have no reply on the broker."""
@@ -44,32 +62,81 @@ class Replies:
         return place
 
     async def send(self, place: Place, reply: bytes) -> None:
-        """With the request's key and headers."""
-        request, delivered = place.event.message, partial(self._delivered, place)
-        headers = list(request.headers or ())
+        """Queues a reply, with the request's key and headers."""
+        request = place.event.message
+        value, key, headers = outgoing = _Outgoing(reply, request.key, list(request.headers or ()))
+        delivered = partial(self._delivered, place, outgoing)
         while True:
             try:
-                return self._producer.produce(
-                    self._topic, reply, request.key, headers=headers, on_delivery=delivered
-                )
+                return self._producer.produce(self._topic, value, key, headers=headers, on_delivery=delivered)
             except BufferError:
                 await asyncio.sleep(_POLL_S)
             except KafkaException as error:
-                return self._delivered(place, error.args[0])
+                return delivered(error.args[0])
 
     async def follow_deliveries(self) -> None:
-        """Raises if Kafka refuses replies."""
-        while True:
-            self._producer.poll(0)
-            await asyncio.sleep(_POLL_S)
+        """Runs until cancelled. Raises if Kafka takes no replies at all."""
+        async with asyncio.TaskGroup() as tasks:
+            tasks.create_task(self._resend_refused())
+            while True:
+                self._producer.poll(0)
+                await asyncio.sleep(_POLL_S)
 
-    def _delivered(self, place: Place, error: KafkaError | None, _: Message | None = None) -> None:
-        request = place.event.message
-        if error and error.code() != KafkaError.MSG_SIZE_TOO_LARGE:
-            raise KafkaException(error)
-        if error:  # it would fail again, and hold up the partition for good
-            _log.error("The reply to %s/%d:%d is too large for Kafka.", *request.tp, request.offset)
-        place.replied, places = True, self._places[request.partition]
+    def _delivered(
+        self, place: Place, outgoing: _Outgoing, error: KafkaError | None, _: Message | None = None
+    ) -> None:
+        if error:
+            self._refused.put_nowait((place, outgoing))
+        else:
+            self._acknowledge(place)
+
+    def _acknowledge(self, place: Place) -> None:
+        place.replied, places = True, self._places[place.event.message.partition]
         self._room.release()
         while places and places[0].replied:
             places.popleft().event.ack()
+
+    async def _resend_refused(self) -> None:
+        while True:
+            place, outgoing = await self._refused.get()
+            for attempt in _fallbacks(outgoing, self._topic):
+                if not (error := await self._send_alone(attempt)):
+                    break
+                if error.code() not in _MESSAGE_FAULTS:
+                    raise StorylineError(f"Kafka did not take a reply for {self._topic}: {error.str()}.")
+            else:  # it would fail again, and hold up the partition for good
+                request = place.event.message
+                _log.error("Kafka takes no reply to %s/%d:%d.", *request.tp, request.offset)
+            self._acknowledge(place)
+
+    @cached_property
+    def _lone_producer(self) -> Producer:
+        return self._cluster.producer(patient=True, compression="none")
+
+    async def _send_alone(self, outgoing: _Outgoing) -> KafkaError | None:
+        producer = await asyncio.to_thread(lambda: self._lone_producer)
+        reports: list[KafkaError | None] = []
+        try:
+            producer.produce(
+                self._topic,
+                outgoing.value,
+                outgoing.key,
+                headers=outgoing.headers,
+                on_delivery=lambda error, _: reports.append(error),
+            )
+        except KafkaException as error:
+            reports.append(error.args[0])
+        while not reports:
+            await asyncio.sleep(_POLL_S / 10)
+            producer.poll(0)
+        return reports[0]
+
+
+def _fallbacks(outgoing: _Outgoing, topic: str) -> Iterator[_Outgoing]:
+    """Yields ever smaller messages. First the same, as Kafka refuses a whole batch for its size."""
+    yield outgoing
+    refusal = msgspec.json.encode(refuse_too_large(read_id(outgoing.value), topic))
+    yield _Outgoing(refusal, outgoing.key, outgoing.headers)
+    yield _Outgoing(refusal, outgoing.key, [])
+    yield _Outgoing(refusal, None, [])
+    yield _Outgoing(msgspec.json.encode(refuse_too_large(None, topic)), None, [])

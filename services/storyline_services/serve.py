@@ -3,11 +3,7 @@
 import asyncio
 import socket
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-
-import uvicorn
 
 from storyline.errors import StorylineError
 from storyline.kafka.cluster import Cluster
@@ -18,6 +14,7 @@ from storyline.store.folder import Folder
 from storyline_services.agent import holds_first_partition, query_app
 from storyline_services.answering import Answering
 from storyline_services.api import http_app
+from storyline_services.api.server import create_server
 from storyline_services.api.watches import watches_router
 from storyline_services.health import health_router
 from storyline_services.readiness import Readiness
@@ -25,12 +22,6 @@ from storyline_services.watching import Watching
 
 _WATCH_S = 0.05
 _STOP_S = 5
-
-
-class _Server(uvicorn.Server):
-    @contextmanager
-    def capture_signals(self) -> Iterator[None]:
-        yield  # the supervisor's SIGTERM sets `stop`
 
 
 def serve(
@@ -51,11 +42,7 @@ async def _serve(
     watching = Watching(cluster, folder, desk, tick) if folder else None
     routers = [health_router(lambda: readiness.excuse), *([watches_router(watching)] if watching else [])]
     app = http_app(settings, answering, Publisher(cluster, folder, tick), routers)
-    server = _Server(
-        uvicorn.Config(
-            app, lifespan="off", log_config=None, access_log=False, ws="none", timeout_keep_alive=600
-        )
-    )
+    server = create_server(app)
     agent = query_app(cluster, answering, scratch)
 
     async def take_requests() -> None:

@@ -17,6 +17,8 @@ from storyline_services.roles import REFUSED, Assignment, take_up
 _STOP_S = 15
 _MAX_DEATHS = 10
 _DEATHS_COUNT_FOR_S = 600
+_FIRST_PAUSE_S, _LONGEST_PAUSE_S = 0.1, 10.0
+_SOUND_LIFE_S = 10  # a role that lived this long is started again at once
 
 _log = logging.getLogger("storyline.node")
 
@@ -26,10 +28,16 @@ class _Worker:
     assignment: Assignment
     process: BaseProcess
     deaths: list[tuple[float, object]] = field(default_factory=list)  # when, and at what progress
+    started: float = field(default_factory=time.monotonic)
+    pause_s: float = 0.0  # between its next death and its restart
+    restart_at: float | None = None  # while it is dead
 
 
 class Supervisor:
-    """A role that dies is started again, unless it said why it can't go on, or keeps dying to no gain."""
+    """A role that dies is started again, unless it said why it can't go on, or keeps dying to no gain.
+
+    The pause before a restart doubles for as long as the role dies young.
+    """
 
     def __init__(self, progress: Callable[[str], object]) -> None:
         self._progress = progress
@@ -48,10 +56,14 @@ class Supervisor:
     def check(self) -> bool:
         """Whether a role had to be started again. Raises if one can't be."""
         ended = wait([worker.process.sentinel for worker in self._workers], 0)
-        dead = [worker for worker in self._workers if worker.process.sentinel in ended]
-        for worker in dead:
-            self._revive(worker)
-        return bool(dead)
+        for worker in self._workers:
+            if worker.restart_at is None and worker.process.sentinel in ended:
+                self._schedule_restart(worker)
+        now = time.monotonic()
+        due = [each for each in self._workers if each.restart_at is not None and each.restart_at <= now]
+        for worker in due:
+            worker.process, worker.started, worker.restart_at = _started(worker.assignment), now, None
+        return bool(due)
 
     def stop(self) -> None:
         processes = [worker.process for worker in self._workers]
@@ -65,7 +77,7 @@ class Supervisor:
             process.kill()
             process.join()
 
-    def _revive(self, worker: _Worker) -> None:
+    def _schedule_restart(self, worker: _Worker) -> None:
         role, code = worker.assignment.role, worker.process.exitcode or 0
         if code == REFUSED:
             raise StorylineError(f"Stopped, because the {role} role can't go on.")
@@ -75,10 +87,13 @@ class Supervisor:
         worker.deaths = [each for each in recent if now - each[0] < _DEATHS_COUNT_FOR_S] + [(now, progress)]
         if len(worker.deaths) >= _MAX_DEATHS:
             raise StorylineError(f"The {role} role {how}. It has died {_MAX_DEATHS} times without progress.")
-        _log.warning("The %s role %s, and is started again.", role, how)
+        pause_s = worker.pause_s if now - worker.started < _SOUND_LIFE_S else 0
+        worker.restart_at = now + pause_s
+        worker.pause_s = min(max(2 * pause_s, _FIRST_PAUSE_S), _LONGEST_PAUSE_S)
+        when = f" in {pause_s:g} s" if pause_s else ""
+        _log.warning("The %s role %s, and is started again%s.", role, how, when)
         metrics.RESTARTS.labels(role).inc()
         metrics.forget_process(worker.process.pid or 0)
-        worker.process = _started(worker.assignment)
 
 
 def _started(assignment: Assignment) -> BaseProcess:

@@ -4,28 +4,47 @@ import logging
 import threading
 import time
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import msgspec
+from msgspec.structs import replace
 
 from storyline.errors import StorylineError
 from storyline.kafka.cluster import Cluster
-from storyline.kafka.sender import Sender
+from storyline.kafka.sender import MessageTooLarge, Sender
 from storyline.processors.publish import Publisher
 from storyline.store.desk import Desk
 from storyline.store.folder import Folder, read_json
-from storyline.stories.messages import Refusal, Request
-from storyline.stories.watches import MAX_WATCHES, Watch, next_turn, watch_of
+from storyline.stories.messages import Refusal, Request, refuse_too_large
+from storyline.stories.watches import MAX_WATCHES, Update, Watch, next_turn, watch_of
 
 _LOOK_S = 0.2
+_FIRST_PAUSE_S, _LONGEST_PAUSE_S = 1, 300
 
 _log = logging.getLogger("storyline.serve")
+
+
+@dataclass
+class _Check:
+    """When a watch is next asked."""
+
+    snapshot: int | None = None  # that it was last asked of
+    not_before: float = 0.0
+    pause_s: float = _FIRST_PAUSE_S  # after its next failure
+
+    def is_due(self, snapshot: int) -> bool:
+        return snapshot != self.snapshot and time.monotonic() >= self.not_before
+
+    def postpone(self) -> None:
+        self.snapshot, self.not_before = None, time.monotonic() + self.pause_s
+        self.pause_s = min(2 * self.pause_s, _LONGEST_PAUSE_S)
 
 
 class Watching:
     """Safe to share between threads. Changes return once this node has counted them."""
 
     def __init__(self, cluster: Cluster, folder: Folder, desk: Desk, tick: Callable[[], None]) -> None:
-        self._folder, self._desk = folder, desk
+        self._folder, self._desk, self._topic = folder, desk, cluster.topics.updates
         self._publisher, self._publishing = Publisher(cluster, folder, tick, window_bytes=0), threading.Lock()
         self._updates = Sender(
             cluster.producer(patient=True),
@@ -61,33 +80,61 @@ class Watching:
         return old
 
     def announce(self, leading: Callable[[], bool], stop: threading.Event) -> None:
-        """Runs until `stop`. An update is on its topic before its turn is on the log, so none is lost."""
-        checked: dict[tuple[str, int], int] = {}  # the snapshot that each watch was last asked of
+        """Runs until `stop`. An update is on its topic before its turn is on the log, so none is lost.
+
+        A watch that fails is logged and tried again, ever more seldom, and holds up no other.
+        """
+        checks: dict[tuple[str, int], _Check] = {}
         while not stop.wait(_LOOK_S):
             if (teller := self._desk.teller) is None or not leading():
+                checks = {}
                 continue
-            watches, turns = self.all(), []
-            for watch in watches:
-                if watch.request and checked.get((watch.id, watch.set_ms)) != teller.info.id and leading():
-                    turns += self._check(watch, watch.request)
-            checked = {(each.id, each.set_ms): teller.info.id for each in watches if leading()}
-            if turns:
-                self._updates.await_delivered()
-                try:
-                    self._record(turns)
-                except StorylineError as error:  # they are announced again, under the same keys
-                    _log.warning("%s", error)
-                    checked = {}
+            watches = {(each.id, each.set_ms): each for each in self.all()}
+            checks = {key: checks.get(key) or _Check() for key in watches}
+            turns = {
+                key: after
+                for key, watch in watches.items()
+                if checks[key].is_due(teller.info.id) and leading() and not stop.is_set()
+                if (after := self._try_watch(watch, checks[key], teller.info.id))
+            }
+            try:
+                if turns:
+                    self._record(list(turns.values()))
+            except StorylineError as error:  # they are announced again, under the same keys
+                _log.warning("%s", error)
+                for key in turns:
+                    checks[key].postpone()
 
-    def _check(self, watch: Watch, request: Request) -> list[Watch]:
+    def _try_watch(self, watch: Watch, check: _Check, snapshot: int) -> Watch | None:
+        """Returns the watch with its new chain; None if that is as it was, or if it failed."""
+        try:
+            after = self._announce_change(watch, watch.request) if watch.request else None
+        except Exception as error:  # noqa: BLE001 (the watch is stored, so a new process would fail alike)
+            is_bug = not isinstance(error, StorylineError)
+            _log.error("The watch %r failed: %s", watch.id, error, exc_info=is_bug)
+            check.postpone()
+            return None
+        check.snapshot = snapshot
+        if after is None:
+            check.pause_s = _FIRST_PAUSE_S
+        return after
+
+    def _announce_change(self, watch: Watch, request: Request) -> Watch | None:
         turn = next_turn(watch, self._desk.tell(request))
         if turn is None:
-            return []
+            return None
         after, update = turn
         if update:
-            self._updates.send(msgspec.json.encode(update), update.key.encode())
+            try:
+                self._deliver(update)
+            except MessageTooLarge:
+                self._deliver(replace(update, reply=refuse_too_large(request.id, self._topic)))
             _log.info("Announced a story.", extra={"key": update.key})
-        return [after]
+        return after
+
+    def _deliver(self, update: Update) -> None:
+        self._updates.send(msgspec.json.encode(update), update.key.encode())
+        self._updates.await_delivered()
 
     def _known(self) -> dict[str, Watch]:
         return read_json(self._folder.watches, dict[str, Watch]) or {}
@@ -99,7 +146,7 @@ class Watching:
 
 def _after(old: Watch | None, new: Watch) -> Watch:
     """Whatever the clock of the node that set the old one."""
-    return msgspec.structs.replace(new, set_ms=max(new.set_ms, old.set_ms + 1)) if old else new
+    return replace(new, set_ms=max(new.set_ms, old.set_ms + 1)) if old else new
 
 
 def _now_ms() -> int:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import resource
 import signal
 import socket
@@ -160,6 +161,8 @@ def test_a_role_that_keeps_dying_stops_the_node(embedded):
 
         eventually(kill)
     assert "It has died 10 times without progress" in service.log.read_text()
+    pauses = re.findall(r"started again in ([\d.]+) s", service.log.read_text())
+    assert pauses == ["0.1", "0.2", "0.4", "0.8", "1.6", "3.2", "6.4", "10"]
 
 
 def test_after_the_log_is_lost_a_backup_and_the_tweets_topic_give_everything(real, tmp_path):

@@ -29,7 +29,8 @@ def test_a_request_is_acknowledged_after_its_reply_and_those_before_it():
         assert not acknowledged
         await until(lambda: quick.replied and other.replied)
         assert acknowledged == [(1, 0)]
-        await replies.send(huge, bytes(MAX_KAFKA_BYTES + 1))
+        await replies.send(huge, b"{}" + b" " * MAX_KAFKA_BYTES)
+        await until(lambda: huge.replied)
         await replies.send(slow, b"{}")
         await until(lambda: slow.replied)
         assert acknowledged == [(1, 0), (1, 1), (0, 0), (0, 1)]

@@ -1,15 +1,14 @@
 import threading
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 
 from storyline.graph.features import parse_weights
 from storyline.stories import views as module
-from storyline.stories.messages import Refusal
 from storyline.stories.snapshot import snapshot_of
 from storyline.stories.view import WHOLE, Scope, view_of
-from storyline.stories.views import MAX_WAITING, Views
+from storyline.stories.views import Views
 from tests.memory import Memory
 from tests.reference import random_posts
 
@@ -29,14 +28,11 @@ def test_the_view_unused_longest_goes_when_the_budget_is_passed(snapshot):
     assert [views.ready(scope) is not None for scope in (first, second, third)] == [True, False, True]
 
 
-def test_too_many_views_are_refused_and_none_holds_up_the_whole(snapshot, monkeypatch):
-    views, release = Views(snapshot, None, None, budget_bytes=1 << 30), threading.Event()
+def test_views_wait_their_turn_and_none_holds_up_the_whole(snapshot, monkeypatch):
+    views, release = Views(snapshot, None, None, budget_bytes=0), threading.Event()
     monkeypatch.setattr(module, "view_of", lambda *arguments: release.wait() and view_of(*arguments))
-    with ThreadPoolExecutor(MAX_WAITING + 1) as threads:
-        asked = [threads.submit(views.get, Scope(posts=(0, stop + 1))) for stop in range(MAX_WAITING + 1)]
-        refused = next(as_completed(asked)).exception()
+    with ThreadPoolExecutor(25) as threads:
+        asked = [threads.submit(views.get, Scope(posts=(0, stop + 1))) for stop in range(25)]
         assert views.get(WHOLE) is views.whole
         release.set()
-    assert isinstance(refused, Refusal)
-    assert f"limit of {MAX_WAITING} views" in refused.message
-    assert sum(each.exception() is None for each in asked) == MAX_WAITING
+    assert len({id(each.result()) for each in asked}) == 25

@@ -13,6 +13,7 @@ from storyline.store.folder import Folder
 from storyline.stories.messages import Refusal
 from storyline_services.answering import Answering
 from storyline_services.api.asking import asking_router
+from storyline_services.api.backstop import Backstop
 from storyline_services.api.exporting import exporting_router
 from storyline_services.api.guard import guarded
 from storyline_services.api.page import page_router
@@ -32,6 +33,7 @@ def http_app(
         exception_handlers={Refusal: refusal_response, ClientDisconnect: abandoned_response},
         generate_unique_id_function=lambda route: route.name,
     )
+    app.add_middleware(Backstop)
     folder = Folder(settings.data)
     for router in (
         asking_router(answering, folder),

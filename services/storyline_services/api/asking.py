@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import TypeVar
 
+import msgspec
 from fastapi import APIRouter, Request, Response
 from msgspec.structs import replace
 
@@ -13,12 +14,12 @@ from storyline_services.answering import Answering
 from storyline_services.api.explaining import Explanation, explanation_of
 from storyline_services.api.schemas import described
 from storyline_services.api.wire import (
-    HTTP_STATUS,
     Query,
     json_response,
     outcome_response,
     read_body,
     read_query,
+    status_response,
 )
 from storyline_services.status import Status, status_of
 
@@ -32,7 +33,7 @@ def asking_router(answering: Answering, folder: Folder) -> APIRouter:
     async def stories(request: Request) -> Response:
         """How two entities are connected, with the posts that show it."""
         status, reply = await answering.answer(await read_body(request, MAX_REQUEST_BYTES), "http")
-        return Response(reply, HTTP_STATUS.get(status, 200), media_type="application/json")
+        return status_response(status, reply)
 
     @router.get("/suggestions", **described(_or_refused(messages.EntityList), query=messages.PrefixQuery))
     async def suggestions(request: Request) -> Response:
@@ -45,7 +46,9 @@ def asking_router(answering: Answering, folder: Folder) -> APIRouter:
     async def explanations(request: Request) -> Response:
         """The same reply as `/api/stories` gives, with its chance, relations and evidence in plain words."""
         reply, _ = await answering.reply(await read_body(request, MAX_REQUEST_BYTES), "http")
-        return json_response(explanation_of(reply), HTTP_STATUS.get(reply.status, 200))
+        if reply.status in ("overloaded", "internal_error"):  # which read the same on every endpoint
+            return outcome_response(reply)
+        return status_response(reply.status, msgspec.json.encode(explanation_of(reply)))
 
     def look_up(
         path: str, ask: Callable[[Query], Answer], query: type[Query], answer: type[Answer], about: str

@@ -13,7 +13,7 @@ from storyline.stories import messages
 from storyline.stories.messages import MAX_REQUEST_BYTES, GraphFormat, GraphQuery, Outcome
 from storyline_services.answering import Answering
 from storyline_services.api.schemas import described
-from storyline_services.api.wire import HTTP_STATUS, json_response, read_body, read_query
+from storyline_services.api.wire import outcome_response, read_body, read_query
 
 
 class StoryExportQuery(Struct, frozen=True, forbid_unknown_fields=True):
@@ -62,7 +62,7 @@ def _refused(outcome: Outcome) -> Response:
         suggestions=outcome.suggestions,
         snapshot=outcome.snapshot,
     )
-    return json_response(plain, HTTP_STATUS.get(outcome.status, 404))
+    return outcome_response(plain, 404)
 
 
 def _saved_as(name: str) -> dict[str, str]:

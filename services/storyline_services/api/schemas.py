@@ -8,6 +8,7 @@ import msgspec
 from fastapi import APIRouter, FastAPI, Response
 from msgspec import Struct
 
+from storyline.stories.messages import Outcome
 from storyline_services.api.wire import Problem, json_response
 from storyline_services.health import OPEN_PATHS
 
@@ -21,6 +22,8 @@ _MEANINGS = {
     403: "The Host or Origin is foreign.",
     404: "There is no such thing.",
     413: "The body is past its limit.",
+    429: "Too many requests are waiting. Nothing was done: ask again after Retry-After seconds.",
+    500: "Storyline failed. Its log has the cause.",
     503: "The service can't do it yet.",
 }
 _TYPES = "x-schemas"  # of an operation, until the document gathers them
@@ -38,7 +41,7 @@ def described(
 
     responses = {
         status: {"description": _MEANINGS[status], "content": content(kinds)}
-        for status, kinds in {**answers, 401: Problem, 403: Problem}.items()
+        for status, kinds in {**answers, 401: Problem, 403: Problem, 429: Outcome, 500: Outcome}.items()
     }
     extra: Json = {_TYPES: schemas}
     if query:

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from concurrent.futures import Executor, ThreadPoolExecutor
 
 from fastapi import APIRouter, HTTPException, Request, Response
 from msgspec import Struct
@@ -22,6 +23,7 @@ class WatchQuery(Struct, frozen=True, forbid_unknown_fields=True):
 
 def watches_router(watching: Watching) -> APIRouter:
     router = APIRouter(prefix="/api/watches", tags=["watches"])
+    threads = ThreadPoolExecutor(8, "watches")  # of its own, since a change may wait long for a view or Kafka
 
     @router.get("", **described({200: Watches}))
     def list_watches() -> Response:
@@ -34,19 +36,19 @@ def watches_router(watching: Watching) -> APIRouter:
         read = messages.read_request(await read_body(request, messages.MAX_REQUEST_BYTES))
         if isinstance(read, messages.Reply):
             return outcome_response(Watches(status=read.status, message=read.message))
-        return await _changed(lambda: watching.add(read))
+        return await _changed(threads, lambda: watching.add(read))
 
     @router.delete("", **described(_ANSWERS, query=WatchQuery))
     async def remove_watch(request: Request) -> Response:
         """Answers with the watch that is gone."""
-        return await _changed(lambda: watching.remove(read_query(request, WatchQuery).id))
+        return await _changed(threads, lambda: watching.remove(read_query(request, WatchQuery).id))
 
     return router
 
 
-async def _changed(change: Callable[[], Watch]) -> Response:
+async def _changed(threads: Executor, change: Callable[[], Watch]) -> Response:
     try:
-        return outcome_response(Watches(watches=(await asyncio.to_thread(change),)))
+        return outcome_response(Watches(watches=(await asyncio.wrap_future(threads.submit(change)),)))
     except messages.Refusal as refusal:
         return outcome_response(
             Watches(status=refusal.status, message=refusal.message, suggestions=refusal.suggestions)

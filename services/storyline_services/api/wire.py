@@ -12,7 +12,8 @@ from storyline.stories.messages import Outcome, Refusal
 
 Query = TypeVar("Query", bound=Struct)
 
-HTTP_STATUS = {"bad_request": 400, "not_ready": 503}
+_HTTP_STATUS = {"bad_request": 400, "overloaded": 429, "internal_error": 500, "not_ready": 503}
+_RETRY_AFTER = {"Retry-After": "1"}
 
 
 class Problem(Struct, frozen=True):
@@ -44,8 +45,14 @@ def json_response(value: object, status: int = 200, headers: Mapping[str, str] |
     return Response(msgspec.json.encode(value), status, headers, "application/json")
 
 
-def outcome_response(outcome: Outcome) -> Response:
-    return json_response(outcome, HTTP_STATUS.get(outcome.status, 200))
+def status_response(status: str, body: bytes, otherwise: int = 200) -> Response:
+    """Sends JSON under the HTTP status that goes with an outcome's."""
+    headers = _RETRY_AFTER if status == "overloaded" else None
+    return Response(body, _HTTP_STATUS.get(status, otherwise), headers, "application/json")
+
+
+def outcome_response(outcome: Outcome, otherwise: int = 200) -> Response:
+    return status_response(outcome.status, msgspec.json.encode(outcome), otherwise)
 
 
 async def refusal_response(_: Request, refusal: Refusal) -> Response:

@@ -19,7 +19,7 @@ _COLUMNS = 100
 
 
 class Unanswered(StorylineError):
-    """A name is unknown or ambiguous, the request is bad, or there is no snapshot yet."""
+    """A name is unknown or ambiguous, the request is bad, or the service is not ready, busy or at fault."""
 
     def __init__(self, outcome: Outcome) -> None:
         super().__init__(outcome)

@@ -1,6 +1,7 @@
 """Answers every kind of question from a data folder's newest snapshot."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from storyline.settings import Settings
@@ -51,8 +52,10 @@ class Desk:
         from storyline.store.snapshots import open_teller
 
         teller = open_teller(self._folder, built, view_memory_mb=self._settings.view_memory_mb)
-        if warm and len(top := teller.suggestions(PrefixQuery(limit=2)).entities) == 2:
-            teller.tell(Request(top[0].id, top[1].id))
+        if warm:
+            with suppress(Exception):  # whoever asks the same is told what went wrong
+                if len(top := teller.suggestions(PrefixQuery(limit=2)).entities) == 2:
+                    teller.tell(Request(top[0].id, top[1].id))
         self.teller = teller
         return True
 

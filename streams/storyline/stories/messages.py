@@ -10,10 +10,20 @@ from msgspec import Meta, Struct, field
 NOTABLE = 0.05
 MAX_REQUEST_BYTES = 65_536
 MAX_PROPOSALS = 6
+INTERNAL_ERROR = "Storyline failed on this request. Its log has the cause."
 
 Route = Literal["auto", "coherent", "strongest", "epsilon"]
 GraphFormat = Literal["graphml", "gexf"]
-Status = Literal["ok", "no_story", "unknown_entity", "ambiguous_entity", "not_ready", "bad_request"]
+Status = Literal[
+    "ok",
+    "no_story",
+    "unknown_entity",
+    "ambiguous_entity",
+    "not_ready",
+    "bad_request",
+    "overloaded",
+    "internal_error",
+]
 Text = Annotated[str, Meta(min_length=1, max_length=1000)]
 TopicId = Annotated[int, Meta(ge=0, le=2**53)]
 
@@ -294,13 +304,24 @@ class _Identified(Struct):
     id: str | int | None = None
 
 
+def read_id(body: bytes) -> str | int | None:
+    """Returns the `id` in the JSON of a request or a reply."""
+    return msgspec.json.decode(body, type=_Identified).id
+
+
+def refuse_too_large(request_id: str | int | None, topic: str) -> Reply:
+    """Returns what is sent in place of a reply that its topic won't take."""
+    message = f"The reply would pass the max.message.bytes of {topic}. Ask over HTTP, or for less."
+    return Reply(id=request_id, status="bad_request", message=message)
+
+
 def read_request(body: bytes) -> Request | Reply:
     """The request, or the `bad_request` reply that it gets."""
     if len(body) > MAX_REQUEST_BYTES:
         return Reply(status="bad_request", message=f"A request may have at most {MAX_REQUEST_BYTES:,} bytes.")
     request_id = None
     try:
-        request_id = msgspec.json.decode(body, type=_Identified).id
+        request_id = read_id(body)
         return msgspec.json.decode(body, type=Request)
     except (ValueError, RecursionError) as error:
         return Reply(id=request_id, status="bad_request", message=f"Can't read the request: {error}.")

@@ -4,13 +4,10 @@ import threading
 from collections import OrderedDict
 
 from storyline.stories.directory import Directory
-from storyline.stories.messages import Refusal
 from storyline.stories.quoting import Quoting, ReadPost
 from storyline.stories.snapshot import Snapshot
 from storyline.stories.topics import TopicNames
 from storyline.stories.view import WHOLE, Scope, view_of
-
-MAX_WAITING = 8
 
 
 class Views:
@@ -24,7 +21,6 @@ class Views:
         self.whole = Quoting(view_of(snapshot), directory, read, topics=self.topics)
         self._snapshot, self._budget_bytes = snapshot, budget_bytes
         self._ready: OrderedDict[Scope, Quoting] = OrderedDict()
-        self._waiting: list[Scope] = []
         self._lock, self._building = threading.Lock(), threading.Lock()
 
     def ready(self, scope: Scope) -> Quoting | None:
@@ -39,19 +35,8 @@ class Views:
         """Blocks while the view is built."""
         if view := self.ready(scope):
             return view
-        with self._lock:
-            if len({*self._waiting, scope}) > MAX_WAITING:
-                raise Refusal(
-                    "bad_request",
-                    f"The limit of {MAX_WAITING} views waiting to be built is reached. Ask again.",
-                )
-            self._waiting.append(scope)
-        try:
-            with self._building:
-                return self.ready(scope) or self._build(scope)
-        finally:
-            with self._lock:
-                self._waiting.remove(scope)
+        with self._building:
+            return self.ready(scope) or self._build(scope)
 
     def _build(self, scope: Scope) -> Quoting:
         view = Quoting(

@@ -10,6 +10,7 @@ from xxhash import xxh3_64_hexdigest
 from storyline.stories.messages import Outcome, Reply, Request
 
 MAX_WATCHES = 1000
+_CONCLUSIVE = ("ok", "no_story", "unknown_entity", "ambiguous_entity")  # the rest say nothing of the story
 
 
 class Watch(Struct, frozen=True):
@@ -67,7 +68,7 @@ def next_turn(watch: Watch, reply: Reply) -> tuple[Watch, Update | None] | None:
     """None if the chain is as it was. A story that vanishes is noted, and announced if it comes back."""
     entities = reply.stories[0].entities if reply.stories else []
     chain = tuple(entity.id for entity in entities)
-    if chain == watch.chain or reply.status in ("not_ready", "bad_request"):
+    if chain == watch.chain or reply.status not in _CONCLUSIVE:
         return None
     names = tuple(entity.name for entity in entities)
     after = msgspec.structs.replace(watch, turn=watch.turn + 1, chain=chain, names=names)

@@ -2,6 +2,7 @@
 
 import { ask, question } from "../core/address.js";
 import { button, fill, h } from "../core/dom.js";
+import { announce } from "../core/events.js";
 import { noticeCard } from "../core/notices.js";
 import { clearLimits, hasLimits } from "../question/limits.js";
 import { get } from "../service/api.js";
@@ -13,8 +14,11 @@ const TITLES = {
   unknown_entity: "Nobody by that name",
   ambiguous_entity: "Which one do you mean?",
   bad_request: "That can't be asked",
+  overloaded: "Storyline is busy",
+  internal_error: "Something went wrong",
   lost: "No answer yet",
 };
+const TRANSIENT = ["overloaded", "internal_error"];
 
 export function refusalCard({ status, message, suggestions = [], about }) {
   if (status === "not_ready") return emptyCard(message);
@@ -23,6 +27,7 @@ export function refusalCard({ status, message, suggestions = [], about }) {
     h("p", null, message, status === "lost" && " The question is asked again as soon as it is back."),
     suggestions.length > 0 && h("div.choices", null, suggestions.map((entity) =>
       button(".portrait", portrait(entity), () => replaceName(about, entity.id)))),
+    TRANSIENT.includes(status) && button("", "Ask again", () => announce("data")),
     status !== "lost" && hasLimits() && button("", "Clear the limits", clearLimits));
 }
 
