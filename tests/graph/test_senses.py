@@ -15,7 +15,7 @@ from storyline.graph.namesakes import relabelled
 from storyline.graph.senses import Senses, with_senses
 from storyline.graph.table import Part
 from storyline.packing import pack, unpack
-from storyline.posts.own import encode_record
+from storyline.posts.formats.native import encode_record
 from storyline.posts.parse import parse_record
 from storyline.posts.records import Correction, Example, Rejection
 from storyline.sources.sample import sample_posts

@@ -4,8 +4,8 @@ import os
 
 import msgspec
 
+from storyline.posts.formats.native import encode_record
 from storyline.posts.identity import copy_rank, post_key
-from storyline.posts.own import encode_record
 from storyline.posts.parse import parse_record
 from storyline.posts.records import Post, Record
 

@@ -2,7 +2,7 @@ import pytest
 
 from storyline.posts.addresses import is_public
 from storyline.posts.articles import article_text
-from storyline.posts.own import encode_record
+from storyline.posts.formats.native import encode_record
 from storyline.posts.parse import parse_record
 from storyline.posts.records import Correction, Page, Place
 from tests.posts import examples

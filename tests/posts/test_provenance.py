@@ -5,7 +5,7 @@ import json
 import pytest
 
 from storyline.kafka.bundles import bundled
-from storyline.posts.own import encode_record
+from storyline.posts.formats.native import encode_record
 from storyline.posts.parse import parse_record
 from storyline.posts.records import AccountDeletion, Deletion, Engagement, Follow, Notice, Post, Profile
 from storyline.sources.files import ReadOptions, read_file

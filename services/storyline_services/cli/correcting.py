@@ -174,7 +174,7 @@ def _publish(
     settings: Settings, action: Action, names: list[str], done: str, examples: Sequence[Example] = ()
 ) -> None:
     from storyline.kafka.bundles import Bundle
-    from storyline.posts.own import encode_record
+    from storyline.posts.formats.native import encode_record
     from storyline_services.cli.inputs import Inputs, Publish
     from storyline_services.cli.output import say
 

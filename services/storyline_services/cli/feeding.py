@@ -98,7 +98,7 @@ def inspect(
     """Print each post as read, with its names, as JSON Lines. Stores nothing."""
     from storyline.entities.finding import find_names
     from storyline.kafka.bundles import bundled
-    from storyline.posts.own import encode_record
+    from storyline.posts.formats.native import encode_record
     from storyline.posts.parse import parse_record
     from storyline.posts.records import Notice, Post, Rejection
     from storyline.sources.files import read_file

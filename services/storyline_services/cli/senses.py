@@ -81,7 +81,7 @@ def _command(entity: Entity) -> str:
 
 def examples_in(flags: Sequence[str]) -> tuple[Example, ...]:
     """Reads `bulls=17,23`. The posts for which no sense is named are all of one sense."""
-    from storyline.posts.own import encode_record
+    from storyline.posts.formats.native import encode_record
     from storyline.posts.parse import parse_record
 
     if not all(flag.isprintable() for flag in flags):

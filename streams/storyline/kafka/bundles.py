@@ -52,7 +52,7 @@ def bundled(origin: str, records: Iterable[tuple[int, bytes]]) -> Iterator[Bundl
 
 
 def _as_parsed(record: bytes) -> bytes:
-    from storyline.posts.own import encode_record  # slow to import, and clients seldom need them
+    from storyline.posts.formats.native import encode_record  # slow to import, and clients seldom need them
     from storyline.posts.parse import parse_record
 
     return b"[%b]" % b",".join(map(encode_record, parse_record(record)))

@@ -1,13 +1,13 @@
 """The last step of every format: the same folding, cleaning and defaults for all of them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from msgspec.structs import replace
 
 from storyline.posts.languages import language_code
 from storyline.posts.limits import MAX_CARD_CHARS, MAX_NAME_CHARS, MAX_TEXT_CHARS, Refused, too_large
 from storyline.posts.links import clean_link
-from storyline.posts.platforms import TWITTER
+from storyline.posts.platforms import HANDLE_SUFFIXES, TWITTER, qualify_handle
 from storyline.posts.records import Engagement, Page, Place, Post, Profile
 from storyline.posts.text import addressees, find_features, fold, split_retweet, tidy
 from storyline.posts.times import time_in_id
@@ -51,7 +51,7 @@ def make_post(
     handles = _distinct(map(fold, mentions)) if mentions else ()
     shared = _distinct(map(clean_link, links)) if links else ()
     lat, lon = _on_earth(*point)
-    return Post(
+    post = Post(
         text,
         id,
         time_in_id(id) if time_ms is None and platform == TWITTER else time_ms,
@@ -74,6 +74,34 @@ def make_post(
         (parent_id.strip() or None) if parent_id else None,
         (quoted_id.strip() or None) if quoted_id else None,
         engagement,
+    )
+    return qualify_accounts(post, platform) if platform in HANDLE_SUFFIXES else post
+
+
+def qualify_accounts(post: Post, platform: str | None) -> Post:
+    """The post with its handles, and its profiles' ids, marked as that platform's."""
+    return respell_handles(post, qualify_handle, platform, _qualify_profiles(post.profiles, platform))
+
+
+def respell_handles(
+    post: Post, spell: Callable[[str, str | None], str], platform: str | None, profiles: tuple[Profile, ...]
+) -> Post:
+    return replace(
+        post,
+        author=post.author and spell(post.author, platform),
+        reposted_by=post.reposted_by and spell(post.reposted_by, platform),
+        mentions=post.mentions and _distinct([spell(handle, platform) for handle in post.mentions]),
+        reply_to=post.reply_to and _distinct([spell(handle, platform) for handle in post.reply_to]),
+        profiles=profiles,
+    )
+
+
+def _qualify_profiles(profiles: tuple[Profile, ...], platform: str | None) -> tuple[Profile, ...]:
+    return tuple(
+        [
+            replace(p, handle=qualify_handle(p.handle, platform), id=p.id and qualify_handle(p.id, platform))
+            for p in profiles
+        ]
     )
 
 
@@ -181,7 +209,7 @@ def as_repost(
     id = exact_id(id)
     if time_ms is None and original.platform == TWITTER:
         time_ms = time_in_id(id)
-    return replace(
+    post = replace(
         original,
         time_ms=time_ms if original.time_ms is None else original.time_ms,
         repost=True,
@@ -190,6 +218,7 @@ def as_repost(
         repost_id=id,
         repost_ms=time_ms,
     )
+    return qualify_accounts(post, post.platform) if post.platform in HANDLE_SUFFIXES else post
 
 
 def resolve_marked_retweet(post: Post, original_id: str | None = None) -> Post:

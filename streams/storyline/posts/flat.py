@@ -6,8 +6,8 @@ from typing import Any
 
 import msgspec
 
-from storyline.posts import own
 from storyline.posts.columns import describe_unusable, find_columns
+from storyline.posts.formats import native
 from storyline.posts.limits import MAX_ITEMS, Refused, too_large
 from storyline.posts.records import Record
 from storyline.posts.rows import RowReader, row_reader
@@ -15,10 +15,14 @@ from storyline.posts.rows import RowReader, row_reader
 
 def read_object(raw: bytes) -> list[Record]:
     row = to_own(raw, {})
-    return [own.to_post(row)] if isinstance(row, own.OwnPost) else own.read_other(own.encode_json(row))
+    return (
+        [native.to_post(row)]
+        if isinstance(row, native.OwnPost)
+        else native.read_other(native.encode_json(row))
+    )
 
 
-def to_own(raw: bytes, chosen: Mapping[str, str]) -> own.OwnPost | Mapping[str, object]:
+def to_own(raw: bytes, chosen: Mapping[str, str]) -> native.OwnPost | Mapping[str, object]:
     """`chosen` maps fields to keys. The keys of a nested object are joined by a dot: `user.name`."""
     cells: dict[str, str] = {}
     for key, value in msgspec.json.decode(raw, type=dict[str, Any]).items():
@@ -34,7 +38,7 @@ def to_own(raw: bytes, chosen: Mapping[str, str]) -> own.OwnPost | Mapping[str, 
 def _cell(value: object) -> str:
     if value is None or isinstance(value, str):
         return value or ""
-    return own.encode_json(value).decode()
+    return native.encode_json(value).decode()
 
 
 @lru_cache(maxsize=64)

@@ -6,8 +6,9 @@ import re
 import msgspec
 from msgspec import Raw
 
-from storyline.posts import flat, own, twitter_v2
-from storyline.posts.formats import find_contents, find_reader
+from storyline.posts import flat
+from storyline.posts.formats import native, twitter_v2
+from storyline.posts.formats.registry import find_contents, find_format
 from storyline.posts.limits import (
     MAX_PAGE_ITEMS,
     MAX_RECORD_BYTES,
@@ -74,7 +75,7 @@ def _read(raw: bytes, depth: int) -> list[Record]:
     ):  # a page is long: skip its outline
         return records
     try:
-        return [own.read_post(raw)]
+        return [native.read_post(raw)]
     except msgspec.ValidationError:
         pass
     check_nesting(raw)
@@ -87,8 +88,8 @@ def _read(raw: bytes, depth: int) -> list[Record]:
             raise Refused("unknown_format", "found a bare number; an id alone doesn't make a post") from None
         raise msgspec.DecodeError("expected an object") from None
     if isinstance(outline, dict):
-        if reader := find_reader(outline):
-            return reader(raw)
+        if found := find_format(outline):
+            return found.read(raw)
         contents = find_contents(outline)
         return flat.read_object(raw) if contents is None else _parse(bytes(contents), depth + 1)
     if isinstance(outline, list):

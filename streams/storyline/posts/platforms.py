@@ -1,11 +1,17 @@
-"""Which platform issued an id, where no format says so."""
+"""The platforms: which one issued an id, and how their handles are kept apart."""
 
 import re
 
 from storyline.posts.times import DAY_MS, time_in_id
 
 TWITTER, BLUESKY, MASTODON = "twitter", "bluesky", "mastodon"
-PLATFORMS = frozenset((TWITTER, BLUESKY, MASTODON))
+REDDIT, TELEGRAM, TIKTOK = "reddit", "telegram", "tiktok"
+# What ends a handle. Twitter's have nothing, Bluesky's are domain names, and Mastodon's name their server.
+HANDLE_SUFFIXES: dict[str | None, str] = {
+    TELEGRAM: "@t.me",
+    **{name: f"@{name}.com" for name in (REDDIT, TIKTOK, "truthsocial", "facebook", "instagram", "youtube")},
+}
+PLATFORMS = frozenset((TWITTER, BLUESKY, MASTODON, *HANDLE_SUFFIXES))
 
 _DATE_SLACK_MS = 2 * DAY_MS  # a date without a time of day, in any zone
 _LATEST_GUESS_MS = 1_956_528_000_000  # 2032: larger ids are Instagram's, TikTok's or random
@@ -14,6 +20,17 @@ _ADDRESSES = re.compile(
     r"|(?P<twitter>https?://(?:\w+\.)?(?:twitter|x)\.com/(?:\w+|i/web)/status(?:es)?/\d)"
     r"|(?P<mastodon>https://[^/\s]+/(?:(?:ap/)?users/[^/\s]+/statuses|@[^/\s]+)/\d+$|tag:.*objectType=Status$)"
 )
+
+
+def qualify_handle(handle: str, platform: str | None) -> str:
+    """`ada@reddit.com` for Reddit's `ada`, so that she is not taken for Twitter's."""
+    return handle if "@" in handle else handle + HANDLE_SUFFIXES.get(platform, "")
+
+
+def shorten_handle(handle: str, platform: str | None) -> str:
+    """Undoes `qualify_handle`."""
+    short = handle.removesuffix(HANDLE_SUFFIXES.get(platform, ""))
+    return short if "@" not in short and short == short.rstrip() else handle
 
 
 def infer_platform(post_id: str | None, time_ms: int | None) -> str | None:

@@ -6,10 +6,10 @@ from operator import itemgetter
 
 from storyline.posts.cells import BLANK, NO_TEXT, coordinate, items, whole_id
 from storyline.posts.columns import plain_name
+from storyline.posts.formats.native import OwnEngagement, OwnPost, OwnProfile
 from storyline.posts.identity import is_row_number, row_id
 from storyline.posts.limits import Refused
 from storyline.posts.links import linked_tweet, without_tweets
-from storyline.posts.own import OwnEngagement, OwnPost, OwnProfile
 from storyline.posts.platforms import TWITTER
 from storyline.posts.text import find_features, split_retweet
 from storyline.posts.times import format_time, time_in_id

@@ -17,7 +17,7 @@ from storyline.graph.features import KIND_BITS, Kind, hash_feature
 from storyline.graph.observations import Observation
 from storyline.graph.segments import Segment
 from storyline.kafka.bundles import Bundle, bundled
-from storyline.posts.own import encode_record
+from storyline.posts.formats.native import encode_record
 from storyline.posts.records import Page
 from storyline.sources.fetching import Fetcher
 from storyline.sources.web import Unavailable

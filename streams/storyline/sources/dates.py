@@ -6,8 +6,8 @@ from itertools import chain
 
 import msgspec
 
+from storyline.posts.formats.native import OwnPost, encode_json
 from storyline.posts.limits import NOT_UTF8, Refused
-from storyline.posts.own import OwnPost, encode_json
 from storyline.posts.times import DateOrder, date_readings, format_time, time_in_id
 from storyline.sources.messages import rejection_message
 from storyline.sources.options import Messages, UnreadableFile

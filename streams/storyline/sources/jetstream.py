@@ -10,9 +10,9 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 import msgspec
 
 from storyline.errors import StorylineError
-from storyline.posts.bluesky import FOLLOW, POST, REPOST
+from storyline.posts.formats.bluesky import FOLLOW, POST, REPOST
+from storyline.posts.formats.native import encode_record
 from storyline.posts.limits import MAX_MESSAGE_BYTES, MAX_RECORD_BYTES
-from storyline.posts.own import encode_record
 from storyline.posts.records import Rejection
 from storyline.posts.times import format_time
 from storyline.sources.messages import split_oversized

@@ -8,9 +8,9 @@ from typing import IO
 import msgspec
 
 from storyline.posts import flat
-from storyline.posts.formats import is_flat
+from storyline.posts.formats.native import encode_record
+from storyline.posts.formats.registry import is_flat
 from storyline.posts.limits import MAX_MESSAGE_BYTES, MAX_RECORD_BYTES, Refused, check_nesting, too_large
-from storyline.posts.own import encode_record
 from storyline.posts.records import Notice
 from storyline.sources.dates import Rows, encode_rows
 from storyline.sources.messages import rejection_message

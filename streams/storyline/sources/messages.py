@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from storyline.posts.formats.native import encode_record
 from storyline.posts.limits import MAX_MESSAGE_BYTES, Refused, too_large
-from storyline.posts.own import encode_record
 from storyline.posts.parse import parse_record
 
 

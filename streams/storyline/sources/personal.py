@@ -13,9 +13,9 @@ from typing import IO, Any
 import msgspec
 from msgspec import Struct
 
-from storyline.posts.archive import decode_item
+from storyline.posts.formats.native import encode_json
+from storyline.posts.formats.twitter_archive import decode_item
 from storyline.posts.limits import Refused
-from storyline.posts.own import encode_json
 from storyline.posts.text import unescape
 from storyline.posts.times import parse_time
 from storyline.sources.messages import rejection_message

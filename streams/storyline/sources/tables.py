@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from storyline.posts import snscrape, twarc_csv
 from storyline.posts.columns import describe_unusable, find_columns
+from storyline.posts.formats import snscrape, twarc_csv
 from storyline.posts.limits import Refused
 from storyline.posts.rows import RowReader, row_reader
 from storyline.sources.dates import Rows

@@ -19,8 +19,8 @@ from itertools import chain, islice
 from xml.etree.ElementTree import Element, ParseError, XMLPullParser
 from zipfile import ZipFile
 
+from storyline.posts.formats.native import OwnPost
 from storyline.posts.limits import MAX_ROW_CHARS, too_large
-from storyline.posts.own import OwnPost
 from storyline.sources.dates import Rows, encode_rows
 from storyline.sources.messages import rejection_message
 from storyline.sources.options import Messages, ReadOptions, UnreadableFile

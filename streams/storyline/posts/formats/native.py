@@ -15,12 +15,21 @@ from storyline.posts.assemble import (
     make_place,
     make_post,
     make_profile,
+    qualify_accounts,
     resolve_marked_retweet,
+    respell_handles,
 )
 from storyline.posts.identity import is_row_number, row_id, row_number
 from storyline.posts.limits import MAX_ITEMS, MAX_LINKED_CHARS, Refused, too_large
 from storyline.posts.links import clean_link
-from storyline.posts.platforms import PLATFORMS, TWITTER, guess_time, infer_platform
+from storyline.posts.platforms import (
+    HANDLE_SUFFIXES,
+    PLATFORMS,
+    TWITTER,
+    guess_time,
+    infer_platform,
+    shorten_handle,
+)
 from storyline.posts.records import (
     ACTIONS,
     MAX_SENSES,
@@ -202,10 +211,13 @@ def to_post(own: OwnPost) -> Post:
     )
     if own.reply_to is not None:
         addressed = set(map(fold, own.reply_to))
-        post = replace(post, reply_to=tuple([handle for handle in post.mentions if handle in addressed]))
+        reply_to = [h for h in post.mentions if h in addressed or shorten_handle(h, platform) in addressed]
+        post = replace(post, reply_to=tuple(reply_to))
     if own.repost or own.reposted_by:
-        return as_repost(post, account(own.reposted_by, None), id=repost_id, time_ms=repost_ms)
-    return resolve_marked_retweet(post) if own.repost is None else post
+        post = as_repost(post, account(own.reposted_by, None), id=repost_id, time_ms=repost_ms)
+    elif own.repost is None:
+        post = resolve_marked_retweet(post)
+    return qualify_accounts(post, own.platform) if own.platform in HANDLE_SUFFIXES else post
 
 
 def _find_origin(
@@ -358,6 +370,8 @@ def _unlike_an_id(handle: str) -> str:
 
 
 def _from_post(post: Post) -> OwnPost:
+    if post.platform in HANDLE_SUFFIXES:
+        post = respell_handles(post, shorten_handle, post.platform, post.profiles)
     text, ids = post.text, (post.id or "", post.repost_id or "")
     mistakable = any(time_in_id(post_id) or infer_platform(post_id, None) for post_id in ids)
     return OwnPost(

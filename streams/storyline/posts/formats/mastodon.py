@@ -11,11 +11,11 @@ import msgspec
 from msgspec import Struct
 
 from storyline.posts.assemble import Count, as_repost, make_card, make_engagement, make_post, make_profile
+from storyline.posts.formats.twitter_v1 import Card
 from storyline.posts.limits import MAX_HTML_TAGS, MAX_STORED_BYTES, PRIVATE_AUDIENCES, too_large
 from storyline.posts.platforms import MASTODON
 from storyline.posts.records import Notice, Post, Profile, Record
 from storyline.posts.times import parse_time
-from storyline.posts.twitter_v1 import Card
 
 
 class _Account(Struct, gc=False):
@@ -99,7 +99,7 @@ def _parent_id(status: _Status) -> str | None:
 
 
 def _to_post(status: _Status, seen_ms: int | None) -> Post:
-    text, links = _read_html(status.content or "")
+    text, links = read_html(status.content or "")
     quoted = _quoted(status) or _Status()
     not_shared = (quoted.url, quoted.uri, *(media.text_url for media in status.media_attachments))
     profiles = (_profile(status.account, seen_ms),) if status.account else ()
@@ -134,10 +134,10 @@ def _handle(account: _Account) -> str:
 
 def _profile(account: _Account, seen_ms: int | None) -> Profile:
     name = _CUSTOM_EMOJI.sub("", account.display_name)
-    return make_profile(_handle(account), None, name, seen_ms, _read_html(account.note or "")[0])
+    return make_profile(_handle(account), None, name, seen_ms, read_html(account.note or "")[0])
 
 
-def _read_html(markup: str) -> tuple[str, list[str]]:
+def read_html(markup: str) -> tuple[str, list[str]]:
     """The plain text, and the links that are not hashtags or mentions."""
     from selectolax.lexbor import LexborHTMLParser
 

@@ -4,9 +4,9 @@ import msgspec
 from msgspec import Struct, field
 
 from storyline.posts.assemble import account, make_profile
+from storyline.posts.formats.twitter_v1 import EditHistory, Tweet, User, to_posts
 from storyline.posts.limits import Refused
 from storyline.posts.records import Follow, Record
-from storyline.posts.twitter_v1 import EditHistory, Tweet, User, to_posts
 
 
 class Account(Struct, rename="camel", gc=False):

@@ -8,9 +8,9 @@ import msgspec
 from msgspec import Struct
 
 from storyline.posts.assemble import Count, exact_id
+from storyline.posts.formats.twitter_v1 import Area, Card, Entities, Tweet, Url, User, to_posts
 from storyline.posts.limits import Refused
 from storyline.posts.records import Deletion, Record
-from storyline.posts.twitter_v1 import Area, Card, Entities, Tweet, Url, User, to_posts
 
 
 class Coordinates(Struct, gc=False):

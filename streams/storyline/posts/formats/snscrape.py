@@ -9,10 +9,10 @@ from msgspec import Struct
 
 from storyline.posts.assemble import Count
 from storyline.posts.cells import nested_value, whole_id
-from storyline.posts.datasift import Coordinates
+from storyline.posts.formats.datasift import Coordinates
+from storyline.posts.formats.twitter_v1 import Card, Entities, Tweet, Url, User, to_posts
 from storyline.posts.links import linked_tweet
 from storyline.posts.records import Record
-from storyline.posts.twitter_v1 import Card, Entities, Tweet, Url, User, to_posts
 
 
 class _User(Struct, rename="camel", gc=False):

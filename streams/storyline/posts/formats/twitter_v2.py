@@ -19,13 +19,13 @@ from storyline.posts.assemble import (
     make_profile,
     resolve_marked_retweet,
 )
+from storyline.posts.formats.twitter_v1 import Point
 from storyline.posts.limits import MAX_PAGE_ITEMS, Refused, too_large
 from storyline.posts.links import without_tweets
 from storyline.posts.platforms import TWITTER
 from storyline.posts.records import Engagement, Follow, Notice, Page, Place, Post, Profile, Record
 from storyline.posts.text import unescape
 from storyline.posts.times import parse_time, time_in_id
-from storyline.posts.twitter_v1 import Point
 
 
 class _User(Struct, gc=False):

@@ -6,9 +6,19 @@ import msgspec
 from msgspec import Struct, field
 
 from storyline.posts.assemble import Count
+from storyline.posts.formats.twitter_v1 import (
+    Area,
+    Box,
+    Card,
+    Entities,
+    Extended,
+    Point,
+    Tweet,
+    User,
+    to_posts,
+)
 from storyline.posts.links import linked_tweet
 from storyline.posts.records import Deletion, Notice, Record
-from storyline.posts.twitter_v1 import Area, Box, Card, Entities, Extended, Point, Tweet, User, to_posts
 
 
 class _Place(Struct, rename="camel", gc=False):
