@@ -210,3 +210,22 @@ def test_fourteen_hops_of_long_names_fit(town, visit, width, scheme):
 def overlap(a, b):
     sides = (("x", "width"), ("y", "height"))
     return all(a[at] < b[at] + b[size] and b[at] < a[at] + a[size] for at, size in sides)
+
+
+def test_a_busy_service_is_asked_again_and_a_failure_can_be_retried(town, visit):
+    answers = [(429, "overloaded"), (500, "internal_error")]
+
+    def answer(route):
+        if not answers:
+            return route.continue_()
+        code, status = answers.pop(0)
+        return route.fulfill(
+            status=code, headers={"Retry-After": "1"}, json={"status": status, "message": status}
+        )
+
+    page = visit(town)
+    page.route("**/api/explanations", answer)
+    page.goto(f"{page.url.partition('?')[0]}?{STORY}")
+    expect(page.get_by_text("Something went wrong")).to_be_visible()
+    button(page, "Ask again").click()
+    expect(chain(page)).to_have_text(THROUGH_BO)
