@@ -7,18 +7,20 @@ Every client may be shared between threads or tasks, and raises `StorylineError`
 """
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from typing import TYPE_CHECKING, Self, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, Self, TypeVar
 
 from storyline.asking.calls import taking
 from storyline.asking.questions import Questions
 from storyline.asking.results import Entities, Posts, Told, Unanswered, entities_of, posts_of, told
 from storyline.asking.saving import PathName
 from storyline.errors import StorylineError
+from storyline.posts.times import DateOrder
 from storyline.settings import USUAL_PORT, Settings, load_settings
 from storyline.stories.messages import EntityQuery, PostQuery, Request
+from storyline.tallies import Tallies
 from storyline_services.http_client import HttpClient
 
 if TYPE_CHECKING:
@@ -33,6 +35,12 @@ TIMEOUT_S = 60.0
 _CONNECTIONS = 16  # of an async client
 
 
+class Published(NamedTuple):
+    tallies: Tallies | None  # None if the service doesn't count
+    fields: str  # which columns or keys gave the text, time, author and id
+    unreadable: int  # optional values that were left out
+
+
 class Client(Questions):
     """Over HTTP. The token is by default the setting, such as STORYLINE_TOKEN."""
 
@@ -40,6 +48,25 @@ class Client(Questions):
         self, url: str = USUAL_URL, *, token: str | None = None, timeout_s: float = TIMEOUT_S
     ) -> None:
         self._http = HttpClient(url, token or load_settings({}).token, timeout_s=timeout_s)
+
+    def publish(
+        self,
+        posts: Iterable[object],
+        *,
+        columns: Mapping[str, str] | None = None,
+        date_order: DateOrder | None = None,
+    ) -> Published:
+        """Sends a pandas or polars frame, or any iterable of posts. Returns once they are durable.
+
+        `columns` and `date_order` are the options of `storyline publish`.
+        """
+        from storyline.kafka.bundles import bundled
+        from storyline.sources.frames import read_posts
+        from storyline.sources.options import ReadOptions
+
+        options = ReadOptions(columns or {}, date_order)
+        tallies = self._http.publish(bundled("python", read_posts(posts, options)))
+        return Published(tallies, options.report.describe(), options.report.unreadable)
 
     def close(self) -> None:
         self._http.close()
@@ -74,6 +101,15 @@ class AsyncClient:
     @taking(PostQuery)
     async def posts(self, query: PostQuery) -> Posts:
         return posts_of(await self._run(partial(self._http.posts, query)))
+
+    async def publish(
+        self,
+        posts: Iterable[object],
+        *,
+        columns: Mapping[str, str] | None = None,
+        date_order: DateOrder | None = None,
+    ) -> Published:
+        return await self._run(partial(self._client.publish, posts, columns=columns, date_order=date_order))
 
     async def save_graph(
         self, path: PathName, *, around: str | None = None, hops: int = 1, limit: int | None = None

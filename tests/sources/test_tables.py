@@ -166,7 +166,7 @@ def test_retweets_marked_by_a_column_count_once(tmp_path, column, yes, no):
     )
     assert post_key(first) == post_key(second)
     assert (named, own) == (
-        Post("Sun", author="cy", repost=True, reposted_by="bo"),
+        Post("Sun", author="cy", repost=True, reposted_by="bo", repost_id="row:3"),
         Post("Fog", "row:4", None, "id:77"),
     )
 
@@ -217,10 +217,10 @@ def test_columns_of_lists_and_coordinates(tmp_path):
         "#Fog https://t.co/aaaaaaaaaa;Ada Quill|Bo Reed;['rain'];https://example.org/a;53,8;−1,55\n"
         "a;;;;north;1\n"
     )
-    post, rejection = read(saved(tmp_path, content))
+    post, unplaced = read(saved(tmp_path, content))
     assert (post.names, post.hashtags) == (("Ada Quill", "Bo Reed"), ("fog", "rain"))
     assert (post.links, post.lat, post.lon) == (("https://example.org/a",), 53.8, -1.55)
-    assert "coordinate 'north'" in rejection.reason
+    assert unplaced == Post("a")
 
 
 def test_twarc_csv(tmp_path):
@@ -256,7 +256,11 @@ def test_snscrape_csv(tmp_path):
 @pytest.mark.parametrize(
     ("name", "content", "expected"),
     [
-        ("a.csv", "screen_name,name,party\nAda,Ada Quill,X\n", Profile("ada", name="Ada Quill")),
+        (
+            "a.csv",
+            "screen_name,name,party\nAda,Ada Quill,X\n",
+            Profile("ada", name="Ada Quill", attributes=(("party", "X"),)),
+        ),
         ("a.csv", "following,followed\nAda,Bo\n", Follow("ada", "bo")),
         ("a.csv", "follower,following\nAda,8\n", Follow("ada", "id:8")),
         ("who-follows-whom.dat", "7\t8\n", Follow("id:7", "id:8")),

@@ -12,7 +12,7 @@ from storyline.errors import StorylineError
 from storyline.kafka.bundles import Bundle, bundled
 from storyline.posts.times import DateOrder
 from storyline.processors.publish import Publisher
-from storyline.sources.files import ReadOptions, UnreadableFile, read_file
+from storyline.sources.files import ReadOptions, ReadReport, UnreadableFile, read_file
 from storyline.store.folder import Folder
 from storyline.stories.messages import Refusal
 from storyline.tallies import Tallies, total_of
@@ -45,6 +45,8 @@ class UploadReport(Struct):
     read: int = 0
     tallies: Tallies | None = Tallies()  # None if this node doesn't count
     rejections: list[RejectedRecord] = []  # the first few
+    fields: str = ""  # which columns or keys gave the text, time, author and id
+    unreadable: int = 0  # optional values that were left out
     error: str | None = None  # why the rest of the file was not published
 
 
@@ -82,14 +84,16 @@ class Upload:
         def progress(consumed: int) -> None:
             self.report.share = min(consumed / max(self._size, 1), 1.0)
 
+        found = ReadReport()
         try:
             for bundle in bundled(
-                self._path.name, read_file(self._path, options=options, on_progress=progress)
+                self._path.name, read_file(self._path, options=options, on_progress=progress, report=found)
             ):
                 self.report.read += len(bundle.lines)
                 yield bundle
         except UnreadableFile as error:
             self.report.error = str(error).replace(str(self._path), self._path.name)
+        self.report.fields, self.report.unreadable = found.describe(), found.unreadable
         self.report.done = True
 
     def _rejections(self, start: int) -> Iterator[RejectedRecord]:

@@ -101,9 +101,9 @@ def inspect(
     from storyline.posts.formats.native import encode_record
     from storyline.posts.parse import parse_record
     from storyline.posts.records import Notice, Post, Rejection
-    from storyline.sources.files import read_file
+    from storyline.sources.files import ReadReport, read_file
     from storyline.sources.model import load_recogniser
-    from storyline_services.cli.inputs import Inputs, shown
+    from storyline_services.cli.inputs import Inputs, show_report, shown
     from storyline_services.cli.output import warn
 
     inputs = Inputs(files, column or (), date_order, encoding)
@@ -112,7 +112,8 @@ def inspect(
     recogniser = load_recogniser(settings.recogniser, settings.names_file)
 
     def print_file(path: Path) -> None:
-        for bundle in bundled(shown(path), read_file(path, options=inputs.options)):
+        report = ReadReport()
+        for bundle in bundled(shown(path), read_file(path, options=inputs.options, report=report)):
             messages = zip(bundle.lines, bundle.records, strict=True)
             records = [(line, each) for line, raw in messages for each in parse_record(raw)]
             names = iter(find_names(recogniser, [each for _, each in records if isinstance(each, Post)]))
@@ -123,6 +124,8 @@ def inspect(
                     warn(f"{bundle.origin}:{line}: {record.reason}")
                 elif not isinstance(record, Notice):
                     sys.stdout.buffer.write(encode_record(record) + b"\n")
+        sys.stdout.buffer.flush()
+        show_report(shown(path), report)
 
     raise typer.Exit(0 if inputs.use_files(print_file) else 1)
 

@@ -10,9 +10,18 @@ from xxhash import xxh3_64_hexdigest
 
 from storyline.errors import StorylineError
 from storyline.kafka.bundles import Bundle, bundled
-from storyline.sources.files import NoPosts, ReadOptions, UnreadableFile, find_files, other_files, read_file
+from storyline.sources.files import (
+    NoPosts,
+    ReadOptions,
+    ReadReport,
+    UnreadableFile,
+    find_files,
+    other_files,
+    read_file,
+)
 from storyline.sources.pipes import in_spells
 from storyline.store.folder import Folder, read_json, write_json
+from storyline.stories.wording import plural
 from storyline.tallies import Tallies, total_of
 from storyline_services.cli.output import say, warn
 from storyline_services.cli.progress import progress_bar
@@ -77,7 +86,7 @@ class Inputs:
         say(f"{origin}: {_summary(read, total)}")
 
     def _send_file(self, path: Path, publish: Publish) -> None:
-        name, read = shown(path), 0
+        name, read, report = shown(path), 0, ReadReport()
 
         def counted(bundles: Iterable[Bundle]) -> Iterator[Bundle]:
             nonlocal read
@@ -87,7 +96,7 @@ class Inputs:
 
         try:
             with progress_bar(path.name, path.stat().st_size if path.is_file() else None) as advance:
-                records = read_file(path, options=self.options, on_progress=advance)
+                records = read_file(path, options=self.options, on_progress=advance, report=report)
                 spells = [records] if path.is_file() else in_spells(records)
                 outcomes = [publish(counted(bundled(name, spell))) for spell in spells]
         except UnreadableFile as error:
@@ -95,9 +104,16 @@ class Inputs:
                 raise UnreadableFile(f"{error}. The {read:,} records before that were published.") from error
             raise
         tallies = total_of(outcomes)
-        say(f"{name}: {_summary(read, tallies)}")
+        lost = f", {plural(report.unreadable, 'value')} left out" if report.unreadable else ""
+        say(f"{name}: {_summary(read, tallies)}{lost}")
+        show_report(name, report)
         if tallies and tallies.rejected:
             warn("`storyline rejected` lists the reasons.")
+
+
+def show_report(name: str, report: ReadReport) -> None:
+    if line := report.describe():
+        (warn if report.lacks_something() else say)(f"{name}: {line}")
 
 
 def shown(path: Path) -> str:

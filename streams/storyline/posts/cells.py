@@ -3,38 +3,81 @@
 import ast
 import json
 import re
+from collections.abc import Iterable
 
-from storyline.posts.limits import MAX_STORED_BYTES, Refused
+from storyline.posts.limits import MAX_STORED_BYTES
 
 NO_TEXT = frozenset(("", "#N/A", "#NAME?", "#VALUE!", "#REF!", "#DIV/0!", "#NUM!", "#ERROR!"))
-BLANK = NO_TEXT | {"NA", "N/A", "n/a", "NaN", "nan", "NaT", "None", "null", "NULL", "\\N"}
+BLANK = NO_TEXT | {
+    "NA",
+    "N/A",
+    "n/a",
+    "NaN",
+    "nan",
+    "NaT",
+    "None",
+    "null",
+    "NULL",
+    "\\N",
+    "<NA>",
+    "[deleted]",
+}
 
 _ROUNDED = re.compile(r"[0-9](?:[.,][0-9]+)?[eE]\+?[0-9]{1,2}")
-_WHOLE = re.compile(r"""(?:="|')?([0-9]+)(?:[.,]0+)?["']?""")
-_GROUPED = re.compile(r"-?[0-9]{1,3}(?:[.,][0-9]{3}){2,}")  # a spreadsheet has lost the decimal point
+_WHOLE = re.compile(r"""(?:="|['"x])?([0-9]+)([.,]0+)?["']?""")  # rtweet writes x123 to keep it as text
+_COUNT = re.compile(r"([0-9]{1,3}(?:[., \xa0][0-9]{3})+)|([0-9]{1,15}(?:[.,][0-9]+)?) ?([KkM]?)")
+_SPREADSHEET_DIGITS = 15
 _NUMBER_SIGNS = str.maketrans(",．−－", "..--")
+_R_VECTOR = re.compile(r"^c\((.*)\)$")
+_NO_ITEMS = ("{}", "list()", "character(0)", "set()", "-")
 _ITEM_KEYS = ("expanded_url", "url", "screen_name", "username", "tag", "text", "name")
 
 
-def whole_id(cell: str) -> str | None:
-    """The id in the cell; None if there is none, or a spreadsheet rounded it to one that others share."""
+def whole_id(cell: str, *, cut: bool = False) -> str | None:
+    """The id in the cell; None if there is none, or a spreadsheet rounded it to one that others share.
+
+    `cut` is what `ids_are_cut` says of the column.
+    """
     if not cell.isdigit():
         cell = cell.strip()
         if cell in BLANK or _ROUNDED.fullmatch(cell):
             return None
-        if (whole := _WHOLE.fullmatch(cell)) is None:
+        if (whole := _WHOLE.fullmatch(cell)) is None or (cell[0] == "x" and len(cell) < 3):
             return cell
         cell = whole[1]
-    return None if len(cell) > 16 and cell.endswith("00000000") else cell
+    return None if (cut and _zeros(cell)) or (len(cell) > 16 and cell.endswith("00000000")) else cell
 
 
-def coordinate(cell: str) -> float | None:
-    if cell in BLANK or _GROUPED.fullmatch(cell):
-        return None
-    try:
-        return float(cell.translate(_NUMBER_SIGNS))
-    except ValueError:
-        raise Refused("bad_field", f"can't read the coordinate {cell!r}; write it like -1.55") from None
+def ids_are_cut(cells: Iterable[str]) -> bool:
+    """Whether a spreadsheet has kept 15 digits of these ids. A real one also ends in zeros now and then."""
+    ids = [whole[1] for cell in cells if (whole := _WHOLE.fullmatch(cell.strip()))]
+    long_ids = [each for each in ids if len(each) > _SPREADSHEET_DIGITS]
+    return sum(map(_zeros, long_ids)) >= max(3, len(long_ids))
+
+
+def _zeros(digits: str) -> int:
+    """How many digits follow the 15th, if they are all zeros."""
+    rest = digits[_SPREADSHEET_DIGITS:]
+    return 0 if rest.strip("0") else len(rest)
+
+
+def coordinate(cell: str) -> float:
+    """Raises `ValueError` for anything but a number of degrees."""
+    degrees = float(cell.translate(_NUMBER_SIGNS))
+    if not abs(degrees) <= 180:
+        raise ValueError(cell)
+    return degrees
+
+
+def count(cell: str) -> int:
+    """A number such as `1234`, `1234.0`, `1,234` or `1.2K`. Raises `ValueError` for anything else."""
+    if cell.isdecimal() and len(cell) <= 15:
+        return int(cell)
+    if len(cell) > 20 or (match := _COUNT.fullmatch(cell)) is None:
+        raise ValueError(cell)
+    if match[1]:
+        return int(re.sub(r"\D", "", cell))
+    return round(float(match[2].replace(",", ".")) * {"": 1, "K": 1e3, "M": 1e6}[match[3].upper()])
 
 
 def nested_value(cell: str) -> object:
@@ -54,6 +97,10 @@ def items(cell: str, separator: str) -> list[str]:
     """The items of a list, written as one or with a `separator` (a pattern) between them."""
     value = nested_value(cell)
     if not isinstance(value, list):
-        value = [] if cell in BLANK else re.split(separator, cell.strip("[]"))
+        value = (
+            []
+            if cell in BLANK or cell in _NO_ITEMS
+            else re.split(separator, _R_VECTOR.sub(r"\1", cell).strip("[]"))
+        )
     found = [next(filter(None, map(v.get, _ITEM_KEYS)), None) if isinstance(v, dict) else v for v in value]
-    return [item.strip() for item in found if isinstance(item, str) and item.strip()]
+    return [bare for item in found if isinstance(item, str) and (bare := item.strip().strip('"'))]

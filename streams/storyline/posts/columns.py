@@ -1,46 +1,72 @@
-"""Which column of a table, or key of a flat JSON object, holds what."""
+"""Which column of a table, or key of a flat JSON object, holds what, by its name."""
 
 import re
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
 from unicodedata import normalize
 
+from storyline.posts.layouts import LAYOUTS, Layout
 from storyline.posts.limits import MAX_NAME_CHARS
 
 # For each field, the names that it goes by, best first, without case, accents, spaces or punctuation.
 _POST_NAMES = {
-    "text": "fulltext tweettext text rawcontent tweet content tweetcontent posttext message body post "
-    "texto texte testo contenido",
-    "id": "tweetid statusid postid idstr id",
-    "time": "createdat timestamputc datetime tweettime publishdate tweetcreatedat createdatutc created "
-    "timestamp timestampms publishedat postedat published posted tweetdate postdate date time fecha datum",
+    "text": "fulltext tweettext text rawcontent tweet content tweetcontent posttext messagetext commenttext "
+    "message body post caption snippet texto texte testo contenido",
+    "id": "tweetid statusid postid idstr id uri permalink posturi",
+    "permalink": "uri permalink permanentlink posturi posturl tweeturl statusurl postlink tweetlink url link",
+    "time": "createdat timestamputc datetime tweettime publishdate tweetcreatedat createdatutc createdutc "
+    "creationtime createdtime createtime datecreated created timestamp timestampms publishedat postedat "
+    "postedon published posted tweetdate postdate date time fecha datum",
     "clock": "time hora uhrzeit heure",
-    "author": "userscreenname screenname authorusername authorhandle userhandle handle username author "
-    "userusername fromuser user account usuario autor auteur",
-    "author_id": "useridstr authorid userid fromuserid",
-    "author_name": "authorname displayname userdisplayname username name",
+    "author": "userscreenname screenname authorscreenname authorusername authorhandle userhandle "
+    "usertwitterhandle twitterhandle handle username author userusername ownerusername fromuser user account "
+    "poster postedby usuario autor auteur",
+    "author_id": "useridstr authorid userid fromuserid userdid authordid",
+    "author_name": "authorname displayname userdisplayname authordisplayname username name",
     "author_description": "userdescription authordescription userprofiledescription userbio",
     "author_location": "userlocation authorlocation userreportedlocation",
     "lang": "lang language tweetlanguage idioma",
+    "title": "",
+    "visibility": "visibility",
     "names": "names",
-    "hashtags": "hashtags",
-    "mentions": "mentions mentionednames",
-    "links": "links urls outlinks urlsexpandedurl",
+    "hashtags": "hashtags entitieshashtagstext",
+    "mentions": "mentions mentionednames mentionsscreenname entitiesusermentionsscreenname",
+    "links": "links expandedurls urls outlinks urlsexpandedurl entitiesurlsexpandedurl entitiesurls",
     "lat": "lat latitude geocoordinateslatitude",
     "lon": "lon lng long longitude geocoordinateslongitude",
-    "repost": "posttype tweettype isretweet repost retweet type",
+    "repost": "posttype tweettype isretweet isrepost repost retweet type",
     "reposted_by": "repostedby",
+    "repost_time": "reposttime repostedat",
     "edited": "edited editedat",
-    "original_id": "retweetedid retweetedstatusidstr retweettweetid "
-    "retweetstatusid retweetedstatusid retweetedtweetid",
-    "original_author": "retweeteduser retweetscreenname retweetedusername retweetedstatususerscreenname",
-    "original_author_id": "retweeteduserid retweetuserid",
-    "quoted_id": "quotedid quotedstatusid quotedtweetid quotedtweettweetid quoteurl",
-    "parent_id": "parentid inreplytostatusidstr inreplytostatusid inreplytotweetid replytostatusid totweetid",
-    "likes": "likecount likescount favoritecount likes nlikes favorites",
-    "reposts": "retweetcount retweetscount repostcount retweets reposts nretweets",
-    "replies": "replycount repliescount replies nreplies",
+    "parent_id": "parentid inreplytostatusidstr inreplytostatusid inreplytotweetid inreplytoid "
+    "replytostatusid totweetid replyto",
+    "likes": "likecount likescount favoritecount favouritescount likes nlikes favorites",
+    "reposts": "retweetcount retweetscount repostcount reblogscount sharecount retweets reposts "
+    "nretweets shares",
+    "replies": "replycount repliescount commentcount replies nreplies",
     "quotes": "quotecount quotes",
     "views": "viewcount impressioncount views impressions",
+}
+# The post that a row passes on or quotes has columns of a prefix and a name, such as `retweet_screen_name`.
+_PREFIXES = {
+    "original": "retweetedstatus retweetedtweet retweeted retweet",
+    "quoted": "quotedstatus quotedtweet quoted quotetweet quote",
+}
+_PREFIXED_NAMES = {
+    "id": "idstr id statusid tweetid uri url",
+    "text": "fulltext text body",
+    "time": "createdat timestamputc timestamp",
+    "author": "screenname userscreenname authorusername userhandle username user author",
+    "author_id": "userid authorid",
+    "author_name": "authorname name",
+    "likes": "favoritecount likecount",
+    "reposts": "retweetcount",
+}
+_POST_NAMES |= {
+    f"{role}_{field}": " ".join(prefix + name for name in names.split() for prefix in prefixes.split())
+    for role, prefixes in _PREFIXES.items()
+    for field, names in _PREFIXED_NAMES.items()
 }
 _PROFILE_NAMES = {
     "handle": "screenname handle username userscreenname",
@@ -58,34 +84,77 @@ FIELDS = {
     kind: {field: names.split() for field, names in fields.items()}
     for kind, fields in {"post": _POST_NAMES, "follow": _FOLLOW_NAMES, "profile": _PROFILE_NAMES}.items()
 }
+LIST_FIELDS = ("hashtags", "mentions", "links")
+
+_ITEM_NUMBER = re.compile(r"(?<=\w)[/.]\d+(?=[/.]|$)")  # as in `entities/urls/0/expanded_url`
+
+
+@dataclass
+class Columns:
+    """What a table's rows are (`post`, `follow` or `profile`), and the positions that give each field."""
+
+    kind: str
+    header: Sequence[str]
+    positions: dict[str, list[int]]
+    layout: Layout
+    doubts: dict[str, int] = field(default_factory=dict)  # for a missing field, a column that may hold it
+
+    def unused(self) -> list[int]:
+        used = {at for positions in self.positions.values() for at in positions}
+        return [at for at in range(len(self.header)) if at not in used]
+
+    def heading(self, position: int) -> str:
+        return _printable(self.header[position]) or f"column {position + 1}"
 
 
 def plain_name(name: str) -> str:
-    return re.sub(r"[\W_]+", "", normalize("NFKD", name[:MAX_NAME_CHARS]).casefold())
+    return _plain_name(name[:MAX_NAME_CHARS])
 
 
-def find_columns(header: Sequence[str], chosen: Mapping[str, str]) -> tuple[str, dict[str, int]] | None:
-    """What the rows are (`post`, `follow` or `profile`) and the position of each field; None if unusable.
+@lru_cache(maxsize=2048)
+def _plain_name(name: str) -> str:
+    return re.sub(r"[\W_]+", "", normalize("NFKD", name).casefold())
 
-    `chosen` maps fields to column names and overrides the guesses. An empty name switches a field off.
-    """
-    positions = {plain_name(name): position for position, name in reversed(list(enumerate(header)))}
-    if any(name and plain_name(name) not in positions for name in chosen.values()):
+
+def find_columns(header: Sequence[str], chosen: Mapping[str, str]) -> Columns | None:
+    """None if the header is of no use. `chosen` maps fields to column names, or to "" to switch one off."""
+    named: dict[str, list[int]] = {}
+    for at, name in enumerate(header):
+        named.setdefault(plain_name(_ITEM_NUMBER.sub("", name[:MAX_NAME_CHARS])), []).append(at)
+    given = {field: _find_chosen(header, name) for field, name in chosen.items() if name}
+    if not all(given.values()):
         return None
+    tool = next((each for each in LAYOUTS if any(name in named for name in _split(each.marks))), Layout())
     for kind, fields in FIELDS.items():
-        found = {field: positions[plain_name(name)] for field, name in chosen.items() if name}
-        if not found.keys() <= fields.keys():
+        if not given.keys() <= fields.keys():
             continue
-        for field, names in fields.items():
-            free = (positions[n] for n in names if n in positions and positions[n] not in found.values())
-            if field not in chosen and (position := next(free, None)) is not None:
-                found[field] = position
-        if _is_enough(kind, found, positions) or (kind == "profile" and chosen.get("handle")):
-            return kind, found
+        layout, found = tool if kind == "post" else Layout(), dict(given)
+        for name, headings in layout.columns.items():
+            if name not in chosen and (present := [named[n][0] for n in _split(headings) if n in named]):
+                found[name] = present
+        used = {at for positions in found.values() for at in positions}
+        for name, usual in fields.items():
+            if name not in found and name not in chosen and layout.columns.get(name) != "":
+                free = ([at for at in named[n] if at not in used] for n in usual if n in named)
+                if positions := next(filter(None, free), None):
+                    found[name] = positions if name in LIST_FIELDS else positions[:1]
+                    used.update(found[name])
+        if _is_enough(kind, found, named) or (kind == "profile" and chosen.get("handle")):
+            return Columns(kind, header, found, layout)
     return None
 
 
-def _is_enough(kind: str, found: Mapping[str, int], names: Collection[str]) -> bool:
+def _split(headings: str) -> list[str]:
+    return [plain_name(heading) for heading in headings.split("|") if heading]
+
+
+def _find_chosen(header: Sequence[str], name: str) -> list[int]:
+    """The exact heading goes first, since `user_name` may stand beside `username`."""
+    alike = [at for at, heading in enumerate(header) if plain_name(heading) == plain_name(name)]
+    return sorted(alike, key=lambda at: header[at].strip() != name)[:1]
+
+
+def _is_enough(kind: str, found: Collection[str], names: Collection[str]) -> bool:
     if kind == "post":
         return "text" in found or "names" in found
     if kind == "follow":
@@ -101,10 +170,12 @@ def _is_enough(kind: str, found: Mapping[str, int], names: Collection[str]) -> b
 
 def describe_unusable(what: str, header: Sequence[str], chosen: Mapping[str, str]) -> str:
     """Why `find_columns` found nothing, and what to do. `what` is "columns" or "keys"."""
-    shown = ", ".join(name.strip()[:30] for name in header[:8]) + (", …" if len(header) > 8 else "")
-    shown = "".join(char if char.isprintable() else "?" for char in shown)
+    shown = ", ".join(map(_printable, header[:8])) + (", …" if len(header) > 8 else "")
     found = f"found the {what} {shown}" if header else f"found no {what}"
-    known = set(map(plain_name, header))
-    if missing := [name for name in chosen.values() if name and plain_name(name) not in known]:
+    if missing := [name for name in chosen.values() if name and not _find_chosen(header, name)]:
         return f"--column names {missing[0]!r}, but {found}"
     return f"expected posts, profiles or follows, but {found}; if one holds the text, use --column text=NAME"
+
+
+def _printable(heading: str) -> str:
+    return "".join(char if char.isprintable() else "?" for char in heading.strip()[:30])

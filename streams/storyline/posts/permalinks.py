@@ -1,9 +1,10 @@
 """Where a post's original is on the web."""
 
 import re
+from typing import NamedTuple
 
 from storyline.posts.links import linked_tweet
-from storyline.posts.platforms import TWITTER
+from storyline.posts.platforms import BLUESKY, MASTODON, REDDIT, TELEGRAM, TIKTOK, TWITTER
 
 _HOST = r"(?:[a-z0-9-]+\.)+[a-z][a-z0-9-]+"
 _NAME = r"\w[\w.-]*"
@@ -11,6 +12,42 @@ _TWITTER_HANDLE = re.compile(r"\w{1,15}", re.ASCII)
 _BLUESKY = re.compile(rf"at://(did:[a-z]+:[\w.:-]+|{_HOST})/app\.bsky\.feed\.post/(\w[\w~-]*)", re.ASCII)
 _MASTODON = re.compile(rf"https://{_HOST}/(?:(?:ap/)?users/{_NAME}/statuses|@{_NAME})/\w+", re.ASCII)
 _EARLY_MASTODON = re.compile(rf"tag:({_HOST}),[\d-]+:objectId=(\d+):objectType=Status", re.ASCII)
+_TWEET = r"(?:https?://(?:\w+\.)?(?:twitter|x)\.com)?/(?:i/web|i|(\w+))/status(?:es)?/(\d+)"
+_STATUS = rf"/(?:@|users/)({_NAME})/(?:posts/|statuses/)?(\d+)/?$"
+_THREAD = r"(?:https://(?:\w+\.)?reddit\.com)?/r/\w+/comments/"
+_AT_URI = "at://{0}/app.bsky.feed.post/{1}"
+# For each kind of address: its platform, its pattern, and the post's id and handle from the pattern's groups.
+_ADDRESSES = [
+    (platform, re.compile(pattern, re.ASCII), post_id, author)
+    for platform, pattern, post_id, author in (
+        (TWITTER, _TWEET, "{1}", "{0}"),
+        (BLUESKY, r"at://([^/\s]+)/app\.bsky\.feed\.post/([\w~.:-]+)", _AT_URI, ""),
+        (BLUESKY, r"https://bsky\.app/profile/(did:[^/\s]+)/post/(\w+)", _AT_URI, ""),
+        (BLUESKY, rf"https://bsky\.app/profile/({_HOST})/post/(\w+)", _AT_URI, "{0}"),
+        (REDDIT, _THREAD + r"\w+/[^/]*/(\w+)", "t1_{0}", ""),
+        (REDDIT, _THREAD + r"(\w+)", "t3_{0}", ""),
+        (TELEGRAM, r"https://t\.me/c/(\d+/\d+)", "{0}", ""),
+        (TELEGRAM, r"https://t\.me/(?:s/)?(\w+)/(\d+)", "{0}/{1}", "{0}"),
+        (TIKTOK, rf"https://(?:www\.)?tiktok\.com/@({_NAME})/(?:video|photo)/(\d+)", "{1}", "{0}"),
+        ("truthsocial", rf"https://truthsocial\.com{_STATUS}", "https://truthsocial.com/@{0}/{1}", "{0}"),
+        (MASTODON, rf"https://({_HOST}){_STATUS}", "https://{0}/users/{1}/statuses/{2}", "{1}@{0}"),
+    )
+]
+
+
+class Permalink(NamedTuple):
+    platform: str
+    id: str
+    author: str  # empty if the address doesn't tell
+
+
+def parse_permalink(address: str) -> Permalink | None:
+    """The post that a link leads to, with the id that its platform's own records give it."""
+    for platform, pattern, post_id, author in _ADDRESSES:
+        if match := pattern.match(address):
+            groups = match.groups("")
+            return Permalink(platform, post_id.format(*groups), author.format(*groups))
+    return None
 
 
 def permalink(id: str, author: str | None, platform: str | None) -> str | None:

@@ -8,6 +8,7 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import PurePosixPath
 from typing import IO, Any
 
@@ -36,15 +37,15 @@ DAMAGE: tuple[Any, ...] = (
 )
 
 _PEEK_BYTES = 8192
+_LONG_WINDOW: dict[int, int] = {zstd.DecompressionParameter.window_log_max: 31}  # 2 GB, as Reddit's dumps use
 _DECOMPRESSORS: dict[bytes, Any] = {
     b"\x1f\x8b": igzip.open,
     **{b"BZh%d" % level: bz2.open for level in range(1, 10)},
     b"\xfd7zXZ\0": lzma.open,
-    b"\x28\xb5\x2f\xfd": zstd.open,
+    b"\x28\xb5\x2f\xfd": partial(zstd.open, options=_LONG_WINDOW),
 }
 _OTHER_FORMATS = {
     b"\xd0\xcf\x11\xe0": "an old or password-protected Excel file; save it as xlsx or CSV",
-    b"PAR1\x15": "a Parquet file; export it as CSV or JSON Lines",
     b"SQLite format 3\0": "an SQLite database; export its posts as CSV or JSON Lines",
     b"7z\xbc\xaf": "a 7z archive; unpack it first",
     b"Rar!\x1a": "a RAR archive; unpack it first",
@@ -64,12 +65,17 @@ def read_stream(stream: Any, name: str, options: ReadOptions, depth: int = 0) ->
     for magic, what in _OTHER_FORMATS.items():
         if start.startswith(magic):
             raise UnreadableFile(f"it is {what}")
-    if start.startswith((b"PK\3\4", b"PK\5\6")):
+    if start.startswith((b"PK\3\4", b"PK\5\6", b"PAR1\x15")):
         if depth or not stream.seekable():
             raise UnreadableFile(
-                "a zip or xlsx file can't be read from a pipe or an archive; name the file itself"
+                "a zip, xlsx or Parquet file can't be read from a pipe or an archive; name the file itself"
             )
-        yield from _read_zip(stream, name, options)
+        if start.startswith(b"PK"):
+            yield from _read_zip(stream, name, options)
+        else:
+            from storyline.sources.parquet import read_parquet
+
+            yield from read_parquet(stream, options)
     elif start[257:263] in (b"ustar\0", b"ustar "):
         yield from read_parts(_tar_members(stream, options, depth + 1))
     else:

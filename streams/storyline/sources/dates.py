@@ -32,16 +32,17 @@ def encode_rows(rows: Rows, order: DateOrder | None) -> Messages:
                 )
                 yield line, rejection_message(Refused("bad_time", reason), row.text or "")
                 continue
-            setattr(row, "time" if row.time else "repost_time", readings[order or "dmy"])
+            setattr(row, "repost_time" if row.repost_time else "time", readings[order or "dmy"])
         yield line, _encode(row)
 
 
 def _date(row: OwnPost) -> str | float | None:
-    return row.time or row.repost_time
+    """The row's own date. That of a post that it passes on is never ambiguous."""
+    return row.repost_time or row.time
 
 
 def _readings(row: object) -> dict[DateOrder, str] | None:
-    if type(row) is OwnPost and type(time := _date(row)) is str and not time[:4].isdigit():
+    if type(row) is OwnPost and type(time := row.repost_time or row.time) is str and not time[:4].isdigit():
         return date_readings(time)
     return None
 
@@ -56,7 +57,7 @@ def _encode(row: object) -> bytes:
 def _evident_order(row: OwnPost, readings: Mapping[DateOrder, str]) -> DateOrder | None:
     """The only order that gives a date, or the only one that gives the day inside the tweet's id."""
     orders = list(readings)
-    if len(orders) > 1 and (time_ms := time_in_id(str(row.id if row.time else row.repost_id))):
+    if len(orders) > 1 and (time_ms := time_in_id(str(row.repost_id if row.repost_time else row.id))):
         day = format_time(time_ms)[:10]
         orders = [order for order in orders if readings[order].startswith(day)]
     return orders[0] if len(orders) == 1 else None

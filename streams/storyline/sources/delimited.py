@@ -10,7 +10,7 @@ from storyline.posts.limits import MAX_ROW_CHARS, MAX_ROW_LINES, Refused, too_la
 from storyline.sources.dates import encode_rows
 from storyline.sources.messages import rejection_message
 from storyline.sources.options import Messages, ReadOptions
-from storyline.sources.tables import HEADER_SEARCH_ROWS, Cells, find_layout, read_rows, unusable
+from storyline.sources.tables import HEADER_SEARCH_ROWS, Cells, find_header, read_rows, unusable
 
 _DELIMITERS = ",;\t|"
 _NO_DELIMITER = "\x1f"
@@ -22,15 +22,15 @@ def read_delimited(lines: Iterator[str | None], name: str, options: ReadOptions)
     csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_CHARS))
     head = list(islice(lines, HEADER_SEARCH_ROWS))
     splits = {d: [_split((line or "")[:_HEADER_CHARS], d) for line in head] for d in _DELIMITERS}
-    layouts = {d: found for d, rows in splits.items() if (found := find_layout(rows, name, options.columns))}
-    if not layouts:
+    headers = {d: found for d, rows in splits.items() if (found := find_header(rows, name, options.columns))}
+    if not headers:
         raise unusable([row for rows in splits.values() for row in rows[:3]], options.columns)
-    delimiter = max(layouts, key=lambda d: layouts[d].fit)
-    layout = layouts[delimiter]
-    body = chain(head[layout.body_start :], lines)
-    delimiter = delimiter if len(layout.header) > 1 else _NO_DELIMITER
-    splitter = _Splitter(body, delimiter, layout.header, lone_cr_ends_row=(head[0] or "").endswith("\r"))
-    rows = read_rows(splitter.rows(layout.body_start + 1), layout, chosen=bool(options.columns))
+    delimiter = max(headers, key=lambda d: headers[d].fit)
+    header = headers[delimiter]
+    body = chain(head[header.body_start :], lines)
+    delimiter = delimiter if len(header.names) > 1 else _NO_DELIMITER
+    splitter = _Splitter(body, delimiter, header.names, lone_cr_ends_row=(head[0] or "").endswith("\r"))
+    rows = read_rows(splitter.rows(header.body_start + 1), header, options)
     return encode_rows(rows, options.date_order)
 
 

@@ -3,6 +3,7 @@
 import io
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import IO
 
@@ -11,10 +12,11 @@ from storyline.sources.containers import DAMAGE, Metered, read_stream
 from storyline.sources.messages import rejection_message, split_oversized
 from storyline.sources.options import Messages, NoPosts, ReadOptions, UnreadableFile
 from storyline.sources.personal import completed
+from storyline.sources.report import ReadReport
 from storyline.sources.screening import screened
 from storyline.sources.selection import data_files, is_hidden
 
-__all__ = ["NoPosts", "ReadOptions", "UnreadableFile", "find_files", "other_files", "read_file"]
+__all__ = ["NoPosts", "ReadOptions", "ReadReport", "UnreadableFile", "find_files", "other_files", "read_file"]
 
 _STDIN = Path("-")
 _BUFFER_BYTES = 1 << 16
@@ -44,7 +46,11 @@ def _files_under(folder: Path) -> list[Path]:
 
 
 def read_file(
-    path: Path, *, options: ReadOptions, on_progress: Callable[[int], None] | None = None
+    path: Path,
+    *,
+    options: ReadOptions,
+    on_progress: Callable[[int], None] | None = None,
+    report: ReadReport | None = None,
 ) -> Iterator[tuple[int, bytes]]:
     """Yield each record's line number and its JSON, which has no newline and fits a Kafka message.
 
@@ -52,7 +58,7 @@ def read_file(
     Raises `UnreadableFile` if the file has no usable record, or the rest of it can't be read.
     """
     name = "standard input" if path == _STDIN else path
-    line = -1
+    line, options = -1, replace(options, report=report or ReadReport())
     try:
         options.check()
         # Not sys.stdin's own buffer: Python aborts at exit if a thread is waiting in that.

@@ -5,16 +5,11 @@ from collections.abc import Iterator
 from functools import partial
 from typing import IO
 
-import msgspec
-
-from storyline.posts import flat
 from storyline.posts.formats.native import encode_record
-from storyline.posts.formats.registry import is_flat
-from storyline.posts.limits import MAX_MESSAGE_BYTES, MAX_RECORD_BYTES, Refused, check_nesting, too_large
+from storyline.posts.limits import MAX_RECORD_BYTES, Refused, too_large
 from storyline.posts.records import Notice
-from storyline.sources.dates import Rows, encode_rows
 from storyline.sources.messages import rejection_message
-from storyline.sources.options import Messages, ReadOptions, UnreadableFile
+from storyline.sources.options import Messages, UnreadableFile
 
 ENVELOPE = re.compile(
     r'\s*\{\s*(?:"\w+"\s*:\s*\d+\s*,\s*){0,5}'
@@ -158,20 +153,3 @@ def _segments(chunks: Iterator[str]) -> Iterator[tuple[str, bool, bool]]:
                     yield chunk[start:position], True, True
                     start = position
         yield chunk[start:], depth > 0, False
-
-
-def with_options(messages: Messages, options: ReadOptions) -> Messages:
-    """Apply `--column` and `--date-order` to flat objects here, since the extract role doesn't know them."""
-    return encode_rows(_flat_rows(messages, options), options.date_order)
-
-
-def _flat_rows(messages: Messages, options: ReadOptions) -> Rows:
-    for line, raw in messages:
-        try:
-            check_nesting(raw)
-            usable = len(raw) <= MAX_MESSAGE_BYTES and is_flat(raw)
-            yield line, flat.to_own(raw, options.columns) if usable else raw
-        except (msgspec.DecodeError, UnicodeError, RecursionError):
-            yield line, raw  # the parser says what is wrong with it
-        except Refused as refused:
-            yield line, rejection_message(refused, raw)

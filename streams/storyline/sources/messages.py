@@ -1,6 +1,6 @@
 """Records as Kafka messages."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from storyline.posts.formats.native import encode_record
 from storyline.posts.limits import MAX_MESSAGE_BYTES, Refused, too_large
@@ -9,6 +9,12 @@ from storyline.posts.parse import parse_record
 
 def rejection_message(refused: Refused, record: bytes | str = "") -> bytes:
     return encode_record(refused.rejection(record))
+
+
+def fit_messages(messages: Iterable[tuple[int, bytes]]) -> Iterator[tuple[int, bytes]]:
+    for line, raw in messages:
+        for part in (raw,) if len(raw) <= MAX_MESSAGE_BYTES else split_oversized(raw):
+            yield line, part
 
 
 def split_oversized(raw: bytes, limit: int = MAX_MESSAGE_BYTES) -> Iterator[bytes]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from storyline.errors import StorylineError
 from storyline.posts.columns import FIELDS
 from storyline.posts.times import DateOrder
+from storyline.sources.report import ReadReport
 
 Messages = Iterator[tuple[int, bytes]]  # each a line number and one record as JSON
 
@@ -25,6 +26,7 @@ class ReadOptions:
     columns: Mapping[str, str] = field(default_factory=dict)
     date_order: DateOrder | None = None
     encoding: str = "utf-8"
+    report: ReadReport = field(default_factory=ReadReport, compare=False)  # which the readers fill in
 
     def check(self) -> None:
         known = dict.fromkeys(name for fields in FIELDS.values() for name in fields)

@@ -1,49 +1,53 @@
-"""Finds a table's header, and reads the rows below it. CSV and xlsx share this."""
+"""Finds a table's header, and reads the rows below it. CSV, xlsx, Parquet and data frames share this."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import date, time
+from itertools import chain, islice
 
-from storyline.posts.columns import describe_unusable, find_columns
+import msgspec
+
+from storyline.posts.column_values import complete_columns
+from storyline.posts.columns import Columns, describe_unusable, find_columns
 from storyline.posts.formats import snscrape, twarc_csv
 from storyline.posts.limits import Refused
 from storyline.posts.rows import RowReader, row_reader
-from storyline.sources.dates import Rows
+from storyline.sources.dates import Rows, encode_rows
 from storyline.sources.messages import rejection_message
-from storyline.sources.options import NoPosts
+from storyline.sources.options import Messages, NoPosts, ReadOptions, UnreadableFile
 
 HEADER_SEARCH_ROWS = 30
+_SAMPLE_ROWS = 25
 
 Cells = Iterator[tuple[int, list[str] | bytes]]  # a line number, and a row or the rejection of a broken one
 
 
 @dataclass(frozen=True)
-class Layout:
-    header: list[str]
-    kind: str
-    columns: Mapping[str, int]
+class Header:
+    names: list[str]
+    columns: Columns
     body_start: int  # how many rows come before the first row of data
 
     @property
     def fit(self) -> tuple[int, int, int]:
         """Greater for the likelier header: a title or a note above it may also hold a known word."""
-        return len(self.columns), len(self.header), -self.body_start
+        return len(self.columns.positions), len(self.names), -self.body_start
 
 
-def find_layout(rows: Sequence[list[str]], name: str, chosen: Mapping[str, str]) -> Layout | None:
-    """The layout that the first rows show. `name` is the file's."""
-    layouts = [
-        Layout(row, *found, position + 1)
-        for position, row in enumerate(rows)
-        if (found := find_columns(row, chosen))
+def find_header(rows: Sequence[list[str]], name: str, chosen: Mapping[str, str]) -> Header | None:
+    """The header among the first rows, or one of column numbers. `name` is the file's."""
+    headers = [
+        Header(row, found, at + 1) for at, row in enumerate(rows) if (found := find_columns(row, chosen))
     ]
-    if layouts:
-        return max(layouts, key=lambda layout: layout.fit)
+    if headers:
+        return max(headers, key=lambda header: header.fit)
     first = next((row for row in rows if any(row)), [])
     if not chosen and "follow" in name.lower() and len(first) == 2 and all(map(str.isdigit, first)):
         chosen = {"follower": "1", "followed": "2"}
     numbers = [str(number + 1) for number in range(len(first))]
     found = find_columns(numbers, chosen)
-    return Layout(numbers, *found, 0) if found else None
+    return Header(numbers, found, 0) if found else None
 
 
 def unusable(rows: Sequence[list[str]], chosen: Mapping[str, str]) -> NoPosts:
@@ -54,36 +58,75 @@ def unusable(rows: Sequence[list[str]], chosen: Mapping[str, str]) -> NoPosts:
     return NoPosts(f"{reason} (without a header row, give the column's number)")
 
 
-def read_rows(cells: Cells, layout: Layout, *, chosen: bool) -> Rows:
-    """`chosen` says that the user named columns, which rules out a tool's own reader."""
-    header = layout.header
-    read = (not chosen and _tool_reader(header)) or row_reader(
-        layout.kind, layout.columns, header, in_table=True
-    )
-    for line, row in cells:
+def read_named_table(names: list[str], cells: Cells, options: ReadOptions) -> Messages:
+    """For a table whose header is known."""
+    if (columns := find_columns(names, options.columns)) is None:
+        raise NoPosts(describe_unusable("columns", names, options.columns))
+    return encode_rows(read_rows(cells, Header(names, columns, 0), options), options.date_order)
+
+
+def read_rows(cells: Cells, header: Header, options: ReadOptions) -> Rows:
+    names, notes, head = header.names, options.report.notes, list(islice(cells, _SAMPLE_ROWS))
+    sample = [[*row, ""] for _, row in head if isinstance(row, list) and row != names]
+    if options.columns or not (read := _tool_reader(names, options)):
+        try:
+            complete_columns(header.columns, sample, options.columns)
+        except Refused as refused:
+            raise UnreadableFile(str(refused)) from None
+        options.report.add_columns(header.columns)
+        read = row_reader(header.columns, sample)
+    for line, row in chain(head, cells):
         if isinstance(row, bytes):
             yield line, row
-        elif row != header:  # which is repeated where files were joined
+        elif row != names:  # which is repeated where files were joined
             row.append("")
             try:
-                yield line, read(row)
+                for record in read(row, notes):
+                    yield line, record
             except Refused as refused:
                 if any(map(str.strip, row)):
                     yield line, rejection_message(refused, ",".join(row[:-1]))
 
 
-def _tool_reader(header: list[str]) -> RowReader | None:
+def _tool_reader(header: list[str], options: ReadOptions) -> RowReader | None:
+    """For the tables that are a platform's JSON, spread over columns."""
     names = [name.strip() for name in header]
     if "renderedContent" in names:
-        convert = snscrape.from_row
+        tool, convert = "snscrape", snscrape.from_row
     elif {"text", "author_id", "author.username"} <= set(names):
-        convert = twarc_csv.from_row
+        tool, convert = "twarc-csv", twarc_csv.from_row
     else:
         return None
+    options.report.formats[f"{tool} row"] = None
 
-    def read(row: Sequence[str]) -> Mapping[str, object]:
-        if not any(map(str.strip, row)):
-            raise Refused("empty", "the row is empty")
-        return convert(dict(zip(names, row, strict=False)))
+    def read(row: Sequence[str], _: Counter[str]) -> list[Mapping[str, object]]:
+        return [convert(dict(zip(names, row, strict=False)))] if any(map(str.strip, row)) else []
 
     return read
+
+
+def python_cell(value: object) -> str:
+    """A value of a data frame or a Parquet file, as a CSV file would hold it."""
+    if value is None or isinstance(value, str):
+        return value or ""
+    if isinstance(value, bytes):
+        return value.decode(errors="surrogateescape")
+    text = encode_python(value).decode()
+    return "" if text == "null" else text[1:-1] if text[0] == '"' else text
+
+
+def _to_builtin(value: object) -> object:
+    """For the types of numpy and pandas, and those of other libraries' posts."""
+    if str(value) in ("NaT", "<NA>"):
+        return None
+    if isinstance(value, date | time):
+        return value.isoformat()
+    if isinstance(value, Mapping):
+        return dict(value)
+    for method in ("tolist", "model_dump", "to_dict"):
+        if hasattr(value, method):
+            return getattr(value, method)()
+    return str(value)
+
+
+encode_python = msgspec.json.Encoder(enc_hook=_to_builtin).encode

@@ -17,8 +17,8 @@ from storyline.sources.json_text import (
     read_document,
     read_json_lines,
     read_plain_json_lines,
-    with_options,
 )
+from storyline.sources.objects import read_flat_objects
 from storyline.sources.options import Messages, NoPosts, ReadOptions, UnreadableFile
 
 _PIECE_CHARS = 1 << 16
@@ -29,7 +29,7 @@ _SCRIPT = re.compile(r"\s*(?:window\.YTD|Grailbird\.data)\.[\w.]+\s*=")
 def read_text(stream: IO[bytes], start: bytes, name: str, options: ReadOptions) -> Messages:
     """`start` is a peek at the stream's first bytes."""
     if options == ReadOptions() and is_plain_json_lines(start):
-        return read_plain_json_lines(stream)
+        return read_flat_objects(read_plain_json_lines(stream), options)
     if start.startswith(codecs.BOM_UTF8) and not codecs.lookup(options.encoding).name.startswith("utf-8"):
         raise UnreadableFile(f"it is marked as UTF-8; read it without --encoding {options.encoding}")
     # A byte that isn't valid stays in the text as a surrogate, so that only its record is rejected.
@@ -41,6 +41,7 @@ def read_text(stream: IO[bytes], start: bytes, name: str, options: ReadOptions) 
             raise UnreadableFile("it is text in UTF-16; save it as UTF-8, or use --encoding utf-16")
         raise NoPosts("it is binary, or text in UTF-16 (use --encoding utf-16); expected JSON, CSV or xlsx")
     if script := _SCRIPT.match(head[0]):
+        options.report.formats["Twitter archive item"] = None
         return read_document(chain([head[0][script.end() :]], pieces))
     # A few lines may come before the first whole record: the tail of a cut one, or a comment.
     while not _JSON.match(head[-1]):
@@ -50,7 +51,7 @@ def read_text(stream: IO[bytes], start: bytes, name: str, options: ReadOptions) 
         messages = read_document(chain(head, pieces))
     else:
         messages = read_json_lines(_whole_lines(chain(head, pieces), MAX_RECORD_BYTES))
-    return with_options(messages, options) if options.columns or options.date_order else messages
+    return read_flat_objects(messages, options)
 
 
 def _extend(head: list[str], pieces: Iterator[str]) -> bool:

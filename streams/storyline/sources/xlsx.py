@@ -25,7 +25,7 @@ from storyline.sources.dates import Rows, encode_rows
 from storyline.sources.messages import rejection_message
 from storyline.sources.options import Messages, ReadOptions, UnreadableFile
 from storyline.sources.screening import read_parts
-from storyline.sources.tables import HEADER_SEARCH_ROWS, Cells, find_layout, read_rows, unusable
+from storyline.sources.tables import HEADER_SEARCH_ROWS, Cells, find_header, read_rows, unusable
 
 WORKBOOK = "xl/workbook.xml"
 _STRINGS = "xl/sharedStrings.xml"
@@ -70,22 +70,23 @@ def _read_sheet(cells: Cells, name: str, options: ReadOptions, *, days_from_1904
     if not head:
         return
     first_rows = [row if isinstance(row, list) else [] for _, row in head]
-    layout = find_layout(first_rows, name, options.columns)
-    if layout is None:
+    header = find_header(first_rows, name, options.columns)
+    if header is None:
         raise unusable(first_rows, options.columns)
-    width = len(layout.header)
+    width = len(header.names)
     body: Cells = (
         (line, (row + [""] * width)[:width] if isinstance(row, list) else row)
-        for line, row in chain(head[layout.body_start :], cells)
+        for line, row in chain(head[header.body_start :], cells)
     )
-    rows = read_rows(body, layout, chosen=bool(options.columns))
+    rows = read_rows(body, header, options)
     yield from encode_rows(_counted_from_1900(rows) if days_from_1904 else rows, options.date_order)
 
 
 def _counted_from_1900(rows: Rows) -> Rows:
     for line, row in rows:
-        if isinstance(row, OwnPost) and _DAYS.fullmatch(str(row.time)):
-            row.time = float(str(row.time)) + _DAYS_FROM_1900_TO_1904
+        for field in ("time", "repost_time"):
+            if isinstance(row, OwnPost) and _DAYS.fullmatch(days := str(getattr(row, field))):
+                setattr(row, field, float(days) + _DAYS_FROM_1900_TO_1904)
         yield line, row
 
 

@@ -56,7 +56,7 @@ function enqueue(file, options, job) {
     });
     fill(job, h("h3", null, file.name), summary(report));
     const mendable = report.rejections?.some(({ reason }) => /--(encoding|date-order|column)/.test(reason));
-    if (report.readable === false || mendable) job.append(optionsForm(options, (others) => enqueue(file, others, job)));
+    if (report.readable === false || mendable || report.fields?.includes("--column")) job.append(optionsForm(options, (others) => enqueue(file, others, job)));
     if (report.read) awaitSnapshot();
   });
 }
@@ -83,12 +83,13 @@ function publish(file, options, onProgress) {
   }));
 }
 
-function summary({ read, tallies, rejections = [], error }) {
+function summary({ read, tallies, rejections = [], fields, error }) {
   const outcomes = ["stored", "duplicate", "rejected", "notice", "deleted", "expired"];
   const figures = [["read", read], ...outcomes.map((outcome) => [outcome, Math.max(tallies?.[outcome] ?? 0, 0)])];
   const shown = figures.filter(([, number], at) => number || (tallies && at < 4));
   return h("div.stack", { role: "status" },
     read > 0 && h("ul.figures", null, shown.map(([name, number]) => h("li", null, h("b", null, count(number)), ` ${name}`))),
+    read > 0 && fields && h("p.muted", null, fields),
     error && h("p.error", null, error),
     rejections.length > 0 && h("ul.rejections", null, rejections.map(({ line, reason, record }) =>
       h("li", null, `Line ${count(line)}: ${reason}`, h("code", null, record)))),

@@ -1,0 +1,76 @@
+"""Reads a file's flat JSON objects before they are sent: only the sender has the options and the report."""
+
+from collections.abc import Sequence
+from itertools import chain
+
+import msgspec
+from msgspec import Raw
+
+from storyline.posts import flat
+from storyline.posts.formats.registry import find_contents, find_format, is_flat
+from storyline.posts.limits import MAX_MESSAGE_BYTES, MAX_PAGE_ITEMS, Refused, check_nesting
+from storyline.posts.parse import parse_record
+from storyline.posts.records import Post
+from storyline.posts.rows import Row
+from storyline.sources.dates import Rows, encode_rows
+from storyline.sources.messages import rejection_message
+from storyline.sources.options import Messages, ReadOptions
+
+_PROBED_BYTES = 1 << 16
+_MAX_SHAPES = 256
+
+
+def read_flat_objects(messages: Messages, options: ReadOptions) -> Messages:
+    """After a long run of platforms' records or our own, the rest of the file is passed on unread."""
+    return chain(encode_rows(_Objects(options).rows(messages), options.date_order), messages)
+
+
+class _Objects:
+    def __init__(self, options: ReadOptions) -> None:
+        self._report, self._has_options = options.report, bool(options.columns or options.date_order)
+        self._reader = flat.FlatReader(options.columns, options.report.add_columns)
+        self._flat: dict[object, bool] = {}  # by an object's keys and their types
+
+    def rows(self, messages: Messages) -> Rows:
+        unchanged_bytes = 0
+        for line, raw in messages:
+            rows = self._read(raw, outermost=True) if len(raw) <= MAX_MESSAGE_BYTES else (raw,)
+            for row in rows:
+                yield line, row
+            unchanged_bytes = unchanged_bytes + len(raw) if rows[0] is raw else 0
+            if unchanged_bytes > _PROBED_BYTES and not self._has_options:
+                self._report.partial = True
+                return
+
+    def _read(self, raw: bytes, *, outermost: bool = False) -> Sequence[Row | bytes]:
+        try:
+            check_nesting(raw)
+            value = flat.decode_object(raw)
+            shape = (*value, *map(type, value.values()))
+            if shape not in self._flat:
+                self._flat = self._flat if len(self._flat) < _MAX_SHAPES else {}
+                self._flat[shape] = is_flat(raw)
+            if self._flat[shape]:
+                return self._reader.read(value, self._report.notes) or (raw,)
+            return self._read_other(raw) if outermost else (raw,)
+        except (msgspec.DecodeError, UnicodeError, RecursionError):
+            return (raw,)  # the parser says what is wrong with it
+        except Refused as refused:
+            return (rejection_message(refused, raw),)
+
+    def _read_other(self, raw: bytes) -> Sequence[Row | bytes]:
+        """Opens an envelope of flat objects. Anything else stays as it is, and has its format reported."""
+        fields = msgspec.json.decode(raw, type=dict[str, Raw])
+        known = find_format(fields)
+        if known is None and (contents := find_contents(fields)) is not None:
+            inner = (
+                msgspec.json.decode(contents, type=list[Raw])
+                if memoryview(contents)[0] == ord("[")
+                else [contents]
+            )
+            if 0 < len(inner) <= MAX_PAGE_ITEMS and is_flat(bytes(inner[0])):
+                return [row for item in inner for row in self._read(bytes(item))]
+        name = known.name if known else "post in its lists"
+        if name not in self._report.formats and any(type(each) is Post for each in parse_record(raw)):
+            self._report.formats[name] = None
+        return (raw,)

@@ -1,0 +1,70 @@
+"""What reading a file has shown: which columns gave each post's main fields, and what was left out."""
+
+from collections import Counter
+
+from storyline.posts.columns import Columns
+
+_SHOWN = {
+    "post": ("text", "time", "author", "id"),
+    "profile": ("handle", "id", "name"),
+    "follow": ("follower", "followed"),
+}
+_ALSO_GIVEN_BY = {"text": "names", "time": "clock", "author": "author_id"}
+_HEADINGS_SHOWN = 3
+
+
+class ReadReport:
+    """Filled in while a file is read. Its sheets, members and differing records all add to the one report."""
+
+    def __init__(self) -> None:
+        self.notes: Counter[str] = Counter()  # as a `RowReader` counts them
+        self.formats: dict[str, None] = {}  # that were read by their own fixed keys
+        self.partial = False  # later records were passed on without being counted in `notes`
+        self._kinds: dict[str, None] = {}
+        self._headings: dict[str, dict[str, None]] = {}
+        self._doubts: dict[str, str] = {}
+        self._layout = ""
+
+    def add_columns(self, columns: Columns) -> None:
+        self._kinds[columns.kind] = None
+        if columns.layout.name:
+            self._layout = columns.layout.name
+        for field, positions in columns.positions.items():
+            if field != "author_id" or "author" not in columns.positions:
+                known = self._headings.setdefault(f"{columns.kind} {field}", {})
+                known |= dict.fromkeys(map(columns.heading, positions))
+        self._doubts |= {field: columns.heading(at) for field, at in columns.doubts.items()}
+
+    def describe(self) -> str:
+        """One line, such as `text from Message, time from Date, no author, id from URL`."""
+        parts = [f"text, time, author and id from the fixed keys of each {name}" for name in self.formats]
+        for kind in self._kinds:
+            fields = ", ".join(self._describe_field(kind, field) for field in _SHOWN[kind])
+            layout = self._layout if kind == "post" else f"{kind}s"
+            parts.append(f"{fields} ({layout})" if layout else fields)
+        if lost := {field: count for field, count in self.notes.items() if field.isidentifier()}:
+            counts = ", ".join(f"{field} {count:,}" for field, count in lost.items())
+            parts.append(f"unreadable values left out: {counts}")
+        return "; ".join(parts)
+
+    @property
+    def unreadable(self) -> int:
+        """How many optional values were left out."""
+        return sum(count for note, count in self.notes.items() if note.isidentifier())
+
+    def lacks_something(self) -> bool:
+        return any(" from " not in note for note in self.notes)
+
+    def _describe_field(self, kind: str, field: str) -> str:
+        derived = [note.split()[-1] for note in +self.notes if note.startswith(f"{field} from ")]
+        derived += ["permalink"] if derived == ["id"] and self.notes["id from permalink"] else []
+        sources = (field, _ALSO_GIVEN_BY.get(field), *derived)
+        headings = list({name: None for each in sources for name in self._headings.get(f"{kind} {each}", ())})
+        if not headings:
+            doubt = self._doubts.get(field)
+            return f"no {field}" + (
+                f' (if {doubt} holds it, use --column "{field}={doubt}")' if doubt else ""
+            )
+        missing = self.notes[f"no {field}"]
+        gaps = f" (missing in {'some' if self.partial else format(missing, ',')})" if missing else ""
+        return f"{field} from {' + '.join(headings[:_HEADINGS_SHOWN])}{gaps}"
