@@ -1,13 +1,13 @@
 """Writes an export to the file that names its format."""
 
 import os
-import secrets
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TypeVar, get_args
 
 from storyline.errors import StorylineError
 from storyline.exports import StoryFormat
+from storyline.files import atomic_write
 from storyline.stories.messages import GraphFormat, Reply
 
 Format = TypeVar("Format", bound=str)
@@ -33,20 +33,13 @@ def save_story(reply: Reply, path: PathName) -> None:
 def write_whole(path: PathName, chunks: Iterable[bytes]) -> None:
     """Whatever fails, the path has its old file or all of the new one, with the old one's permissions."""
     target = Path(path).expanduser().resolve()
-    draft = target.with_name(f".storyline-{secrets.token_hex(8)}")
     try:
-        with draft.open("xb") as file:
+        with atomic_write(target, durable=True) as file:
             if target.is_file():
-                draft.chmod(target.stat().st_mode)
+                os.fchmod(file.fileno(), target.stat().st_mode)
             file.writelines(chunks)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(target)
     except OSError as error:
         raise StorylineError(f"Can't write {path}: {error.strerror}.") from None
-    finally:
-        if draft.exists():
-            draft.unlink()
 
 
 def _format_of(path: PathName, formats: Sequence[Format], subject: str) -> Format:

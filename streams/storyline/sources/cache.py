@@ -9,6 +9,8 @@ from typing import TypeVar
 from msgspec import msgpack
 from xxhash import xxh3_64_hexdigest
 
+from storyline.files import atomic_write
+
 T = TypeVar("T")
 
 
@@ -22,9 +24,9 @@ def kept_at(path: Path, kind: type[T], prepare: Callable[[], T]) -> T:
     """A file that is damaged, or can't be written, only costs time."""
     with suppress(OSError, ValueError):
         return msgpack.decode(path.read_bytes(), type=kind)
-    value, draft = prepare(), path.with_name(f".{path.name}.{os.getpid()}")
+    value = prepare()
     with suppress(OSError):
         path.parent.mkdir(parents=True, exist_ok=True)
-        draft.write_bytes(msgpack.encode(value))
-        draft.replace(path)
+        with atomic_write(path) as file:
+            file.write(msgpack.encode(value))
     return value

@@ -4,12 +4,12 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
 from datetime import datetime
 from pathlib import Path
-from uuid import uuid4
 
 import msgspec
 
 from storyline.errors import StorylineError
 from storyline.exports.word2vec import word2vec_lines
+from storyline.files import atomic_write
 from storyline.packing import pack, unpack
 from storyline.store.folder import Folder
 from storyline.store.snapshots import load_snapshot, open_posts
@@ -42,7 +42,8 @@ class SnapshotVectors:
         if vectors is None:
             with waiting():
                 vectors = vectors_of(snapshot.table, model)
-            _keep(path, pack((built.built, vectors)))
+            with suppress(OSError), atomic_write(path) as file:  # if it fails, the next call trains again
+                file.write(pack((built.built, vectors)))
         self._vectors = vectors
 
     def similar(self, query: SimilarQuery) -> Similar:
@@ -64,14 +65,3 @@ def _read(path: Path, built: datetime) -> Vectors | None:
     except (OSError, msgspec.DecodeError):
         return None
     return vectors if of == built else None
-
-
-def _keep(path: Path, data: bytes) -> None:
-    """Whole or not at all. In a folder that is read-only, full or gone, the next call trains again."""
-    draft = path.with_name(f".{uuid4().hex}")
-    with suppress(OSError):
-        try:
-            draft.write_bytes(data)
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
