@@ -42,7 +42,7 @@ def corrections_of(memory):
 
 
 def senses_of(memory):
-    return find_senses(memory.corpus(), corrections_of(memory), memory.post)
+    return find_senses(memory.corpus(), corrections_of(memory), memory.post, auto_split=True)
 
 
 def divided(memory):

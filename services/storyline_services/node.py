@@ -16,6 +16,7 @@ from storyline.graph.features import parse_weights
 from storyline.kafka.cluster import Cluster, open_cluster
 from storyline.logs import start_logs
 from storyline.processors.pace import Pace
+from storyline.processors.ticker import Ticker
 from storyline.settings import ROLES, USUAL_PORT, Settings
 from storyline.store.folder import Folder, Running
 from storyline_services.forks import FORKS, prepare_forks
@@ -37,6 +38,7 @@ class Node:
         self._fetched: c_int = FORKS.RawValue(c_int, 0)
         self._supervisor = Supervisor(self._progress_of)
         self._monitor = Monitor(cluster, self.folder if "count" in roles else None, self._supervisor.pids)
+        self._ticker = Ticker(cluster, self.folder)
         self._stopping = threading.Event()
 
     def start(self, listener: socket.socket | None, scratch: Path) -> None:
@@ -67,6 +69,8 @@ class Node:
             raise StorylineError(reason)
         if self._supervisor.check():
             self._announce()
+        if "count" in self.roles:
+            self._ticker.poll()
 
     def wait(self, done: Callable[[], object]) -> None:
         while not done():
@@ -83,8 +87,10 @@ class Node:
         for partition, offset in enumerate(cluster.last_offsets(admin)[0]):
             source = cluster.source(partition)
             self.wait(lambda: self.folder.progress().sources.get(source, -1) >= offset)  # noqa: B023
-        _, offset = cluster.last_offsets(admin)
-        self.wait(lambda: self.folder.progress().has_counted(cluster.log_id, offset, self.settings.window))
+        self._await_offset(cluster.last_offsets(admin)[1])
+        if self.settings.window:
+            self._ticker.flush()
+            self._await_offset(cluster.last_offsets(admin)[1])
 
     def await_built(self) -> None:
         """Until a snapshot has everything that count has now, and deleted posts are off the disk."""
@@ -99,6 +105,10 @@ class Node:
         revision = built.revision if (built := self.folder.newest()) else 0
         self.set_pace(Pace.HOLD)
         self.wait(lambda: self._fetched.value >= revision)
+
+    def _await_offset(self, offset: int) -> None:
+        log_id, window = self.cluster.log_id, self.settings.window
+        self.wait(lambda: self.folder.progress().has_counted(log_id, offset, window))
 
     def _progress_of(self, role: str) -> object:
         return self.folder.snapshot_ids()[-1:] if role == "build" else self.folder.progress().offset
@@ -122,6 +132,8 @@ def running_node(settings: Settings, *, until_idle: bool) -> Iterator[Node]:
     with ExitStack() as stack:
         if roles != ["extract"]:
             stack.enter_context(folder.locked())
+            if "count" in roles:
+                settings = _with_remembered(settings, folder)
             folder.clear_leftovers()
             stack.callback(folder.clear_leftovers)
         scratch = Path(stack.enter_context(TemporaryDirectory(prefix="storyline-")))
@@ -137,6 +149,13 @@ def running_node(settings: Settings, *, until_idle: bool) -> Iterator[Node]:
         stack.callback(node.stop)
         node.start(listener, scratch)
         yield node
+
+
+def _with_remembered(settings: Settings, folder: Folder) -> Settings:
+    """Asks the store itself, since a power cut can leave progress.json behind it."""
+    from storyline.store.database import peek_progress
+
+    return settings.remembering(folder.recipe(peek_progress(folder.state)))
 
 
 def _roles(settings: Settings, until_idle: bool) -> list[str]:

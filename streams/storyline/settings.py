@@ -15,7 +15,7 @@ from storyline.errors import StorylineError
 CONFIG_FILE = Path("storyline.toml")
 ROLES = ("extract", "count", "build", "serve")
 USUAL_PORT = 8642
-_RECIPE = ("authors", "weights", "focus", "window", "senses", "infer_places")
+_RECIPE = ("authors", "weights", "focus", "window", "senses", "auto_split", "infer_places")
 _SECRETS = ("token", "sasl_password")
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
 
@@ -65,7 +65,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     ] = 1.0
     window: Annotated[
         Annotated[str, Meta(pattern=r"^[1-9][0-9]{0,5}[smhdw]$")] | None,
-        Meta(description="Keep only posts this close to the newest, like 30d or 12h. By default, all."),
+        Meta(description="Keep only posts this close to the newest, like 30d or 12h, or all."),
     ] = None
     log_format: Annotated[
         Literal["text", "json"], Meta(description="text logs problems, and json every event.")
@@ -81,17 +81,19 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     weights: Annotated[
         str, Meta(description="Of the kinds of feature: default, paper, or like hashtag=0.5,link=2.")
     ] = "default"
-    focus: Annotated[str | None, Meta(description="Build only from posts on the subject of these words.")] = (
-        None
-    )
-    senses: Annotated[bool, Meta(description="Split a name that stands for several people.")] = True
+    focus: Annotated[
+        str | None, Meta(description="Build only from posts on the subject of these words. '' for all.")
+    ] = None
+    senses: Annotated[bool, Meta(description="Suggest splits of namesakes, and apply your examples.")] = True
+    auto_split: Annotated[bool, Meta(description="Split a name unaided, on strong evidence.")] = False
     infer_places: Annotated[bool, Meta(description="Place authors who don't geotag, by their friends.")] = (
-        True
+        False
     )
     fetch: Annotated[bool, Meta(description="Read the pages that posts link to, from the web.")] = False
     view_memory_mb: Annotated[
         int, Meta(ge=0, description="Memory for cached views of parts of the posts.")
     ] = 1024
+    given: tuple[str, ...] = ()  # not a setting: the names of those that the user gave
 
     def __repr__(self) -> str:
         shown = (f"{name}={getattr(self, name)!r}" for name in self.__struct_fields__ if name not in _SECRETS)
@@ -104,6 +106,25 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     def recipe(self) -> Recipe:
         """What a snapshot depends on, besides the posts."""
         return {name: getattr(self, name) for name in _RECIPE}
+
+    def remembering(self, stored: Recipe) -> "Settings":
+        """Returns these settings, with a store's own in place of those that the user didn't give."""
+        usual = Settings().recipe
+        unset = (
+            name for name, value in self.recipe.items() if value == usual[name] and name not in self.given
+        )
+        return msgspec.structs.replace(self, **{name: stored[name] for name in unset if name in stored})
+
+
+def recall_recipe(stored: Recipe | None, last_built: Recipe, window: str | None) -> Recipe:
+    """Returns the settings that a store remembers.
+
+    One of format 1 holds only its window. The rest are its last snapshot's, but for `infer_places`, which was
+    then on unasked.
+    """
+    if stored is None:
+        stored = Settings().recipe | last_built | {"infer_places": False}
+    return stored | {"window": window}
 
 
 def width_of(window: str | None) -> int | None:
@@ -123,6 +144,11 @@ def load_settings(flags: Mapping[str, object]) -> Settings:
     values |= {
         name: value for given in (variables, flags) for name, value in given.items() if value is not None
     }
+    values["given"] = tuple(values)
+    if values.get("window") in ("all", ""):
+        values["window"] = None
+    if values.get("focus") == "":
+        values["focus"] = None
     if re.fullmatch("([1-9]|1[0-2])m", window := str(values.get("window"))):
         number = int(window[:-1])
         raise StorylineError(
@@ -132,5 +158,7 @@ def load_settings(flags: Mapping[str, object]) -> Settings:
         return msgspec.convert(values, Settings, strict=False)
     except msgspec.ValidationError as error:
         if str(error).endswith("window`"):
-            raise StorylineError("Bad setting: write the window like 30d, with s, m, h, d or w.") from None
+            raise StorylineError(
+                "Bad setting: write the window like 30d, with s, m, h, d or w, or as all."
+            ) from None
         raise StorylineError(f"Bad setting: {str(error).replace('$.', '')}.") from None

@@ -5,6 +5,7 @@ import time
 import zlib
 from collections import Counter
 from datetime import UTC, datetime
+from functools import partial
 
 import numpy as np
 from msgspec.structs import replace
@@ -196,7 +197,7 @@ def trial(state, segments, corpus, seed, developing):
     """Rows for the table of planted names, and for that of untouched ones."""
     pairs = unrelated_pairs(corpus, seed, developing=developing)
     mixed, read = planted(segments, corpus, pairs), reader_of(state, corpus, pairs)
-    truth, senses = bearers(corpus, mixed, pairs), find_senses(mixed, [], read)
+    truth, senses = bearers(corpus, mixed, pairs), find_senses(mixed, [], read, auto_split=True)
     labelled = relabelled(mixed, senses, list(examples_for(mixed, truth, read, seed)), read)
     rows = [(seed, "Before", 0, "", "", crossings(corpus, mixed, pairs, truth, read))]
     for label, each in (("Unaided", senses), (f"{EXAMPLES} examples a bearer", labelled)):
@@ -231,7 +232,7 @@ def report_real(data, corpora):
     for name in corpora:
         state = state_of(data, name)
         corpus = corpus_of(list(state.segments()), authors="mentioned")
-        senses, slow = timed(find_senses, corpus, [], state.post)
+        senses, slow = timed(partial(find_senses, auto_split=True), corpus, [], state.post)
         divided, fast = timed(with_senses, corpus, senses)
         split = "; ".join(entity.name for entity in divided.entities if entity.is_sense)
         rows.append((name, f"{slow:.2f}", f"{fast:.3f}", len(senses.suggestions), split or "none"))

@@ -67,7 +67,7 @@ class Product:
         ]
         self.words, self.memory = words, Memory(posts)
         self.corpus = self.memory.corpus()
-        self.senses = find_senses(self.corpus, [], self.memory.post)
+        self.senses = find_senses(self.corpus, [], self.memory.post, auto_split=True)
 
     def unaided(self):
         return self._found(self.senses)

@@ -14,7 +14,7 @@ from tests.system import System, write_lines
 @pytest.fixture(scope="module")
 def service(browser, tmp_path_factory):
     folder = tmp_path_factory.mktemp("refined")
-    flags = "--extractors", "1", "--build-interval", "0"
+    flags = "--extractors", "1", "--build-interval", "0", "--auto-split", "--infer-places"
     with System(folder).running(write_lines(folder / "posts.jsonl", POSTS), *flags) as service:
         service.await_snapshot(len(POSTS))
         yield service

@@ -11,6 +11,7 @@ from storyline.graph.whereabouts import Source
 from storyline.packing import pack, unpack
 from storyline.places.inferences import Inferences
 from storyline.places.slots import SLOTS
+from storyline.processors.enrichers import choose_enrichers
 from storyline.processors.refining import Refiner
 from storyline.settings import Settings
 from storyline.stories.messages import SnapshotInfo
@@ -190,7 +191,10 @@ def test_a_crowd_shares_no_place():
 )
 def test_the_weights_say_what_inferred_places_count_for(weights, total):
     memory = Memory([*villagers(), friend_of("York", "ann"), friend_of("York", "bob")])
-    refiner, posts = Refiner(Settings(weights=weights)), SimpleNamespace(post=memory.post)
+    refiner, posts = (
+        Refiner(choose_enrichers(Settings(weights=weights, infer_places=True))),
+        SimpleNamespace(post=memory.post),
+    )
     corpus = refiner.refine(memory.corpus(weights=weights), memory.segments[0], 1, posts, hurry=True)
     where = corpus.table.whereabouts
     assert where.weights[where.sources == Source.INFERRED].sum() == total

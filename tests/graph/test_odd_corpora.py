@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from storyline.graph.features import parse_weights, profile_weight
 from storyline.graph.segments import merged
 from storyline.graph.whereabouts import Locating
+from storyline.processors.enrichers import choose_enrichers
 from storyline.processors.refining import Refiner
 from storyline.settings import Settings
 from storyline.stories.directory import Directory
@@ -54,6 +55,8 @@ SETTINGS = st.builds(
     authors=st.sampled_from(["all", "mentioned", "none"]),
     weights=st.sampled_from(["default", "paper"]),
     focus=st.sampled_from([None, None, "goal", "?"]),
+    auto_split=st.booleans(),
+    infer_places=st.just(True),
     window=st.sampled_from([None, "1d"]),
 )
 
@@ -68,7 +71,7 @@ def corpus_of(memory, chosen):
 
 
 def check_builds(batches, chosen):
-    memory, refiner = Memory(window=chosen.window), Refiner(chosen)
+    memory, refiner = Memory(window=chosen.window), Refiner(choose_enrichers(chosen))
     for revision, records in enumerate(batches):
         memory.add(batch_of(records))
         if memory.segments:
@@ -101,4 +104,7 @@ CROWDS = {
 def test_uniform_crowds_build_and_can_all_be_deleted(fields):
     posts = [{"id": str(n), "author": f"u{n}", "names": [NAME]} | fields(n) for n in range(50)]
     split = {"split": {"name": NAME, "examples": {"": ["1"]}}}
-    check_builds([posts, [split], [{"delete": post["id"]} for post in posts]], Settings())
+    check_builds(
+        [posts, [split], [{"delete": post["id"]} for post in posts]],
+        Settings(auto_split=True, infer_places=True),
+    )

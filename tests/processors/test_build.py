@@ -7,16 +7,17 @@ from storyline.processors.build import Builder
 from storyline.processors.counter import Counter
 from storyline.settings import Settings
 from storyline.store.folder import Folder
-from storyline.store.snapshots import load_snapshot
+from storyline.store.snapshots import load_snapshot, open_teller
 from tests.graph.test_inferring import friend_of, villagers
-from tests.memory import NOW_MS, batch_of
+from tests.memory import NOW_MS, ask, batch_of
+from tests.namesakes import NAME, posts_on, two_worlds
 from tests.system import eventually
 
 
 def test_warm_builds_settle_on_just_what_a_cold_start_builds(tmp_path, monkeypatch):
     monkeypatch.setattr(refining, "_FEW_POSTS", 0)
     monkeypatch.setattr(refining, "_REST", 0)
-    folder, settings = Folder(tmp_path), Settings(data=str(tmp_path))
+    folder, settings = Folder(tmp_path), Settings(data=str(tmp_path), infer_places=True)
     warm, first = Builder(settings), [*villagers(), {"id": "gone", "names": ["Ed Fox", "Di Orr"]}]
 
     def built_by(builder):
@@ -37,3 +38,26 @@ def test_warm_builds_settle_on_just_what_a_cold_start_builds(tmp_path, monkeypat
         assert built.settled
         shutil.rmtree(folder.snapshots)
         assert early != settled == built_by(Builder(settings))[1]
+
+
+def test_by_default_a_warm_and_a_cold_node_tell_the_same_stories_at_once(tmp_path, monkeypatch):
+    monkeypatch.setattr(refining, "_FEW_POSTS", 0)
+    folder, settings = Folder(tmp_path), Settings(data=str(tmp_path))
+    examples = {"split": {"name": NAME, "examples": {"keeper": ["sport-R1"], "chemist": ["science-R1"]}}}
+    doubtful = [post for subject in ("sport", "science") for post in posts_on(subject, 20, name="Jo Park")]
+    warm, first = Builder(settings), [*two_worlds(), examples, *doubtful[:15], *doubtful[20:35]]
+
+    def built_by(builder):
+        counter.state.checkpoint(folder.checkpoint)
+        built = builder.build(hurry=False)
+        teller = open_teller(folder, built, view_memory_mb=1)
+        stories = ask(teller, "Tom Acker", "Ida Voss", via=("Jo Park",)).stories
+        return built.settled, stories, pack(load_snapshot(folder, built).table)
+
+    with closing(Counter(folder, "log")) as counter:
+        counter.add(batch_of(first), 0, NOW_MS)
+        built_by(warm)
+        counter.add(batch_of(doubtful, first_offset=len(first)), 1, NOW_MS)
+        (settled, *early), (_, *cold) = built_by(warm), built_by(Builder(settings))
+    assert not settled and cold[0]
+    assert early == cold

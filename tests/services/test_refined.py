@@ -26,8 +26,12 @@ def test_stored_topics_are_listed_and_limit_stories_and_posts(system):
     assert system.json("posts", "--entity", START, "--topic", topic)["count"] == 15
 
 
-def test_senses_and_inferred_places_are_on_until_they_are_turned_off(system):
+def test_names_are_split_and_places_inferred_only_when_asked(system):
     """It rebuilds the folder, and so comes last."""
+    listed = system.command("entities", "--limit", "12").stdout
+    assert "Robin Hale (" not in listed and "Robin Hale may cover namesakes" in listed
+    assert "inference of places off" in system.command("locate", "@ann", code=1).stderr
+    system.command("run", "--until-idle", "--auto-split", "--infer-places")
     listed = system.command("entities", "--limit", "12").stdout
     assert listed.count("Robin Hale (") == 2 and f"{DOUBTFUL} may cover namesakes" in listed
     place = system.json("locate", "@ann")["places"][0]

@@ -43,8 +43,8 @@ def deliver(settings: Settings, inputs: "Inputs") -> None:
     from storyline_services.connect import service_of
 
     folder = Folder(settings.data)
-    running, settings = folder.running(), _as_last_built(settings, folder)
-    if running and (newest := folder.newest()) and settings.recipe != newest.recipe:
+    running, progress = folder.running(), folder.progress()
+    if running and progress.recipe and settings.remembering(progress.recipe).recipe != progress.recipe:
         raise StorylineError(
             "The running service has its own settings for building. Restart it to change them."
         )
@@ -74,17 +74,6 @@ def deliver(settings: Settings, inputs: "Inputs") -> None:
         send(service.publish)
     else:
         run_node(settings, inputs, until_idle=not inputs.streams)
-
-
-def _as_last_built(settings: Settings, folder: Folder) -> Settings:
-    """Adding posts to a folder keeps how it is built, unless a setting says otherwise."""
-    usual, newest = Settings().recipe, folder.newest()
-    unset = [name for name, value in settings.recipe.items() if value == usual[name]]
-    return (
-        replace(settings, **{name: newest.recipe.get(name, usual[name]) for name in unset})
-        if newest
-        else settings
-    )
 
 
 @with_settings("recogniser", "names_file")

@@ -28,6 +28,7 @@ PIPELINE = (
     "focus",
     "window",
     "senses",
+    "auto_split",
     "infer_places",
     "fetch",
 )

@@ -93,7 +93,7 @@ def run_node(settings: Settings, inputs: "Inputs", *, until_idle: bool) -> None:
     with running_node(settings, until_idle=until_idle) as node:
         newest = node.folder.newest()
         for name, before in newest.recipe.items() if newest and "build" in node.roles else ():
-            if (now := settings.recipe.get(name)) != before:
+            if (now := node.settings.recipe.get(name)) != before:
                 warn(f"Rebuilding with {name} = {now!r}, where the last snapshot had {before!r}.")
         node.set_pace(Pace.HOLD if until_idle else Pace.USUAL)
         publisher = Publisher(node.cluster, node.folder if "count" in node.roles else None, node.check)

@@ -17,7 +17,7 @@ from storyline.entities.senses.rule import Rule, rule_of
 from storyline.graph.corpus import Corpus
 from storyline.graph.observations import hash_key
 from storyline.graph.sense_words import Read, telling_words
-from storyline.graph.senses import Sense, Senses, Split, number_of, scores_of
+from storyline.graph.senses import Sense, Senses, Split, Suggestions, number_of, scores_of
 from storyline.graph.table import Part, PostTable
 from storyline.graph.terms import MOST_TERMS, Terms
 from storyline.posts.records import Correction, Example
@@ -34,10 +34,12 @@ _FORMER_TAGS = 12
 _HINT_WORDS = _HINT_POSTS = 3
 
 
-def find_senses(corpus: Corpus, corrections: Iterable[Correction], read: Read, *, seed: int = 0) -> Senses:
-    """Splits names where the evidence is strong or analysts gave examples, and suggests weaker splits."""
+def find_senses(
+    corpus: Corpus, corrections: Iterable[Correction], read: Read, *, auto_split: bool, seed: int = 0
+) -> Senses:
+    """Splits names by analysts' examples, and suggests other splits. `auto_split` makes the strong ones."""
     terms = Terms.of(corpus)
-    palette = palette_of(terms.rows(_varied_posts(corpus.table)), terms.hashes, seed=seed)
+    palette = _fit_palette(terms, seed)
     table, splits, suggestions = corpus.table, [], []
     named = table.members.keep(table.parts == Part.NAMED).transposed(table.entity_count)
     for entity in np.flatnonzero(named.lengths >= LEAST_POSTS).tolist():
@@ -45,7 +47,7 @@ def find_senses(corpus: Corpus, corrections: Iterable[Correction], read: Read, *
             name = _Name(terms, palette, read, entity)
             sample = name.sample(named.row(entity), _SAMPLE)
             senses, evidence = part(sample.likeness, bar=SPLIT, seed=seed)
-            if evidence >= SPLIT and not name.is_credit(sample, senses):
+            if auto_split and evidence >= SPLIT and not name.is_credit(sample, senses):
                 splits.append(name.split(sample, senses))
             elif evidence >= SUGGEST:
                 suggestions.append((corpus.entities[entity].id, name.hints(sample, senses)))
@@ -53,8 +55,17 @@ def find_senses(corpus: Corpus, corrections: Iterable[Correction], read: Read, *
     return relabelled(corpus, Senses(palette, tuple(splits), worded), corrections, read)
 
 
+def split_by_examples(
+    corpus: Corpus, suggestions: Suggestions, corrections: Sequence[Correction], read: Read
+) -> Senses:
+    """Makes the analysts' splits from this corpus alone, so that every node that has it makes the same."""
+    labels = Labels(corrections)
+    palette = _fit_palette(Terms.of(corpus), 0) if labels and _examples(corpus, labels) else Palette()
+    return relabelled(corpus, Senses(palette, (), suggestions), corrections, read)
+
+
 def relabelled(corpus: Corpus, senses: Senses, corrections: Iterable[Correction], read: Read) -> Senses:
-    """Brings `senses` up to date with the analysts. Only a name whose examples have changed is redone."""
+    """Brings `senses` up to date with the analysts' examples and merges."""
     labels = Labels(corrections)
     if not labels:
         return senses
@@ -66,13 +77,14 @@ def relabelled(corpus: Corpus, senses: Senses, corrections: Iterable[Correction]
         return entity is None or not (entity in examples or labels.of(corpus.entities[entity]) == [])
 
     splits = [split for split in senses.splits if not split.examples and unspoken(split.entity)]
-    made = {(split.entity, split.examples): split for split in senses.splits}
     terms = Terms.of(corpus)
-    for entity, posts in examples.items():
-        split = made.get((corpus.entities[entity].id, tuple(posts)))
-        splits.append(split or _Name(terms, senses.palette, read, entity).split_by(posts))
+    splits += [_Name(terms, senses.palette, read, each).split_by(posts) for each, posts in examples.items()]
     suggestions = tuple(each for each in senses.suggestions if unspoken(each[0]))
     return Senses(senses.palette, tuple(sorted(splits, key=lambda split: split.entity)), suggestions)
+
+
+def _fit_palette(terms: Terms, seed: int) -> Palette:
+    return palette_of(terms.rows(_varied_posts(terms.corpus.table)), terms.hashes, seed=seed)
 
 
 def _examples(corpus: Corpus, labels: Labels) -> dict[int, dict[Example, int]]:

@@ -19,6 +19,8 @@ from storyline.graph.table import Part, PostTable, Reposts
 from storyline.graph.terms import Terms
 from storyline.posts.records import Example
 
+Suggestions = tuple[tuple[str, tuple[Hint, ...]], ...]  # by entity
+
 
 class Sense(NamedTuple):
     label: str
@@ -40,7 +42,7 @@ class Senses(NamedTuple):
 
     palette: Palette = Palette()
     splits: tuple[Split, ...] = ()
-    suggestions: tuple[tuple[str, tuple[Hint, ...]], ...] = ()  # by entity
+    suggestions: Suggestions = ()
 
 
 class _Division(NamedTuple):

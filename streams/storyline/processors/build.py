@@ -14,6 +14,7 @@ from storyline.graph.segments import Segment, merged
 from storyline.graph.topical import topics_of
 from storyline.graph.whereabouts import Locating
 from storyline.places.locating import Locator
+from storyline.processors.enrichers import choose_enrichers
 from storyline.processors.pace import Pace
 from storyline.processors.refining import Refiner
 from storyline.settings import Settings
@@ -37,7 +38,7 @@ class Builder:
         self._history: list[Segment] = []  # merged into one
         self._revision = 0
         self._locating = Locating(Locator(load_gazetteer).cell_of, profile_weight(settings.weights))
-        self._refiner = Refiner(settings)
+        self._refiner = Refiner(choose_enrichers(settings))
 
     @metrics.BUILD_SECONDS.time()
     def build(self, *, hurry: bool) -> Built:

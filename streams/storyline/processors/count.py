@@ -33,6 +33,7 @@ def count(settings: Settings, cluster: Cluster, stop: threading.Event, pace: Cal
         closing(Counter(folder, cluster.log_id, settings.window)) as counter,
         closing(cluster.consumer("count", enable_partition_eof=True)) as consumer,
     ):
+        counter.remember(settings.recipe)
         reader, handover = _LogReader(cluster, counter, consumer), Handover(settings, counter)
         while not stop.is_set() and not reader.start():
             stop.wait(0.1)

@@ -16,7 +16,7 @@ from storyline.graph.observations import Batch, Rejected, empty_batch
 from storyline.graph.positions import Position, advance_partial, last_counted
 from storyline.graph.retention import Horizon, Window
 from storyline.graph.segments import merged
-from storyline.settings import width_of
+from storyline.settings import Recipe, width_of
 from storyline.store.folder import EMBEDDED, Folder, Progress, write_json
 from storyline.store.state import State
 from storyline.stories.watches import Watch, read_watch, updated
@@ -52,6 +52,13 @@ class Counter:
 
     def close(self) -> None:
         self.state.close()
+
+    def remember(self, recipe: Recipe) -> None:
+        """Stores the settings that later runs start from."""
+        if recipe != self.progress.recipe:
+            self.progress = replace(self.progress, recipe=recipe)
+            self.state.write(None, self.progress)
+            self._report()
 
     @metrics.COUNT_SECONDS.time()
     def add(self, batch: Batch, offset: int, time_ms: int, positions: Sequence[Position] = ()) -> None:

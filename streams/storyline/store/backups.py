@@ -16,7 +16,7 @@ from msgspec import Meta, Struct
 from xxhash import xxh3_128
 
 from storyline.errors import StorylineError
-from storyline.settings import Recipe
+from storyline.settings import Recipe, recall_recipe
 from storyline.store.database import DamagedStore, check_store
 from storyline.store.disk import disk_errors, sync
 from storyline.store.folder import Folder, Progress
@@ -45,7 +45,7 @@ def back_up(folder: Folder, target: Path) -> tuple[Path, Progress]:
     reported = folder.progress()
     if not folder.has_store() and not reported.revision:
         raise StorylineError(f"{folder.path} holds no posts to back up.")
-    draft, newest = target.with_name(f"{target.name}.part"), folder.newest()
+    draft = target.with_name(f"{target.name}.part")
     try:
         with _frozen(folder) as posts, disk_errors(target), tarfile.open(draft, "w") as archive:
             _check_frozen(posts, folder, reported)
@@ -53,7 +53,7 @@ def back_up(folder: Folder, target: Path) -> tuple[Path, Progress]:
                 progress = state.progress()
             files = sorted(posts.iterdir())
             checksums = {file.name: _checksum(file) for file in files}
-            manifest = msgspec.json.encode(_Manifest(newest.recipe if newest else {}, checksums))
+            manifest = msgspec.json.encode(_Manifest(folder.recipe(progress), checksums))
             entry = tarfile.TarInfo(_MANIFEST)
             entry.size = len(manifest)
             archive.addfile(entry, BytesIO(manifest))
@@ -84,9 +84,11 @@ def restore(source: Path, folder: Folder, *, new_log: bool) -> Recipe:
             recipe = _unpack(source, draft)
         with closing(State(draft)) as state:
             progress = state.progress()
+            recipe = recall_recipe(progress.recipe, recipe, progress.window)
+            progress = msgspec.structs.replace(progress, recipe=recipe)
             if new_log:
                 progress = msgspec.structs.replace(progress, log=None, offset=-1)
-                state.write(None, progress)
+            state.write(None, progress)
         for leftover in (folder.state, folder.snapshots):
             shutil.rmtree(leftover, ignore_errors=True)
         folder.report(Progress())

@@ -8,7 +8,7 @@ import os
 import re
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -116,8 +116,9 @@ def peek_progress(path: Path) -> Progress:
     """Reads the progress of a store that nobody writes, and changes nothing."""
     if (found := _find_store(path)) == path and not _holds_data(path):
         return Progress()
-    with _inspected(found, strict=False) as db:
+    with _inspected(found, strict=False) as db, suppress(msgspec.DecodeError):
         return read_progress(db)
+    return Progress()  # of a newer format, which `open_live` refuses
 
 
 def _scan(db: Rdict, wanted: set[bytes]) -> set[bytes]:

@@ -11,7 +11,6 @@ frozen/, backup.*    the same for a backup that is being made
 snapshots/N/         info.json, arrays and the posts/ checkpoint that it was built from
 """
 
-import os
 import shutil
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -23,8 +22,9 @@ import msgspec
 from msgspec import Struct
 
 from storyline.errors import StorylineError
+from storyline.files import atomic_write
 from storyline.graph.window_state import WindowState
-from storyline.settings import Recipe
+from storyline.settings import Recipe, recall_recipe
 from storyline.tallies import Tallies
 
 T = TypeVar("T")
@@ -46,6 +46,7 @@ class Progress(Struct, frozen=True):
     partials: dict[str, tuple[int, int]] = {}  # the last record of a later message, if counted in part
     jobs: dict[str, Tallies] = {}  # of the latest files published
     window: str | None = None
+    recipe: Recipe | None = None  # the settings that the store remembers. Format 1 had none
     window_state: WindowState = WindowState()
     base: int = 0  # the revision before the last rewrite, whose segment stands for all before it
     traces: bool = False  # whether posts have been deleted since
@@ -116,6 +117,11 @@ class Folder:
     def newest(self) -> Built | None:
         ids = self.snapshot_ids()
         return read_json(self.snapshots / str(ids[-1]) / "info.json", Built) if ids else None
+
+    def recipe(self, progress: Progress) -> Recipe:
+        """Returns the settings that the folder's store remembers, given its progress."""
+        newest = self.newest() if progress.recipe is None else None
+        return recall_recipe(progress.recipe, newest.recipe if newest else {}, progress.window)
 
     def has_built(self, revision: int, recipe: Recipe, *, settled: bool = False) -> bool:
         newest = self.newest()
@@ -191,10 +197,8 @@ def read_json(path: Path, kind: type[T]) -> T | None:
 
 def write_json(path: Path, value: object, *, mode: int = 0o666) -> None:
     """Readers see the old file or the new one, never a part."""
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
-    draft.touch(mode)
     try:
-        draft.write_bytes(msgspec.json.encode(value))
+        with atomic_write(path, mode=mode) as file:
+            file.write(msgspec.json.encode(value))
     except OSError as error:
         raise StorylineError(f"Can't write in {path.parent}: {error.strerror}.") from None
-    draft.replace(path)

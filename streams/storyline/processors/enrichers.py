@@ -1,0 +1,70 @@
+"""The optional steps of a build. Each fits a model to a corpus, slowly, and applies it to later ones."""
+
+from typing import Any, NamedTuple, Protocol, TypeVar
+
+from storyline.graph.corpus import Corpus
+from storyline.graph.features import inferred_weight
+from storyline.graph.inferring import infer_places, with_inferred
+from storyline.graph.namesakes import find_senses, relabelled, split_by_examples
+from storyline.graph.segments import Segment
+from storyline.graph.sense_words import Read
+from storyline.graph.senses import Senses, with_senses
+from storyline.places.inferences import Inferences
+from storyline.places.locating import Locator
+from storyline.settings import Settings
+from storyline.sources.geonames import load_gazetteer
+
+Model = TypeVar("Model")
+
+
+class Sources(NamedTuple):
+    """What a corpus was made from."""
+
+    history: Segment
+    read: Read  # gives the stored post of a slot
+
+
+class Enricher(Protocol[Model]):
+    def fit(self, corpus: Corpus, sources: Sources) -> Model:
+        """Returns a model that `pack` can encode, and that depends on its arguments alone."""
+
+    def apply(self, corpus: Corpus, sources: Sources, model: Model) -> Corpus:
+        """Returns the enriched corpus. The model may have been fitted to an earlier one."""
+
+
+class SenseEnricher(NamedTuple):
+    """Splits names by the user's examples, and suggests other splits or, with `auto_split`, makes them."""
+
+    auto_split: bool
+
+    def fit(self, corpus: Corpus, sources: Sources) -> Senses:
+        return find_senses(corpus, (), sources.read, auto_split=self.auto_split)
+
+    def apply(self, corpus: Corpus, sources: Sources, model: Senses) -> Corpus:
+        corrections = sources.history.corrections
+        if self.auto_split:
+            return with_senses(corpus, relabelled(corpus, model, corrections, sources.read))
+        return with_senses(corpus, split_by_examples(corpus, model.suggestions, corrections, sources.read))
+
+
+class PlaceEnricher(NamedTuple):
+    """Infers the cities of authors who don't geotag."""
+
+    locator: Locator
+    weight: float
+
+    def fit(self, corpus: Corpus, sources: Sources) -> Inferences:
+        return infer_places(corpus, [sources.history], self.locator)
+
+    def apply(self, corpus: Corpus, sources: Sources, model: Inferences) -> Corpus:
+        return with_inferred(corpus, model, weight=self.weight)
+
+
+def choose_enrichers(settings: Settings) -> list[Enricher[Any]]:
+    """Returns the enrichers that the settings turn on, in the order in which they are applied."""
+    enrichers: list[Enricher[Any]] = []
+    if settings.senses:
+        enrichers.append(SenseEnricher(settings.auto_split))
+    if settings.infer_places:
+        enrichers.append(PlaceEnricher(Locator(load_gazetteer), inferred_weight(settings.weights)))
+    return enrichers
