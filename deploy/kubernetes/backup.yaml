@@ -16,7 +16,7 @@ spec:
   concurrencyPolicy: Forbid
   jobTemplate:
     spec:
-      backoffLimit: 3
+      backoffLimit: 3 # alert on a failed Job: the last good backup is of use only while the log reaches back to it
       activeDeadlineSeconds: 14400 # or a pod that can't be placed would hold up every later backup
       template:
         metadata:
@@ -39,7 +39,7 @@ spec:
           containers:
             - name: backup
               image: storyline
-              command: # old backups go only once a new one is whole
+              command: # backup fails on a damaged store, and sh -e then leaves every old backup in place
                 - sh
                 - -ec
                 - |
