@@ -34,7 +34,7 @@ def kernel(function: Callable[P, T]) -> Callable[P, T]:
 
 def light_kernel(function: Callable[P, T]) -> Callable[P, T]:
     """A kernel that allocates nothing, and so needn't count references to each array that it is passed."""
-    return compiled(function, _nrt=False)
+    return compiled(function, allocates=False)
 
 
 def on_all_cores(work: Callable[[int, int], T], count: int, *, step: int) -> list[T]:

@@ -1,4 +1,4 @@
-"""How kernels are compiled, once, and loaded again."""
+"""Compiles and caches kernels. Holds every use of numba's private members; pyproject.toml caps it."""
 
 from collections.abc import Callable
 from typing import Any, ParamSpec, TypeVar, cast
@@ -19,7 +19,10 @@ class _Cache(FunctionCache):
         return self._load_overload(sig, target_context)  # type: ignore[no-untyped-call]
 
 
-def compiled(function: Callable[P, T], **options: Any) -> Callable[P, T]:
+def compiled(function: Callable[P, T], *, allocates: bool = True, **options: Any) -> Callable[P, T]:
+    """Returns a kernel that runs without the GIL. Unless it `allocates`, it counts no array references."""
+    if not allocates:
+        options["_nrt"] = False
     dispatcher: Any = numba.njit(nogil=True, error_model="numpy", **options)(function)
     dispatcher._cache = _Cache(function)  # type: ignore[no-untyped-call]
     return cast(Callable[P, T], dispatcher)

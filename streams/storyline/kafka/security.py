@@ -73,7 +73,8 @@ class Security(Struct, frozen=True):
 
 def parse_connection(settings: Settings) -> tuple[str, Security]:
     """Returns the brokers as `HOST:PORT,HOST:PORT`, which every client reads alike, and how to reach them."""
-    addresses, protocols = [], {settings.security_protocol or ""}
+    addresses = []
+    protocols: set[str] = {settings.security_protocol or ""}
     for text in (settings.brokers or "").replace(",", " ").split() or [""]:
         found = _ADDRESS.fullmatch(text)
         if not found or not 0 < (port := int(found["port"] or _USUAL_PORT)) < 65_536:
