@@ -124,7 +124,7 @@ def peek_progress(path: Path) -> Progress:
 def _scan(db: Rdict, wanted: set[bytes]) -> set[bytes]:
     """Reads every record, so that RocksDB checks it. Returns the wanted keys that are absent."""
     absent, once = set(wanted), ReadOptions()
-    once.fill_cache(False)
+    once.fill_cache(False)  # type: ignore[call-arg]
     cursor = db.iter(once)
     try:
         cursor.seek_to_first()
