@@ -36,6 +36,10 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     partitions: Annotated[
         int, Meta(ge=1, le=1000, description="Of `tweets` and `story-requests`, if they have to be created.")
     ] = 12
+    compression: Annotated[
+        Literal["none", "gzip", "snappy", "lz4", "zstd"],
+        Meta(description="Of the posts and batches that are sent to --brokers."),
+    ] = "lz4"
     security_protocol: Annotated[
         Literal["PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL"] | None,
         Meta(description="Kafka's. By default SASL_SSL with a username, and SSL with a tls file."),

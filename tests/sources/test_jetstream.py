@@ -73,3 +73,14 @@ def test_replays_the_sample_events(shared_data):
     with replaying(events, drop_after=60) as (url, _):
         received = collect(url, events[-1])
     assert [json.loads(raw) for raw in dict.fromkeys(raw for _, raw in received)] == events
+
+
+@pytest.mark.parametrize("in_url", [False, True])
+def test_a_cursor_older_than_the_server_keeps_is_reported(in_url, caplog):
+    events, cursor = posts(2), START_US - 3_600_000_000
+    with replaying(events) as (url, _):
+        received = collect(url + f"?cursor={cursor}" * in_url, events[-1], None if in_url else cursor)
+    gap, *rest = (parse_record(raw)[0] for _, raw in received)
+    assert [post.text for post in rest] == ["0", "1"]
+    assert gap.code == "expired" and "from 2023-11-14T21:13:20Z to 2023-11-14T22:13:20Z" in gap.reason
+    assert gap.reason in caplog.text

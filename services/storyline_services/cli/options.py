@@ -15,7 +15,7 @@ T = TypeVar("T")
 Command = Callable[..., None]
 
 _KAFKA_DETAILS = (  # which only `run` lists in its help
-    *("partitions", "security_protocol", "tls_ca", "tls_cert", "tls_key"),
+    *("partitions", "compression", "security_protocol", "tls_ca", "tls_cert", "tls_key"),
     *("sasl_mechanism", "sasl_username", "sasl_password"),
 )
 PLACE = ("data", "brokers", "topic_prefix", *_KAFKA_DETAILS)

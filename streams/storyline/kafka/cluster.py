@@ -56,6 +56,7 @@ class Cluster(Struct, frozen=True):
     partitions: int  # of `tweets`
     security: Security
     users: tuple[str, ...] = ROLES  # the roles, or the kind of command, that it was opened for
+    compression: str = "lz4"
 
     @property
     def embedded(self) -> bool:
@@ -88,13 +89,15 @@ class Cluster(Struct, frozen=True):
         *tweets, log = self._retried(admin, ask)
         return tweets, log
 
-    def producer(self, *, patient: bool = False, compression: str = "lz4", **overrides: Any) -> Producer:
+    def producer(
+        self, *, patient: bool = False, compression: str | None = None, **overrides: Any
+    ) -> Producer:
         """Unless `patient`, it gives a message up after a minute without Kafka."""
         producer = Producer(
             _client(self.brokers, self.security)
             | {
                 "enable.idempotence": True,
-                "compression.type": compression,
+                "compression.type": compression or self.compression,
                 "linger.ms": 0,
                 "message.timeout.ms": 0 if patient else 60_000,
                 "message.max.bytes": MAX_KAFKA_BYTES,
@@ -234,7 +237,7 @@ def _connect(settings: Settings, brokers: str, security: Security, users: Sequen
         telling = [each for each in causes if each.code() != KafkaError._ALL_BROKERS_DOWN]
         cause = max(telling, key=_is_refusal, default=error.args[0])
         raise _unusable(brokers, explained(_reason(cause))) from None
-    cluster = Cluster(brokers, prefix, "", "", 0, security, tuple(users))
+    cluster = Cluster(brokers, prefix, "", "", 0, security, tuple(users), settings.compression)
     tweets_id, partitions = cluster._identify(admin, topics.tweets)
     log_id, log_partitions = cluster._identify(admin, topics.observations)
     if log_partitions > 1:

@@ -13,6 +13,7 @@ from storyline.kafka.cluster import Cluster
 from storyline.kafka.sender import find_message_limit, is_too_large
 from storyline.posts.records import Rejection
 
+_BATCH_BYTES = 10_000
 _LEAST_BYTES = 256
 _REASON_CHARS = 300
 
@@ -32,7 +33,7 @@ class DeadLetters:
     def __init__(self, cluster: Cluster, tick: Callable[[], None]) -> None:
         limit = find_message_limit(cluster, cluster.topics.rejected)
         # Kafka's limit is on a batch of messages, so a large batch would fail small ones.
-        self._producer = cluster.producer(patient=True, batch_size=limit)
+        self._producer = cluster.producer(patient=True, batch_size=min(limit, _BATCH_BYTES))
         self._topic, self._limit, self._tick = cluster.topics.rejected, limit, tick
         self._unsent: deque[_Piece] = deque()
         self._last_sent: tuple[str, bytes] | None = None
@@ -78,6 +79,7 @@ class DeadLetters:
     def _note_delivery(self, piece: _Piece, error: KafkaError | None, _: Message) -> None:
         size = piece.stop - piece.start
         if error and is_too_large(error) and size > _LEAST_BYTES:
+            self._limit = min(self._limit, max(size // 2, _BATCH_BYTES))
             middle = piece.start + size // 2
             self._unsent += (piece._replace(stop=middle), piece._replace(start=middle))
         elif error and error.str() != self._last_failure:

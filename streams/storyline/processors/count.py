@@ -2,7 +2,6 @@
 
 import logging
 import threading
-import time
 from collections.abc import Callable
 from contextlib import closing, suppress
 
@@ -13,11 +12,11 @@ from storyline.errors import StorylineError
 from storyline.graph.observations import Rejected, empty_batch
 from storyline.kafka.cluster import TIMEOUT_S, Cluster
 from storyline.kafka.envelope import ForeignMessage, NewerVersion, decode_envelope
-from storyline.kafka.topics import read_retention_ms
 from storyline.posts.limits import Refused
 from storyline.posts.records import Rejection
 from storyline.processors.counter import Counter
 from storyline.processors.handover import Handover
+from storyline.processors.log_coverage import log_covers_window
 from storyline.processors.pace import Pace
 from storyline.settings import Settings, width_of
 from storyline.store.backups import serve_backups
@@ -70,13 +69,16 @@ class _LogReader:
             return None
         offset = message.offset() or 0
         if (error := message.error()) is None:
-            self._pass_start(offset, message.timestamp()[1])
+            self._pass_start(offset)
             return self._count(message, offset)
         if error.code() == KafkaError._PARTITION_EOF:
-            self._pass_start(offset, None)
+            self._pass_start(offset)
             self._pass_end(offset)
         elif error.code() == KafkaError._AUTO_OFFSET_RESET:
-            if self._counter.progress.offset >= 0 or not self._counter.progress.window:
+            width_ms = width_of(self._counter.progress.window)
+            if self._counter.progress.offset >= 0 or not (
+                width_ms and log_covers_window(self._cluster, width_ms)
+            ):
                 raise self._too_short()
             self._lacks_start = True
             self._consumer.assign([TopicPartition(self._topic, 0, OFFSET_BEGINNING)])
@@ -100,14 +102,10 @@ class _LogReader:
         self._counter.add(envelope.batch, offset, message.timestamp()[1], envelope.positions)
         return len(envelope.batch.post_offsets)
 
-    def _pass_start(self, oldest: int, oldest_ms: int | None) -> None:
-        """Lets a new node do without the log's dropped start, if all of that is older than its window."""
+    def _pass_start(self, oldest: int) -> None:
+        """Tallies the dropped start of the log, if this node has to do without it."""
         if not self._lacks_start:
             return
-        width_ms = width_of(self._counter.progress.window) or 0
-        reach_ms = 0 if oldest_ms is None else time.time() * 1000 - oldest_ms
-        if max(reach_ms, read_retention_ms(self._admin, self._topic)) < width_ms:
-            raise self._too_short()
         self._lacks_start = False
         reason = (
             f"offsets 0 to {oldest - 1} expired on Kafka before this node started. Their posts are older "
@@ -149,7 +147,7 @@ class _LogReader:
 
     def _too_short(self) -> StorylineError:
         progress = self._counter.progress
-        narrower = " Or give a --window that the topic's retention covers." if progress.offset < 0 else ""
+        narrower = " Or give a --window that the topic still covers." if progress.offset < 0 else ""
         return StorylineError(
             f"The topic {self._topic} no longer reaches back to offset {progress.offset + 1}, which this "
             "node needs next, so it would have only part of the posts. Run `storyline backup` on a node that "
