@@ -118,6 +118,45 @@ def test_a_period_is_dragged_or_typed(town, visit):
     assert (asked(page)["since"], asked(page)["until"]) == (["2031-03-02"], ["2031-04-01"])
 
 
+def test_a_period_is_moved_resized_and_cleared(town, visit):
+    page = visit(town, f"{STORY}&since=2031-04-01&until=2031-05-01")
+
+    def drag(part, pixels):
+        """Returns the period asked for, once the chart is drawn anew."""
+        chart = page.locator(".timeline .histogram").element_handle()
+        box = part.bounding_box()
+        x, y = box["x"] + box["width"] / 2, box["y"] + 10
+        page.mouse.move(x, y)
+        page.mouse.down()
+        page.mouse.move(x + pixels, y, steps=2)
+        page.mouse.up()
+        chart.wait_for_element_state("hidden")
+        return [asked(page).get(end, [None])[0] for end in ("since", "until")]
+
+    expect(page.locator(".strip")).to_have_count(2)
+    month = page.locator(".selection").bounding_box()["width"]
+    since, until = drag(page.locator(".selection"), month / 2)
+    assert "2031-04-13" < since < "2031-04-19" and "2031-05-13" < until < "2031-05-19"
+    assert drag(page.locator(".handle").first, -2 * month) == [None, until]
+    assert drag(page.locator(".overlay"), 0) == [None, None]
+    expect(page.locator(".bars .chosen")).to_have_count(0)
+
+
+def test_the_time_axis_has_round_ticks(town, visit):
+    labels = """async ([start, end]) => {
+        const { timeTicks, tickLabel } = await import("./explorer/core/ticks.js");
+        return timeTicks(Date.parse(start), Date.parse(end), 4).map(tickLabel).join(" | ");
+    }"""
+    page = visit(town, timezone_id="Asia/Kolkata", locale="de-DE")
+    for period, expected in {
+        ("2015-04-30T22:10Z", "2015-05-01T01:30Z"): "30 Apr, 23:00 | May | 01:00",
+        ("2015-09-01", "2015-09-26"): "6 Sep 2015 | 13 Sep | 20 Sep",
+        ("2015-08-15", "2016-08-15"): "Oct 2015 | 2016 | Apr | Jul",
+        ("1958-06-01", "1979-01-01"): "1960 | 1965 | 1970 | 1975",
+    }.items():
+        assert page.evaluate(labels, period) == expected
+
+
 def test_a_hop_without_a_post_looks_different(town, visit):
     page = visit(town, "from=fay-gold&to=gus-hale")
     expect(page.locator(".callout")).to_contain_text("No notable connection.")

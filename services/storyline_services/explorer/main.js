@@ -2,8 +2,9 @@
 
 import { followAddress } from "./core/address.js";
 import { iconButton } from "./core/icons.js";
+import { openPanel } from "./core/navigation.js";
 import { themeButton } from "./core/theme.js";
-import { mountPanel, openPanel } from "./panels/panel.js";
+import { mountPanel } from "./panels/panel.js";
 import { endsForm } from "./question/ends.js";
 import { limitsBar } from "./question/limits.js";
 import { timeline } from "./question/timeline.js";

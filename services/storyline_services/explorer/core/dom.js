@@ -3,9 +3,14 @@
 const DIRECTION_OVERRIDES = /[\u202a-\u202e\u2066-\u2069]/g;
 
 /** `h("p.note", { hidden: true, onclick }, "text", node)`. Children that are false or null are left out. */
-export function h(selector, attributes, ...children) {
+export const h = (...parts) => create("http://www.w3.org/1999/xhtml", ...parts);
+
+/** Like `h`, for an SVG element. */
+export const svg = (...parts) => create("http://www.w3.org/2000/svg", ...parts);
+
+function create(namespace, selector, attributes, ...children) {
   const [tag, ...classes] = selector.split(".");
-  const element = document.createElement(tag);
+  const element = document.createElementNS(namespace, tag);
   element.classList.add(...classes);
   for (const [name, value] of Object.entries(attributes ?? {})) {
     if (name.startsWith("on")) element.addEventListener(name.slice(2), value);

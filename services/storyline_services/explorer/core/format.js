@@ -1,11 +1,19 @@
 // Numbers and times for people. Every time is in UTC, as in the API and the reports.
 
-export const count = d3.format(",");
+export const count = new Intl.NumberFormat("en-US").format;
+export const percent = new Intl.NumberFormat("en-US", { style: "percent" }).format;
 export const plural = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
-export const day = (time) => d3.utcFormat("%-d %b %Y")(new Date(time));
-export const clock = (time) => d3.utcFormat("%-d %b, %H:%M")(new Date(time));
-export const minute = (time) => d3.utcFormat("%-d %b %Y, %H:%M")(new Date(time));
+const timeFormat = (write) => (time) => write(utcParts(time));
+export const day = timeFormat(({ date, month, year }) => `${date} ${month} ${year}`);
+export const clock = timeFormat(({ date, month, hours }) => `${date} ${month}, ${hours}`);
+export const minute = timeFormat(({ date, month, year, hours }) => `${date} ${month} ${year}, ${hours}`);
 export const days = (first, last) => [...new Set([day(first), day(last)])].join(" to ");
+
+/** Splits a time into `{ date: 2, month: "Sep", year: "2015", hours: "09:30" }`. */
+export function utcParts(time) {
+  const [, date, month, year, hours] = new Date(time).toUTCString().split(" ");
+  return { date: Number(date), month, year, hours: hours?.slice(0, 5) };
+}
 
 /** The shortest way to write an instant in a request. */
 export function instant(date) {

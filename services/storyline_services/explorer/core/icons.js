@@ -1,4 +1,4 @@
-import { button, h } from "./dom.js";
+import { button, h, svg } from "./dom.js";
 
 const PATHS = {
   search: "M10.5 4a6.5 6.5 0 1 0 0 13 6.5 6.5 0 0 0 0-13M20 20l-4.8-4.8",
@@ -19,9 +19,7 @@ const PATHS = {
 };
 
 export function icon(name) {
-  const svg = d3.create("svg").attr("class", "icon").attr("viewBox", "0 0 24 24").attr("aria-hidden", true);
-  svg.append("path").attr("d", PATHS[name] ?? PATHS.other);
-  return svg.node();
+  return svg("svg.icon", { viewBox: "0 0 24 24", "aria-hidden": "true" }, svg("path", { d: PATHS[name] ?? PATHS.other }));
 }
 
 /** With `labelled`, the label shows beside the icon where there is room. */

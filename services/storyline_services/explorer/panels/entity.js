@@ -4,13 +4,13 @@ import { addTo, askAnew, question } from "../core/address.js";
 import { button, h, meter } from "../core/dom.js";
 import { count } from "../core/format.js";
 import { ownChart } from "../core/histogram.js";
+import { openPanel, postsOf } from "../core/navigation.js";
 import { get } from "../service/api.js";
 import { graphButtons } from "../service/exports.js";
 import { bareName, entityButton, isSense, portrait } from "../story/entity.js";
 import { topicList } from "../story/topics.js";
 import { correctingSection, namesSection } from "./correcting.js";
 import { labelButton, namesakesSection } from "./namesakes.js";
-import { openPanel, postsOf } from "./panel.js";
 
 const MEMBERS_SHOWN = 4;
 

@@ -1,19 +1,20 @@
 // A hop's evidence, largest share first, and all the posts behind it.
 
 import { button, h, meter, webLink } from "../core/dom.js";
+import { percent } from "../core/format.js";
 import { icon } from "../core/icons.js";
+import { postsOf } from "../core/navigation.js";
 import { entityButton } from "../story/entity.js";
 import { hopsOf, hopTags, inferredTag, keyOf } from "../story/hop.js";
 import { quoteCard } from "../story/quote.js";
 import { topicButton } from "../story/topics.js";
-import { postsOf } from "./panel.js";
 import { postList } from "./posts.js";
 
 export function hopPanel(ids, answer) {
   const hops = answer?.stories.flatMap((words) => hopsOf(answer.reply.stories[words.story], words));
   const hop = hops?.find((each) => keyOf(each) === JSON.stringify(ids));
   if (!hop) return null;
-  const slight = hop.other_share >= 0.005 && `Slighter things make up the other ${d3.format(".0%")(hop.other_share)}.`;
+  const slight = hop.other_share >= 0.005 && `Slighter things make up the other ${percent(hop.other_share)}.`;
   const { search, about } = postsOf(hop.ends);
   const shared = !search && hop.evidence.length > 1 && hop.evidence.some(({ kind }) => kind === "tweet");
   return {

@@ -3,12 +3,12 @@
 import { show } from "../core/address.js";
 import { button, fill, h } from "../core/dom.js";
 import { plural } from "../core/format.js";
+import { openPanel } from "../core/navigation.js";
 import { get } from "../service/api.js";
 import { rejoin, tellApart } from "../service/corrections.js";
 import { bareName, entityButton, portrait } from "../story/entity.js";
 import { quoteCard } from "../story/quote.js";
 import { confirm } from "./correcting.js";
-import { openPanel } from "./panel.js";
 import { postList } from "./posts.js";
 
 const MOST_SENSES = 6;

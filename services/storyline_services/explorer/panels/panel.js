@@ -4,25 +4,13 @@ import { show, view } from "../core/address.js";
 import { fill, h } from "../core/dom.js";
 import { on } from "../core/events.js";
 import { iconButton } from "../core/icons.js";
+import { focusOpener } from "../core/navigation.js";
 import { latestOnly } from "../service/api.js";
 import { entityPanel } from "./entity.js";
 import { hopPanel } from "./hop.js";
 import { labellingPanel } from "./namesakes.js";
 import { searchPanel } from "./search.js";
 import { topicPanel, topicsPanel } from "./topic.js";
-
-let opener = null; // gets the focus back
-
-export function openPanel(fields) {
-  if (!document.getElementById("panel").contains(document.activeElement)) opener = document.activeElement;
-  show(fields);
-}
-
-/** What opens the posts that have all these entities. */
-export function postsOf(entities) {
-  const ids = (phrases) => entities.filter(({ kind }) => (kind === "phrase") === phrases).map(({ id }) => id);
-  return { search: ids(true).join(" "), about: ids(false) };
-}
 
 export function mountPanel(element, shade) {
   let answer = null;
@@ -36,7 +24,7 @@ export function mountPanel(element, shade) {
     const hadFocus = element.contains(document.activeElement);
     element.hidden = !panel;
     keepFocusIn();
-    if (!panel) return fill(element) && hadFocus && opener?.focus();
+    if (!panel) return fill(element) && hadFocus && focusOpener();
     const title = h("h2", { id: "panel-title", tabindex: -1 }, panel.title);
     fill(element, h("header.spread", null, title, iconButton("close", "Close the panel", () => show({}))), panel.content);
     if (moved) element.scrollTop = 0;

@@ -4,11 +4,11 @@ import { question } from "../core/address.js";
 import { button, h } from "../core/dom.js";
 import { days, plural } from "../core/format.js";
 import { ownChart } from "../core/histogram.js";
+import { openPanel } from "../core/navigation.js";
 import { get } from "../service/api.js";
 import { entityChips } from "../story/entity.js";
 import { quoteCard } from "../story/quote.js";
 import { limitButton, topicList, wordsOf } from "../story/topics.js";
-import { openPanel } from "./panel.js";
 import { postList } from "./posts.js";
 
 export async function topicsPanel() {

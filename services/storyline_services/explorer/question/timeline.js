@@ -1,11 +1,12 @@
 // The period: drag over the histogram of posts, or type its ends.
 
 import { ask, question } from "../core/address.js";
-import { h, fill, onWidth } from "../core/dom.js";
+import { h, fill, onWidth, svg } from "../core/dom.js";
 import { on } from "../core/events.js";
 import { instant, plural } from "../core/format.js";
 import { drawHistogram } from "../core/histogram.js";
 import { get, latestOnly } from "../service/api.js";
+import { brush } from "./brush.js";
 
 const BARS_HEIGHT = 40;
 const STRIP_HEIGHT = 6;
@@ -53,7 +54,8 @@ export function timeField(label, field) {
 
 /** Null unless it is an ISO time. One without a zone is UTC. */
 export function dateOf(text) {
-  return text ? d3.isoParse(/T[\d:.]+$/.test(text) ? `${text}Z` : text) : null;
+  const date = new Date(/T[\d:.]+$/.test(text) ? `${text}Z` : text);
+  return text && !isNaN(date) ? date : null;
 }
 
 function legendOf({ earlier, later, undated }, ends) {
@@ -65,29 +67,34 @@ function legendOf({ earlier, later, undated }, ends) {
   ];
 }
 
-function drawTimeline(chart, { edges, counts, by_entity: strips }, width) {
+function drawTimeline(element, { edges, counts, by_entity: strips }, width) {
   const below = strips.length * STRIP_HEIGHT + 2;
-  const { svg, x, times, bars, columns } = drawHistogram(chart, { edges, counts, width, height: BARS_HEIGHT, below });
+  const { chart, x, times, bars, column } = drawHistogram(element, { edges, counts, width, height: BARS_HEIGHT, below });
   strips.forEach((posts, at) => {
-    const shade = d3.scaleSqrt([0, d3.max(posts)], [0.15, 1]);
-    columns(svg.append("g").attr("class", `strip end-${at}`), posts)
-      .attr("y", BARS_HEIGHT + 2 + at * STRIP_HEIGHT).attr("height", STRIP_HEIGHT - 2)
-      .attr("opacity", (each) => (each ? shade(each) : 0));
+    const [most, y] = [Math.max(...posts), BARS_HEIGHT + 2 + at * STRIP_HEIGHT];
+    const shade = (each) => each && 0.15 + 0.85 * Math.sqrt(each / most);
+    chart.append(svg(`g.strip.end-${at}`, null,
+      posts.map((each, bin) => column(bin, { y, height: STRIP_HEIGHT - 2, opacity: shade(each) }))));
   });
-  const brush = d3.brushX().extent([[0, 0], [width, BARS_HEIGHT + below]])
-    .on("brush end", ({ selection }) => bars.classed("chosen", (_, bin) => covers(selection, x(times[bin]), x(times[bin + 1]))))
-    .on("end.ask", ({ selection, sourceEvent }) => sourceEvent && ask(periodOf(selection?.map(x.invert), times)));
+  const xs = times.map(x);
   const [since, until] = [question().since, question().until].map(dateOf);
-  const selection = (since || until) && [since ?? times[0], until ?? times.at(-1)].map(x.copy().clamp(true));
-  svg.append("g").attr("class", "brush").call(brush).call(brush.move, selection);
+  const inside = (time) => Math.min(Math.max(x(time), 0), width);
+  chart.append(brush({
+    width,
+    height: BARS_HEIGHT + below,
+    range: (since || until) && [since ?? times[0], until ?? times.at(-1)].map(inside),
+    onChange: (range) => bars.forEach((bar, bin) => bar.classList.toggle("chosen", covers(range, (xs[bin] + xs[bin + 1]) / 2))),
+    onEnd: (range) => ask(periodOf(range, xs, times)),
+  }));
 }
 
-const covers = (selection, left, right) => selection && selection[0] < (left + right) / 2 && (left + right) / 2 < selection[1];
+const covers = (range, x) => Boolean(range) && range[0] < x && x < range[1];
 
 /** Whole bins, and at least one. A period that reaches an end of the chart takes in what lies past it. */
-function periodOf(selection, times) {
-  if (!selection) return { since: undefined, until: undefined };
-  const first = Math.min(d3.bisectCenter(times, selection[0]), times.length - 2);
-  const last = Math.max(d3.bisectCenter(times, selection[1]), first + 1);
+function periodOf(range, xs, times) {
+  if (!range) return { since: undefined, until: undefined };
+  const nearest = (x) => xs.reduce((best, each, at) => (Math.abs(each - x) < Math.abs(xs[best] - x) ? at : best), 0);
+  const first = Math.min(nearest(range[0]), times.length - 2);
+  const last = Math.max(nearest(range[1]), first + 1);
   return { since: first > 0 && instant(times[first]), until: last < times.length - 1 && instant(times[last]) };
 }

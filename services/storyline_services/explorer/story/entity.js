@@ -2,7 +2,7 @@
 
 import { button, h } from "../core/dom.js";
 import { plural } from "../core/format.js";
-import { openPanel } from "../panels/panel.js";
+import { openPanel } from "../core/navigation.js";
 
 /** One bearer of a name that is split, like "Robin Hale (keeper)". Its first alias is the name alone. */
 export const isSense = ({ id, name, aliases }) => id.includes("~") && name.startsWith(`${aliases[0]} (`);

@@ -3,7 +3,7 @@
 import { view } from "../core/address.js";
 import { button, h } from "../core/dom.js";
 import { on } from "../core/events.js";
-import { openPanel } from "../panels/panel.js";
+import { openPanel } from "../core/navigation.js";
 
 /** A story's hops, each with its ends and its words. A `faint` one has no post that links its ends. */
 export function hopsOf(story, words) {

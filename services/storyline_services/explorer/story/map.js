@@ -4,7 +4,7 @@
 //                                [1 post]
 //                   (E)──[link]──(D)─╯
 
-import { fill, h, onWidth } from "../core/dom.js";
+import { fill, h, onWidth, svg } from "../core/dom.js";
 import { clock, day, plural } from "../core/format.js";
 import { icon } from "../core/icons.js";
 import { avatar, entityButton } from "./entity.js";
@@ -14,6 +14,7 @@ const COLUMN = 168;
 const ROW = 124;
 const TOP = 36;
 const TURN = 52; // the room at each side for a bend
+const RADIUS = 36; // of its corners
 
 export function storyMap(entities, hops) {
   const map = h("div.map");
@@ -23,15 +24,12 @@ export function storyMap(entities, hops) {
 
 function draw(map, width, entities, hops) {
   const { places, column } = layOut(entities.length, width);
-  const links = d3.pairs(places, (from, to) => link(from, to, column));
+  const links = places.slice(1).map((to, at) => link(places[at], to, column));
   const height = places.at(-1).y + 80;
-  const svg = d3.create("svg").attr("width", width).attr("height", height).attr("aria-hidden", true);
-  svg.selectAll("path").data(hops).join("path")
-    .attr("class", (hop) => marksOf(hop).replaceAll(".", " "))
-    .attr("d", (_, at) => links[at].path);
+  const lines = hops.map((hop, at) => svg(`path${marksOf(hop)}`, { d: links[at].path }));
   const times = hops.map((hop) => hop.quote?.time).filter(Boolean);
   const when = times.length > 1 && new Set(times.map(day)).size === 1 ? clock : day;
-  fill(map, svg.node(), entities.map((entity, at) => [
+  fill(map, svg("svg", { width, height, "aria-hidden": "true" }, lines), entities.map((entity, at) => [
     placed(entityButton(".node", entity, [avatar(entity), h("b", null, entity.name)]), places[at], column - 28),
     hops[at] && placed(junction(hops[at], when), links[at], links[at].room),
   ]));
@@ -43,7 +41,7 @@ function layOut(count, width) {
   const rows = Math.ceil(count / Math.max(Math.floor((width - 2 * margin) / COLUMN), 2));
   const columns = Math.ceil(count / rows);
   const column = (width - 2 * margin) / columns;
-  const places = d3.range(count).map((at) => {
+  const places = Array.from({ length: count }, (_, at) => {
     const row = Math.floor(at / columns);
     const step = row % 2 ? columns - 1 - (at % columns) : at % columns;
     return { x: margin + (step + 0.5) * column, y: TOP + row * ROW, onward: row % 2 ? -1 : 1 };
@@ -53,16 +51,13 @@ function layOut(count, width) {
 
 /** Its path, and where its junction stands. */
 function link(from, to, column) {
-  const path = d3.path();
   const bend = from.y === to.y ? null : from.x + (from.onward * column) / 2;
-  path.moveTo(from.x, from.y);
-  if (bend !== null) {
-    path.arcTo(bend, from.y, bend, to.y, 36);
-    path.arcTo(bend, to.y, to.x, to.y, 36);
-  }
-  path.lineTo(to.x, to.y);
+  const corner = (x, y) => `A${RADIUS},${RADIUS} 0 0 ${from.onward > 0 ? 1 : 0} ${x},${y}`;
+  const inner = bend - from.onward * RADIUS;
+  const turn = bend === null ? "" : `H${inner}${corner(bend, from.y + RADIUS)}V${to.y - RADIUS}${corner(inner, to.y)}`;
+  const path = `M${from.x},${from.y}${turn}H${to.x}`;
   const room = bend === null ? column - 64 : 2 * TURN;
-  return { path: String(path), x: bend ?? (from.x + to.x) / 2, y: from.y + (to.y - from.y) * 0.68, room };
+  return { path, x: bend ?? (from.x + to.x) / 2, y: from.y + (to.y - from.y) * 0.68, room };
 }
 
 function junction(hop, when) {

@@ -2,6 +2,7 @@
 
 import { addTo, ask, question } from "../core/address.js";
 import { button, h } from "../core/dom.js";
+import { percent } from "../core/format.js";
 import { icon } from "../core/icons.js";
 import { entityButton, portrait } from "./entity.js";
 import { hopButton, hopsOf, hopTags, marksOf } from "./hop.js";
@@ -56,7 +57,7 @@ function actions(story, reply) {
 }
 
 function scores(story, hops) {
-  const figure = d3.format(".3~g");
+  const figure = (value) => Number(value.toPrecision(3));
   const row = (tag, cells) => h("tr", null, cells.map((cell) => h(tag, null, cell)));
   const whole = { MinEdge: story.min_edge, AvgEdge: story.avg_edge, Dispersion: story.dispersion };
   return h("details.scores", null,
@@ -66,6 +67,6 @@ function scores(story, hops) {
     h("table", null,
       row("th", ["Hop", "Similarity", "Strength"]),
       hops.map(({ ends, similarity, strength }) =>
-        row("td", [`${ends[0].name} → ${ends[1].name}`, figure(similarity), d3.format(".0%")(strength)]))),
+        row("td", [`${ends[0].name} → ${ends[1].name}`, figure(similarity), percent(strength)]))),
     h("p.muted", null, "Strength is the share of the hierarchy's links that are no stronger. It is not a confidence."));
 }

@@ -5,7 +5,7 @@ import { button, fill, h } from "../core/dom.js";
 import { count, days, plural } from "../core/format.js";
 import { sparkline } from "../core/histogram.js";
 import { icon } from "../core/icons.js";
-import { openPanel } from "../panels/panel.js";
+import { openPanel } from "../core/navigation.js";
 import { get } from "../service/api.js";
 import { entityButton } from "./entity.js";
 

@@ -1,0 +1,19 @@
+// Opens the side panel, from any part of the page. panels/panel.js draws it when the address changes.
+
+import { show } from "./address.js";
+
+let opener = null;
+
+export function openPanel(fields) {
+  if (!document.getElementById("panel").contains(document.activeElement)) opener = document.activeElement;
+  show(fields);
+}
+
+/** Gives the focus back to whatever opened the panel. */
+export const focusOpener = () => opener?.focus();
+
+/** The fields for `openPanel` that list the posts with all these entities. */
+export function postsOf(entities) {
+  const ids = (phrases) => entities.filter(({ kind }) => (kind === "phrase") === phrases).map(({ id }) => id);
+  return { search: ids(true).join(" "), about: ids(false) };
+}
