@@ -237,7 +237,93 @@ OWN = {
     "profiles": [{"handle": "Ada", "id": "7", "seen": TIME}],
 }
 
+
+def graphql_tweet(text="Hello", id=ID, handle="Ada", legacy=(), **fields):
+    user = {"__typename": "User", "rest_id": "7", "core": {"screen_name": handle, "name": "Ada Quill"}}
+    return {
+        "__typename": "Tweet",
+        "rest_id": id,
+        "core": {"user_results": {"result": user | {"location": {"location": "Leeds"}}}},
+        "legacy": {"created_at": V1_TIME, "full_text": text, "favorite_count": 3, **dict(legacy)},
+        **fields,
+    }
+
+
+def graphql_page(*results):
+    entries = [{"content": {"itemContent": {"tweet_results": {"result": result}}}} for result in results]
+    return {"data": {"user": {"result": {"timeline": {"instructions": [{"entries": entries}]}}}}}
+
+
+def telegram_chat(*messages, type="public_channel", id=5):
+    common = {"date_unixtime": str(TIME_MS // 1000), "from": "Harbour News", "from_id": f"channel{id}"}
+    numbered = [{"id": n, "type": "message", **common, **message} for n, message in enumerate(messages, 1)]
+    return {"name": "Harbour News", "type": type, "id": id, "messages": numbered}
+
+
+APIFY = {
+    "id": ID,
+    "text": "Fog https://t.co/bbbbbbbbbb",
+    "createdAt": V1_TIME,
+    "likeCount": 3,
+    "inReplyToId": "1",
+    "author": {"userName": "Ada", "id": "7", "name": "Ada Quill"},
+    "entities": {"urls": [{"url": "https://t.co/bbbbbbbbbb", "expanded_url": "https://example.org/fog"}]},
+    "place": {},
+    "card": {
+        "legacy": {
+            "url": "https://t.co/bbbbbbbbbb",
+            "binding_values": [{"key": "title", "value": {"string_value": "Fog closes port"}}],
+        }
+    },
+}
+
+TELEGRAM = telegram_chat(
+    {
+        "text": ["Fog ", {"type": "link", "text": "example.org/fog"}],
+        "reactions": [{"count": 2}, {"count": 1}],
+    },
+    {"text": "Rain", "forwarded_from": "Bo Reed", "forwarded_from_id": "user8"},
+    {"text": [{"type": "mention", "text": "@Bo"}, " yes"], "reply_to_message_id": 1},
+)
+
+TELETHON = {
+    "_": "Message",
+    "id": 2,
+    "peer_id": {"_": "PeerChannel", "channel_id": 5},
+    "date": "2015-04-30T21:31:00+00:00",
+    "message": "🌫 example.org/fog",
+    "entities": [{"_": "MessageEntityUrl", "offset": 3, "length": 15}],
+    "fwd_from": {"date": TIME, "from_id": {"_": "PeerChannel", "channel_id": 6}, "channel_post": 9},
+}
+
+REDDIT = {
+    "id": "c2",
+    "author": "Ada",
+    "body": "/u/Bo see [the fog](https://example.org/fog) &amp; snake\\_case\n#Heading",
+    "created_utc": str(TIME_MS // 1000),
+    "edited": False,
+    "parent_id": "t3_s1",
+    "score": 3,
+    "subreddit": "fog",
+}
+
+TIKTOK = {
+    "id": "7368390917436211277",
+    "desc": "@Bo Reed #Fog",
+    "createTime": TIME_MS // 1000,
+    "author": {"id": "7", "uniqueId": "ada.q", "nickname": "Ada Quill"},
+    "textExtra": [{"userUniqueId": "bo"}, {"hashtagName": "fog"}],
+    "stats": {"diggCount": 3, "playCount": 50},
+}
+
+
+def tap(action="create"):
+    commit = {"did": "did:plc:ada", "rev": "3jzfcijpj2z2a", "collection": "app.bsky.feed.post", "rkey": "k"}
+    return {"id": 1, "type": "record", "record": commit | {"action": action, "record": BLUESKY_POST}}
+
+
 ALL = [
+    *(APIFY, TELEGRAM, TELETHON, REDDIT, TIKTOK, tap(), graphql_page(graphql_tweet())),
     *(
         V1_RETWEET_OF_QUOTE,
         V2_PAGE,

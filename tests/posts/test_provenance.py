@@ -61,7 +61,7 @@ def test_an_id_is_a_platforms_only_on_evidence(fields, platform, time_ms):
 
 
 def test_a_retweet_keeps_its_own_id_and_time_and_the_originals_counts(tmp_path):
-    original = v1(favorite_count=5, retweet_count="2", reply_count=-1, in_reply_to_status_id=9)
+    original = v1(favorite_count=5, retweet_count="2", in_reply_to_status_id=9)
     tweet = parse_one(v1("RT @Ada: Hello", LATER_ID, "Cy", created_at=None, retweeted_status=original))
     assert (tweet.parent_id, tweet.engagement) == ("9", Engagement(likes=5, reposts=2))
     table = f"id,date,user,text,retweeted_id\n{LATER_ID},30/4/2015 21:31,cy,RT @Ada: Hello,{ID}\n"

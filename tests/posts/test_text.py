@@ -167,3 +167,21 @@ def test_copies_rank_by_edit_then_length_then_earliness():
     ranks = list(map(copy_rank, ascending))
     assert ranks == sorted(set(ranks))
     assert (ranks[0], ranks[-1]) == (0, 2**63 - 1)
+
+
+@pytest.mark.parametrize(
+    ("text", "link"),
+    [
+        ("見てhttps://example.jpをご覧。次.は", "https://example.jp"),
+        ("https://example.jp/a?b=1（新）", "https://example.jp/a?b=1"),
+        ("https://例え.jp/aです", "https://例え.jp/a"),
+        ("https://ru.example.org/wiki/Туман, да", "https://ru.example.org/wiki/Туман"),
+        ("https://example.org:8080/café_(fog)🌫", "https://example.org:8080/café_(fog)"),
+    ],
+)
+def test_a_link_ends_where_another_script_begins(text, link):
+    assert read(text).links == (link,)
+
+
+def test_signs_inside_hashtags():
+    assert read("#col·legi #עו״ד #ラ・メール #· #1・2").hashtags == ("col·legi", "עו״ד", "ラ・メール")

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from msgspec.structs import replace
 
 from storyline.posts.languages import language_code
+from storyline.posts.leniency import note_unreadable
 from storyline.posts.limits import MAX_CARD_CHARS, MAX_NAME_CHARS, MAX_TEXT_CHARS, Refused, too_large
 from storyline.posts.links import clean_link
 from storyline.posts.platforms import HANDLE_SUFFIXES, TWITTER, qualify_handle
@@ -63,7 +64,7 @@ def make_post(
         shared,
         lat,
         lon,
-        addressees(text, handles) if handles and text[:1] == "@" else (),
+        addressees(text, handles) if handles and text[:1] in "@＠" else (),
         False,
         None,
         edited_ms,
@@ -129,7 +130,10 @@ def make_engagement(
 
 def _read_count(count: Count) -> int | None:
     digits = str(count).removesuffix(".0")
-    return int(digits) if len(digits) <= 15 and digits.isdecimal() else None
+    if len(digits) <= 15 and digits.isdecimal():
+        return int(digits)
+    note_unreadable(bool(digits))
+    return None
 
 
 def _on_earth(lat: float | None, lon: float | None) -> tuple[float | None, float | None]:

@@ -32,7 +32,12 @@ NOT_UTF8 = "the text is not UTF-8; save the file as UTF-8, or name its encoding,
 
 # Mastodon's direct and followers-only posts, and the narrower audiences of servers with its API.
 PRIVATE_AUDIENCES = ("direct", "private", "limited", "list", "local", "self")
+# Telegram's chats between two people, and notes to oneself.
+PRIVATE_CHATS = ("personal_chat", "bot_chat", "saved_messages", "replies", "verification_codes")
 
+_PRIVATE_CHAT = re.compile(
+    rb'"(?:peer_id|to_id)":\s*\{\s*"_":\s*"PeerUser"|"type":\s*"(?:%b)"' % "|".join(PRIVATE_CHATS).encode()
+)
 _PRIVATE = re.compile(rb'visibility\\*"\s*:\s*\\*"(?:%b)\\*"' % "|".join(PRIVATE_AUDIENCES).encode())
 _pack = msgspec.msgpack.Encoder().encode
 _NOT_OPENING = bytes(set(range(256)) - set(b"[{"))
@@ -54,6 +59,9 @@ class Refused(Exception):
 
 def holds_private_post(raw: bytes) -> bool:
     """Whether the JSON, even if broken, has a post in it whose text must not be kept."""
+    start = raw[:1000]  # Telegram names the chat before the text
+    if (b"PeerUser" in start or b'"messages"' in start) and _PRIVATE_CHAT.search(start):
+        return True
     return b"visibility" in raw and _PRIVATE.search(raw) is not None
 
 

@@ -9,6 +9,7 @@ from msgspec import Raw
 from storyline.posts import flat
 from storyline.posts.formats import native, twitter_v2
 from storyline.posts.formats.registry import find_contents, find_format
+from storyline.posts.leniency import unreadable_values
 from storyline.posts.limits import (
     MAX_PAGE_ITEMS,
     MAX_RECORD_BYTES,
@@ -21,10 +22,11 @@ from storyline.posts.limits import (
     too_deep,
     too_large,
 )
-from storyline.posts.records import Notice, Record
+from storyline.posts.records import Notice, Record, Rejection
 
 _decode_outline = msgspec.json.Decoder(dict[str, Raw] | list[Raw] | str).decode
 _decode_leniently = json.JSONDecoder(parse_constant=lambda _: None, strict=False).raw_decode
+_PAGE_STARTS = (b'{"data":[', b'{"data": [')
 _BETWEEN_VALUES = re.compile(r"[\s,\ufeff\x00\x1e]*")
 
 
@@ -35,12 +37,18 @@ def parse_record(raw: bytes) -> list[Record]:
             return [too_large("the record", MAX_RECORD_BYTES, "bytes").rejection(raw)]
         if sum(map(raw.count, b",[{")) > MAX_VALUES:
             return [too_large("the record", MAX_VALUES, "values").rejection(raw)]
-    return _parse(raw, 0)
+    records = _parse(raw, 0)
+    if dropped := unreadable_values.get():
+        unreadable_values.set(0)
+        if not all(isinstance(record, Rejection) for record in records):
+            records += [Notice("unreadable_value")] * min(dropped, MAX_PAGE_ITEMS)
+    return records
 
 
-def _parse(raw: bytes, depth: int) -> list[Record]:
+def _parse(raw: bytes, depth: int, checked: bool = False) -> list[Record]:
+    """`checked` says that the record is part of one whose nesting is within the limit."""
     try:
-        records = _read_or_refuse(raw, depth)
+        records = _read_or_refuse(raw, depth, checked)
     except Refused as refused:
         return [refused.rejection(raw)]
     for position, record in enumerate(records):
@@ -51,14 +59,14 @@ def _parse(raw: bytes, depth: int) -> list[Record]:
     return records
 
 
-def _read_or_refuse(raw: bytes, depth: int) -> list[Record]:
+def _read_or_refuse(raw: bytes, depth: int, checked: bool) -> list[Record]:
     try:
         try:
-            return _read(raw, depth)
+            return _read(raw, depth, checked)
         except msgspec.ValidationError:
             raise
         except msgspec.DecodeError:
-            return _read(_as_strict_json(raw), depth) if raw.strip() else [Notice("blank")]
+            return _read(_as_strict_json(raw), depth, False) if raw.strip() else [Notice("blank")]
     except msgspec.ValidationError as error:
         raise Refused("bad_field", str(error)) from error
     except UnicodeError as error:
@@ -69,8 +77,8 @@ def _read_or_refuse(raw: bytes, depth: int) -> list[Record]:
         raise too_deep() from error
 
 
-def _read(raw: bytes, depth: int) -> list[Record]:
-    if raw.startswith(b'{"data"') and (
+def _read(raw: bytes, depth: int, checked: bool) -> list[Record]:
+    if raw.startswith(_PAGE_STARTS) and (
         records := twitter_v2.try_page(raw)
     ):  # a page is long: skip its outline
         return records
@@ -78,7 +86,8 @@ def _read(raw: bytes, depth: int) -> list[Record]:
         return [native.read_post(raw)]
     except msgspec.ValidationError:
         pass
-    check_nesting(raw)
+    if not checked:
+        check_nesting(raw)
     if depth > MAX_WRAPPING:
         raise too_large("the nesting around the post", MAX_WRAPPING, "levels")
     try:
@@ -91,7 +100,7 @@ def _read(raw: bytes, depth: int) -> list[Record]:
         if found := find_format(outline):
             return found.read(raw)
         contents = find_contents(outline)
-        return flat.read_object(raw) if contents is None else _parse(bytes(contents), depth + 1)
+        return flat.read_object(raw) if contents is None else _parse(bytes(contents), depth + 1, True)
     if isinstance(outline, list):
         return _read_list(outline, depth)
     if not outline.lstrip().startswith("{"):
@@ -102,7 +111,7 @@ def _read(raw: bytes, depth: int) -> list[Record]:
 def _read_list(items: list[Raw], depth: int) -> list[Record]:
     records: list[Record] = []
     for item in items:
-        records += _parse(bytes(item), depth + 1)
+        records += _parse(bytes(item), depth + 1, True)
         if max(len(items), len(records)) > MAX_PAGE_ITEMS:
             raise too_large("the list", MAX_PAGE_ITEMS, "items")
     return records or [Notice("empty_page")]

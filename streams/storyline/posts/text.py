@@ -12,11 +12,19 @@ from storyline.posts.limits import MAX_NAME_CHARS
 _LETTER = r"[^\W\ufe0f\u20e3]"  # those two marks belong to emoji
 _HANDLE = r"[a-zA-Z0-9-]++\.bsky\.social|[\p{Latin}\u0300-\u036f0-9_]++(?:@[\w-]++(?:\.[\w-]++)++)?"
 _NOT_CUT_OFF = r"(?!…[\s…]*+$)"
-_HASHTAG = regex.compile(rf"[#＃](?<!(?:{_LETTER}|&).)(?![\d_]++(?!{_LETTER}))({_LETTER}++){_NOT_CUT_OFF}")
-_MENTION = regex.compile(rf"@(?<![\p{{Latin}}0-9_@]@)((?>{_HANDLE}))(?!@){_NOT_CUT_OFF}")
-_LINK = re.compile(r"https?://(?:t\.co/[a-zA-Z0-9]*…?|[^\s<>\"“”]*)")
+# The signs of Catalan, Cyrillic, Hebrew, Tibetan and Japanese that twitter-text allows in a hashtag.
+_JOINERS = r"\xb7\ua67e\u05be\u05f3\u05f4\u0f0b\u0f0c\u3003\u301c\u309b\u309c\u30a0\u30fb\uff5e"
+_TAG = rf"(?![\d_{_JOINERS}]++(?!{_LETTER}))((?:{_LETTER}++|[{_JOINERS}])++)"
+_HASHTAG = regex.compile(rf"[#＃](?<!(?:{_LETTER}|&).){_TAG}{_NOT_CUT_OFF}")
+_MENTION = regex.compile(rf"[@＠](?<![\p{{Latin}}0-9_@＠].)((?>{_HANDLE}))(?![@＠]){_NOT_CUT_OFF}")
+# As in twitter-text, a path ends where a script other than Latin or Cyrillic begins. A host may be in any.
+_ALPHABETS = r"\xc0-\u024f\u0300-\u036f\u0400-\u052f\u1e00-\u1eff"
+_LABEL = rf"[a-zA-Z0-9_:@{_ALPHABETS}-]++"
+_HOST = rf"{_LABEL}(?:\.{_LABEL})++|(?:[\w-]++\.)*+(?:[a-zA-Z0-9:-]++|\w*+)"
+_PATH = rf"[/?#][!#-;=?-~{_ALPHABETS}\u2010-\u2015]*+"
+_LINK = re.compile(rf"https?://(?:t\.co/[a-zA-Z0-9]*|(?:{_HOST})(?:{_PATH})?)(?:[.-]*+…)?")
 _SIGIL = re.compile(r"^[\s@#]+")
-_ADDRESSEES = re.compile(r"(?:@[\w.@-]++[\s,:]*+)++")
+_ADDRESSEES = re.compile(r"(?:[@＠][\w.@-]++[\s,:]*+)++")
 _RETWEET = re.compile(r"RT (?:@([\w.@-]++)(?: ?:|(?= ))|([A-Za-z0-9_]{1,15}):(?!//))\s*")
 _PILE_OF_ACCENTS = regex.compile(r"\p{M}{200}")
 _CHARACTER_REFERENCE = re.compile(r"&(?:[a-zA-Z]{2,8}|#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6});")
@@ -59,7 +67,7 @@ def find_features(text: str) -> tuple[list[str], list[str], list[str]]:
     links: list[str] = []
     if "://" in text:
         links = [_trim(link) for link in _LINK.findall(text)]
-    tagged, mentioning = "#" in text or "＃" in text, "@" in text
+    tagged, mentioning = "#" in text or "＃" in text, "@" in text or "＠" in text
     if links and (tagged or mentioning):
         text = _LINK.sub(" ", text)
     return _HASHTAG.findall(text) if tagged else [], _MENTION.findall(text) if mentioning else [], links

@@ -15,6 +15,7 @@ from typing import IO, Any
 from isal import igzip, isal_zlib
 
 from storyline.posts.limits import MAX_WRAPPING
+from storyline.sources import telegram
 from storyline.sources.options import Messages, ReadOptions, UnreadableFile
 from storyline.sources.personal import completed
 from storyline.sources.screening import read_parts
@@ -78,6 +79,8 @@ def read_stream(stream: Any, name: str, options: ReadOptions, depth: int = 0) ->
             yield from read_parquet(stream, options)
     elif start[257:263] in (b"ustar\0", b"ustar "):
         yield from read_parts(_tar_members(stream, options, depth + 1))
+    elif telegram.is_export(start):
+        yield from telegram.read_export(stream)
     else:
         yield from read_text(stream, start, name, options)
 

@@ -1,4 +1,4 @@
-"""Bluesky: Jetstream's events and the API's post views.
+"""Bluesky: the events of Jetstream and Tap, and the API's post views.
 
 A post's id is its `at://` address. Handles hold a dot, so they can't collide with Twitter's.
 """
@@ -9,6 +9,7 @@ import re
 
 import msgspec
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from storyline.posts.assemble import (
     Count,
@@ -19,6 +20,7 @@ from storyline.posts.assemble import (
     make_post,
     make_profile,
 )
+from storyline.posts.leniency import lenient_decoder, optional_time
 from storyline.posts.limits import MAX_ITEMS, Refused, too_large
 from storyline.posts.platforms import BLUESKY
 from storyline.posts.records import AccountDeletion, Deletion, Follow, Notice, Post, Profile, Record
@@ -75,21 +77,21 @@ class _Content(Struct, rename="camel", gc=False):
 
 
 class _Commit(Struct, gc=False):
-    operation: str
     collection: str
     rkey: str
+    operation: str = ""
+    action: str = ""  # Tap's word for the operation
+    did: str = ""
+    rev: str = ""
     record: msgspec.Raw = msgspec.Raw(b"{}")
 
 
 class _Actor(Struct, rename="camel", gc=False):
-    did: str
+    did: str = ""
+    status: object = None  # of its hosting, in events
     handle: str | None = None
     display_name: str | None = None
     description: str | None = None
-
-
-class _Hosting(Struct, gc=False):
-    status: str | None = None
 
 
 class _Event(Struct, gc=False):
@@ -97,7 +99,13 @@ class _Event(Struct, gc=False):
     time_us: int
     commit: _Commit | None = None
     identity: _Actor | None = None
-    account: _Hosting | None = None
+    account: _Actor | None = None
+
+
+class _TapEvent(Struct, gc=False):
+    record: _Commit | None = None
+    identity: _Actor | None = None
+    user: _Actor | None = None  # the earlier name of `identity`
 
 
 class _Counted(Struct, rename="camel", kw_only=True, gc=False):
@@ -135,58 +143,95 @@ class _FeedItem(Struct, gc=False):
     reason: _Reason | None = None
 
 
-_decode_event = msgspec.json.Decoder(_Event).decode
-_decode_content = msgspec.json.Decoder(_Content).decode
-_decode_view = msgspec.json.Decoder(_View).decode
-_decode_feed_item = msgspec.json.Decoder(_FeedItem).decode
+_decode_event = lenient_decoder(_Event)
+_decode_content = lenient_decoder(_Content)
+_decode_view = lenient_decoder(_View)
+_decode_feed_item = lenient_decoder(_FeedItem)
+_decode_tap_event = lenient_decoder(_TapEvent)
+_SDK_KEYS = [
+    (b'_%b":' % word, b'%b":' % word.title()) for word in (b"at", b"name", b"start", b"end", b"count")
+]
+_REVISION = re.compile(r"[2-7a-j][2-7a-z]{12}")
+_BASE_32 = str.maketrans("234567abcdefghijklmnopqrstuvwxyz", "0123456789abcdefghijklmnopqrstuv")
 _HANDLE = re.compile(rb"@?([a-zA-Z0-9-]+(?:\.[a-zA-Z0-9-]+)+)")
 _ADDRESS = re.compile(r"at://([^/\s]+)/\S+")
 
 
 def read_event(raw: bytes) -> list[Record]:
     event = _decode_event(raw)
-    commit, seen_ms = event.commit, parse_time(event.time_us // 1000)
-    if event.account and event.account.status == "deleted" and (deleted := account(None, event.did)):
+    seen_ms = parse_time(event.time_us // 1000)
+    if event.commit is None:
+        actor = event.account or event.identity or _Actor()
+        return _account_records(replace(actor, did=event.did), seen_ms)
+    return _commit_records(event.did, event.commit, seen_ms)
+
+
+def read_tap_event(raw: bytes) -> list[Record]:
+    event = _decode_tap_event(raw)
+    if commit := event.record:
+        return _commit_records(commit.did, commit, _revision_time(commit.rev))
+    return _account_records(event.identity or event.user or _Actor(), None)
+
+
+def _revision_time(revision: str) -> int | None:
+    """The time inside a repository's revision: microseconds and ten more bits, in a base 32 of its own."""
+    return (int(revision.translate(_BASE_32), 32) >> 10) // 1000 if _REVISION.fullmatch(revision) else None
+
+
+def _account_records(actor: _Actor, seen_ms: int | None) -> list[Record]:
+    if actor.status == "deleted" and (deleted := account(None, actor.did)):
         return [AccountDeletion(deleted)]
-    if commit is None:
-        return [*(_profiles(event.identity, seen_ms) if event.identity else ())] or [Notice("account")]
-    uri = f"at://{event.did}/{commit.collection}/{commit.rkey}".strip()
+    return [*_profiles(actor, seen_ms)] or [Notice("account")]
+
+
+def _commit_records(did: str, commit: _Commit, seen_ms: int | None) -> list[Record]:
     if commit.collection not in (POST, REPOST, FOLLOW):
         return [Notice("activity")]
-    if commit.operation == "delete":
+    uri, operation = (
+        f"at://{did}/{commit.collection}/{commit.rkey}".strip(),
+        commit.operation or commit.action,
+    )
+    if operation == "delete":
         return [Deletion(uri)]
-    content, actor = _decode_content(commit.record), account(None, event.did)
+    content, actor = _decode_content(commit.record), account(None, did)
     if commit.collection == POST:
-        edited_ms = seen_ms if commit.operation == "update" else None
-        return [_to_post(uri, _Actor(event.did), content, seen_ms, edited_ms or 0)]
+        return [_to_post(uri, _Actor(did), content, seen_ms, (seen_ms or 0) if operation == "update" else 0)]
     match content.subject:
-        case str(did) if actor and (followed := account(None, did)):
+        case str(subject) if actor and (followed := account(None, subject)):
             return [Follow(actor, followed, uri)]
         case _Feature(uri=str(original)) if address := _ADDRESS.fullmatch(original):
             # The event has no text. If the original comes too, it is the longer copy and is kept.
             post = make_post(
-                "", id=original, time_ms=seen_ms, author=account(None, address[1]), platform=BLUESKY
+                "", id=original, time_ms=None, author=account(None, address[1]), platform=BLUESKY
             )
-            return [as_repost(post, actor, id=uri, time_ms=_time(content.created_at) or seen_ms)]
+            return [as_repost(post, actor, id=uri, time_ms=optional_time(content.created_at) or seen_ms)]
     raise Refused("bad_field", 'the repost or follow has no "subject"')
 
 
 def read_view(raw: bytes) -> list[Record]:
-    return [*_view_posts(_decode_view(raw))]
+    return [*_view_posts(_decode_view(_in_camel_case(raw)))]
 
 
 def read_feed_item(raw: bytes) -> list[Record]:
-    item = _decode_feed_item(raw)
+    item = _decode_feed_item(_in_camel_case(raw))
     post, *quoted = _view_posts(item.post)
     if item.reason and (reposter := item.reason.by):
-        time_ms = _time(item.reason.indexed_at)
+        time_ms = optional_time(item.reason.indexed_at)
         profiles = _profiles(reposter, time_ms or post.time_ms)
         post = as_repost(post, _account(reposter), profiles, id=item.reason.uri, time_ms=time_ms)
     return [post, *quoted]
 
 
+def _in_camel_case(raw: bytes) -> bytes:
+    """The API's keys for those of the Python SDK. Text can't match, as its quotes are escaped."""
+    if b'"created_at"' in raw:
+        for snake, camel in _SDK_KEYS:
+            raw = raw.replace(snake, camel)
+    return raw
+
+
 def _view_posts(view: _View) -> list[Post]:
-    seen_ms = _time(view.indexed_at)
+    seen_ms = optional_time(view.indexed_at)
     posts = [_to_post(view.uri, view.author, view.record, seen_ms, counts=view)]
     quoted = view.embed
     while quoted is not None:
@@ -208,7 +253,9 @@ def _to_post(
     if len(features) > 3 * MAX_ITEMS:
         raise too_large("the list of facets", 3 * MAX_ITEMS, "items")
     encoded = content.text.encode()  # facets count bytes of UTF-8
-    mentioned = [_Actor(feature.did, _handle(encoded, span)) for feature, span in features if feature.did]
+    mentioned = [
+        _Actor(feature.did, handle=_handle(encoded, span)) for feature, span in features if feature.did
+    ]
     links = [feature.uri for feature, _ in features if feature.uri]
     embed = content.embed
     quoted = embed and embed.record and (embed.record.record or embed.record).uri
@@ -220,7 +267,7 @@ def _to_post(
     return make_post(
         content.text,
         id=uri,
-        time_ms=_time(content.created_at) or seen_ms,
+        time_ms=optional_time(content.created_at) or seen_ms,
         author=_account(author),
         lang=content.langs[0] if content.langs else None,
         hashtags=[feature.tag for feature, _ in features if feature.tag] + (content.tags or []) or None,
@@ -238,13 +285,6 @@ def _to_post(
         if counts
         else None,
     )
-
-
-def _time(text: str | None) -> int | None:
-    try:
-        return parse_time(text)
-    except Refused:  # clients write what they like, and the server accepts it
-        return None
 
 
 def _handle(text: bytes, span: _Span) -> str | None:

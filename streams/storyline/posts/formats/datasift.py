@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from itertools import zip_longest
 
-import msgspec
 from msgspec import Struct
 
 from storyline.posts.assemble import Count, exact_id
 from storyline.posts.formats.twitter_v1 import Area, Card, Entities, Tweet, Url, User, to_posts
+from storyline.posts.leniency import lenient_decoder
 from storyline.posts.limits import Refused
 from storyline.posts.records import Deletion, Record
 
@@ -47,7 +47,7 @@ class _Interaction(Struct, gc=False):
     deleted: bool = False
 
 
-_decode = msgspec.json.Decoder(_Interaction).decode
+_decode = lenient_decoder(_Interaction)
 
 
 def read_interaction(raw: bytes) -> list[Record]:

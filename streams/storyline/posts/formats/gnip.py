@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import msgspec
 from msgspec import Struct, field
 
 from storyline.posts.assemble import Count
@@ -17,6 +16,7 @@ from storyline.posts.formats.twitter_v1 import (
     User,
     to_posts,
 )
+from storyline.posts.leniency import lenient_decoder
 from storyline.posts.links import linked_tweet
 from storyline.posts.records import Deletion, Notice, Record
 
@@ -68,7 +68,7 @@ class _Activity(Struct, gc=False):
     location: _Place | None = None
 
 
-_decode = msgspec.json.Decoder(_Activity).decode
+_decode = lenient_decoder(_Activity)
 
 
 def read_activity(raw: bytes) -> list[Record]:

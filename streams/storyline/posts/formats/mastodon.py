@@ -6,15 +6,23 @@ Numeric ids are local to one server, so a post's id is its `uri` and a handle is
 from __future__ import annotations
 
 import re
+from unicodedata import normalize
 
-import msgspec
 from msgspec import Struct
 
 from storyline.posts.assemble import Count, as_repost, make_card, make_engagement, make_post, make_profile
 from storyline.posts.formats.twitter_v1 import Card
-from storyline.posts.limits import MAX_HTML_TAGS, MAX_STORED_BYTES, PRIVATE_AUDIENCES, too_large
+from storyline.posts.leniency import lenient_decoder, optional_time
+from storyline.posts.limits import (
+    MAX_HTML_TAGS,
+    MAX_NAME_CHARS,
+    MAX_STORED_BYTES,
+    PRIVATE_AUDIENCES,
+    too_large,
+)
 from storyline.posts.platforms import MASTODON
 from storyline.posts.records import Notice, Post, Profile, Record
+from storyline.posts.text import find_features, fold
 from storyline.posts.times import parse_time
 
 
@@ -56,13 +64,16 @@ class _Status(Struct, gc=False):
     media_attachments: tuple[_Media, ...] = ()
     card: Card | None = None
     reblog: _Status | None = None
+    in_reply_to: _Status | None = None  # Truth Social's
     quote: _Status | None = None
     quoted_status: _Status | None = None  # Mastodon puts this inside `quote`; Akkoma's `quote` is the status
 
 
-_decode_status = msgspec.json.Decoder(_Status).decode
-_decode_account = msgspec.json.Decoder(_Account).decode
-_SERVER = re.compile(r"https?://([^/]+)")
+_decode_status = lenient_decoder(_Status)
+_decode_account = lenient_decoder(_Account)
+_PAGE = re.compile(r"https?://(?:www\.)?([^/]+)(?:/(?:@|users/|u/)([^/]*))?")
+_ACCENT = re.compile("[\u0300-\u036f]")
+_STROKED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"})
 _CUSTOM_EMOJI = re.compile(r"\s?:\w{2,}:")
 
 
@@ -73,15 +84,15 @@ def read_status(raw: bytes) -> list[Record]:
         return [Notice("private")]
     post, quoted = _to_post(original, seen_ms), _quoted(original)
     if status.reblog and status.account:
-        profile = _profile(status.account, seen_ms)
-        post = as_repost(post, profile.handle, (profile,), id=status.uri, time_ms=seen_ms)
+        profiles = _profiles(status.account, seen_ms)
+        post = as_repost(post, profiles[0].handle, profiles, id=status.uri, time_ms=seen_ms)
     if quoted is None or quoted.account is None:
         return [post]
     return [post, Notice("private") if quoted.visibility in PRIVATE_AUDIENCES else _to_post(quoted, seen_ms)]
 
 
 def read_account(raw: bytes) -> list[Record]:
-    return [_profile(_decode_account(raw), None)]
+    return [*_profiles(_decode_account(raw), None)]
 
 
 def _quoted(status: _Status) -> _Status | None:
@@ -90,6 +101,8 @@ def _quoted(status: _Status) -> _Status | None:
 
 def _parent_id(status: _Status) -> str | None:
     """The `uri` of the status answered. Its number gives that only if both are local to one server."""
+    if status.in_reply_to:
+        return status.in_reply_to.uri
     server, _, path = status.uri.partition("/users/")
     if status.in_reply_to_id and path.endswith(f"/statuses/{status.id}") and not server.endswith("/ap"):
         for account in (status.account, *status.mentions):
@@ -99,10 +112,10 @@ def _parent_id(status: _Status) -> str | None:
 
 
 def _to_post(status: _Status, seen_ms: int | None) -> Post:
-    text, links = read_html(status.content or "")
     quoted = _quoted(status) or _Status()
+    text, links = read_html(status.content or "", quoting=bool(quoted.uri))
     not_shared = (quoted.url, quoted.uri, *(media.text_url for media in status.media_attachments))
-    profiles = (_profile(status.account, seen_ms),) if status.account else ()
+    profiles = _profiles(status.account, seen_ms) if status.account else ()
     links, card = [link for link in links if link not in not_shared], status.card or Card()
     # A card has the address that its link led to, and a server makes it of the first link.
     carded = card.url if card.url in links or not links else links[0]
@@ -112,10 +125,10 @@ def _to_post(status: _Status, seen_ms: int | None) -> Post:
         time_ms=parse_time(status.created_at),
         author=profiles[0].handle if profiles else None,
         lang=status.language,
-        hashtags=None if status.tags is None else [tag.name for tag in status.tags],
+        hashtags=None if status.tags is None else _hashtags(text, status.tags),
         mentions=[_handle(mention) for mention in status.mentions],
         links=links,
-        edited_ms=parse_time(status.edited_at) or 0,
+        edited_ms=optional_time(status.edited_at) or 0,
         profiles=profiles,
         cards=[make_card(carded, card.title, card.description)],
         platform=MASTODON,
@@ -128,22 +141,50 @@ def _to_post(status: _Status, seen_ms: int | None) -> Post:
 
 
 def _handle(account: _Account) -> str:
-    server = _SERVER.match(account.url)
-    return account.acct if "@" in account.acct or server is None else f"{account.acct}@{server[1]}"
+    """`name@host`, by the host of the account's page: its own server leaves the domain out of `acct`."""
+    name, _, domain = account.acct.partition("@")
+    page = _PAGE.match(account.url)
+    if page is None or (
+        domain and (page[2] or "").lower() != name.lower()
+    ):  # such as a bridge's page elsewhere
+        return account.acct
+    return f"{name}@{page[1]}"
 
 
-def _profile(account: _Account, seen_ms: int | None) -> Profile:
-    name = _CUSTOM_EMOJI.sub("", account.display_name)
-    return make_profile(_handle(account), None, name, seen_ms, read_html(account.note or "")[0])
+def _profiles(account: _Account, seen_ms: int | None) -> tuple[Profile, ...]:
+    """Where the server's domain is not its web host, the handle with the domain counts as a former one."""
+    handle, name = _handle(account), _CUSTOM_EMOJI.sub("", account.display_name)
+    description = read_html(account.note)[0] if account.note else None
+    if "@" not in account.acct or account.acct == handle or not seen_ms:
+        return (make_profile(handle, None, name, seen_ms, description),)
+    alias = make_profile(account.acct, account.url, name, seen_ms - 1)
+    return make_profile(handle, account.url, name, seen_ms, description), alias
 
 
-def read_html(markup: str) -> tuple[str, list[str]]:
-    """The plain text, and the links that are not hashtags or mentions."""
+def _hashtags(text: str, listed: list[_Tag]) -> list[str]:
+    """The server's tags as the text spells them, since it lists `català` as `catala`."""
+    if text.isascii() or not listed:
+        return [tag.name for tag in listed]
+    written = {_without_accents(tag): tag for tag in find_features(text)[0]}
+    return [written.get(_without_accents(tag.name), tag.name) for tag in listed]
+
+
+def _without_accents(tag: str) -> str:
+    return _ACCENT.sub("", normalize("NFD", fold(tag[:MAX_NAME_CHARS]))).translate(_STROKED)
+
+
+def read_html(markup: str, *, quoting: bool = False) -> tuple[str, list[str]]:
+    """The plain text, and the links that are not hashtags or mentions.
+
+    With `quoting`, it leaves out the line by which servers show a quote to clients that don't know quotes.
+    """
     from selectolax.lexbor import LexborHTMLParser
 
     if len(markup) > MAX_STORED_BYTES or markup.count("<") > MAX_HTML_TAGS:
         raise too_large("the HTML", MAX_HTML_TAGS, f"tags or {MAX_STORED_BYTES:,} characters")
     tree = LexborHTMLParser(markup)
+    if quoting and (line := tree.css_first(".quote-inline")):
+        line.decompose()
     anchors = [anchor for anchor in tree.css("a[href]") if not anchor.text().startswith(("@", "#"))]
     links = [anchor.attributes["href"] or "" for anchor in anchors]
     for node in tree.css("br, li"):

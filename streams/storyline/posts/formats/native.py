@@ -20,6 +20,7 @@ from storyline.posts.assemble import (
     respell_handles,
 )
 from storyline.posts.identity import is_row_number, row_id, row_number
+from storyline.posts.leniency import optional_time
 from storyline.posts.limits import MAX_ITEMS, MAX_LINKED_CHARS, Refused, too_large
 from storyline.posts.links import clean_link
 from storyline.posts.platforms import (
@@ -200,7 +201,7 @@ def to_post(own: OwnPost) -> Post:
         mentions=own.mentions,
         links=own.links,
         point=(own.lat, own.lon),
-        edited_ms=parse_time(own.edited) or 0,
+        edited_ms=(optional_time(own.edited) or 0) if own.edited else 0,
         profiles=tuple(map(to_profile, own.profiles)) if own.profiles else (),
         place=_to_place(own.place) if own.place else None,
         cards=[_to_page(card, card.link) for card in own.cards] if own.cards else (),
@@ -266,7 +267,7 @@ def _to_page(own: _OwnPage, link: str) -> Page:
 
 
 def to_profile(own: OwnProfile) -> Profile:
-    seen_ms = parse_time(own.seen)
+    seen_ms = optional_time(own.seen)
     profile = make_profile(own.handle, own.id, own.name, seen_ms, own.description, own.location, own.verified)
     if not own.attributes:
         return profile
@@ -391,7 +392,7 @@ def _from_post(post: Post) -> OwnPost:
         links=post.links,
         lat=post.lat,
         lon=post.lon,
-        reply_to=post.reply_to if post.reply_to or text.startswith("@") else None,
+        reply_to=post.reply_to if post.reply_to or text.startswith(("@", "＠")) else None,
         repost=post.repost if post.repost or split_retweet(text)[0] else None,
         reposted_by=post.reposted_by,
         edited=format_time(post.edited_ms) if post.edited_ms else None,

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-import msgspec
 from msgspec import Struct
 
 from storyline.posts.assemble import Count
 from storyline.posts.cells import nested_value, whole_id
 from storyline.posts.formats.datasift import Coordinates
 from storyline.posts.formats.twitter_v1 import Card, Entities, Tweet, Url, User, to_posts
+from storyline.posts.leniency import lenient_decoder
 from storyline.posts.links import linked_tweet
 from storyline.posts.records import Record
 
@@ -53,7 +53,7 @@ class _Tweet(Struct, rename="camel", gc=False):
     view_count: Count = None
 
 
-_decode = msgspec.json.Decoder(_Tweet).decode
+_decode = lenient_decoder(_Tweet)
 _PLAIN_COLUMNS = (
     "url",
     "date",

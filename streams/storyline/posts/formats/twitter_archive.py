@@ -1,10 +1,10 @@
 """The items of a personal Twitter archive. Its reader adds the owner's `account` to each of them."""
 
-import msgspec
 from msgspec import Struct, field
 
 from storyline.posts.assemble import account, make_profile
 from storyline.posts.formats.twitter_v1 import EditHistory, Tweet, User, to_posts
+from storyline.posts.leniency import lenient_decoder
 from storyline.posts.limits import Refused
 from storyline.posts.records import Follow, Record
 
@@ -34,7 +34,7 @@ class Item(Struct, gc=False):
     following: Account | None = None
 
 
-decode_item = msgspec.json.Decoder(Item, strict=False).decode  # archives write numbers as strings
+decode_item = lenient_decoder(Item)
 
 
 def read_item(raw: bytes) -> list[Record]:

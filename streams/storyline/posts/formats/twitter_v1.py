@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import msgspec
 from msgspec import Struct
 
 from storyline.posts.assemble import (
@@ -17,11 +16,12 @@ from storyline.posts.assemble import (
     make_profile,
     resolve_marked_retweet,
 )
+from storyline.posts.leniency import lenient_decoder, note_unreadable, optional_time
 from storyline.posts.limits import Refused
 from storyline.posts.links import without_tweets
 from storyline.posts.platforms import TWITTER
 from storyline.posts.records import Page, Place, Post, Profile, Record
-from storyline.posts.text import unescape
+from storyline.posts.text import find_features, unescape
 from storyline.posts.times import parse_time, time_in_id
 
 
@@ -109,7 +109,7 @@ class Tweet(Struct, gc=False):
     view_count: Count = None
 
 
-_decode_tweet = msgspec.json.Decoder(Tweet, strict=False).decode
+_decode_tweet = lenient_decoder(Tweet)
 _NO_USER = User()
 _NO_ENTITIES = Entities()
 
@@ -120,20 +120,33 @@ def read_tweet(raw: bytes) -> list[Record]:
 
 def to_posts(tweet: Tweet) -> list[Record]:
     """The tweet or the one that it retweets, and then the one that it quotes."""
-    original = tweet.retweeted_status or tweet
-    seen_ms = parse_time(tweet.created_at) or time_in_id(_id(tweet))
-    post = _to_post(original, seen_ms if original is tweet else parse_time(original.created_at), seen_ms)
+    original = tweet.retweeted_status
+    if original is None or (original.text is None and original.full_text is None):
+        original = tweet
+    seen_ms = tweet_time(tweet.created_at, tweet.id_str or tweet.id)
+    post = _to_post(original, seen_ms if original is tweet else optional_time(original.created_at), seen_ms)
     if original is not tweet:
         user = tweet.user or _NO_USER
         # With `trim_user`, the retweet's mention of the original's author is all that gives that handle.
         mentioned = (tweet.entities or _NO_ENTITIES).user_mentions or []
         described = [user] if user.screen_name else mentioned[:1]
         by = account(user.screen_name, _id(user))
-        post = as_repost(post, by, _profiles(described, seen_ms), id=_id(tweet), time_ms=seen_ms)
+        post = as_repost(post, by, to_profiles(described, seen_ms), id=_id(tweet), time_ms=seen_ms)
     quoted = original.quoted_status or tweet.quoted_status
     if quoted is None or not (quoted.text or quoted.full_text):
         return [post]
-    return [post, _to_post(quoted, parse_time(quoted.created_at), seen_ms)]
+    return [post, _to_post(quoted, optional_time(quoted.created_at), seen_ms)]
+
+
+def tweet_time(created_at: str | float | None, tweet_id: str | float | None) -> int | None:
+    """The time as written or, if that is missing or unreadable, the one inside the id."""
+    try:
+        return parse_time(created_at) or time_in_id(exact_id(tweet_id))
+    except Refused:
+        if (time_ms := time_in_id(exact_id(tweet_id))) is None:
+            raise
+        note_unreadable()
+        return time_ms
 
 
 def _to_post(tweet: Tweet, time_ms: int | None, seen_ms: int | None) -> Post:
@@ -148,7 +161,9 @@ def _to_post(tweet: Tweet, time_ms: int | None, seen_ms: int | None) -> Post:
     post_id = (tweet.edit_history and tweet.edit_history.initial_tweet_id) or version_id
     mentioned = entities.user_mentions
     quoted = tweet.quoted_status
-    quoted_id = tweet.quoted_status_id_str or (_id(quoted) if quoted else exact_id(tweet.quoted_status_id))
+    quoted_id = (
+        tweet.quoted_status_id_str or (_id(quoted) if quoted else None) or exact_id(tweet.quoted_status_id)
+    )
     post = make_post(
         unescape(text),
         id=post_id,
@@ -157,10 +172,10 @@ def _to_post(tweet: Tweet, time_ms: int | None, seen_ms: int | None) -> Post:
         lang=tweet.lang,
         hashtags=None if entities.hashtags is None else [tag.text for tag in entities.hashtags],
         mentions=None if mentioned is None else [other.screen_name or "" for other in mentioned],
-        links=None if entities.urls is None else _links(entities.urls, version_id, quoted_id),
+        links=None if entities.urls is None else _links(text, entities.urls, version_id, quoted_id),
         point=_point(tweet),
         edited_ms=0 if post_id == version_id else time_ms or 0,
-        profiles=_profiles([user, *mentioned] if mentioned else [user], seen_ms),
+        profiles=to_profiles([user, *mentioned] if mentioned else [user], seen_ms),
         place=_place(tweet.place) if tweet.place else None,
         cards=_cards(entities.urls) if entities.urls else (),
         platform=TWITTER,
@@ -170,15 +185,19 @@ def _to_post(tweet: Tweet, time_ms: int | None, seen_ms: int | None) -> Post:
             tweet.favorite_count, tweet.retweet_count, tweet.reply_count, tweet.quote_count, tweet.view_count
         ),
     )
-    return resolve_marked_retweet(post)
+    return resolve_marked_retweet(post, _id(tweet.retweeted_status) if tweet.retweeted_status else None)
 
 
 def _id(item: Tweet | User) -> str | None:
     return exact_id(item.id_str or item.id)
 
 
-def _links(urls: list[Url], *not_shared: str | None) -> list[str]:
-    return without_tweets([url.expanded_url or url.url or "" for url in urls], *not_shared) if urls else []
+def _links(text: str, urls: list[Url], *not_shared: str | None) -> list[str]:
+    if urls:
+        return without_tweets([url.expanded_url or url.url or "" for url in urls], *not_shared)
+    if "://" not in text or text.count("://") == text.count("://t.co/"):  # those lead to its own media
+        return []
+    return [link for link in find_features(text)[2] if "://t.co/" not in link]  # early tweets list none
 
 
 def _cards(urls: list[Url]) -> list[Page]:
@@ -209,7 +228,7 @@ def _point(tweet: Tweet) -> tuple[float | None, float | None]:
     return (tweet.geo and tweet.geo.coordinates) or (None, None)
 
 
-def _profiles(users: list[User], seen_ms: int | None) -> tuple[Profile, ...]:
+def to_profiles(users: list[User], seen_ms: int | None) -> tuple[Profile, ...]:
     return tuple(
         [
             make_profile(u.screen_name, _id(u), u.name, seen_ms, u.description, u.location, u.verified)

@@ -19,7 +19,8 @@ from storyline.posts.assemble import (
     make_profile,
     resolve_marked_retweet,
 )
-from storyline.posts.formats.twitter_v1 import Point
+from storyline.posts.formats.twitter_v1 import Point, tweet_time
+from storyline.posts.leniency import lenient_decoder
 from storyline.posts.limits import MAX_PAGE_ITEMS, Refused, too_large
 from storyline.posts.links import without_tweets
 from storyline.posts.platforms import TWITTER
@@ -102,11 +103,17 @@ class _Item(_User, gc=False):
     edit_history_tweet_ids: list[str] | None = None
     public_metrics: _Metrics | None = None
     tweet_count: int | None = None
+    # The names that the API has given the same fields since it calls tweets posts.
+    note_post: _Note | None = None
+    referenced_posts: list[_Item] | None = None
+    edit_history_post_ids: list[str] | None = None
+    post_count: int | None = None
 
 
 class _Includes(Struct, gc=False):
     users: tuple[_User, ...] = ()
     tweets: tuple[_Item, ...] = ()
+    posts: tuple[_Item, ...] = ()
     places: tuple[_Area, ...] = ()
 
 
@@ -120,8 +127,9 @@ class _Page(Struct, gc=False):
     request: _Request = field(default_factory=_Request, name="__twarc")
 
 
-_decode_page = msgspec.json.Decoder(_Page).decode
-_decode_tweet = msgspec.json.Decoder(_Item).decode
+_decode_page = lenient_decoder(_Page)
+_decode_plain_page = msgspec.json.Decoder(_Page).decode
+_decode_tweet = lenient_decoder(_Item)
 _FOLLOWS = re.compile(r"/2/users/(\d+)/(followers|following)")
 
 
@@ -132,7 +140,7 @@ def read_page(raw: bytes) -> list[Record]:
 def try_page(raw: bytes) -> list[Record] | None:
     """The records, if this is plainly a page."""
     try:
-        page = _decode_page(raw)
+        page = _decode_plain_page(raw)
     except msgspec.ValidationError:
         return None
     return _page_records(page) if page.includes.users or page.includes.tweets else None
@@ -142,13 +150,14 @@ def _page_records(page: _Page) -> list[Record]:
     items = [page.data] if isinstance(page.data, _Item) else page.data or []
     if len(items) > MAX_PAGE_ITEMS:
         raise too_large("the page", MAX_PAGE_ITEMS, "items")
-    if items and items[0].tweet_count is not None:
+    if items and (items[0].tweet_count is not None or items[0].post_count is not None):
         raise Refused("unknown_format", "found counts of tweets per period; expected the tweets themselves")
     reader = _Reader(page.includes, items)
     records: list[Record] = []
     for item in items:
         try:
-            records += _user_records(item, page.request.url) if item.username else reader.posts(item)
+            is_user = item.username and item.text is None
+            records += _user_records(item, page.request.url) if is_user else reader.posts(item)
         except Refused as refused:
             records.append(refused.rejection(f"the item with id {item.id} in a page"))
     return records or [Notice("empty_page")]
@@ -181,7 +190,7 @@ class _Reader:
         profiles = [_profile(user, self._seen_ms) for user in includes.users if user.username]
         self._profiles = {profile.id: profile for profile in profiles}
         self._by_handle = {profile.handle: profile for profile in profiles}
-        self._tweets = {tweet.id: tweet for tweet in includes.tweets}
+        self._tweets = {tweet.id: tweet for tweet in includes.tweets + includes.posts}
         self._areas = {area.id: area for area in includes.places}
         self._referenced: dict[str | int | None, Post] = {}
 
@@ -192,7 +201,7 @@ class _Reader:
         elif retweeted.text is None:
             post = resolve_marked_retweet(self._post(tweet, quoted), str(retweeted.id))
         else:
-            time_ms = parse_time(tweet.created_at)
+            time_ms = tweet_time(tweet.created_at, tweet.id)
             post = as_repost(
                 self._once(retweeted), *self._author(tweet), id=exact_id(tweet.id), time_ms=time_ms
             )
@@ -202,8 +211,8 @@ class _Reader:
     def _references(self, tweet: _Item) -> tuple[_Item | None, _Item | None]:
         """What the tweet retweets, and what it quotes."""
         retweeted = quoted = None
-        for reference in tweet.referenced_tweets or ():
-            if reference.type == "retweeted":
+        for reference in tweet.referenced_tweets or tweet.referenced_posts or ():
+            if reference.type in ("retweeted", "reposted"):
                 retweeted = self._tweets.get(reference.id, reference)
             elif reference.type == "quoted":
                 quoted = self._tweets.get(reference.id, reference)
@@ -213,6 +222,8 @@ class _Reader:
         profile = self._profiles.get(str(tweet.author_id))
         if profile is None and tweet.author is not None and tweet.author.username:
             profile = _profile(tweet.author, self._seen_ms)
+        if profile is None and tweet.username:
+            profile = make_profile(tweet.username, tweet.author_id, None, self._seen_ms)
         return (account(None, tweet.author_id), ()) if profile is None else (profile.handle, (profile,))
 
     def _once(self, tweet: _Item) -> Post:
@@ -223,11 +234,15 @@ class _Reader:
         return post
 
     def _post(self, tweet: _Item, quoted: _Item | None) -> Post:
-        body = tweet.note_tweet or tweet
+        body = tweet.note_tweet or tweet.note_post or tweet
         if body.text is None:
             raise Refused("empty", 'the item has no "text"')
-        version_id, time_ms = None if tweet.id is None else str(tweet.id), parse_time(tweet.created_at)
-        post_id = tweet.edit_history_tweet_ids[0] if tweet.edit_history_tweet_ids else version_id
+        version_id, time_ms = (
+            None if tweet.id is None else str(tweet.id),
+            tweet_time(tweet.created_at, tweet.id),
+        )
+        history = tweet.edit_history_tweet_ids or tweet.edit_history_post_ids
+        post_id = history[0] if history else version_id
         author, profiles = self._author(tweet)
         hashtags = mentions = links = None
         if (entities := body.entities) is not None:
@@ -235,7 +250,9 @@ class _Reader:
             links = _links(entities.urls, version_id, quoted) if entities.urls else ()
             mentions = [mention.username or "" for mention in entities.mentions] if entities.mentions else ()
             profiles += self._mentioned(entities.mentions) if mentions else ()
-        parents = [r.id for r in tweet.referenced_tweets or () if r.type == "replied_to"]
+        parents = [
+            r.id for r in tweet.referenced_tweets or tweet.referenced_posts or () if r.type == "replied_to"
+        ]
         point = tweet.geo and tweet.geo.coordinates and tweet.geo.coordinates.coordinates
         return make_post(
             unescape(body.text),
