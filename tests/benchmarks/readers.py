@@ -11,13 +11,26 @@ import time
 from itertools import islice
 from pathlib import Path
 
+import msgspec
 from twarc.expansions import ensure_flattened
 from twitwi import normalize_tweet
 
+from storyline.posts.formats.native import encode_record
 from storyline.posts.parse import parse_record
 from storyline.sources.files import ReadOptions, read_file
 
 ROUNDS = 5
+CASES = Path(__file__).parents[1] / "cases"
+COLLECTORS = (
+    *(
+        "x_graphql_page.json",
+        "zeeschuimer_x.ndjson",
+        "apify_x.json",
+        "telegram_result.json",
+        "telethon.jsonl",
+    ),
+    *("reddit_comments.jsonl", "bluesky_tap.jsonl", "atproto_model_dump.jsonl", "zeeschuimer_tiktok.ndjson"),
+)
 
 
 def storyline(path):
@@ -45,6 +58,33 @@ def best_times(readers, path):
     return best
 
 
+def collectors(folder, count=4000):
+    """Each JSON shape of tests/cases, repeated, beside a bare parse and the making of the same posts."""
+    print("\n| Input, µs a post | Storyline | Bare parse | Making a post | Twice the parse, and making |")
+    print("|---|---|---|---|---|")
+    for name in COLLECTORS:
+        text, path = (CASES / name).read_text(), Path(folder, name)
+        if name == "telegram_result.json":
+            chat = json.loads(text)
+            path.write_text(json.dumps(chat | {"messages": chat["messages"][1:] * count}, indent=1))
+        elif name == "apify_x.json":
+            path.write_text(json.dumps(json.loads(text) * count, indent=2))
+        else:
+            path.write_text((json.dumps(json.loads(text)) + "\n" if name.endswith(".json") else text) * count)
+        whole = name in ("telegram_result.json", "apify_x.json")
+        posts = [
+            encode_record(p) for _, raw in read_file(path, options=ReadOptions()) for p in parse_record(raw)
+        ]
+
+        def bare(path, whole=whole):
+            with path.open("rb") as file:
+                all(map(msgspec.json.decode, [file.read()] if whole else file))
+
+        readers = [storyline, bare, lambda _, posts=posts: all(map(parse_record, posts))]
+        ours, parse, making = (t / len(posts) * 1e6 for t in best_times(readers, path))
+        print(f"| {name} | {ours:.1f} | {parse:.1f} | {making:.1f} | {2 * parse + making:.1f} |")
+
+
 def main(data):
     def unpacked(name):
         return gzip.decompress((data / name).read_bytes()).rstrip() + b"\n"
@@ -61,6 +101,7 @@ def main(data):
             (path := Path(folder, "tweets.jsonl")).write_bytes(content)
             ours, theirs = (t / count * 1e6 for t in best_times([storyline, peer(normalise)], path))
             print(f"| {name} | {count:,} | {ours:.1f} | {peer_name} {theirs:.1f} | {theirs / ours:.1f}× |")
+        collectors(folder)
 
     def rows(path):
         return (raw for _, raw in islice(read_file(path, options=ReadOptions()), 200_000))

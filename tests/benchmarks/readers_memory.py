@@ -65,6 +65,15 @@ WRITERS = {
     "twint": lines_of(examples.TWINT),
     "Bluesky": lines_of(examples.jetstream()),
     "Mastodon": lines_of(examples.MASTODON),
+    "X GraphQL pages": lines_of(examples.graphql_page(examples.graphql_tweet())),
+    "Apify": lambda path, count: path.write_text(json.dumps([examples.APIFY] * count, indent=2)),
+    "Telegram Desktop": lambda path, count: path.write_text(
+        json.dumps(examples.telegram_chat(*({"text": text} for text in texts(count))), indent=1)
+    ),
+    "Telethon": lines_of(examples.TELETHON),
+    "Reddit": lines_of(examples.REDDIT),
+    "TikTok": lines_of(examples.TIKTOK),
+    "Bluesky Tap": lines_of(examples.tap()),
     "JSON array on one line": lambda path, count: path.write_text(f"[{','.join(tweets(count))}]"),
     "JSON array in an envelope": lambda path, count: path.write_text(
         f'{{"tweets": [{",".join(tweets(count))}]}}'

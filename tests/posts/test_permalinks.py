@@ -45,3 +45,18 @@ def test_any_other_id_has_none(post_id):
 def test_a_number_from_another_platform_is_no_tweet():
     assert permalink("111337272989523541", "ann@social.example", "mastodon") is None
     assert permalink(TWEET, "ann", None) is None
+
+
+@pytest.mark.parametrize(
+    ("platform", "post_id", "link"),
+    [
+        ("reddit", "t3_1cr2x", "https://www.reddit.com/comments/1cr2x"),
+        ("reddit", "t1_l3k9", "https://old.reddit.com/api/info?id=t1_l3k9"),
+        ("telegram", "5550171/41", "https://t.me/c/5550171/41"),
+        ("tiktok", "7368390917436211277", "https://www.tiktok.com/@ann/video/7368390917436211277"),
+        ("telegram", "5/../x", None),
+        (None, "5550171/41", None),
+    ],
+)
+def test_other_platforms(platform, post_id, link):
+    assert permalink(post_id, f"ann@{platform}.com", platform) == link

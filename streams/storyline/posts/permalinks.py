@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from storyline.posts.links import linked_tweet
-from storyline.posts.platforms import BLUESKY, MASTODON, REDDIT, TELEGRAM, TIKTOK, TWITTER
+from storyline.posts.platforms import BLUESKY, MASTODON, REDDIT, TELEGRAM, TIKTOK, TWITTER, shorten_handle
 
 _HOST = r"(?:[a-z0-9-]+\.)+[a-z][a-z0-9-]+"
 _NAME = r"\w[\w.-]*"
@@ -33,6 +33,17 @@ _ADDRESSES = [
         (MASTODON, rf"https://({_HOST}){_STATUS}", "https://{0}/users/{1}/statuses/{2}", "{1}@{0}"),
     )
 ]
+# For each platform whose ids are not addresses: the shape of an id, and the link made of its groups.
+_LINKS = (
+    (REDDIT, r"t3_(\w+)", "https://www.reddit.com/comments/{0}"),
+    (
+        REDDIT,
+        r"(t1_\w+)",
+        "https://old.reddit.com/api/info?id={0}",
+    ),  # a comment's own page needs its thread's id
+    (TELEGRAM, r"(\d+/\d+)", "https://t.me/c/{0}"),
+    (TIKTOK, r"(\d+)", "https://www.tiktok.com/@{handle}/video/{0}"),
+)
 
 
 class Permalink(NamedTuple):
@@ -51,10 +62,16 @@ def parse_permalink(address: str) -> Permalink | None:
 
 
 def permalink(id: str, author: str | None, platform: str | None) -> str | None:
-    """An https link, if the id is an address, or a number that is known to be a tweet's."""
+    """An https link, if the id is an address, or its platform is known."""
     author = author or ""
     if tweet := id if platform == TWITTER and id.isascii() and id.isdigit() else linked_tweet(id):
         return f"https://x.com/{author if _TWITTER_HANDLE.fullmatch(author) else 'i'}/status/{tweet}"
+    for issuer, shape, link in _LINKS:
+        if platform == issuer and (parts := re.fullmatch(shape, id, re.ASCII)):
+            handle = shorten_handle(author, platform)
+            return link.format(
+                *parts.groups(), handle=handle if re.fullmatch(_NAME, handle, re.ASCII) else ""
+            )
     if address := _BLUESKY.fullmatch(id):
         return f"https://bsky.app/profile/{address[1]}/post/{address[2]}"
     if (tag := _EARLY_MASTODON.fullmatch(id)) and re.fullmatch(_NAME, user := author.split("@")[0], re.ASCII):
