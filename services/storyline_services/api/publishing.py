@@ -1,7 +1,8 @@
 """The routes that take posts in: as JSON Lines, or as any file that `storyline publish` reads."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable
+import io
+from collections.abc import AsyncIterator, Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -28,6 +29,9 @@ T = TypeVar("T")
 MAX_UPLOAD_BYTES = 32_000_000
 MAX_FILE_BYTES = 1_000_000_000
 _LINES, _MSGPACK = "application/x-ndjson", "application/msgpack"
+_decode_numbered: Callable[[bytes], list[tuple[int, bytes]]] = msgspec.msgpack.Decoder(
+    Annotated[list[tuple[int, bytes]], Meta(max_length=MAX_UPLOAD_BYTES // 16)]
+).decode
 
 
 class LinesQuery(Struct, frozen=True):
@@ -107,22 +111,31 @@ async def _receive(request: Request, path: Path) -> None:
         raise HTTPException(503, f"Can't keep the file for reading: {error.strerror}.") from None
 
 
-def _records(body: bytes, media: str | None, first_line: int) -> list[tuple[int, bytes]]:
-    """Our own clients send MessagePack, in which each record keeps its line number."""
+def _records(body: bytes, media: str | None, first_line: int) -> Iterable[tuple[int, bytes]]:
+    """Checks a body, and returns its numbered records. Our own clients number them, in MessagePack."""
     if len(body) > MAX_UPLOAD_BYTES:
         raise HTTPException(413, f"An upload may have at most {MAX_UPLOAD_BYTES:,} bytes.")
     if media == _MSGPACK:
-        records = _numbered(body)
-    else:
-        records = list(enumerate(body.removesuffix(b"\n").split(b"\n"), first_line))
-    for line, record in records:
-        if len(record) > MAX_MESSAGE_BYTES or b"\n" in record or abs(line) >= 2**63:
-            raise HTTPException(413, f"Line {line} must be one line of at most {MAX_MESSAGE_BYTES:,} bytes.")
-    return records
+        return _numbered(body)
+    start = 0
+    while len(body) - start > MAX_MESSAGE_BYTES:
+        if (end := body.rfind(b"\n", start, start + MAX_MESSAGE_BYTES + 1)) < 0:
+            raise _bad_line(first_line + body.count(b"\n", 0, start))
+        start = end + 1
+    # A list of millions of short lines would take a hundred times the body's memory.
+    return enumerate((line.removesuffix(b"\n") for line in io.BytesIO(body or b"\n")), first_line)
 
 
 def _numbered(body: bytes) -> list[tuple[int, bytes]]:
     try:
-        return msgspec.msgpack.decode(body, type=list[tuple[int, bytes]])
+        records = _decode_numbered(body)
     except ValueError as error:
         raise Refusal("bad_request", f"Expected pairs of a line number and a record: {error}.") from None
+    for line, record in records:
+        if len(record) > MAX_MESSAGE_BYTES or b"\n" in record or abs(line) >= 2**63:
+            raise _bad_line(line)
+    return records
+
+
+def _bad_line(line: int) -> HTTPException:
+    return HTTPException(413, f"Line {line} must be one line of at most {MAX_MESSAGE_BYTES:,} bytes.")

@@ -4,9 +4,10 @@ A header would be more usual, but confluent-kafka can crash on reading one whose
 """
 
 from collections.abc import Iterable, Iterator
+from typing import Annotated
 
 import msgspec
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from storyline.posts.limits import holds_private_post
 
@@ -27,7 +28,7 @@ class Bundle(Struct, frozen=True):
 class _Label(Struct, frozen=True):
     job: str | None
     origin: str
-    lines: list[int]
+    lines: Annotated[list[int], Meta(max_length=_FULL_RECORDS)]
 
 
 def bundled(origin: str, records: Iterable[tuple[int, bytes]]) -> Iterator[Bundle]:

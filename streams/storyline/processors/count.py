@@ -108,8 +108,8 @@ class _LogReader:
             return
         self._lacks_start = False
         reason = (
-            f"offsets 0 to {oldest - 1} expired on Kafka before this node started. Their posts are older "
-            "than its window, but it also lacks any corrections, watches, profiles and follows among them"
+            f"offsets 0 to {oldest - 1} expired on Kafka before this node started. The log covers its "
+            "window, but it lacks any corrections, watches, profiles, follows and archives from before"
         )
         self._reject(Rejection("expired", reason), 0, oldest - 1)
 
