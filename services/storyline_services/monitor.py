@@ -3,6 +3,7 @@
 import logging
 import shutil
 import threading
+import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 
@@ -15,6 +16,7 @@ from storyline.kafka.cluster import Cluster
 from storyline.store.folder import Folder
 
 _EVERY_S = 2
+_ACCESS_EVERY_S = 20
 
 _log = logging.getLogger("storyline.node")
 
@@ -26,6 +28,7 @@ class Monitor:
         self._cluster, self._folder, self._pids, self._admin = cluster, folder, pids, cluster.admin()
         self.trouble: str | None = None
         self.fatal: str | None = None  # why the node must stop
+        self._access_checked = time.monotonic()
 
     def run(self, stop: threading.Event) -> None:
         while not stop.is_set():
@@ -35,7 +38,7 @@ class Monitor:
                 metrics.DISK_FREE.set(disk.free)
                 metrics.DISK_SIZE.set(disk.total)
             try:
-                self._check_cluster()
+                self._check_access()
                 self._measure_lag()
                 trouble = None
             except AccessDenied as error:
@@ -56,14 +59,16 @@ class Monitor:
             with suppress(psutil.NoSuchProcess):
                 metrics.MEMORY.labels(role).set(sum(psutil.Process(pid).memory_info().rss for pid in pids))
 
-    def _check_cluster(self) -> None:
-        self._cluster.check_access(self._admin)
-        if topic := self._cluster.replaced_topic(self._admin):
-            self.fatal = f"The topic {topic} was deleted and made again. Start this node anew."
+    def _check_access(self) -> None:
+        if time.monotonic() > self._access_checked + _ACCESS_EVERY_S:
+            self._access_checked = time.monotonic()
+            self._cluster.check_access(self._admin)
 
     def _measure_lag(self) -> None:
         cluster = self._cluster
         tweets, log = cluster.last_offsets(self._admin)
+        if topic := cluster.replaced_topic(self._admin):
+            self.fatal = f"The topic {topic} was deleted and made again. Start this node anew."
         if self._folder:
             progress = self._folder.progress()
             counted = [progress.sources.get(cluster.source(each), -1) for each in range(len(tweets))]

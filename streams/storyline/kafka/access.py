@@ -5,14 +5,16 @@ Kafka's clients retry a refused group or fetch for ever, so a role that lacked o
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future
+from contextlib import AbstractContextManager
 from typing import Any, NamedTuple
 
-from confluent_kafka import KafkaError, KafkaException, TopicCollection
+from confluent_kafka import Consumer, KafkaError, KafkaException, TopicCollection, TopicPartition
 from confluent_kafka.admin import AdminClient
 
 from storyline.errors import StorylineError
 from storyline.kafka.topics import Topics
 
+_NO_PARTITION = 2**31 - 1
 _DENIALS = (KafkaError.TOPIC_AUTHORIZATION_FAILED, KafkaError.GROUP_AUTHORIZATION_FAILED)
 
 
@@ -57,16 +59,27 @@ def required_permissions(
     return list(dict.fromkeys(permission for user in users for permission in needs[user]))
 
 
-def check_permissions(admin: AdminClient, needed: list[Permission], *, timeout_s: float) -> None:
+def check_permissions(
+    admin: AdminClient,
+    open_group: Callable[[str], AbstractContextManager[Consumer]],
+    needed: list[Permission],
+    *,
+    timeout_s: float,
+) -> None:
     """Raises `AccessDenied`, naming each one that the login lacks, or `KafkaException` if Kafka can't say."""
-    topics = sorted({each.name for each in needed if each.kind == "topic"})
-    groups = sorted({each.name for each in needed if each.kind == "group"})
-    options: dict[str, Any] = {"include_authorized_operations": True, "request_timeout": timeout_s}
-    descriptions = {
-        "topic": admin.describe_topics(TopicCollection(topics), **options) if topics else {},
-        "group": admin.describe_consumer_groups(groups, **options) if groups else {},
-    }
-    missing = [each for each in needed if not _allows(descriptions[each.kind][each.name], each)]
+    names = sorted({each.name for each in needed if each.kind == "topic"})
+    topics = admin.describe_topics(
+        TopicCollection(names), include_authorized_operations=True, request_timeout=timeout_s
+    )
+    missing = [
+        each
+        for each in needed
+        if not (
+            _allows(topics[each.name], each)
+            if each.kind == "topic"
+            else _may_commit(open_group(each.name), names[0])
+        )
+    ]
     if missing:
         listed = ", ".join(f"{each.operation} on the {each.kind} {each.name}" for each in missing)
         raise AccessDenied(f"Kafka's ACLs must allow this login: {listed}.")
@@ -83,6 +96,22 @@ def name_missing_topic(error: KafkaException, topic: str) -> KafkaException:
         return error
     reason = f"the topic {topic} does not exist. Create it, or allow this login to"
     return KafkaException(KafkaError(KafkaError.UNKNOWN_TOPIC_OR_PART, reason))
+
+
+def _may_commit(group: AbstractContextManager[Consumer], topic: str) -> bool:
+    """Commits to a partition that doesn't exist, which changes nothing. Kafka checks the group's ACL first.
+
+    The admin client could describe the group, but librdkafka may abort the process if that call times out.
+    """
+    try:
+        with group as consumer:
+            consumer.commit(offsets=[TopicPartition(topic, _NO_PARTITION, 0)], asynchronous=False)
+    except KafkaException as error:
+        code = error.args[0].code()
+        if code < 0:  # the client's own, so Kafka gave no answer
+            raise
+        return bool(code != KafkaError.GROUP_AUTHORIZATION_FAILED)
+    return True
 
 
 def _allows(description: Future[Any], permission: Permission) -> bool:

@@ -4,8 +4,8 @@ import logging
 import time
 import uuid
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from itertools import chain, repeat
+from contextlib import closing, contextmanager, suppress
+from functools import partial
 from typing import Any, TypeVar
 
 from confluent_kafka import Consumer, KafkaError, KafkaException, Producer, TopicCollection, TopicPartition
@@ -23,7 +23,7 @@ from storyline.kafka.access import (
     required_permissions,
 )
 from storyline.kafka.security import Security, explained, parse_connection
-from storyline.kafka.topic_ids import ensure_topic_id, read_topic_id
+from storyline.kafka.topic_ids import find_topic_id
 from storyline.kafka.topics import MAX_KAFKA_BYTES, Topics, create_missing
 from storyline.settings import ROLES, Settings
 from storyline.store.folder import EMBEDDED
@@ -144,30 +144,45 @@ class Cluster(Struct, frozen=True):
         """Raises `AccessDenied` if the login lacks an ACL that one of `users` needs."""
         if not self.embedded:
             needed = required_permissions(self.users, self.topics, self.group)
-            waits = _growing_waits()
-            self._retried(admin, lambda: check_permissions(admin, needed, timeout_s=next(waits)))
+            self._retried(
+                admin, lambda: check_permissions(admin, self._open_group, needed, timeout_s=TIMEOUT_S)
+            )
 
     def replaced_topic(self, admin: AdminClient) -> str | None:
         """Returns a topic that has been deleted and made again since this cluster was opened."""
         ids = {self.topics.tweets: self.tweets_id, self.topics.observations: self.log_id}
         for topic, known in () if self.embedded else ids.items():
             with suppress(KafkaException):  # it is missing, or Kafka is
-                if read_topic_id(admin, topic, self.group("topics"), timeout_s=TIMEOUT_S) != known:
+                if self._find_id(admin, topic, create=False) != known:
                     return topic
         return None
+
+    @contextmanager
+    def _open_group(self, name: str) -> Iterator[Consumer]:
+        """Yields a consumer for a group's offsets, which doesn't join the group."""
+        options = {"group_id": name, "session_timeout_ms": 2000, "socket_timeout_ms": TIMEOUT_S * 1000}
+        with closing(self.consumer("", **options)) as consumer:
+            try:
+                yield consumer
+            except KafkaException:  # a call only times out if finding the group was refused
+                if (event := consumer.poll(0)) is not None and event.error():
+                    raise KafkaException(event.error()) from None
+                raise
+
+    def _find_id(self, admin: AdminClient, topic: str, *, create: bool) -> str | None:
+        group = partial(self._open_group, self.group("topics"))
+        return find_topic_id(admin, topic, group, create=create, timeout_s=TIMEOUT_S)
 
     def _identify(self, admin: AdminClient, topic: str) -> tuple[str, int]:
         """Returns a topic's id and its number of partitions; "" and 0 for what the login may not see."""
         is_node, group = bool(set(self.users) & set(ROLES)), self.group("topics")
-        waits = _growing_waits()
 
         def ask() -> tuple[str, int]:
             partitions = 0
             try:
                 found = admin.describe_topics(TopicCollection([topic]), request_timeout=TIMEOUT_S)[topic]
                 partitions = len(found.result().partitions)
-                find_id = ensure_topic_id if is_node else read_topic_id
-                return find_id(admin, topic, group, timeout_s=next(waits)) or "", partitions
+                return self._find_id(admin, topic, create=is_node) or "", partitions
             except KafkaException as error:
                 if not is_denial(error):
                     raise name_missing_topic(error, topic) from None
@@ -259,11 +274,6 @@ def _first_answer(admin: AdminClient, causes: list[KafkaError]) -> Any:
             if any(map(_is_refusal, causes)):
                 raise
     return admin.list_topics(timeout=TIMEOUT_S - sum(_FIRST_WAITS_S))
-
-
-def _growing_waits() -> Iterator[float]:
-    """Timeouts for attempts to ask of a group. On a new cluster, the first may never be answered."""
-    return chain(_FIRST_WAITS_S, repeat(TIMEOUT_S))
 
 
 def _is_refusal(cause: KafkaError) -> bool:
