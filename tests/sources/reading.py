@@ -9,7 +9,7 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 from openpyxl import Workbook
 
 from storyline.posts.parse import parse_record
-from storyline.sources.files import NoPosts, ReadOptions, find_files, read_file
+from storyline.sources.files import NoPosts, ReadOptions, ReadReport, find_files, read_file
 
 
 def script(name, items):
@@ -45,6 +45,13 @@ def read_lines(path, **options):
 
 def read(path, **options):
     return [record for _, record in read_lines(path, **options)]
+
+
+def report_on(path, **options):
+    """The line that says how the file was read."""
+    report = ReadReport()
+    list(read_file(path, options=ReadOptions(**options), report=report))
+    return report.describe()
 
 
 def read_all(folder):

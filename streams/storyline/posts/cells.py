@@ -5,7 +5,10 @@ import json
 import re
 from collections.abc import Iterable
 
+import msgspec
+
 from storyline.posts.limits import MAX_STORED_BYTES
+from storyline.posts.times import format_time, parse_time
 
 NO_TEXT = frozenset(("", "#N/A", "#NAME?", "#VALUE!", "#REF!", "#DIV/0!", "#NUM!", "#ERROR!"))
 BLANK = NO_TEXT | {
@@ -22,14 +25,17 @@ BLANK = NO_TEXT | {
     "<NA>",
     "[deleted]",
 }
+YES = frozenset(("1", "1.0", "true", "yes", "y", "t", "verdadero", "vrai", "wahr"))
+BETWEEN_LINKS = re.compile(r"[\s|]+|[,;]\s*(?=\"?http)")
 
+_BETWEEN_WORDS = re.compile(r"[\s,;|]+")
+_DAYS = re.compile(r"[0-9]{1,5}(?:\.[0-9]+)?")
 _ROUNDED = re.compile(r"[0-9](?:[.,][0-9]+)?[eE]\+?[0-9]{1,2}")
 _WHOLE = re.compile(r"""(?:="|['"x])?([0-9]+)([.,]0+)?["']?""")  # rtweet writes x123 to keep it as text
 _COUNT = re.compile(r"([0-9]{1,3}(?:[., \xa0][0-9]{3})+)|([0-9]{1,15}(?:[.,][0-9]+)?) ?([KkM]?)")
 _SPREADSHEET_DIGITS = 15
 _NUMBER_SIGNS = str.maketrans(",．−－", "..--")
-_R_VECTOR = re.compile(r"^c\((.*)\)$")
-_NO_ITEMS = ("{}", "list()", "character(0)", "set()", "-")
+_NO_ITEMS = BLANK | {"[]", "{}", "list()", "character(0)", "set()", "-"}
 _ITEM_KEYS = ("expanded_url", "url", "screen_name", "username", "tag", "text", "name")
 
 
@@ -85,22 +91,52 @@ def nested_value(cell: str) -> object:
     if not cell.startswith(("[", "{")) or len(cell) > MAX_STORED_BYTES:
         return None
     try:
-        try:
-            return json.loads(cell)
-        except ValueError:
-            return json.loads(json.dumps(ast.literal_eval(cell)))
+        # Python's quotes are JSON's if no text has one inside.
+        return msgspec.json.decode(cell if '"' in cell or "\\" in cell else cell.replace("'", '"'))
+    except (ValueError, RecursionError):
+        pass
+    try:
+        return json.loads(json.dumps(ast.literal_eval(cell)))
     except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):  # all that literal_eval raises
         return None
 
 
-def items(cell: str, separator: str) -> list[str]:
-    """The items of a list, written as one or with a `separator` (a pattern) between them."""
-    value = nested_value(cell)
-    if not isinstance(value, list):
-        value = (
-            []
-            if cell in BLANK or cell in _NO_ITEMS
-            else re.split(separator, _R_VECTOR.sub(r"\1", cell).strip("[]"))
-        )
+def instant(cell: str) -> int:
+    """In milliseconds. Raises `Refused` or `ValueError` for anything but one time after 1973."""
+    if (time_ms := parse_time(cell) or 0) < 10**11:  # which would pass for seconds
+        raise ValueError(cell)
+    return time_ms
+
+
+def join_day_and_clock(day: str, clock: str) -> str:
+    """One time from a column of dates and a column of times of day."""
+    if _DAYS.fullmatch(day):  # as a spreadsheet counts them
+        if _DAYS.fullmatch(clock):
+            return str(int(float(day)) + float(clock) % 1)
+        if ":" in clock[:3] and float(day) % 1 == 0:
+            day = format_time(parse_time(day) or 0)[:10]
+    day = day.removesuffix(" 00:00:00") if ":" in clock[:3] else day
+    if ":" in day or ":" not in clock or day.isdigit():
+        return day or clock
+    return f"{day} {clock}" if ":" in clock[:3] else clock
+
+
+def words(cell: str) -> list[str]:
+    """The hashtags or handles in a list, without accounts' numbers."""
+    return [word for word in items(cell, _BETWEEN_WORDS) if not word.isdigit()]
+
+
+def names(cell: str) -> list[str]:
+    """Commas part names only where nothing else does."""
+    return items(cell, re.compile("[|;]" if "|" in cell or ";" in cell else ","))
+
+
+def items(cell: str, separator: re.Pattern[str]) -> list[str]:
+    """The items of a list, written as one or with a `separator` between them."""
+    if (cell := cell.strip()) in _NO_ITEMS:
+        return []
+    if cell[0] not in "[{" or not isinstance(value := nested_value(cell), list):
+        cell = cell[2:-1] if cell.startswith('c("') else cell.strip("[]")  # R writes c("a", "b")
+        return [bare for item in separator.split(cell) if (bare := item.strip(' "'))]
     found = [next(filter(None, map(v.get, _ITEM_KEYS)), None) if isinstance(v, dict) else v for v in value]
-    return [bare for item in found if isinstance(item, str) and (bare := item.strip().strip('"'))]
+    return [item.strip() for item in found if isinstance(item, str) and item.strip()]

@@ -89,6 +89,23 @@ LIST_FIELDS = ("hashtags", "mentions", "links")
 _ITEM_NUMBER = re.compile(r"(?<=\w)[/.]\d+(?=[/.]|$)")  # as in `entities/urls/0/expanded_url`
 
 
+def plain_name(name: str) -> str:
+    return _plain_name(name[:MAX_NAME_CHARS])
+
+
+@lru_cache(maxsize=2048)
+def _plain_name(name: str) -> str:
+    return re.sub(r"[\W_]+", "", normalize("NFKD", name).casefold())
+
+
+def _split(headings: str) -> list[str]:
+    return [plain_name(heading) for heading in headings.split("|") if heading]
+
+
+_KNOWN_NAMES = {name for fields in FIELDS.values() for names in fields.values() for name in names}
+_KNOWN_NAMES.update(name for layout in LAYOUTS for name in _split(layout.marks))
+
+
 @dataclass
 class Columns:
     """What a table's rows are (`post`, `follow` or `profile`), and the positions that give each field."""
@@ -107,20 +124,13 @@ class Columns:
         return _printable(self.header[position]) or f"column {position + 1}"
 
 
-def plain_name(name: str) -> str:
-    return _plain_name(name[:MAX_NAME_CHARS])
-
-
-@lru_cache(maxsize=2048)
-def _plain_name(name: str) -> str:
-    return re.sub(r"[\W_]+", "", normalize("NFKD", name).casefold())
-
-
 def find_columns(header: Sequence[str], chosen: Mapping[str, str]) -> Columns | None:
     """None if the header is of no use. `chosen` maps fields to column names, or to "" to switch one off."""
     named: dict[str, list[int]] = {}
     for at, name in enumerate(header):
-        named.setdefault(plain_name(_ITEM_NUMBER.sub("", name[:MAX_NAME_CHARS])), []).append(at)
+        named.setdefault(plain_name(_ITEM_NUMBER.sub("", name)) if len(name) < 100 else "", []).append(at)
+    if not chosen and _KNOWN_NAMES.isdisjoint(named):
+        return None
     given = {field: _find_chosen(header, name) for field, name in chosen.items() if name}
     if not all(given.values()):
         return None
@@ -142,10 +152,6 @@ def find_columns(header: Sequence[str], chosen: Mapping[str, str]) -> Columns | 
         if _is_enough(kind, found, named) or (kind == "profile" and chosen.get("handle")):
             return Columns(kind, header, found, layout)
     return None
-
-
-def _split(headings: str) -> list[str]:
-    return [plain_name(heading) for heading in headings.split("|") if heading]
 
 
 def _find_chosen(header: Sequence[str], name: str) -> list[int]:

@@ -16,7 +16,7 @@ class Layout:
     marks: str = ""  # headings, any of which shows that a file is this tool's
     columns: Mapping[str, str] = field(default_factory=dict)
     platform: str | None = None  # that issued the ids, if it is always the same
-    added: str = ""  # a pattern for what the tool adds to the text; a named group fills that field
+    added: str = ""  # a pattern for what the tool adds to the text; its group is a quoted post's text
     media: str = ""  # a pattern for links that are only the post's own pictures and videos
 
 
@@ -82,7 +82,7 @@ LAYOUTS = (
             "views": "Post Views|Views",
         },
         platform="facebook",
-        added=r"(?<!\S)\S+?:=:",  # a short link, before the address that it leads to
+        added=r"(?<!\S)[^\s:]++(?::[^\s:=][^\s:]*+)*+:=:",  # a short link, before its full form
         media=r"//www\.(facebook|instagram)\.com/(photo|p/|reel/|[^/]+/(photos|videos)/)",
     ),
     Layout(
@@ -114,7 +114,7 @@ LAYOUTS = (
             "reposted_by": "repost_by_user_handle",
             "repost_time": "repost_timestamp_utc",
         },
-        added=r"(?s)« @?[\w.-]+: (?P<quoted_text>.{0,5000}) — https://\S+ »",
+        added=r"(?s)« @?[\w.-]+: (.{0,5000}) — https://\S+ »",
         media=r"//(pbs\.twimg\.com|video\.twimg\.com|cdn\.bsky\.app|video\.bsky\.app)/",
     ),
     Layout(

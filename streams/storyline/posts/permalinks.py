@@ -1,6 +1,7 @@
 """Where a post's original is on the web."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from storyline.posts.links import linked_tweet
@@ -52,6 +53,7 @@ class Permalink(NamedTuple):
     author: str  # empty if the address doesn't tell
 
 
+@lru_cache(maxsize=4)  # a row's link gives its id, and then its platform and author
 def parse_permalink(address: str) -> Permalink | None:
     """The post that a link leads to, with the id that its platform's own records give it."""
     for platform, pattern, post_id, author in _ADDRESSES:

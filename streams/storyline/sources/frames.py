@@ -16,6 +16,9 @@ from storyline.sources.tables import encode_python, python_cell, read_named_tabl
 def read_posts(posts: Any, options: ReadOptions) -> Messages:
     """As `read_file` does for a file. A frame is read as a table, and other items as lines of JSON."""
     options.check()
+    posts = (
+        posts.collect() if hasattr(posts, "collect_schema") and hasattr(posts, "collect") else posts
+    )  # lazy
     if isinstance(posts, str | bytes | Mapping) or not hasattr(posts, "__iter__"):
         raise UnreadableFile(f"Expected a data frame or a list of posts, not one {type(posts).__name__}.")
     if hasattr(posts, "columns") and hasattr(posts, "iter_rows"):  # polars
