@@ -143,7 +143,7 @@ def test_examples_take_effect_without_a_slow_run(slow_run):
     assert subjects(memory, corpus) == {"robin-hale~keeper": {"sport"}, "robin-hale~chemist": {"science"}}
     assert f"{NAME} (Keeper)" in [entity.name for entity in corpus.entities]
     again = relabelled(memory.corpus(), senses, corrections_of(memory), memory.post)
-    assert again.splits[0] is senses.splits[0]
+    assert pack(again) == pack(senses)
 
 
 def test_a_lone_sense_is_parted_from_the_rest():

@@ -12,7 +12,9 @@ def test_a_story_through_a_doubtful_name_is_warned_of_and_the_name_offers_exampl
     monkeypatch.setattr(namesakes, "SPLIT", 100)
     memory = Memory(two_worlds())
     teller = teller_of(memory, divided(memory))
-    (warning,) = ask(teller, "Tom Acker", "Ida Voss").warnings
+    reply = ask(teller, "Tom Acker", "Ida Voss")
+    (warning,), (doubtful,) = reply.warnings, reply.doubtful
+    assert doubtful.name == NAME and len(doubtful.hints) == 2
     assert warning.startswith(f"{NAME} may cover namesakes: (")
     assert not ask(teller, "Tom Acker", NAME).warnings
     found = teller.surroundings(ClusterQuery(NAME))

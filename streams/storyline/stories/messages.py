@@ -198,6 +198,7 @@ class Reply(Outcome, frozen=True, kw_only=True):
     warnings: list[str] = []
     direct: Direct = Direct()
     stories: list[Story] = []
+    doubtful: list[EntityInfo] = []  # inner entities with hints, which those in `stories` never carry
 
 
 class PostPage(Outcome, frozen=True, kw_only=True):

@@ -14,6 +14,7 @@ from storyline.stories.activity import activity_of
 from storyline.stories.agenda import agenda_of
 from storyline.stories.direct import direct_of
 from storyline.stories.directory import Directory
+from storyline.stories.doubts import find_doubtful, strip_hints
 from storyline.stories.focus import expansion_of
 from storyline.stories.messages import (
     NOTABLE,
@@ -35,7 +36,6 @@ from storyline.stories.messages import (
     Request,
     SeedQuery,
     SnapshotInfo,
-    Story,
     Surroundings,
     TopicList,
     TopicQuery,
@@ -87,6 +87,7 @@ class Teller:
         described = [quoting.describe(end) for end in ends]
         direct = Direct() if request.to is None else direct_of(quoting, *ends)
         stories = stories_of(quoting, question)
+        doubtful = find_doubtful(stories)
         names = " and ".join(end.name for end in described)
         nothing = f"No chain joins {names}" if request.to else f"No story leads out of {names}"
         limited = scope != Scope() or request.max_hops or request.avoid or request.via or request.indirect
@@ -98,10 +99,11 @@ class Teller:
             notable=direct.count > 0 or any(story.chance <= NOTABLE for story in stories),
             ends=described,
             warnings=[_few_posts(end, scope) for end in described if end.posts < FEW_POSTS]
-            + _doubts(stories)
+            + [f"{doubt_of(each)} Check that both its hops mean the same one." for each in doubtful]
             + self._gone_posts(request),
             direct=direct,
-            stories=stories,
+            stories=list(map(strip_hints, stories)),
+            doubtful=doubtful,
         )
 
     def entities(self, query: EntityQuery) -> EntityList:
@@ -268,12 +270,6 @@ def _few_posts(end: EntityInfo, scope: Scope) -> str:
     posts = {0: "no posts", 1: "only 1 post"}.get(end.posts, f"only {end.posts} posts")
     some = scope.posts or scope.rejected or scope.focus or scope.topic is not None
     return f"{end.name} is in {posts}{' of those asked about' if some else ''}."
-
-
-def _doubts(stories: list[Story]) -> list[str]:
-    """A name that two people share would join their worlds falsely."""
-    bridges = {each.id: each for story in stories for each in story.entities[1:-1] if each.hints}
-    return [f"{doubt_of(each)} Check that both its hops mean the same one." for each in bridges.values()]
 
 
 def _check_route(request: Request) -> None:

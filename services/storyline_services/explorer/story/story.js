@@ -23,15 +23,16 @@ export function storyCard(reply, words, open) {
       h("p.outline", null, story.entities.map((entity) => entity.name).join(" → "))),
     storyMap(story.entities, hops),
     h("ol.chain", null, story.entities.map((entity, at) =>
-      h("li", null, stop(entity, !stops.has(entity.id)), hops[at] && step(hops[at], !isDirect)))),
+      h("li", null, stop(entity, !stops.has(entity.id), reply), hops[at] && step(hops[at], !isDirect)))),
     h("footer", null, actions(story, reply), scores(story, hops)));
 }
 
-function stop(entity, avoidable) {
+function stop(entity, avoidable, reply) {
+  const isDoubtful = [...reply.ends, ...reply.doubtful].some(({ id, hints }) => id === entity.id && hints.length > 0);
   const avoid = () => addTo("avoid", entity.id);
   return h("div.stop", null,
     entityButton(".portrait", entity, portrait(entity)),
-    entity.hints.length > 0 && entityButton(".tag.warning", entity, "Namesakes?"),
+    isDoubtful && entityButton(".tag.warning", entity, "Namesakes?"),
     avoidable && button(".small", "Avoid", avoid, { "aria-label": `Avoid ${entity.name}` }));
 }
 

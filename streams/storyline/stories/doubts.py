@@ -1,0 +1,17 @@
+"""Keeps suggested splits beside a reply's stories, and out of them.
+
+Suggestions are found on each node's own schedule, and stories must be the same on every node at one offset.
+"""
+
+from msgspec.structs import replace
+
+from storyline.stories.messages import EntityInfo, Story
+
+
+def find_doubtful(stories: list[Story]) -> list[EntityInfo]:
+    """Returns the inner entities that may be namesakes, and so may join two worlds falsely."""
+    return list({each.id: each for story in stories for each in story.entities[1:-1] if each.hints}.values())
+
+
+def strip_hints(story: Story) -> Story:
+    return replace(story, entities=[replace(each, hints=()) for each in story.entities])
