@@ -6,6 +6,7 @@ import time
 
 import pytest
 
+from tests.store.test_damage import zero
 from tests.store.test_formats import FORMATS
 from tests.system import System, eventually, write_lines
 
@@ -35,6 +36,14 @@ def test_a_store_without_its_current_file_is_refused_every_time_and_kept(system,
         said = system.command(*command, code=1).stderr
     assert "CURRENT is missing" in said
     assert sorted((system.data / "state").iterdir()) == files
+
+
+def test_a_running_node_with_a_damaged_table_is_not_backed_up(system, tmp_path):
+    with system.running(write_lines(tmp_path / "a.jsonl", daily(1, 30)), *ONE) as service:
+        service.await_snapshot(posts=30)
+        zero(max((system.data / "state").glob("*.sst"), key=lambda path: path.stat().st_size))
+        assert "state is damaged" in system.command("backup", "a.tar", code=1).stderr
+    assert not list(tmp_path.glob("a.tar*"))
 
 
 def test_settings_last_through_runs_and_a_backup_until_they_are_changed(system, tmp_path):
