@@ -33,14 +33,14 @@ recogniser = cache(load_recogniser)
 locator = Locator(load_gazetteer)
 
 
-def batch_of(records, *, first_offset=0, source="tweets/0"):
+def batch_of(records, *, first_offset=0, source="tweets/0", read_by=None):
     """A record is a dict or raw bytes, and each has a message of its own."""
     draft = Draft(source, None)
     for offset, record in enumerate(records, first_offset):
         draft.add(
             record if isinstance(record, bytes) else json.dumps(record).encode(), offset, "test", offset
         )
-    return draft.finish(recogniser())
+    return draft.finish(read_by or recogniser())
 
 
 class Memory:
@@ -69,13 +69,13 @@ class Memory:
         self.window_state = self._ledger.window.state
         if segment := change.segment:
             self.segments.append(segment)
-            self.bodies.update(zip(segment.slots.tolist(), change.bodies, strict=True))
+            self.bodies.update(change.bodies)
             for slot in segment.deleted.tolist():
                 self.bodies.pop(slot, None)
         return change
 
     def compact(self, *, forget=False):
-        segment, old_slots = compacted(
+        segment, old_slots, _ = compacted(
             merged(self.segments), self._ledger.horizon(self.window) if forget else None
         )
         bodies = [self.bodies[slot] for slot in old_slots.tolist()]

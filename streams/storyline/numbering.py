@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from storyline.arrays import Hashes, Ids, kernel
+from storyline.arrays import Hashes, Ids, Longs, kernel
 
 
 def grown(array: NDArray[Any], size: int, fill: int = 0) -> NDArray[Any]:
@@ -33,6 +33,16 @@ class Numbering:
         numbers, self.size = _number(hashes, self._table, self.hashes, self.size)
         return numbers
 
+    def find(self, hashes: Hashes) -> Ids:
+        """The numbers of these hashes, or -1 for those that have none."""
+        return _find(hashes, self._table, self.hashes)
+
+    def add(self, hashes: Hashes) -> Longs:
+        """Numbers the hashes, and returns the index at which each new one first stands."""
+        known = self.size
+        numbers, firsts = np.unique(self.number(hashes), return_index=True)
+        return firsts[numbers >= known]
+
     def forget(self, numbers: Ids) -> None:
         """Their hashes get new numbers if they come again."""
         self.hashes[numbers] = numbers
@@ -42,13 +52,27 @@ class Numbering:
 
 
 @kernel
+def _probe(value: np.uint64, table: Ids, known: Hashes) -> np.int64:
+    mask = len(table) - 1
+    at = np.int64((value * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(32)) & mask
+    while table[at] >= 0 and known[table[at]] != value:
+        at = (at + 1) & mask
+    return at
+
+
+@kernel
+def _find(hashes: Hashes, table: Ids, known: Hashes) -> Ids:
+    numbers = np.empty(len(hashes), np.int32)
+    for i, value in enumerate(hashes):
+        numbers[i] = table[_probe(value, table, known)]
+    return numbers
+
+
+@kernel
 def _number(hashes: Hashes, table: Ids, known: Hashes, size: int) -> tuple[Ids, int]:
     numbers = np.empty(len(hashes), np.int32)
-    mask = len(table) - 1
     for i, value in enumerate(hashes):
-        at = np.int64((value * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(32)) & mask
-        while table[at] >= 0 and known[table[at]] != value:
-            at = (at + 1) & mask
+        at = _probe(value, table, known)
         if table[at] < 0:
             table[at], known[size] = size, value
             size += 1

@@ -13,6 +13,11 @@ class Tallies(Struct, frozen=True):
     deleted: int = 0
     expired: int = 0
     filtered: int = 0
+    reposts: int = (
+        0  # of stored posts, but for one that is tallied as `stored` because its original never came
+    )
+    private: int = 0  # posts that were not public, and so were skipped
+    unreadable_values: int = 0  # optional values that were dropped from posts, which are tallied themselves
 
     def __add__(self, other: "Tallies") -> "Tallies":
         return Tallies(*map(sum, zip(structs.astuple(self), structs.astuple(other), strict=True)))

@@ -22,7 +22,7 @@ def rows_of(batch):
     )
     return [
         [
-            f"{posts.keys[row]:x}",
+            f"{posts.identities.keys[row]:x}",
             [int(posts.ranks[row]), int(posts.contents[row])],
             body,
             [names[i] for i in posts.names.rows.row(row)],

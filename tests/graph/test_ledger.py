@@ -46,7 +46,13 @@ def test_any_order_cuts_and_restarts_give_the_counts_of_a_clean_run():
         assert messy.digest == clean.digest != 0
         assert counts_of(messy) == counts_of(clean)
         assert sorted(messy.bodies.values()) == sorted(clean.bodies.values())
-        assert messy.tallies == Tallies(stored=45, deleted=15, notice=15, duplicate=len(stream) - 75)
+        reposts = [
+            {(r["id"], r["reposted_by"]) for r in records if "repost" in r} for records in (stream, survivors)
+        ]
+        sent, kept = map(len, reposts)
+        assert messy.tallies == Tallies(
+            stored=45, reposts=kept, deleted=15 + sent - kept, notice=15, duplicate=len(stream) - 75 - sent
+        )
 
 
 def test_stored_counts_moved_to_entities_equal_counting_the_entities():

@@ -83,7 +83,7 @@ def test_a_rewrite_keeps_nothing_of_a_deleted_post_but_still_refuses_it():
         each.tolist() for each in alone.vocabulary[1:]
     ]
     change = memory.add(batch_of([secret]))
-    assert (kept(memory), change.traces) == ({"p1"}, True)
+    assert (kept(memory), change.segment, change.traces) == ({"p1"}, None, False)
 
 
 def test_stray_dates_expire_nothing():
@@ -206,7 +206,7 @@ def test_forgetting_keeps_what_the_windows_posts_need(monkeypatch):
     assert {profile.handle for profile in history.profiles} == {"new"}
     assert [follow.follower for follow in history.follows] == ["new", "last"]
     assert sorted(history.spellings[name].text for name in history.pages.names.ids) == ["a", "c"]
-    assert len(history.deleted) == 2
+    assert len(history.deleted) == 1
     memory.add(batch_of([by(1, "new"), *recent, post(53, id="unseen")]))
     assert kept(memory) == {"p51", "p52"}
 

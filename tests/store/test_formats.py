@@ -64,7 +64,7 @@ SECOND = [
     {"delete": "unseen"},
 ]
 WATCH = Watch("w", Request("Ann Ash", "Cy Cole"), NOW_MS)
-TALLIES = Tallies(stored=BATCH_POSTS + 2, duplicate=1, notice=6, rejected=1, deleted=1, expired=1)
+TALLIES = Tallies(stored=BATCH_POSTS + 2, reposts=1, notice=6, rejected=1, deleted=1, expired=1)
 
 
 def write_present_format():

@@ -46,7 +46,7 @@ def test_a_store_from_a_newer_version_is_refused(tmp_path, monkeypatch):
     with monkeypatch.context() as newer, closing(Counter(Folder(tmp_path), "log")) as counter:
         newer.setattr(state, "FORMAT", state.FORMAT + 1)
         counter.add(batch_of(RECORDS), 0, NOW_MS)
-    with pytest.raises(StorylineError, match="has format 2"):
+    with pytest.raises(StorylineError, match=f"has format {state.FORMAT + 1}"):
         Counter(Folder(tmp_path), "log")
 
 

@@ -15,6 +15,7 @@ from storyline_services.cli import (
     keeping,
     locating,
     looking,
+    reread,
     running,
     similar,
     subjects,
@@ -39,6 +40,7 @@ for module in (
     locating,
     exporting,
     correcting,
+    reread,
     watching,
     keeping,
 ):

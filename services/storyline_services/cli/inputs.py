@@ -125,8 +125,11 @@ def _summary(read: int, tallies: Tallies | None) -> str:
         return f"{read:,} read and sent"
     gone = f", {tallies.deleted:,} deleted" if tallies.deleted else ""
     gone += f", {tallies.expired:,} expired" if tallies.expired else ""
+    gone += f", {tallies.private:,} private" if tallies.private else ""
+    gone += f"; {tallies.unreadable_values:,} unreadable values dropped" if tallies.unreadable_values else ""
+    reposts = f"{tallies.reposts:,} reposts, " if tallies.reposts > 0 else ""
     return (
-        f"{read:,} read, {max(tallies.stored, 0):,} stored, {tallies.duplicate:,} duplicate, "
+        f"{read:,} read, {max(tallies.stored, 0):,} stored, {reposts}{tallies.duplicate:,} duplicate, "
         f"{tallies.notice:,} notices, {tallies.rejected:,} rejected{gone}"
     )
 

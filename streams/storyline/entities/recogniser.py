@@ -31,6 +31,8 @@ _NUMBER, _MARK = tokens.NUMBER, tokens.MARK
 class Recogniser(ABC):
     """A text gets the same names in any batch, and threads may share a recogniser."""
 
+    label = ""  # which each post that it reads records. `load_recogniser` sets it
+
     def find(self, texts: Sequence[str]) -> list[tuple[Name, ...]]:
         """Each text's names as it writes them, in order and without repeats.
 

@@ -8,6 +8,7 @@ from msgspec import Struct, structs
 from numpy.typing import NDArray
 
 from storyline.arrays import Rows
+from storyline.graph.identities import ENGAGEMENT_FIELDS, Identities
 from storyline.graph.observations import NO_TIME, Batch, Coded, empty_batch, read_observation
 
 _FIRST_MS, _LAST_MS = -62_135_596_800_000, 253_402_300_800_000  # the years 1 to 9999
@@ -19,7 +20,14 @@ def check_batch(batch: Batch) -> None:
     """Raises `ValueError` if the batch's columns disagree with each other, or its posts can't be read."""
     _check_arrays(batch, _template())
     posts, height, names = batch.posts, len(batch.posts.bodies), len(batch.posts.spellings)
-    columns = (posts.keys, posts.ranks, posts.contents, posts.times, posts.reposters, batch.post_offsets)
+    columns: tuple[Any, ...] = (
+        *posts.identities[:5],
+        posts.ranks,
+        posts.contents,
+        posts.times,
+        posts.reposters,
+        batch.post_offsets,
+    )
     heights = {coded.rows.height for coded in (posts.names, posts.features, posts.words)}
     _require({*map(len, columns), *heights} == {height}, "columns differ in length")
     _require(len(posts.names.hashes) == names, "names lack spellings")
@@ -33,8 +41,34 @@ def check_batch(batch: Batch) -> None:
         lengths = {len(pages.owners), len(pages.links), len(pages.times), pages.names.height}
         _require(len(lengths) == 1, "the columns of pages differ in length")
         _check_range(pages.names.ids, 0, names)
+    _check_identities(posts.identities, height)
     for body in posts.bodies:
         read_observation(body)
+
+
+def _check_identities(identities: Identities, height: int) -> None:
+    reposts, sightings = identities.reposts, identities.sightings
+    table: tuple[Any, ...]
+    for table in (
+        identities.marks,
+        identities.echoes,
+        identities.engagement,
+        reposts.marks,
+        reposts[:5],
+        sightings,
+    ):
+        _require(len(set(map(len, table))) == 1, "the columns of identities differ in length")
+    for rows in (
+        identities.marks.owners,
+        identities.echoes.owners,
+        reposts.marks.owners,
+        reposts.rows,
+        sightings.rows,
+    ):
+        _check_range(rows, 0, height)
+    _require((np.diff(reposts.rows) > 0).all(), "reposts are out of order")
+    _check_range(sightings.profiles, 0, len(identities.sighted))
+    _check_range(identities.engagement.cells, 0, height * ENGAGEMENT_FIELDS)
 
 
 def _check_arrays(value: Any, template: Any) -> None:

@@ -13,6 +13,7 @@ from storyline.graph.counts import Counts, count
 from storyline.graph.followers import follows_among
 from storyline.graph.pages import latest_pages, page_names_of
 from storyline.graph.segments import Segment, merged, positions_of
+from storyline.graph.sightings import live_follows, live_profiles
 from storyline.graph.table import Part, PostTable, Reposts
 from storyline.graph.whereabouts import NOWHERE, Locating, whereabouts_of
 from storyline.posts.records import Place
@@ -42,14 +43,14 @@ def corpus_of(
     `topics` are by slot. Without them, every post is chatter.
     """
     history = merged(segments)
-    vocabulary, profiles, follows = history.vocabulary, history.profiles, history.follows
+    vocabulary, profiles, follows = history.vocabulary, live_profiles(history), live_follows(history)
     rows = _live_rows(history)
     slots, times = history.slots[rows], history.times[rows]
     names, features, words = (each.take(rows) for each in (history.names, history.features, history.words))
     feature_hashes, feature_ids = _in_hash_order(vocabulary.features)
     word_hashes, word_ids = _in_hash_order(vocabulary.words)
     post_of_slot = positions_of(slots, len(vocabulary.keys)).astype(np.int32)
-    pairs = history.reposts[post_of_slot[history.reposts >> 32] >= 0]
+    pairs = history.repost_pairs()
 
     roles = np.array([name.role for name in history.spellings], np.uint8)
     spellings = _without_idle_reposters(history.spellings, roles, pairs & 0xFFFFFFFF)
@@ -79,7 +80,7 @@ def corpus_of(
 
     table = PostTable(
         slots=slots,
-        keys=vocabulary.keys[slots],
+        keys=history.labels[slots],
         times=times,
         voices=voices,
         shares=np.bincount(reposted, minlength=len(rows)).astype(np.int32),
@@ -107,7 +108,12 @@ def corpus_of(
 
 def _live_rows(history: Segment) -> Longs:
     """The row that holds for each post, by time and then key."""
-    rows = history.live_rows()[np.argsort(history.vocabulary.keys)]
+    order = np.argsort(history.labels)
+    if not run_starts(history.labels[order]).all():  # different posts with one id
+        contents = np.zeros(len(order), np.uint64)
+        contents[history.copies.slots] = history.copies.contents
+        order = np.lexsort((contents, history.labels))
+    rows = history.live_rows()[order]
     rows = rows[rows >= 0]
     return rows[np.argsort(history.times[rows], kind="stable")]
 

@@ -2,11 +2,17 @@
 
 from enum import IntEnum
 
+import numpy as np
 from xxhash import xxh3_64_intdigest
 
+from storyline.arrays import Bytes, Hashes
 from storyline.posts.records import Place, Post
 
-KIND_BITS = 3
+# A feature's hash ends in its kind: in three bits for kinds below 7, and else in five more and then 111.
+_SHORT_BITS, _LONG_BITS, _ESCAPE = 3, 8, 7
+MAX_KINDS = _ESCAPE + 2 ** (_LONG_BITS - _SHORT_BITS)
+_TAGS = [kind if kind < _ESCAPE else (kind - _ESCAPE) << _SHORT_BITS | _ESCAPE for kind in range(MAX_KINDS)]
+_KIND_OF_BYTE = [byte & 7 if byte & 7 < _ESCAPE else _ESCAPE + (byte >> _SHORT_BITS) for byte in range(256)]
 
 
 class Kind(IntEnum):
@@ -22,7 +28,7 @@ class Kind(IntEnum):
 
     @classmethod
     def of(cls, feature_hash: int) -> "Kind":
-        return cls(feature_hash % 2**KIND_BITS)
+        return cls(_KIND_OF_BYTE[int(feature_hash) & 255])
 
 
 KINDS = {kind.name.lower(): kind for kind in Kind}
@@ -74,7 +80,13 @@ def hash_tagged(tag: int, text: str) -> int:
 
 
 def hash_feature(kind: int, value: str) -> int:
-    return hash_tagged(kind, value) >> KIND_BITS << KIND_BITS | kind
+    bits = _SHORT_BITS if kind < _ESCAPE else _LONG_BITS
+    return hash_tagged(kind, value) >> bits << bits | _TAGS[kind]
+
+
+def feature_kinds(hashes: Hashes) -> Bytes:
+    """The number of each feature's `Kind`."""
+    return np.array(_KIND_OF_BYTE, np.uint8)[hashes.astype(np.uint8)]
 
 
 def features_of(post: Post) -> dict[int, str]:
@@ -93,7 +105,7 @@ def place_of(post: Post) -> Place | None:
 
 def value_of(post: Post, feature: int) -> str:
     """Which of the post's hashtags, mentions or links has this hash."""
-    kind = feature % 2**KIND_BITS
+    kind = _KIND_OF_BYTE[int(feature) & 255]
     values = (post.hashtags, post.mentions, post.links)[_SAID.index(kind)]
     return (
         values[0]

@@ -91,12 +91,15 @@ def _examples(corpus: Corpus, labels: Labels) -> dict[int, dict[Example, int]]:
     """Each entity's examples, with their posts. One whose post is missing or lacks the name doesn't count."""
     table = corpus.table
     posts = np.flatnonzero(np.isin(table.keys, np.array(list(map(hash_key, labels.posts)), np.uint64)))
-    post_of = dict(zip(table.keys[posts].tolist(), posts.tolist(), strict=True))
+    members = table.members.take(posts)
+    named = posts[members.owners]  # several posts may have one id
+    post_of = dict(
+        zip(zip(table.keys[named].tolist(), members.ids.tolist(), strict=True), named.tolist(), strict=True)
+    )
     examples: dict[int, dict[Example, int]] = {}
-    for entity in np.unique(table.members.take(posts).ids).tolist():
+    for entity in np.unique(members.ids).tolist():
         for example in labels.of(corpus.entities[entity]) or ():
-            post = post_of.get(hash_key(example.post))
-            if post is not None and entity in table.members.row(post):
+            if (post := post_of.get((hash_key(example.post), entity))) is not None:
                 examples.setdefault(entity, {})[example] = post
     return {entity: own for entity, own in examples.items() if corpus.entities[entity].kind != "account"}
 

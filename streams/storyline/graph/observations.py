@@ -11,12 +11,26 @@ from xxhash import xxh3_64_intdigest
 from storyline.arrays import Hashes, Ids, Longs, Rows, starts_of
 from storyline.entities.names import Name, Role
 from storyline.graph.features import features_of, hash_tagged, place_of
+from storyline.graph.identities import NO_TIME as NO_TIME
+from storyline.graph.identities import Identities, identify
+from storyline.graph.marks import hash_key as hash_key
 from storyline.graph.pages import Reading, Readings
 from storyline.posts.identity import copy_rank, post_key
-from storyline.posts.records import Correction, Deletion, Follow, Notice, Place, Post, Profile, Rejection
+from storyline.posts.records import (
+    AccountDeletion,
+    Correction,
+    Deletion,
+    Follow,
+    Notice,
+    Place,
+    Post,
+    Profile,
+    Rejection,
+    Reread,
+)
 from storyline.topics.words import hash_words
 
-NO_TIME = -(2**62)
+DETAIL_BITS = 2  # a platform, a parent and a quoted post: they change no count
 
 
 class Observation(Struct, frozen=True, array_like=True, gc=False):
@@ -25,6 +39,7 @@ class Observation(Struct, frozen=True, array_like=True, gc=False):
     key: str
     post: Post
     names: tuple[Name, ...]
+    recogniser: str = ""  # that read it. Empty if it came from a store of format 1
 
 
 class Coded(NamedTuple):
@@ -38,9 +53,9 @@ class Columns(Struct, frozen=True):
     """Observations, a row each."""
 
     bodies: list[bytes]
-    keys: Hashes
+    identities: Identities
     ranks: Longs
-    contents: Hashes
+    contents: Hashes  # of what the post says, whatever was found in it. See `DETAIL_BITS`
     times: Longs
     spellings: list[Name]  # of `names.hashes`
     names: Coded
@@ -71,7 +86,6 @@ class Batch(Struct, frozen=True):
     job: str | None
     posts: Columns
     post_offsets: Longs
-    sightings: list[Profile]
     deletions: list[tuple[int, Deletion]]
     profiles: list[tuple[int, Profile]]
     follows: list[tuple[int, Follow]]
@@ -79,14 +93,12 @@ class Batch(Struct, frozen=True):
     notices: list[tuple[int, Notice]]
     rejected: list[tuple[int, Rejected]]
     watches: list[bytes] = []  # as JSON. One that comes twice does no harm
+    account_deletions: list[tuple[int, AccountDeletion]] = []
+    rereads: list[tuple[int, Reread]] = []
 
 
-_encode = msgspec.msgpack.Encoder().encode
+encode_observation = _encode = msgspec.msgpack.Encoder().encode
 read_observation = msgspec.msgpack.Decoder(Observation).decode
-
-
-def hash_key(key: str) -> int:
-    return xxh3_64_intdigest(key.encode())
 
 
 def columns_of(
@@ -94,16 +106,18 @@ def columns_of(
     found: Sequence[tuple[Name, ...]],
     cards: Sequence[Reading] = (),
     pages: Sequence[Reading] = (),
+    recogniser: str = "",
 ) -> Columns:
     """Lays out posts with their names. Authors and mentions become names too."""
     numbers: dict[tuple[str, Role], int] = {}
     bodies: list[bytes] = []
-    keys, reposters, name_ids, name_counts, feature_counts = [], [], [], [], []
+    keys = [post_key(post) for post in posts]
+    contents, reposters, name_ids, name_counts, feature_counts = [], [], [], [], []
     features: list[int] = []
-    for post, names in zip(posts, found, strict=True):
-        key = post_key(post)
-        keys.append(hash_key(key))
-        bodies.append(_encode(Observation(key, _as_stored(post), names)))
+    for key, post, names in zip(keys, posts, found, strict=True):
+        stored = _as_stored(post)
+        bodies.append(_encode(Observation(key, stored, names, recogniser)))
+        contents.append(hash_contents(stored))
         said = [(name.text, name.role) for name in names]
         for handle in post.mentions:
             said.append((handle, Role.REPLY if handle in post.reply_to else Role.MENTION))
@@ -125,9 +139,9 @@ def columns_of(
     name_hashes = [hash_tagged(role, text) for text, role in numbers]
     return Columns(
         bodies=bodies,
-        keys=np.array(keys, np.uint64),
+        identities=identify(posts, keys),
         ranks=np.array([copy_rank(post) for post in posts], np.int64),
-        contents=np.array([xxh3_64_intdigest(body) for body in bodies], np.uint64),
+        contents=np.array(contents, np.uint64),
         times=np.array([NO_TIME if post.time_ms is None else post.time_ms for post in posts], np.int64),
         spellings=[Name(*name) for name in numbers],
         names=Coded(
@@ -143,15 +157,31 @@ def columns_of(
 
 
 def empty_batch() -> Batch:
-    return Batch("", -1, None, columns_of([], []), np.empty(0, np.int64), [], [], [], [], [], [], [])
+    return Batch("", -1, None, columns_of([], []), np.empty(0, np.int64), [], [], [], [], [], [])
+
+
+def hash_contents(stored: Post) -> int:
+    """Hashes what a stored post says. The last `DETAIL_BITS` only count the details that it has besides."""
+    details = bool(stored.platform) + bool(stored.parent_id) + bool(stored.quoted_id)
+    if details:
+        stored = msgspec.structs.replace(stored, platform=None, parent_id=None, quoted_id=None)
+    return xxh3_64_intdigest(_encode(stored)) >> DETAIL_BITS << DETAIL_BITS | details
 
 
 def _as_stored(post: Post) -> Post:
     """Without what differs between sightings of one post. A reposter stays if no author is known."""
-    post = msgspec.structs.replace(post, engagement=None, repost_id=None, repost_ms=None)
-    if post.repost and post.author:
-        return msgspec.structs.replace(post, profiles=(), repost=False, reposted_by=None)
-    return msgspec.structs.replace(post, profiles=()) if post.profiles else post
+    if not (post.repost or post.profiles or post.engagement):
+        return post
+    anonymous = post.repost and not post.author
+    return msgspec.structs.replace(
+        post,
+        repost=anonymous,
+        reposted_by=post.reposted_by if anonymous else None,
+        profiles=(),
+        engagement=None,
+        repost_id=None,
+        repost_ms=None,
+    )
 
 
 def _coded(starts: Longs, hashes: Hashes) -> Coded:

@@ -2,42 +2,45 @@
 
 from collections.abc import Sequence
 from itertools import chain
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Struct, structs
 
-from storyline.arrays import NO_IDS, Hashes, Ids, Longs, Rows, joined, starts_of
+from storyline.arrays import NO_IDS, Bytes, Hashes, Ids, Longs, Mask, Rows, distinct, starts_of
 from storyline.entities.names import Name
 from storyline.graph.counts import Counts
+from storyline.graph.identities import Engagements
+from storyline.graph.marks import NO_HASHES, NO_LONGS, Aliases, Marks
 from storyline.graph.pages import Readings
 from storyline.posts.records import Correction, Follow, Place, Profile
 
-Arrays = TypeVar("Arrays", bound=tuple[Any, ...])
+NO_ROWS = Rows(np.zeros(1, np.int64), NO_IDS)
+_NO_READINGS = Readings(NO_LONGS, NO_HASHES, NO_LONGS, NO_ROWS)
 
 
 class Vocabulary(NamedTuple):
     """Hashes in the order of their numbers. The number of a post's key is its *slot*."""
 
-    keys: Hashes
-    names: Hashes
-    features: Hashes
-    words: Hashes
+    keys: Hashes = NO_HASHES
+    names: Hashes = NO_HASHES
+    features: Hashes = NO_HASHES
+    words: Hashes = NO_HASHES
 
 
 class Copies(NamedTuple):
     """The best copy so far of some posts."""
 
-    slots: Ids
-    ranks: Longs
-    contents: Hashes
+    slots: Ids = NO_IDS
+    ranks: Longs = NO_LONGS
+    contents: Hashes = NO_HASHES
 
 
 class Stamps(NamedTuple):
     """By which some posts, or their deletions, leave the window."""
 
-    slots: Ids
-    stamps: Longs
+    slots: Ids = NO_IDS
+    stamps: Longs = NO_LONGS
 
 
 class Topics(NamedTuple):
@@ -45,29 +48,94 @@ class Topics(NamedTuple):
     ids: Longs = np.empty(0, np.int64)
 
 
+class Traits(NamedTuple):
+    """Bits of `Trait` that some posts have gained."""
+
+    slots: Ids = NO_IDS
+    bits: Bytes = np.empty(0, np.uint8)
+
+
+class Tombstones(NamedTuple):
+    """The marks that deletions have named, each with the stamp by which a window forgets it."""
+
+    marks: Hashes = NO_HASHES
+    stamps: Longs = NO_LONGS
+
+
+class RepostEvents(NamedTuple):
+    """A row a repost. Their numbers run on through the history."""
+
+    keys: Hashes = NO_HASHES  # tell the reposts of one post apart
+    slots: Ids = NO_IDS
+    reposters: Ids = NO_IDS  # a name, or -1
+    times: Longs = NO_LONGS
+    ids: Sequence[str | None] = ()
+
+
+class Sightings(NamedTuple):
+    """Which posts gave which profiles. A profile lasts as long as any of them."""
+
+    profiles: Ids = NO_IDS  # numbers of `Segment.sighted`, which run on through the history
+    slots: Ids = NO_IDS
+    reposts: Ids = NO_IDS  # the repost that gave it, or -1 if the post itself did
+    times: Longs = NO_LONGS
+
+
 class Segment(Struct, frozen=True):
     """A change to the corpus. A slot's last row holds, unless the slot is deleted."""
 
-    vocabulary: Vocabulary  # only what is new
-    spellings: list[Name]
-    copies: Copies
-    deleted: Ids
-    slots: Ids
-    times: Longs
-    names: Rows
-    features: Rows
-    words: Rows
-    places: list[tuple[int, Place]]  # by row
-    cards: Readings
-    pages: Readings
-    counts: Counts
-    reposts: Longs  # slot << 32 | the reposter's name
-    profiles: list[Profile]
-    follows: list[Follow]
-    corrections: list[Correction]
-    expired: Ids  # those of `deleted` whose keys are free to come again, in a new slot
-    stamps: Stamps
+    vocabulary: Vocabulary = Vocabulary()  # only what is new
+    labels: Hashes = NO_HASHES  # of `vocabulary.keys`: the hash of the id that replies show
+    spellings: list[Name] = []
+    copies: Copies = Copies()
+    traits: Traits = Traits()
+    engagement: Engagements = Engagements()  # by slot. The highest count holds
+    deleted: Ids = NO_IDS
+    expired: Ids = NO_IDS  # those of `deleted` whose keys are free to come again, in a new slot
+    stamps: Stamps = Stamps()
+
+    slots: Ids = NO_IDS
+    times: Longs = NO_LONGS
+    names: Rows = NO_ROWS
+    features: Rows = NO_ROWS
+    words: Rows = NO_ROWS
+    places: list[tuple[int, Place]] = []  # by row
+    cards: Readings = _NO_READINGS
+    pages: Readings = _NO_READINGS
+    counts: Counts = Counts(NO_IDS, NO_IDS, NO_IDS)
     topics: Topics = Topics()  # that became final
+
+    repost_events: RepostEvents = RepostEvents()
+    retracted: Ids = NO_IDS  # numbers of reposts
+    sighted: list[Profile] = []  # without their times
+    sightings: Sightings = Sightings()
+    profiles: list[Profile] = []  # that came on their own
+    follows: list[Follow] = []
+    corrections: list[Correction] = []
+
+    marks: Marks = Marks()  # by slot
+    echoes: Marks = Marks()  # by slot
+    repost_marks: Marks = Marks()  # by the repost's number
+    aliases: Aliases = Aliases()
+    tombstones: Tombstones = Tombstones()
+
+    @property
+    def is_empty(self) -> bool:
+        return not any(map(_size, structs.astuple(self)))
+
+    def live_reposts(self) -> Mask:
+        """Whether each repost and its post still stand. Only for a segment that has the whole history."""
+        live = np.ones(len(self.vocabulary.keys), np.bool_)
+        live[self.deleted] = False
+        standing = live[self.repost_events.slots]
+        standing[self.retracted] = False
+        return standing
+
+    def repost_pairs(self) -> Longs:
+        """`slot << 32 | the reposter's name` of the live reposts, each pair once."""
+        events = self.repost_events
+        named = self.live_reposts() & (events.reposters >= 0)
+        return distinct(events.slots[named].astype(np.int64) << 32 | events.reposters[named])
 
     def live_rows(self) -> Longs:
         """The row that holds for each slot, or -1. Only for a segment that has the whole history."""
@@ -82,30 +150,14 @@ def merged(segments: Sequence[Segment]) -> Segment:
     if len(segments) == 1:
         return segments[0]
     shifted = list(zip(segments, starts_of([len(each.slots) for each in segments]).tolist(), strict=False))
-    return Segment(
-        vocabulary=_stacked([each.vocabulary for each in segments]),
-        spellings=list(chain.from_iterable(each.spellings for each in segments)),
-        copies=_stacked([each.copies for each in segments]),
-        deleted=joined((each.deleted for each in segments), np.int32),
-        slots=joined((each.slots for each in segments), np.int32),
-        times=joined((each.times for each in segments), np.int64),
-        names=Rows.concatenate([each.names for each in segments]),
-        features=Rows.concatenate([each.features for each in segments]),
-        words=Rows.concatenate([each.words for each in segments]),
-        places=[(start + row, place) for each, start in shifted for row, place in each.places],
-        cards=Readings.concatenate(
-            [each.cards._replace(owners=each.cards.owners + start) for each, start in shifted]
-        ),
-        pages=Readings.concatenate([each.pages for each in segments]),
-        counts=Counts.concatenate([each.counts for each in segments]),
-        reposts=joined((each.reposts for each in segments), np.int64),
-        profiles=list(chain.from_iterable(each.profiles for each in segments)),
-        follows=list(chain.from_iterable(each.follows for each in segments)),
-        corrections=list(chain.from_iterable(each.corrections for each in segments)),
-        expired=joined((each.expired for each in segments), np.int32),
-        stamps=_stacked([each.stamps for each in segments]),
-        topics=_stacked([each.topics for each in segments]),
+    fields = {
+        name: _stacked([getattr(each, name) for each in segments]) for name in Segment.__struct_fields__
+    }
+    fields["places"] = [(start + row, place) for each, start in shifted for row, place in each.places]
+    fields["cards"] = _stacked(
+        [each.cards._replace(owners=each.cards.owners + start) for each, start in shifted]
     )
+    return Segment(**fields)
 
 
 def positions_of(rows: Longs | Ids, size: int) -> Longs:
@@ -115,5 +167,16 @@ def positions_of(rows: Longs | Ids, size: int) -> Longs:
     return positions
 
 
-def _stacked(parts: Sequence[Arrays]) -> Arrays:
-    return type(parts[0])(*map(np.concatenate, zip(*parts, strict=True)))
+def _stacked(parts: Sequence[Any]) -> Any:
+    """Joins arrays, lists or rows end to end, and named tuples of those field by field."""
+    if isinstance(parts[0], Rows):
+        return Rows.concatenate(parts)
+    if hasattr(parts[0], "_fields"):
+        return type(parts[0])(*map(_stacked, zip(*parts, strict=True)))
+    return np.concatenate(parts) if isinstance(parts[0], np.ndarray) else list(chain.from_iterable(parts))
+
+
+def _size(value: Any) -> int:
+    if isinstance(value, Rows):
+        return value.height
+    return sum(map(_size, value)) if hasattr(value, "_fields") else len(value)

@@ -9,6 +9,7 @@ from storyline.entities.names import Role
 from storyline.entities.profiles import Profiles
 from storyline.graph.features import Kind, hash_feature, hash_tagged
 from storyline.graph.segments import Segment, positions_of
+from storyline.graph.sightings import live_follows, live_profiles
 from storyline.graph.table import PostTable
 from storyline.places.votes import Matrix, matrix_of, scaled, weighted
 
@@ -30,7 +31,11 @@ def voice_of(handle: str) -> int:
 
 def society_of(table: PostTable, history: Segment) -> Society:
     """Names that only deleted posts had are left out, so the order of arrival makes no difference."""
-    spellings, follows, profiles = history.spellings, history.follows, Profiles(history.profiles, ())
+    spellings, follows, profiles = (
+        history.spellings,
+        live_follows(history),
+        Profiles(live_profiles(history), ()),
+    )
     followers, followed = [each.follower for each in follows], [each.followed for each in follows]
     handles = sorted({*(name.text for name in spellings if name.role >= Role.MENTION), *followers, *followed})
     numbers = {handle: number for number, handle in enumerate(handles)}
@@ -90,7 +95,7 @@ def _found(wanted: Hashes, among: Hashes) -> Ids:
 
 def _reposts(table: PostTable, history: Segment) -> tuple[Longs, Longs]:
     """Live posts, each with the name of an account that reposted it."""
-    pairs = history.reposts
+    pairs = history.repost_pairs()
     posts = positions_of(table.slots, len(history.vocabulary.keys))[pairs >> 32]
     return posts[posts >= 0], pairs[posts >= 0] & 0xFFFFFFFF
 

@@ -10,7 +10,7 @@ from scipy import sparse
 
 from storyline.arrays import Bytes, Floats, Hashes, Ids, Longs, Mask, Rows, distinct, joined, starts_of
 from storyline.graph.counts import Counts
-from storyline.graph.features import KIND_BITS, Kind
+from storyline.graph.features import Kind, feature_kinds
 from storyline.graph.followers import Follows
 from storyline.graph.pages import PageNames
 from storyline.graph.whereabouts import Whereabouts
@@ -125,7 +125,7 @@ def weigh(table: PostTable, counts: Counts, weights: Sequence[float]) -> "sparse
     spots, times_there = _spots(table)
     blocks = [
         (table.members.keep(np.repeat(lengths > 1, lengths)), alpha[Kind.TWEET]),
-        (said, times_said * np.repeat(alpha[table.feature_hashes % 2**KIND_BITS], said.lengths)),
+        (said, times_said * np.repeat(alpha[feature_kinds(table.feature_hashes)], said.lengths)),
         (Rows(np.arange(0, len(pairs) + 1, 2), pairs), alpha[Kind.REPOST]),
         (_followed(table, present), alpha[Kind.FOLLOWER]),
         (spots, times_there * alpha[Kind.PLACE]),

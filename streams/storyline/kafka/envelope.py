@@ -11,6 +11,7 @@ from xxhash import xxh3_64_digest
 
 from storyline.errors import StorylineError
 from storyline.graph.consistency import check_batch
+from storyline.graph.format1 import OldBatch, upgrade_batch
 from storyline.graph.observations import Batch
 from storyline.graph.positions import Position
 from storyline.packing import pack, unpack
@@ -47,8 +48,10 @@ def decode_envelope(value: bytes) -> Envelope:
     if marked and (version := int.from_bytes(checked[:2])) > VERSION:
         raise NewerVersion(f"it has version {version}, and this Storyline reads up to {VERSION}")
     try:
-        envelope = unpack(checked[2:], Envelope) if marked else Envelope(unpack(value, Batch), [])
+        envelope = (
+            unpack(checked[2:], Envelope) if marked else Envelope(upgrade_batch(unpack(value, OldBatch)), [])
+        )
         check_batch(envelope.batch)
-    except (ValueError, TypeError, LookupError, AttributeError, RecursionError) as error:
+    except (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError) as error:
         raise ForeignMessage(str(error)) from error
     return envelope

@@ -5,6 +5,7 @@ import re
 from xxhash import xxh3_128_hexdigest
 
 from storyline.posts.records import Post
+from storyline.posts.times import time_in_id
 
 # `RT @name: ` and a closing `… link` leave at least this much of a 140-character tweet.
 _SURVIVING_CHARS = 90
@@ -33,7 +34,7 @@ def row_number(post_id: str | None) -> str | None:
 
 
 def post_key(post: Post) -> str:
-    """The post's id or, without one, `~` and a hash of what identifies it.
+    """The id by which replies show the post: its own or, without one, `~` and a hash of what identifies it.
 
     A retweet's time is not the original's, so it is left out. One that names its author does so in a
     prefix that may have pushed the end off the text, so only the start of that text counts.
@@ -45,13 +46,40 @@ def post_key(post: Post) -> str:
         minute = post.time_ms and post.time_ms // 60_000
         identity = f"{post.id}\0{post.author or ''}\0{minute}\0{' '.join(post.text.split())}"
     elif post.repost:
-        text = " ".join(post.text.replace("@", "").split()).casefold()
-        identity = f"{post.author or ''}\0repost\0{text[:_SURVIVING_CHARS] if post.author else text}"
+        text = retweetable_text(post.text) if post.author else _plain_text(post.text)
+        identity = f"{post.author or ''}\0repost\0{text}"
     else:
         identity = f"{post.author or ''}\0{post.time_ms}\0{post.text}"
     if post.names is not None:
         identity = "\0".join((identity, *post.names))
     return "~" + xxh3_128_hexdigest(identity.encode())
+
+
+def retweetable_text(text: str) -> str:
+    """The part of a text that is the same in every `RT @name:` copy of it."""
+    return _plain_text(text)[:_SURVIVING_CHARS]
+
+
+def _plain_text(text: str) -> str:
+    return " ".join(text.replace("@", "").split()).casefold()
+
+
+def own_identity(post: Post) -> str | None:
+    """What the versions of a post with an id share: that id with the author or, without one, the minute.
+
+    None if `post_key` says it all.
+    """
+    if post.id is None or post.id.startswith(_ROW):
+        return None
+    if post.author:
+        return f"{post.id}\0{post.author}"
+    dated = post.time_ms is not None and post.time_ms != time_in_id(post.id)
+    return f"{post.id}\0\0{(post.time_ms or 0) // 60_000 if dated else ''}"
+
+
+def wording(post: Post) -> str:
+    """What tells two unedited posts apart that have the same id and minute, and no author."""
+    return retweetable_text(post.text) or "\0".join(post.names or ())
 
 
 def copy_rank(post: Post) -> int:

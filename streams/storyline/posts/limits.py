@@ -6,6 +6,7 @@ from typing import Literal
 
 import msgspec
 
+from storyline.posts.excerpts import find_ids
 from storyline.posts.records import Post, Record, Rejection
 
 MAX_RECORD_BYTES = 16_000_000  # as read, after decompression
@@ -38,6 +39,7 @@ PRIVATE_CHATS = ("personal_chat", "bot_chat", "saved_messages", "replies", "veri
 _PRIVATE_CHAT = re.compile(
     rb'"(?:peer_id|to_id)":\s*\{\s*"_":\s*"PeerUser"|"type":\s*"(?:%b)"' % "|".join(PRIVATE_CHATS).encode()
 )
+_SEARCHED_CHARS = 20_000  # of a rejected record, for its ids
 _PRIVATE = re.compile(rb'visibility\\*"\s*:\s*\\*"(?:%b)\\*"' % "|".join(PRIVATE_AUDIENCES).encode())
 _pack = msgspec.msgpack.Encoder().encode
 _NOT_OPENING = bytes(set(range(256)) - set(b"[{"))
@@ -53,8 +55,10 @@ class Refused(Exception):
         self.code = code
 
     def rejection(self, record: bytes | str) -> Rejection:
-        private = isinstance(record, bytes) and holds_private_post(record)
-        return Rejection(self.code, _excerpt(str(self)), "" if private else _excerpt(record))
+        if isinstance(record, bytes) and holds_private_post(record):
+            return Rejection(self.code, _excerpt(str(self)))
+        ids = find_ids(_excerpt(record, _SEARCHED_CHARS)) if len(record) > EXCERPT_CHARS else ()
+        return Rejection(self.code, _excerpt(str(self)), _excerpt(record), tuple(ids))
 
 
 def holds_private_post(raw: bytes) -> bool:
@@ -65,8 +69,8 @@ def holds_private_post(raw: bytes) -> bool:
     return b"visibility" in raw and _PRIVATE.search(raw) is not None
 
 
-def _excerpt(record: bytes | str) -> str:
-    start = record[:EXCERPT_CHARS]
+def _excerpt(record: bytes | str, chars: int = EXCERPT_CHARS) -> str:
+    start = record[:chars]
     data = start.encode(errors="replace") if isinstance(start, str) else start
     return data.decode(errors="replace").strip()
 

@@ -7,6 +7,7 @@ from msgspec import Struct
 Action = Literal["merge", "split", "hide", "show"]
 ACTIONS: tuple[Action, ...] = get_args(Action)
 MAX_SENSES = 20  # of one name
+FoundName = tuple[str, Literal[0, 1, 2]]  # a text and its kind: a person, an organisation or a listed name
 
 
 class Profile(Struct, frozen=True, array_like=True, gc=False):
@@ -118,6 +119,16 @@ class Correction(Struct, frozen=True, array_like=True, gc=False):
     examples: tuple[Example, ...] = ()  # with these, a split parts the bearers of one name
 
 
+class Reread(Struct, frozen=True, array_like=True, gc=False):
+    """The names that a recogniser found in a stored post, to replace those found before."""
+
+    post: str  # its id, as replies show it
+    version: str  # a hash of what was read. A post that has since been edited is left alone
+    recogniser: str
+    names: tuple[FoundName, ...]
+    cards: tuple[tuple[FoundName, ...], ...] = ()
+
+
 class Notice(Struct, frozen=True, array_like=True, gc=False):
     """A valid record that says nothing we keep, such as a stream's rate-limit message."""
 
@@ -130,6 +141,9 @@ class Rejection(Struct, frozen=True, array_like=True, gc=False):
     code: str
     reason: str
     record: str = ""  # its start, as text
+    ids: tuple[str, ...] = ()  # that a deletion may name it by, if `record` is too short to show them all
 
 
-Record = Post | Deletion | AccountDeletion | Profile | Follow | Page | Correction | Notice | Rejection
+Record = (
+    Post | Deletion | AccountDeletion | Profile | Follow | Page | Correction | Reread | Notice | Rejection
+)

@@ -4,7 +4,6 @@ from itertools import chain, islice
 from typing import Any
 
 import numpy as np
-from msgspec.structs import replace
 
 from storyline.entities.finding import find_names
 from storyline.entities.names import Name
@@ -24,6 +23,7 @@ from storyline.posts.records import (
     Profile,
     Record,
     Rejection,
+    Reread,
 )
 
 
@@ -38,7 +38,17 @@ class Draft:
         self._offsets: list[int] = []
         self._others: dict[type, list[Any]] = {
             kind: []
-            for kind in (Deletion, AccountDeletion, Profile, Follow, Page, Correction, Notice, Rejection)
+            for kind in (
+                Deletion,
+                AccountDeletion,
+                Profile,
+                Follow,
+                Page,
+                Correction,
+                Notice,
+                Reread,
+                Rejection,
+            )
         }
 
     def add(self, raw: bytes, offset: int, origin: str, line: int) -> None:
@@ -57,14 +67,13 @@ class Draft:
 
     def finish(self, recogniser: Recogniser) -> Batch:
         cards = [(row, card) for row, post in enumerate(self._posts) for card in post.cards]
-        readings = _read(recogniser, cards), _read(recogniser, self._others[Page])
+        readings = read_pages(recogniser, cards), read_pages(recogniser, self._others[Page])
         return Batch(
             source=self.source,
             last_offset=self.last_offset,
             job=self.job,
-            posts=columns_of(self._posts, _names_of(recogniser, self._posts), *readings),
+            posts=columns_of(self._posts, _names_of(recogniser, self._posts), *readings, recogniser.label),
             post_offsets=np.array(self._offsets, np.int64),
-            sightings=_latest_sightings(self._posts),
             deletions=self._others[Deletion],
             profiles=self._others[Profile],
             follows=self._others[Follow],
@@ -72,6 +81,8 @@ class Draft:
             notices=self._others[Notice],
             rejected=self._others[Rejection],
             watches=self.watches,
+            account_deletions=self._others[AccountDeletion],
+            rereads=self._others[Reread],
         )
 
 
@@ -82,19 +93,8 @@ def _names_of(recogniser: Recogniser, posts: list[Post]) -> list[tuple[Name, ...
     return [found[post.text, post.names] for post in posts]
 
 
-def _latest_sightings(posts: list[Post]) -> list[Profile]:
-    """Of those that say the same. One without a time never expires, so no other stands for it."""
-    latest: dict[Profile, Profile] = {}
-    for post in posts:
-        for profile in post.profiles:
-            said = replace(profile, seen_ms=profile.seen_ms > 0)
-            if profile.seen_ms > latest.setdefault(said, profile).seen_ms:
-                latest[said] = profile
-    return list(latest.values())
-
-
-def _read(recogniser: Recogniser, pages: list[tuple[int, Page]]) -> list[Reading]:
-    """Each line of a page is read as if it were a post."""
+def read_pages(recogniser: Recogniser, pages: list[tuple[int, Page]]) -> list[Reading]:
+    """Finds the names in pages, each line of which is read as if it were a post."""
     lines = [
         [Post(line) for line in page.text.splitlines()] if page.names is None else [Post(names=page.names)]
         for _, page in pages

@@ -18,6 +18,7 @@ from storyline.graph.retention import Horizon, Window
 from storyline.graph.segments import merged
 from storyline.settings import Recipe, width_of
 from storyline.store.folder import EMBEDDED, Folder, Progress, write_json
+from storyline.store.rewriting import after_rewrite, migrate
 from storyline.store.state import State
 from storyline.stories.watches import Watch, read_watch, updated
 from storyline.tallies import Tallies
@@ -35,6 +36,8 @@ class Counter:
     def __init__(self, folder: Folder, log_id: str, window: str | None = None) -> None:
         self._folder, self.state = folder, State(folder.state)
         try:
+            _resumed(self.state.progress(), log_id, folder)  # another log's store is refused unchanged
+            migrate(self.state)
             self.progress = _resumed(self.state.progress(), log_id, folder)
         except StorylineError:
             self.close()
@@ -84,7 +87,7 @@ class Counter:
         """Rewrites the store as one segment and the live posts."""
         started, before = time.perf_counter(), self.progress
         result = compacted(merged(list(self.state.segments())), forgetting)
-        progress = replace(before, revision=before.revision + 1, base=before.revision, traces=False)
+        progress = after_rewrite(before)
         if forgetting:
             progress = replace(
                 progress, forgot_at=_passed_over(before), first_rejected=max(before.posts.rejected - SPARE, 0)
@@ -94,7 +97,7 @@ class Counter:
         self._ledger = Ledger(
             [result.segment], self.state.posts, self.state.topic_memory(), self.progress.window_state
         )
-        if progress.first_rejected != before.first_rejected:
+        if before.traces or progress.first_rejected != before.first_rejected:
             list_rejected(self._folder, self.state)
         self._report()
         metrics.COMPACTIONS.inc()
@@ -110,7 +113,6 @@ class Counter:
         jobs = dict(before.jobs)
         if job:
             jobs[job] = jobs.pop(job, Tallies()) + change.tallies
-        deletes = segment is not None and len(segment.deleted) > len(segment.expired)
         self.progress = replace(
             before,
             revision=before.revision + (segment is not None),
@@ -118,7 +120,7 @@ class Counter:
             digest=(before.digest + change.digest) % 2**64,
             window_state=self._ledger.window.state,
             jobs=dict(list(jobs.items())[-_JOBS:]),
-            traces=before.traces or change.traces or (deletes and before.posts.expired > 0),
+            traces=before.traces or change.traces,
         )
         self.state.write(change, self.progress, watches)
         if watches:
@@ -152,7 +154,8 @@ def list_rejected(folder: Folder, state: State) -> None:
 
 def _append_rejected(folder: Folder, rejected: Iterable[Rejected]) -> None:
     rows = [
-        {"origin": each.origin, "line": each.line} | msgspec.structs.asdict(each.rejection)
+        {"origin": each.origin, "line": each.line}
+        | {name: getattr(each.rejection, name) for name in ("code", "reason", "record")}
         for each in rejected
     ]
     with folder.rejected.open("ab") as listing:

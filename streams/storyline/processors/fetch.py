@@ -13,7 +13,7 @@ import numpy as np
 from storyline import metrics
 from storyline.arrays import distinct, joined
 from storyline.graph.compaction import SPARE
-from storyline.graph.features import KIND_BITS, Kind, hash_feature
+from storyline.graph.features import Kind, feature_kinds, hash_feature
 from storyline.graph.observations import Observation
 from storyline.graph.segments import Segment
 from storyline.kafka.bundles import Bundle, bundled
@@ -51,7 +51,7 @@ class Frontier:
             self._waiting.pop(link, None)
         for segment in segments:
             hashes = self._features[segment.features.ids]
-            new = hashes % 2**KIND_BITS == Kind.LINK
+            new = feature_kinds(hashes) == Kind.LINK
             new[new] = [link not in self._seen for link in hashes[new].tolist()]
             for slot in distinct(segment.slots[segment.features.owners[new]]).tolist():
                 with suppress(KeyError):  # deleted since

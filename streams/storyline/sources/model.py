@@ -5,6 +5,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
+from xxhash import xxh32_hexdigest
 
 from storyline.entities.features import Lexicon
 from storyline.entities.listed import ListedRecogniser
@@ -22,7 +23,18 @@ _EXTRA = ("ctranslate2", "huggingface_hub", "safetensors", "tokenizers")
 def load_recogniser(model: str = "small", names_file: str | None = None) -> Recogniser:
     """`model` is `small`, `accurate` (that and BERT together), or a BERT tagger's folder or hub name."""
     if names_file:
-        return ListedRecogniser(_read_names(Path(names_file).expanduser()), load_recogniser(model))
+        names, base = _read_names(Path(names_file).expanduser()), load_recogniser(model)
+        recogniser: Recogniser = ListedRecogniser(names, base)
+        listed = "\n".join(sorted(set(names))).encode()
+        recogniser.label = f"{base.label}+names@{xxh32_hexdigest(listed)}"
+    else:
+        recogniser = _load_model(model)
+        shipped = model in ("small", "accurate")
+        recogniser.label = f"{model}@{xxh32_hexdigest(SHIPPED.read_bytes())}" if shipped else model
+    return recogniser
+
+
+def _load_model(model: str) -> Recogniser:
     if model == "small":
         return read_recogniser(SHIPPED)
     if not all(map(find_spec, _EXTRA)):

@@ -20,6 +20,7 @@ from storyline.settings import Recipe, recall_recipe
 from storyline.store.database import DamagedStore, check_store
 from storyline.store.disk import disk_errors, sync
 from storyline.store.folder import Folder, Progress
+from storyline.store.rewriting import migrate, scrub
 from storyline.store.state import FORMAT, State, StateReader
 
 _MANIFEST = "storyline-backup.json"
@@ -47,10 +48,9 @@ def back_up(folder: Folder, target: Path) -> tuple[Path, Progress]:
         raise StorylineError(f"{folder.path} holds no posts to back up.")
     draft = target.with_name(f"{target.name}.part")
     try:
-        with _frozen(folder) as posts, disk_errors(target), tarfile.open(draft, "w") as archive:
+        with frozen_store(folder) as posts, disk_errors(target), tarfile.open(draft, "w") as archive:
             _check_frozen(posts, folder, reported)
-            with closing(StateReader(posts)) as state:
-                progress = state.progress()
+            progress = _scrub_frozen(posts)
             files = sorted(posts.iterdir())
             checksums = {file.name: _checksum(file) for file in files}
             manifest = msgspec.json.encode(_Manifest(folder.recipe(progress), checksums))
@@ -83,6 +83,7 @@ def restore(source: Path, folder: Folder, *, new_log: bool) -> Recipe:
         with disk_errors(folder.path):
             recipe = _unpack(source, draft)
         with closing(State(draft)) as state:
+            migrate(state)
             progress = state.progress()
             recipe = recall_recipe(progress.recipe, recipe, progress.window)
             progress = msgspec.structs.replace(progress, recipe=recipe)
@@ -115,7 +116,8 @@ def serve_backups(folder: Folder, state: State) -> None:
 
 
 @contextmanager
-def _frozen(folder: Folder) -> Iterator[Path]:
+def frozen_store(folder: Folder) -> Iterator[Path]:
+    """Gives a checkpoint of the store for as long as it is used, whether or not the node is running."""
     with folder.backing_up(wait_s=1):
         shutil.rmtree(folder.frozen, ignore_errors=True)
         try:
@@ -126,6 +128,16 @@ def _frozen(folder: Folder) -> Iterator[Path]:
         finally:
             folder.backup_wanted.unlink(missing_ok=True)
             shutil.rmtree(folder.frozen, ignore_errors=True)
+
+
+def _scrub_frozen(posts: Path) -> Progress:
+    """Rewrites the checkpoint if it may hold something deleted, so that no backup does."""
+    with closing(StateReader(posts)) as reader:
+        if not (progress := reader.progress()).traces:
+            return progress
+    with closing(State(posts)) as state:
+        scrub(state)
+        return state.progress()
 
 
 def _check_frozen(posts: Path, folder: Folder, reported: Progress) -> None:

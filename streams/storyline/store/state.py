@@ -1,11 +1,11 @@
 """Posts, counts and offsets in RocksDB. Every batch is one synced write."""
 
 import shutil
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
-from itertools import count, takewhile
+from itertools import count, islice, takewhile
 from pathlib import Path
-from typing import cast
+from typing import TypeVar, cast
 
 import msgspec
 from rocksdict import Checkpoint, Rdict, WriteBatch, WriteOptions
@@ -14,7 +14,7 @@ from storyline.arrays import Ids
 from storyline.errors import StorylineError
 from storyline.graph.compaction import Compacted
 from storyline.graph.ledger import Change
-from storyline.graph.observations import Observation, Rejected, read_observation
+from storyline.graph.observations import Observation, Rejected, encode_observation, read_observation
 from storyline.graph.segments import Segment
 from storyline.packing import pack, unpack
 from storyline.store.database import (
@@ -32,12 +32,15 @@ from storyline.store.folder import Progress
 from storyline.stories.watches import Watch
 from storyline.topics.streaming import Memory
 
-FORMAT = 1
+T = TypeVar("T")
+FORMAT = 2
 
 _WATCHES_KEY, _TOPICS_KEY = b"watches", b"topics"
 _POST, _REJECTED = (ord(prefix) << 56 for prefix in "PR")  # a key is one of these plus a number
 _PART_BYTES = 1 << 26  # RocksDB drops a value of 4 GiB without a word
 _POSTS_AT_ONCE = 10_000
+
+Upgrade = Callable[[Observation], Observation]
 
 
 class StateReader:
@@ -53,6 +56,11 @@ class StateReader:
         """What was written is on disk already, and a write that failed has said so."""
         with suppress(StorylineError), disk_errors(self._path):
             self._db.close()
+
+    @property
+    def format(self) -> int:
+        """Only a rewrite changes it. Of an earlier one, all but the segments can be read as they are."""
+        return int(self._db.get(FORMAT_KEY) or FORMAT)
 
     def progress(self) -> Progress:
         return read_progress(self._db)
@@ -72,8 +80,11 @@ class StateReader:
 
     def segments(self, start: int = 0) -> Iterator[Segment]:
         """Those after revision `start`; or the whole history, if `progress().base` is not before it."""
+        return self.segments_as(Segment, start)
+
+    def segments_as(self, kind: type[T], start: int = 0) -> Iterator[T]:
         first = SEGMENT_KEYS + max(start, self.progress().base)
-        return (unpack(value, Segment) for value in self._values(first))
+        return (unpack(value, kind) for value in self._values(first))
 
     def rejected(self) -> Iterator[Rejected]:
         first = _REJECTED + self.progress().first_rejected
@@ -105,7 +116,7 @@ class State(StateReader):
         if watches:
             batch.put(_WATCHES_KEY, msgspec.json.encode(watches))
         if change and (segment := change.segment):
-            for slot, body in zip(segment.slots.tolist(), change.bodies, strict=True):
+            for slot, body in change.bodies.items():
                 batch.put((_POST + slot).to_bytes(8), body)
             for slot in segment.deleted.tolist():
                 batch.delete((_POST + slot).to_bytes(8))
@@ -116,21 +127,21 @@ class State(StateReader):
         rejections = change.rejected if change else []
         for number, rejected in enumerate(rejections, progress.posts.rejected - len(rejections)):
             batch.put((_REJECTED + number).to_bytes(8), pack(rejected))
-        self._commit(self._db, batch, progress)
+        self._commit(self._db, batch, progress, self.format)
 
-    def rewrite(self, compacted: Compacted, progress: Progress) -> None:
+    def rewrite(self, compacted: Compacted, progress: Progress, upgrade: Upgrade | None = None) -> None:
         """Replaces the store with new files, so that nothing else stays on disk."""
         new, old = self._path.with_suffix(".new"), self._path.with_suffix(".old")
         try:
             with disk_errors(new):
                 db = Rdict(str(new), database_options())
-                load_table(db, self._rewritten(compacted, progress), database_options())
+                load_table(db, self._rewritten(compacted, progress, upgrade), database_options())
                 for key, part in _parts(SEGMENT_KEYS + progress.base, pack(compacted.segment)):
                     db[key] = part
                 batch = WriteBatch(raw_mode=True)
                 for key in (_TOPICS_KEY, _WATCHES_KEY):
                     batch.put(key, self._db.get(key) or b"")
-                self._commit(db, batch, progress)
+                self._commit(db, batch, progress, FORMAT)
                 db.flush()
                 db.close()
         except StorylineError:
@@ -149,16 +160,22 @@ class State(StateReader):
             Checkpoint(self._db).create_checkpoint(str(draft / "posts"))
         draft.rename(path)
 
-    def _rewritten(self, compacted: Compacted, progress: Progress) -> Iterable[tuple[bytes, bytes]]:
+    def _rewritten(
+        self, compacted: Compacted, progress: Progress, upgrade: Upgrade | None
+    ) -> Iterable[tuple[bytes, bytes]]:
         for start in range(0, len(compacted.old_slots), _POSTS_AT_ONCE):
             some = slice(start, start + _POSTS_AT_ONCE)
             bodies = cast(list[bytes], self._db[_post_keys(compacted.old_slots[some])])  # type: ignore[index]
+            if upgrade:
+                bodies = [encode_observation(upgrade(read_observation(body))) for body in bodies]
             yield from zip(_post_keys(compacted.segment.slots[some]), bodies, strict=True)
         first = _REJECTED + progress.first_rejected
-        yield from ((key.to_bytes(8), value) for key, value in enumerate(self._values(first), first))
+        keys, rejected = count(first), (unpack(value, Rejected) for value in self._values(first))
+        while chunk := list(islice(rejected, _POSTS_AT_ONCE)):
+            yield from ((next(keys).to_bytes(8), pack(each)) for each in compacted.deletions.redact(chunk))
 
-    def _commit(self, db: Rdict, batch: WriteBatch, progress: Progress) -> None:
-        batch.put(FORMAT_KEY, str(FORMAT).encode())
+    def _commit(self, db: Rdict, batch: WriteBatch, progress: Progress, format: int) -> None:
+        batch.put(FORMAT_KEY, str(format).encode())
         batch.put(PROGRESS_KEY, msgspec.json.encode(progress))
         synced = WriteOptions()
         synced.sync = True

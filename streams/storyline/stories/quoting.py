@@ -77,9 +77,10 @@ class Quoting:
         table, name_words = self.view.table, self.view.subjects.name_words
         return (self._topics is not None and self._topics.evident_in(table, post, name_words)) or False
 
-    def post_with(self, post_id: str) -> int | None:
-        posts = np.flatnonzero(self.view.table.keys == np.uint64(hash_key(post_id)))
-        return int(posts[0]) if len(posts) else None
+    def posts_with(self, post_id: str) -> list[int]:
+        """Users' own ids may be shared by posts of different authors."""
+        posts: list[int] = np.flatnonzero(self.view.table.keys == np.uint64(hash_key(post_id))).tolist()
+        return posts
 
     def observation(self, post: int) -> Observation:
         return self._read(int(self.view.table.slots[post]))

@@ -34,10 +34,16 @@ def clusters_of(quoting: Quoting, entity: int, layers: int, limit: int) -> list[
 
 def meanings_of(quoting: Quoting, entity: int) -> list[Meaning]:
     """Its suggested split, without any example that has been deleted since."""
+    members = quoting.view.table.members
     return [
         Meaning(
             hint.words,
-            [quoting.quote(post) for post in map(quoting.post_with, hint.posts) if post is not None],
+            [
+                quoting.quote(post)
+                for id in hint.posts
+                for post in quoting.posts_with(id)
+                if entity in members.row(post)
+            ],
         )
         for hint in quoting.entity(entity).hints
     ]

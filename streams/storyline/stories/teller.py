@@ -206,8 +206,8 @@ class Teller:
             raise Refusal("bad_request", f"{same} are the same entity.")
         rejected, avoided = set(), set()
         for text in request.avoid:
-            if (post := self._find_post(text)) is not None:
-                rejected.add(post)
+            if posts := self._find_posts(text):
+                rejected.update(posts)
             elif text.startswith("post:"):
                 continue
             elif (entity := self._find(text)) in stops:
@@ -252,15 +252,15 @@ class Teller:
         suggestions = tuple(map(self._whole.describe, list(dict.fromkeys(found))[:_SUGGESTIONS]))
         raise Refusal("unknown_entity", f"No entity is called {text!r}.", suggestions, text)
 
-    def _find_post(self, text: str) -> int | None:
+    def _find_posts(self, text: str) -> list[int]:
         """A name wins over a post's id, unless the id is written `post:ID`."""
         if not text.startswith("post:") and self._directory.named(text):
-            return None
-        return self._whole.post_with(text.removeprefix("post:"))
+            return []
+        return self._whole.posts_with(text.removeprefix("post:"))
 
     def _gone_posts(self, request: Request) -> list[str]:
         """A watch or a shared link outlives the posts that it rejects."""
-        gone = [text for text in request.avoid if text.startswith("post:") and self._find_post(text) is None]
+        gone = [text for text in request.avoid if text.startswith("post:") and not self._find_posts(text)]
         return [
             f"No post has the id {text.removeprefix('post:')!r}, so there is none to avoid." for text in gone
         ]

@@ -46,6 +46,7 @@ from storyline.posts.records import (
     Profile,
     Record,
     Rejection,
+    Reread,
 )
 from storyline.posts.text import fold, split_retweet, tidy, unescape
 from storyline.posts.times import DAY_MS, format_time, parse_time, time_in_id
@@ -119,10 +120,11 @@ class _PostWithExtras(OwnPost, forbid_unknown_fields=False, gc=False):
     pass
 
 
-class _OwnRejection(Struct, gc=False):
+class _OwnRejection(Struct, omit_defaults=True, gc=False):
     code: Annotated[str, Meta(pattern=r"^[a-z_]{1,20}$")]
     reason: str
     record: str = ""
+    ids: tuple[str, ...] = ()
 
 
 _Names = Annotated[tuple[Annotated[str, Meta(pattern=r"\S")], ...], Meta(min_length=1)]
@@ -156,6 +158,7 @@ class _Other(Struct, omit_defaults=True, gc=False):
     page: _OwnPage | None = None
     notice: str | None = None
     rejected: _OwnRejection | None = None
+    reread: Reread | None = None
 
 
 _decode_post = msgspec.json.Decoder(OwnPost).decode
@@ -291,10 +294,12 @@ def read_other(raw: bytes) -> list[Record]:
             if link := clean_link(page.link):
                 return [_to_page(page, link)]
             raise Refused("bad_field", f"{page.link!r} is not a web address")
+        case _Other(reread=Reread() as reread):
+            return [reread]
         case _Other(notice=str() as kind):
             return [Notice(kind)]
         case _Other(rejected=_OwnRejection() as rejected):
-            return [Rejection(rejected.code, rejected.reason, rejected.record)]
+            return [Rejection(rejected.code, rejected.reason, rejected.record, rejected.ids)]
     raise Refused("empty", "the record's fields are null")
 
 
@@ -352,10 +357,12 @@ def encode_record(record: Record) -> bytes:
                 record.action: _from_examples(record) if record.examples else record.names,
                 "time": format_time(record.time_ms) if record.time_ms else None,
             }
+        case Reread():
+            body = _Other(reread=record)
         case Notice():
             body = _Other(notice=record.kind)
         case Rejection():
-            body = _Other(rejected=_OwnRejection(record.code, record.reason, record.record))
+            body = _Other(rejected=_OwnRejection(record.code, record.reason, record.record, record.ids))
     return encode_json(body)
 
 

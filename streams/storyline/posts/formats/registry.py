@@ -61,7 +61,7 @@ _REDDIT_KINDS = (b'"Listing"', b'"t1"', b'"t3"', b'"t4"', b'"more"')
 _ARCHIVE_KEYS = frozenset(("account", "tweet", "follower", "following"))
 _OWN_POST_KEYS = frozenset(native.OwnPost.__struct_fields__)
 _OWN_RECORD_KEYS = (
-    *({"profile"}, {"page"}, {"notice"}, {"rejected"}),
+    *({"profile"}, {"page"}, {"notice"}, {"rejected"}, {"reread"}),
     *({"follower", "followed"}, {"follower", "followed", "id"}),
 )
 _COLUMN_NAMES = frozenset(name for names in FIELDS["post"].values() for name in names)

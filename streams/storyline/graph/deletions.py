@@ -1,0 +1,93 @@
+"""The tombstones that deletions have left, and those that follow from them. `marks` explains both."""
+
+from collections.abc import Callable, Sequence
+from itertools import chain
+from typing import TypeVar
+
+import numpy as np
+
+from storyline.arrays import Hashes, Ids, Mask, distinct, starts_of
+from storyline.graph.marks import Aliases, Marks, mark_rejection, mix, redact
+from storyline.graph.observations import Rejected
+from storyline.graph.segments import Segment
+from storyline.graph.versions import Versions
+from storyline.multimap import Multimap
+from storyline.numbering import Numbering
+
+T = TypeVar("T")
+
+
+class Deletions:
+    def __init__(self, *history: Segment) -> None:
+        self.tombstones = Numbering()
+        self._aliases, self._known_aliases = Multimap(), Numbering()
+        self._echoes = Multimap()  # by slot
+        for segment in history:
+            self.load(segment)
+
+    @classmethod
+    def in_history(cls, history: Segment) -> "Deletions":
+        """Only the tombstones, which are all that it takes to ask what is deleted."""
+        return cls(Segment(tombstones=history.tombstones))
+
+    def load(self, segment: Segment) -> None:
+        self.tombstones.number(segment.tombstones.marks)
+        self._add_aliases(segment.aliases)
+        self._add_echoes(segment.echoes)
+
+    def add(self, requested: Hashes, aliases: Aliases) -> Aliases:
+        """Notes the tombstones of deletions, and those that any alias leads to. Returns the new aliases."""
+        aliases = self._add_aliases(aliases)
+        self.tombstones.number(requested)
+        self.tombstones.number(self._aliases.find(requested)[1].view(np.uint64))
+        self.tombstones.number(aliases.effects[self.covers(aliases.causes)])
+        return aliases
+
+    def delete_posts(self, versions: Versions, marks: Marks, echoes: Marks, known: int) -> Ids:
+        """Deletes the posts that tombstones reach, with their `RT @name:` copies, and returns their slots.
+
+        `marks` and `echoes` are the batch's new ones, and `known` is the number of tombstones before it.
+        """
+
+        def reach(marked: Ids) -> Ids:
+            slots: Ids = distinct(np.append(marked, versions.find(self.tombstones.since(known))[1]))
+            return slots[~versions.deleted[slots]]
+
+        self._add_echoes(echoes)
+        slots = reach(marks.owners[self.covers(marks.hashes)])
+        self.tombstones.number(self._echoes.find(slots.astype(np.uint64))[1].view(np.uint64))
+        self.tombstones.number(echoes.hashes[versions.deleted[echoes.owners]])
+        slots = reach(slots)
+        versions.deleted[slots] = True
+        return slots
+
+    def covers(self, marks: Hashes) -> Mask:
+        return self.tombstones.find(marks) >= 0
+
+    def reaches(self, records: Sequence[T], mark: Callable[[T], Sequence[int]]) -> Mask:
+        """Whether each record carries a tombstone."""
+        if not self.tombstones.size:
+            return np.zeros(len(records), np.bool_)
+        marks = list(map(mark, records))
+        hits = starts_of(self.covers(np.fromiter(chain.from_iterable(marks), np.uint64)))
+        return np.diff(hits[starts_of(list(map(len, marks)))]) > 0
+
+    def survivors(self, records: list[T], mark: Callable[[T], Sequence[int]]) -> list[T]:
+        gone = self.reaches(records, mark)
+        return [records[at] for at in np.flatnonzero(~gone).tolist()] if gone.any() else records
+
+    def redact(self, rejected: list[Rejected]) -> list[Rejected]:
+        """Takes the text out of the rejections whose record has been deleted."""
+        gone = self.reaches(rejected, lambda each: mark_rejection(each.rejection)).tolist()
+        return [
+            Rejected(redact(each.rejection), each.origin, each.line) if is_gone else each
+            for each, is_gone in zip(rejected, gone, strict=True)
+        ]
+
+    def _add_echoes(self, echoes: Marks) -> None:
+        self._echoes.add(echoes.owners.astype(np.uint64), echoes.hashes.view(np.int64))
+
+    def _add_aliases(self, aliases: Aliases) -> Aliases:
+        new = self._known_aliases.add(mix(*aliases))
+        self._aliases.add(aliases.causes[new], aliases.effects[new].view(np.int64))
+        return Aliases(aliases.causes[new], aliases.effects[new])

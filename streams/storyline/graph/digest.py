@@ -1,0 +1,21 @@
+"""The digest by which nodes compare their counts: Σ hash(name) · hash(feature) · count, modulo 2⁶⁴.
+
+A post is a feature of its names and of its reposters, under the hash of its id.
+"""
+
+import numpy as np
+
+from storyline.arrays import Hashes, Rows
+from storyline.graph.counts import Counts
+
+
+def digest_counts(counts: Counts, name_hashes: Hashes, feature_hashes: Hashes) -> int:
+    return dot(name_hashes[counts.names] * counts.counts.astype(np.uint64), feature_hashes[counts.features])
+
+
+def digest_posts(labels: Hashes, names: Rows, name_hashes: Hashes) -> int:
+    return dot(name_hashes[names.ids], labels[names.owners])
+
+
+def dot(left: Hashes, right: Hashes) -> int:
+    return int((left * right).sum())

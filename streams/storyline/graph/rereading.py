@@ -1,0 +1,49 @@
+"""Replaces the names found in stored posts. The new names come by the log, so every node gets the same."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from msgspec.structs import replace
+
+from storyline.arrays import Ids
+from storyline.entities.names import Name, Role
+from storyline.graph.marks import hash_key
+from storyline.graph.observations import DETAIL_BITS, Columns, Observation, columns_of, encode_observation
+from storyline.graph.pages import Reading
+from storyline.graph.versions import Versions
+from storyline.posts.records import FoundName, Page, Post, Reread
+
+
+def format_version(contents: int) -> str:
+    """A `Reread.version`, from the hash of what a post says."""
+    return f"{contents >> DETAIL_BITS:x}"
+
+
+def lay_out_rereads(
+    rereads: Sequence[Reread], versions: Versions, read: Callable[[Ids], list[Observation]]
+) -> tuple[Ids, Columns]:
+    """Returns the slots of the posts that are still as they were read, and those with their new names."""
+    asked, found = versions.find(np.array([hash_key(each.post) for each in rereads], np.uint64))
+    latest = {
+        slot: rereads[at]
+        for at, slot in sorted(zip(asked.tolist(), found.tolist(), strict=True))
+        if not versions.deleted[slot] and format_version(int(versions.contents[slot])) == rereads[at].version
+    }
+    slots, revised, cards = np.array(list(latest), np.int32), [], []
+    for row, (stored, reread) in enumerate(zip(read(slots), latest.values(), strict=True)):
+        revised.append(
+            replace(stored, names=_choose_names(stored.post, reread.names), recogniser=reread.recogniser)
+        )
+        for card, names in zip(
+            stored.post.cards, [*reread.cards, *[()] * len(stored.post.cards)], strict=False
+        ):
+            cards.append(Reading(row, card, _choose_names(card, names)))
+    posts = columns_of([each.post for each in revised], [each.names for each in revised], cards)
+    return slots, replace(posts, bodies=list(map(encode_observation, revised)))
+
+
+def _choose_names(source: Post | Page, found: Sequence[FoundName]) -> tuple[Name, ...]:
+    """A post's or card's own names come before any recogniser's, which must stand in its text."""
+    if source.names is not None:
+        return tuple(Name(name, Role.GIVEN) for name in source.names)
+    return tuple(Name(text, Role(role)) for text, role in found if text.strip() and text in source.text)

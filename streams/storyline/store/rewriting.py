@@ -1,0 +1,43 @@
+"""Rewrites a store as one segment and its live posts: to drop what was deleted, or to migrate it.
+
+Both write new files beside the old, and then swap the folders. A crash leaves one or the other, whole.
+"""
+
+import logging
+
+import numpy as np
+from msgspec.structs import replace
+
+from storyline.arrays import joined
+from storyline.graph.compaction import compacted
+from storyline.graph.format1 import OldSegment, upgrade_history, upgrade_observation
+from storyline.graph.segments import Segment, merged
+from storyline.store.folder import Progress
+from storyline.store.state import FORMAT, State
+
+_log = logging.getLogger("storyline.count")
+
+
+def migrate(state: State) -> None:
+    """Brings a store of an earlier format up to the present one. Any other is left alone."""
+    if state.format == FORMAT:
+        return
+    progress = state.progress()
+    _log.info("Migrating the store to format %d.", FORMAT, extra={"posts": progress.posts.stored})
+    pairs = joined((each.reposts for each in state.segments_as(OldSegment)), np.int64)
+    history, tallies = upgrade_history(
+        merged([Segment(), *state.segments()]), pairs, state.posts, progress.posts
+    )
+    state.rewrite(compacted(history), replace(after_rewrite(progress), posts=tallies), upgrade_observation)
+
+
+def scrub(state: State) -> None:
+    """Takes what has been deleted out of the store's files, if they may hold any of it."""
+    if state.progress().traces:
+        migrate(state)
+    if (progress := state.progress()).traces:
+        state.rewrite(compacted(merged(list(state.segments()))), after_rewrite(progress))
+
+
+def after_rewrite(progress: Progress) -> Progress:
+    return replace(progress, revision=progress.revision + 1, base=progress.revision, traces=False)
