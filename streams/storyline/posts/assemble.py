@@ -1,6 +1,7 @@
 """The last step of every format: the same folding, cleaning and defaults for all of them."""
 
 from collections.abc import Callable, Iterable, Sequence
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -51,7 +52,7 @@ def make_post(
         links = found[2] if links is None else links
     handles = _distinct(map(fold, mentions)) if mentions else ()
     shared = _distinct(map(clean_link, links)) if links else ()
-    lat, lon = _on_earth(*point)
+    lat, lon = (None, None) if point[0] is None else _on_earth(*point)
     post = Post(
         text,
         id,
@@ -81,7 +82,8 @@ def make_post(
 
 def qualify_accounts(post: Post, platform: str | None) -> Post:
     """The post with its handles, and its profiles' ids, marked as that platform's."""
-    return respell_handles(post, qualify_handle, platform, _qualify_profiles(post.profiles, platform))
+    profiles = post.profiles and _qualify_profiles(post.profiles, platform)
+    return respell_handles(post, qualify_handle, platform, profiles)
 
 
 def respell_handles(
@@ -108,9 +110,11 @@ def _qualify_profiles(profiles: tuple[Profile, ...], platform: str | None) -> tu
 
 def exact_id(value: str | int | float | None) -> str | None:
     """The id as text; None if it went through a float, and so may stand for several posts."""
+    if value is None:
+        return None
     if isinstance(value, float):
         return str(int(value)) if value.is_integer() and abs(value) < 1e15 else None
-    return None if value is None else str(value).strip() or None
+    return str(value).strip() or None
 
 
 def make_engagement(
@@ -121,11 +125,12 @@ def make_engagement(
     views: Count = None,
 ) -> Engagement | None:
     """A post's counts, without those that are no whole number from zero up; None if that leaves none."""
-    counts = [
-        count if count is None or (type(count) is int and 0 <= count < _MAX_COUNT) else _read_count(count)
-        for count in (likes, reposts, replies, quotes, views)
-    ]
-    return None if counts.count(None) == len(counts) else Engagement(*counts)
+    counts: tuple[Any, ...] = (likes, reposts, replies, quotes, views)
+    for count in counts:
+        if count is not None and (type(count) is not int or not 0 <= count < _MAX_COUNT):
+            counts = tuple([None if each is None else _read_count(each) for each in counts])
+            break
+    return None if counts == (None,) * 5 else Engagement(*counts)
 
 
 def _read_count(count: Count) -> int | None:
@@ -169,7 +174,8 @@ def _cards_of(links: tuple[str, ...], cards: Sequence[Page]) -> tuple[Page, ...]
 
 
 def _distinct(items: Iterable[str | None]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(filter(None, items)))
+    kept = tuple(filter(None, items))
+    return kept if len(kept) < 2 else tuple(dict.fromkeys(kept))
 
 
 def account(handle: str | None, account_id: str | int | None) -> str | None:

@@ -85,7 +85,7 @@ def too_deep() -> Refused:
 
 def check_nesting(raw: bytes) -> None:
     """Raise `Refused` if the JSON is nested past the limit. Brackets in strings don't count."""
-    if len(raw.translate(None, _NOT_OPENING)) > MAX_NESTING:
+    if len(raw) > MAX_NESTING and len(raw.translate(None, _NOT_OPENING)) > MAX_NESTING:
         structure = _ESCAPE.sub(b"", raw).translate(None, _NOT_STRUCTURE).replace(b'""', b"")
         brackets = re.sub(rb'"[^"]*"?', b"", structure)
         if any(depth > MAX_NESTING for depth in accumulate(1 if b in b"[{" else -1 for b in brackets)):

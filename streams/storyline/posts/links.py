@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterable
 
-_SHORT = re.compile(r"https?://t\.co/[a-zA-Z0-9]{6,}")
+_CLEAN = re.compile(  # most links: nothing to drop, and nothing to lower
+    r"https?://(?:t\.co/[a-zA-Z0-9]{6,}|(?!t\.co?\b)[a-z0-9-]++(?:\.[a-z0-9-]++)++(?:/[^?#\s…]*+)?)"
+)
 _PARTS = re.compile(r"(https?://[^/?#\s]+)([^?#]*)(?:\?([^#]*))?(#.*)?", re.IGNORECASE | re.DOTALL)
 _TRACKING = ("utm_", "fbclid=", "gclid=", "igshid=", "mc_cid=", "mc_eid=", "ref_src=", "ref_url=")
 _TWEET = re.compile(r"https?://(?:\w+\.)?(?:twitter|x)\.com/(?:\w+|i/web)/status(?:es)?/(\d+)", re.IGNORECASE)
@@ -11,7 +13,7 @@ _TWEET = re.compile(r"https?://(?:\w+\.)?(?:twitter|x)\.com/(?:\w+|i/web)/status
 
 def clean_link(link: str) -> str | None:
     """The link without tracking parameters, or None if it is cut off or no web address."""
-    if _SHORT.fullmatch(link):
+    if _CLEAN.fullmatch(link):
         return link
     link = link.strip()
     parts = _PARTS.fullmatch(link if "://" in link else f"http://{link}")

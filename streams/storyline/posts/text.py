@@ -22,7 +22,7 @@ _ALPHABETS = r"\xc0-\u024f\u0300-\u036f\u0400-\u052f\u1e00-\u1eff"
 _LABEL = rf"[a-zA-Z0-9_:@{_ALPHABETS}-]++"
 _HOST = rf"{_LABEL}(?:\.{_LABEL})++|(?:[\w-]++\.)*+(?:[a-zA-Z0-9:-]++|\w*+)"
 _PATH = rf"[/?#][!#-;=?-~{_ALPHABETS}\u2010-\u2015]*+"
-_LINK = re.compile(rf"https?://(?:t\.co/[a-zA-Z0-9]*|(?:{_HOST})(?:{_PATH})?)(?:[.-]*+…)?")
+_LINK = re.compile(rf"(https?://(?:t\.co/[a-zA-Z0-9]*|(?:{_HOST})(?:{_PATH})?)(?:[.-]*+…)?)")
 _SIGIL = re.compile(r"^[\s@#]+")
 _ADDRESSEES = re.compile(r"(?:[@＠][\w.@-]++[\s,:]*+)++")
 _RETWEET = re.compile(r"RT (?:@([\w.@-]++)(?: ?:|(?= ))|([A-Za-z0-9_]{1,15}):(?!//))\s*")
@@ -36,7 +36,7 @@ def fold(word: str) -> str:
         word = word.lower()
     elif len(word) <= MAX_NAME_CHARS:  # a longer one is refused later
         word = normalize("NFKC", normalize("NFKC", word).casefold())
-    return word if word.isidentifier() else _SIGIL.sub("", word).rstrip()
+    return (word if word[:1].isalnum() else _SIGIL.sub("", word)).rstrip()
 
 
 def tidy(text: str) -> str:
@@ -66,10 +66,9 @@ def find_features(text: str) -> tuple[list[str], list[str], list[str]]:
     """Hashtags, mentions and links as written. A tag or handle that `…` cuts off is left out."""
     links: list[str] = []
     if "://" in text:
-        links = [_trim(link) for link in _LINK.findall(text)]
+        pieces = _LINK.split(text)
+        links, text = list(map(_trim, pieces[1::2])), " ".join(pieces[::2])
     tagged, mentioning = "#" in text or "＃" in text, "@" in text or "＠" in text
-    if links and (tagged or mentioning):
-        text = _LINK.sub(" ", text)
     return _HASHTAG.findall(text) if tagged else [], _MENTION.findall(text) if mentioning else [], links
 
 

@@ -130,6 +130,8 @@ def _zone_offset(name: str | None, offset: int | None) -> int:
 
 
 def _from_number(number: float) -> int:
+    if 1e8 <= number < 1e11:  # seconds, as most are
+        return round(number * 1000)
     if 20_000 <= number < 80_000:  # a spreadsheet's days, from 1954 to 2119
         return round((number - _SPREADSHEET_DAYS_TO_1970) * DAY_MS / 1000) * 1000
     if 19_000_101 <= number <= 21_001_231 or 19e12 <= number <= 21e12:  # 20150430, 20150430213000
@@ -144,4 +146,5 @@ def _from_number(number: float) -> int:
 
 
 def _milliseconds(moment: datetime) -> int:
-    return (moment - (_EPOCH if moment.tzinfo else _NAIVE_EPOCH)) // _MILLISECOND
+    since = moment - (_EPOCH if moment.tzinfo else _NAIVE_EPOCH)
+    return since.days * DAY_MS + since.seconds * 1000 + since.microseconds // 1000

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from functools import partial
 from typing import IO
 
+import msgspec
+
 from storyline.posts.formats.native import encode_record
 from storyline.posts.limits import MAX_RECORD_BYTES, Refused, too_large
 from storyline.posts.records import Notice
@@ -20,6 +22,7 @@ HOPELESS_CHARS = 4 * MAX_RECORD_BYTES  # past this, the rest of the file is give
 _IN_STRING = r'(?:[^"\\\n]++|\\[^\n])*+'
 _REST_OF_STRING = re.compile(_IN_STRING)
 _UP_TO_BRACE = re.compile(rf'(?:[^"{{}}]++|"{_IN_STRING}")*+')
+_check_syntax = msgspec.json.Decoder(msgspec.Raw).decode
 _PUNCTUATION = " \t\n,;[]\ufeff"
 _BLANK = encode_record(Notice("blank"))
 _TOO_LARGE = too_large("the record", MAX_RECORD_BYTES, "bytes")
@@ -120,6 +123,19 @@ def _chunks(pieces: Iterator[str]) -> Iterator[str]:
     yield "".join(parts).replace("\r\n", "\n").replace("\r", "\n")
 
 
+def _closing_brace(chunk: str, start: int) -> int | None:
+    """Where a pretty-printed object ends, if its indentation shows that. It spares following every brace."""
+    if not chunk.startswith("{\n", start):
+        return None
+    lead = chunk[max(start - 64, 0) : start].rpartition("\n")[2]
+    end = chunk.find("\n" + (lead if lead.isspace() else "") + "}", start)
+    end = end > 0 and chunk.index("}", end)
+    try:
+        return end if end and _check_syntax(chunk[start : end + 1]) else None
+    except (ValueError, msgspec.DecodeError, RecursionError):
+        return None
+
+
 def _segments(chunks: Iterator[str]) -> Iterator[tuple[str, bool, bool]]:
     """Cut the text where an outermost object starts or ends: (text, is inside one, ends one).
 
@@ -147,6 +163,7 @@ def _segments(chunks: Iterator[str]) -> Iterator[tuple[str, bool, bool]]:
                 if depth == 1:
                     yield chunk[start : position - 1], False, False
                     start = position - 1
+                    position = _closing_brace(chunk, start) or position
             elif stop == "}" and depth:
                 depth -= 1
                 if depth == 0:

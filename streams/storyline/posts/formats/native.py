@@ -235,22 +235,17 @@ def _find_origin(
         time_ms = time_in_id(post_id)
         if time_ms is None or format_time(time_ms)[:4] not in str(time):
             raise
-    if own.platform == _OWN_IDS:
-        return None, time_ms
     if own.platform in PLATFORMS:  # data sets also name the platform beside ids that only number their posts
         platform = None if own.numbered is not False and is_row_number(post_id or "") else own.platform
+    elif own.platform == _OWN_IDS or post_id is None:
+        return None, time_ms
     else:
         platform = infer_platform(post_id, time_ms)
-    if time_ms is None:
-        return platform, time_in_id(post_id) if platform == TWITTER else None if platform else guess_time(
-            post_id
-        )
-    if (
-        time_ms % DAY_MS == 0
-        and ":" not in str(time)
-        and infer_platform(post_id, time_ms) == platform == TWITTER
-    ):
-        time_ms = time_in_id(post_id) or time_ms  # a date without its time of day
+    if platform != TWITTER:
+        return platform, guess_time(post_id) if time_ms is None and platform is None else time_ms
+    day_only = time_ms is not None and time_ms % DAY_MS == 0 and ":" not in str(time)
+    if time_ms is None or (day_only and infer_platform(post_id, time_ms)):
+        time_ms = time_in_id(post_id) or time_ms
     return platform, time_ms
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 import msgspec
@@ -22,38 +23,38 @@ from storyline.posts.formats import (
     telethon,
     tiktok,
     twitter_archive,
-    twitter_compliance,
-    twitter_graphql,
-    twitter_v1,
-    twitter_v2,
 )
+from storyline.posts.formats import twitter_compliance as compliance
+from storyline.posts.formats import twitter_graphql as graphql
+from storyline.posts.formats import twitter_v1 as v1
+from storyline.posts.formats import twitter_v2 as v2
 from storyline.posts.records import ACTIONS, Notice, Record
 
 Fields = Mapping[str, Raw]  # an object's top level, with its values unparsed
 
 
 class Format(NamedTuple):
+    """`keys` are those that an object must have: `a b|c -d` asks for a, for b or c, and for no d.
+
+    If they can't settle it, `matches` looks at the values too.
+    """
+
     name: str
-    matches: Callable[[Fields], bool]
+    keys: str
     read: Callable[[bytes], list[Record]]
+    matches: Callable[[Fields], bool] | None = None
 
 
-_NOTICES = frozenset(("limit", "warning", "disconnect", "friends"))
 _ENVELOPES = (
     *("statuses", "tweets", "posts", "feed", "results", "data", "items", "records"),
     *("users", "accounts", "payload", "_source", "source", "videos", "itemList", "messages"),
 )
-_V2_KEYS = frozenset(
-    (
-        "referenced_tweets",
-        "edit_history_tweet_ids",
-        "note_tweet",
-        "referenced_posts",
-        "edit_history_post_ids",
-        "note_post",
-        "public_metrics",
-        "__twarc",
-    )
+_NO_TEXT = (
+    "-text -full_text"  # an object with a text, and keys that happen to be a format's, is the user's own
+)
+_V2_KEYS = (
+    *("referenced_tweets", "edit_history_tweet_ids", "note_tweet", "public_metrics", "__twarc"),
+    *("referenced_posts", "edit_history_post_ids", "note_post"),
 )
 _GRAPHQL_WRAPPERS = ("data", "result", "tweet", "tweet_results", "content", "itemContent")
 _GRAPHQL_MARK = re.compile(rb'"(instructions|user_results|userName)"')
@@ -73,19 +74,11 @@ def _is_object(fields: Fields, key: str) -> bool:
     return key in fields and memoryview(fields[key])[0] == ord("{")
 
 
-def _has_text(fields: Fields) -> bool:
-    return "text" in fields or "full_text" in fields
-
-
-def _textless(key: str, other: str | None = None) -> Callable[[Fields], bool]:
-    """Matches objects with these keys. One that also has a `text` is a user's own."""
-    other = other or key
-    return lambda fields: key in fields and other in fields and not _has_text(fields)
+def _has_object(key: str, holding: bytes = b"") -> Callable[[Fields], bool]:
+    return lambda fields: _is_object(fields, key) and (not holding or holding in bytes(fields[key]))
 
 
 def _is_v1_tweet(fields: Fields) -> bool:
-    if not _has_text(fields):
-        return False
     if _is_object(fields, "user"):
         return "id_str" in fields or b'"username"' not in bytes(fields["user"])
     if _is_object(fields, "retweeted_status") or _is_object(fields, "extended_tweet"):
@@ -94,7 +87,7 @@ def _is_v1_tweet(fields: Fields) -> bool:
 
 
 def _is_v2_tweet(fields: Fields) -> bool:
-    if "text" not in fields or _is_object(fields, "user"):
+    if _is_object(fields, "user"):
         return False
     flattened = "author_id" in fields and _is_object(fields, "author")
     return flattened or _is_object(fields, "entities") or not fields.keys().isdisjoint(_V2_KEYS)
@@ -102,13 +95,11 @@ def _is_v2_tweet(fields: Fields) -> bool:
 
 def _is_v2_page(fields: Fields) -> bool:
     if "includes" in fields or ("__twarc" in fields and "data" in fields):
-        return not _has_text(fields)
-    return 0 < len(fields) <= 3 and fields.keys() <= {"meta", "errors", "__twarc"}
+        return True
+    return fields.keys() <= {"meta", "errors", "__twarc"}
 
 
 def _is_graphql_response(fields: Fields) -> bool:
-    if "source_platform" in fields:  # Zeeschuimer's envelope, around one item
-        return False
     for key in _GRAPHQL_WRAPPERS:
         if _is_object(fields, key):  # twitterapi.io's pages, with `userName`, have GraphQL in their cards
             mark = _GRAPHQL_MARK.search(fields[key])
@@ -116,55 +107,25 @@ def _is_graphql_response(fields: Fields) -> bool:
     return False
 
 
-def _is_apify_tweet(fields: Fields) -> bool:
-    return "createdAt" in fields and _is_object(fields, "author") and b'"userName"' in bytes(fields["author"])
-
-
-def _is_reddit_thing(fields: Fields) -> bool:
-    if "created_utc" in fields:
-        return ("body" in fields or "selftext" in fields) and ("subreddit" in fields or "permalink" in fields)
-    return "kind" in fields and "data" in fields and bytes(fields["kind"]) in _REDDIT_KINDS
-
-
-def _is_tiktok_item(fields: Fields) -> bool:
-    return "create_time" in fields and (
-        "video_description" in fields or ("aweme_id" in fields and "cid" in fields)
-    )
-
-
 def _is_tap_event(fields: Fields) -> bool:
-    kind = bytes(fields["type"]).strip(b'"').decode() if "type" in fields and len(fields) <= 3 else ""
-    return (
-        kind in ("record", "identity", "user")
-        and _is_object(fields, kind)
-        and b'"did"' in bytes(fields[kind])
-    )
+    kind = bytes(fields["type"]).strip(b'"').decode()
+    return len(fields) <= 3 and _is_object(fields, kind) and b'"did"' in bytes(fields[kind])
 
 
 def _is_compliance_event(fields: Fields) -> bool:
-    if len(fields) > 2 or _has_text(fields):
-        return False
-    return any(_is_object(fields, key) for key in fields.keys() & twitter_compliance.EVENTS)
+    return len(fields) <= 2 and any(_is_object(fields, key) for key in fields.keys() & compliance.EVENTS)
 
 
 def _is_archive_item(fields: Fields) -> bool:
-    return bool(fields) and fields.keys() <= _ARCHIVE_KEYS and all(_is_object(fields, key) for key in fields)
+    return fields.keys() <= _ARCHIVE_KEYS and all(_is_object(fields, key) for key in fields)
 
 
 def _is_own_record(fields: Fields) -> bool:
-    if "delete" in fields or "delete_account" in fields:
-        return not _has_text(fields)
-    return len(fields) <= 3 and fields.keys() in _OWN_RECORD_KEYS
-
-
-def _is_correction(fields: Fields) -> bool:
-    return len(fields) - ("time" in fields) == 1 and not fields.keys().isdisjoint(ACTIONS)
+    return "delete" in fields or "delete_account" in fields or fields.keys() in _OWN_RECORD_KEYS
 
 
 def _is_own_post(fields: Fields) -> bool:
-    """Whether it has our text or names, and no key that a table's reader would make use of."""
-    if "text" not in fields and "names" not in fields:
-        return False
+    """Whether it has no key that a table's reader would make use of."""
     return _COLUMN_NAMES.isdisjoint(map(plain_name, fields.keys() - _OWN_POST_KEYS))
 
 
@@ -179,50 +140,87 @@ def _read_notice(raw: bytes) -> list[Record]:
     return [Notice(kind) for kind in _decode_fields(raw)]
 
 
-_OWN_POST = Format("Storyline post", _is_own_post, _read_own_post)
+_OWN_POST = Format("Storyline post", "text|names", _read_own_post, _is_own_post)
 
 FORMATS = (
-    Format("TikTok comment or research video", _is_tiktok_item, tiktok.read_item),
-    Format("Twitter v1.1 tweet", _is_v1_tweet, twitter_v1.read_tweet),
-    Format("Bluesky Jetstream event", _textless("time_us", "did"), bluesky.read_event),
-    Format("Reddit comment or submission", _is_reddit_thing, reddit.read_thing),
-    Format("Telethon object", lambda f: "_" in f and "id" in f and not _has_text(f), telethon.read_object),
+    Format("TikTok comment", "create_time aweme_id cid", tiktok.read_item),
+    Format("TikTok Research API video", "create_time video_description", tiktok.read_item),
+    Format("TikTok video", "createTime desc|authorMeta", tiktok.read_video),
     Format(
-        "TikTok video", lambda f: "createTime" in f and ("desc" in f or "authorMeta" in f), tiktok.read_video
+        "Twitter v1.1 tweet",
+        "text|full_text user|retweeted_status|extended_tweet|entities",
+        v1.read_tweet,
+        _is_v1_tweet,
     ),
-    Format("Bluesky Tap event", _is_tap_event, bluesky.read_tap_event),
-    Format("Apify or twitterapi.io tweet", _is_apify_tweet, apify.read_tweet),
-    Format("Twitter v2 tweet", _is_v2_tweet, twitter_v2.read_tweet),
-    Format("Twitter v2 page", _is_v2_page, twitter_v2.read_page),
     Format(
-        "X GraphQL item", lambda f: _is_object(f, "legacy") and not _has_text(f), twitter_graphql.read_item
+        "Apify or twitterapi.io tweet",
+        "createdAt author",
+        apify.read_tweet,
+        _has_object("author", b'"userName"'),
     ),
-    Format("X GraphQL response", _is_graphql_response, twitter_graphql.read_response),
-    Format("Telegram Desktop chat", _textless("messages", "type"), telegram.read_chat),
-    Format("Bluesky post view", _textless("record", "uri"), bluesky.read_view),
-    Format("Bluesky feed item", lambda f: _is_object(f, "post") and not _has_text(f), bluesky.read_feed_item),
-    Format("Gnip activity", _textless("verb"), gnip.read_activity),
-    Format("DataSift interaction", _textless("interaction"), datasift.read_interaction),
-    Format("snscrape tweet", _textless("renderedContent"), snscrape.read_tweet),
-    Format("twscrape tweet", lambda f: "rawContent" in f and _is_object(f, "user"), snscrape.read_tweet),
-    Format("Mastodon status", lambda f: "content" in f and _is_object(f, "account"), mastodon.read_status),
-    Format("Mastodon account", _textless("acct"), mastodon.read_account),
-    Format("Twitter compliance result", _textless("action", "id"), twitter_compliance.read_batch_result),
-    Format("Twitter compliance event", _is_compliance_event, twitter_compliance.read_event),
-    Format("Twitter archive item", _is_archive_item, twitter_archive.read_item),
-    Format("Twitter stream notice", lambda f: len(f) == 1 and f.keys() <= _NOTICES, _read_notice),
-    Format("Storyline record", _is_own_record, native.read_other),
-    Format("Storyline correction", _is_correction, native.read_correction),
+    Format("Twitter v2 tweet", "text author_id|entities|" + "|".join(_V2_KEYS), v2.read_tweet, _is_v2_tweet),
+    Format("Twitter v2 page", f"includes|meta|errors|__twarc {_NO_TEXT}", v2.read_page, _is_v2_page),
+    Format("X GraphQL item", f"legacy {_NO_TEXT}", graphql.read_item, _has_object("legacy")),
+    # Zeeschuimer's `source_platform` marks an envelope around one item.
+    Format(
+        "X GraphQL response",
+        "|".join(_GRAPHQL_WRAPPERS) + " -source_platform",
+        graphql.read_response,
+        _is_graphql_response,
+    ),
+    Format(
+        "Reddit comment or submission", "created_utc body|selftext subreddit|permalink", reddit.read_thing
+    ),
+    Format("Reddit listing", "kind data", reddit.read_thing, lambda f: bytes(f["kind"]) in _REDDIT_KINDS),
+    Format("Telegram Desktop chat", f"messages type id {_NO_TEXT}", telegram.read_chat),
+    Format("Telethon object", f"_ id {_NO_TEXT}", telethon.read_object),
+    Format("Bluesky Jetstream event", f"time_us did {_NO_TEXT}", bluesky.read_event),
+    Format("Bluesky Tap event", "type record|identity|user", bluesky.read_tap_event, _is_tap_event),
+    Format("Bluesky post view", f"record uri {_NO_TEXT}", bluesky.read_view),
+    Format("Bluesky feed item", f"post {_NO_TEXT}", bluesky.read_feed_item, _has_object("post")),
+    Format("Gnip activity", f"verb {_NO_TEXT}", gnip.read_activity),
+    Format("DataSift interaction", f"interaction {_NO_TEXT}", datasift.read_interaction),
+    Format("snscrape tweet", f"renderedContent {_NO_TEXT}", snscrape.read_tweet),
+    Format("twscrape tweet", "rawContent user", snscrape.read_tweet, _has_object("user")),
+    Format("Mastodon status", "content account", mastodon.read_status, _has_object("account")),
+    Format("Mastodon account", f"acct {_NO_TEXT}", mastodon.read_account),
+    Format("Twitter compliance result", f"action id {_NO_TEXT}", compliance.read_batch_result),
+    Format(
+        "Twitter compliance event",
+        f"{'|'.join(compliance.EVENTS)} {_NO_TEXT}",
+        compliance.read_event,
+        _is_compliance_event,
+    ),
+    Format("Twitter archive item", "|".join(_ARCHIVE_KEYS), twitter_archive.read_item, _is_archive_item),
+    Format("Twitter stream notice", "limit|warning|disconnect|friends", _read_notice, lambda f: len(f) == 1),
+    Format("Storyline record", _NO_TEXT, native.read_other, _is_own_record),
+    Format(
+        "Storyline correction",
+        "|".join(ACTIONS),
+        native.read_correction,
+        lambda f: len(f) - ("time" in f) == 1,
+    ),
     _OWN_POST,
 )
+_TELLING_KEYS = frozenset(re.findall(r"\w+", " ".join(each.keys for each in FORMATS)))
 
 
 def find_format(fields: Fields) -> Format | None:
     """The first format that matches; None if the object is no platform's and not plainly ours."""
-    for candidate in FORMATS:
-        if candidate.matches(fields):
+    for candidate in _formats_with(_TELLING_KEYS.intersection(fields)):
+        if candidate.matches is None or candidate.matches(fields):
             return candidate
     return None
+
+
+@lru_cache(maxsize=256)
+def _formats_with(keys: frozenset[str]) -> list[Format]:
+    """Those whose keys fit. Cached, so that a format costs nothing to the records of the others."""
+
+    def fits(term: str) -> bool:
+        return term[1:] not in keys if term.startswith("-") else not keys.isdisjoint(term.split("|"))
+
+    return [each for each in FORMATS if all(map(fits, each.keys.split()))]
 
 
 def find_contents(fields: Fields) -> Raw | None:

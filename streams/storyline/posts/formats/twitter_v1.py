@@ -168,7 +168,7 @@ def _to_post(tweet: Tweet, time_ms: int | None, seen_ms: int | None) -> Post:
         unescape(text),
         id=post_id,
         time_ms=time_ms if post_id == version_id else None,
-        author=account(user.screen_name, _id(user)),
+        author=user.screen_name or account(None, _id(user)),
         lang=tweet.lang,
         hashtags=None if entities.hashtags is None else [tag.text for tag in entities.hashtags],
         mentions=None if mentioned is None else [other.screen_name or "" for other in mentioned],
@@ -185,11 +185,13 @@ def _to_post(tweet: Tweet, time_ms: int | None, seen_ms: int | None) -> Post:
             tweet.favorite_count, tweet.retweet_count, tweet.reply_count, tweet.quote_count, tweet.view_count
         ),
     )
+    if not post.text.startswith("RT "):
+        return post
     return resolve_marked_retweet(post, _id(tweet.retweeted_status) if tweet.retweeted_status else None)
 
 
 def _id(item: Tweet | User) -> str | None:
-    return exact_id(item.id_str or item.id)
+    return (item.id_str and item.id_str.strip()) or exact_id(item.id)
 
 
 def _links(text: str, urls: list[Url], *not_shared: str | None) -> list[str]:
