@@ -145,3 +145,12 @@ def test_the_http_api(stored):
         for header in ({"Host": "example.org"}, {"Origin": "https://example.org"}):
             assert http.post("/api/posts", json={"delete": "1"}, headers=header).status_code == 403
         assert service.status()["posts"]["deleted"] == 0
+
+
+def test_reread_gives_stored_posts_the_names_of_a_new_list(tmp_path):
+    system, names = System(tmp_path), tmp_path / "names.txt"
+    names.write_text("harbour plan\n")
+    system.command("publish", write_lines(tmp_path / "posts.jsonl", POSTS[:3]))
+    assert "2 with other names" in system.command("reread", "--names-file", names).stderr
+    assert "harbour plan" in system.command("entities", "harbour").stdout
+    assert system.command("reread", "--names-file", names).stderr.startswith("0 posts read again")

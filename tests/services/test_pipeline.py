@@ -66,6 +66,9 @@ def test_posts_in_on_kafka_and_stories_out(system):
             "deleted": 1,
             "expired": 0,
             "filtered": 0,
+            "reposts": 0,
+            "private": 0,
+            "unreadable_values": 0,
         }
         assert system.json("status")["posts"] == tallies
 
@@ -195,7 +198,8 @@ def test_the_readmes_kcat_lines_against_the_demo(embedded):
 def test_real_tweets(system, shared_data):
     system.command("run", *(shared_data / "tweets" / "uk2015").glob("*.gz"), "--until-idle")
     tallies = system.json("status")["posts"]
-    assert (tallies["stored"] + tallies["duplicate"] >= 20_000, tallies["rejected"]) == (True, 0)
+    assert tallies["stored"] + tallies["reposts"] >= 20_000
+    assert (tallies["duplicate"] < 1000, tallies["rejected"]) == (True, 0)
     direct = system.json("tell", "Ed Miliband", "Nigel Farage")["direct"]
     assert direct["count"] >= 5
     assert all(name in direct["posts"][0]["text"].lower() for name in ("miliband", "farage"))

@@ -7,7 +7,7 @@ from typing import TypeVar
 import numpy as np
 
 from storyline.arrays import Hashes, Ids, Mask, distinct, starts_of
-from storyline.graph.marks import Aliases, Marks, mark_rejection, mix, redact
+from storyline.graph.marks import NO_HASHES, Aliases, Marks, mark_rejection, mix, redact
 from storyline.graph.observations import Rejected
 from storyline.graph.segments import Segment
 from storyline.graph.versions import Versions
@@ -22,6 +22,7 @@ class Deletions:
         self.tombstones = Numbering()
         self._aliases, self._known_aliases = Multimap(), Numbering()
         self._echoes = Multimap()  # by slot
+        self._requested = NO_HASHES  # by the batch in hand
         for segment in history:
             self.load(segment)
 
@@ -37,7 +38,7 @@ class Deletions:
 
     def add(self, requested: Hashes, aliases: Aliases) -> Aliases:
         """Notes the tombstones of deletions, and those that any alias leads to. Returns the new aliases."""
-        aliases = self._add_aliases(aliases)
+        aliases, self._requested = self._add_aliases(aliases), requested
         self.tombstones.number(requested)
         self.tombstones.number(self._aliases.find(requested)[1].view(np.uint64))
         self.tombstones.number(aliases.effects[self.covers(aliases.causes)])
@@ -54,7 +55,8 @@ class Deletions:
             return slots[~versions.deleted[slots]]
 
         self._add_echoes(echoes)
-        slots = reach(marks.owners[self.covers(marks.hashes)])
+        # A tombstone from format 1 never reached a numbered row, so one that is asked for again is looked up.
+        slots = reach(np.append(marks.owners[self.covers(marks.hashes)], versions.find(self._requested)[1]))
         self.tombstones.number(self._echoes.find(slots.astype(np.uint64))[1].view(np.uint64))
         self.tombstones.number(echoes.hashes[versions.deleted[echoes.owners]])
         slots = reach(slots)

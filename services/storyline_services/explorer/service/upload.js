@@ -84,7 +84,7 @@ function publish(file, options, onProgress) {
 }
 
 function summary({ read, tallies, rejections = [], fields, error }) {
-  const outcomes = ["stored", "reposts", "duplicate", "rejected", "notice", "deleted", "expired", "private"];
+  const outcomes = ["stored", "duplicate", "rejected", "reposts", "notice", "deleted", "expired", "private"];
   const figures = [["read", read], ...outcomes.map((outcome) => [outcome, Math.max(tallies?.[outcome] ?? 0, 0)])];
   const shown = figures.filter(([, number], at) => number || (tallies && at < 4));
   return h("div.stack", { role: "status" },
