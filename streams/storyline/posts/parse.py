@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Raw
 
 from storyline.posts import flat
-from storyline.posts.formats import native, twitter_v2
+from storyline.posts.formats import native, twitter_v1, twitter_v2
 from storyline.posts.formats.registry import find_contents, find_format
 from storyline.posts.leniency import unreadable_values
 from storyline.posts.limits import (
@@ -26,7 +26,8 @@ from storyline.posts.records import Notice, Record, Rejection
 
 _decode_outline = msgspec.json.Decoder(dict[str, Raw] | list[Raw] | str).decode
 _decode_leniently = json.JSONDecoder(parse_constant=lambda _: None, strict=False).raw_decode
-_PAGE_STARTS = (b'{"data":[', b'{"data": [')
+_TWEET_STARTS = (b'{"created_at"', b'{"contributors"')
+_USUAL_STARTS = (b'{"data":[', b'{"data": [', *_TWEET_STARTS)
 _BETWEEN_VALUES = re.compile(r"[\s,\ufeff\x00\x1e]*")
 
 
@@ -78,18 +79,20 @@ def _read_or_refuse(raw: bytes, depth: int, checked: bool) -> list[Record]:
 
 
 def _read(raw: bytes, depth: int, checked: bool) -> list[Record]:
-    if raw.startswith(_PAGE_STARTS) and (
-        records := twitter_v2.try_page(raw)
-    ):  # a page is long: skip its outline
+    # Pages and v1.1 tweets are long and come in bulk, so those that open as usual skip the outline.
+    if not raw.startswith(_USUAL_STARTS):
+        try:
+            return [native.read_post(raw)]
+        except msgspec.ValidationError:
+            pass
+    elif raw.startswith(b'{"data"') and (records := twitter_v2.try_page(raw)):
         return records
-    try:
-        return [native.read_post(raw)]
-    except msgspec.ValidationError:
-        pass
     if not checked:
         check_nesting(raw)
     if depth > MAX_WRAPPING:
         raise too_large("the nesting around the post", MAX_WRAPPING, "levels")
+    if raw.startswith(_TWEET_STARTS) and (records := twitter_v1.try_tweet(raw)):
+        return records
     try:
         outline = _decode_outline(raw)
     except msgspec.ValidationError:

@@ -36,6 +36,8 @@ def fold(word: str) -> str:
         word = word.lower()
     elif len(word) <= MAX_NAME_CHARS:  # a longer one is refused later
         word = normalize("NFKC", normalize("NFKC", word).casefold())
+    if word.isidentifier():
+        return word
     return (word if word[:1].isalnum() else _SIGIL.sub("", word)).rstrip()
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import msgspec
 from msgspec import Struct
 
 from storyline.posts.assemble import (
@@ -110,12 +111,22 @@ class Tweet(Struct, gc=False):
 
 
 _decode_tweet = lenient_decoder(Tweet)
+_decode_plain_tweet = msgspec.json.Decoder(Tweet).decode
 _NO_USER = User()
 _NO_ENTITIES = Entities()
 
 
 def read_tweet(raw: bytes) -> list[Record]:
     return to_posts(_decode_tweet(raw))
+
+
+def try_tweet(raw: bytes) -> list[Record] | None:
+    """The posts, if this is plainly a tweet."""
+    try:
+        tweet = _decode_plain_tweet(raw)
+    except msgspec.ValidationError:
+        return None
+    return to_posts(tweet) if tweet.id_str and tweet.user and (tweet.text or tweet.full_text) else None
 
 
 def to_posts(tweet: Tweet) -> list[Record]:

@@ -250,9 +250,10 @@ class _Reader:
             links = _links(entities.urls, version_id, quoted) if entities.urls else ()
             mentions = [mention.username or "" for mention in entities.mentions] if entities.mentions else ()
             profiles += self._mentioned(entities.mentions) if mentions else ()
-        parents = [
-            r.id for r in tweet.referenced_tweets or tweet.referenced_posts or () if r.type == "replied_to"
-        ]
+        parent_id = None
+        for reference in tweet.referenced_tweets or tweet.referenced_posts or ():
+            if reference.type == "replied_to":
+                parent_id = exact_id(reference.id)
         point = tweet.geo and tweet.geo.coordinates and tweet.geo.coordinates.coordinates
         return make_post(
             unescape(body.text),
@@ -269,7 +270,7 @@ class _Reader:
             place=self._place(tweet.geo) if tweet.geo else None,
             cards=_cards(entities.urls) if entities and links else (),
             platform=TWITTER,
-            parent_id=exact_id(parents[0]) if parents else None,
+            parent_id=parent_id,
             quoted_id=exact_id(quoted.id) if quoted else None,
             engagement=_engagement(tweet.public_metrics) if tweet.public_metrics else None,
         )
