@@ -12,6 +12,8 @@ import tempfile
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
+import polars as pl
+
 from storyline.sources.containers import zstd
 from tests.posts import examples
 from tests.sources.capped import PAST_A_LIMIT, read_capped
@@ -85,6 +87,7 @@ WRITERS = {
     "zipped personal archive": write_archive,
     "CSV": table("2015-04-30"),
     "CSV whose last date settles the order": table("5/1/2015"),
+    "Parquet": lambda path, count: pl.DataFrame({"text": list(texts(count))}).write_parquet(path),
     "xlsx": lambda path, count: write_excel_workbook(path, [f"<t>{t}</t>" for t in ("text", *texts(count))]),
 }
 

@@ -61,6 +61,7 @@ def main(path):
     except UnreadableFile as error:
         problem = str(error).removeprefix(f"{path}: ")
     peak_mb = int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]) // 1000
+    peak_mb += resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss // 1000  # Parquet's decoder
     print(json.dumps({"posts": posts, "problem": problem, "peak_mb": peak_mb, "cpu_s": time.process_time()}))
 
 

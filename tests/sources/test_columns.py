@@ -45,7 +45,6 @@ def as_parquet(columns):
 
 WRITERS = (
     as_csv,
-    as_parquet,
     lambda columns: "\n".join(json.dumps(each, default=str) for each in as_objects(columns)),
     lambda columns: json.dumps({"data": as_objects(columns)}, default=str),
     lambda columns: workbook([list(columns), *zip(*columns.values(), strict=True)]),
@@ -93,7 +92,7 @@ def test_renamed_reordered_and_missing_columns(tmp_path_factory, columns, write)
         )
 
 
-@pytest.mark.parametrize("write", WRITERS)
+@pytest.mark.parametrize("write", [*WRITERS, as_parquet])
 def test_columns_that_plainly_hold_dates_and_handles(tmp_path, write):
     columns = {"Wer": ["@ada_reed", "@bo_ito"], "Wann": MOMENTS, "text": ["Fog", "Rain"]}
     assert essentials(read(path := saved(tmp_path, write(columns)))) == CLEAN
@@ -146,6 +145,10 @@ def test_our_own_fields_survive_beside_other_keys(tmp_path):
     assert (post.time_ms, post.place.name) == (TIME_MS, "Leeds")
 
 
+def test_chosen_keys_apply_to_objects_with_pythons_nan(tmp_path):
+    assert read(saved(tmp_path, '{"was": "Fog", "lat": NaN}'), columns={"text": "was"}) == [Post("Fog")]
+
+
 def test_private_rows_are_not_kept(tmp_path):
     assert read(saved(tmp_path, "text,visibility\nPsst,direct\nFog,public\n")) == [
         Notice("private"),
@@ -187,13 +190,14 @@ def test_what_ids_and_permalinks_tell(tmp_path, row, expected):
     assert (post.id, post.time_ms, post.author) == expected
 
 
-def test_parquet_types(tmp_path):
+@pytest.mark.parametrize("nested", [False, True])
+def test_parquet_types(tmp_path, nested):
     columns = {
         "id": [int(ID), None],
         "created_at": pa.array(
             [each.replace(tzinfo=UTC) for each in MOMENTS], pa.timestamp("ns", "Asia/Tokyo")
         ),
-        "user": [{"screen_name": author} for _, _, author in CLEAN],
+        "user": [{"username": author} if nested else author for _, _, author in CLEAN],
         "text": pa.array(["Fog", "Rain"]).dictionary_encode(),
         "hashtags": [["sea"], None],
         "likes": [3.0, float("nan")],

@@ -67,7 +67,7 @@ def _read_or_refuse(raw: bytes, depth: int, checked: bool) -> list[Record]:
         except msgspec.ValidationError:
             raise
         except msgspec.DecodeError:
-            return _read(_as_strict_json(raw), depth, False) if raw.strip() else [Notice("blank")]
+            return _read(as_strict_json(raw), depth, False) if raw.strip() else [Notice("blank")]
     except msgspec.ValidationError as error:
         raise Refused("bad_field", str(error)) from error
     except UnicodeError as error:
@@ -120,7 +120,7 @@ def _read_list(items: list[Raw], depth: int) -> list[Record]:
     return records or [Notice("empty_page")]
 
 
-def _as_strict_json(raw: bytes) -> bytes:
+def as_strict_json(raw: bytes) -> bytes:
     """Rewrite what programs write but JSON forbids: NaN, a BOM, half an emoji, objects run together."""
     text, position = raw.decode(), 0
     values: list[object] = []

@@ -143,6 +143,9 @@ class Metered(io.RawIOBase):
     def readable(self) -> bool:
         return True
 
+    def fileno(self) -> int:
+        return int(self._stream.fileno())
+
     def seekable(self) -> bool:
         return self._seekable
 

@@ -82,6 +82,8 @@ def read_file(
     except DAMAGE as error:
         where = f" after line {line}" if line > 0 else ""
         cause = getattr(error, "strerror", None) or f"it is damaged{where} ({error}); fetch it again"
+        if "Allocation error" in str(error):
+            cause = "there is too little memory for its zstd window, which may be 2 GB"
         raise UnreadableFile(f"{name}: {cause}") from error
 
 

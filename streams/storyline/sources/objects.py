@@ -9,7 +9,7 @@ from msgspec import Raw
 from storyline.posts import flat
 from storyline.posts.formats.registry import find_contents, find_format, is_flat
 from storyline.posts.limits import MAX_MESSAGE_BYTES, MAX_PAGE_ITEMS, Refused, check_nesting
-from storyline.posts.parse import parse_record
+from storyline.posts.parse import as_strict_json, parse_record
 from storyline.posts.post_rows import Row
 from storyline.posts.records import Post
 from storyline.sources.dates import Rows, encode_rows
@@ -45,15 +45,20 @@ class _Objects:
     def _read(self, raw: bytes, *, outermost: bool = False) -> Sequence[Row | bytes]:
         try:
             check_nesting(raw)
-            value = flat.decode_object(raw)
+            try:
+                value = flat.decode_object(strict := raw)
+            except msgspec.ValidationError:
+                raise
+            except msgspec.DecodeError:  # such as Python's NaN
+                value = flat.decode_object(strict := as_strict_json(raw))
             shape = (*value, *map(type, value.values()))
             if shape not in self._flat:
                 self._flat = self._flat if len(self._flat) < _MAX_SHAPES else {}
-                self._flat[shape] = is_flat(raw)
+                self._flat[shape] = is_flat(strict)
             if self._flat[shape]:
                 return self._reader.read(value, self._report.notes) or (raw,)
             return self._read_other(raw) if outermost else (raw,)
-        except (msgspec.DecodeError, UnicodeError, RecursionError):
+        except (msgspec.DecodeError, ValueError, RecursionError):
             return (raw,)  # the parser says what is wrong with it
         except Refused as refused:
             return (rejection_message(refused, raw),)

@@ -3,10 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date, time
 from itertools import chain, islice
-
-import msgspec
 
 from storyline.posts.column_values import complete_columns
 from storyline.posts.columns import Columns, describe_unusable, find_columns
@@ -103,30 +100,3 @@ def _tool_reader(header: list[str], options: ReadOptions) -> RowReader | None:
         return [convert(dict(zip(names, row, strict=False)))] if any(map(str.strip, row)) else []
 
     return read
-
-
-def python_cell(value: object) -> str:
-    """A value of a data frame or a Parquet file, as a CSV file would hold it."""
-    if value is None or isinstance(value, str):
-        return value or ""
-    if isinstance(value, bytes):
-        return value.decode(errors="surrogateescape")
-    text = encode_python(value).decode()
-    return "" if text == "null" else text[1:-1] if text[0] == '"' else text
-
-
-def _to_builtin(value: object) -> object:
-    """For the types of numpy and pandas, and those of other libraries' posts."""
-    if str(value) in ("NaT", "<NA>"):
-        return None
-    if isinstance(value, date | time):
-        return value.isoformat()
-    if isinstance(value, Mapping):
-        return dict(value)
-    for method in ("tolist", "model_dump", "to_dict"):
-        if hasattr(value, method):
-            return getattr(value, method)()
-    return str(value)
-
-
-encode_python = msgspec.json.Encoder(enc_hook=_to_builtin).encode
