@@ -26,8 +26,7 @@ from storyline.posts.records import Notice, Record, Rejection
 
 _decode_outline = msgspec.json.Decoder(dict[str, Raw] | list[Raw] | str).decode
 _decode_leniently = json.JSONDecoder(parse_constant=lambda _: None, strict=False).raw_decode
-_TWEET_STARTS = (b'{"created_at"', b'{"contributors"')
-_USUAL_STARTS = (b'{"data":[', b'{"data": [', *_TWEET_STARTS)
+_PAGE_STARTS = (b'{"data":[', b'{"data": [')
 _BETWEEN_VALUES = re.compile(r"[\s,\ufeff\x00\x1e]*")
 
 
@@ -79,19 +78,18 @@ def _read_or_refuse(raw: bytes, depth: int, checked: bool) -> list[Record]:
 
 
 def _read(raw: bytes, depth: int, checked: bool) -> list[Record]:
-    # Pages and v1.1 tweets are long and come in bulk, so those that open as usual skip the outline.
-    if not raw.startswith(_USUAL_STARTS):
-        try:
-            return [native.read_post(raw)]
-        except msgspec.ValidationError:
-            pass
-    elif raw.startswith(b'{"data"') and (records := twitter_v2.try_page(raw)):
+    # v2 pages and v1.1 tweets are long and come in bulk, so those with the usual marks skip the outline.
+    if raw.startswith(_PAGE_STARTS) and (records := twitter_v2.try_page(raw)):
         return records
+    try:
+        return [native.read_post(raw)]
+    except msgspec.ValidationError:
+        pass
     if not checked:
         check_nesting(raw)
     if depth > MAX_WRAPPING:
         raise too_large("the nesting around the post", MAX_WRAPPING, "levels")
-    if raw.startswith(_TWEET_STARTS) and (records := twitter_v1.try_tweet(raw)):
+    if len(raw) > 1000 and b'"truncated"' in raw and (records := twitter_v1.try_tweet(raw)):
         return records
     try:
         outline = _decode_outline(raw)
