@@ -57,7 +57,7 @@ def _check_identities(identities: Identities, height: int) -> None:
         reposts[:5],
         sightings,
     ):
-        _require(len(set(map(len, table))) == 1, "the columns of identities differ in length")
+        _require(len({len(column) for column in table}) == 1, "the columns of identities differ in length")
     for rows in (
         identities.marks.owners,
         identities.echoes.owners,
