@@ -38,7 +38,6 @@ _CONNECTIONS = 16  # of an async client
 class Published(NamedTuple):
     tallies: Tallies | None  # None if the service doesn't count
     fields: str  # which columns or keys gave the text, time, author and id
-    unreadable: int  # optional values that were left out
 
 
 class Client(Questions):
@@ -66,7 +65,7 @@ class Client(Questions):
 
         options = ReadOptions(columns or {}, date_order)
         tallies = self._http.publish(bundled("python", read_posts(posts, options)))
-        return Published(tallies, options.report.describe(), options.report.unreadable)
+        return Published(options.report.add_to(tallies), options.report.describe())
 
     def close(self) -> None:
         self._http.close()

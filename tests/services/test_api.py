@@ -17,7 +17,9 @@ from schemathesis.specs.openapi.checks import (
     status_code_conformance,
 )
 
+from storyline.tallies import Tallies
 from storyline_services.api.publishing import MAX_FILE_BYTES
+from storyline_services.client import Client
 from storyline_services.health import OPEN_PATHS
 from tests.system import System, write_lines
 
@@ -117,6 +119,27 @@ def test_a_large_file_reports_its_progress(service):
     assert (last["done"], last["share"], last["error"]) == (True, 1, None)
     assert (last["tallies"]["duplicate"], last["tallies"]["rejected"]) == (50_000, 30)
     assert [each["line"] for each in last["rejections"]] == list(range(50_001, 50_021))
+
+
+def test_uploads_and_python_report_the_columns_used_and_the_values_left_out(service):
+    row = {
+        "id": "1",
+        "Wann": "2031-03-01",
+        "text": POSTS[0]["text"],
+        "names": "Ada Lund|Bo Chen",
+        "lat": "absent",
+    }
+    fields = (
+        "text from text + names, time from Wann, no author, id from id; unreadable values left out: lat 1"
+    )
+    last = upload(service, "a.jsonl", json.dumps(row))[-1]
+    assert (last["fields"], last["tallies"]["duplicate"], last["tallies"]["unreadable_values"]) == (
+        fields,
+        1,
+        1,
+    )
+    with Client(str(service.http.base_url), token=TOKEN) as client:
+        assert client.publish(iter([row])) == (Tallies(duplicate=1, unreadable_values=1), fields)
 
 
 def test_a_useless_file_is_reported_by_its_own_name(service):

@@ -178,6 +178,11 @@ def test_ids_cut_to_fifteen_digits(tmp_path, ids, kept):
         ({"user": "bo", "url": f"https://x.com/ada/status/{ID}"}, (None, None, "bo")),
         ({"id": ID, "url": f"https://example.org/posts/{ID}"}, (ID, None, None)),
         ({"id": "9928565765050508"}, ("9928565765050508", None, None)),
+        ({"id": "c123456", "url": "https://www.instagram.com/p/Cabcdef/"}, ("row:c123456", None, None)),
+        (
+            {"user": "bo", "url": "https://www.instagram.com/p/Cab-cd_ef/"},
+            ("Cab-cd_ef", None, "bo@instagram.com"),
+        ),
         ({"permalink": "https://example.org/a"}, ("https://example.org/a", None, None)),
         (
             {"url": "https://m.example/@ada/1"},

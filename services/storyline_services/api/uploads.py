@@ -46,7 +46,6 @@ class UploadReport(Struct):
     tallies: Tallies | None = Tallies()  # None if this node doesn't count
     rejections: list[RejectedRecord] = []  # the first few
     fields: str = ""  # which columns or keys gave the text, time, author and id
-    unreadable: int = 0  # optional values that were left out
     error: str | None = None  # why the rest of the file was not published
 
 
@@ -93,7 +92,7 @@ class Upload:
                 yield bundle
         except UnreadableFile as error:
             self.report.error = str(error).replace(str(self._path), self._path.name)
-        self.report.fields, self.report.unreadable = found.describe(), found.unreadable
+        self.report.fields, self.report.tallies = found.describe(), found.add_to(self.report.tallies)
         self.report.done = True
 
     def _rejections(self, start: int) -> Iterator[RejectedRecord]:

@@ -111,6 +111,8 @@ def inspect(
                     record = replace(record, names=tuple(name.text for name in next(names)), profiles=())
                 if isinstance(record, Rejection):
                     warn(f"{bundle.origin}:{line}: {record.reason}")
+                elif record == Notice("unreadable_value"):
+                    report.notes["others"] += 1
                 elif not isinstance(record, Notice):
                     sys.stdout.buffer.write(encode_record(record) + b"\n")
         sys.stdout.buffer.flush()

@@ -21,7 +21,6 @@ from storyline.sources.files import (
 )
 from storyline.sources.pipes import in_spells
 from storyline.store.folder import Folder, read_json, write_json
-from storyline.stories.wording import plural
 from storyline.tallies import Tallies, total_of
 from storyline_services.cli.output import say, warn
 from storyline_services.cli.progress import progress_bar
@@ -103,9 +102,8 @@ class Inputs:
             if read:
                 raise UnreadableFile(f"{error}. The {read:,} records before that were published.") from error
             raise
-        tallies = total_of(outcomes)
-        lost = f", {plural(report.unreadable, 'value')} left out" if report.unreadable else ""
-        say(f"{name}: {_summary(read, tallies)}{lost}")
+        tallies = report.add_to(total_of(outcomes))
+        say(f"{name}: {_summary(read, tallies)}")
         show_report(name, report)
         if tallies and tallies.rejected:
             warn("`storyline rejected` lists the reasons.")

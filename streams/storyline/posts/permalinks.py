@@ -30,6 +30,7 @@ _ADDRESSES = [
         (TELEGRAM, r"https://t\.me/c/(\d+/\d+)", "{0}", ""),
         (TELEGRAM, r"https://t\.me/(?:s/)?(\w+)/(\d+)", "{0}/{1}", "{0}"),
         (TIKTOK, rf"https://(?:www\.)?tiktok\.com/@({_NAME})/(?:video|photo)/(\d+)", "{1}", "{0}"),
+        ("instagram", r"https://(?:www\.)?instagram\.com/(?:p|reel)/([\w-]+)/?$", "{0}", ""),
         ("truthsocial", rf"https://truthsocial\.com{_STATUS}", "https://truthsocial.com/@{0}/{1}", "{0}"),
         (MASTODON, rf"https://({_HOST}){_STATUS}", "https://{0}/users/{1}/statuses/{2}", "{1}@{0}"),
     )

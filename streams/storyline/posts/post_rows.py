@@ -272,7 +272,7 @@ def _apply_permalink(post: OwnPost, address: str) -> None:
     agrees = link.author in ("", author) or fold(author).split("@")[0] == fold(link.author).split("@")[0]
     if not shows_id and (time_in_id(post_id) or not (agrees or lacks_handle)):
         return
-    if link.platform == REDDIT and len(post_id) > 4 and post_id[-5:] not in address:
+    if link.platform in (REDDIT, "instagram") and len(post_id) > 4 and post_id[-5:] not in address:
         return  # a comment, with the link of its thread
     post.id, post.platform = link.id, link.platform
     if link.author and (lacks_handle or (link.platform == MASTODON and agrees and "@" not in author[1:])):

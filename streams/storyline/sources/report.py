@@ -3,6 +3,7 @@
 from collections import Counter
 
 from storyline.posts.columns import Columns
+from storyline.tallies import Tallies, total_of
 
 _SHOWN = {
     "post": ("text", "time", "author", "id"),
@@ -47,10 +48,10 @@ class ReadReport:
             parts.append(f"unreadable values left out: {counts}")
         return "; ".join(parts)
 
-    @property
-    def unreadable(self) -> int:
-        """How many optional values were left out."""
-        return sum(count for note, count in self.notes.items() if note.isidentifier())
+    def add_to(self, tallies: Tallies | None) -> Tallies | None:
+        """The tallies, with the unreadable values that were left out before the records were sent."""
+        lost = sum(count for note, count in self.notes.items() if note.isidentifier())
+        return total_of([tallies, Tallies(unreadable_values=lost)])
 
     def lacks_something(self) -> bool:
         return any(" from " not in note for note in self.notes)
