@@ -39,6 +39,8 @@ class Numbering:
 
     def add(self, hashes: Hashes) -> Longs:
         """Numbers the hashes, and returns the index at which each new one first stands."""
+        if not len(hashes):
+            return np.empty(0, np.int64)
         known = self.size
         numbers, firsts = np.unique(self.number(hashes), return_index=True)
         return firsts[numbers >= known]

@@ -173,7 +173,7 @@ def _settle_originals(traits: Bytes, reposted: Ids, duplicates: int) -> int:
     slots = np.unique(reposted)
     originals, sure = slots[traits[slots] == Trait.ORIGINAL], len(reposted) - len(slots)
     spare = max(duplicates - sure, 0)
-    traits[originals[spare:]] = Trait.EMBEDDED
+    traits[originals[spare:]] = Trait.UNSURE
     return sure + len(originals[:spare])
 
 

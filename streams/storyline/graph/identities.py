@@ -17,10 +17,11 @@ ENGAGEMENT_FIELDS = len(Engagement.__struct_fields__)
 
 
 class Trait(IntFlag):
-    """How a post is known. With neither, it is only a copy in reposts, and goes with the last of them."""
+    """How a post is known. With none, it is only a copy in reposts, and goes with the last of them."""
 
     ORIGINAL = 1  # it came itself
     EMBEDDED = 2  # a repost gave its id and what it says
+    UNSURE = 4  # format 1 stored it, and may have had it as an original too
 
 
 class Engagements(NamedTuple):

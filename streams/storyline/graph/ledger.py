@@ -177,6 +177,8 @@ class Ledger:
 
     def _add_sightings(self, identities: Identities, slots: Ids, repost_of_row: Ids) -> Segment:
         given = identities.sightings
+        if not len(given.rows):
+            return Segment()
         own, reposts = slots[given.rows], np.where(given.of_reposter, repost_of_row[given.rows], np.int32(-1))
         wanted = (own >= 0) & ~self._deletions.reaches(identities.sighted, mark_profile)[given.profiles]
         wanted[wanted] = self._versions.is_stored(own[wanted])

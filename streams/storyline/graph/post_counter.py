@@ -47,7 +47,7 @@ class PostCounter:
         return numbers
 
     def number_pages(self, posts: Columns, pages: Readings) -> Readings:
-        return pages.renamed(self.number_names(posts, pages.names.ids))
+        return pages.renamed(self.number_names(posts, pages.names.ids)) if len(pages.names.ids) else pages
 
     def count_rows(
         self, posts: Columns, rows: Longs, slots: Ids, retired: Ids, labels: Hashes

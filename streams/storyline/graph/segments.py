@@ -145,18 +145,31 @@ class Segment(Struct, frozen=True):
         return last
 
 
+_EMPTY = Segment()
+
+
 def merged(segments: Sequence[Segment]) -> Segment:
     """One or more consecutive segments as one."""
     if len(segments) == 1:
         return segments[0]
     shifted = list(zip(segments, starts_of([len(each.slots) for each in segments]).tolist(), strict=False))
-    fields = {
-        name: _stacked([getattr(each, name) for each in segments]) for name in Segment.__struct_fields__
-    }
-    fields["places"] = [(start + row, place) for each, start in shifted for row, place in each.places]
-    fields["cards"] = _stacked(
-        [each.cards._replace(owners=each.cards.owners + start) for each, start in shifted]
-    )
+    fields: dict[str, Any] = {}
+    for name, empty, *parts in zip(
+        Segment.__struct_fields__, *map(structs.astuple, (_EMPTY, *segments)), strict=True
+    ):
+        if name == "places":
+            fields[name] = [(start + row, place) for each, start in shifted for row, place in each.places]
+            continue
+        if name == "cards":
+            parts = [
+                each.cards._replace(owners=each.cards.owners + start)
+                for each, start in shifted
+                if len(each.cards.owners)
+            ]
+        if given := [
+            part for part in parts if part is not empty
+        ]:  # the steps of a batch each fill a few fields
+            fields[name] = _stacked(given) if len(given) > 1 else given[0]
     return Segment(**fields)
 
 

@@ -94,7 +94,8 @@ class Versions:
         """Returns the traits that have changed, and how many posts came as originals for the first time."""
         touched = distinct(slots[rows])
         before = self.traits[touched]
-        np.bitwise_or.at(self.traits, slots[rows], identities.traits[rows])
+        sure = rows[self.traits[slots[rows]] != Trait.UNSURE]
+        np.bitwise_or.at(self.traits, slots[sure], identities.traits[sure])
         gained = self.traits[touched] & ~before
         return Traits(touched[gained > 0], gained[gained > 0]), int(
             np.count_nonzero(gained & Trait.ORIGINAL.value)
