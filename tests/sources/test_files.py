@@ -204,7 +204,7 @@ def test_mutated_files(tmp_path, way):
         ("formats/datasift", {Post: 1000}),
         ("formats/mastodon", {Post: 47}),
         ("formats/snscrape", {Post: 9409}),
-        ("formats/twitwi", {Post: 192}),
+        ("formats/twitwi", {Post: 192, Notice: 2}),  # two times in the year 0
         ("formats/v1_and_gnip", {Post: 66}),
         ("formats/v1_notices", {Post: 5, Deletion: 2, Notice: 3}),
         ("formats/v1_old", {Post: 695}),

@@ -35,6 +35,9 @@ def read_text(stream: IO[bytes], start: bytes, name: str, options: ReadOptions) 
     # A byte that isn't valid stays in the text as a surrogate, so that only its record is rejected.
     text = io.TextIOWrapper(stream, encoding=options.encoding, errors="surrogateescape", newline="")
     pieces = iter(partial(text.readline, _PIECE_CHARS), "")  # lines, with long ones in parts
+    blocks = iter(
+        lambda: text.read(_PIECE_CHARS // 2) + text.readline(_PIECE_CHARS), ""
+    )  # many lines at once
     head = [next(pieces, "").removeprefix("\ufeff")]
     if "\0" in head[0].rstrip("\0\r\n"):
         if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
@@ -42,13 +45,13 @@ def read_text(stream: IO[bytes], start: bytes, name: str, options: ReadOptions) 
         raise NoPosts("it is binary, or text in UTF-16 (use --encoding utf-16); expected JSON, CSV or xlsx")
     if script := _SCRIPT.match(head[0]):
         options.report.formats["Twitter archive item"] = None
-        return read_document(chain([head[0][script.end() :]], pieces))
+        return read_document(chain([head[0][script.end() :]], blocks))
     # A few lines may come before the first whole record: the tail of a cut one, or a comment.
     while not _JSON.match(head[-1]):
         if sum(1 for piece in head if piece.strip()) == 3 or len(head) > 1000 or not _extend(head, pieces):
             return read_delimited(_whole_lines(chain(head, pieces), MAX_ROW_CHARS), name, options)
     if _is_document(head, pieces):
-        messages = read_document(chain(head, pieces))
+        messages = read_document(chain(head, blocks))
     else:
         messages = read_json_lines(_whole_lines(chain(head, pieces), MAX_RECORD_BYTES))
     return read_flat_objects(messages, options)
