@@ -85,7 +85,8 @@ class PostReader:
         if audience and audience in PRIVATE_AUDIENCES:
             return ({"notice": "private"},)
         text, time, author = text.strip(), time.strip(), author.strip()
-        post_id = self._read_id(id_cell, "id", notes) if id_cell else None
+        is_plain = id_cell.isdigit() and id_cell[-1] != "0"
+        post_id = id_cell if is_plain else self._read_id(id_cell, "id", notes) if id_cell else None
         post = OwnPost(post_id, None if time in BLANK else time, None if author in BLANK else author, text)
         post.lang, post.platform = None if lang in BLANK else lang, self._platform
         if text.startswith(("'@", "<p")):
@@ -110,7 +111,9 @@ class PostReader:
         if not post.author:
             notes["no author"] += 1
         quoted = (
-            self._add_others(post, row, mark.strip().lower(), notes) if mark or self._has_others else None
+            self._add_others(post, row, mark.strip().lower(), notes)
+            if mark not in _NO_ID or self._has_others
+            else None
         )
         if self._has_lists:
             self._add_features(post, row)
