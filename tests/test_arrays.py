@@ -2,9 +2,10 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from storyline.arrays import Rows, intersect, looked_up, starts_of
-from storyline.numbering import Numbering
-from storyline.packing import pack, unpack
+from storyline.arrays.interner import Numbering
+from storyline.arrays.ops import intersect, looked_up, starts_of
+from storyline.arrays.ragged import Rows
+from storyline.arrays.serialisation import pack, unpack
 
 seeded = settings(derandomize=True, deadline=None, database=None)
 lists = st.lists(st.lists(st.integers(0, 9), max_size=5), max_size=8)

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from storyline.arrays import kernel
+from storyline.arrays.jit import kernel
 
 
 def connect_the_dots(graph, start, end, *, hops=5):

@@ -13,8 +13,8 @@ from tempfile import TemporaryDirectory
 import msgspec
 
 from deploy.kafka import local
+from storyline.arrays.serialisation import pack
 from storyline.kafka.cluster import open_cluster
-from storyline.packing import pack
 from storyline.processors.count import count
 from storyline.processors.counter import Counter
 from storyline.processors.pace import Pace

@@ -10,7 +10,7 @@ from contextlib import closing
 
 import numpy as np
 
-from storyline.arrays import looked_up
+from storyline.arrays.ops import looked_up
 from storyline.graph.corpus import corpus_of
 from storyline.graph.features import inferred_weight, parse_weights
 from storyline.graph.inferring import infer_places, with_inferred

@@ -11,7 +11,8 @@ import numpy as np
 from msgspec.structs import replace
 from scipy.optimize import linear_sum_assignment
 
-from storyline.arrays import Rows, common
+from storyline.arrays.ops import common
+from storyline.arrays.ragged import Rows
 from storyline.entities.folding import fold
 from storyline.entities.names import Name, Role, whole_id
 from storyline.graph.corpus import corpus_of

@@ -12,8 +12,8 @@ from sklearn.metrics import v_measure_score
 from sklearn.metrics.cluster import contingency_matrix
 
 from storyline.entities.names import whole_id
+from storyline.graph.marks import hash_key
 from storyline.graph.namesakes import find_senses, relabelled
-from storyline.graph.observations import hash_key
 from storyline.graph.senses import with_senses
 from storyline.posts.records import Correction, Example
 from tests.benchmarks.corpora import parser_for, print_table

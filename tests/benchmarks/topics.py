@@ -10,8 +10,8 @@ from gensim.corpora import Dictionary
 from gensim.models import CoherenceModel
 from sklearn import metrics
 
-from storyline.arrays import Rows
-from storyline.packing import pack
+from storyline.arrays.ragged import Rows
+from storyline.arrays.serialisation import pack
 from storyline.topics.indexing import numbered
 from storyline.topics.streaming import Model, stream_topics
 from storyline.topics.summaries import summarise

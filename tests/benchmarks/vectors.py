@@ -19,7 +19,7 @@ from sklearn.model_selection import train_test_split
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler, normalize
 
-from storyline.arrays import Rows
+from storyline.arrays.ragged import Rows
 from storyline.topics.indexing import numbered
 from storyline.topics.relegraph import relegraph_vectors
 from storyline.topics.vectors import LEAST_USES, SIZE, frequent, ppmi_vectors

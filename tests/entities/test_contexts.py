@@ -2,7 +2,8 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from storyline.arrays import Rows, starts_of
+from storyline.arrays.ops import starts_of
+from storyline.arrays.ragged import Rows
 from storyline.entities.names import Entity
 from storyline.entities.senses.contexts import contexts_of
 from storyline.entities.senses.credits import credited

@@ -5,10 +5,10 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+from storyline.arrays.serialisation import pack, unpack
 from storyline.graph.features import parse_weights
 from storyline.graph.inferring import infer_places, with_inferred
 from storyline.graph.whereabouts import Source
-from storyline.packing import pack, unpack
 from storyline.places.inferences import Inferences
 from storyline.places.slots import SLOTS
 from storyline.processors.enrichers import choose_enrichers

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from storyline.arrays.serialisation import pack, unpack
 from storyline.entities.names import Entity, whole_id
 from storyline.entities.senses.labels import Labels
 from storyline.graph import namesakes
@@ -14,7 +15,6 @@ from storyline.graph.counts import count, total
 from storyline.graph.namesakes import relabelled
 from storyline.graph.senses import Senses, with_senses
 from storyline.graph.table import Part
-from storyline.packing import pack, unpack
 from storyline.posts.formats.native import encode_record
 from storyline.posts.parse import parse_record
 from storyline.posts.records import Correction, Example, Rejection

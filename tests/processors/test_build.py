@@ -1,7 +1,7 @@
 import shutil
 from contextlib import closing
 
-from storyline.packing import pack
+from storyline.arrays.serialisation import pack
 from storyline.processors import refining
 from storyline.processors.build import Builder
 from storyline.processors.counter import Counter

@@ -1,6 +1,7 @@
 import numpy as np
 
-from storyline.arrays import Rows, starts_of
+from storyline.arrays.ops import starts_of
+from storyline.arrays.ragged import Rows
 from storyline.topics.salience import salience_of
 
 

@@ -8,8 +8,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from storyline.arrays import Rows, starts_of
-from storyline.packing import pack, unpack
+from storyline.arrays.ops import starts_of
+from storyline.arrays.ragged import Rows
+from storyline.arrays.serialisation import pack, unpack
 from storyline.topics import streaming, vocabulary
 from storyline.topics.bags import bags_of
 from storyline.topics.streaming import CHATTER, Model, stream_topics

@@ -24,7 +24,7 @@ from storyline_services.cli.options import (
 )
 
 if TYPE_CHECKING:
-    from storyline.arrays import Hashes, Longs
+    from storyline.arrays.types import Hashes, Longs
     from storyline_services.cli.inputs import Inputs
 
 _TEXTS_AT_ONCE = 20_000
@@ -146,7 +146,7 @@ class _Posts:
 def _words_of(texts: list[str]) -> "tuple[Longs, Hashes]":
     import numpy as np
 
-    from storyline.arrays import starts_of
+    from storyline.arrays.ops import starts_of
     from storyline.topics.words import hash_words
 
     parts = [hash_words(texts[at : at + _TEXTS_AT_ONCE]) for at in range(0, len(texts), _TEXTS_AT_ONCE)]

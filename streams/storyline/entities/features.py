@@ -8,7 +8,7 @@ The table is laid out in blocks, and a token takes one row of each:
 import numpy as np
 from numpy.typing import NDArray
 
-from storyline.arrays import kernel
+from storyline.arrays.jit import kernel
 from storyline.entities import tokens
 
 _SHAPE, _CASING, _START, _END = tokens.SHAPE, tokens.CASING, tokens.START, tokens.END

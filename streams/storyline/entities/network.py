@@ -15,8 +15,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from storyline.arrays import P, T
-from storyline.compiling import compiled
+from storyline.arrays.jit import P, T
+from storyline.arrays.numba_compat import compiled
 
 GAP = 2  # empty columns between texts, and so the widest dilation
 _BLOCK = 256

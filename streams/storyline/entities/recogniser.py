@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from storyline.arrays import kernel
+from storyline.arrays.jit import kernel
 from storyline.entities import tokens
 from storyline.entities.features import Lexicon
 from storyline.entities.names import Name, Role

@@ -7,8 +7,8 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from storyline.arrays import P, T, kernel
-from storyline.compiling import compiled
+from storyline.arrays.jit import P, T, kernel
+from storyline.arrays.numba_compat import compiled
 
 # Characters. Everything from _DIGIT up can be part of a word.
 _SPACE, _MARK, _SYMBOL, _DIGIT, _CASELESS, _LOWER, _UPPER = range(7)

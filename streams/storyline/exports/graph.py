@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from storyline.arrays import Ids, joined
+from storyline.arrays.ops import joined
+from storyline.arrays.types import Ids
 from storyline.graph.network import Adjacency
 from storyline.stories.directory import Directory
 from storyline.stories.messages import GraphFormat

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from storyline.arrays import Singles
+from storyline.arrays.types import Singles
 from storyline.topics.vectors import SIZE
 
 _NUMBERS = b" ".join([b"%.6f"] * SIZE)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from msgspec.structs import replace
 
-from storyline.arrays import Ids
+from storyline.arrays.types import Ids
 from storyline.graph.observations import Observation, encode_observation, read_observation
 
 

@@ -3,7 +3,8 @@
 import numpy as np
 from scipy import sparse
 
-from storyline.arrays import Floats, Ids, kernel
+from storyline.arrays.jit import kernel
+from storyline.arrays.types import Floats, Ids
 
 _SWEEPS = 10  # of one level; later ones move hardly any node
 _SPLITS = 6

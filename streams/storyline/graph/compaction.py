@@ -7,7 +7,7 @@ import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from storyline.arrays import NO_IDS, Ids, Longs, Mask
+from storyline.arrays.types import NO_IDS, Ids, Longs, Mask
 from storyline.entities.names import Name
 from storyline.entities.profiles import Profiles
 from storyline.graph.counts import count

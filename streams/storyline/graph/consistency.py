@@ -7,9 +7,9 @@ import numpy as np
 from msgspec import Struct, structs
 from numpy.typing import NDArray
 
-from storyline.arrays import Rows
-from storyline.graph.identities import ENGAGEMENT_FIELDS, Identities
-from storyline.graph.observations import NO_TIME, Batch, Coded, empty_batch, read_observation
+from storyline.arrays.ragged import Rows
+from storyline.graph.identities import ENGAGEMENT_FIELDS, NO_TIME, Identities
+from storyline.graph.observations import Batch, Coded, empty_batch, read_observation
 
 _FIRST_MS, _LAST_MS = -62_135_596_800_000, 253_402_300_800_000  # the years 1 to 9999
 

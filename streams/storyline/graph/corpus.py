@@ -5,7 +5,9 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from storyline.arrays import Bytes, Hashes, Ids, Longs, Rows, distinct, run_starts, starts_of
+from storyline.arrays.ops import distinct, run_starts, starts_of
+from storyline.arrays.ragged import Rows
+from storyline.arrays.types import Bytes, Hashes, Ids, Longs
 from storyline.entities.aliases import Resolution, resolve
 from storyline.entities.names import Entity, Name, Role
 from storyline.entities.profiles import Profiles

@@ -5,7 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyline.arrays import Ids, Longs, Rows, joined, kernel, run_starts
+from storyline.arrays.jit import kernel
+from storyline.arrays.ops import joined, run_starts
+from storyline.arrays.ragged import Rows
+from storyline.arrays.types import Ids, Longs
 
 
 class Counts(NamedTuple):

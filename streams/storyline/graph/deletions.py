@@ -6,13 +6,14 @@ from typing import TypeVar
 
 import numpy as np
 
-from storyline.arrays import Hashes, Ids, Mask, distinct, starts_of
+from storyline.arrays.interner import Numbering
+from storyline.arrays.multimap import Multimap
+from storyline.arrays.ops import distinct, starts_of
+from storyline.arrays.types import Hashes, Ids, Mask
 from storyline.graph.marks import NO_HASHES, Aliases, Marks, mark_rejection, mix, redact
 from storyline.graph.observations import Rejected
 from storyline.graph.segments import Segment
 from storyline.graph.versions import Versions
-from storyline.multimap import Multimap
-from storyline.numbering import Numbering
 
 T = TypeVar("T")
 

@@ -5,7 +5,8 @@ A post is a feature of its names and of its reposters, under the hash of its id.
 
 import numpy as np
 
-from storyline.arrays import Hashes, Rows
+from storyline.arrays.ragged import Rows
+from storyline.arrays.types import Hashes
 from storyline.graph.counts import Counts
 
 

@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from storyline.arrays import Ids, Longs, Mask, distinct
+from storyline.arrays.interner import grown
+from storyline.arrays.ops import distinct
+from storyline.arrays.types import Ids, Longs, Mask
 from storyline.graph.retention import Due, Window, WindowTracker, is_dated
 from storyline.graph.segments import Segment, Stamps
 from storyline.graph.versions import Versions
 from storyline.graph.window_state import WindowState
-from storyline.numbering import grown
 
 
 class Expiry:

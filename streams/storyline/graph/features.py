@@ -5,7 +5,7 @@ from enum import IntEnum
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
-from storyline.arrays import Bytes, Hashes
+from storyline.arrays.types import Bytes, Hashes
 from storyline.posts.records import Place, Post
 
 # A feature's hash ends in its kind: in three bits for kinds below 7, and else in five more and then 111.

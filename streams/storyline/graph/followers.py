@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyline.arrays import Ids, distinct
+from storyline.arrays.ops import distinct
+from storyline.arrays.types import Ids
 from storyline.entities.names import Entity
 from storyline.posts.records import Follow
 

@@ -13,7 +13,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyline.arrays import Floats, Ids, Longs, kernel, light_kernel
+from storyline.arrays.jit import kernel, light_kernel
+from storyline.arrays.types import Floats, Ids, Longs
 from storyline.graph.similarity import Bipartite, Edges, Kept, strongest_outward
 
 

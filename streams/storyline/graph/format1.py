@@ -12,7 +12,8 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from storyline.arrays import Bytes, Ids, Longs, Rows
+from storyline.arrays.ragged import Rows
+from storyline.arrays.types import Bytes, Ids, Longs
 from storyline.entities.names import Name
 from storyline.graph.features import hash_tagged
 from storyline.graph.identities import NO_TIME, Trait, hash_repost, identify

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyline.arrays import Floats, Ids, kernel, light_kernel
+from storyline.arrays.jit import kernel, light_kernel
+from storyline.arrays.types import Floats, Ids
 from storyline.graph.similarity import Edges
 
 

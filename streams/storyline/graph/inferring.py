@@ -5,10 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
-from storyline.arrays import NO_IDS, Floats, Hashes, Ids, Longs, Mask, distinct, joined
+from storyline.arrays.ops import distinct, joined
+from storyline.arrays.types import NO_IDS, Floats, Hashes, Ids, Longs, Mask
 from storyline.graph.communities import communities_of
 from storyline.graph.corpus import Corpus
-from storyline.graph.observations import NO_TIME
+from storyline.graph.identities import NO_TIME
 from storyline.graph.segments import Segment, merged
 from storyline.graph.society import Society, society_of, undirected_ties
 from storyline.graph.table import PostTable

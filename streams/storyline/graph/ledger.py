@@ -11,7 +11,8 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 from msgspec.structs import replace
 
-from storyline.arrays import Ids, Longs, distinct
+from storyline.arrays.ops import distinct
+from storyline.arrays.types import Ids, Longs
 from storyline.graph.bodies import Bodies
 from storyline.graph.deletions import Deletions
 from storyline.graph.expiry import Expiry

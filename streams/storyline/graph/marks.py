@@ -17,7 +17,7 @@ from typing import NamedTuple
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
-from storyline.arrays import NO_IDS, Hashes, Ids, Longs, Mask
+from storyline.arrays.types import NO_IDS, Hashes, Ids, Longs, Mask
 from storyline.posts.assemble import account
 from storyline.posts.excerpts import find_ids
 from storyline.posts.identity import retweetable_text, row_number

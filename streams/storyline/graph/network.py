@@ -5,7 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from storyline.arrays import Floats, Hashes, Ids, Longs, Rows, kernel, light_kernel
+from storyline.arrays.jit import kernel, light_kernel
+from storyline.arrays.ragged import Rows
+from storyline.arrays.types import Floats, Hashes, Ids, Longs
 from storyline.graph.forest import spanning_forest
 from storyline.graph.hierarchy import Hierarchy, hierarchy_of
 from storyline.graph.similarity import (

@@ -8,12 +8,12 @@ import numpy as np
 from msgspec import Struct
 from xxhash import xxh3_64_intdigest
 
-from storyline.arrays import Hashes, Ids, Longs, Rows, starts_of
+from storyline.arrays.ops import starts_of
+from storyline.arrays.ragged import Rows
+from storyline.arrays.types import Hashes, Ids, Longs
 from storyline.entities.names import Name, Role
 from storyline.graph.features import features_of, hash_tagged, place_of
-from storyline.graph.identities import NO_TIME as NO_TIME
-from storyline.graph.identities import Identities, identify
-from storyline.graph.marks import hash_key as hash_key
+from storyline.graph.identities import NO_TIME, Identities, identify
 from storyline.graph.pages import Reading, Readings
 from storyline.posts.identity import copy_rank, post_key
 from storyline.posts.records import (

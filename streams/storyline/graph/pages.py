@@ -5,18 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyline.arrays import (
-    Hashes,
-    Ids,
-    Longs,
-    Mask,
-    Rows,
-    distinct,
-    joined,
-    looked_up,
-    run_starts,
-    starts_of,
-)
+from storyline.arrays.ops import distinct, joined, looked_up, run_starts, starts_of
+from storyline.arrays.ragged import Rows
+from storyline.arrays.types import Hashes, Ids, Longs, Mask
 from storyline.entities.keys import name_key
 from storyline.entities.names import Name, Role
 from storyline.entities.short_forms import short_forms_of

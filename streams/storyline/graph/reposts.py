@@ -4,7 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyline.arrays import Hashes, Ids, Longs, Mask, distinct
+from storyline.arrays.interner import Numbering, grown
+from storyline.arrays.multimap import Multimap
+from storyline.arrays.ops import distinct
+from storyline.arrays.types import Hashes, Ids, Longs, Mask
 from storyline.graph.deletions import Deletions
 from storyline.graph.digest import dot
 from storyline.graph.identities import NO_TIME, Identities, Trait
@@ -13,8 +16,6 @@ from storyline.graph.observations import Columns
 from storyline.graph.post_counter import PostCounter
 from storyline.graph.segments import RepostEvents, Segment
 from storyline.graph.versions import Versions
-from storyline.multimap import Multimap
-from storyline.numbering import Numbering, grown
 
 
 class RepostChange(NamedTuple):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from msgspec.structs import replace
 
-from storyline.arrays import Ids
+from storyline.arrays.types import Ids
 from storyline.entities.names import Name, Role
 from storyline.graph.marks import hash_key
 from storyline.graph.observations import DETAIL_BITS, Columns, Observation, columns_of, encode_observation

@@ -18,8 +18,9 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from storyline.arrays import NO_IDS, Ids, Longs, Mask, distinct
-from storyline.graph.observations import NO_TIME
+from storyline.arrays.ops import distinct
+from storyline.arrays.types import NO_IDS, Ids, Longs, Mask
+from storyline.graph.identities import NO_TIME
 from storyline.graph.window_state import WindowState
 
 _ARRIVED = 2**60

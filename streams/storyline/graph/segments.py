@@ -7,7 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from msgspec import Struct, structs
 
-from storyline.arrays import NO_IDS, Bytes, Hashes, Ids, Longs, Mask, Rows, distinct, starts_of
+from storyline.arrays.ops import distinct, starts_of
+from storyline.arrays.ragged import Rows
+from storyline.arrays.types import NO_IDS, Bytes, Hashes, Ids, Longs, Mask
 from storyline.entities.names import Name
 from storyline.graph.counts import Counts
 from storyline.graph.identities import Engagements

@@ -5,7 +5,8 @@ from itertools import islice
 
 import numpy as np
 
-from storyline.arrays import Floats, Ids, Longs, find
+from storyline.arrays.ops import find
+from storyline.arrays.types import Floats, Ids, Longs
 from storyline.entities.folding import fold
 from storyline.entities.senses.contexts import Contexts
 from storyline.entities.words import GENERIC

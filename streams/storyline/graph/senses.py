@@ -7,7 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from storyline.arrays import Bytes, Hashes, Ids, Longs, Rows, Singles, find, joined, starts_of
+from storyline.arrays.ops import find, joined, starts_of
+from storyline.arrays.ragged import Rows
+from storyline.arrays.types import Bytes, Hashes, Ids, Longs, Singles
 from storyline.entities.names import Entity, Hint
 from storyline.entities.senses.palette import Palette
 from storyline.entities.senses.rule import Rule

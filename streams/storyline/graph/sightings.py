@@ -8,12 +8,13 @@ from msgspec import msgpack
 from msgspec.structs import replace
 from xxhash import xxh3_64_intdigest
 
-from storyline.arrays import Hashes, Ids, Mask, distinct
+from storyline.arrays.interner import Numbering
+from storyline.arrays.ops import distinct
+from storyline.arrays.types import Hashes, Ids, Mask
 from storyline.graph.deletions import Deletions
 from storyline.graph.identities import NO_TIME, Identities
 from storyline.graph.marks import mark_follow, mark_profile, mix
 from storyline.graph.segments import Segment, Sightings
-from storyline.numbering import Numbering
 from storyline.posts.records import Follow, Profile
 
 T = TypeVar("T")

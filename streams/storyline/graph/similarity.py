@@ -16,7 +16,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from storyline.arrays import Floats, Ids, Longs, Mask, Rows, intersect, kernel, light_kernel, on_all_cores
+from storyline.arrays.jit import kernel, light_kernel, on_all_cores
+from storyline.arrays.ops import intersect
+from storyline.arrays.ragged import Rows
+from storyline.arrays.types import Floats, Ids, Longs, Mask
 
 KEEP = 16
 HEAD = 64

@@ -4,7 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyline.arrays import Hashes, Ids, Longs, Mask, Rows, distinct, joined, looked_up, starts_of
+from storyline.arrays.ops import distinct, joined, looked_up, starts_of
+from storyline.arrays.ragged import Rows
+from storyline.arrays.types import Hashes, Ids, Longs, Mask
 from storyline.entities.names import Role
 from storyline.entities.profiles import Profiles
 from storyline.graph.features import Kind, hash_feature, hash_tagged

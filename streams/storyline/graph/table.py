@@ -8,7 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from storyline.arrays import Bytes, Floats, Hashes, Ids, Longs, Mask, Rows, distinct, joined, starts_of
+from storyline.arrays.ops import distinct, joined, starts_of
+from storyline.arrays.ragged import Rows
+from storyline.arrays.types import Bytes, Floats, Hashes, Ids, Longs, Mask
 from storyline.graph.counts import Counts
 from storyline.graph.features import Kind, feature_kinds
 from storyline.graph.followers import Follows

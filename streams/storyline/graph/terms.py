@@ -4,7 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyline.arrays import Hashes, Ids, Longs, Rows, distinct, kernel
+from storyline.arrays.jit import kernel
+from storyline.arrays.ops import distinct
+from storyline.arrays.ragged import Rows
+from storyline.arrays.types import Hashes, Ids, Longs
 from storyline.entities.names import Entity
 from storyline.entities.senses.contexts import Contexts, contexts_of
 from storyline.entities.senses.palette import Palette

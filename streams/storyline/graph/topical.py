@@ -6,9 +6,10 @@ memory is stored beside them, and a post that is deleted while it waits leaves n
 
 import numpy as np
 
-from storyline.arrays import NO_IDS, Hashes, Ids, Longs, Mask, Rows
+from storyline.arrays.interner import grown
+from storyline.arrays.ragged import Rows
+from storyline.arrays.types import NO_IDS, Hashes, Ids, Longs, Mask
 from storyline.graph.segments import Segment, Topics
-from storyline.numbering import grown
 from storyline.topics.streaming import BATCH_POSTS, CHATTER, Memory, Model
 
 

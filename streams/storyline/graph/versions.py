@@ -4,13 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyline.arrays import Bytes, Hashes, Ids, Longs, Mask, distinct, run_starts
+from storyline.arrays.interner import Numbering, grown
+from storyline.arrays.multimap import Multimap
+from storyline.arrays.ops import distinct, run_starts
+from storyline.arrays.types import Bytes, Hashes, Ids, Longs, Mask
 from storyline.graph.identities import ENGAGEMENT_FIELDS, Engagements, Identities, Trait
 from storyline.graph.marks import Marks, mix
 from storyline.graph.observations import DETAIL_BITS, Columns
 from storyline.graph.segments import Copies, Segment, Traits
-from storyline.multimap import Multimap
-from storyline.numbering import Numbering, grown
 
 _UNSEEN = -1
 

@@ -9,12 +9,12 @@ Version 1 was a bare batch.
 from msgspec import Struct
 from xxhash import xxh3_64_digest
 
+from storyline.arrays.serialisation import pack, unpack
 from storyline.errors import StorylineError
 from storyline.graph.consistency import check_batch
 from storyline.graph.format1 import OldBatch, upgrade_batch
 from storyline.graph.observations import Batch
 from storyline.graph.positions import Position
-from storyline.packing import pack, unpack
 
 VERSION = 2
 

@@ -7,7 +7,8 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, logit, softmax
 
-from storyline.arrays import Floats, Ids, Mask, Rows
+from storyline.arrays.ragged import Rows
+from storyline.arrays.types import Floats, Ids, Mask
 from storyline.places.clues import Personal, Social
 from storyline.places.dialect import Dialect
 from storyline.places.votes import Matrix, density, leaders, matrix_of, nearness, shares, support

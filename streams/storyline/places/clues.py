@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyline.arrays import Floats, Ids
+from storyline.arrays.types import Floats, Ids
 from storyline.places.votes import Matrix, density, leaders, pruned, scaled, shares, support, weighted
 
 _ROUNDS = 6

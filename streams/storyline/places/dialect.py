@@ -7,7 +7,7 @@ from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, cg
 from scipy.spatial.distance import cdist
 
-from storyline.arrays import Floats, Ids
+from storyline.arrays.types import Floats, Ids
 from storyline.places.votes import Matrix, scaled, tally, weighted
 
 _REGIONS, _APART_KM = 64, 80

@@ -9,7 +9,7 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import astuple
 
-from storyline.arrays import Floats
+from storyline.arrays.types import Floats
 from storyline.entities.folding import fold
 from storyline.places.words import OTHER_NAMES, SHORT_FORMS
 

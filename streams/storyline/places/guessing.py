@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from storyline.arrays import Floats, Ids, Mask, distinct, joined
+from storyline.arrays.ops import distinct, joined
+from storyline.arrays.types import Floats, Ids, Mask
 from storyline.places.choosing import Ballot, Chooser, ballot_of, fit, unfitted
 from storyline.places.clues import Personal, Social, Traces, personal_clues, social_clues
 from storyline.places.dialect import dialect_of

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyline.arrays import Floats, Hashes, Ids, Longs, looked_up
+from storyline.arrays.ops import looked_up
+from storyline.arrays.types import Floats, Hashes, Ids, Longs
 from storyline.places.locating import City
 from storyline.places.slots import ANY_TIME, SLOTS, slots_of
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from storyline.arrays import Floats, Ids, Longs
+from storyline.arrays.types import Floats, Ids, Longs
 from storyline.posts.times import DAY_MS
 
 SLOTS = (

@@ -4,7 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyline.arrays import Floats, Hashes, Ids, Rows, looked_up, starts_of
+from storyline.arrays.ops import looked_up, starts_of
+from storyline.arrays.ragged import Rows
+from storyline.arrays.types import Floats, Hashes, Ids
 from storyline.places.gazetteer import Gazetteer
 from storyline.places.words import FILLERS, NOT_PLACES
 from storyline.topics.words import hash_words

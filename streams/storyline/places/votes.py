@@ -5,7 +5,9 @@ from typing import TypeAlias
 import numpy as np
 from scipy import sparse
 
-from storyline.arrays import Floats, Ids, Longs, Rows, kernel
+from storyline.arrays.jit import kernel
+from storyline.arrays.ragged import Rows
+from storyline.arrays.types import Floats, Ids, Longs
 
 Matrix: TypeAlias = "sparse.csr_array[np.float64]"
 

@@ -11,7 +11,7 @@ from itertools import islice
 import numpy as np
 
 from storyline import metrics
-from storyline.arrays import distinct, joined
+from storyline.arrays.ops import distinct, joined
 from storyline.graph.compaction import SPARE
 from storyline.graph.features import Kind, feature_kinds, hash_feature
 from storyline.graph.observations import Observation

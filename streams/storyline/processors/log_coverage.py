@@ -7,7 +7,7 @@ from contextlib import closing, suppress
 import numpy as np
 from confluent_kafka import OFFSET_BEGINNING, KafkaError, TopicPartition
 
-from storyline.arrays import Longs
+from storyline.arrays.types import Longs
 from storyline.graph.retention import Window, is_dated
 from storyline.kafka.cluster import Cluster
 from storyline.kafka.envelope import ForeignMessage, NewerVersion, decode_envelope

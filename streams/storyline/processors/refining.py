@@ -11,9 +11,9 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from typing import Any
 
+from storyline.arrays.serialisation import pack
 from storyline.graph.corpus import Corpus
 from storyline.graph.segments import Segment
-from storyline.packing import pack
 from storyline.processors.enrichers import Enricher, Sources
 from storyline.store.state import StateReader
 

@@ -8,7 +8,7 @@ import logging
 import numpy as np
 from msgspec.structs import replace
 
-from storyline.arrays import joined
+from storyline.arrays.ops import joined
 from storyline.graph.compaction import compacted
 from storyline.graph.format1 import OldSegment, upgrade_history, upgrade_observation
 from storyline.graph.segments import Segment, merged

@@ -15,9 +15,9 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from storyline.arrays.serialisation import pack, unpack
 from storyline.errors import StorylineError
 from storyline.graph.segments import Segment
-from storyline.packing import pack, unpack
 from storyline.store.disk import disk_errors, sync
 from storyline.store.folder import SNAPSHOT_FORMAT, Built, Folder
 from storyline.store.state import StateReader

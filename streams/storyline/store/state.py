@@ -10,13 +10,13 @@ from typing import TypeVar, cast
 import msgspec
 from rocksdict import Checkpoint, Rdict, WriteBatch, WriteOptions
 
-from storyline.arrays import Ids
+from storyline.arrays.serialisation import pack, unpack
+from storyline.arrays.types import Ids
 from storyline.errors import StorylineError
 from storyline.graph.compaction import Compacted
 from storyline.graph.ledger import Change
 from storyline.graph.observations import Observation, Rejected, encode_observation, read_observation
 from storyline.graph.segments import Segment
-from storyline.packing import pack, unpack
 from storyline.store.database import (
     FORMAT_KEY,
     PROGRESS_KEY,

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import msgspec
 
+from storyline.arrays.serialisation import pack, unpack
 from storyline.errors import StorylineError
 from storyline.exports.word2vec import word2vec_lines
 from storyline.files import atomic_write
-from storyline.packing import pack, unpack
 from storyline.store.folder import Folder
 from storyline.store.snapshots import load_snapshot, open_posts
 from storyline.stories.directory import Directory

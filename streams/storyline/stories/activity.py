@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from storyline.arrays import Ids, Longs, intersect
-from storyline.graph.observations import NO_TIME
+from storyline.arrays.ops import intersect
+from storyline.arrays.types import Ids, Longs
+from storyline.graph.identities import NO_TIME
 from storyline.posts.times import DAY_MS, moment_of
 from storyline.stories.messages import Activity
 from storyline.stories.view import View

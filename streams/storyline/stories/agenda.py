@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from storyline.arrays import Ids, Longs
-from storyline.graph.observations import NO_TIME
+from storyline.arrays.types import Ids, Longs
+from storyline.graph.identities import NO_TIME
 from storyline.graph.table import Part, PostTable
 from storyline.posts.times import moment_of
 from storyline.stories.activity import edges_of

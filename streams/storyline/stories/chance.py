@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyline.arrays import NO_IDS, Floats, Ids, Longs, distinct, on_all_cores
+from storyline.arrays.jit import on_all_cores
+from storyline.arrays.ops import distinct
+from storyline.arrays.types import NO_IDS, Floats, Ids, Longs
 from storyline.stories.coherence import INCOHERENT, Subjects, bridges, shared_posts
 from storyline.topics.likeness import likeness
 

@@ -14,7 +14,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyline.arrays import Floats, Hashes, Ids, Longs, Rows, Singles, kernel, light_kernel
+from storyline.arrays.jit import kernel, light_kernel
+from storyline.arrays.ragged import Rows
+from storyline.arrays.types import Floats, Hashes, Ids, Longs, Singles
 from storyline.posts.times import DAY_MS
 from storyline.stories.index import Pairs
 

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from storyline.arrays import NO_IDS, Ids, common, distinct, joined
+from storyline.arrays.ops import common, distinct, joined
+from storyline.arrays.types import NO_IDS, Ids
 from storyline.stories.messages import Direct
 from storyline.stories.quoting import Quoting
 from storyline.stories.search import spelled_posts

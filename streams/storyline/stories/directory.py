@@ -9,7 +9,8 @@ import msgspec
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
-from storyline.arrays import Bytes, Hashes, Ids, Longs, starts_of
+from storyline.arrays.ops import starts_of
+from storyline.arrays.types import Bytes, Hashes, Ids, Longs
 from storyline.entities.folding import fold
 from storyline.entities.names import Entity, whole_id
 

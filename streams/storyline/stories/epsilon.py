@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyline.arrays import Floats, Ids, Longs, distinct, run_starts
+from storyline.arrays.ops import distinct, run_starts
+from storyline.arrays.types import Floats, Ids, Longs
 from storyline.graph.hierarchy import Hierarchy
 from storyline.graph.network import Adjacency, Network, adjacency_of
 from storyline.graph.similarity import Edges

@@ -5,7 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from storyline.arrays import Ids, Longs, common, distinct, joined, light_kernel
+from storyline.arrays.jit import light_kernel
+from storyline.arrays.ops import common, distinct, joined
+from storyline.arrays.types import Ids, Longs
 from storyline.graph.features import Kind, value_of
 from storyline.graph.table import Part, PostTable
 from storyline.graph.whereabouts import Source

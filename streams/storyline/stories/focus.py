@@ -5,7 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec.structs import replace
 
-from storyline.arrays import Ids, Longs, Rows, distinct, joined
+from storyline.arrays.ops import distinct, joined
+from storyline.arrays.ragged import Rows
+from storyline.arrays.types import Ids, Longs
 from storyline.graph.corpus import Authors, Corpus, corpus_of
 from storyline.graph.counts import count
 from storyline.graph.segments import Segment

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from storyline.arrays import Bytes, Hashes, Ids, Longs, kernel
+from storyline.arrays.jit import kernel
+from storyline.arrays.types import Bytes, Hashes, Ids, Longs
 from storyline.entities.folding import fold
 from storyline.stories.directory import Listing
 

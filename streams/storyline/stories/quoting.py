@@ -5,9 +5,10 @@ from typing import Any, Concatenate, Literal, ParamSpec, TypeVar
 
 import numpy as np
 
-from storyline.arrays import Ids
+from storyline.arrays.types import Ids
 from storyline.entities.names import Entity
-from storyline.graph.observations import Observation, hash_key
+from storyline.graph.marks import hash_key
+from storyline.graph.observations import Observation
 from storyline.posts.permalinks import permalink
 from storyline.posts.times import moment_of
 from storyline.stories.directory import Directory

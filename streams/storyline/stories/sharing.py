@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyline.arrays import NO_IDS, Floats, Ids, common, distinct, intersect, joined
+from storyline.arrays.ops import common, distinct, intersect, joined
+from storyline.arrays.types import NO_IDS, Floats, Ids
 from storyline.graph.features import Kind, hash_feature
 from storyline.graph.similarity import terms
 from storyline.graph.table import PostTable

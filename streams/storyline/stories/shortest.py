@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyline.arrays import NO_IDS, Floats, Ids, Longs, light_kernel
+from storyline.arrays.jit import light_kernel
+from storyline.arrays.types import NO_IDS, Floats, Ids, Longs
 from storyline.graph.network import NEARLY, Adjacency
 
 _scratch = threading.local()

@@ -6,7 +6,8 @@ from typing import Annotated, NamedTuple
 import numpy as np
 from msgspec import Meta, Struct, field
 
-from storyline.arrays import Ids, Rows, Singles
+from storyline.arrays.ragged import Rows
+from storyline.arrays.types import Ids, Singles
 from storyline.graph.table import PostTable
 from storyline.stories.directory import Directory
 from storyline.stories.messages import EntityInfo, Outcome, Refusal, Text

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from storyline.arrays import Rows, looked_up
+from storyline.arrays.ops import looked_up
+from storyline.arrays.ragged import Rows
 from storyline.entities.corrections import Corrections
 from storyline.entities.names import Entity
 from storyline.graph.corpus import Corpus

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from storyline.arrays import Ids, Longs
+from storyline.arrays.types import Ids, Longs
 from storyline.graph.network import Network
 from storyline.graph.similarity import Edges, full_rows
 from storyline.stories.messages import Refusal

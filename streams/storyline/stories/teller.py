@@ -6,7 +6,8 @@ from itertools import islice
 import numpy as np
 from msgspec.structs import replace
 
-from storyline.arrays import Ids, common
+from storyline.arrays.ops import common
+from storyline.arrays.types import Ids
 from storyline.entities.folding import fold
 from storyline.entities.names import whole_id
 from storyline.graph.features import KINDS, Kind

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 
-from storyline.arrays import Ids, Rows
+from storyline.arrays.ragged import Rows
+from storyline.arrays.types import Ids
 from storyline.graph.observations import Observation
 from storyline.graph.table import PostTable
 from storyline.stories.messages import Refusal, Topic

@@ -6,11 +6,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from storyline.arrays import Ids, Rows, common
+from storyline.arrays.ops import common
+from storyline.arrays.ragged import Rows
+from storyline.arrays.types import Ids
 from storyline.graph.counts import count
 from storyline.graph.features import Kind
+from storyline.graph.identities import NO_TIME
 from storyline.graph.network import Network, network_of
-from storyline.graph.observations import NO_TIME
 from storyline.graph.table import PostTable, layout_of, weigh
 from storyline.posts.limits import Refused
 from storyline.posts.times import parse_time

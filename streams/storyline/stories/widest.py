@@ -11,7 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyline.arrays import Floats, Ids, Longs, kernel, run_starts
+from storyline.arrays.jit import kernel
+from storyline.arrays.ops import run_starts
+from storyline.arrays.types import Floats, Ids, Longs
 from storyline.graph.network import NEARLY, Adjacency
 from storyline.graph.similarity import Edges
 from storyline.stories.shortest import Limits

@@ -4,7 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyline.arrays import NO_IDS, Hashes, Ids, Longs, Mask, Rows, Singles, kernel, starts_of
+from storyline.arrays.jit import kernel
+from storyline.arrays.ops import starts_of
+from storyline.arrays.ragged import Rows
+from storyline.arrays.types import NO_IDS, Hashes, Ids, Longs, Mask, Singles
 
 _COPIES_A_POST = 5
 _MOST_FOR_COPIES = 3

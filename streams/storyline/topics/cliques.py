@@ -12,7 +12,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from storyline.arrays import Ids, Longs, Rows, Singles, kernel, light_kernel
+from storyline.arrays.jit import kernel, light_kernel
+from storyline.arrays.ragged import Rows
+from storyline.arrays.types import Ids, Longs, Singles
 from storyline.topics.indexing import DIMENSIONS, WINDOW, Contexts
 
 _Sums = NDArray[np.int16]

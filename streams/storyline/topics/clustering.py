@@ -19,7 +19,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyline.arrays import Floats, Ids, Longs, Singles, kernel, light_kernel
+from storyline.arrays.jit import kernel, light_kernel
+from storyline.arrays.types import Floats, Ids, Longs, Singles
 from storyline.topics.bags import Bags
 from storyline.topics.vocabulary import Vocabulary
 

@@ -11,7 +11,8 @@ must stay between half and twice that weight, so a full colour pays for one edge
 
 import numpy as np
 
-from storyline.arrays import Floats, Hashes, Ids, Longs, Singles, kernel, on_all_cores
+from storyline.arrays.jit import kernel, on_all_cores
+from storyline.arrays.types import Floats, Hashes, Ids, Longs, Singles
 from storyline.errors import StorylineError
 from storyline.topics.cliques import Cliques, covered, post_cliques
 from storyline.topics.indexing import DIMENSIONS, contexts_of, numbered

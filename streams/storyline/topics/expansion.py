@@ -14,7 +14,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from storyline.arrays import Floats, Ids, Mask, Rows
+from storyline.arrays.ragged import Rows
+from storyline.arrays.types import Floats, Ids, Mask
 
 _ROUNDS = 6
 _PRIOR_POSTS = 4.0  # of ordinary odds, added to each term's

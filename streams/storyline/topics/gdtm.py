@@ -14,7 +14,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyline.arrays import Floats, Hashes, Ids, Longs, Mask, Singles, kernel, light_kernel
+from storyline.arrays.jit import kernel, light_kernel
+from storyline.arrays.types import Floats, Hashes, Ids, Longs, Mask, Singles
 from storyline.topics.cliques import Cliques, post_cliques
 from storyline.topics.indexing import DIMENSIONS, contexts_of, numbered
 

@@ -11,8 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyline.arrays import Hashes, Ids, Longs, Rows, kernel
-from storyline.numbering import Numbering
+from storyline.arrays.interner import Numbering
+from storyline.arrays.jit import kernel
+from storyline.arrays.ragged import Rows
+from storyline.arrays.types import Hashes, Ids, Longs
 
 DIMENSIONS = 2000
 NON_ZEROS = 8

@@ -2,7 +2,9 @@
 
 import numpy as np
 
-from storyline.arrays import Ids, Rows, Singles, kernel
+from storyline.arrays.jit import kernel
+from storyline.arrays.ragged import Rows
+from storyline.arrays.types import Ids, Singles
 
 _POSTS = 64  # of each set, spread evenly
 _WORDS = 32  # of each post

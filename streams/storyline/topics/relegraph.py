@@ -6,7 +6,9 @@ word's distribution less the root of all posts', so that topics that are everywh
 
 import numpy as np
 
-from storyline.arrays import Hashes, Ids, Rows, Singles, on_all_cores
+from storyline.arrays.jit import on_all_cores
+from storyline.arrays.ragged import Rows
+from storyline.arrays.types import Hashes, Ids, Singles
 from storyline.topics.cliques import covered, post_cliques
 from storyline.topics.degpar import colour
 from storyline.topics.indexing import contexts_of

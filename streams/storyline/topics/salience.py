@@ -2,7 +2,9 @@
 
 import numpy as np
 
-from storyline.arrays import Floats, Hashes, Rows, Singles, kernel
+from storyline.arrays.jit import kernel
+from storyline.arrays.ragged import Rows
+from storyline.arrays.types import Floats, Hashes, Singles
 
 _PERIODS = 256
 _LEAST_POSTS = 20  # a period

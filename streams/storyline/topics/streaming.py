@@ -10,7 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyline.arrays import Hashes, Ids, Longs, Mask, Rows, Singles, joined, starts_of
+from storyline.arrays.ops import joined, starts_of
+from storyline.arrays.ragged import Rows
+from storyline.arrays.types import Hashes, Ids, Longs, Mask, Singles
 from storyline.topics.bags import Bags, bags_of
 from storyline.topics.clustering import LEAST_POSTS, cluster
 from storyline.topics.vocabulary import Vocabulary

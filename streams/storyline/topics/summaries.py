@@ -6,7 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from storyline.arrays import Floats, Hashes, Ids, Longs, Rows, kernel, starts_of
+from storyline.arrays.jit import kernel
+from storyline.arrays.ops import starts_of
+from storyline.arrays.ragged import Rows
+from storyline.arrays.types import Floats, Hashes, Ids, Longs
 from storyline.topics.words import lone_letters, spell_words
 
 _READ = 200  # posts of each topic, spread evenly

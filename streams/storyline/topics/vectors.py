@@ -15,7 +15,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from storyline.arrays import Floats, Ids, Longs, Rows, Singles, kernel, light_kernel, on_all_cores
+from storyline.arrays.jit import kernel, light_kernel, on_all_cores
+from storyline.arrays.ragged import Rows
+from storyline.arrays.types import Floats, Ids, Longs, Singles
 
 SIZE = 100
 LEAST_USES = 5

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyline.arrays import Hashes, Ids, Mask, Singles
+from storyline.arrays.types import Hashes, Ids, Mask, Singles
 
 MOST_WORDS = 50_000
 _LEAST_USES = 0.05

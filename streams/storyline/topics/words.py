@@ -8,7 +8,9 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from storyline.arrays import Hashes, Longs, Mask, kernel, starts_of
+from storyline.arrays.jit import kernel
+from storyline.arrays.ops import starts_of
+from storyline.arrays.types import Hashes, Longs, Mask
 
 _NOT_WORDS = re.compile(r"https?://\S*|@\w+")
 _PLANES = 0x20000  # the code points past these are ideographs or no letters

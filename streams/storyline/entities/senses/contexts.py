@@ -4,7 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyline.arrays import Hashes, Ids, Longs, Mask, Rows, Singles, kernel, starts_of
+from storyline.arrays.jit import kernel
+from storyline.arrays.ops import starts_of
+from storyline.arrays.ragged import Rows
+from storyline.arrays.types import Hashes, Ids, Longs, Mask, Singles
 from storyline.entities.senses.palette import Palette, Sparse
 from storyline.topics.vectors import unit
 

@@ -9,7 +9,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from storyline.arrays import Hashes, Rows, Singles, find
+from storyline.arrays.ops import find
+from storyline.arrays.ragged import Rows
+from storyline.arrays.types import Hashes, Singles
 from storyline.topics.vectors import unit
 
 COLOURS = 64

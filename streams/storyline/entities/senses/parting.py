@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyline.arrays import Longs, Singles
+from storyline.arrays.types import Longs, Singles
 from storyline.entities.senses.palette import Sparse
 
 LEAST_POSTS = 20  # that differ, for a name to be tried without examples

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import linalg
 
-from storyline.arrays import Hashes, Longs, Singles, find
+from storyline.arrays.ops import find
+from storyline.arrays.types import Hashes, Longs, Singles
 from storyline.entities.senses.contexts import Contexts
 from storyline.entities.senses.palette import COLOURS
 from storyline.entities.senses.parting import Likeness

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from storyline.arrays import Hashes, Ids, Longs, kernel
-from storyline.numbering import grown
+from storyline.arrays.interner import grown
+from storyline.arrays.jit import kernel
+from storyline.arrays.types import Hashes, Ids, Longs
 
 
 class Multimap:

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from storyline.arrays import Hashes, Ids, Longs, kernel
+from storyline.arrays.jit import kernel
+from storyline.arrays.types import Hashes, Ids, Longs
 
 
 def grown(array: NDArray[Any], size: int, fill: int = 0) -> NDArray[Any]:

@@ -1,0 +1,75 @@
+"""The array types that every step shares, and how kernels over them are compiled and run."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from storyline.arrays.jit import kernel
+from storyline.arrays.types import Hashes, Ids, Longs, Mask
+
+
+def starts_of(lengths: NDArray[Any] | Sequence[int]) -> Longs:
+    starts = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=starts[1:])
+    return starts
+
+
+def joined(parts: Iterable[NDArray[Any]], dtype: type[np.generic]) -> NDArray[Any]:
+    return np.concatenate([np.empty(0, dtype), *parts])
+
+
+def distinct(values: NDArray[Any]) -> NDArray[Any]:
+    """`np.unique` by sorting, which is many times faster than its hashing on large integer arrays."""
+    ordered = np.sort(values)
+    return np.asarray(ordered[run_starts(ordered)])
+
+
+def run_starts(values: NDArray[Any]) -> Mask:
+    """True where a value differs from the one before it."""
+    first = np.ones(len(values), np.bool_)
+    first[1:] = values[1:] != values[:-1]
+    return first
+
+
+def find(ascending: Hashes, wanted: Hashes) -> tuple[Ids, Mask]:
+    """Where those of `wanted` stand that are there, and which they are."""
+    places = ascending.searchsorted(wanted).astype(np.int32)
+    there = places < len(ascending)
+    there[there] = ascending[places[there]] == wanted[there]
+    return places[there], there
+
+
+def looked_up(wanted: Hashes, keys: Hashes, values: Ids | None = None) -> Ids:
+    """The value of each wanted key among ascending `keys`, by default its place there, or -1."""
+    places, there = find(keys, wanted)
+    found = np.full(len(wanted), -1, np.int32)
+    found[there] = places if values is None else values[places]
+    return found
+
+
+@kernel
+def intersect(left: Ids, right: Ids) -> tuple[Longs, Longs]:
+    """Where two ascending arrays hold equal ids, by galloping: O(short × log(long / short))."""
+    swapped = len(left) > len(right)
+    short, long = (right, left) if swapped else (left, right)
+    in_short, in_long = np.empty(len(short), np.int64), np.empty(len(short), np.int64)
+    found = at = 0
+    for i, wanted in enumerate(short):
+        step = 1
+        while at + step <= len(long) and long[at + step - 1] < wanted:
+            at += step
+            step *= 2
+        while step > 1:
+            step //= 2
+            if at + step <= len(long) and long[at + step - 1] < wanted:
+                at += step
+        if at < len(long) and long[at] == wanted:
+            in_short[found], in_long[found] = i, at
+            found += 1
+    return (in_long[:found], in_short[:found]) if swapped else (in_short[:found], in_long[:found])
+
+
+def common(left: Ids, right: Ids) -> Ids:
+    return left.take(intersect(left, right)[0])

@@ -1,0 +1,94 @@
+"""A ragged array of ids: a CSR matrix without values."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from storyline.arrays.jit import kernel
+from storyline.arrays.ops import joined, starts_of
+from storyline.arrays.types import Ids, Longs, Mask
+
+
+class Rows(NamedTuple):
+    """Rows of ids of any length: row `i` is `ids[starts[i]:starts[i + 1]]`."""
+
+    starts: Longs
+    ids: Ids
+
+    @classmethod
+    def concatenate(cls, parts: Sequence["Rows"]) -> "Rows":
+        lengths = joined((part.lengths for part in parts), np.int64)
+        return cls(starts_of(lengths), joined((part.ids for part in parts), np.int32))
+
+    @property
+    def height(self) -> int:
+        return len(self.starts) - 1
+
+    @property
+    def lengths(self) -> Longs:
+        return np.diff(self.starts)
+
+    @property
+    def owners(self) -> Ids:
+        """The row of each id."""
+        return np.repeat(np.arange(self.height, dtype=np.int32), self.lengths)
+
+    def owners_at(self, positions: Longs) -> Ids:
+        """`owners[positions]`, without making all the others."""
+        return (self.starts.searchsorted(positions, "right") - 1).astype(np.int32)
+
+    def row(self, index: int) -> Ids:
+        return self.ids[self.starts[index] : self.starts[index + 1]]
+
+    def take(self, rows: NDArray[Any]) -> "Rows":
+        starts, positions = self.locate(rows)
+        return Rows(starts, self.ids[positions])
+
+    def locate(self, rows: NDArray[Any]) -> tuple[Longs, Longs]:
+        """The starts that these rows would have on their own, and where their ids stand now."""
+        return _locate(self.starts, rows.astype(np.int64, copy=False))
+
+    def keep(self, wanted: Mask) -> "Rows":
+        return Rows(starts_of(wanted)[self.starts], self.ids[wanted])
+
+    def renamed(self, new_ids: Ids) -> "Rows":
+        return Rows(self.starts, new_ids[self.ids])
+
+    def transposed(self, width: int) -> "Rows":
+        """For each id below `width`, the rows that hold it, ascending and without repeats."""
+        return Rows(*_transpose(self.starts, self.ids, width))
+
+
+@kernel
+def _locate(starts: Longs, rows: Longs) -> tuple[Longs, Longs]:
+    taken = np.zeros(len(rows) + 1, np.int64)
+    for i, row in enumerate(rows):
+        taken[i + 1] = taken[i] + starts[row + 1] - starts[row]
+    positions = np.empty(taken[-1], np.int64)
+    for i, row in enumerate(rows):
+        for k in range(taken[i + 1] - taken[i]):
+            positions[taken[i] + k] = starts[row] + k
+    return taken, positions
+
+
+@kernel
+def _transpose(starts: Longs, ids: Ids, width: int) -> tuple[Longs, Ids]:
+    ends = np.zeros(width + 2, np.int64)
+    last = np.full(width, -1, np.int32)
+    for row in range(len(starts) - 1):
+        for column in ids[starts[row] : starts[row + 1]]:
+            ends[column + 2] += last[column] != row
+            last[column] = row
+    for column in range(width):
+        ends[column + 2] += ends[column + 1]
+    rows = np.empty(ends[-1], np.int32)
+    last[:] = -1
+    for row in range(len(starts) - 1):
+        for column in ids[starts[row] : starts[row + 1]]:
+            if last[column] != row:
+                last[column] = row
+                rows[ends[column + 1]] = row
+                ends[column + 1] += 1
+    return ends[:-1], rows
