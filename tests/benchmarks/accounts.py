@@ -8,7 +8,7 @@ import json
 import zlib
 from typing import NamedTuple
 
-from storyline.entities.names import Name, Role
+from storyline.posts.names import Name, Role
 from storyline.posts.records import Profile
 from tests.benchmarks.corpora import parser_for, print_table
 from tests.benchmarks.names import memory_of, ranked

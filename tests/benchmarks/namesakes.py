@@ -14,12 +14,13 @@ from scipy.optimize import linear_sum_assignment
 from storyline.arrays.ops import common
 from storyline.arrays.ragged import Rows
 from storyline.entities.folding import fold
-from storyline.entities.names import Name, Role, whole_id
+from storyline.entities.names import whole_id
 from storyline.graph.corpus import corpus_of
 from storyline.graph.features import parse_weights
 from storyline.graph.namesakes import find_senses, relabelled
 from storyline.graph.senses import number_of, with_senses
 from storyline.graph.table import Part
+from storyline.posts.names import Name, Role
 from storyline.posts.records import Correction, Example
 from storyline.store.state import StateReader
 from storyline.stories.messages import Request, SnapshotInfo

@@ -3,7 +3,7 @@
 import numpy as np
 
 from storyline.entities.aliases import resolve
-from storyline.entities.names import Name, Role
+from storyline.posts.names import Name, Role
 from storyline.posts.records import Profile
 
 SIGILS = {"+": Role.ORGANISATION, "=": Role.GIVEN, "@": Role.MENTION, ">": Role.REPLY, "~": Role.AUTHOR}

@@ -3,7 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from storyline.entities.folding import fold
-from storyline.entities.names import Entity, Name, Role
+from storyline.entities.names import Entity
+from storyline.posts.names import Name, Role
 from storyline.posts.records import Profile
 from tests.entities.corpus import Corpus, beside, name, verified
 

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from storyline.entities import tokens
-from storyline.entities.names import Name, Role
+from storyline.posts.names import Name, Role
 from storyline.sources.model import load_recogniser, read_recogniser, write_recogniser
 from training import corpora
 

@@ -4,9 +4,9 @@ from string import ascii_uppercase
 
 import numpy as np
 
-from storyline.entities.names import Role
 from storyline.graph.counts import count, total
 from storyline.graph.features import hash_tagged
+from storyline.posts.names import Role
 from storyline.tallies import Tallies
 from tests.memory import Memory, batch_of
 from tests.reference import random_posts

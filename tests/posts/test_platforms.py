@@ -4,10 +4,10 @@ import json
 
 import pytest
 
-from storyline.entities.profiles import Profiles
 from storyline.kafka.bundles import bundled
 from storyline.posts.formats.native import encode_record
 from storyline.posts.parse import parse_record
+from storyline.posts.profiles import Profiles
 from storyline.posts.records import (
     AccountDeletion,
     Deletion,

@@ -5,7 +5,7 @@ import io
 
 import pytest
 
-from storyline.posts.layouts import LAYOUTS
+from storyline.posts.formats.tabular.layouts import LAYOUTS
 from storyline.posts.records import Engagement, Post
 from tests.sources.reading import read, report_on, saved
 

@@ -9,8 +9,8 @@ A likeness of names only makes an account a candidate. The pool of trusted accou
 
 from storyline.entities import claims, words
 from storyline.entities.candidates import ENOUGH, Candidate, candidates_of
-from storyline.entities.profiles import Profiles
 from storyline.entities.usage import Indices, Usage
+from storyline.posts.profiles import Profiles
 
 _CLOSE = 0.2  # the share of a name's posts that a close companion is in
 _ROUNDS = 5

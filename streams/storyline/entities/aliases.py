@@ -17,11 +17,12 @@ from storyline.entities.describing import Members, describe, is_account, retire_
 from storyline.entities.folding import fold
 from storyline.entities.keys import name_key
 from storyline.entities.leftovers import settle_leftovers
-from storyline.entities.names import Entity, Name, Role
-from storyline.entities.profiles import Profiles
+from storyline.entities.names import Entity
 from storyline.entities.short_forms import resolve_short_forms
 from storyline.entities.usage import Indices, Usage, roots
 from storyline.entities.variants import join_variants
+from storyline.posts.names import Name, Role
+from storyline.posts.profiles import Profiles
 from storyline.posts.records import Correction, Follow, Profile
 
 

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from storyline.entities import claims
-from storyline.entities.names import Role
-from storyline.entities.profiles import Profiles
 from storyline.entities.usage import Indices, Usage, columns
+from storyline.posts.names import Role
+from storyline.posts.profiles import Profiles
 from storyline.posts.records import Profile
 
 ENOUGH = 5  # posts on each side, before company is evidence

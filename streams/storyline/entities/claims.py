@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from storyline.entities import words
 from storyline.entities.folding import fold
 from storyline.entities.keys import name_key
-from storyline.entities.names import Role
+from storyline.posts.names import Role
 from storyline.posts.records import Profile
 
 _NICKNAME = re.compile(r"""\s["“'‘(][^\s"”'’)]+["”'’)](?=\s)""")  # Glenn 'GT' Thompson

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from storyline.entities.folding import fold
 from storyline.entities.keys import name_key
-from storyline.entities.names import Role
 from storyline.entities.senses.labels import rejoins
+from storyline.posts.names import Role
 from storyline.posts.records import Correction
 
 _GENERATION = re.compile(r"(?<=\w)~\d+$")  # of an id

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from storyline.entities.folding import fold
 from storyline.entities.names import Entity
-from storyline.entities.profiles import Profiles
+from storyline.posts.profiles import Profiles
 
 Spellings = Sequence[tuple[str, int]]  # texts, with how often each is used
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from storyline.entities.names import Name, Role
 from storyline.entities.recogniser import Recogniser
+from storyline.posts.names import Name, Role
 from storyline.posts.records import Post
 
 

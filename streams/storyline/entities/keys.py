@@ -4,7 +4,7 @@ from collections.abc import Container
 
 from storyline.entities import words
 from storyline.entities.folding import fold
-from storyline.entities.names import Role
+from storyline.posts.names import Role
 
 _BEFORE_PERSON = words.TITLES | words.EPITHETS | words.FILLERS | words.ARTICLES
 _AFTER_PERSON = words.HONOURS | words.FILLERS

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from storyline.entities import tokens
 from storyline.entities.folding import fold
-from storyline.entities.names import Role
 from storyline.entities.recogniser import Recogniser
+from storyline.posts.names import Role
 
 Span = tuple[int, int, int, int]
 

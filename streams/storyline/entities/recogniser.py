@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from storyline.arrays.jit import kernel
 from storyline.entities import tokens
 from storyline.entities.features import Lexicon
-from storyline.entities.names import Name, Role
 from storyline.entities.network import Network
+from storyline.posts.names import Name, Role
 
 # Tag 0 is outside any name. Kind k has the four tags from 1 + 4k on. Places are tagged only to be left out.
 KINDS = ("person", "organisation", "place")

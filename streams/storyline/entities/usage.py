@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from storyline.entities.names import Role
+from storyline.posts.names import Role
 
 Indices = NDArray[np.int32]
 

@@ -8,8 +8,6 @@ from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from storyline.arrays.types import NO_IDS, Ids, Longs, Mask
-from storyline.entities.names import Name
-from storyline.entities.profiles import Profiles
 from storyline.graph.counts import count
 from storyline.graph.deletions import Deletions
 from storyline.graph.identities import ENGAGEMENT_FIELDS, NO_TIME, Engagements
@@ -29,6 +27,8 @@ from storyline.graph.segments import (
     positions_of,
 )
 from storyline.graph.sightings import live_follows, live_profiles, live_sightings
+from storyline.posts.names import Name
+from storyline.posts.profiles import Profiles
 
 T = TypeVar("T")
 

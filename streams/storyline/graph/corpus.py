@@ -9,8 +9,7 @@ from storyline.arrays.ops import distinct, run_starts, starts_of
 from storyline.arrays.ragged import Rows
 from storyline.arrays.types import Bytes, Hashes, Ids, Longs
 from storyline.entities.aliases import Resolution, resolve
-from storyline.entities.names import Entity, Name, Role
-from storyline.entities.profiles import Profiles
+from storyline.entities.names import Entity
 from storyline.graph.counts import Counts, count
 from storyline.graph.followers import follows_among
 from storyline.graph.pages import latest_pages, page_names_of
@@ -18,6 +17,8 @@ from storyline.graph.segments import Segment, merged, positions_of
 from storyline.graph.sightings import live_follows, live_profiles
 from storyline.graph.table import Part, PostTable, Reposts
 from storyline.graph.whereabouts import NOWHERE, Locating, whereabouts_of
+from storyline.posts.names import Name, Role
+from storyline.posts.profiles import Profiles
 from storyline.posts.records import Place
 from storyline.topics.streaming import CHATTER
 

@@ -14,7 +14,6 @@ from msgspec.structs import replace
 
 from storyline.arrays.ragged import Rows
 from storyline.arrays.types import Bytes, Ids, Longs
-from storyline.entities.names import Name
 from storyline.graph.features import hash_tagged
 from storyline.graph.identities import NO_TIME, Trait, hash_repost, identify
 from storyline.graph.marks import Marks, find_aliases, mark_owner
@@ -29,8 +28,9 @@ from storyline.graph.observations import (
 from storyline.graph.pages import Readings
 from storyline.graph.segments import RepostEvents, Segment, Sightings, Tombstones, Traits, merged
 from storyline.graph.versions import sum_marks
-from storyline.posts.assemble import account
 from storyline.posts.identity import post_key
+from storyline.posts.names import Name
+from storyline.posts.normalise import account
 from storyline.posts.platforms import infer_platform
 from storyline.posts.records import Correction, Deletion, Follow, Notice, Post, Profile
 from storyline.tallies import Tallies

@@ -18,9 +18,9 @@ import numpy as np
 from xxhash import xxh3_64_intdigest
 
 from storyline.arrays.types import NO_IDS, Hashes, Ids, Longs, Mask
-from storyline.posts.assemble import account
 from storyline.posts.excerpts import find_ids
 from storyline.posts.identity import retweetable_text, row_number
+from storyline.posts.normalise import account
 from storyline.posts.records import AccountDeletion, Deletion, Follow, Profile, Rejection
 from storyline.posts.text import fold
 

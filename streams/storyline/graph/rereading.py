@@ -6,11 +6,11 @@ import numpy as np
 from msgspec.structs import replace
 
 from storyline.arrays.types import Ids
-from storyline.entities.names import Name, Role
 from storyline.graph.marks import hash_key
 from storyline.graph.observations import DETAIL_BITS, Columns, Observation, columns_of, encode_observation
 from storyline.graph.pages import Reading
 from storyline.graph.versions import Versions
+from storyline.posts.names import Name, Role
 from storyline.posts.records import FoundName, Page, Post, Reread
 
 

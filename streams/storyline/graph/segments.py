@@ -10,11 +10,11 @@ from msgspec import Struct, structs
 from storyline.arrays.ops import distinct, starts_of
 from storyline.arrays.ragged import Rows
 from storyline.arrays.types import NO_IDS, Bytes, Hashes, Ids, Longs, Mask
-from storyline.entities.names import Name
 from storyline.graph.counts import Counts
 from storyline.graph.identities import Engagements
 from storyline.graph.marks import NO_HASHES, NO_LONGS, Aliases, Marks
 from storyline.graph.pages import Readings
+from storyline.posts.names import Name
 from storyline.posts.records import Correction, Follow, Place, Profile
 
 NO_ROWS = Rows(np.zeros(1, np.int64), NO_IDS)

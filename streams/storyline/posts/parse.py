@@ -6,9 +6,9 @@ import re
 import msgspec
 from msgspec import Raw
 
-from storyline.posts import flat
 from storyline.posts.formats import native, twitter_v1, twitter_v2
 from storyline.posts.formats.registry import find_contents, find_format
+from storyline.posts.formats.tabular import flat
 from storyline.posts.leniency import unreadable_values
 from storyline.posts.limits import (
     MAX_PAGE_ITEMS,

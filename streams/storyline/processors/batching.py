@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from storyline.entities.finding import find_names
-from storyline.entities.names import Name
 from storyline.entities.recogniser import Recogniser
 from storyline.graph.observations import Batch, Rejected, columns_of
 from storyline.graph.pages import Reading
 from storyline.posts.limits import MAX_ITEMS
+from storyline.posts.names import Name
 from storyline.posts.parse import parse_record
 from storyline.posts.records import (
     AccountDeletion,

@@ -6,11 +6,11 @@ from itertools import chain
 import msgspec
 from msgspec import Raw
 
-from storyline.posts import flat
 from storyline.posts.formats.registry import find_contents, find_format, is_flat
+from storyline.posts.formats.tabular import flat
+from storyline.posts.formats.tabular.post_rows import Row
 from storyline.posts.limits import MAX_MESSAGE_BYTES, MAX_PAGE_ITEMS, Refused, check_nesting
 from storyline.posts.parse import as_strict_json, parse_record
-from storyline.posts.post_rows import Row
 from storyline.posts.records import Post
 from storyline.sources.dates import Rows, encode_rows
 from storyline.sources.messages import rejection_message

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 from storyline.errors import StorylineError
-from storyline.posts.columns import FIELDS
+from storyline.posts.formats.tabular.columns import FIELDS
 from storyline.posts.times import DateOrder
 from storyline.sources.report import ReadReport
 

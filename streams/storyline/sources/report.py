@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from storyline.posts.columns import Columns
+from storyline.posts.formats.tabular.columns import Columns
 from storyline.tallies import Tallies, total_of
 
 _SHOWN = {

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 
-from storyline.posts.column_values import complete_columns
-from storyline.posts.columns import Columns, describe_unusable, find_columns
 from storyline.posts.formats import snscrape, twarc_csv
+from storyline.posts.formats.tabular.column_values import complete_columns
+from storyline.posts.formats.tabular.columns import Columns, describe_unusable, find_columns
+from storyline.posts.formats.tabular.rows import RowReader, row_reader
 from storyline.posts.limits import Refused
-from storyline.posts.rows import RowReader, row_reader
 from storyline.sources.dates import Rows, encode_rows
 from storyline.sources.messages import rejection_message
 from storyline.sources.options import Messages, NoPosts, ReadOptions, UnreadableFile

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from msgspec import Struct, field
 
-from storyline.posts.assemble import Count
 from storyline.posts.formats import twitter_v1 as v1
 from storyline.posts.formats.twitter_graphql import LinkCard, attach_card
 from storyline.posts.leniency import lenient_decoder
+from storyline.posts.normalise import Count
 from storyline.posts.records import Record
 
 

@@ -11,7 +11,9 @@ import msgspec
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from storyline.posts.assemble import (
+from storyline.posts.leniency import lenient_decoder, optional_time
+from storyline.posts.limits import MAX_ITEMS, Refused, too_large
+from storyline.posts.normalise import (
     Count,
     account,
     as_repost,
@@ -20,8 +22,6 @@ from storyline.posts.assemble import (
     make_post,
     make_profile,
 )
-from storyline.posts.leniency import lenient_decoder, optional_time
-from storyline.posts.limits import MAX_ITEMS, Refused, too_large
 from storyline.posts.platforms import BLUESKY
 from storyline.posts.records import AccountDeletion, Deletion, Follow, Notice, Post, Profile, Record
 from storyline.posts.times import parse_time

@@ -6,10 +6,10 @@ from itertools import zip_longest
 
 from msgspec import Struct
 
-from storyline.posts.assemble import Count, exact_id
 from storyline.posts.formats.twitter_v1 import Area, Card, Entities, Tweet, Url, User, to_posts
 from storyline.posts.leniency import lenient_decoder
 from storyline.posts.limits import Refused
+from storyline.posts.normalise import Count, exact_id
 from storyline.posts.records import Deletion, Record
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from msgspec import Struct, field
 
-from storyline.posts.assemble import Count
 from storyline.posts.formats.twitter_v1 import (
     Area,
     Box,
@@ -18,6 +17,7 @@ from storyline.posts.formats.twitter_v1 import (
 )
 from storyline.posts.leniency import lenient_decoder
 from storyline.posts.links import linked_tweet
+from storyline.posts.normalise import Count
 from storyline.posts.records import Deletion, Notice, Record
 
 

@@ -10,7 +10,6 @@ from unicodedata import normalize
 
 from msgspec import Struct
 
-from storyline.posts.assemble import Count, as_repost, make_card, make_engagement, make_post, make_profile
 from storyline.posts.formats.twitter_v1 import Card
 from storyline.posts.leniency import lenient_decoder, optional_time
 from storyline.posts.limits import (
@@ -20,6 +19,7 @@ from storyline.posts.limits import (
     PRIVATE_AUDIENCES,
     too_large,
 )
+from storyline.posts.normalise import Count, as_repost, make_card, make_engagement, make_post, make_profile
 from storyline.posts.platforms import MASTODON
 from storyline.posts.records import Notice, Post, Profile, Record
 from storyline.posts.text import find_features, fold

@@ -6,7 +6,11 @@ import msgspec
 from msgspec import Meta, Struct
 from msgspec.structs import astuple, replace
 
-from storyline.posts.assemble import (
+from storyline.posts.identity import is_row_number, row_id, row_number
+from storyline.posts.leniency import optional_time
+from storyline.posts.limits import MAX_ITEMS, MAX_LINKED_CHARS, Refused, too_large
+from storyline.posts.links import clean_link
+from storyline.posts.normalise import (
     Count,
     account,
     as_repost,
@@ -19,10 +23,6 @@ from storyline.posts.assemble import (
     resolve_marked_retweet,
     respell_handles,
 )
-from storyline.posts.identity import is_row_number, row_id, row_number
-from storyline.posts.leniency import optional_time
-from storyline.posts.limits import MAX_ITEMS, MAX_LINKED_CHARS, Refused, too_large
-from storyline.posts.links import clean_link
 from storyline.posts.platforms import (
     HANDLE_SUFFIXES,
     PLATFORMS,

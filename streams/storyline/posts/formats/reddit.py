@@ -9,9 +9,9 @@ import re
 
 from msgspec import Struct
 
-from storyline.posts.assemble import Count, make_engagement, make_post
 from storyline.posts.leniency import lenient_decoder, optional_time
 from storyline.posts.limits import MAX_TEXT_CHARS, too_large
+from storyline.posts.normalise import Count, make_engagement, make_post
 from storyline.posts.platforms import REDDIT
 from storyline.posts.records import Notice, Record
 from storyline.posts.text import find_features, unescape

@@ -8,8 +8,6 @@ from typing import NamedTuple
 import msgspec
 from msgspec import Raw
 
-from storyline.posts import flat
-from storyline.posts.columns import FIELDS, plain_name
 from storyline.posts.formats import (
     apify,
     bluesky,
@@ -28,6 +26,8 @@ from storyline.posts.formats import twitter_compliance as compliance
 from storyline.posts.formats import twitter_graphql as graphql
 from storyline.posts.formats import twitter_v1 as v1
 from storyline.posts.formats import twitter_v2 as v2
+from storyline.posts.formats.tabular import flat
+from storyline.posts.formats.tabular.columns import FIELDS, plain_name
 from storyline.posts.records import ACTIONS, Notice, Record
 
 Fields = Mapping[str, Raw]  # an object's top level, with its values unparsed

@@ -6,12 +6,12 @@ from collections.abc import Mapping
 
 from msgspec import Struct
 
-from storyline.posts.assemble import Count
-from storyline.posts.cells import nested_value, whole_id
 from storyline.posts.formats.datasift import Coordinates
+from storyline.posts.formats.tabular.cells import nested_value, whole_id
 from storyline.posts.formats.twitter_v1 import Card, Entities, Tweet, Url, User, to_posts
 from storyline.posts.leniency import lenient_decoder
 from storyline.posts.links import linked_tweet
+from storyline.posts.normalise import Count
 from storyline.posts.records import Record
 
 

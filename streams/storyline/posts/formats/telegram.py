@@ -6,9 +6,9 @@ Messages are numbered within their chat, so a post's id is `chat/number`. Accoun
 import msgspec
 from msgspec import Raw, Struct, field
 
-from storyline.posts.assemble import account, as_repost, make_engagement, make_post, make_profile
 from storyline.posts.leniency import lenient_decoder, optional_time
 from storyline.posts.limits import MAX_PAGE_ITEMS, PRIVATE_CHATS, Refused, too_large
+from storyline.posts.normalise import account, as_repost, make_engagement, make_post, make_profile
 from storyline.posts.platforms import TELEGRAM
 from storyline.posts.records import Notice, Profile, Record
 from storyline.posts.times import parse_time

@@ -2,11 +2,11 @@
 
 from msgspec import Struct, field
 
-from storyline.posts.assemble import Count, as_repost, make_card, make_engagement, make_post, make_profile
 from storyline.posts.formats.telegram import Reaction, name_account
 from storyline.posts.formats.twitter_v1 import Card
 from storyline.posts.leniency import lenient_decoder, optional_time
 from storyline.posts.limits import MAX_ITEMS, MAX_LINK_CHARS, Refused, too_large
+from storyline.posts.normalise import Count, as_repost, make_card, make_engagement, make_post, make_profile
 from storyline.posts.platforms import TELEGRAM, qualify_handle
 from storyline.posts.records import Notice, Record
 from storyline.posts.times import parse_time

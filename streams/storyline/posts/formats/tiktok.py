@@ -2,8 +2,8 @@
 
 from msgspec import Struct, field
 
-from storyline.posts.assemble import Count, exact_id, make_engagement, make_post, make_profile
 from storyline.posts.leniency import lenient_decoder
+from storyline.posts.normalise import Count, exact_id, make_engagement, make_post, make_profile
 from storyline.posts.platforms import TIKTOK
 from storyline.posts.records import Record
 from storyline.posts.times import parse_time

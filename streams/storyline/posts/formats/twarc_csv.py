@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from storyline.posts.cells import nested_value, whole_id
+from storyline.posts.formats.tabular.cells import nested_value, whole_id
 
 _ENTITY_KEYS = {"hashtags": "tag", "mentions": "username", "urls": "expanded_url"}
 

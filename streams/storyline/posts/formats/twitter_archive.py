@@ -2,10 +2,10 @@
 
 from msgspec import Struct, field
 
-from storyline.posts.assemble import account, make_profile
 from storyline.posts.formats.twitter_v1 import EditHistory, Tweet, User, to_posts
 from storyline.posts.leniency import lenient_decoder
 from storyline.posts.limits import Refused
+from storyline.posts.normalise import account, make_profile
 from storyline.posts.records import Follow, Record
 
 

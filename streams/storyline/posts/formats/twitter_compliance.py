@@ -3,8 +3,8 @@
 import msgspec
 from msgspec import Struct
 
-from storyline.posts.assemble import account, exact_id
 from storyline.posts.limits import Refused
+from storyline.posts.normalise import account, exact_id
 from storyline.posts.records import AccountDeletion, Deletion, Notice, Record
 
 _POST_REMOVALS = ("delete", "drop")

@@ -7,10 +7,10 @@ from typing import Any
 import msgspec
 from msgspec import Struct, field
 
-from storyline.posts.assemble import Count
 from storyline.posts.formats import twitter_v1 as v1
 from storyline.posts.leniency import lenient_decoder
 from storyline.posts.limits import MAX_PAGE_ITEMS, Refused, too_large
+from storyline.posts.normalise import Count
 from storyline.posts.records import Notice, Record
 
 

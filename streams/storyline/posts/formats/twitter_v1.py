@@ -5,7 +5,10 @@ from __future__ import annotations
 import msgspec
 from msgspec import Struct
 
-from storyline.posts.assemble import (
+from storyline.posts.leniency import lenient_decoder, note_unreadable, optional_time
+from storyline.posts.limits import Refused
+from storyline.posts.links import without_tweets
+from storyline.posts.normalise import (
     Count,
     account,
     as_repost,
@@ -17,9 +20,6 @@ from storyline.posts.assemble import (
     make_profile,
     resolve_marked_retweet,
 )
-from storyline.posts.leniency import lenient_decoder, note_unreadable, optional_time
-from storyline.posts.limits import Refused
-from storyline.posts.links import without_tweets
 from storyline.posts.platforms import TWITTER
 from storyline.posts.records import Page, Place, Post, Profile, Record
 from storyline.posts.text import find_features, unescape

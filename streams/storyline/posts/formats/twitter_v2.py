@@ -7,7 +7,11 @@ import re
 import msgspec
 from msgspec import Struct, field
 
-from storyline.posts.assemble import (
+from storyline.posts.formats.twitter_v1 import Point, tweet_time
+from storyline.posts.leniency import lenient_decoder
+from storyline.posts.limits import MAX_PAGE_ITEMS, Refused, too_large
+from storyline.posts.links import without_tweets
+from storyline.posts.normalise import (
     Count,
     account,
     as_repost,
@@ -19,10 +23,6 @@ from storyline.posts.assemble import (
     make_profile,
     resolve_marked_retweet,
 )
-from storyline.posts.formats.twitter_v1 import Point, tweet_time
-from storyline.posts.leniency import lenient_decoder
-from storyline.posts.limits import MAX_PAGE_ITEMS, Refused, too_large
-from storyline.posts.links import without_tweets
 from storyline.posts.platforms import TWITTER
 from storyline.posts.records import Engagement, Follow, Notice, Page, Place, Post, Profile, Record
 from storyline.posts.text import unescape

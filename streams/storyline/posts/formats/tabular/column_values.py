@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable, Collection, Sequence
 
-from storyline.posts.cells import BLANK
-from storyline.posts.columns import Columns, plain_name
+from storyline.posts.formats.tabular.cells import BLANK
+from storyline.posts.formats.tabular.columns import Columns, plain_name
 from storyline.posts.limits import Refused
 from storyline.posts.times import date_readings, parse_time
 

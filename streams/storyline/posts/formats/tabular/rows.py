@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from storyline.posts.cells import BLANK, YES, whole_id
-from storyline.posts.columns import Columns
+from storyline.posts.formats.tabular.cells import BLANK, YES, whole_id
+from storyline.posts.formats.tabular.columns import Columns
+from storyline.posts.formats.tabular.post_rows import Notes, PostReader, Row
 from storyline.posts.limits import Refused
-from storyline.posts.post_rows import Notes, PostReader, Row
 
 # Takes the cells and one empty cell after them, which stands in for every column that the table lacks.
 RowReader = Callable[[list[str], Notes], Sequence[Row]]

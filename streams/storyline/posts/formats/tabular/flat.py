@@ -7,13 +7,13 @@ from typing import Any
 
 import msgspec
 
-from storyline.posts.column_values import complete_columns
-from storyline.posts.columns import Columns, describe_unusable, find_columns
 from storyline.posts.formats import native
+from storyline.posts.formats.tabular.column_values import complete_columns
+from storyline.posts.formats.tabular.columns import Columns, describe_unusable, find_columns
+from storyline.posts.formats.tabular.post_rows import Row
+from storyline.posts.formats.tabular.rows import RowReader, row_reader
 from storyline.posts.limits import MAX_ITEMS, Refused, too_large
-from storyline.posts.post_rows import Row
 from storyline.posts.records import Notice, Record
-from storyline.posts.rows import RowReader, row_reader
 from storyline.posts.times import date_readings
 
 _MAX_READERS = 256

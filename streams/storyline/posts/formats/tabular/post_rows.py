@@ -7,11 +7,11 @@ from functools import partial
 from operator import itemgetter
 from typing import TypeVar
 
-from storyline.posts import cells
-from storyline.posts.cells import BLANK, NO_TEXT, YES
-from storyline.posts.columns import FIELDS, LIST_FIELDS, Columns, plain_name
 from storyline.posts.formats.mastodon import read_html
 from storyline.posts.formats.native import OwnEngagement, OwnPost, OwnProfile
+from storyline.posts.formats.tabular import cells
+from storyline.posts.formats.tabular.cells import BLANK, NO_TEXT, YES
+from storyline.posts.formats.tabular.columns import FIELDS, LIST_FIELDS, Columns, plain_name
 from storyline.posts.identity import is_row_number, row_id
 from storyline.posts.limits import MAX_TEXT_CHARS, PRIVATE_AUDIENCES, Refused
 from storyline.posts.links import without_tweets

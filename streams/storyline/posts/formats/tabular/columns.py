@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from unicodedata import normalize
 
-from storyline.posts.layouts import LAYOUTS, Layout
+from storyline.posts.formats.tabular.layouts import LAYOUTS, Layout
 from storyline.posts.limits import MAX_NAME_CHARS
 
 # For each field, the names that it goes by, best first, without case, accents, spaces or punctuation.
