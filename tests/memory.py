@@ -16,12 +16,13 @@ from storyline.graph.segments import merged
 from storyline.graph.topical import topics_of
 from storyline.graph.whereabouts import Locating
 from storyline.graph.window_state import WindowState
+from storyline.messages.common import SnapshotInfo
+from storyline.messages.stories import Request
 from storyline.places.locating import Locator
 from storyline.processors.batching import Draft
 from storyline.settings import width_of
 from storyline.sources.geonames import load_gazetteer
 from storyline.sources.model import load_recogniser
-from storyline.stories.messages import Request, SnapshotInfo
 from storyline.stories.snapshot import snapshot_of
 from storyline.stories.teller import Teller
 from storyline.tallies import Tallies

@@ -6,7 +6,7 @@ from random import Random
 from storyline.graph.features import parse_weights
 from storyline.graph.namesakes import find_senses
 from storyline.graph.senses import with_senses
-from storyline.stories.messages import SnapshotInfo
+from storyline.messages.common import SnapshotInfo
 from storyline.stories.snapshot import snapshot_of
 from storyline.stories.teller import Teller
 

@@ -17,9 +17,10 @@ from storyline.asking.questions import Questions
 from storyline.asking.results import Entities, Posts, Told, Unanswered, entities_of, posts_of, told
 from storyline.asking.saving import PathName
 from storyline.errors import StorylineError
+from storyline.messages.queries import EntityQuery, PostQuery
+from storyline.messages.stories import Request
 from storyline.posts.times import DateOrder
 from storyline.settings import USUAL_PORT, Settings, load_settings
-from storyline.stories.messages import EntityQuery, PostQuery, Request
 from storyline.tallies import Tallies
 from storyline_services.http_client import HttpClient
 

@@ -5,10 +5,10 @@ from contextlib import closing, contextmanager, suppress
 from typing import TYPE_CHECKING
 
 from storyline.errors import StorylineError
+from storyline.messages.stories import Reply, Request
 from storyline.settings import Settings
 from storyline.store.desk import Desk
 from storyline.store.folder import Folder
-from storyline.stories.messages import Reply, Request
 
 if TYPE_CHECKING:
     from storyline_services.http_client import HttpClient

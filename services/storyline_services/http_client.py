@@ -15,24 +15,23 @@ import msgspec
 
 from storyline.errors import StorylineError
 from storyline.kafka.bundles import Bundle
-from storyline.stories.messages import (
+from storyline.messages.common import Outcome
+from storyline.messages.queries import (
     ClusterQuery,
     EntityList,
     EntityQuery,
     Expanded,
     GraphFile,
     GraphQuery,
-    Outcome,
     PostPage,
     PostQuery,
-    Reply,
-    Request,
     SeedQuery,
     Surroundings,
     TopicList,
     TopicQuery,
 )
-from storyline.stories.watches import Watches
+from storyline.messages.stories import Reply, Request
+from storyline.messages.watches import Watches
 from storyline.stories.wording import printable, shortened
 from storyline.tallies import Tallies, total_of
 from storyline_services.status import Status

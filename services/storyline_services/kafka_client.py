@@ -11,8 +11,8 @@ from confluent_kafka import Consumer, KafkaError, KafkaException, Message, Topic
 
 from storyline.errors import StorylineError
 from storyline.kafka.cluster import TIMEOUT_S, open_cluster
+from storyline.messages.stories import Reply, Request
 from storyline.settings import Settings
-from storyline.stories.messages import Reply, Request
 
 _POLL_S = 0.05
 

@@ -13,7 +13,7 @@ from confluent_kafka import KafkaError, KafkaException, Message, Producer
 
 from storyline.errors import StorylineError
 from storyline.kafka.cluster import Cluster
-from storyline.stories.messages import read_id, refuse_too_large
+from storyline.messages.stories import read_id, refuse_too_large
 
 _POLL_S = 0.02
 _MAX_IN_HAND = 4000  # further requests wait on their topic

@@ -2,8 +2,8 @@
 
 from msgspec import Struct
 
+from storyline.messages.common import SnapshotInfo
 from storyline.store.folder import Folder
-from storyline.stories.messages import SnapshotInfo
 from storyline.tallies import Tallies
 
 

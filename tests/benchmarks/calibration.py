@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from storyline.messages.stories import NOTABLE, Request
 from storyline.stories.coherence import rate
 from storyline.stories.coherent import coherent
 from storyline.stories.directory import Directory
-from storyline.stories.messages import NOTABLE, Request
 from storyline.stories.shortest import Limits
 from storyline.stories.strongest import strongest
 from tests.benchmarks.corpora import parser_for, print_table, random_pairs, snapshot_of, teller_of

@@ -20,10 +20,11 @@ from storyline.graph.features import parse_weights
 from storyline.graph.namesakes import find_senses, relabelled
 from storyline.graph.senses import number_of, with_senses
 from storyline.graph.table import Part
+from storyline.messages.common import SnapshotInfo
+from storyline.messages.stories import Request
 from storyline.posts.names import Name, Role
 from storyline.posts.records import Correction, Example
 from storyline.store.state import StateReader
-from storyline.stories.messages import Request, SnapshotInfo
 from storyline.stories.snapshot import snapshot_of, words_in
 from storyline.stories.teller import Teller
 from tests.benchmarks.corpora import FILES, folder_of, parser_for, print_table

@@ -9,10 +9,11 @@ import numpy as np
 
 from storyline.graph.corpus import corpus_of
 from storyline.graph.features import parse_weights
+from storyline.messages.errors import Refusal
+from storyline.messages.stories import Request
 from storyline.store.state import StateReader
 from storyline.stories import snapshot as snapshots
 from storyline.stories.directory import Directory
-from storyline.stories.messages import Refusal, Request
 from storyline.stories.shortest import Limits
 from storyline.stories.strongest import strongest
 from storyline.stories.view import Scope, period_of, view_of

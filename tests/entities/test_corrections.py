@@ -2,8 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from storyline.messages.errors import Refusal
+from storyline.messages.queries import ClusterQuery
 from storyline.posts.records import ACTIONS, Correction, Profile
-from storyline.stories.messages import ClusterQuery, Refusal
 from tests.entities.corpus import Corpus, beside, verified
 from tests.memory import Memory
 

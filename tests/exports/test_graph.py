@@ -5,9 +5,9 @@ import networkx as nx
 import pytest
 
 from storyline.exports import graph
+from storyline.messages.queries import GraphQuery
 from storyline.settings import Settings
 from storyline.store.desk import Desk
-from storyline.stories.messages import GraphQuery
 from tests.exports.town import CHAIN, HOSTILE, teller
 from tests.memory import Memory, ask
 

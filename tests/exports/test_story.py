@@ -7,7 +7,7 @@ import pytest
 from selectolax.lexbor import LexborHTMLParser
 
 from storyline.exports.story import export_story
-from storyline.stories.messages import Reply
+from storyline.messages.stories import Reply
 from tests.exports.town import CHAIN, FORMULAS, HOSTILE, MARKUP, TWEET, teller
 from tests.memory import ask
 

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from storyline.graph.features import parse_weights, profile_weight
+from storyline.messages.queries import PostQuery
 from storyline.stories.drawing import draw_reply
-from storyline.stories.messages import PostQuery
 from tests.memory import Memory, ask, batch_of, without_topics
 from tests.reference import links_of, random_posts
 

@@ -9,12 +9,12 @@ from storyline.arrays.serialisation import pack, unpack
 from storyline.graph.features import parse_weights
 from storyline.graph.inferring import infer_places, with_inferred
 from storyline.graph.whereabouts import Source
+from storyline.messages.common import SnapshotInfo
 from storyline.places.inferences import Inferences
 from storyline.places.slots import SLOTS
 from storyline.processors.enrichers import choose_enrichers
 from storyline.processors.refining import Refiner
 from storyline.settings import Settings
-from storyline.stories.messages import SnapshotInfo
 from storyline.stories.placing import AccountQuery, locate_account
 from storyline.stories.snapshot import snapshot_of
 from storyline.stories.teller import Teller

@@ -15,12 +15,12 @@ from storyline.graph.counts import count, total
 from storyline.graph.namesakes import relabelled
 from storyline.graph.senses import Senses, with_senses
 from storyline.graph.table import Part
+from storyline.messages.errors import Refusal
 from storyline.posts.formats.native import encode_record
 from storyline.posts.parse import parse_record
 from storyline.posts.records import Correction, Example, Rejection
 from storyline.sources.sample import sample_posts
 from storyline.stories.directory import Directory, listing_of
-from storyline.stories.messages import Refusal
 from tests.memory import Memory, ask
 from tests.namesakes import (
     NAME,

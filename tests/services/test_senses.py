@@ -9,9 +9,10 @@ from typer.testing import CliRunner
 
 from storyline.graph import namesakes
 from storyline.graph.features import parse_weights
+from storyline.messages.errors import Refusal
+from storyline.messages.stories import Reply
 from storyline.posts.records import Example
 from storyline.store.folder import SNAPSHOT_FORMAT, Built, Folder
-from storyline.stories.messages import Refusal, Reply
 from storyline.stories.snapshot import snapshot_of
 from storyline_services import connect
 from storyline_services.cli import app, correcting, senses

@@ -3,8 +3,8 @@ from contextlib import closing
 
 from confluent_kafka import Consumer, TopicPartition
 
-from storyline.stories.messages import Request
-from storyline.stories.watches import Watch, next_turn, updated
+from storyline.messages.stories import Request
+from storyline.messages.watches import Watch, next_turn, updated
 from tests.memory import Memory, ask
 from tests.system import System, eventually
 

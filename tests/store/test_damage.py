@@ -12,13 +12,13 @@ import pytest
 from xxhash import xxh3_128_hexdigest
 
 from storyline.errors import StorylineError
+from storyline.messages.queries import PostQuery
 from storyline.processors.build import Builder
 from storyline.processors.counter import Counter
 from storyline.settings import Settings
 from storyline.store.backups import back_up, restore
 from storyline.store.desk import Desk
 from storyline.store.folder import Folder
-from storyline.stories.messages import PostQuery
 from tests.memory import NOW_MS, batch_of
 
 

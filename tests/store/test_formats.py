@@ -13,6 +13,9 @@ from tempfile import TemporaryDirectory
 import msgspec
 import pytest
 
+from storyline.messages.queries import PostQuery
+from storyline.messages.stories import Request
+from storyline.messages.watches import Watch
 from storyline.processors.build import Builder
 from storyline.processors.counter import Counter
 from storyline.settings import Settings
@@ -20,8 +23,6 @@ from storyline.store.backups import back_up, restore
 from storyline.store.desk import Desk
 from storyline.store.folder import Folder
 from storyline.store.state import FORMAT
-from storyline.stories.messages import PostQuery, Request
-from storyline.stories.watches import Watch
 from storyline.tallies import Tallies
 from storyline.topics.streaming import BATCH_POSTS
 from tests.memory import NOW_MS, batch_of

@@ -12,9 +12,10 @@ from hypothesis import strategies as st
 
 from storyline.entities.folding import fold
 from storyline.entities.names import Entity
+from storyline.messages.queries import ActivityQuery, PrefixQuery, ProposalQuery
+from storyline.messages.stories import NOTABLE
 from storyline.sources.sample import sample_posts
 from storyline.stories.directory import listing_of
-from storyline.stories.messages import NOTABLE, ActivityQuery, PrefixQuery, ProposalQuery
 from storyline.stories.prefixes import Prefixes
 from tests.memory import Memory, ask, names
 

@@ -3,7 +3,8 @@
 import pytest
 
 from storyline.graph import namesakes
-from storyline.stories.messages import ClusterQuery, Refusal
+from storyline.messages.errors import Refusal
+from storyline.messages.queries import ClusterQuery
 from tests.memory import Memory, ask
 from tests.namesakes import NAME, divided, teller_of, two_worlds
 

@@ -9,9 +9,9 @@ from scipy import sparse
 from scipy.sparse.csgraph import shortest_path
 
 from storyline.graph.network import network_of
+from storyline.messages.errors import Refusal
 from storyline.stories import strongest as strongest_route
 from storyline.stories.epsilon import epsilon, layers_of
-from storyline.stories.messages import Refusal
 from storyline.stories.shortest import NO_LIMITS, Limits
 from storyline.stories.strongest import strongest
 from tests.memory import Memory, ask, names, without_topics

@@ -2,8 +2,9 @@ from random import Random
 
 import pytest
 
+from storyline.messages.errors import Refusal
+from storyline.messages.queries import SeedQuery
 from storyline.stories.focus import focused_corpus
-from storyline.stories.messages import Refusal, SeedQuery
 from tests.memory import Memory, ask
 
 EVENTS = [f"town{n} river{n} mayor{n} bridge{n} street{n}".split() for n in range(30)]

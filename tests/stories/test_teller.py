@@ -5,8 +5,10 @@ from random import Random
 
 import pytest
 
+from storyline.messages.errors import Refusal
+from storyline.messages.queries import ClusterQuery, EntityQuery, PostQuery
+from storyline.messages.stories import Reply, read_request
 from storyline.sources.sample import END, START, sample_posts
-from storyline.stories.messages import ClusterQuery, EntityQuery, PostQuery, Refusal, Reply, read_request
 from tests.memory import Memory, ask, names
 
 BRIDGE = "Victor Alden"

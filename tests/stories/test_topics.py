@@ -7,7 +7,8 @@ import pytest
 from storyline.asking.results import told
 from storyline.exports.sheet import sheet_of
 from storyline.graph import topical
-from storyline.stories.messages import ActivityQuery, PostQuery, Refusal, TopicQuery
+from storyline.messages.errors import Refusal
+from storyline.messages.queries import ActivityQuery, PostQuery, TopicQuery
 from storyline.stories.wording import topic_of
 from storyline.topics import streaming
 from tests.memory import Memory, ask, batch_of, names, without_topics

@@ -7,10 +7,10 @@ from fastapi import APIRouter, FastAPI
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp
 
+from storyline.messages.errors import Refusal
 from storyline.processors.publish import Publisher
 from storyline.settings import Settings
 from storyline.store.folder import Folder
-from storyline.stories.messages import Refusal
 from storyline_services.answering import Answering
 from storyline_services.api.asking import asking_router
 from storyline_services.api.backstop import Backstop

@@ -7,9 +7,27 @@ import msgspec
 from fastapi import APIRouter, Request, Response
 from msgspec.structs import replace
 
+from storyline.messages.common import Outcome
+from storyline.messages.queries import (
+    Activity,
+    ActivityQuery,
+    ClusterQuery,
+    EntityList,
+    EntityQuery,
+    Expanded,
+    PostPage,
+    PostQuery,
+    PrefixQuery,
+    ProposalQuery,
+    Proposals,
+    SeedQuery,
+    Surroundings,
+    TopicList,
+    TopicQuery,
+)
+from storyline.messages.stories import MAX_REQUEST_BYTES, Reply
+from storyline.messages.stories import Request as StoryRequest
 from storyline.store.folder import Folder
-from storyline.stories import messages
-from storyline.stories.messages import MAX_REQUEST_BYTES, Outcome, Reply
 from storyline_services.answering import Answering
 from storyline_services.api.explaining import Explanation, explanation_of
 from storyline_services.api.schemas import described
@@ -29,20 +47,18 @@ Answer = TypeVar("Answer", bound=Outcome)
 def asking_router(answering: Answering, folder: Folder) -> APIRouter:
     router, desk = APIRouter(prefix="/api", tags=["questions"]), answering.desk
 
-    @router.post("/stories", **described(_or_refused(Reply), body=messages.Request))
+    @router.post("/stories", **described(_or_refused(Reply), body=StoryRequest))
     async def stories(request: Request) -> Response:
         """How two entities are connected, with the posts that show it."""
         status, reply = await answering.answer(await read_body(request, MAX_REQUEST_BYTES), "http")
         return status_response(status, reply)
 
-    @router.get("/suggestions", **described(_or_refused(messages.EntityList), query=messages.PrefixQuery))
+    @router.get("/suggestions", **described(_or_refused(EntityList), query=PrefixQuery))
     async def suggestions(request: Request) -> Response:
         """The most mentioned entities in whose names some word starts with the text."""
-        return outcome_response(desk.suggestions(read_query(request, messages.PrefixQuery)))
+        return outcome_response(desk.suggestions(read_query(request, PrefixQuery)))
 
-    @router.post(
-        "/explanations", **described(dict.fromkeys((200, 400, 503), Explanation), body=messages.Request)
-    )
+    @router.post("/explanations", **described(dict.fromkeys((200, 400, 503), Explanation), body=StoryRequest))
     async def explanations(request: Request) -> Response:
         """The same reply as `/api/stories` gives, with its chance, relations and evidence in plain words."""
         reply, _ = await answering.reply(await read_body(request, MAX_REQUEST_BYTES), "http")
@@ -63,50 +79,50 @@ def asking_router(answering: Answering, folder: Folder) -> APIRouter:
     look_up(
         "/entities",
         desk.entities,
-        messages.EntityQuery,
-        messages.EntityList,
+        EntityQuery,
+        EntityList,
         "The entities with the text anywhere in a name, or else with a name like it.",
     )
     look_up(
         "/posts",
         desk.posts,
-        messages.PostQuery,
-        messages.PostPage,
+        PostQuery,
+        PostPage,
         "Posts by their words, their entities, their topic or the hop that they add to, newest first.",
     )
     look_up(
         "/clusters",
         desk.surroundings,
-        messages.ClusterQuery,
-        messages.Surroundings,
+        ClusterQuery,
+        Surroundings,
         "An entity with all its aliases, its neighbours, and its cluster in each layer.",
     )
     look_up(
         "/activity",
         desk.activity,
-        messages.ActivityQuery,
-        messages.Activity,
+        ActivityQuery,
+        Activity,
         "How many posts there are over time, in all and of some entities.",
     )
     look_up(
         "/topics",
         desk.topics,
-        messages.TopicQuery,
-        messages.TopicList,
+        TopicQuery,
+        TopicList,
         "The largest topics of a period or an entity, each over time and with its main entities.",
     )
     look_up(
         "/proposals",
         desk.proposals,
-        messages.ProposalQuery,
-        messages.Proposals,
+        ProposalQuery,
+        Proposals,
         "Stories worth opening, for someone who has no question yet.",
     )
     look_up(
         "/expansion",
         desk.expansion,
-        messages.SeedQuery,
-        messages.Expanded,
+        SeedQuery,
+        Expanded,
         "The terms of the subject that some seed words grow into.",
     )
 

@@ -6,7 +6,7 @@ from collections import Counter
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from storyline.stories.messages import INTERNAL_ERROR, Outcome
+from storyline.messages.common import INTERNAL_ERROR, Outcome
 from storyline_services.api.wire import outcome_response
 
 BUDGET_BYTES = 512 << 20  # of the requests that one endpoint has in hand

@@ -3,8 +3,8 @@
 from msgspec import Struct
 
 from storyline.exports import outline
+from storyline.messages.stories import Reply, Story
 from storyline.stories import wording
-from storyline.stories.messages import Reply, Story
 
 
 class HopWords(Struct, frozen=True):

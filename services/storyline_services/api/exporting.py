@@ -9,8 +9,10 @@ from msgspec import Struct
 
 from storyline.exports import MEDIA_TYPES, StoryFormat
 from storyline.exports.story import export_story
-from storyline.stories import messages
-from storyline.stories.messages import MAX_REQUEST_BYTES, GraphFormat, GraphQuery, Outcome
+from storyline.messages.common import Outcome
+from storyline.messages.queries import GraphFormat, GraphQuery
+from storyline.messages.stories import MAX_REQUEST_BYTES, Reply
+from storyline.messages.stories import Request as StoryRequest
 from storyline_services.answering import Answering
 from storyline_services.api.schemas import described
 from storyline_services.api.wire import outcome_response, read_body, read_query
@@ -23,7 +25,7 @@ class StoryExportQuery(Struct, frozen=True, forbid_unknown_fields=True):
 def exporting_router(answering: Answering) -> APIRouter:
     router = APIRouter(prefix="/api/exports", tags=["exports"])
 
-    @router.post("/story", **described(_answers(StoryFormat), query=StoryExportQuery, body=messages.Request))
+    @router.post("/story", **described(_answers(StoryFormat), query=StoryExportQuery, body=StoryRequest))
     async def export_a_story(request: Request) -> Response:
         """The reply to a request, as a file. If there is no story, the file says so."""
         format = read_query(request, StoryExportQuery).format
@@ -49,7 +51,7 @@ def exporting_router(answering: Answering) -> APIRouter:
 def _answers(formats: object) -> dict[int, object]:
     files: dict[str, object] = {MEDIA_TYPES[format].partition(";")[0]: bytes for format in get_args(formats)}
     if "application/json" in files:
-        files["application/json"] = messages.Reply
+        files["application/json"] = Reply
     return {200: files, 400: Outcome, 404: Outcome, 503: Outcome}
 
 

@@ -8,7 +8,7 @@ import msgspec
 from fastapi import APIRouter, FastAPI, Response
 from msgspec import Struct
 
-from storyline.stories.messages import Outcome
+from storyline.messages.common import Outcome
 from storyline_services.api.wire import Problem, json_response
 from storyline_services.health import OPEN_PATHS
 

@@ -10,11 +10,11 @@ from msgspec import Meta, Struct
 
 from storyline.errors import StorylineError
 from storyline.kafka.bundles import Bundle, bundled
+from storyline.messages.errors import Refusal
 from storyline.posts.times import DateOrder
 from storyline.processors.publish import Publisher
 from storyline.sources.files import ReadOptions, ReadReport, UnreadableFile, read_file
 from storyline.store.folder import Folder
-from storyline.stories.messages import Refusal
 from storyline.tallies import Tallies, total_of
 
 _PART_BUNDLES = 16

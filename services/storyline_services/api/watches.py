@@ -8,8 +8,10 @@ from fastapi import APIRouter, HTTPException, Request, Response
 from msgspec import Struct
 
 from storyline.errors import StorylineError
-from storyline.stories import messages
-from storyline.stories.watches import Watch, Watches
+from storyline.messages.errors import Refusal
+from storyline.messages.stories import MAX_REQUEST_BYTES, Reply, read_request
+from storyline.messages.stories import Request as StoryRequest
+from storyline.messages.watches import Watch, Watches
 from storyline_services.api.schemas import described
 from storyline_services.api.wire import Problem, outcome_response, read_body, read_query
 from storyline_services.watching import Watching
@@ -30,11 +32,11 @@ def watches_router(watching: Watching) -> APIRouter:
         """Each watch, with the chain that was last announced."""
         return outcome_response(Watches(watches=tuple(watching.all())))
 
-    @router.post("", **described(_ANSWERS, body=messages.Request))
+    @router.post("", **described(_ANSWERS, body=StoryRequest))
     async def add_watch(request: Request) -> Response:
         """Stores a request, under its `id` if it has one. Its story is announced on `story-updates`."""
-        read = messages.read_request(await read_body(request, messages.MAX_REQUEST_BYTES))
-        if isinstance(read, messages.Reply):
+        read = read_request(await read_body(request, MAX_REQUEST_BYTES))
+        if isinstance(read, Reply):
             return outcome_response(Watches(status=read.status, message=read.message))
         return await _changed(threads, lambda: watching.add(read))
 
@@ -49,7 +51,7 @@ def watches_router(watching: Watching) -> APIRouter:
 async def _changed(threads: Executor, change: Callable[[], Watch]) -> Response:
     try:
         return outcome_response(Watches(watches=(await asyncio.wrap_future(threads.submit(change)),)))
-    except messages.Refusal as refusal:
+    except Refusal as refusal:
         return outcome_response(
             Watches(status=refusal.status, message=refusal.message, suggestions=refusal.suggestions)
         )

@@ -8,7 +8,8 @@ import msgspec
 from fastapi import Request, Response
 from msgspec import Struct, inspect
 
-from storyline.stories.messages import Outcome, Refusal
+from storyline.messages.common import Outcome
+from storyline.messages.errors import Refusal
 
 Query = TypeVar("Query", bound=Struct)
 

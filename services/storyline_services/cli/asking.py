@@ -29,8 +29,8 @@ def tell(
 ) -> None:
     """Tell how two people or organisations are connected."""
     from storyline.asking.saving import save_story, story_format
+    from storyline.messages.stories import Request, read_request
     from storyline.stories.drawing import draw_reply
-    from storyline.stories.messages import Request, read_request
     from storyline_services.cli.output import present, print_json, say, warn
     from storyline_services.connect import storyteller
 

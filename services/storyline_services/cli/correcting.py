@@ -18,7 +18,7 @@ from storyline_services.cli.options import PIPELINE, PLACE, with_settings
 from storyline_services.cli.senses import check_examples, examples_in, senses
 
 if TYPE_CHECKING:
-    from storyline.stories.messages import EntityInfo
+    from storyline.messages.common import EntityInfo
 
 OneName = Annotated[str, typer.Argument(metavar="NAME", help="A name, @handle or id.")]
 Unchecked = Annotated[
@@ -115,7 +115,7 @@ def _split_senses(settings: Settings, name: str, examples: Sequence[Example], un
 
 def _look_up(settings: Settings, names: list[str]) -> list["EntityInfo"]:
     """Exits with suggestions if a name is not exactly one entity's. A split name stands for its whole."""
-    from storyline.stories.messages import Request
+    from storyline.messages.stories import Request
     from storyline_services.cli.output import present, warn
     from storyline_services.connect import storyteller
 

@@ -21,8 +21,8 @@ def locate(
     as_json: AsJson = False,
 ) -> None:
     """Show an account's cities by time slot, observed or inferred."""
+    from storyline.messages.common import SnapshotInfo
     from storyline.store.snapshots import load_snapshot
-    from storyline.stories.messages import SnapshotInfo
     from storyline.stories.placing import AccountQuery, Located, locate_account
     from storyline_services.cli.output import present
 

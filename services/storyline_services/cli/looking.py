@@ -23,7 +23,7 @@ def entities(
     as_json: AsJson = False,
 ) -> None:
     """Find entities, most mentioned first."""
-    from storyline.stories.messages import EntityQuery
+    from storyline.messages.queries import EntityQuery
     from storyline.stories.wording import doubt_of, label, printable
     from storyline_services.cli.output import present, warn
     from storyline_services.connect import connect
@@ -62,8 +62,8 @@ def posts(
     as_json: AsJson = False,
 ) -> None:
     """Search the posts, newest first."""
+    from storyline.messages.queries import PostQuery
     from storyline.stories.drawing import draw_quote
-    from storyline.stories.messages import PostQuery
     from storyline.stories.wording import plural
     from storyline_services.cli.output import present, warn
     from storyline_services.connect import connect
@@ -96,7 +96,7 @@ def clusters(
     as_json: AsJson = False,
 ) -> None:
     """Show an entity's nearest neighbours, and its cluster in each layer of the hierarchy."""
-    from storyline.stories.messages import ClusterQuery
+    from storyline.messages.queries import ClusterQuery
     from storyline.stories.wording import label, printable
     from storyline_services.cli.output import present, warn
     from storyline_services.connect import connect
@@ -124,7 +124,7 @@ def expand(
     as_json: AsJson = False,
 ) -> None:
     """Grow seed words into the weighted terms of their subject."""
-    from storyline.stories.messages import SeedQuery
+    from storyline.messages.queries import SeedQuery
     from storyline.stories.wording import plural, printable
     from storyline_services.cli.output import present, warn
     from storyline_services.connect import connect

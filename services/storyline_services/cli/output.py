@@ -8,7 +8,7 @@ import typer
 from rich.console import Console, RenderableType
 from rich.text import Text
 
-from storyline.stories.messages import Outcome
+from storyline.messages.common import Outcome
 from storyline.stories.wording import label, plural, printable
 
 _WIDEST = 110

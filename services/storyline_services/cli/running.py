@@ -52,10 +52,10 @@ def demo(
 ) -> None:
     """Run everything on a fictional sample, print a story, and keep serving."""
     from storyline.kafka.bundles import bundled
+    from storyline.messages.stories import Request
     from storyline.processors.publish import Publisher
     from storyline.sources.sample import END, START, sample_posts
     from storyline.stories.drawing import draw_reply
-    from storyline.stories.messages import Request
     from storyline_services.cli.output import say, show, warn
     from storyline_services.cli.progress import progress_bar
     from storyline_services.connect import connect

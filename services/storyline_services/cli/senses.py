@@ -14,7 +14,7 @@ from storyline.store.folder import Folder
 from storyline_services.cli.options import PLACE, AsJson, Limit, with_settings
 
 if TYPE_CHECKING:
-    from storyline.stories.messages import EntityInfo
+    from storyline.messages.common import EntityInfo
     from storyline.stories.snapshot import Snapshot
 
 

@@ -76,8 +76,8 @@ def topics(
 
 
 def _list_stored(settings: Settings, as_json: bool, **fields: object) -> None:
+    from storyline.messages.queries import TopicQuery
     from storyline.stories.drawing import draw_topics
-    from storyline.stories.messages import TopicQuery
     from storyline_services.cli.output import present, warn
     from storyline_services.connect import connect
 

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 @with_request
 def watch(settings: Settings, fields: dict[str, Any]) -> None:
     """Have a story announced on story-updates when it appears or its chain changes."""
-    from storyline.stories.messages import Request
+    from storyline.messages.stories import Request
     from storyline_services.cli.output import present, say
 
     if fields["from"] is None:
@@ -31,7 +31,7 @@ def watch(settings: Settings, fields: dict[str, Any]) -> None:
 @with_settings(*PLACE)
 def watches(settings: Settings, as_json: AsJson = False) -> None:
     """List the watches, each with the chain that was last announced."""
-    from storyline.stories.watches import Watch, Watches
+    from storyline.messages.watches import Watch, Watches
     from storyline.stories.wording import printable
     from storyline_services.cli.output import present
 

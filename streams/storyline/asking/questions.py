@@ -6,16 +6,8 @@ from typing import Protocol
 from storyline.asking.calls import checked, taking
 from storyline.asking.results import Entities, Posts, Told, answered, entities_of, posts_of, told
 from storyline.asking.saving import PathName, graph_format, write_whole
-from storyline.stories.messages import (
-    EntityList,
-    EntityQuery,
-    GraphFile,
-    GraphQuery,
-    PostPage,
-    PostQuery,
-    Reply,
-    Request,
-)
+from storyline.messages.queries import EntityList, EntityQuery, GraphFile, GraphQuery, PostPage, PostQuery
+from storyline.messages.stories import Reply, Request
 
 
 class Source(Protocol):

@@ -9,8 +9,10 @@ from rich.console import Console, RenderableType
 
 from storyline.asking.saving import PathName, save_story
 from storyline.errors import StorylineError
+from storyline.messages.common import Outcome
+from storyline.messages.queries import EntityList, PostPage
+from storyline.messages.stories import NOTABLE, Reply, Story
 from storyline.stories.drawing import draw_quote, draw_reply
-from storyline.stories.messages import NOTABLE, EntityList, Outcome, PostPage, Reply, Story
 from storyline.stories.wording import chain_of, label, plural, printable, suggestions_of
 
 Answer = TypeVar("Answer", bound=Outcome)

@@ -8,7 +8,8 @@ from typing import TypeVar, get_args
 from storyline.errors import StorylineError
 from storyline.exports import StoryFormat
 from storyline.files import atomic_write
-from storyline.stories.messages import GraphFormat, Reply
+from storyline.messages.queries import GraphFormat
+from storyline.messages.stories import Reply
 
 Format = TypeVar("Format", bound=str)
 PathName = str | os.PathLike[str]

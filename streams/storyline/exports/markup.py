@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from storyline.exports import outline
+from storyline.messages.common import EntityInfo
 from storyline.stories import wording
-from storyline.stories.messages import EntityInfo
 
 
 def pieces_of(text: str, entities: Sequence[EntityInfo]) -> list[tuple[str, bool]]:

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from storyline.stories.messages import EntityInfo, Hop, Reply, Story
+from storyline.messages.common import EntityInfo
+from storyline.messages.stories import Hop, Reply, Story
 from storyline.stories.wording import (
     NOT_NOTABLE,
     ROUTES,

@@ -15,8 +15,9 @@ from rich.cells import cell_len
 
 from storyline.exports import outline
 from storyline.exports.markup import pieces_of, render
+from storyline.messages.common import EntityInfo, Quote
+from storyline.messages.stories import Reply, Story
 from storyline.stories import wording
-from storyline.stories.messages import EntityInfo, Quote, Reply, Story
 
 _WIDTH, _MARGIN, _INDENT = 720, 36, 28
 _LONGEST_QUOTE = 280

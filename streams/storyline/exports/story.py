@@ -6,7 +6,7 @@ from storyline.exports import StoryFormat
 from storyline.exports.markup import render
 from storyline.exports.picture import picture_of
 from storyline.exports.sheet import sheet_of
-from storyline.stories.messages import Reply
+from storyline.messages.stories import Reply
 
 
 def export_story(reply: Reply, format: StoryFormat) -> bytes:

@@ -16,11 +16,11 @@ from storyline.graph.observations import Batch, Rejected, empty_batch
 from storyline.graph.positions import Position, advance_partial, last_counted
 from storyline.graph.retention import Horizon, Window
 from storyline.graph.segments import merged
+from storyline.messages.watches import Watch, read_watch, updated
 from storyline.settings import Recipe, width_of
 from storyline.store.folder import EMBEDDED, Folder, Progress, write_json
 from storyline.store.rewriting import after_rewrite, migrate
 from storyline.store.state import State
-from storyline.stories.watches import Watch, read_watch, updated
 from storyline.tallies import Tallies
 
 _JOBS = 32

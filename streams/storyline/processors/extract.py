@@ -13,6 +13,7 @@ from storyline.graph.positions import END
 from storyline.kafka.bundles import WATCH_KEY, from_message
 from storyline.kafka.cluster import TIMEOUT_S, Cluster
 from storyline.kafka.dead_letters import DeadLetters
+from storyline.messages.watches import read_watch
 from storyline.posts.limits import Code
 from storyline.posts.parse import parse_record
 from storyline.posts.records import Record, Rejection
@@ -20,7 +21,6 @@ from storyline.processors.log_writer import FAILED, Item, LogWriter, Pending, re
 from storyline.settings import Settings
 from storyline.sources.model import load_recogniser
 from storyline.store.folder import Folder
-from storyline.stories.watches import read_watch
 
 _DENIED = (KafkaError.TOPIC_AUTHORIZATION_FAILED, KafkaError.GROUP_AUTHORIZATION_FAILED)
 

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from storyline.settings import Settings
-from storyline.store.folder import Folder
-from storyline.stories.messages import (
+from storyline.messages.common import Outcome
+from storyline.messages.errors import Refusal
+from storyline.messages.queries import (
     Activity,
     ActivityQuery,
     ClusterQuery,
@@ -15,20 +15,19 @@ from storyline.stories.messages import (
     Expanded,
     GraphFile,
     GraphQuery,
-    Outcome,
     PostPage,
     PostQuery,
     PrefixQuery,
     ProposalQuery,
     Proposals,
-    Refusal,
-    Reply,
-    Request,
     SeedQuery,
     Surroundings,
     TopicList,
     TopicQuery,
 )
+from storyline.messages.stories import Reply, Request
+from storyline.settings import Settings
+from storyline.store.folder import Folder
 
 if TYPE_CHECKING:
     from storyline.stories.teller import Teller

@@ -18,10 +18,10 @@ from numpy.typing import NDArray
 from storyline.arrays.serialisation import pack, unpack
 from storyline.errors import StorylineError
 from storyline.graph.segments import Segment
+from storyline.messages.common import SnapshotInfo
 from storyline.store.disk import disk_errors, sync
 from storyline.store.folder import SNAPSHOT_FORMAT, Built, Folder
 from storyline.store.state import StateReader
-from storyline.stories.messages import SnapshotInfo
 from storyline.stories.snapshot import Snapshot
 from storyline.stories.teller import Teller
 

@@ -17,6 +17,7 @@ from storyline.graph.compaction import Compacted
 from storyline.graph.ledger import Change
 from storyline.graph.observations import Observation, Rejected, encode_observation, read_observation
 from storyline.graph.segments import Segment
+from storyline.messages.watches import Watch
 from storyline.store.database import (
     FORMAT_KEY,
     PROGRESS_KEY,
@@ -29,7 +30,6 @@ from storyline.store.database import (
 )
 from storyline.store.disk import disk_errors, load_table
 from storyline.store.folder import Progress
-from storyline.stories.watches import Watch
 from storyline.topics.streaming import Memory
 
 T = TypeVar("T")

@@ -11,10 +11,11 @@ from storyline.arrays.serialisation import pack, unpack
 from storyline.errors import StorylineError
 from storyline.exports.word2vec import word2vec_lines
 from storyline.files import atomic_write
+from storyline.messages.common import SnapshotInfo
+from storyline.messages.errors import Refusal
 from storyline.store.folder import Folder
 from storyline.store.snapshots import load_snapshot, open_posts
 from storyline.stories.directory import Directory
-from storyline.stories.messages import Refusal, SnapshotInfo
 from storyline.stories.quoting import Quoting
 from storyline.stories.similar import Similar, SimilarQuery, Vectors, labelled, similar_to, vectors_of
 from storyline.stories.view import view_of

@@ -7,8 +7,8 @@ import numpy as np
 from storyline.arrays.ops import intersect
 from storyline.arrays.types import Ids, Longs
 from storyline.graph.identities import NO_TIME
+from storyline.messages.queries import Activity
 from storyline.posts.times import DAY_MS, moment_of
-from storyline.stories.messages import Activity
 from storyline.stories.view import View
 
 _STEPS_MS = [minutes * 60_000 for minutes in (1, 2, 5, 10, 15, 30, 60, 120, 180, 360, 720)] + [

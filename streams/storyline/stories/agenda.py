@@ -5,9 +5,10 @@ import numpy as np
 from storyline.arrays.types import Ids, Longs
 from storyline.graph.identities import NO_TIME
 from storyline.graph.table import Part, PostTable
+from storyline.messages.common import Topic
+from storyline.messages.queries import TopicInfo, TopicList, TopicQuery
 from storyline.posts.times import moment_of
 from storyline.stories.activity import edges_of
-from storyline.stories.messages import Topic, TopicInfo, TopicList, TopicQuery
 from storyline.stories.quoting import Quoting
 from storyline.stories.topics import TopicNames
 from storyline.topics.summaries import Summaries

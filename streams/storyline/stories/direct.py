@@ -4,7 +4,7 @@ import numpy as np
 
 from storyline.arrays.ops import common, distinct, joined
 from storyline.arrays.types import NO_IDS, Ids
-from storyline.stories.messages import Direct
+from storyline.messages.stories import Direct
 from storyline.stories.quoting import Quoting
 from storyline.stories.search import spelled_posts
 

@@ -5,7 +5,8 @@ Suggestions are found on each node's own schedule, and stories must be the same 
 
 from msgspec.structs import replace
 
-from storyline.stories.messages import EntityInfo, Story
+from storyline.messages.common import EntityInfo
+from storyline.messages.stories import Story
 
 
 def find_doubtful(stories: list[Story]) -> list[EntityInfo]:

@@ -8,8 +8,10 @@ from typing import NamedTuple
 from rich.console import Console, ConsoleOptions, RenderableType
 from rich.text import Text
 
+from storyline.messages.common import EntityInfo, Quote
+from storyline.messages.queries import TopicInfo, TopicList
+from storyline.messages.stories import Reply, Story
 from storyline.stories import wording
-from storyline.stories.messages import EntityInfo, Quote, Reply, Story, TopicInfo, TopicList
 from storyline.stories.wording import ROUTES, chain_of, chance_of, label, plural, printable
 
 _DIRECT_SHOWN = 3

@@ -11,8 +11,9 @@ from storyline.arrays.types import Ids, Longs
 from storyline.graph.features import Kind, value_of
 from storyline.graph.table import Part, PostTable
 from storyline.graph.whereabouts import Source
+from storyline.messages.common import Quote, Topic
+from storyline.messages.stories import Evidence, Hop
 from storyline.posts.times import DAY_MS
-from storyline.stories.messages import Evidence, Hop, Quote, Topic
 from storyline.stories.quoting import Quoting
 from storyline.stories.sharing import Shared, posts_at, posts_linking, shared_by
 from storyline.topics.words import spell_words

@@ -7,10 +7,10 @@ from msgspec import Struct
 
 from storyline.graph.society import voice_of
 from storyline.graph.table import PostTable
+from storyline.messages.common import Outcome, Text
 from storyline.places.inferences import CONFIDENT, Inferences
 from storyline.places.slots import SLOTS
 from storyline.posts.text import fold
-from storyline.stories.messages import Outcome, Text
 
 
 class AccountQuery(Struct, frozen=True, forbid_unknown_fields=True):

@@ -6,10 +6,11 @@ from itertools import chain, islice, pairwise
 import numpy as np
 
 from storyline.graph.features import Kind
+from storyline.messages.queries import MAX_PROPOSALS
+from storyline.messages.stories import NOTABLE, Request, Story
 from storyline.stories.coherence import shared_posts
 from storyline.stories.coherent import leads
 from storyline.stories.direct import direct_of
-from storyline.stories.messages import MAX_PROPOSALS, NOTABLE, Request, Story
 from storyline.stories.quoting import Quoting
 from storyline.stories.routes import Question, stories_of
 from storyline.stories.shortest import NO_LIMITS

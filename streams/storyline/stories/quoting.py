@@ -9,11 +9,11 @@ from storyline.arrays.types import Ids
 from storyline.entities.names import Entity
 from storyline.graph.marks import hash_key
 from storyline.graph.observations import Observation
+from storyline.messages.common import EntityInfo, Quote, Topic
 from storyline.posts.permalinks import permalink
 from storyline.posts.times import moment_of
 from storyline.stories.directory import Directory
 from storyline.stories.index import merits_of
-from storyline.stories.messages import EntityInfo, Quote, Topic
 from storyline.stories.topics import TopicNames
 from storyline.stories.view import View
 

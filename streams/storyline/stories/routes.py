@@ -8,11 +8,12 @@ import numpy as np
 
 from storyline.graph.features import Kind
 from storyline.graph.similarity import terms
+from storyline.messages.errors import Refusal
+from storyline.messages.stories import NOTABLE, Request, Route, Story
 from storyline.stories.coherence import rate
 from storyline.stories.coherent import coherent, leads
 from storyline.stories.epsilon import epsilon
 from storyline.stories.evidence import hop_of
-from storyline.stories.messages import NOTABLE, Refusal, Request, Route, Story
 from storyline.stories.quoting import Quoting
 from storyline.stories.shortest import Limits
 from storyline.stories.strongest import strongest

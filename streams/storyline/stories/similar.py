@@ -9,8 +9,9 @@ from msgspec import Meta, Struct, field
 from storyline.arrays.ragged import Rows
 from storyline.arrays.types import Ids, Singles
 from storyline.graph.table import PostTable
+from storyline.messages.common import EntityInfo, Outcome, Text
+from storyline.messages.errors import Refusal
 from storyline.stories.directory import Directory
-from storyline.stories.messages import EntityInfo, Outcome, Refusal, Text
 from storyline.stories.quoting import Quoting
 from storyline.stories.snapshot import words_in
 from storyline.stories.terms import spelling_of

@@ -7,7 +7,7 @@ import numpy as np
 from storyline.arrays.types import Ids, Longs
 from storyline.graph.network import Network
 from storyline.graph.similarity import Edges, full_rows
-from storyline.stories.messages import Refusal
+from storyline.messages.errors import Refusal
 from storyline.stories.shortest import NO_LIMITS, Limits, shortest
 from storyline.stories.widest import Links, held_links, widest
 

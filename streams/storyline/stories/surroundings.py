@@ -3,7 +3,7 @@
 import numpy as np
 
 from storyline.graph.similarity import full_rows
-from storyline.stories.messages import Cluster, Meaning, Neighbour
+from storyline.messages.queries import Cluster, Meaning, Neighbour
 from storyline.stories.quoting import Quoting
 
 

@@ -11,19 +11,12 @@ from storyline.arrays.types import Ids
 from storyline.entities.folding import fold
 from storyline.entities.names import whole_id
 from storyline.graph.features import KINDS, Kind
-from storyline.stories.activity import activity_of
-from storyline.stories.agenda import agenda_of
-from storyline.stories.direct import direct_of
-from storyline.stories.directory import Directory
-from storyline.stories.doubts import find_doubtful, strip_hints
-from storyline.stories.focus import expansion_of
-from storyline.stories.messages import (
-    NOTABLE,
+from storyline.messages.common import EntityInfo, SnapshotInfo
+from storyline.messages.errors import Refusal, Unbuilt
+from storyline.messages.queries import (
     Activity,
     ActivityQuery,
     ClusterQuery,
-    Direct,
-    EntityInfo,
     EntityList,
     EntityQuery,
     Expanded,
@@ -32,16 +25,18 @@ from storyline.stories.messages import (
     PrefixQuery,
     ProposalQuery,
     Proposals,
-    Refusal,
-    Reply,
-    Request,
     SeedQuery,
-    SnapshotInfo,
     Surroundings,
     TopicList,
     TopicQuery,
-    Unbuilt,
 )
+from storyline.messages.stories import NOTABLE, Direct, Reply, Request
+from storyline.stories.activity import activity_of
+from storyline.stories.agenda import agenda_of
+from storyline.stories.direct import direct_of
+from storyline.stories.directory import Directory
+from storyline.stories.doubts import find_doubtful, strip_hints
+from storyline.stories.focus import expansion_of
 from storyline.stories.prefixes import Prefixes
 from storyline.stories.proposals import proposals_of
 from storyline.stories.quoting import ReadPost

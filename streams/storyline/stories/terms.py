@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from storyline.graph.features import Kind, value_of
-from storyline.stories.messages import Term
+from storyline.messages.queries import Term
 from storyline.stories.quoting import Quoting
 from storyline.topics.expansion import Expansion
 from storyline.topics.words import spell_words

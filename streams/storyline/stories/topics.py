@@ -6,7 +6,8 @@ from storyline.arrays.ragged import Rows
 from storyline.arrays.types import Ids
 from storyline.graph.observations import Observation
 from storyline.graph.table import PostTable
-from storyline.stories.messages import Refusal, Topic
+from storyline.messages.common import Topic
+from storyline.messages.errors import Refusal
 from storyline.stories.snapshot import Snapshot
 from storyline.topics.summaries import Summaries
 

@@ -14,13 +14,13 @@ from storyline.graph.features import Kind
 from storyline.graph.identities import NO_TIME
 from storyline.graph.network import Network, network_of
 from storyline.graph.table import PostTable, layout_of, weigh
+from storyline.messages.errors import Refusal
 from storyline.posts.limits import Refused
 from storyline.posts.times import parse_time
 from storyline.stories.chance import Chance, Sample
 from storyline.stories.epsilon import layers_of
 from storyline.stories.focus import expansion_of, seeded_posts
 from storyline.stories.index import PostIndex, index_of
-from storyline.stories.messages import Refusal
 from storyline.stories.search import with_phrase
 from storyline.stories.snapshot import Snapshot, subjects_of, words_in
 from storyline.stories.topics import posts_on

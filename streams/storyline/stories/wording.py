@@ -4,18 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from datetime import date, datetime
 
-from storyline.stories.messages import (
-    NOTABLE,
-    Direct,
-    EntityInfo,
-    Evidence,
-    Hop,
-    Outcome,
-    Quote,
-    Reply,
-    Story,
-    Topic,
-)
+from storyline.messages.common import EntityInfo, Outcome, Quote, Topic
+from storyline.messages.stories import NOTABLE, Direct, Evidence, Hop, Reply, Story
 
 # Control characters would reach a terminal as commands, and direction overrides would reorder a quote.
 # XML forbids most of the former, and the last two ranges.

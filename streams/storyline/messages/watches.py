@@ -7,7 +7,8 @@ import msgspec
 from msgspec import Struct
 from xxhash import xxh3_64_hexdigest
 
-from storyline.stories.messages import Outcome, Reply, Request
+from storyline.messages.common import Outcome
+from storyline.messages.stories import Reply, Request
 
 MAX_WATCHES = 1000
 _CONCLUSIVE = ("ok", "no_story", "unknown_entity", "ambiguous_entity")  # the rest say nothing of the story

@@ -1,0 +1,60 @@
+"""The parts that every kind of question and answer shares."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+INTERNAL_ERROR = "Storyline failed on this request. Its log has the cause."
+Status = Literal[
+    "ok",
+    "no_story",
+    "unknown_entity",
+    "ambiguous_entity",
+    "not_ready",
+    "bad_request",
+    "overloaded",
+    "internal_error",
+]
+Text = Annotated[str, Meta(min_length=1, max_length=1000)]
+TopicId = Annotated[int, Meta(ge=0, le=2**53)]
+
+
+class SnapshotInfo(Struct, frozen=True):
+    id: int
+    built: datetime
+    posts: int
+
+
+class EntityInfo(Struct, frozen=True, gc=False):
+    id: str
+    name: str
+    kind: str
+    handle: str | None
+    posts: int
+    aliases: tuple[str, ...] = ()
+    hints: tuple[tuple[str, ...], ...] = ()  # if it may be several namesakes, the words of each
+
+
+class Quote(Struct, frozen=True, gc=False):
+    id: str
+    time: datetime | None
+    author: str | None
+    text: str
+    reposted_by: str | None = None  # where the author is unknown
+    copies: int = 1  # the accounts that posted this same text
+    match: Literal["entities", "text"] = "entities"
+    url: str | None = None  # of the original
+
+
+class Topic(Struct, frozen=True, gc=False):
+    id: int
+    words: tuple[str, ...]  # the most distinctive first
+
+
+class Outcome(Struct, frozen=True, kw_only=True):
+    status: Status = "ok"
+    message: str | None = None
+    about: str | None = None  # the name that is unknown or ambiguous, as it was given
+    suggestions: list[EntityInfo] = []
+    snapshot: SnapshotInfo | None = None

@@ -1,0 +1,111 @@
+"""A story request and its reply, the same on Kafka, over HTTP and on the command line."""
+
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta, Struct, field
+
+from storyline.messages.common import EntityInfo, Outcome, Quote, Text, Topic, TopicId
+
+NOTABLE = 0.05
+MAX_REQUEST_BYTES = 65_536
+Route = Literal["auto", "coherent", "strongest", "epsilon"]
+
+
+class Request(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    start: Text = field(name="from")
+    to: Text | None = None
+    id: str | int | None = None
+    route: Route = "auto"
+    max_hops: Annotated[int, Meta(ge=1, le=1000)] | None = None
+    alternatives: Annotated[int, Meta(ge=1, le=10)] | None = None
+    indirect: bool = False
+    avoid: Annotated[tuple[Text, ...], Meta(max_length=100)] = ()
+    via: Annotated[tuple[Text, ...], Meta(max_length=5)] = ()
+    kinds: Annotated[tuple[Text, ...], Meta(max_length=20)] = ()
+    since: Text | None = None
+    until: Text | None = None
+    focus: Text | None = None
+    topic: TopicId | None = None
+    layers: Annotated[int, Meta(ge=2, le=1000)] = 50
+    tau: Annotated[int, Meta(ge=1, le=1000)] = 5
+
+
+class Evidence(Struct, frozen=True, gc=False, omit_defaults=True):
+    """One shared feature; or all of a hop's shared posts, reposts or common followers, with no `value`."""
+
+    kind: str
+    value: str | None
+    share: float
+    count: int
+    posts: list[Quote]
+    followers: list[EntityInfo] = []  # some of `count`
+    page_names: list[str] = []  # the ids of the ends that a link's page names
+    town: str | None = None  # near a place
+    by_profile: bool = False  # for one end or both, only authors' profiles give the place
+    inferred: bool = False  # for one end or both, the place is only inferred
+
+
+class Hop(Struct, frozen=True):
+    similarity: float
+    strength: float
+    relation: str
+    by: str | None  # the id of the end that wrote, replied or reposted
+    quote: Quote | None
+    subject: list[str]  # words that the quote shares with the previous hop's
+    topic: Topic | None
+    evidence: list[Evidence]
+    other_share: float  # of the features too slight to list
+
+
+class Story(Struct, frozen=True):
+    route: Route
+    chance: float
+    min_edge: float
+    avg_edge: float
+    dispersion: float | None
+    entities: list[EntityInfo]
+    hops: list[Hop]
+
+
+class Direct(Struct, frozen=True):
+    count: int = 0
+    text_matches: int = 0  # how many of `count` link the ends only by their words
+    posts: list[Quote] = []
+
+
+class Reply(Outcome, frozen=True, kw_only=True):
+    id: str | int | None = None
+    notable: bool = False
+    ends: list[EntityInfo] = []
+    warnings: list[str] = []
+    direct: Direct = Direct()
+    stories: list[Story] = []
+    doubtful: list[EntityInfo] = []  # inner entities with hints, which those in `stories` never carry
+
+
+class _Identified(Struct):
+    id: str | int | None = None
+
+
+def read_id(body: bytes) -> str | int | None:
+    """Returns the `id` in the JSON of a request or a reply."""
+    return msgspec.json.decode(body, type=_Identified).id
+
+
+def refuse_too_large(request_id: str | int | None, topic: str) -> Reply:
+    """Returns what is sent in place of a reply that its topic won't take."""
+    message = f"The reply would pass the max.message.bytes of {topic}. Ask over HTTP, or for less."
+    return Reply(id=request_id, status="bad_request", message=message)
+
+
+def read_request(body: bytes) -> Request | Reply:
+    """The request, or the `bad_request` reply that it gets."""
+    if len(body) > MAX_REQUEST_BYTES:
+        return Reply(status="bad_request", message=f"A request may have at most {MAX_REQUEST_BYTES:,} bytes.")
+    request_id = None
+    try:
+        request_id = read_id(body)
+        return msgspec.json.decode(body, type=Request)
+    except (ValueError, RecursionError) as error:
+        return Reply(id=request_id, status="bad_request", message=f"Can't read the request: {error}.")
