@@ -8,7 +8,9 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from storyline.entities import features, network, recogniser, tokens
+from storyline.ner import base as recogniser
+from storyline.ner import cnn, tokeniser
+from storyline.ner import lexicon as features
 from training.corpora import UNSURE, Example, title_case
 
 IGNORED = -100
@@ -38,12 +40,12 @@ class Lessons:
 
     def __init__(self, examples: Sequence[Example], hashes: NDArray[np.int32]) -> None:
         texts = [example.text for example in examples]
-        table = tokens.tokenise(texts)
+        table = tokeniser.tokenise(texts)
         lexicon = features.Lexicon(hashes, np.zeros((len(hashes), 0), np.uint8))
         position = {word: number for number, word in enumerate(hashes.tolist())}
-        self.starts = np.searchsorted(table[:, tokens.TEXT], np.arange(len(texts) + 1))
+        self.starts = np.searchsorted(table[:, tokeniser.TEXT], np.arange(len(texts) + 1))
         self.rows = lexicon.rows(table)
-        self.words = np.array([position.get(word, -1) for word in table[:, tokens.WORD].tolist()])
+        self.words = np.array([position.get(word, -1) for word in table[:, tokeniser.WORD].tolist()])
         self.tags = np.concatenate(
             [_tags(example, table[self.starts[n] : self.starts[n + 1]]) for n, example in enumerate(examples)]
         )
@@ -53,11 +55,11 @@ class Lessons:
     def _recased(
         self, texts: list[str], case: Callable[[str], str], lexicon: features.Lexicon
     ) -> NDArray[np.uint16]:
-        table = tokens.tokenise([case(text) for text in texts])
+        table = tokeniser.tokenise([case(text) for text in texts])
         lengths = np.diff(self.starts)
-        intact = np.bincount(table[:, tokens.TEXT], minlength=len(texts)) == lengths
+        intact = np.bincount(table[:, tokeniser.TEXT], minlength=len(texts)) == lengths
         shapes = self.rows[:, 0].copy()
-        shapes[np.repeat(intact, lengths)] = lexicon.rows(table)[intact[table[:, tokens.TEXT]], 0]
+        shapes[np.repeat(intact, lengths)] = lexicon.rows(table)[intact[table[:, tokeniser.TEXT]], 0]
         return shapes
 
     def batch(self, chosen: NDArray[np.int64], random: np.random.Generator) -> Batch:
@@ -74,16 +76,16 @@ class Lessons:
         )
         kept = np.ones(rows.shape, np.float32)
         kept[:, 2:5] = (random.random((len(token), 3)) > 0.5) / 0.5  # affixes would learn names by heart
-        columns = np.arange(len(text)) + network.GAP * text
+        columns = np.arange(len(text)) + cnn.GAP * text
         return Batch(*map(torch.from_numpy, (rows, kept, words, columns, self.tags[token])))
 
 
 def _tags(example: Example, table: NDArray[np.int32]) -> NDArray[np.int64]:
     tags = np.zeros(len(table), np.int64)
     for start, end, kind in example.spans:
-        inside = np.flatnonzero((table[:, tokens.END] > start) & (table[:, tokens.START] < end))
-        words = inside[table[inside, tokens.SHAPE] < tokens.MARK]
-        if kind == UNSURE or not len(words) or table[inside, tokens.SHAPE].max() > tokens.MARK:
+        inside = np.flatnonzero((table[:, tokeniser.END] > start) & (table[:, tokeniser.START] < end))
+        words = inside[table[inside, tokeniser.SHAPE] < tokeniser.MARK]
+        if kind == UNSURE or not len(words) or table[inside, tokeniser.SHAPE].max() > tokeniser.MARK:
             tags[words] = IGNORED
             continue
         first, last, base = words[0], words[-1], 1 + 4 * kind

@@ -6,9 +6,9 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
-from storyline.entities import features
-from storyline.entities.network import Network
-from storyline.entities.recogniser import TAGS, SmallRecogniser
+from storyline.ner import lexicon
+from storyline.ner.base import TAGS, SmallRecogniser
+from storyline.ner.cnn import Network
 from training.vocabulary import Vocabulary
 
 WIDTH = 48
@@ -28,12 +28,12 @@ class Tagger(nn.Module):
             nn.Dropout(0.2), nn.Linear(self.facts.shape[1], 128), nn.ReLU(), nn.Linear(128, _MEANING)
         )
         self.expand = nn.Linear(_MEANING, WIDTH, bias=False)
-        self.embeddings = nn.Parameter(torch.zeros(features.CODE_BLOCK, WIDTH))
+        self.embeddings = nn.Parameter(torch.zeros(lexicon.CODE_BLOCK, WIDTH))
         self.layers = [nn.Linear(3 * WIDTH, WIDTH) for _ in DILATIONS]
         self._registered = nn.ModuleList(self.layers)
         self.tags = nn.Linear(WIDTH, TAGS)
         self.codes = np.zeros((0, CODE_BYTES), np.uint8)
-        self.codebooks = torch.zeros(CODE_BYTES, features.CODES, _MEANING)
+        self.codebooks = torch.zeros(CODE_BYTES, lexicon.CODES, _MEANING)
 
     def forward(self, rows: Tensor, kept: Tensor, words: Tensor, columns: Tensor) -> Tensor:
         """Tag scores of tokens that lie at `columns` of a strip. A word of -1 is unknown."""
@@ -67,7 +67,7 @@ class Tagger(nn.Module):
         codes = np.zeros((len(rest) + 1, CODE_BYTES), np.uint8)
         for byte in range(CODE_BYTES):
             sample = torch.cat([rest[:15_000], rest[torch.randperm(len(rest))[:25_000]]])
-            centres = sample[torch.randperm(len(sample))[: features.CODES - 1]]
+            centres = sample[torch.randperm(len(sample))[: lexicon.CODES - 1]]
             for _ in range(10):
                 nearest = _nearest(sample, centres)
                 sums = centres.index_add(0, nearest, sample)
@@ -95,9 +95,9 @@ class Tagger(nn.Module):
             tag_bias=tag_bias,
         )
         # Only the common words' order matters. Sorted hashes compress better and are quicker to index.
-        common = features.COMMON_WORDS
+        common = lexicon.COMMON_WORDS
         order = np.concatenate([np.arange(common), common + np.argsort(self.hashes[common:])])
-        return SmallRecogniser(features.Lexicon(self.hashes[order], self.codes[order]), network)
+        return SmallRecogniser(lexicon.Lexicon(self.hashes[order], self.codes[order]), network)
 
 
 def _nearest(points: Tensor, centres: Tensor) -> Tensor:

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import torch
 
-from storyline.entities import tokens
-from storyline.entities.transformer import plain_word
+from storyline.ner import tokeniser
+from storyline.ner.transformer import plain_word
 from storyline.sources.model import ACCURATE
 from training.corpora import ORGANISATION, PERSON, PLACE, UNSURE, Example, Span
 
@@ -22,12 +22,12 @@ _WORD = re.compile(r"(?<![\w@#/])\w+")
 def choose(texts: Sequence[str], count: int, seed: int) -> list[str]:
     """Texts that the teacher reads well (English, in sentence case), each with a rare capitalised word."""
     shuffled = [texts[n] for n in np.random.default_rng(seed).permutation(len(texts))[: 10 * count]]
-    table = tokens.tokenise(shuffled)
-    table = table[(table[:, tokens.CASING] == tokens.SENTENCE_CASE) & (table[:, tokens.START] > 0)]
-    table = table[np.isin(table[:, tokens.SHAPE], (tokens.TITLE, tokens.UPPER, tokens.MIXED))]
+    table = tokeniser.tokenise(shuffled)
+    table = table[(table[:, tokeniser.CASING] == tokeniser.SENTENCE_CASE) & (table[:, tokeniser.START] > 0)]
+    table = table[np.isin(table[:, tokeniser.SHAPE], (tokeniser.TITLE, tokeniser.UPPER, tokeniser.MIXED))]
     met: dict[int, int] = {}
     chosen: dict[int, None] = {}
-    for number, word in table[:, [tokens.TEXT, tokens.WORD]].tolist():
+    for number, word in table[:, [tokeniser.TEXT, tokeniser.WORD]].tolist():
         met[word] = met.get(word, 0) + 1
         if met[word] <= 12 and not any("\xc0" <= character <= "\u1fff" for character in shuffled[number]):
             chosen[number] = None
@@ -126,8 +126,10 @@ def _verdicts(gold: Sequence[Example]) -> tuple[set[str], set[str]]:
 def _words(text: str) -> tuple[list[str], list[tuple[int, int]]]:
     """The text without links, symbols and sigils, which the teacher never met."""
     words, offsets = [], []
-    for start, end, shape in tokens.tokenise([text])[:, [tokens.START, tokens.END, tokens.SHAPE]].tolist():
-        if shape not in (tokens.LINK, tokens.SYMBOL):
+    for start, end, shape in tokeniser.tokenise([text])[
+        :, [tokeniser.START, tokeniser.END, tokeniser.SHAPE]
+    ].tolist():
+        if shape not in (tokeniser.LINK, tokeniser.SYMBOL):
             words.append(plain_word(text[start:end], shape))
             offsets.append((start, end))
     return words, offsets

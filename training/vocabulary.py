@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from storyline.entities import tokens
+from storyline.ner import tokeniser
 
 WORDS = 300_000
 _SPANISH_SPELLINGS = 150_000
@@ -25,7 +25,7 @@ def build_vocabulary(
 ) -> Vocabulary:
     """`english` and `spanish` are the names or folders of spaCy pipelines. Only their vectors are read."""
     sources = [_spacy_vectors(english), _spacy_vectors(spanish, _SPANISH_SPELLINGS), _multilingual_vectors()]
-    trained, trained_counts = np.unique(tokens.tokenise(labelled)[:, tokens.WORD], return_counts=True)
+    trained, trained_counts = np.unique(tokeniser.tokenise(labelled)[:, tokeniser.WORD], return_counts=True)
     seen = np.concatenate(
         [_usage(unlabelled[first : first + 50_000]) for first in range(0, len(unlabelled), 50_000)]
     )
@@ -49,23 +49,29 @@ def build_vocabulary(
 
 def _usage(texts: Sequence[str]) -> NDArray[np.int32]:
     """Each token's word and its shape (lower, title, upper), or 3 where capitals say nothing."""
-    table = tokens.tokenise(texts)
-    table = table[table[:, tokens.SHAPE] != tokens.HASHTAG]
-    shape = table[:, tokens.SHAPE]
-    follows_word = (np.roll(shape, 1) < tokens.MARK) & (
-        np.roll(table[:, tokens.TEXT], 1) == table[:, tokens.TEXT]
+    table = tokeniser.tokenise(texts)
+    table = table[table[:, tokeniser.SHAPE] != tokeniser.HASHTAG]
+    shape = table[:, tokeniser.SHAPE]
+    follows_word = (np.roll(shape, 1) < tokeniser.MARK) & (
+        np.roll(table[:, tokeniser.TEXT], 1) == table[:, tokeniser.TEXT]
     )
-    telling = follows_word & (table[:, tokens.CASING] <= tokens.NO_CAPITALS) & (shape <= tokens.MIXED)
-    return np.column_stack([table[:, tokens.WORD], np.where(telling, np.minimum(shape, tokens.UPPER), 3)])
+    telling = (
+        follows_word & (table[:, tokeniser.CASING] <= tokeniser.NO_CAPITALS) & (shape <= tokeniser.MIXED)
+    )
+    return np.column_stack(
+        [table[:, tokeniser.WORD], np.where(telling, np.minimum(shape, tokeniser.UPPER), 3)]
+    )
 
 
 def _words(words: Sequence[str]) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
     """The hash and shape of each string, or -1 for one that isn't a single word."""
-    table = tokens.tokenise(words)
-    alone = np.bincount(table[:, tokens.TEXT])[table[:, tokens.TEXT]] == 1
-    table = table[alone & np.isin(table[:, tokens.SHAPE], (*range(tokens.NUMBER), tokens.ALPHANUMERIC))]
+    table = tokeniser.tokenise(words)
+    alone = np.bincount(table[:, tokeniser.TEXT])[table[:, tokeniser.TEXT]] == 1
+    table = table[
+        alone & np.isin(table[:, tokeniser.SHAPE], (*range(tokeniser.NUMBER), tokeniser.ALPHANUMERIC))
+    ]
     found = np.full((2, len(words)), -1, np.int32)
-    found[:, table[:, tokens.TEXT]] = table[:, [tokens.WORD, tokens.SHAPE]].T
+    found[:, table[:, tokeniser.TEXT]] = table[:, [tokeniser.WORD, tokeniser.SHAPE]].T
     return found[0], found[1]
 
 
@@ -84,7 +90,7 @@ def _by_case(
     table = table / np.maximum(np.linalg.norm(table, axis=1, keepdims=True), 1e-6)
     position = _positions(hashes, own)
     facts = []
-    for spelling in (shapes == tokens.LOWER, shapes > tokens.LOWER):
+    for spelling in (shapes == tokeniser.LOWER, shapes > tokeniser.LOWER):
         rows = np.flatnonzero(spelling & (position >= 0))
         rows = rows[np.unique(position[rows], return_index=True)[1]]
         chosen = table[rows] - table[rows].mean(axis=0)

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from storyline.entities import tokens
+from storyline.ner import tokeniser
 from storyline.posts.names import Name, Role
 from storyline.sources.model import load_recogniser, read_recogniser, write_recogniser
 from training import corpora
@@ -59,8 +59,8 @@ def test_tells_people_from_organisations():
 
 def test_tokens():
     text = "O'Neil's AT&T deal, U.S. anti-war  @a_b #Tag http://x.y/z 3.5!!"
-    table = tokens.tokenise(["ignored", text])[1:]
-    assert [text[start:end] for start, end in table[:, [tokens.START, tokens.END]]] == [
+    table = tokeniser.tokenise(["ignored", text])[1:]
+    assert [text[start:end] for start, end in table[:, [tokeniser.START, tokeniser.END]]] == [
         *("O'Neil", "'s", "AT&T", "deal", ",", "U.S", ".", "anti", "-", "war", "  "),
         *("@a_b", "#Tag", "http://x.y/z", "3.5", "!!"),
     ]
@@ -90,17 +90,17 @@ def test_blocks_score_as_the_plain_formula_does():
     recogniser = load_recogniser()
     network = recogniser.network
     texts = ["Angela Merkel met the BBC in Berlin. " * 70, "Hi", "", "Tony Blair spoke"]
-    table = tokens.tokenise(texts)
+    table = tokeniser.tokenise(texts)
     rows = recogniser.lexicon.rows(table)
     expected = []
     for number in range(len(texts)):
-        state = network.embeddings[rows[table[:, tokens.TEXT] == number]].sum(axis=1) * network.scale
+        state = network.embeddings[rows[table[:, tokeniser.TEXT] == number]].sum(axis=1) * network.scale
         for weights, bias, dilation in zip(network.filters, network.biases, network.dilations, strict=True):
             padded = np.pad(state, ((dilation, dilation), (0, 0)))
             taps = [padded[tap * dilation :][: len(state)] @ weights[:, :, tap].T for tap in range(3)]
             state = state + np.maximum(bias + sum(taps), 0)
         expected.append(state @ network.tag_weights.T + network.tag_bias)
-    assert network.score(rows, table[:, tokens.TEXT]) == pytest.approx(np.vstack(expected), abs=1e-3)
+    assert network.score(rows, table[:, tokeniser.TEXT]) == pytest.approx(np.vstack(expected), abs=1e-3)
 
 
 def test_model_file_round_trip(tmp_path):

@@ -8,8 +8,8 @@ import pytest
 from safetensors.numpy import save_file
 from scipy.special import erf, softmax
 
-from storyline.entities.transformer import TransformerRecogniser
 from storyline.errors import StorylineError
+from storyline.ner.transformer import TransformerRecogniser
 from storyline.posts.names import Name, Role
 from storyline.sources import hub, model
 from storyline.sources.bert import Config, save_encoder

@@ -85,8 +85,8 @@ def inspect(
     encoding: Encoding = None,
 ) -> None:
     """Print each post as read, with its names, as JSON Lines. Stores nothing."""
-    from storyline.entities.finding import find_names
     from storyline.kafka.bundles import bundled
+    from storyline.ner.post_names import find_names
     from storyline.posts.formats.native import encode_record
     from storyline.posts.parse import parse_record
     from storyline.posts.records import Notice, Post, Rejection

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from storyline.entities.finding import find_names
-from storyline.entities.recogniser import Recogniser
 from storyline.graph.observations import Batch, Rejected, columns_of
 from storyline.graph.pages import Reading
+from storyline.ner.base import Recogniser
+from storyline.ner.post_names import find_names
 from storyline.posts.limits import MAX_ITEMS
 from storyline.posts.names import Name
 from storyline.posts.parse import parse_record

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from storyline import metrics
-from storyline.entities.recogniser import Recogniser
 from storyline.graph.positions import Position
 from storyline.kafka.cluster import EMBEDDED_PARTITION_BYTES, Cluster
 from storyline.kafka.dead_letters import DeadLetters
 from storyline.kafka.envelope import Envelope, encode_envelope
 from storyline.kafka.sender import MessageTooLarge, Sender, find_message_limit
+from storyline.ner.base import Recogniser
 from storyline.posts.limits import EXCERPT_CHARS, Refused
 from storyline.posts.records import Post, Record, Rejection
 from storyline.processors.batching import Draft

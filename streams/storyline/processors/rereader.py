@@ -6,11 +6,11 @@ from typing import cast
 
 import numpy as np
 
-from storyline.entities.finding import find_names
-from storyline.entities.recogniser import Recogniser
 from storyline.graph.observations import Observation, hash_contents
 from storyline.graph.rereading import format_version
 from storyline.graph.segments import Segment, merged
+from storyline.ner.base import Recogniser
+from storyline.ner.post_names import find_names
 from storyline.posts.names import Name
 from storyline.posts.records import FoundName, Reread
 from storyline.processors.batching import read_pages

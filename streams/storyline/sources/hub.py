@@ -14,9 +14,9 @@ from safetensors import SafetensorError
 from safetensors.numpy import load_file
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
 
-from storyline.entities.recogniser import SmallRecogniser
-from storyline.entities.transformer import TransformerRecogniser, WordPieces, tag_shares
 from storyline.errors import StorylineError
+from storyline.ner.base import SmallRecogniser
+from storyline.ner.transformer import TransformerRecogniser, WordPieces, tag_shares
 from storyline.sources.bert import Config, save_encoder
 from storyline.sources.cache import cached_path
 

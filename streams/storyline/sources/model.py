@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 from xxhash import xxh32_hexdigest
 
-from storyline.entities.features import Lexicon
-from storyline.entities.listed import ListedRecogniser
-from storyline.entities.network import Network
-from storyline.entities.recogniser import Recogniser, SmallRecogniser
 from storyline.errors import StorylineError
+from storyline.ner.base import Recogniser, SmallRecogniser
+from storyline.ner.cnn import Network
+from storyline.ner.lexicon import Lexicon
+from storyline.ner.name_list import ListedRecogniser
 
 SHIPPED = Path(__file__).with_name("recogniser.npz")
 ACCURATE = "dslim/bert-base-NER"

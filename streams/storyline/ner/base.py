@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from storyline.arrays.jit import kernel
-from storyline.entities import tokens
-from storyline.entities.features import Lexicon
-from storyline.entities.network import Network
+from storyline.ner import tokeniser
+from storyline.ner.cnn import Network
+from storyline.ner.lexicon import Lexicon
 from storyline.posts.names import Name, Role
 
 # Tag 0 is outside any name. Kind k has the four tags from 1 + 4k on. Places are tagged only to be left out.
@@ -24,8 +24,8 @@ _KINDS = len(KINDS)
 _CUT_OFF = re.compile(r"…\s*($|http)")  # the platform shortened the text here, perhaps in mid-name
 _LONGEST = 8  # tokens in a name
 _CHUNK = 500  # texts worked at once, which keeps their arrays in the processor's cache
-_TEXT, _START, _END, _SHAPE = tokens.TEXT, tokens.START, tokens.END, tokens.SHAPE
-_NUMBER, _MARK = tokens.NUMBER, tokens.MARK
+_TEXT, _START, _END, _SHAPE = tokeniser.TEXT, tokeniser.START, tokeniser.END, tokeniser.SHAPE
+_NUMBER, _MARK = tokeniser.NUMBER, tokeniser.MARK
 
 
 class Recogniser(ABC):
@@ -65,7 +65,7 @@ class Tagger(Recogniser):
         parts = [np.empty((0, 4), np.int32)]
         for first in range(0, len(texts), _CHUNK):
             chunk = texts[first : first + _CHUNK]
-            table = tokens.tokenise(chunk)
+            table = tokeniser.tokenise(chunk)
             spans = decode(self.scores(chunk, table), table)
             spans[:, 0] += first
             parts.append(spans[spans[:, 3] != _PLACE])

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import softmax
 
-from storyline.entities import tokens
-from storyline.entities.recogniser import FIRST, INNER, LAST, ONLY, TAGS, SmallRecogniser, Tagger
+from storyline.ner import tokeniser as tokens
+from storyline.ner.base import FIRST, INNER, LAST, ONLY, TAGS, SmallRecogniser, Tagger
 
 Logits = Callable[[list[int]], NDArray[np.float32]]  # of one text's pieces: a row each, by label
 

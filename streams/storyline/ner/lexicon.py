@@ -9,16 +9,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from storyline.arrays.jit import kernel
-from storyline.entities import tokens
+from storyline.ner import tokeniser
 
-_SHAPE, _CASING, _START, _END = tokens.SHAPE, tokens.CASING, tokens.START, tokens.END
-_WORD, _PREFIX, _SUFFIX, _ENDING = tokens.WORD, tokens.PREFIX, tokens.SUFFIX, tokens.ENDING
-_CASINGS = tokens.CASINGS
+_SHAPE, _CASING, _START, _END = tokeniser.SHAPE, tokeniser.CASING, tokeniser.START, tokeniser.END
+_WORD, _PREFIX, _SUFFIX, _ENDING = tokeniser.WORD, tokeniser.PREFIX, tokeniser.SUFFIX, tokeniser.ENDING
+_CASINGS = tokeniser.CASINGS
 
 COMMON_WORDS = 6000  # the first words of the lexicon have a row of their own
 CODES = 256  # code 0 means that nothing is known
 _LENGTHS, _AFFIXES, _ENDINGS = 16, 2048, 512
-_LENGTH_BLOCK = tokens.SHAPES * tokens.CASINGS
+_LENGTH_BLOCK = tokeniser.SHAPES * tokeniser.CASINGS
 _PREFIX_BLOCK = _LENGTH_BLOCK + _LENGTHS
 _SUFFIX_BLOCK = _PREFIX_BLOCK + _AFFIXES
 _ENDING_BLOCK = _SUFFIX_BLOCK + _AFFIXES
@@ -36,7 +36,7 @@ class Lexicon:
         self._slots = _index(hashes)
 
     def rows(self, table: NDArray[np.int32]) -> NDArray[np.uint16]:
-        """The embedding rows of each token of `tokens.tokenise`."""
+        """The embedding rows of each token of `tokeniser.tokenise`."""
         return _rows(table, self._slots, self.hashes, self.codes)
 
 

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from storyline.entities import tokens
 from storyline.entities.folding import fold
-from storyline.entities.recogniser import Recogniser
+from storyline.ner import tokeniser
+from storyline.ner.base import Recogniser
 from storyline.posts.names import Role
 
 Span = tuple[int, int, int, int]
@@ -24,10 +24,10 @@ class ListedRecogniser(Recogniser):
     def __init__(self, names: Iterable[str], model: Recogniser) -> None:
         self._model = model
         names = sorted(set(names))
-        table = tokens.tokenise(names)
-        listed, first, sizes = np.unique(table[:, tokens.TEXT], return_index=True, return_counts=True)
+        table = tokeniser.tokenise(names)
+        listed, first, sizes = np.unique(table[:, tokeniser.TEXT], return_index=True, return_counts=True)
         self._sizes: dict[int, set[int]] = defaultdict(set)  # in tokens, by the first word's hash
-        for word, size in zip(table[first, tokens.WORD].tolist(), sizes.tolist(), strict=True):
+        for word, size in zip(table[first, tokeniser.WORD].tolist(), sizes.tolist(), strict=True):
             self._sizes[word].add(size)
         self._openings = np.array(list(self._sizes), np.int32)
         self._folded = {fold(names[number]) for number in listed.tolist()}
@@ -50,15 +50,17 @@ class ListedRecogniser(Recogniser):
 
     def _listed(self, texts: Sequence[str]) -> Iterator[Span]:
         """The longest listed name at each place, from left to right."""
-        table, free = tokens.tokenise(texts), 0
-        opens = np.isin(table[:, tokens.WORD], self._openings) & (table[:, tokens.SHAPE] < tokens.MENTION)
+        table, free = tokeniser.tokenise(texts), 0
+        opens = np.isin(table[:, tokeniser.WORD], self._openings) & (
+            table[:, tokeniser.SHAPE] < tokeniser.MENTION
+        )
         for first in np.flatnonzero(opens).tolist():
-            number, start, word = table[first, [tokens.TEXT, tokens.START, tokens.WORD]].tolist()
+            number, start, word = table[first, [tokeniser.TEXT, tokeniser.START, tokeniser.WORD]].tolist()
             for size in sorted(self._sizes[word], reverse=True) if first >= free else ():
                 last = first + size - 1
-                if last >= len(table) or table[last, tokens.TEXT] != number:
+                if last >= len(table) or table[last, tokeniser.TEXT] != number:
                     continue
-                end = int(table[last, tokens.END])
+                end = int(table[last, tokeniser.END])
                 written = texts[number][start:end]
                 if fold(written) in (self._any_case if written.islower() else self._folded):
                     yield number, start, end, Role.GIVEN

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from storyline.entities.recogniser import Recogniser
+from storyline.ner.base import Recogniser
 from storyline.posts.names import Name, Role
 from storyline.posts.records import Post
 

@@ -1,0 +1,1 @@
+"""Named-entity recognition: finds the people and organisations that a text names."""
