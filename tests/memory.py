@@ -26,7 +26,7 @@ from storyline.sources.model import load_recogniser
 from storyline.stories.snapshot import snapshot_of
 from storyline.stories.teller import Teller
 from storyline.tallies import Tallies
-from storyline.topics import streaming
+from storyline.topics import model as streaming
 
 NOW_MS = 1_800_000_000_000  # January 2027
 

@@ -13,10 +13,10 @@ import tomotopy
 from river.cluster import TextClust
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer
 
-from storyline.topics.degpar import degpar
-from storyline.topics.gdtm import gdtm
-from storyline.topics.streaming import stream_topics
-from storyline.topics.words import hash_words, lone_letters
+from storyline.topics.model import stream_topics
+from storyline.topics.thesis.degpar import degpar
+from storyline.topics.thesis.gdtm import gdtm
+from storyline.topics.tokeniser import hash_words, lone_letters
 
 LDA_SWEEPS, BTM_SWEEPS = 200, 50
 

@@ -12,10 +12,10 @@ from sklearn import metrics
 
 from storyline.arrays.ragged import Rows
 from storyline.arrays.serialisation import pack
-from storyline.topics.indexing import numbered
-from storyline.topics.streaming import Model, stream_topics
+from storyline.topics.model import Model, stream_topics
 from storyline.topics.summaries import summarise
-from storyline.topics.words import hash_words
+from storyline.topics.thesis.random_indexing import numbered
+from storyline.topics.tokeniser import hash_words
 from tests.benchmarks.corpora import parser_for, print_table, snapshot_of
 from tests.benchmarks.labelled import SETS, labelled
 from tests.benchmarks.topic_models import BATCH_MODELS, MODELS, timed

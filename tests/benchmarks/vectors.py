@@ -20,10 +20,10 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler, normalize
 
 from storyline.arrays.ragged import Rows
-from storyline.topics.indexing import numbered
-from storyline.topics.relegraph import relegraph_vectors
-from storyline.topics.vectors import LEAST_USES, SIZE, frequent, ppmi_vectors
-from storyline.topics.words import hash_words, spell_words
+from storyline.topics.embeddings import LEAST_USES, SIZE, frequent, ppmi_vectors
+from storyline.topics.thesis.random_indexing import numbered
+from storyline.topics.thesis.relegraph import relegraph_vectors
+from storyline.topics.tokeniser import hash_words, spell_words
 from tests.benchmarks.corpora import files_of, parser_for, print_table
 
 TWEETS = 300_000

@@ -8,7 +8,7 @@ from storyline.entities.names import Entity
 from storyline.entities.senses.contexts import contexts_of
 from storyline.entities.senses.credits import credited
 from storyline.entities.senses.palette import Palette, palette_of
-from storyline.topics.vectors import unit
+from storyline.topics.embeddings import unit
 
 HASHES = np.arange(1, 41, dtype=np.uint64)
 

@@ -7,8 +7,8 @@ from storyline.graph.segments import merged
 from storyline.graph.topical import topics_of
 from storyline.processors.counter import Counter
 from storyline.store.folder import Folder
-from storyline.topics.streaming import BATCH_POSTS, stream_topics
-from storyline.topics.words import hash_words
+from storyline.topics.model import BATCH_POSTS, stream_topics
+from storyline.topics.tokeniser import hash_words
 from tests.memory import NOW_MS, batch_of
 
 

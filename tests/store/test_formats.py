@@ -24,7 +24,7 @@ from storyline.store.desk import Desk
 from storyline.store.folder import Folder
 from storyline.store.state import FORMAT
 from storyline.tallies import Tallies
-from storyline.topics.streaming import BATCH_POSTS
+from storyline.topics.model import BATCH_POSTS
 from tests.memory import NOW_MS, batch_of
 
 FORMATS = Path(__file__).with_name("formats")

@@ -10,7 +10,7 @@ from storyline.graph import topical
 from storyline.messages.errors import Refusal
 from storyline.messages.queries import ActivityQuery, PostQuery, TopicQuery
 from storyline.stories.wording import topic_of
-from storyline.topics import streaming
+from storyline.topics import model as streaming
 from tests.memory import Memory, ask, batch_of, names, without_topics
 from tests.subjects import BRIDGES, END, SIZES, START, WORDS, two_subjects
 

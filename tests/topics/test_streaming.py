@@ -11,11 +11,12 @@ from hypothesis import strategies as st
 from storyline.arrays.ops import starts_of
 from storyline.arrays.ragged import Rows
 from storyline.arrays.serialisation import pack, unpack
-from storyline.topics import streaming, vocabulary
+from storyline.topics import model as streaming
+from storyline.topics import vocabulary
 from storyline.topics.bags import bags_of
-from storyline.topics.streaming import CHATTER, Model, stream_topics
+from storyline.topics.model import CHATTER, Model, stream_topics
+from storyline.topics.tokeniser import hash_words
 from storyline.topics.vocabulary import Vocabulary
-from storyline.topics.words import hash_words
 
 BATCH = 200
 

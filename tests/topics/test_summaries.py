@@ -1,8 +1,8 @@
 import numpy as np
 
-from storyline.topics.indexing import numbered
 from storyline.topics.summaries import summarise
-from storyline.topics.words import hash_words
+from storyline.topics.thesis.random_indexing import numbered
+from storyline.topics.tokeniser import hash_words
 
 TEXTS = [
     "the Tunnel isn't safe",

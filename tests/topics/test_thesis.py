@@ -8,11 +8,11 @@ import numpy as np
 import pytest
 
 from storyline.errors import StorylineError
-from storyline.topics.cliques import covered, post_cliques
-from storyline.topics.degpar import colour, degpar
-from storyline.topics.gdtm import gdtm, partition
-from storyline.topics.indexing import DIMENSIONS, contexts_of, indexes_of, numbered
-from storyline.topics.words import hash_words
+from storyline.topics.thesis.cliques import covered, post_cliques
+from storyline.topics.thesis.degpar import colour, degpar
+from storyline.topics.thesis.gdtm import gdtm, partition
+from storyline.topics.thesis.random_indexing import DIMENSIONS, contexts_of, indexes_of, numbered
+from storyline.topics.tokeniser import hash_words
 
 MODELS = [gdtm, partial(degpar, k=8)]  # room to spare: a colour may hold twice its share
 

@@ -5,12 +5,12 @@ from itertools import permutations
 import numpy as np
 import pytest
 
-from storyline.topics.cliques import covered, post_cliques
-from storyline.topics.degpar import colour
-from storyline.topics.indexing import contexts_of, numbered
-from storyline.topics.relegraph import relegraph_vectors
-from storyline.topics.vectors import SIZE, frequent, group_vectors, ppmi_vectors, unit
-from storyline.topics.words import hash_words
+from storyline.topics.embeddings import SIZE, frequent, group_vectors, ppmi_vectors, unit
+from storyline.topics.thesis.cliques import covered, post_cliques
+from storyline.topics.thesis.degpar import colour
+from storyline.topics.thesis.random_indexing import contexts_of, numbered
+from storyline.topics.thesis.relegraph import relegraph_vectors
+from storyline.topics.tokeniser import hash_words
 
 
 def corpus(subjects, posts):

@@ -1,6 +1,6 @@
 import pytest
 
-from storyline.topics.words import hash_words, lone_letters, spell_words
+from storyline.topics.tokeniser import hash_words, lone_letters, spell_words
 
 
 @pytest.mark.parametrize(

@@ -147,7 +147,7 @@ def _words_of(texts: list[str]) -> "tuple[Longs, Hashes]":
     import numpy as np
 
     from storyline.arrays.ops import starts_of
-    from storyline.topics.words import hash_words
+    from storyline.topics.tokeniser import hash_words
 
     parts = [hash_words(texts[at : at + _TEXTS_AT_ONCE]) for at in range(0, len(texts), _TEXTS_AT_ONCE)]
     lengths = np.concatenate([np.diff(starts) for starts, _ in parts])
@@ -155,9 +155,9 @@ def _words_of(texts: list[str]) -> "tuple[Longs, Hashes]":
 
 
 def _assign(model: Model, k: int | None, starts: "Longs", words: "Hashes") -> "Longs":
-    from storyline.topics.degpar import degpar
-    from storyline.topics.gdtm import gdtm
-    from storyline.topics.streaming import stream_topics
+    from storyline.topics.model import stream_topics
+    from storyline.topics.thesis.degpar import degpar
+    from storyline.topics.thesis.gdtm import gdtm
 
     if model == Model.DEFAULT:
         return stream_topics(starts, words)
@@ -166,8 +166,8 @@ def _assign(model: Model, k: int | None, starts: "Longs", words: "Hashes") -> "L
 
 def _lines(texts: list[str], starts: "Longs", words: "Hashes", found: "Longs", limit: int) -> Iterator[str]:
     from storyline.stories.drawing import TopicRow, draw_topic_rows
-    from storyline.topics.indexing import numbered
     from storyline.topics.summaries import summarise
+    from storyline.topics.thesis.random_indexing import numbered
 
     rows, hashes = numbered(starts, words)
     summaries = summarise(rows, found, hashes)

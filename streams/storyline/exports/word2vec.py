@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from storyline.arrays.types import Singles
-from storyline.topics.vectors import SIZE
+from storyline.topics.embeddings import SIZE
 
 _NUMBERS = b" ".join([b"%.6f"] * SIZE)
 

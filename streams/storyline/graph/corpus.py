@@ -20,7 +20,7 @@ from storyline.graph.whereabouts import NOWHERE, Locating, whereabouts_of
 from storyline.posts.names import Name, Role
 from storyline.posts.profiles import Profiles
 from storyline.posts.records import Place
-from storyline.topics.streaming import CHATTER
+from storyline.topics.model import CHATTER
 
 Authors = Literal["all", "mentioned", "none"]
 

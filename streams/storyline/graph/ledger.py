@@ -30,7 +30,7 @@ from storyline.graph.versions import Versions
 from storyline.graph.window_state import WindowState
 from storyline.posts.records import Reread
 from storyline.tallies import Tallies
-from storyline.topics.streaming import Memory
+from storyline.topics.model import Memory
 
 T = TypeVar("T")
 

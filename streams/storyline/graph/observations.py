@@ -28,7 +28,7 @@ from storyline.posts.records import (
     Rejection,
     Reread,
 )
-from storyline.topics.words import hash_words
+from storyline.topics.tokeniser import hash_words
 
 DETAIL_BITS = 2  # a platform, a parent and a quoted post: they change no count
 

@@ -12,7 +12,7 @@ from storyline.entities.senses.contexts import Contexts
 from storyline.entities.words import GENERIC
 from storyline.graph.observations import Observation
 from storyline.graph.table import PostTable
-from storyline.topics.words import spell_words
+from storyline.topics.tokeniser import spell_words
 
 Read = Callable[[int], Observation]  # by slot
 

@@ -13,7 +13,7 @@ from storyline.entities.senses.contexts import Contexts, contexts_of
 from storyline.entities.senses.palette import Palette
 from storyline.graph.corpus import Corpus
 from storyline.graph.features import hash_tagged
-from storyline.topics.words import hash_words
+from storyline.topics.tokeniser import hash_words
 
 _ENTITY = 15  # a tag that no name or feature has
 _ALIASES = 16

@@ -10,7 +10,7 @@ from storyline.arrays.interner import grown
 from storyline.arrays.ragged import Rows
 from storyline.arrays.types import NO_IDS, Hashes, Ids, Longs, Mask
 from storyline.graph.segments import Segment, Topics
-from storyline.topics.streaming import BATCH_POSTS, CHATTER, Memory, Model
+from storyline.topics.model import BATCH_POSTS, CHATTER, Memory, Model
 
 
 class TopicQueue:

@@ -9,7 +9,7 @@ from storyline.arrays.ragged import Rows
 from storyline.arrays.types import Floats, Hashes, Ids
 from storyline.places.gazetteer import Gazetteer
 from storyline.places.words import FILLERS, NOT_PLACES
-from storyline.topics.words import hash_words
+from storyline.topics.tokeniser import hash_words
 
 _WELL_KNOWN = 500_000  # people; a smaller town's name more often means something else
 _MIXER = np.uint64(0x9E3779B97F4A7C15)

@@ -30,7 +30,7 @@ from storyline.store.database import (
 )
 from storyline.store.disk import disk_errors, load_table
 from storyline.store.folder import Progress
-from storyline.topics.streaming import Memory
+from storyline.topics.model import Memory
 
 T = TypeVar("T")
 FORMAT = 2

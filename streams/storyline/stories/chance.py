@@ -10,7 +10,7 @@ from storyline.arrays.jit import on_all_cores
 from storyline.arrays.ops import distinct
 from storyline.arrays.types import NO_IDS, Floats, Ids, Longs
 from storyline.stories.coherence import INCOHERENT, Subjects, bridges, shared_posts
-from storyline.topics.likeness import likeness
+from storyline.topics.cosine import likeness
 
 SAMPLES = 199  # pairs for each two bands of activity
 _BANDS = np.array([2, 4, 10, 25, 75, 250, 1000, 5000])  # the least posts of each band but the first

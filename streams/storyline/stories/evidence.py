@@ -16,7 +16,7 @@ from storyline.messages.stories import Evidence, Hop
 from storyline.posts.times import DAY_MS
 from storyline.stories.quoting import Quoting
 from storyline.stories.sharing import Shared, posts_at, posts_linking, shared_by
-from storyline.topics.words import spell_words
+from storyline.topics.tokeniser import spell_words
 
 _FEATURES_SHOWN = 5
 _SLIGHT = 0.03  # a share that isn't listed when there are more features than that

@@ -15,8 +15,8 @@ from storyline.stories.directory import Directory
 from storyline.stories.quoting import Quoting
 from storyline.stories.snapshot import words_in
 from storyline.stories.terms import spelling_of
-from storyline.topics.relegraph import relegraph_vectors
-from storyline.topics.vectors import LEAST_USES, SIZE, frequent, group_vectors, ppmi_vectors, unit
+from storyline.topics.embeddings import LEAST_USES, SIZE, frequent, group_vectors, ppmi_vectors, unit
+from storyline.topics.thesis.relegraph import relegraph_vectors
 
 MODELS = ("ppmi", "relegraph")
 

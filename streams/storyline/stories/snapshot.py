@@ -16,7 +16,7 @@ from storyline.stories.coherence import Costs, Subjects
 from storyline.stories.directory import Listing, listing_of
 from storyline.stories.index import PostIndex, index_of
 from storyline.topics.summaries import Summaries, summarise
-from storyline.topics.words import hash_words
+from storyline.topics.tokeniser import hash_words
 
 _ALIASES = 8  # of an entity, whose words are not a post's subject
 _TOPIC_WORDS = 6

@@ -9,7 +9,7 @@ from storyline.graph.features import Kind, value_of
 from storyline.messages.queries import Term
 from storyline.stories.quoting import Quoting
 from storyline.topics.expansion import Expansion
-from storyline.topics.words import spell_words
+from storyline.topics.tokeniser import spell_words
 
 _SIGILS = {Kind.HASHTAG: "#", Kind.MENTION: "@"}
 _VOTERS = 5

@@ -10,7 +10,7 @@ from storyline.arrays.jit import kernel
 from storyline.arrays.ops import starts_of
 from storyline.arrays.ragged import Rows
 from storyline.arrays.types import Floats, Hashes, Ids, Longs
-from storyline.topics.words import lone_letters, spell_words
+from storyline.topics.tokeniser import lone_letters, spell_words
 
 _READ = 200  # posts of each topic, spread evenly
 _PRIOR_POSTS = 50

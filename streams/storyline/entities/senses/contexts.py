@@ -9,7 +9,7 @@ from storyline.arrays.ops import starts_of
 from storyline.arrays.ragged import Rows
 from storyline.arrays.types import Hashes, Ids, Longs, Mask, Singles
 from storyline.entities.senses.palette import Palette, Sparse
-from storyline.topics.vectors import unit
+from storyline.topics.embeddings import unit
 
 _SAME_TERMS = 0.5  # a cosine
 _SAME_WORDING = 0.42  # the same, over pairs of adjacent terms

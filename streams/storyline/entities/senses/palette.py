@@ -12,7 +12,7 @@ from scipy import sparse
 from storyline.arrays.ops import find
 from storyline.arrays.ragged import Rows
 from storyline.arrays.types import Hashes, Singles
-from storyline.topics.vectors import unit
+from storyline.topics.embeddings import unit
 
 COLOURS = 64
 _ROUNDS = 5

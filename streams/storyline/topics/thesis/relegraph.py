@@ -9,10 +9,10 @@ import numpy as np
 from storyline.arrays.jit import on_all_cores
 from storyline.arrays.ragged import Rows
 from storyline.arrays.types import Hashes, Ids, Singles
-from storyline.topics.cliques import covered, post_cliques
-from storyline.topics.degpar import colour
-from storyline.topics.indexing import contexts_of
-from storyline.topics.vectors import SIZE, unit, uses_of
+from storyline.topics.embeddings import SIZE, unit, uses_of
+from storyline.topics.thesis.cliques import covered, post_cliques
+from storyline.topics.thesis.degpar import colour
+from storyline.topics.thesis.random_indexing import contexts_of
 
 _POSTS_AT_ONCE = 65_536
 

@@ -15,8 +15,8 @@ from storyline.arrays.ragged import Rows
 from storyline.arrays.types import Hashes, Ids, Longs, Mask, Singles
 from storyline.topics.bags import Bags, bags_of
 from storyline.topics.clustering import LEAST_POSTS, cluster
+from storyline.topics.tokeniser import lone_letters
 from storyline.topics.vocabulary import Vocabulary
-from storyline.topics.words import lone_letters
 
 CHATTER = -1
 BATCH_POSTS = 4000

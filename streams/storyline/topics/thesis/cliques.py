@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from storyline.arrays.jit import kernel, light_kernel
 from storyline.arrays.ragged import Rows
 from storyline.arrays.types import Ids, Longs, Singles
-from storyline.topics.indexing import DIMENSIONS, WINDOW, Contexts
+from storyline.topics.thesis.random_indexing import DIMENSIONS, WINDOW, Contexts
 
 _Sums = NDArray[np.int16]
 

@@ -14,8 +14,8 @@ import numpy as np
 from storyline.arrays.jit import kernel, on_all_cores
 from storyline.arrays.types import Floats, Hashes, Ids, Longs, Singles
 from storyline.errors import StorylineError
-from storyline.topics.cliques import Cliques, covered, post_cliques
-from storyline.topics.indexing import DIMENSIONS, contexts_of, numbered
+from storyline.topics.thesis.cliques import Cliques, covered, post_cliques
+from storyline.topics.thesis.random_indexing import DIMENSIONS, contexts_of, numbered
 
 _SLACK = 2.0
 _MOST_SWEEPS = 100

@@ -16,8 +16,8 @@ import numpy as np
 
 from storyline.arrays.jit import kernel, light_kernel
 from storyline.arrays.types import Floats, Hashes, Ids, Longs, Mask, Singles
-from storyline.topics.cliques import Cliques, post_cliques
-from storyline.topics.indexing import DIMENSIONS, contexts_of, numbered
+from storyline.topics.thesis.cliques import Cliques, post_cliques
+from storyline.topics.thesis.random_indexing import DIMENSIONS, contexts_of, numbered
 
 _WINNING = 0.05
 _OPENING = 0.5

@@ -1,0 +1,1 @@
+"""GDTM, DeGPar and ReLeGraph, the topic models of Ghoorchian's thesis. None is a default."""
