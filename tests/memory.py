@@ -6,16 +6,16 @@ from functools import cache
 
 from msgspec.structs import replace
 
-from storyline.graph.compaction import compacted
+from storyline.corpus.weights import parse_weights, profile_weight
+from storyline.counts.batch import read_observation
+from storyline.counts.compaction import compacted
+from storyline.counts.ingest import Ledger
+from storyline.counts.retention import Window
+from storyline.counts.segment import merged
+from storyline.counts.topic_queue import topics_of
+from storyline.counts.window_state import WindowState
 from storyline.graph.corpus import corpus_of
-from storyline.graph.features import parse_weights, profile_weight
-from storyline.graph.ledger import Ledger
-from storyline.graph.observations import read_observation
-from storyline.graph.retention import Window
-from storyline.graph.segments import merged
-from storyline.graph.topical import topics_of
 from storyline.graph.whereabouts import Locating
-from storyline.graph.window_state import WindowState
 from storyline.messages.common import SnapshotInfo
 from storyline.messages.stories import Request
 from storyline.places.locating import Locator

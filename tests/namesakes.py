@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 from random import Random
 
-from storyline.graph.features import parse_weights
+from storyline.corpus.weights import parse_weights
 from storyline.graph.namesakes import find_senses
 from storyline.graph.senses import with_senses
 from storyline.messages.common import SnapshotInfo

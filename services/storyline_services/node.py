@@ -11,8 +11,8 @@ from ctypes import c_int
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from storyline.corpus.weights import parse_weights
 from storyline.errors import StorylineError
-from storyline.graph.features import parse_weights
 from storyline.kafka.cluster import Cluster, open_cluster
 from storyline.logs import start_logs
 from storyline.processors.pace import Pace

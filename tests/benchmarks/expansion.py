@@ -6,7 +6,7 @@ other event, from the first, was used for tuning.
 
 import numpy as np
 
-from storyline.graph.marks import hash_key
+from storyline.counts.marks import hash_key
 from storyline.posts.identity import post_key
 from storyline.posts.parse import parse_record
 from storyline.sources.files import ReadOptions, read_file

@@ -11,10 +11,10 @@ from contextlib import closing
 import numpy as np
 
 from storyline.arrays.ops import looked_up
+from storyline.corpus.weights import inferred_weight, parse_weights
+from storyline.counts.segment import merged
 from storyline.graph.corpus import corpus_of
-from storyline.graph.features import inferred_weight, parse_weights
 from storyline.graph.inferring import infer_places, with_inferred
-from storyline.graph.segments import merged
 from storyline.graph.society import society_of, voice_of
 from storyline.graph.whereabouts import Locating, Source
 from storyline.messages.common import SnapshotInfo

@@ -6,7 +6,8 @@ from itertools import islice
 import numpy as np
 from rich.console import Console
 
-from storyline.graph.features import KINDS, parse_weights
+from storyline.corpus.weights import parse_weights
+from storyline.counts.features import KINDS
 from storyline.sources.files import ReadOptions, read_file
 from storyline.stories.drawing import draw_reply
 from storyline.stories.snapshot import snapshot_of

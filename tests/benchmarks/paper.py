@@ -13,7 +13,8 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import breadth_first_order
 
-from storyline.graph.features import Kind, parse_weights
+from storyline.corpus.weights import parse_weights
+from storyline.counts.features import Kind
 from storyline.graph.network import adjacency_of
 from storyline.graph.similarity import Edges, full_rows
 from storyline.stories import epsilon as epsilon_route

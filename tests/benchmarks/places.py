@@ -14,7 +14,7 @@ import carmen
 import numpy as np
 from geopy.distance import great_circle
 
-from storyline.graph.features import place_of
+from storyline.counts.features import place_of
 from storyline.places.locating import Location, Locator
 from storyline.posts.parse import parse_record
 from storyline.posts.records import Place

@@ -5,11 +5,11 @@ import time
 
 import numpy as np
 
+from storyline.corpus.weights import parse_weights
+from storyline.counts.ingest import Ledger
+from storyline.counts.retention import Window
+from storyline.counts.segment import merged
 from storyline.graph.corpus import corpus_of
-from storyline.graph.features import parse_weights
-from storyline.graph.ledger import Ledger
-from storyline.graph.retention import Window
-from storyline.graph.segments import merged
 from storyline.settings import Settings
 from storyline.store.snapshots import open_posts
 from storyline.stories.snapshot import snapshot_of

@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from storyline.graph.features import parse_weights, profile_weight
+from storyline.corpus.weights import parse_weights, profile_weight
 from storyline.messages.queries import PostQuery
 from storyline.stories.drawing import draw_reply
 from tests.memory import Memory, ask, batch_of, without_topics

@@ -3,7 +3,7 @@ from itertools import permutations
 import numpy as np
 import pytest
 
-from storyline.graph.features import MAX_KINDS, feature_kinds, hash_feature
+from storyline.counts.features import MAX_KINDS, feature_kinds, hash_feature
 from tests.memory import Memory, ask, batch_of, names
 from tests.posts.platform_records import ID, tweet
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from storyline.arrays.serialisation import pack, unpack
-from storyline.graph.features import parse_weights
+from storyline.corpus.weights import parse_weights
 from storyline.graph.inferring import infer_places, with_inferred
 from storyline.graph.whereabouts import Source
 from storyline.messages.common import SnapshotInfo

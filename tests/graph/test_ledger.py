@@ -4,8 +4,8 @@ from string import ascii_uppercase
 
 import numpy as np
 
-from storyline.graph.counts import count, total
-from storyline.graph.features import hash_tagged
+from storyline.counts.cooccurrence import count, total
+from storyline.counts.features import hash_tagged
 from storyline.posts.names import Role
 from storyline.tallies import Tallies
 from tests.memory import Memory, batch_of

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from storyline.graph.features import parse_weights, profile_weight
-from storyline.graph.segments import merged
+from storyline.corpus.weights import parse_weights, profile_weight
+from storyline.counts.segment import merged
 from storyline.graph.whereabouts import Locating
 from storyline.processors.enrichers import choose_enrichers
 from storyline.processors.refining import Refiner

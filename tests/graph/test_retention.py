@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from msgspec import to_builtins
 
-from storyline.graph import compaction
-from storyline.graph.counts import count, total
-from storyline.graph.segments import merged
+from storyline.counts import compaction
+from storyline.counts.cooccurrence import count, total
+from storyline.counts.segment import merged
 from storyline.tallies import Tallies
 from tests.graph.test_ledger import counts_of, messy_stream
 from tests.memory import NOW_MS, Memory, ask, batch_of

@@ -3,8 +3,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from storyline.graph.segments import merged
-from storyline.graph.topical import topics_of
+from storyline.counts.segment import merged
+from storyline.counts.topic_queue import topics_of
 from storyline.processors.counter import Counter
 from storyline.store.folder import Folder
 from storyline.topics.model import BATCH_POSTS, stream_topics

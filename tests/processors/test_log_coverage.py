@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from storyline.graph.identities import NO_TIME
+from storyline.counts.identities import NO_TIME
 from storyline.processors.log_coverage import covers
 
 DAY_MS, TODAY = 86_400_000, 20_000

@@ -1,6 +1,6 @@
 from datetime import UTC, datetime
 
-from storyline.graph.features import parse_weights
+from storyline.corpus.weights import parse_weights
 from storyline.store.folder import SNAPSHOT_FORMAT, Built, Folder
 from storyline.store.snapshots import save_snapshot
 from storyline.stories.snapshot import snapshot_of

@@ -7,8 +7,8 @@ from datetime import UTC, datetime
 import pytest
 from typer.testing import CliRunner
 
+from storyline.corpus.weights import parse_weights
 from storyline.graph import namesakes
-from storyline.graph.features import parse_weights
 from storyline.messages.errors import Refusal
 from storyline.messages.stories import Reply
 from storyline.posts.records import Example

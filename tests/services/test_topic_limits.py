@@ -124,7 +124,7 @@ def test_strays_on_the_log_are_tallied_and_older_batches_counted(real, tmp_path)
 
 
 def test_a_newer_versions_message_is_a_refusal(real):
-    from storyline.graph.observations import empty_batch
+    from storyline.counts.batch import empty_batch
     from storyline.kafka.envelope import VERSION, Envelope, encode_envelope
 
     create_topics(real, KAFKA_DEFAULT_BYTES)

@@ -10,7 +10,7 @@ import pytest
 from msgspec.structs import astuple
 from rocksdict import Options, Rdict
 
-from storyline.graph.sightings import live_profiles
+from storyline.counts.sightings import live_profiles
 from storyline.processors.build import Builder
 from storyline.processors.counter import Counter
 from storyline.settings import Settings

@@ -5,8 +5,8 @@ from datetime import UTC, datetime
 import pytest
 
 from storyline.asking.results import told
+from storyline.counts import topic_queue
 from storyline.exports.sheet import sheet_of
-from storyline.graph import topical
 from storyline.messages.errors import Refusal
 from storyline.messages.queries import ActivityQuery, PostQuery, TopicQuery
 from storyline.stories.wording import topic_of
@@ -124,7 +124,7 @@ def test_an_unknown_topic_is_refused(teller, topic):
 
 
 def test_final_topics_follow_their_posts_through_deletions_and_compaction(monkeypatch):
-    for module in (streaming, topical):
+    for module in (streaming, topic_queue):
         monkeypatch.setattr(module, "BATCH_POSTS", 72)
     memory = Memory(POSTS)
     memory.add(batch_of([{"delete": f"sport{n}"} for n in range(15)]))

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from storyline.graph.features import parse_weights
+from storyline.corpus.weights import parse_weights
 from storyline.stories import views as module
 from storyline.stories.snapshot import snapshot_of
 from storyline.stories.view import WHOLE, Scope, view_of

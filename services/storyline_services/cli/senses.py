@@ -101,7 +101,7 @@ def examples_in(flags: Sequence[str]) -> tuple[Example, ...]:
 
 def check_examples(settings: Settings, entity: "EntityInfo", examples: Sequence[Example]) -> None:
     """Each must be a stored post that has the entity. Only a node's own folder can tell."""
-    from storyline.graph.marks import hash_key
+    from storyline.counts.marks import hash_key
     from storyline.stories.directory import Directory
 
     if not (snapshot := _newest(settings)):

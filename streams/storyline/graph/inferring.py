@@ -7,10 +7,10 @@ from scipy import sparse
 
 from storyline.arrays.ops import distinct, joined
 from storyline.arrays.types import NO_IDS, Floats, Hashes, Ids, Longs, Mask
+from storyline.counts.identities import NO_TIME
+from storyline.counts.segment import Segment, merged
 from storyline.graph.communities import communities_of
 from storyline.graph.corpus import Corpus
-from storyline.graph.identities import NO_TIME
-from storyline.graph.segments import Segment, merged
 from storyline.graph.society import Society, society_of, undirected_ties
 from storyline.graph.table import PostTable
 from storyline.graph.whereabouts import spots_of

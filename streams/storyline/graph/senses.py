@@ -10,13 +10,13 @@ from msgspec.structs import replace
 from storyline.arrays.ops import find, joined, starts_of
 from storyline.arrays.ragged import Rows
 from storyline.arrays.types import Bytes, Hashes, Ids, Longs, Singles
+from storyline.counts.cooccurrence import Counts, count
+from storyline.counts.pages import PageNames
 from storyline.entities.names import Entity, Hint
 from storyline.entities.senses.palette import Palette
 from storyline.entities.senses.rule import Rule
 from storyline.graph.corpus import Corpus
-from storyline.graph.counts import Counts, count
 from storyline.graph.followers import Follows
-from storyline.graph.pages import PageNames
 from storyline.graph.table import Part, PostTable, Reposts
 from storyline.graph.terms import Terms
 from storyline.posts.records import Example

@@ -11,10 +11,10 @@ from scipy import sparse
 from storyline.arrays.ops import distinct, joined, starts_of
 from storyline.arrays.ragged import Rows
 from storyline.arrays.types import Bytes, Floats, Hashes, Ids, Longs, Mask
-from storyline.graph.counts import Counts
-from storyline.graph.features import Kind, feature_kinds
+from storyline.counts.cooccurrence import Counts
+from storyline.counts.features import Kind, feature_kinds
+from storyline.counts.pages import PageNames
 from storyline.graph.followers import Follows
-from storyline.graph.pages import PageNames
 from storyline.graph.whereabouts import Whereabouts
 from storyline.places.inferences import Inferences
 

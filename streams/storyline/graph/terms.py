@@ -8,11 +8,11 @@ from storyline.arrays.jit import kernel
 from storyline.arrays.ops import distinct
 from storyline.arrays.ragged import Rows
 from storyline.arrays.types import Hashes, Ids, Longs
+from storyline.counts.features import hash_tagged
 from storyline.entities.names import Entity
 from storyline.entities.senses.contexts import Contexts, contexts_of
 from storyline.entities.senses.palette import Palette
 from storyline.graph.corpus import Corpus
-from storyline.graph.features import hash_tagged
 from storyline.topics.tokeniser import hash_words
 
 _ENTITY = 15  # a tag that no name or feature has

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from storyline.arrays.types import NO_IDS, Bytes, Floats, Ids, Longs
-from storyline.graph.identities import NO_TIME
+from storyline.counts.identities import NO_TIME
 from storyline.places.locating import Cell
 from storyline.posts.records import Place
 from storyline.posts.times import DAY_MS

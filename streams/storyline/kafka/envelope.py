@@ -10,11 +10,11 @@ from msgspec import Struct
 from xxhash import xxh3_64_digest
 
 from storyline.arrays.serialisation import pack, unpack
+from storyline.counts.batch import Batch
+from storyline.counts.consistency import check_batch
+from storyline.counts.format1 import OldBatch, upgrade_batch
+from storyline.counts.positions import Position
 from storyline.errors import StorylineError
-from storyline.graph.consistency import check_batch
-from storyline.graph.format1 import OldBatch, upgrade_batch
-from storyline.graph.observations import Batch
-from storyline.graph.positions import Position
 
 VERSION = 2
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from storyline.graph.observations import Batch, Rejected, columns_of
-from storyline.graph.pages import Reading
+from storyline.counts.batch import Batch, Rejected, columns_of
+from storyline.counts.pages import Reading
 from storyline.ner.base import Recogniser
 from storyline.ner.post_names import find_names
 from storyline.posts.limits import MAX_ITEMS

@@ -8,10 +8,10 @@ from contextlib import closing
 from datetime import UTC, datetime
 
 from storyline import metrics
+from storyline.corpus.weights import parse_weights, profile_weight
+from storyline.counts.segment import Segment, merged
+from storyline.counts.topic_queue import topics_of
 from storyline.graph.corpus import Corpus, corpus_of
-from storyline.graph.features import parse_weights, profile_weight
-from storyline.graph.segments import Segment, merged
-from storyline.graph.topical import topics_of
 from storyline.graph.whereabouts import Locating
 from storyline.places.locating import Locator
 from storyline.processors.enrichers import choose_enrichers

@@ -8,8 +8,8 @@ from contextlib import closing, suppress
 from confluent_kafka import OFFSET_BEGINNING, Consumer, KafkaError, KafkaException, Message, TopicPartition
 from msgspec.structs import replace
 
+from storyline.counts.batch import Rejected, empty_batch
 from storyline.errors import StorylineError
-from storyline.graph.observations import Rejected, empty_batch
 from storyline.kafka.cluster import TIMEOUT_S, Cluster
 from storyline.kafka.envelope import ForeignMessage, NewerVersion, decode_envelope
 from storyline.posts.limits import Refused

@@ -9,13 +9,13 @@ import msgspec
 from msgspec.structs import replace
 
 from storyline import metrics
+from storyline.counts.batch import Batch, Rejected, empty_batch
+from storyline.counts.compaction import SPARE, compacted
+from storyline.counts.ingest import Change, Ledger
+from storyline.counts.positions import Position, advance_partial, last_counted
+from storyline.counts.retention import Horizon, Window
+from storyline.counts.segment import merged
 from storyline.errors import StorylineError
-from storyline.graph.compaction import SPARE, compacted
-from storyline.graph.ledger import Change, Ledger
-from storyline.graph.observations import Batch, Rejected, empty_batch
-from storyline.graph.positions import Position, advance_partial, last_counted
-from storyline.graph.retention import Horizon, Window
-from storyline.graph.segments import merged
 from storyline.messages.watches import Watch, read_watch, updated
 from storyline.settings import Recipe, width_of
 from storyline.store.folder import EMBEDDED, Folder, Progress, write_json

@@ -2,11 +2,11 @@
 
 from typing import Any, NamedTuple, Protocol, TypeVar
 
+from storyline.corpus.weights import inferred_weight
+from storyline.counts.segment import Segment
 from storyline.graph.corpus import Corpus
-from storyline.graph.features import inferred_weight
 from storyline.graph.inferring import infer_places, with_inferred
 from storyline.graph.namesakes import find_senses, relabelled, split_by_examples
-from storyline.graph.segments import Segment
 from storyline.graph.sense_words import Read
 from storyline.graph.senses import Senses, with_senses
 from storyline.places.inferences import Inferences

@@ -8,8 +8,8 @@ from typing import get_args
 from confluent_kafka import Consumer, KafkaError, KafkaException, Message, TopicPartition
 
 from storyline import metrics
+from storyline.counts.positions import END
 from storyline.errors import StorylineError
-from storyline.graph.positions import END
 from storyline.kafka.bundles import WATCH_KEY, from_message
 from storyline.kafka.cluster import TIMEOUT_S, Cluster
 from storyline.kafka.dead_letters import DeadLetters

@@ -12,10 +12,10 @@ import numpy as np
 
 from storyline import metrics
 from storyline.arrays.ops import distinct, joined
-from storyline.graph.compaction import SPARE
-from storyline.graph.features import Kind, feature_kinds, hash_feature
-from storyline.graph.observations import Observation
-from storyline.graph.segments import Segment
+from storyline.counts.batch import Observation
+from storyline.counts.compaction import SPARE
+from storyline.counts.features import Kind, feature_kinds, hash_feature
+from storyline.counts.segment import Segment
 from storyline.kafka.bundles import Bundle, bundled
 from storyline.posts.formats.native import encode_record
 from storyline.posts.records import Page

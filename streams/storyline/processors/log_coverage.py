@@ -8,7 +8,7 @@ import numpy as np
 from confluent_kafka import OFFSET_BEGINNING, KafkaError, TopicPartition
 
 from storyline.arrays.types import Longs
-from storyline.graph.retention import Window, is_dated
+from storyline.counts.retention import Window, is_dated
 from storyline.kafka.cluster import Cluster
 from storyline.kafka.envelope import ForeignMessage, NewerVersion, decode_envelope
 from storyline.kafka.topics import read_retention_ms

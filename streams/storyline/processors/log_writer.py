@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from storyline import metrics
-from storyline.graph.positions import Position
+from storyline.counts.positions import Position
 from storyline.kafka.cluster import EMBEDDED_PARTITION_BYTES, Cluster
 from storyline.kafka.dead_letters import DeadLetters
 from storyline.kafka.envelope import Envelope, encode_envelope

@@ -12,8 +12,8 @@ from contextlib import closing
 from typing import Any
 
 from storyline.arrays.serialisation import pack
+from storyline.counts.segment import Segment
 from storyline.graph.corpus import Corpus
-from storyline.graph.segments import Segment
 from storyline.processors.enrichers import Enricher, Sources
 from storyline.store.state import StateReader
 

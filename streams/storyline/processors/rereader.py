@@ -6,9 +6,9 @@ from typing import cast
 
 import numpy as np
 
-from storyline.graph.observations import Observation, hash_contents
-from storyline.graph.rereading import format_version
-from storyline.graph.segments import Segment, merged
+from storyline.counts.batch import Observation, hash_contents
+from storyline.counts.reread import format_version
+from storyline.counts.segment import Segment, merged
 from storyline.ner.base import Recogniser
 from storyline.ner.post_names import find_names
 from storyline.posts.names import Name

@@ -45,7 +45,7 @@ class Ticker:
         period_s = min(max(width_ms / 1000 / _TICKS_PER_WINDOW, _SHORTEST_S), _LONGEST_S)
         if time.time() < progress.time_ms / 1000 + period_s:
             return
-        from storyline.graph.observations import empty_batch  # which a node without a window never loads
+        from storyline.counts.batch import empty_batch  # which a node without a window never loads
         from storyline.kafka.envelope import Envelope, encode_envelope
 
         if self._producer is None:

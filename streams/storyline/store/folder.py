@@ -21,9 +21,9 @@ from typing import TypeVar
 import msgspec
 from msgspec import Struct
 
+from storyline.counts.window_state import WindowState
 from storyline.errors import StorylineError
 from storyline.files import atomic_write
-from storyline.graph.window_state import WindowState
 from storyline.settings import Recipe, recall_recipe
 from storyline.tallies import Tallies
 

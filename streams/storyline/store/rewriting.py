@@ -9,9 +9,9 @@ import numpy as np
 from msgspec.structs import replace
 
 from storyline.arrays.ops import joined
-from storyline.graph.compaction import compacted
-from storyline.graph.format1 import OldSegment, upgrade_history, upgrade_observation
-from storyline.graph.segments import Segment, merged
+from storyline.counts.compaction import compacted
+from storyline.counts.format1 import OldSegment, upgrade_history, upgrade_observation
+from storyline.counts.segment import Segment, merged
 from storyline.store.folder import Progress
 from storyline.store.state import FORMAT, State
 

@@ -16,8 +16,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from storyline.arrays.serialisation import pack, unpack
+from storyline.counts.segment import Segment
 from storyline.errors import StorylineError
-from storyline.graph.segments import Segment
 from storyline.messages.common import SnapshotInfo
 from storyline.store.disk import disk_errors, sync
 from storyline.store.folder import SNAPSHOT_FORMAT, Built, Folder

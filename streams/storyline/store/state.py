@@ -12,11 +12,11 @@ from rocksdict import Checkpoint, Rdict, WriteBatch, WriteOptions
 
 from storyline.arrays.serialisation import pack, unpack
 from storyline.arrays.types import Ids
+from storyline.counts.batch import Observation, Rejected, encode_observation, read_observation
+from storyline.counts.compaction import Compacted
+from storyline.counts.ingest import Change
+from storyline.counts.segment import Segment
 from storyline.errors import StorylineError
-from storyline.graph.compaction import Compacted
-from storyline.graph.ledger import Change
-from storyline.graph.observations import Observation, Rejected, encode_observation, read_observation
-from storyline.graph.segments import Segment
 from storyline.messages.watches import Watch
 from storyline.store.database import (
     FORMAT_KEY,

@@ -6,7 +6,7 @@ import numpy as np
 
 from storyline.arrays.ops import intersect
 from storyline.arrays.types import Ids, Longs
-from storyline.graph.identities import NO_TIME
+from storyline.counts.identities import NO_TIME
 from storyline.messages.queries import Activity
 from storyline.posts.times import DAY_MS, moment_of
 from storyline.stories.view import View

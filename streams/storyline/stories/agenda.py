@@ -3,7 +3,7 @@
 import numpy as np
 
 from storyline.arrays.types import Ids, Longs
-from storyline.graph.identities import NO_TIME
+from storyline.counts.identities import NO_TIME
 from storyline.graph.table import Part, PostTable
 from storyline.messages.common import Topic
 from storyline.messages.queries import TopicInfo, TopicList, TopicQuery

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from storyline.arrays.jit import light_kernel
 from storyline.arrays.ops import common, distinct, joined
 from storyline.arrays.types import Ids, Longs
-from storyline.graph.features import Kind, value_of
+from storyline.counts.features import Kind, value_of
 from storyline.graph.table import Part, PostTable
 from storyline.graph.whereabouts import Source
 from storyline.messages.common import Quote, Topic

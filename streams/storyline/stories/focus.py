@@ -8,9 +8,9 @@ from msgspec.structs import replace
 from storyline.arrays.ops import distinct, joined
 from storyline.arrays.ragged import Rows
 from storyline.arrays.types import Ids, Longs
+from storyline.counts.cooccurrence import count
+from storyline.counts.segment import Segment
 from storyline.graph.corpus import Authors, Corpus, corpus_of
-from storyline.graph.counts import count
-from storyline.graph.segments import Segment
 from storyline.graph.table import PostTable
 from storyline.graph.whereabouts import NOWHERE, Locating
 from storyline.stories.index import PostIndex, index_of

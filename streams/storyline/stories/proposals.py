@@ -5,7 +5,7 @@ from itertools import chain, islice, pairwise
 
 import numpy as np
 
-from storyline.graph.features import Kind
+from storyline.counts.features import Kind
 from storyline.messages.queries import MAX_PROPOSALS
 from storyline.messages.stories import NOTABLE, Request, Story
 from storyline.stories.coherence import shared_posts

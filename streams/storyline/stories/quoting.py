@@ -6,9 +6,9 @@ from typing import Any, Concatenate, Literal, ParamSpec, TypeVar
 import numpy as np
 
 from storyline.arrays.types import Ids
+from storyline.counts.batch import Observation
+from storyline.counts.marks import hash_key
 from storyline.entities.names import Entity
-from storyline.graph.marks import hash_key
-from storyline.graph.observations import Observation
 from storyline.messages.common import EntityInfo, Quote, Topic
 from storyline.posts.permalinks import permalink
 from storyline.posts.times import moment_of

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyline.graph.features import Kind
+from storyline.counts.features import Kind
 from storyline.graph.similarity import terms
 from storyline.messages.errors import Refusal
 from storyline.messages.stories import NOTABLE, Request, Route, Story

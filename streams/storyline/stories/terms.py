@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from storyline.graph.features import Kind, value_of
+from storyline.counts.features import Kind, value_of
 from storyline.messages.queries import Term
 from storyline.stories.quoting import Quoting
 from storyline.topics.expansion import Expansion

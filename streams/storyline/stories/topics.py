@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from storyline.arrays.ragged import Rows
 from storyline.arrays.types import Ids
-from storyline.graph.observations import Observation
+from storyline.counts.batch import Observation
 from storyline.graph.table import PostTable
 from storyline.messages.common import Topic
 from storyline.messages.errors import Refusal

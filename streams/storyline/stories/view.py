@@ -9,9 +9,9 @@ import numpy as np
 from storyline.arrays.ops import common
 from storyline.arrays.ragged import Rows
 from storyline.arrays.types import Ids
-from storyline.graph.counts import count
-from storyline.graph.features import Kind
-from storyline.graph.identities import NO_TIME
+from storyline.counts.cooccurrence import count
+from storyline.counts.features import Kind
+from storyline.counts.identities import NO_TIME
 from storyline.graph.network import Network, network_of
 from storyline.graph.table import PostTable, layout_of, weigh
 from storyline.messages.errors import Refusal

@@ -11,10 +11,10 @@ from xxhash import xxh3_64_intdigest
 from storyline.arrays.interner import Numbering
 from storyline.arrays.ops import distinct
 from storyline.arrays.types import Hashes, Ids, Mask
-from storyline.graph.deletions import Deletions
-from storyline.graph.identities import NO_TIME, Identities
-from storyline.graph.marks import mark_follow, mark_profile, mix
-from storyline.graph.segments import Segment, Sightings
+from storyline.counts.deletions import Deletions
+from storyline.counts.identities import NO_TIME, Identities
+from storyline.counts.marks import mark_follow, mark_profile, mix
+from storyline.counts.segment import Segment, Sightings
 from storyline.posts.records import Follow, Profile
 
 T = TypeVar("T")

@@ -9,11 +9,11 @@ from storyline.arrays.interner import Numbering
 from storyline.arrays.ops import distinct
 from storyline.arrays.ragged import Rows
 from storyline.arrays.types import Hashes, Ids, Longs
-from storyline.graph.counts import Counts, count, total
-from storyline.graph.digest import digest_counts, digest_posts
-from storyline.graph.observations import Coded, Columns, Observation, columns_of
-from storyline.graph.pages import Readings
-from storyline.graph.segments import Segment, Vocabulary, positions_of
+from storyline.counts.batch import Coded, Columns, Observation, columns_of
+from storyline.counts.cooccurrence import Counts, count, total
+from storyline.counts.digest import digest_counts, digest_posts
+from storyline.counts.pages import Readings
+from storyline.counts.segment import Segment, Vocabulary, positions_of
 from storyline.posts.names import Name
 
 _RETIRED_AT_ONCE = 20_000

@@ -20,8 +20,8 @@ from msgspec.structs import replace
 
 from storyline.arrays.ops import distinct
 from storyline.arrays.types import NO_IDS, Ids, Longs, Mask
-from storyline.graph.identities import NO_TIME
-from storyline.graph.window_state import WindowState
+from storyline.counts.identities import NO_TIME
+from storyline.counts.window_state import WindowState
 
 _ARRIVED = 2**60
 _LOOKS = 100  # at every stamp, while the window moves by its own width

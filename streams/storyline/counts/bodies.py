@@ -6,7 +6,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from storyline.arrays.types import Ids
-from storyline.graph.observations import Observation, encode_observation, read_observation
+from storyline.counts.batch import Observation, encode_observation, read_observation
 
 
 class Bodies:

@@ -13,21 +13,21 @@ from msgspec.structs import replace
 
 from storyline.arrays.ops import distinct
 from storyline.arrays.types import Ids, Longs
-from storyline.graph.bodies import Bodies
-from storyline.graph.deletions import Deletions
-from storyline.graph.expiry import Expiry
-from storyline.graph.identities import Identities
-from storyline.graph.marks import find_aliases, mark_deletions, mark_follow, mark_profile
-from storyline.graph.observations import Batch, Columns, Observation, Rejected
-from storyline.graph.post_counter import PostCounter
-from storyline.graph.reposts import RepostIndex
-from storyline.graph.rereading import lay_out_rereads
-from storyline.graph.retention import Horizon, Window
-from storyline.graph.segments import Segment, Tombstones, merged
-from storyline.graph.sightings import SightingIndex
-from storyline.graph.topical import TopicQueue
-from storyline.graph.versions import Versions
-from storyline.graph.window_state import WindowState
+from storyline.counts.batch import Batch, Columns, Observation, Rejected
+from storyline.counts.bodies import Bodies
+from storyline.counts.deletions import Deletions
+from storyline.counts.expiry import Expiry
+from storyline.counts.identities import Identities
+from storyline.counts.marks import find_aliases, mark_deletions, mark_follow, mark_profile
+from storyline.counts.post_counter import PostCounter
+from storyline.counts.reposts import RepostIndex
+from storyline.counts.reread import lay_out_rereads
+from storyline.counts.retention import Horizon, Window
+from storyline.counts.segment import Segment, Tombstones, merged
+from storyline.counts.sightings import SightingIndex
+from storyline.counts.topic_queue import TopicQueue
+from storyline.counts.versions import Versions
+from storyline.counts.window_state import WindowState
 from storyline.posts.records import Reread
 from storyline.tallies import Tallies
 from storyline.topics.model import Memory

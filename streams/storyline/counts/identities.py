@@ -8,7 +8,7 @@ import numpy as np
 from msgspec.structs import astuple, replace
 
 from storyline.arrays.types import Bytes, Hashes, Ids, Longs
-from storyline.graph.marks import NO_LONGS, Marks, hash_key, mark_echo, mark_id, mark_owner
+from storyline.counts.marks import NO_LONGS, Marks, hash_key, mark_echo, mark_id, mark_owner
 from storyline.posts.identity import own_identity, row_number, wording
 from storyline.posts.records import Engagement, Post, Profile
 

@@ -6,10 +6,10 @@ import numpy as np
 from msgspec.structs import replace
 
 from storyline.arrays.types import Ids
-from storyline.graph.marks import hash_key
-from storyline.graph.observations import DETAIL_BITS, Columns, Observation, columns_of, encode_observation
-from storyline.graph.pages import Reading
-from storyline.graph.versions import Versions
+from storyline.counts.batch import DETAIL_BITS, Columns, Observation, columns_of, encode_observation
+from storyline.counts.marks import hash_key
+from storyline.counts.pages import Reading
+from storyline.counts.versions import Versions
 from storyline.posts.names import Name, Role
 from storyline.posts.records import FoundName, Page, Post, Reread
 

@@ -8,13 +8,13 @@ from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from storyline.arrays.types import NO_IDS, Ids, Longs, Mask
-from storyline.graph.counts import count
-from storyline.graph.deletions import Deletions
-from storyline.graph.identities import ENGAGEMENT_FIELDS, NO_TIME, Engagements
-from storyline.graph.marks import find_aliases, mark_profile
-from storyline.graph.pages import latest_pages
-from storyline.graph.retention import Horizon
-from storyline.graph.segments import (
+from storyline.counts.cooccurrence import count
+from storyline.counts.deletions import Deletions
+from storyline.counts.identities import ENGAGEMENT_FIELDS, NO_TIME, Engagements
+from storyline.counts.marks import find_aliases, mark_profile
+from storyline.counts.pages import latest_pages
+from storyline.counts.retention import Horizon
+from storyline.counts.segment import (
     Copies,
     RepostEvents,
     Segment,
@@ -26,7 +26,7 @@ from storyline.graph.segments import (
     Vocabulary,
     positions_of,
 )
-from storyline.graph.sightings import live_follows, live_profiles, live_sightings
+from storyline.counts.sightings import live_follows, live_profiles, live_sightings
 from storyline.posts.names import Name
 from storyline.posts.profiles import Profiles
 

@@ -11,9 +11,9 @@ from xxhash import xxh3_64_intdigest
 from storyline.arrays.ops import starts_of
 from storyline.arrays.ragged import Rows
 from storyline.arrays.types import Hashes, Ids, Longs
-from storyline.graph.features import features_of, hash_tagged, place_of
-from storyline.graph.identities import NO_TIME, Identities, identify
-from storyline.graph.pages import Reading, Readings
+from storyline.counts.features import features_of, hash_tagged, place_of
+from storyline.counts.identities import NO_TIME, Identities, identify
+from storyline.counts.pages import Reading, Readings
 from storyline.posts.identity import copy_rank, post_key
 from storyline.posts.names import Name, Role
 from storyline.posts.records import (

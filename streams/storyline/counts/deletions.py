@@ -10,10 +10,10 @@ from storyline.arrays.interner import Numbering
 from storyline.arrays.multimap import Multimap
 from storyline.arrays.ops import distinct, starts_of
 from storyline.arrays.types import Hashes, Ids, Mask
-from storyline.graph.marks import NO_HASHES, Aliases, Marks, mark_rejection, mix, redact
-from storyline.graph.observations import Rejected
-from storyline.graph.segments import Segment
-from storyline.graph.versions import Versions
+from storyline.counts.batch import Rejected
+from storyline.counts.marks import NO_HASHES, Aliases, Marks, mark_rejection, mix, redact
+from storyline.counts.segment import Segment
+from storyline.counts.versions import Versions
 
 T = TypeVar("T")
 

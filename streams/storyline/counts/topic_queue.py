@@ -9,7 +9,7 @@ import numpy as np
 from storyline.arrays.interner import grown
 from storyline.arrays.ragged import Rows
 from storyline.arrays.types import NO_IDS, Hashes, Ids, Longs, Mask
-from storyline.graph.segments import Segment, Topics
+from storyline.counts.segment import Segment, Topics
 from storyline.topics.model import BATCH_POSTS, CHATTER, Memory, Model
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from storyline.arrays.ragged import Rows
 from storyline.arrays.types import Hashes
-from storyline.graph.counts import Counts
+from storyline.counts.cooccurrence import Counts
 
 
 def digest_counts(counts: Counts, name_hashes: Hashes, feature_hashes: Hashes) -> int:

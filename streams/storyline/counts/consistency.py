@@ -8,8 +8,8 @@ from msgspec import Struct, structs
 from numpy.typing import NDArray
 
 from storyline.arrays.ragged import Rows
-from storyline.graph.identities import ENGAGEMENT_FIELDS, NO_TIME, Identities
-from storyline.graph.observations import Batch, Coded, empty_batch, read_observation
+from storyline.counts.batch import Batch, Coded, empty_batch, read_observation
+from storyline.counts.identities import ENGAGEMENT_FIELDS, NO_TIME, Identities
 
 _FIRST_MS, _LAST_MS = -62_135_596_800_000, 253_402_300_800_000  # the years 1 to 9999
 

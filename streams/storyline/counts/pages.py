@@ -8,9 +8,9 @@ import numpy as np
 from storyline.arrays.ops import distinct, joined, looked_up, run_starts, starts_of
 from storyline.arrays.ragged import Rows
 from storyline.arrays.types import Hashes, Ids, Longs, Mask
+from storyline.counts.features import Kind, hash_feature
 from storyline.entities.keys import name_key
 from storyline.entities.short_forms import short_forms_of
-from storyline.graph.features import Kind, hash_feature
 from storyline.posts.names import Name, Role
 from storyline.posts.records import Page
 

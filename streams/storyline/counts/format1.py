@@ -14,20 +14,13 @@ from msgspec.structs import replace
 
 from storyline.arrays.ragged import Rows
 from storyline.arrays.types import Bytes, Ids, Longs
-from storyline.graph.features import hash_tagged
-from storyline.graph.identities import NO_TIME, Trait, hash_repost, identify
-from storyline.graph.marks import Marks, find_aliases, mark_owner
-from storyline.graph.observations import (
-    Batch,
-    Observation,
-    Rejected,
-    columns_of,
-    hash_contents,
-    read_observation,
-)
-from storyline.graph.pages import Readings
-from storyline.graph.segments import RepostEvents, Segment, Sightings, Tombstones, Traits, merged
-from storyline.graph.versions import sum_marks
+from storyline.counts.batch import Batch, Observation, Rejected, columns_of, hash_contents, read_observation
+from storyline.counts.features import hash_tagged
+from storyline.counts.identities import NO_TIME, Trait, hash_repost, identify
+from storyline.counts.marks import Marks, find_aliases, mark_owner
+from storyline.counts.pages import Readings
+from storyline.counts.segment import RepostEvents, Segment, Sightings, Tombstones, Traits, merged
+from storyline.counts.versions import sum_marks
 from storyline.posts.identity import post_key
 from storyline.posts.names import Name
 from storyline.posts.normalise import account

@@ -10,10 +10,10 @@ from msgspec import Struct, structs
 from storyline.arrays.ops import distinct, starts_of
 from storyline.arrays.ragged import Rows
 from storyline.arrays.types import NO_IDS, Bytes, Hashes, Ids, Longs, Mask
-from storyline.graph.counts import Counts
-from storyline.graph.identities import Engagements
-from storyline.graph.marks import NO_HASHES, NO_LONGS, Aliases, Marks
-from storyline.graph.pages import Readings
+from storyline.counts.cooccurrence import Counts
+from storyline.counts.identities import Engagements
+from storyline.counts.marks import NO_HASHES, NO_LONGS, Aliases, Marks
+from storyline.counts.pages import Readings
 from storyline.posts.names import Name
 from storyline.posts.records import Correction, Follow, Place, Profile
 

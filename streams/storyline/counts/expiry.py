@@ -5,10 +5,10 @@ import numpy as np
 from storyline.arrays.interner import grown
 from storyline.arrays.ops import distinct
 from storyline.arrays.types import Ids, Longs, Mask
-from storyline.graph.retention import Due, Window, WindowTracker, is_dated
-from storyline.graph.segments import Segment, Stamps
-from storyline.graph.versions import Versions
-from storyline.graph.window_state import WindowState
+from storyline.counts.retention import Due, Window, WindowTracker, is_dated
+from storyline.counts.segment import Segment, Stamps
+from storyline.counts.versions import Versions
+from storyline.counts.window_state import WindowState
 
 
 class Expiry:

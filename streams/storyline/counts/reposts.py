@@ -8,14 +8,14 @@ from storyline.arrays.interner import Numbering, grown
 from storyline.arrays.multimap import Multimap
 from storyline.arrays.ops import distinct
 from storyline.arrays.types import Hashes, Ids, Longs, Mask
-from storyline.graph.deletions import Deletions
-from storyline.graph.digest import dot
-from storyline.graph.identities import NO_TIME, Identities, Trait
-from storyline.graph.marks import mix
-from storyline.graph.observations import Columns
-from storyline.graph.post_counter import PostCounter
-from storyline.graph.segments import RepostEvents, Segment
-from storyline.graph.versions import Versions
+from storyline.counts.batch import Columns
+from storyline.counts.deletions import Deletions
+from storyline.counts.digest import dot
+from storyline.counts.identities import NO_TIME, Identities, Trait
+from storyline.counts.marks import mix
+from storyline.counts.post_counter import PostCounter
+from storyline.counts.segment import RepostEvents, Segment
+from storyline.counts.versions import Versions
 
 
 class RepostChange(NamedTuple):

@@ -8,10 +8,10 @@ from storyline.arrays.interner import Numbering, grown
 from storyline.arrays.multimap import Multimap
 from storyline.arrays.ops import distinct, run_starts
 from storyline.arrays.types import Bytes, Hashes, Ids, Longs, Mask
-from storyline.graph.identities import ENGAGEMENT_FIELDS, Engagements, Identities, Trait
-from storyline.graph.marks import Marks, mix
-from storyline.graph.observations import DETAIL_BITS, Columns
-from storyline.graph.segments import Copies, Segment, Traits
+from storyline.counts.batch import DETAIL_BITS, Columns
+from storyline.counts.identities import ENGAGEMENT_FIELDS, Engagements, Identities, Trait
+from storyline.counts.marks import Marks, mix
+from storyline.counts.segment import Copies, Segment, Traits
 
 _UNSEEN = -1
 

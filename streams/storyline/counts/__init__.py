@@ -1,0 +1,1 @@
+"""Turns batches into segments: drops duplicates, picks versions, expires posts and counts features."""
