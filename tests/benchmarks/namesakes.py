@@ -14,8 +14,8 @@ from scipy.optimize import linear_sum_assignment
 from storyline.arrays.ops import common
 from storyline.arrays.ragged import Rows
 from storyline.corpus.weights import parse_weights
-from storyline.entities.folding import fold
-from storyline.entities.names import whole_id
+from storyline.entities.normalise import fold
+from storyline.entities.types import whole_id
 from storyline.graph.corpus import corpus_of
 from storyline.graph.namesakes import find_senses, relabelled
 from storyline.graph.senses import number_of, with_senses

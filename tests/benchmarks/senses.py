@@ -12,7 +12,7 @@ from sklearn.metrics import v_measure_score
 from sklearn.metrics.cluster import contingency_matrix
 
 from storyline.counts.marks import hash_key
-from storyline.entities.names import whole_id
+from storyline.entities.types import whole_id
 from storyline.graph.namesakes import find_senses, relabelled
 from storyline.graph.senses import with_senses
 from storyline.posts.records import Correction, Example

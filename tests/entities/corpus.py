@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from storyline.entities.aliases import resolve
+from storyline.entities.resolver import resolve
 from storyline.posts.names import Name, Role
 from storyline.posts.records import Profile
 

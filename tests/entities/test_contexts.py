@@ -4,10 +4,10 @@ from hypothesis import strategies as st
 
 from storyline.arrays.ops import starts_of
 from storyline.arrays.ragged import Rows
-from storyline.entities.names import Entity
+from storyline.entities.senses.attribution import credited
 from storyline.entities.senses.contexts import contexts_of
-from storyline.entities.senses.credits import credited
-from storyline.entities.senses.palette import Palette, palette_of
+from storyline.entities.senses.embeddings import Palette, palette_of
+from storyline.entities.types import Entity
 from storyline.topics.embeddings import unit
 
 HASHES = np.arange(1, 41, dtype=np.uint64)

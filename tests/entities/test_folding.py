@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from storyline.entities.folding import fold
+from storyline.entities.normalise import fold
 
 
 @pytest.mark.parametrize(

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from storyline.arrays.serialisation import pack, unpack
 from storyline.counts.cooccurrence import count, total
-from storyline.entities.names import Entity, whole_id
 from storyline.entities.senses.labels import Labels
+from storyline.entities.types import Entity, whole_id
 from storyline.graph import namesakes
 from storyline.graph.namesakes import relabelled
 from storyline.graph.senses import Senses, with_senses

@@ -10,8 +10,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from storyline.entities.folding import fold
-from storyline.entities.names import Entity
+from storyline.entities.normalise import fold
+from storyline.entities.types import Entity
 from storyline.messages.queries import ActivityQuery, PrefixQuery, ProposalQuery
 from storyline.messages.stories import NOTABLE
 from storyline.sources.sample import sample_posts

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from msgspec.structs import replace
 
-from storyline.entities.folding import fold
-from storyline.entities.names import whole_id
+from storyline.entities.normalise import fold
+from storyline.entities.types import whole_id
 from storyline.errors import StorylineError
 from storyline.posts.records import Action, Correction, Example
 from storyline.settings import Settings

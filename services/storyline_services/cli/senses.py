@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from storyline.entities.names import Entity, whole_id
+from storyline.entities.types import Entity, whole_id
 from storyline.errors import StorylineError
 from storyline.posts.records import Correction, Example, Rejection
 from storyline.settings import Settings

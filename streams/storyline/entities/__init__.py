@@ -1,1 +1,1 @@
-"""Finds names in text, and decides which of them are one entity."""
+"""Entity resolution: decides which names and accounts stand for one person or organisation."""

@@ -7,7 +7,7 @@ A likeness of names only makes an account a candidate. The pool of trusted accou
                 └─▶ the followers of those, and so on
 """
 
-from storyline.entities import claims, words
+from storyline.entities import claims, lexicons
 from storyline.entities.candidates import ENOUGH, Candidate, candidates_of
 from storyline.entities.usage import Indices, Usage
 from storyline.posts.profiles import Profiles
@@ -80,7 +80,7 @@ class _Pool:
     def _is_commonplace(self, key: int) -> bool:
         """A much used name that many people have. One of them being verified says little."""
         name = self._usage.keys[key].split()
-        return bool(self._usage.count[key] >= ENOUGH) and words.COMMON_NAMES.issuperset(name)
+        return bool(self._usage.count[key] >= ENOUGH) and lexicons.COMMON_NAMES.issuperset(name)
 
     def _are_one(self, *pair: Candidate) -> bool:
         first, second = (self._usage.keys[each.account] for each in pair)

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from storyline.entities import words
-from storyline.entities.folding import fold
+from storyline.entities import lexicons
 from storyline.entities.keys import name_key
+from storyline.entities.normalise import fold
 from storyline.posts.names import Role
 from storyline.posts.records import Profile
 
@@ -15,9 +15,9 @@ _UNSPACED = re.compile(r"(?<=[a-z]\.)(?=[A-Z])")  # Dr.Lee
 _LINK = re.compile(r"https?://\S+")
 _HANDLE = re.compile(r"@\w+")
 _RELATIVE = re.compile(  # the words after "wife of", which name someone else
-    rf"\b(?:{'|'.join(sorted(words.RELATIONS))}) (?:of|to|de|del|do|da|con|com) (?=(\w+(?: \w+){{0,5}}))"
+    rf"\b(?:{'|'.join(sorted(lexicons.RELATIONS))}) (?:of|to|de|del|do|da|con|com) (?=(\w+(?: \w+){{0,5}}))"
 )
-_OFFICES = words.TITLES - words.WIVES
+_OFFICES = lexicons.TITLES - lexicons.WIVES
 _STEM = 5  # letters, which make senator and senate one word
 _LONGEST = 4  # words of a name in a description
 
@@ -34,9 +34,9 @@ def profile_keys(profile: Profile) -> list[str]:
 def handle_letters(handle: str) -> Iterator[str]:
     """The letters of the names that a handle may spell: `ottovarga` for `real_otto_varga`."""
     letters = handle.replace("_", "")
-    for prefix in words.HANDLE_PREFIXES:
+    for prefix in lexicons.HANDLE_PREFIXES:
         if letters.startswith(prefix):
-            yield from (letters[len(prefix) :].removesuffix(suffix) for suffix in words.HANDLE_SUFFIXES)
+            yield from (letters[len(prefix) :].removesuffix(suffix) for suffix in lexicons.HANDLE_SUFFIXES)
 
 
 def titled_letters(account: str) -> Iterator[str]:
@@ -50,14 +50,14 @@ def formal(key: str) -> tuple[str, str]:
     first, *others = key.split()
     initials = "".join(part for part in others[:-1] if len(part) == 1)
     rest = [part for part in others[:-1] if len(part) > 1] + others[-1:]
-    return " ".join([words.FORMAL_NAMES.get(first, first), *rest]), initials
+    return " ".join([lexicons.FORMAL_NAMES.get(first, first), *rest]), initials
 
 
 def is_imitation(profile: Profile | None) -> bool:
     """Whether an account admits that it is not whom its name says."""
     if profile is None:
         return False
-    admissions = words.PARODY if profile.verified else words.IMITATION
+    admissions = lexicons.PARODY if profile.verified else lexicons.IMITATION
     return not admissions.isdisjoint(fold(f"{profile.name} {profile.description}").split())
 
 
@@ -88,11 +88,11 @@ def are_akin(first: Profile, second: Profile) -> bool:
     cites = any(f"@{a.handle.casefold()}" in described_keys(b) for a, b in ((first, second), (second, first)))
     names = [key.split() for each in (first, second) for key in profile_keys(each)[-1:]]
     shared = (_stems(first) & _stems(second)) - {part[:_STEM] for name in names for part in name}
-    return cites or len(shared) > any(name[-1] in words.COMMON_NAMES for name in names)
+    return cites or len(shared) > any(name[-1] in lexicons.COMMON_NAMES for name in names)
 
 
 def _stems(profile: Profile) -> set[str]:
     said = fold(_LINK.sub("", f"{profile.name} {profile.description} {profile.location}")).split()
-    said += [title for title in words.SHORT_TITLES if profile.handle.casefold().startswith(title)]
-    said = [words.SHORT_TITLES.get(word, word) for word in said]
-    return {word[:_STEM] for word in said if len(word) > 3 and word not in words.BOILERPLATE}
+    said += [title for title in lexicons.SHORT_TITLES if profile.handle.casefold().startswith(title)]
+    said = [lexicons.SHORT_TITLES.get(word, word) for word in said]
+    return {word[:_STEM] for word in said if len(word) > 3 and word not in lexicons.BOILERPLATE}

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from storyline.entities.folding import fold
 from storyline.entities.keys import name_key
+from storyline.entities.normalise import fold
 from storyline.entities.senses.labels import rejoins
 from storyline.posts.names import Role
 from storyline.posts.records import Correction

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from storyline.entities.folding import fold
-from storyline.entities.names import Entity
+from storyline.entities.normalise import fold
+from storyline.entities.types import Entity
 from storyline.posts.profiles import Profiles
 
 Spellings = Sequence[tuple[str, int]]  # texts, with how often each is used

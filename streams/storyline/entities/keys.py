@@ -2,13 +2,13 @@
 
 from collections.abc import Container
 
-from storyline.entities import words
-from storyline.entities.folding import fold
+from storyline.entities import lexicons
+from storyline.entities.normalise import fold
 from storyline.posts.names import Role
 
-_BEFORE_PERSON = words.TITLES | words.EPITHETS | words.FILLERS | words.ARTICLES
-_AFTER_PERSON = words.HONOURS | words.FILLERS
-_BEFORE_ORGANISATION = words.ARTICLES | {"rt", "via", "breaking", "anti"}
+_BEFORE_PERSON = lexicons.TITLES | lexicons.EPITHETS | lexicons.FILLERS | lexicons.ARTICLES
+_AFTER_PERSON = lexicons.HONOURS | lexicons.FILLERS
+_BEFORE_ORGANISATION = lexicons.ARTICLES | {"rt", "via", "breaking", "anti"}
 _MEDIA = {"media", "msm", "press"}
 
 
@@ -23,27 +23,27 @@ def name_key(text: str, role: Role, given: Container[str] = ()) -> str:
     if text.endswith(("'s", "’s", "'S", "’S")):
         folded = fold(text[:-2])
     parts = folded.split()
-    if len(folded) < 2 or folded[0] == "@" or words.GENERIC.issuperset(parts):
+    if len(folded) < 2 or folded[0] == "@" or lexicons.GENERIC.issuperset(parts):
         return ""
     if len(parts) == 1:
-        return "" if folded in words.VAGUE else folded
+        return "" if folded in lexicons.VAGUE else folded
     if parts[-1] in _MEDIA and _BEFORE_PERSON.issuperset(parts[:-1]):  # the Liberal Media
         return ""
     person = role == Role.PERSON
     before = _BEFORE_PERSON if person else _BEFORE_ORGANISATION
-    after = _AFTER_PERSON if person else words.COMPANY_FORMS
+    after = _AFTER_PERSON if person else lexicons.COMPANY_FORMS
     if parts[-2:] == ["q", "a"]:
         del parts[-2:]
     while parts[-1] in after:
         parts.pop()
-    if person and len(parts) > 2 and parts[0] == "us" and parts[1] in words.TITLES:
+    if person and len(parts) > 2 and parts[0] == "us" and parts[1] in lexicons.TITLES:
         del parts[0]
     while len(parts) > 1 and parts[0] in before and not _may_be_wife(parts):
         del parts[0]
     key = " ".join(parts)
-    return "" if key in words.VAGUE or key in words.GENERIC or len(key) < 2 else key
+    return "" if key in lexicons.VAGUE or key in lexicons.GENERIC or len(key) < 2 else key
 
 
 def _may_be_wife(parts: list[str]) -> bool:
     """Whether only the title may tell her from her husband: Ms Varga, and Mrs Otto Varga."""
-    return parts[0] == "mrs" or (len(parts) == 2 and parts[0] in words.WIVES)
+    return parts[0] == "mrs" or (len(parts) == 2 and parts[0] in lexicons.WIVES)

@@ -19,10 +19,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from storyline.entities import words
+from storyline.entities import lexicons
 from storyline.entities.usage import Indices, Usage, columns, look_up
 
-_DESCRIBED = re.compile(rf"(\w{{3,}}?) ?({'|'.join(sorted(words.DESCRIPTORS))})")
+_DESCRIBED = re.compile(rf"(\w{{3,}}?) ?({'|'.join(sorted(lexicons.DESCRIPTORS))})")
 _RIVALS = 4  # the most named bearers, who alone are weighed. A claim is posts × likeness²
 _LEAD, _FAMOUS_LEAD = 3, 1.5  # times the next claim
 _APART, _ALIKE = 0.02, 0.1  # likeness of company
@@ -67,9 +67,9 @@ def resolve_short_forms(usage: Usage, *, merged: Sequence[int]) -> tuple[Indices
 def short_forms_of(key: str) -> tuple[str, ...]:
     """The words that may stand for a person with this key, the surname first."""
     parts = key.split()
-    if len(parts) < 2 or parts[0] in words.WIVES:
+    if len(parts) < 2 or parts[0] in lexicons.WIVES:
         return ()
-    formal = words.FORMAL_NAMES.get(parts[0])
+    formal = lexicons.FORMAL_NAMES.get(parts[0])
     return (parts[-1], parts[0], formal) if formal else (parts[-1], parts[0])
 
 
@@ -94,7 +94,7 @@ def _bearers(usage: Usage) -> tuple[dict[int, list[int]], dict[int, list[int]]]:
 def _usual(usage: Usage, surnames: dict[int, list[int]], first_names: dict[int, list[int]]) -> Indices:
     usual = np.arange(len(usage.keys), dtype=np.int32)
     count: list[int] = usage.count.tolist()
-    common = {usage.index[name] for name in words.COMMON_NAMES if name in usage.index}
+    common = {usage.index[name] for name in lexicons.COMMON_NAMES if name in usage.index}
     common = {key for key in common if not usage.fixed[key]}
     usual[list(common)] = -1
 

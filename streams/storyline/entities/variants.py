@@ -11,7 +11,7 @@ import numpy as np
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from storyline.entities import words
+from storyline.entities import lexicons
 from storyline.entities.usage import Indices, Usage, columns, roots
 
 # The likeness of company that a proposal needs. PLAIN needs none, and LIKELY none if there is no company.
@@ -69,7 +69,7 @@ def _spacings(usage: Usage, named: list[int]) -> Iterator[Proposal]:
     first: dict[str, int] = {}
     for key in named:
         rest, _, last = usage.keys[key].rpartition(" ")
-        letters = rest.replace(" ", "") + (words.NUMERALS.get(last, last) if rest else last)
+        letters = rest.replace(" ", "") + (lexicons.NUMERALS.get(last, last) if rest else last)
         if first.setdefault(letters, key) != key:
             yield key, first[letters], _PLAIN if len(letters) > 6 else _POSSIBLE
 
@@ -84,8 +84,8 @@ def _reductions(usage: Usage, named: list[int]) -> Iterator[Proposal]:
             other = find(_singular(text), -1)
             if other >= 0 and usage.organisation[other]:
                 yield key, other, _POSSIBLE
-        if not person[key] and not words.ABBREVIATIONS.keys().isdisjoint(parts):
-            other = find(" ".join(words.ABBREVIATIONS.get(part, part) for part in parts), -1)
+        if not person[key] and not lexicons.ABBREVIATIONS.keys().isdisjoint(parts):
+            other = find(" ".join(lexicons.ABBREVIATIONS.get(part, part) for part in parts), -1)
             if other >= 0 and usage.organisation[other]:
                 yield key, other, _LIKELY
         if len(parts) == 1:
@@ -95,8 +95,8 @@ def _reductions(usage: Usage, named: list[int]) -> Iterator[Proposal]:
                 if other >= 0 and usage.organisation[other]:
                     yield key, other, _POSSIBLE
             continue
-        if parts[0] in words.FORMAL_NAMES:
-            other = find(" ".join([words.FORMAL_NAMES[parts[0]], *parts[1:]]), -1)
+        if parts[0] in lexicons.FORMAL_NAMES:
+            other = find(" ".join([lexicons.FORMAL_NAMES[parts[0]], *parts[1:]]), -1)
             if other >= 0 and person[other]:
                 yield key, other, _POSSIBLE
 
@@ -111,7 +111,7 @@ def _possessives(usage: Usage, named: list[int], count: list[int]) -> Iterator[P
     """A much commoner name and an s, with the apostrophe left out."""
     for key in named:
         text = usage.keys[key]
-        if text[-1] == "s" and text not in words.COMMON_NAMES:
+        if text[-1] == "s" and text not in lexicons.COMMON_NAMES:
             other = usage.index.get(_singular(text), -1)
             if other >= 0 and count[other] >= 10 * count[key]:
                 yield key, other, _POSSIBLE
@@ -127,7 +127,7 @@ def _shortenings(usage: Usage, named: list[int], count: list[int]) -> Iterator[P
     ends: dict[int, dict[str, int]] = defaultdict(dict)
     for key in named:
         parts = usage.keys[key].split() if person[key] else []
-        if len(parts) != 3 or parts[0] in words.WIVES or not words.GENERATIONS.isdisjoint(parts):
+        if len(parts) != 3 or parts[0] in lexicons.WIVES or not lexicons.GENERATIONS.isdisjoint(parts):
             continue
         first, middle, last = parts
         if (other := find(f"{first} {last}", -1)) >= 0 and person[other]:
@@ -156,11 +156,11 @@ def _dominant(longer: Mapping[str, int], count: list[int]) -> list[str]:
 
 def _rewordings(parts: list[str]) -> Iterator[str]:
     """Other ways to name an organisation: Labour, the Democrats, the Justice Department."""
-    if parts[-1] in words.DESCRIPTORS:
+    if parts[-1] in lexicons.DESCRIPTORS:
         yield " ".join(parts[:-1])
     if parts[-1] == "party":
         yield " ".join(parts[:-1]).removesuffix("ic") + "s"
-    if parts[1] == "of" and parts[0] in words.BODIES:
+    if parts[1] == "of" and parts[0] in lexicons.BODIES:
         yield " ".join([*parts[2:], parts[0]])
 
 
@@ -209,7 +209,7 @@ def _acronyms(usage: Usage, repeated: list[int], count: list[int]) -> Iterator[P
         if len(parts) < 2 or not usage.organisation[key]:
             continue
         every = "".join(part[0] for part in parts)
-        main = "".join(part[0] for part in parts if part not in words.CONNECTIVES)
+        main = "".join(part[0] for part in parts if part not in lexicons.CONNECTIVES)
         for initials in {every, main}:
             short = usage.index.get(initials, -1)
             if len(initials) > 2 and short >= 0 and usage.organisation[short]:

@@ -12,8 +12,8 @@ from storyline.counts.cooccurrence import Counts, count
 from storyline.counts.pages import latest_pages, page_names_of
 from storyline.counts.segment import Segment, merged, positions_of
 from storyline.counts.sightings import live_follows, live_profiles
-from storyline.entities.aliases import Resolution, resolve
-from storyline.entities.names import Entity
+from storyline.entities.resolver import Resolution, resolve
+from storyline.entities.types import Entity
 from storyline.graph.followers import follows_among
 from storyline.graph.table import Part, PostTable, Reposts
 from storyline.graph.whereabouts import NOWHERE, Locating, whereabouts_of

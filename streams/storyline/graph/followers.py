@@ -7,7 +7,7 @@ import numpy as np
 
 from storyline.arrays.ops import distinct
 from storyline.arrays.types import Ids
-from storyline.entities.names import Entity
+from storyline.entities.types import Entity
 from storyline.posts.records import Follow
 
 

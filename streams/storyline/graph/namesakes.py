@@ -8,14 +8,14 @@ import numpy as np
 from storyline.arrays.ops import find
 from storyline.arrays.types import NO_IDS, Ids, Longs
 from storyline.counts.marks import hash_key
-from storyline.entities.folding import fold
-from storyline.entities.names import Hint
+from storyline.entities.normalise import fold
+from storyline.entities.senses.attribution import credited
+from storyline.entities.senses.classifier import Rule, rule_of
+from storyline.entities.senses.clustering import LEAST_POSTS, Likeness, part, part_by_examples
 from storyline.entities.senses.contexts import Contexts, originals
-from storyline.entities.senses.credits import credited
+from storyline.entities.senses.embeddings import Palette, palette_of
 from storyline.entities.senses.labels import Labels
-from storyline.entities.senses.palette import Palette, palette_of
-from storyline.entities.senses.parting import LEAST_POSTS, Likeness, part, part_by_examples
-from storyline.entities.senses.rule import Rule, rule_of
+from storyline.entities.types import Hint
 from storyline.graph.corpus import Corpus
 from storyline.graph.sense_words import Read, telling_words
 from storyline.graph.senses import Sense, Senses, Split, Suggestions, number_of, scores_of

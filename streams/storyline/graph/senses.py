@@ -12,9 +12,9 @@ from storyline.arrays.ragged import Rows
 from storyline.arrays.types import Bytes, Hashes, Ids, Longs, Singles
 from storyline.counts.cooccurrence import Counts, count
 from storyline.counts.pages import PageNames
-from storyline.entities.names import Entity, Hint
-from storyline.entities.senses.palette import Palette
-from storyline.entities.senses.rule import Rule
+from storyline.entities.senses.classifier import Rule
+from storyline.entities.senses.embeddings import Palette
+from storyline.entities.types import Entity, Hint
 from storyline.graph.corpus import Corpus
 from storyline.graph.followers import Follows
 from storyline.graph.table import Part, PostTable, Reposts

@@ -9,9 +9,9 @@ from storyline.arrays.ops import distinct
 from storyline.arrays.ragged import Rows
 from storyline.arrays.types import Hashes, Ids, Longs
 from storyline.counts.features import hash_tagged
-from storyline.entities.names import Entity
 from storyline.entities.senses.contexts import Contexts, contexts_of
-from storyline.entities.senses.palette import Palette
+from storyline.entities.senses.embeddings import Palette
+from storyline.entities.types import Entity
 from storyline.graph.corpus import Corpus
 from storyline.topics.tokeniser import hash_words
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from storyline.entities.folding import fold
+from storyline.entities.normalise import fold
 from storyline.ner import tokeniser
 from storyline.ner.base import Recogniser
 from storyline.posts.names import Role

@@ -10,7 +10,7 @@ from msgspec import Struct
 from msgspec.structs import astuple
 
 from storyline.arrays.types import Floats
-from storyline.entities.folding import fold
+from storyline.entities.normalise import fold
 from storyline.places.words import OTHER_NAMES, SHORT_FORMS
 
 EARTH_KM = 6371.0

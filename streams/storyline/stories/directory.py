@@ -11,8 +11,8 @@ from xxhash import xxh3_64_intdigest
 
 from storyline.arrays.ops import starts_of
 from storyline.arrays.types import Bytes, Hashes, Ids, Longs
-from storyline.entities.folding import fold
-from storyline.entities.names import Entity, whole_id
+from storyline.entities.normalise import fold
+from storyline.entities.types import Entity, whole_id
 
 _ID, _NAME, _ALIAS, _BARE_HANDLE, _HASHTAG = range(5)  # a better kind of match hides the worse
 _read_entity = msgspec.msgpack.Decoder(Entity).decode

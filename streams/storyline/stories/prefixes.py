@@ -4,7 +4,7 @@ import numpy as np
 
 from storyline.arrays.jit import kernel
 from storyline.arrays.types import Bytes, Hashes, Ids, Longs
-from storyline.entities.folding import fold
+from storyline.entities.normalise import fold
 from storyline.stories.directory import Listing
 
 _HEAD = 8  # bytes, by which the words are sorted

@@ -8,7 +8,7 @@ import numpy as np
 from storyline.arrays.types import Ids
 from storyline.counts.batch import Observation
 from storyline.counts.marks import hash_key
-from storyline.entities.names import Entity
+from storyline.entities.types import Entity
 from storyline.messages.common import EntityInfo, Quote, Topic
 from storyline.posts.permalinks import permalink
 from storyline.posts.times import moment_of

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from storyline.arrays.ops import looked_up
 from storyline.arrays.ragged import Rows
 from storyline.entities.corrections import Corrections
-from storyline.entities.names import Entity
+from storyline.entities.types import Entity
 from storyline.graph.corpus import Corpus
 from storyline.graph.network import Network, network_of
 from storyline.graph.table import PostTable, weigh

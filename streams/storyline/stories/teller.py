@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from storyline.arrays.ops import common
 from storyline.arrays.types import Ids
 from storyline.counts.features import KINDS, Kind
-from storyline.entities.folding import fold
-from storyline.entities.names import whole_id
+from storyline.entities.normalise import fold
+from storyline.entities.types import whole_id
 from storyline.messages.common import EntityInfo, SnapshotInfo
 from storyline.messages.errors import Refusal, Unbuilt
 from storyline.messages.queries import (

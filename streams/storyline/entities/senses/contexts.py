@@ -8,7 +8,7 @@ from storyline.arrays.jit import kernel
 from storyline.arrays.ops import starts_of
 from storyline.arrays.ragged import Rows
 from storyline.arrays.types import Hashes, Ids, Longs, Mask, Singles
-from storyline.entities.senses.palette import Palette, Sparse
+from storyline.entities.senses.embeddings import Palette, Sparse
 from storyline.topics.embeddings import unit
 
 _SAME_TERMS = 0.5  # a cosine

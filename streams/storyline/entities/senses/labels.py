@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from storyline.entities.folding import fold
-from storyline.entities.names import Entity, whole_id
+from storyline.entities.normalise import fold
+from storyline.entities.types import Entity, whole_id
 from storyline.posts.records import MAX_SENSES, Correction, Example
 
 _MOST_EXAMPLES = 1000  # of one name; a split's time grows with their cube

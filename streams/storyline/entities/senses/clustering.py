@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from storyline.arrays.types import Longs, Singles
-from storyline.entities.senses.palette import Sparse
+from storyline.entities.senses.embeddings import Sparse
 
 LEAST_POSTS = 20  # that differ, for a name to be tried without examples
 _MOST_SENSES = 6  # without examples

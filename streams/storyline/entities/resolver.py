@@ -14,11 +14,11 @@ from numpy.typing import NDArray
 from storyline.entities.accounts import join_accounts
 from storyline.entities.corrections import Corrections
 from storyline.entities.describing import Members, describe, is_account, retire_ids
-from storyline.entities.folding import fold
 from storyline.entities.keys import name_key
 from storyline.entities.leftovers import settle_leftovers
-from storyline.entities.names import Entity
+from storyline.entities.normalise import fold
 from storyline.entities.short_forms import resolve_short_forms
+from storyline.entities.types import Entity
 from storyline.entities.usage import Indices, Usage, roots
 from storyline.entities.variants import join_variants
 from storyline.posts.names import Name, Role

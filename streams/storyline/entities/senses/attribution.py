@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from storyline.entities.names import Entity
+from storyline.entities.types import Entity
 
 _ALIASES = 16
 

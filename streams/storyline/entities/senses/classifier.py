@@ -7,9 +7,9 @@ from scipy import linalg
 
 from storyline.arrays.ops import find
 from storyline.arrays.types import Hashes, Longs, Singles
+from storyline.entities.senses.clustering import Likeness
 from storyline.entities.senses.contexts import Contexts
-from storyline.entities.senses.palette import COLOURS
-from storyline.entities.senses.parting import Likeness
+from storyline.entities.senses.embeddings import COLOURS
 
 _BY_TERMS = 2.0
 _RIDGE = 1.0
