@@ -18,7 +18,7 @@ from storyline.graph.corpus import corpus_of
 from storyline.graph.whereabouts import Locating
 from storyline.messages.common import SnapshotInfo
 from storyline.messages.stories import Request
-from storyline.places.locating import Locator
+from storyline.places.geocoder import Locator
 from storyline.processors.batching import Draft
 from storyline.settings import width_of
 from storyline.sources.geonames import load_gazetteer

@@ -18,9 +18,9 @@ from storyline.graph.inferring import infer_places, with_inferred
 from storyline.graph.society import society_of, voice_of
 from storyline.graph.whereabouts import Locating, Source
 from storyline.messages.common import SnapshotInfo
-from storyline.places.choosing import RIGHT_KM
 from storyline.places.gazetteer import points_of
-from storyline.places.inferences import CONFIDENT
+from storyline.places.inference.ranker import RIGHT_KM
+from storyline.places.inference.results import CONFIDENT
 from storyline.store.state import StateReader
 from storyline.stories.snapshot import snapshot_of
 from storyline.stories.teller import Teller

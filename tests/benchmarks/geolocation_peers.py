@@ -8,9 +8,9 @@ from collections import defaultdict
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from storyline.graph.communities import communities_of
 from storyline.graph.society import undirected_ties
-from storyline.places.votes import matrix_of, pruned, scaled, shares, tally, weighted
+from storyline.places.inference.louvain import communities_of
+from storyline.places.inference.votes import matrix_of, pruned, scaled, shares, tally, weighted
 from tests.benchmarks.geotext import km_between
 
 NOWHERE = np.full(3, np.nan)

@@ -7,7 +7,7 @@ import numpy as np
 
 from storyline.graph.inferring import infer_places
 from storyline.places.gazetteer import EARTH_KM, points_of
-from storyline.places.slots import ANY_TIME
+from storyline.places.inference.slots import ANY_TIME
 from tests.memory import Memory, locator
 
 

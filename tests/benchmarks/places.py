@@ -15,7 +15,7 @@ import numpy as np
 from geopy.distance import great_circle
 
 from storyline.counts.features import place_of
-from storyline.places.locating import Location, Locator
+from storyline.places.geocoder import Location, Locator
 from storyline.posts.parse import parse_record
 from storyline.posts.records import Place
 from storyline.sources.geonames import load_gazetteer

@@ -2,7 +2,7 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from storyline.graph.communities import communities_of, louvain
+from storyline.places.inference.louvain import communities_of, louvain
 
 
 def groups(labels):

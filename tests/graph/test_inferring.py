@@ -10,8 +10,8 @@ from storyline.corpus.weights import parse_weights
 from storyline.graph.inferring import infer_places, with_inferred
 from storyline.graph.whereabouts import Source
 from storyline.messages.common import SnapshotInfo
-from storyline.places.inferences import Inferences
-from storyline.places.slots import SLOTS
+from storyline.places.inference.results import Inferences
+from storyline.places.inference.slots import SLOTS
 from storyline.processors.enrichers import choose_enrichers
 from storyline.processors.refining import Refiner
 from storyline.settings import Settings

@@ -1,6 +1,6 @@
 import pytest
 
-from storyline.places.locating import Cell, Location, Locator
+from storyline.places.geocoder import Cell, Location, Locator
 from storyline.posts.records import Place
 from tests.memory import locator
 

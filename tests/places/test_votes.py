@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from storyline.places.slots import SLOTS, slots_of
-from storyline.places.votes import leaders, support
+from storyline.places.inference.slots import SLOTS, slots_of
+from storyline.places.inference.votes import leaders, support
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -36,7 +36,7 @@ def locate(
 
 
 def _lines(found: "Located") -> Iterator[str]:
-    from storyline.places.choosing import RIGHT_KM
+    from storyline.places.inference.ranker import RIGHT_KM
     from storyline.stories.wording import plural, printable
 
     if found.message:

@@ -9,20 +9,20 @@ from storyline.arrays.ops import distinct, joined
 from storyline.arrays.types import NO_IDS, Floats, Hashes, Ids, Longs, Mask
 from storyline.counts.identities import NO_TIME
 from storyline.counts.segment import Segment, merged
-from storyline.graph.communities import communities_of
 from storyline.graph.corpus import Corpus
 from storyline.graph.society import Society, society_of, undirected_ties
 from storyline.graph.table import PostTable
 from storyline.graph.whereabouts import spots_of
-from storyline.places.clues import Traces
-from storyline.places.dialect import vectors_of
 from storyline.places.gazetteer import points_of
-from storyline.places.guessing import Guesses, guess
-from storyline.places.inferences import Inferences
-from storyline.places.locating import Locator
-from storyline.places.slots import ANY_TIME, slots_of
-from storyline.places.toponyms import toponyms_of
-from storyline.places.votes import Matrix, leaders, matrix_of, scaled, tally, weighted
+from storyline.places.geocoder import Locator
+from storyline.places.inference.clues import Traces
+from storyline.places.inference.dialect import vectors_of
+from storyline.places.inference.louvain import communities_of
+from storyline.places.inference.predictor import Guesses, guess
+from storyline.places.inference.results import Inferences
+from storyline.places.inference.slots import ANY_TIME, slots_of
+from storyline.places.inference.toponyms import toponyms_of
+from storyline.places.inference.votes import Matrix, leaders, matrix_of, scaled, tally, weighted
 from storyline.posts.records import Place
 
 _COMMUNITY = 200  # accounts

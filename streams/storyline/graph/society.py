@@ -11,7 +11,7 @@ from storyline.counts.features import Kind, hash_feature, hash_tagged
 from storyline.counts.segment import Segment, positions_of
 from storyline.counts.sightings import live_follows, live_profiles
 from storyline.graph.table import PostTable
-from storyline.places.votes import Matrix, matrix_of, scaled, weighted
+from storyline.places.inference.votes import Matrix, matrix_of, scaled, weighted
 from storyline.posts.names import Role
 from storyline.posts.profiles import Profiles
 

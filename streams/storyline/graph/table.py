@@ -16,7 +16,7 @@ from storyline.counts.features import Kind, feature_kinds
 from storyline.counts.pages import PageNames
 from storyline.graph.followers import Follows
 from storyline.graph.whereabouts import Whereabouts
-from storyline.places.inferences import Inferences
+from storyline.places.inference.results import Inferences
 
 
 class Part(IntFlag):

@@ -8,7 +8,7 @@ import numpy as np
 
 from storyline.arrays.types import NO_IDS, Bytes, Floats, Ids, Longs
 from storyline.counts.identities import NO_TIME
-from storyline.places.locating import Cell
+from storyline.places.geocoder import Cell
 from storyline.posts.records import Place
 from storyline.posts.times import DAY_MS
 

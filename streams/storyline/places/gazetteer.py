@@ -11,7 +11,7 @@ from msgspec.structs import astuple
 
 from storyline.arrays.types import Floats
 from storyline.entities.normalise import fold
-from storyline.places.words import OTHER_NAMES, SHORT_FORMS
+from storyline.places.lexicons import OTHER_NAMES, SHORT_FORMS
 
 EARTH_KM = 6371.0
 

@@ -13,7 +13,7 @@ from storyline.counts.segment import Segment, merged
 from storyline.counts.topic_queue import topics_of
 from storyline.graph.corpus import Corpus, corpus_of
 from storyline.graph.whereabouts import Locating
-from storyline.places.locating import Locator
+from storyline.places.geocoder import Locator
 from storyline.processors.enrichers import choose_enrichers
 from storyline.processors.pace import Pace
 from storyline.processors.refining import Refiner

@@ -9,8 +9,8 @@ from storyline.graph.inferring import infer_places, with_inferred
 from storyline.graph.namesakes import find_senses, relabelled, split_by_examples
 from storyline.graph.sense_words import Read
 from storyline.graph.senses import Senses, with_senses
-from storyline.places.inferences import Inferences
-from storyline.places.locating import Locator
+from storyline.places.geocoder import Locator
+from storyline.places.inference.results import Inferences
 from storyline.settings import Settings
 from storyline.sources.geonames import load_gazetteer
 

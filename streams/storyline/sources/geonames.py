@@ -8,7 +8,7 @@ import msgspec
 from xxhash import xxh3_64_hexdigest
 
 from storyline.entities import normalise
-from storyline.places import gazetteer, words
+from storyline.places import gazetteer, lexicons
 from storyline.places.gazetteer import Area, Atlas, Gazetteer, Town, atlas_of
 from storyline.sources.cache import cached_path, kept_at
 
@@ -18,7 +18,7 @@ PLACES = Path(__file__).with_name("places.json.xz")
 @cache
 def load_gazetteer() -> Gazetteer:
     """Loads the gazetteer. Indexing the names takes about a second, so the index is cached on disk."""
-    inputs = (PLACES, gazetteer.__file__, words.__file__, normalise.__file__)
+    inputs = (PLACES, gazetteer.__file__, lexicons.__file__, normalise.__file__)
     digests = [xxh3_64_hexdigest(Path(str(each)).read_bytes()) for each in inputs]
     return Gazetteer(kept_at(cached_path("gazetteer", digests), Atlas, _index_places))
 

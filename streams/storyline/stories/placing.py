@@ -8,8 +8,8 @@ from msgspec import Struct
 from storyline.graph.society import voice_of
 from storyline.graph.table import PostTable
 from storyline.messages.common import Outcome, Text
-from storyline.places.inferences import CONFIDENT, Inferences
-from storyline.places.slots import SLOTS
+from storyline.places.inference.results import CONFIDENT, Inferences
+from storyline.places.inference.slots import SLOTS
 from storyline.posts.text import fold
 
 

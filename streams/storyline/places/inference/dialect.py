@@ -8,7 +8,7 @@ from scipy.sparse.linalg import LinearOperator, cg
 from scipy.spatial.distance import cdist
 
 from storyline.arrays.types import Floats, Ids
-from storyline.places.votes import Matrix, scaled, tally, weighted
+from storyline.places.inference.votes import Matrix, scaled, tally, weighted
 
 _REGIONS, _APART_KM = 64, 80
 _RIDGE = 1.0

@@ -5,7 +5,16 @@ from typing import NamedTuple
 import numpy as np
 
 from storyline.arrays.types import Floats, Ids
-from storyline.places.votes import Matrix, density, leaders, pruned, scaled, shares, support, weighted
+from storyline.places.inference.votes import (
+    Matrix,
+    density,
+    leaders,
+    pruned,
+    scaled,
+    shares,
+    support,
+    weighted,
+)
 
 _ROUNDS = 6
 _POPULAR = 30  # ties; an account with this many says half as much of each

@@ -6,8 +6,8 @@ import numpy as np
 
 from storyline.arrays.ops import looked_up
 from storyline.arrays.types import Floats, Hashes, Ids, Longs
-from storyline.places.locating import City
-from storyline.places.slots import ANY_TIME, SLOTS, slots_of
+from storyline.places.geocoder import City
+from storyline.places.inference.slots import ANY_TIME, SLOTS, slots_of
 
 CONFIDENT = 0.85
 

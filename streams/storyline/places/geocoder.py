@@ -10,7 +10,7 @@ from mgrs import MGRS
 from msgspec import Struct
 
 from storyline.places.gazetteer import Gazetteer
-from storyline.places.naming import find_entry
+from storyline.places.name_lookup import find_entry
 from storyline.posts.records import Place
 
 _POINT = re.compile(r"(?<![\d.])(-?\d{1,2}\.\d{3,}) ?, ?(-?\d{1,3}\.\d{3,})")  # as phones wrote in profiles

@@ -8,7 +8,7 @@ from storyline.arrays.ops import looked_up, starts_of
 from storyline.arrays.ragged import Rows
 from storyline.arrays.types import Floats, Hashes, Ids
 from storyline.places.gazetteer import Gazetteer
-from storyline.places.words import FILLERS, NOT_PLACES
+from storyline.places.lexicons import FILLERS, NOT_PLACES
 from storyline.topics.tokeniser import hash_words
 
 _WELL_KNOWN = 500_000  # people; a smaller town's name more often means something else

@@ -9,9 +9,9 @@ from scipy.special import expit, logit, softmax
 
 from storyline.arrays.ragged import Rows
 from storyline.arrays.types import Floats, Ids, Mask
-from storyline.places.clues import Personal, Social
-from storyline.places.dialect import Dialect
-from storyline.places.votes import Matrix, density, leaders, matrix_of, nearness, shares, support
+from storyline.places.inference.clues import Personal, Social
+from storyline.places.inference.dialect import Dialect
+from storyline.places.inference.votes import Matrix, density, leaders, matrix_of, nearness, shares, support
 
 RIGHT_KM = 50  # a confidence is the chance of being this near
 

@@ -9,11 +9,11 @@ from scipy import sparse
 
 from storyline.arrays.ops import distinct, joined
 from storyline.arrays.types import Floats, Ids, Mask
-from storyline.places.choosing import Ballot, Chooser, ballot_of, fit, unfitted
-from storyline.places.clues import Personal, Social, Traces, personal_clues, social_clues
-from storyline.places.dialect import dialect_of
-from storyline.places.slots import ANY_TIME
-from storyline.places.votes import Matrix, leaders, scaled, shares
+from storyline.places.inference.clues import Personal, Social, Traces, personal_clues, social_clues
+from storyline.places.inference.dialect import dialect_of
+from storyline.places.inference.ranker import Ballot, Chooser, ballot_of, fit, unfitted
+from storyline.places.inference.slots import ANY_TIME
+from storyline.places.inference.votes import Matrix, leaders, scaled, shares
 
 _LEAST_KNOWN = 20  # accounts to learn from
 _FOLDS = 5

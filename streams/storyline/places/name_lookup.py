@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from storyline.places.gazetteer import Entry, Gazetteer, key_of
-from storyline.places.words import FILLERS, NOT_PLACES, UNLISTED
+from storyline.places.lexicons import FILLERS, NOT_PLACES, UNLISTED
 
 _PARTS = re.compile(r"[,/|;•·&()#\n]| - ")
 _LONGEST_TEXT = 200
