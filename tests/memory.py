@@ -6,6 +6,8 @@ from functools import cache
 
 from msgspec.structs import replace
 
+from storyline.corpus.build import corpus_of
+from storyline.corpus.place_feature import Locating
 from storyline.corpus.weights import parse_weights, profile_weight
 from storyline.counts.batch import read_observation
 from storyline.counts.compaction import compacted
@@ -14,8 +16,6 @@ from storyline.counts.retention import Window
 from storyline.counts.segment import merged
 from storyline.counts.topic_queue import topics_of
 from storyline.counts.window_state import WindowState
-from storyline.graph.corpus import corpus_of
-from storyline.graph.whereabouts import Locating
 from storyline.messages.common import SnapshotInfo
 from storyline.messages.stories import Request
 from storyline.places.geocoder import Locator

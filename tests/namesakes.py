@@ -3,9 +3,9 @@
 from datetime import UTC, datetime
 from random import Random
 
+from storyline.corpus.enrichers.senses.apply import with_senses
+from storyline.corpus.enrichers.senses.fit import find_senses
 from storyline.corpus.weights import parse_weights
-from storyline.graph.namesakes import find_senses
-from storyline.graph.senses import with_senses
 from storyline.messages.common import SnapshotInfo
 from storyline.stories.snapshot import snapshot_of
 from storyline.stories.teller import Teller

@@ -11,12 +11,12 @@ from contextlib import closing
 import numpy as np
 
 from storyline.arrays.ops import looked_up
+from storyline.corpus.build import corpus_of
+from storyline.corpus.enrichers.geolocation.account_graph import society_of, voice_of
+from storyline.corpus.enrichers.geolocation.enricher import infer_places, with_inferred
+from storyline.corpus.place_feature import Locating, Source
 from storyline.corpus.weights import inferred_weight, parse_weights
 from storyline.counts.segment import merged
-from storyline.graph.corpus import corpus_of
-from storyline.graph.inferring import infer_places, with_inferred
-from storyline.graph.society import society_of, voice_of
-from storyline.graph.whereabouts import Locating, Source
 from storyline.messages.common import SnapshotInfo
 from storyline.places.gazetteer import points_of
 from storyline.places.inference.ranker import RIGHT_KM

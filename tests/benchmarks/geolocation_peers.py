@@ -8,7 +8,7 @@ from collections import defaultdict
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from storyline.graph.society import undirected_ties
+from storyline.corpus.enrichers.geolocation.account_graph import undirected_ties
 from storyline.places.inference.louvain import communities_of
 from storyline.places.inference.votes import matrix_of, pruned, scaled, shares, tally, weighted
 from tests.benchmarks.geotext import km_between

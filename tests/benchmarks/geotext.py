@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyline.graph.inferring import infer_places
+from storyline.corpus.enrichers.geolocation.enricher import infer_places
 from storyline.places.gazetteer import EARTH_KM, points_of
 from storyline.places.inference.slots import ANY_TIME
 from tests.memory import Memory, locator

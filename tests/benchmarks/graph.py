@@ -14,9 +14,9 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import minimum_spanning_tree
 
+from storyline.corpus.matrix import weigh
 from storyline.corpus.weights import parse_weights
 from storyline.graph.network import network_of
-from storyline.graph.table import weigh
 from tests.benchmarks.corpora import BUILD, ira_batches, parser_for, print_table
 from tests.memory import Memory
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from storyline.graph.table import Part
+from storyline.corpus.table import Part
 from storyline.sources.files import ReadOptions, read_file
 from tests.benchmarks.corpora import BATCH, FILES, print_table
 from tests.memory import Memory, batch_of

@@ -13,13 +13,13 @@ from scipy.optimize import linear_sum_assignment
 
 from storyline.arrays.ops import common
 from storyline.arrays.ragged import Rows
+from storyline.corpus.build import corpus_of
+from storyline.corpus.enrichers.senses.apply import number_of, with_senses
+from storyline.corpus.enrichers.senses.fit import find_senses, relabelled
+from storyline.corpus.table import Part
 from storyline.corpus.weights import parse_weights
 from storyline.entities.normalise import fold
 from storyline.entities.types import whole_id
-from storyline.graph.corpus import corpus_of
-from storyline.graph.namesakes import find_senses, relabelled
-from storyline.graph.senses import number_of, with_senses
-from storyline.graph.table import Part
 from storyline.messages.common import SnapshotInfo
 from storyline.messages.stories import Request
 from storyline.posts.names import Name, Role

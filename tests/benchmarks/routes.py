@@ -7,8 +7,8 @@ from itertools import pairwise
 import networkit
 import numpy as np
 
+from storyline.corpus.build import corpus_of
 from storyline.corpus.weights import parse_weights
-from storyline.graph.corpus import corpus_of
 from storyline.messages.errors import Refusal
 from storyline.messages.stories import Request
 from storyline.store.state import StateReader

@@ -5,11 +5,11 @@ import time
 
 import numpy as np
 
+from storyline.corpus.build import corpus_of
 from storyline.corpus.weights import parse_weights
 from storyline.counts.ingest import Ledger
 from storyline.counts.retention import Window
 from storyline.counts.segment import merged
-from storyline.graph.corpus import corpus_of
 from storyline.settings import Settings
 from storyline.store.snapshots import open_posts
 from storyline.stories.snapshot import snapshot_of

@@ -11,10 +11,10 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.metrics import v_measure_score
 from sklearn.metrics.cluster import contingency_matrix
 
+from storyline.corpus.enrichers.senses.apply import with_senses
+from storyline.corpus.enrichers.senses.fit import find_senses, relabelled
 from storyline.counts.marks import hash_key
 from storyline.entities.types import whole_id
-from storyline.graph.namesakes import find_senses, relabelled
-from storyline.graph.senses import with_senses
 from storyline.posts.records import Correction, Example
 from tests.benchmarks.corpora import parser_for, print_table
 from tests.memory import Memory

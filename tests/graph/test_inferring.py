@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from storyline.arrays.serialisation import pack, unpack
+from storyline.corpus.enrichers.geolocation.enricher import infer_places, with_inferred
+from storyline.corpus.place_feature import Source
 from storyline.corpus.weights import parse_weights
-from storyline.graph.inferring import infer_places, with_inferred
-from storyline.graph.whereabouts import Source
 from storyline.messages.common import SnapshotInfo
 from storyline.places.inference.results import Inferences
 from storyline.places.inference.slots import SLOTS

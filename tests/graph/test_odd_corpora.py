@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from storyline.corpus.place_feature import Locating
 from storyline.corpus.weights import parse_weights, profile_weight
 from storyline.counts.segment import merged
-from storyline.graph.whereabouts import Locating
 from storyline.processors.enrichers import choose_enrichers
 from storyline.processors.refining import Refiner
 from storyline.settings import Settings

@@ -8,13 +8,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from storyline.arrays.serialisation import pack, unpack
+from storyline.corpus.enrichers.senses import fit
+from storyline.corpus.enrichers.senses.apply import Senses, with_senses
+from storyline.corpus.enrichers.senses.fit import relabelled
+from storyline.corpus.table import Part
 from storyline.counts.cooccurrence import count, total
 from storyline.entities.senses.labels import Labels
 from storyline.entities.types import Entity, whole_id
-from storyline.graph import namesakes
-from storyline.graph.namesakes import relabelled
-from storyline.graph.senses import Senses, with_senses
-from storyline.graph.table import Part
 from storyline.messages.errors import Refusal
 from storyline.posts.formats.native import encode_record
 from storyline.posts.parse import parse_record
@@ -100,7 +100,7 @@ def test_nothing_in_the_demo_is_split_or_suggested():
 
 
 def test_a_suggestion_is_carried_by_its_entity_and_its_examples_make_the_split(monkeypatch):
-    monkeypatch.setattr(namesakes, "SPLIT", 100)
+    monkeypatch.setattr(fit, "SPLIT", 100)
     (hints,) = [entity.hints for entity in divided(Memory(two_worlds())).entities if entity.hints]
     memory = Memory([*two_worlds(), split(**{hint.words[0]: hint.posts for hint in hints})])
     corpus = divided(memory)

@@ -7,8 +7,8 @@ from datetime import UTC, datetime
 import pytest
 from typer.testing import CliRunner
 
+from storyline.corpus.enrichers.senses import fit
 from storyline.corpus.weights import parse_weights
-from storyline.graph import namesakes
 from storyline.messages.errors import Refusal
 from storyline.messages.stories import Reply
 from storyline.posts.records import Example
@@ -93,7 +93,7 @@ def test_senses_says_why_it_has_nothing_to_show(monkeypatch, tmp_path, flags, wo
 
 
 def test_a_suggestion_comes_with_a_command_that_works(cli, monkeypatch):
-    monkeypatch.setattr(namesakes, "SPLIT", 100)
+    monkeypatch.setattr(fit, "SPLIT", 100)
     result, _ = cli(two_worlds(), "senses")
     assert "Robin Hale may be several" in result.stdout
     _, [(_, _, *examples)] = cli(two_worlds(), *shlex.split(result.stdout.splitlines()[-1])[1:])

@@ -4,9 +4,9 @@ from contextlib import closing
 import pytest
 
 from storyline.arrays.serialisation import pack, unpack
+from storyline.corpus.build import corpus_of
 from storyline.counts.segment import Segment
 from storyline.errors import StorylineError
-from storyline.graph.corpus import corpus_of
 from storyline.processors import counter as counter_module
 from storyline.processors.counter import Counter
 from storyline.store import state

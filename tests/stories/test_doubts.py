@@ -2,7 +2,7 @@
 
 import pytest
 
-from storyline.graph import namesakes
+from storyline.corpus.enrichers.senses import fit
 from storyline.messages.errors import Refusal
 from storyline.messages.queries import ClusterQuery
 from tests.memory import Memory, ask
@@ -10,7 +10,7 @@ from tests.namesakes import NAME, divided, teller_of, two_worlds
 
 
 def test_a_story_through_a_doubtful_name_is_warned_of_and_the_name_offers_examples(monkeypatch):
-    monkeypatch.setattr(namesakes, "SPLIT", 100)
+    monkeypatch.setattr(fit, "SPLIT", 100)
     memory = Memory(two_worlds())
     teller = teller_of(memory, divided(memory))
     reply = ask(teller, "Tom Acker", "Ida Voss")

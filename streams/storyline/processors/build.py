@@ -8,11 +8,11 @@ from contextlib import closing
 from datetime import UTC, datetime
 
 from storyline import metrics
+from storyline.corpus.build import Corpus, corpus_of
+from storyline.corpus.place_feature import Locating
 from storyline.corpus.weights import parse_weights, profile_weight
 from storyline.counts.segment import Segment, merged
 from storyline.counts.topic_queue import topics_of
-from storyline.graph.corpus import Corpus, corpus_of
-from storyline.graph.whereabouts import Locating
 from storyline.places.geocoder import Locator
 from storyline.processors.enrichers import choose_enrichers
 from storyline.processors.pace import Pace

@@ -2,13 +2,13 @@
 
 from typing import Any, NamedTuple, Protocol, TypeVar
 
+from storyline.corpus.build import Corpus
+from storyline.corpus.enrichers.geolocation.enricher import infer_places, with_inferred
+from storyline.corpus.enrichers.senses.apply import Senses, with_senses
+from storyline.corpus.enrichers.senses.fit import find_senses, relabelled, split_by_examples
+from storyline.corpus.enrichers.senses.keywords import Read
 from storyline.corpus.weights import inferred_weight
 from storyline.counts.segment import Segment
-from storyline.graph.corpus import Corpus
-from storyline.graph.inferring import infer_places, with_inferred
-from storyline.graph.namesakes import find_senses, relabelled, split_by_examples
-from storyline.graph.sense_words import Read
-from storyline.graph.senses import Senses, with_senses
 from storyline.places.geocoder import Locator
 from storyline.places.inference.results import Inferences
 from storyline.settings import Settings

@@ -12,8 +12,8 @@ from contextlib import closing
 from typing import Any
 
 from storyline.arrays.serialisation import pack
+from storyline.corpus.build import Corpus
 from storyline.counts.segment import Segment
-from storyline.graph.corpus import Corpus
 from storyline.processors.enrichers import Enricher, Sources
 from storyline.store.state import StateReader
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from storyline.arrays.types import Ids, Longs
+from storyline.corpus.table import Part, PostTable
 from storyline.counts.identities import NO_TIME
-from storyline.graph.table import Part, PostTable
 from storyline.messages.common import Topic
 from storyline.messages.queries import TopicInfo, TopicList, TopicQuery
 from storyline.posts.times import moment_of

@@ -8,9 +8,9 @@ from msgspec.structs import replace
 from storyline.arrays.jit import light_kernel
 from storyline.arrays.ops import common, distinct, joined
 from storyline.arrays.types import Ids, Longs
+from storyline.corpus.place_feature import Source
+from storyline.corpus.table import Part, PostTable
 from storyline.counts.features import Kind, value_of
-from storyline.graph.table import Part, PostTable
-from storyline.graph.whereabouts import Source
 from storyline.messages.common import Quote, Topic
 from storyline.messages.stories import Evidence, Hop
 from storyline.posts.times import DAY_MS

@@ -8,11 +8,11 @@ from msgspec.structs import replace
 from storyline.arrays.ops import distinct, joined
 from storyline.arrays.ragged import Rows
 from storyline.arrays.types import Ids, Longs
+from storyline.corpus.build import Authors, Corpus, corpus_of
+from storyline.corpus.place_feature import NOWHERE, Locating
+from storyline.corpus.table import PostTable
 from storyline.counts.cooccurrence import count
 from storyline.counts.segment import Segment
-from storyline.graph.corpus import Authors, Corpus, corpus_of
-from storyline.graph.table import PostTable
-from storyline.graph.whereabouts import NOWHERE, Locating
 from storyline.stories.index import PostIndex, index_of
 from storyline.stories.search import matching
 from storyline.topics.expansion import Expansion, expand

@@ -8,7 +8,7 @@ from storyline.arrays.interner import Numbering
 from storyline.arrays.jit import kernel
 from storyline.arrays.ragged import Rows
 from storyline.arrays.types import Bytes, Hashes, Ids, Longs, Singles
-from storyline.graph.table import Part, PostTable
+from storyline.corpus.table import Part, PostTable
 from storyline.topics.salience import salience_of
 
 CROWD = 12  # a post with more entities than this is a list, and says little about any two of them

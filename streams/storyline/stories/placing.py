@@ -5,8 +5,8 @@ from typing import Literal
 import numpy as np
 from msgspec import Struct
 
-from storyline.graph.society import voice_of
-from storyline.graph.table import PostTable
+from storyline.corpus.enrichers.geolocation.account_graph import voice_of
+from storyline.corpus.table import PostTable
 from storyline.messages.common import Outcome, Text
 from storyline.places.inference.results import CONFIDENT, Inferences
 from storyline.places.inference.slots import SLOTS

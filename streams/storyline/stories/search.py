@@ -9,7 +9,7 @@ from storyline.arrays.jit import kernel
 from storyline.arrays.ops import common, distinct, intersect, joined
 from storyline.arrays.ragged import Rows
 from storyline.arrays.types import NO_IDS, Ids, Mask
-from storyline.graph.table import PostTable
+from storyline.corpus.table import PostTable
 from storyline.stories.index import PostIndex
 from storyline.stories.snapshot import words_in
 

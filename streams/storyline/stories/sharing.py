@@ -6,9 +6,9 @@ import numpy as np
 
 from storyline.arrays.ops import common, distinct, intersect, joined
 from storyline.arrays.types import NO_IDS, Floats, Ids
+from storyline.corpus.table import PostTable
 from storyline.counts.features import Kind, hash_feature
 from storyline.graph.similarity import terms
-from storyline.graph.table import PostTable
 from storyline.stories.quoting import Quoting
 from storyline.stories.view import View
 

@@ -8,7 +8,7 @@ from msgspec import Meta, Struct, field
 
 from storyline.arrays.ragged import Rows
 from storyline.arrays.types import Ids, Singles
-from storyline.graph.table import PostTable
+from storyline.corpus.table import PostTable
 from storyline.messages.common import EntityInfo, Outcome, Text
 from storyline.messages.errors import Refusal
 from storyline.stories.directory import Directory

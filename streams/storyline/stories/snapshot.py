@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 from storyline.arrays.ops import looked_up
 from storyline.arrays.ragged import Rows
+from storyline.corpus.build import Corpus
+from storyline.corpus.matrix import weigh
+from storyline.corpus.table import PostTable
 from storyline.entities.corrections import Corrections
 from storyline.entities.types import Entity
-from storyline.graph.corpus import Corpus
 from storyline.graph.network import Network, network_of
-from storyline.graph.table import PostTable, weigh
 from storyline.posts.records import Correction
 from storyline.stories.chance import Chance, Sample
 from storyline.stories.coherence import Costs, Subjects

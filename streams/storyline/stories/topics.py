@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from storyline.arrays.ragged import Rows
 from storyline.arrays.types import Ids
+from storyline.corpus.table import PostTable
 from storyline.counts.batch import Observation
-from storyline.graph.table import PostTable
 from storyline.messages.common import Topic
 from storyline.messages.errors import Refusal
 from storyline.stories.snapshot import Snapshot

@@ -9,11 +9,12 @@ import numpy as np
 from storyline.arrays.ops import common
 from storyline.arrays.ragged import Rows
 from storyline.arrays.types import Ids
+from storyline.corpus.matrix import layout_of, weigh
+from storyline.corpus.table import PostTable
 from storyline.counts.cooccurrence import count
 from storyline.counts.features import Kind
 from storyline.counts.identities import NO_TIME
 from storyline.graph.network import Network, network_of
-from storyline.graph.table import PostTable, layout_of, weigh
 from storyline.messages.errors import Refusal
 from storyline.posts.limits import Refused
 from storyline.posts.times import parse_time

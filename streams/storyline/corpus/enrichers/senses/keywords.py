@@ -7,11 +7,11 @@ import numpy as np
 
 from storyline.arrays.ops import find
 from storyline.arrays.types import Floats, Ids, Longs
+from storyline.corpus.table import PostTable
 from storyline.counts.batch import Observation
 from storyline.entities.lexicons import GENERIC
 from storyline.entities.normalise import fold
 from storyline.entities.senses.contexts import Contexts
-from storyline.graph.table import PostTable
 from storyline.topics.tokeniser import spell_words
 
 Read = Callable[[int], Observation]  # by slot

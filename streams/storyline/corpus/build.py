@@ -8,15 +8,15 @@ import numpy as np
 from storyline.arrays.ops import distinct, run_starts, starts_of
 from storyline.arrays.ragged import Rows
 from storyline.arrays.types import Bytes, Hashes, Ids, Longs
+from storyline.corpus.followers import follows_among
+from storyline.corpus.place_feature import NOWHERE, Locating, whereabouts_of
+from storyline.corpus.table import Part, PostTable, Reposts
 from storyline.counts.cooccurrence import Counts, count
 from storyline.counts.pages import latest_pages, page_names_of
 from storyline.counts.segment import Segment, merged, positions_of
 from storyline.counts.sightings import live_follows, live_profiles
 from storyline.entities.resolver import Resolution, resolve
 from storyline.entities.types import Entity
-from storyline.graph.followers import follows_among
-from storyline.graph.table import Part, PostTable, Reposts
-from storyline.graph.whereabouts import NOWHERE, Locating, whereabouts_of
 from storyline.posts.names import Name, Role
 from storyline.posts.profiles import Profiles
 from storyline.posts.records import Place

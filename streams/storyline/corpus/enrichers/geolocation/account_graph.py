@@ -7,10 +7,10 @@ import numpy as np
 from storyline.arrays.ops import distinct, joined, looked_up, starts_of
 from storyline.arrays.ragged import Rows
 from storyline.arrays.types import Hashes, Ids, Longs, Mask
+from storyline.corpus.table import PostTable
 from storyline.counts.features import Kind, hash_feature, hash_tagged
 from storyline.counts.segment import Segment, positions_of
 from storyline.counts.sightings import live_follows, live_profiles
-from storyline.graph.table import PostTable
 from storyline.places.inference.votes import Matrix, matrix_of, scaled, weighted
 from storyline.posts.names import Role
 from storyline.posts.profiles import Profiles

@@ -8,11 +8,11 @@ from storyline.arrays.jit import kernel
 from storyline.arrays.ops import distinct
 from storyline.arrays.ragged import Rows
 from storyline.arrays.types import Hashes, Ids, Longs
+from storyline.corpus.build import Corpus
 from storyline.counts.features import hash_tagged
 from storyline.entities.senses.contexts import Contexts, contexts_of
 from storyline.entities.senses.embeddings import Palette
 from storyline.entities.types import Entity
-from storyline.graph.corpus import Corpus
 from storyline.topics.tokeniser import hash_words
 
 _ENTITY = 15  # a tag that no name or feature has

@@ -7,12 +7,12 @@ from scipy import sparse
 
 from storyline.arrays.ops import distinct, joined
 from storyline.arrays.types import NO_IDS, Floats, Hashes, Ids, Longs, Mask
+from storyline.corpus.build import Corpus
+from storyline.corpus.enrichers.geolocation.account_graph import Society, society_of, undirected_ties
+from storyline.corpus.place_feature import spots_of
+from storyline.corpus.table import PostTable
 from storyline.counts.identities import NO_TIME
 from storyline.counts.segment import Segment, merged
-from storyline.graph.corpus import Corpus
-from storyline.graph.society import Society, society_of, undirected_ties
-from storyline.graph.table import PostTable
-from storyline.graph.whereabouts import spots_of
 from storyline.places.gazetteer import points_of
 from storyline.places.geocoder import Locator
 from storyline.places.inference.clues import Traces

@@ -7,6 +7,11 @@ import numpy as np
 
 from storyline.arrays.ops import find
 from storyline.arrays.types import NO_IDS, Ids, Longs
+from storyline.corpus.build import Corpus
+from storyline.corpus.enrichers.senses.apply import Sense, Senses, Split, Suggestions, number_of, scores_of
+from storyline.corpus.enrichers.senses.context_terms import MOST_TERMS, Terms
+from storyline.corpus.enrichers.senses.keywords import Read, telling_words
+from storyline.corpus.table import Part, PostTable
 from storyline.counts.marks import hash_key
 from storyline.entities.normalise import fold
 from storyline.entities.senses.attribution import credited
@@ -16,11 +21,6 @@ from storyline.entities.senses.contexts import Contexts, originals
 from storyline.entities.senses.embeddings import Palette, palette_of
 from storyline.entities.senses.labels import Labels
 from storyline.entities.types import Hint
-from storyline.graph.corpus import Corpus
-from storyline.graph.sense_words import Read, telling_words
-from storyline.graph.senses import Sense, Senses, Split, Suggestions, number_of, scores_of
-from storyline.graph.table import Part, PostTable
-from storyline.graph.terms import MOST_TERMS, Terms
 from storyline.posts.records import Correction, Example
 
 SPLIT, SUGGEST = 0.0, -1.5  # the evidence that each needs

@@ -10,15 +10,15 @@ from msgspec.structs import replace
 from storyline.arrays.ops import find, joined, starts_of
 from storyline.arrays.ragged import Rows
 from storyline.arrays.types import Bytes, Hashes, Ids, Longs, Singles
+from storyline.corpus.build import Corpus
+from storyline.corpus.enrichers.senses.context_terms import Terms
+from storyline.corpus.followers import Follows
+from storyline.corpus.table import Part, PostTable, Reposts
 from storyline.counts.cooccurrence import Counts, count
 from storyline.counts.pages import PageNames
 from storyline.entities.senses.classifier import Rule
 from storyline.entities.senses.embeddings import Palette
 from storyline.entities.types import Entity, Hint
-from storyline.graph.corpus import Corpus
-from storyline.graph.followers import Follows
-from storyline.graph.table import Part, PostTable, Reposts
-from storyline.graph.terms import Terms
 from storyline.posts.records import Example
 
 Suggestions = tuple[tuple[str, tuple[Hint, ...]], ...]  # by entity

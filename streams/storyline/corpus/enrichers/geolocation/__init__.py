@@ -1,0 +1,1 @@
+"""Gives inferred places to the posts of authors who don't geotag."""

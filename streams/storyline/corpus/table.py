@@ -1,0 +1,96 @@
+"""The live posts with their entities, in one order whatever order they came in, and the W that they make."""
+
+from enum import IntFlag
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from storyline.arrays.ops import starts_of
+from storyline.arrays.ragged import Rows
+from storyline.arrays.types import Bytes, Hashes, Ids, Longs
+from storyline.corpus.followers import Follows
+from storyline.corpus.place_feature import Whereabouts
+from storyline.counts.pages import PageNames
+from storyline.places.inference.results import Inferences
+
+
+class Part(IntFlag):
+    """The parts that an entity plays in a post."""
+
+    NAMED = 1
+    MENTIONED = 2
+    ADDRESSED = 4
+    AUTHOR = 8
+
+
+class Reposts(NamedTuple):
+    """Where both accounts are entities. Sorted by post, then reposter."""
+
+    posts: Ids
+    reposters: Ids
+    authors: Ids
+
+
+class PostTable(NamedTuple):
+    """A row a post, by time and then key. Undated posts come first."""
+
+    slots: Ids
+    keys: Hashes
+    times: Longs
+    voices: Hashes  # who wrote it, entity or not; 0 if unknown
+    shares: Ids  # how many accounts reposted it
+    topics: Longs  # their ids, negative for chatter. These alone depend on the order that posts came in
+    members: Rows  # entities, ascending
+    parts: Bytes  # of `members.ids`
+    features: Rows
+    words: Rows
+    reposts: Reposts
+    follows: Follows
+    pages: PageNames
+    whereabouts: Whereabouts
+    feature_hashes: Hashes  # ascending
+    word_hashes: Hashes  # ascending
+    entity_count: int
+    inferences: Inferences | None = None  # None if inference is off
+
+    def take(self, posts: Ids) -> "PostTable":
+        """Only these posts, given ascending. Entities, features and words keep their numbers."""
+        starts, positions = self.members.locate(posts)
+        reposts, pages, where = self.reposts, self.pages, self.whereabouts
+        located, spots, sources = _among(posts, where.posts, where.spots, where.sources)
+        tagged, tagged_cells = _among(posts, where.tagged, where.tagged_cells)
+        return self._replace(
+            slots=self.slots[posts],
+            keys=self.keys[posts],
+            times=self.times[posts],
+            voices=self.voices[posts],
+            shares=self.shares[posts],
+            topics=self.topics[posts],
+            members=Rows(starts, self.members.ids[positions]),
+            parts=self.parts[positions],
+            features=self.features.take(posts),
+            words=self.words.take(posts),
+            reposts=Reposts(*_among(posts, *reposts)),
+            pages=PageNames(*_among(posts, *pages)),
+            whereabouts=where._replace(
+                posts=located, spots=spots, sources=sources, tagged=tagged, tagged_cells=tagged_cells
+            ),
+        )
+
+    def with_entity(self, posts: Ids) -> "PostTable":
+        """With one more entity, named in these posts."""
+        ends = self.members.starts[posts + 1]
+        lengths = self.members.lengths
+        lengths[posts] += 1
+        return self._replace(
+            members=Rows(starts_of(lengths), np.insert(self.members.ids, ends, self.entity_count)),
+            parts=np.insert(self.parts, ends, Part.NAMED),
+            entity_count=self.entity_count + 1,
+        )
+
+
+def _among(posts: Ids, owners: Ids, *columns: NDArray[Any]) -> list[NDArray[Any]]:
+    """The rows that these posts own, with the owners numbered as in `posts`."""
+    kept = np.isin(owners, posts, kind="table")
+    return [posts.searchsorted(owners[kept]).astype(np.int32), *(column[kept] for column in columns)]
