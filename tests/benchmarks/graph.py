@@ -16,7 +16,7 @@ from scipy.sparse.csgraph import minimum_spanning_tree
 
 from storyline.corpus.matrix import weigh
 from storyline.corpus.weights import parse_weights
-from storyline.graph.network import network_of
+from storyline.graph.similarity_graph import network_of
 from tests.benchmarks.corpora import BUILD, ira_batches, parser_for, print_table
 from tests.memory import Memory
 

@@ -15,14 +15,14 @@ from scipy.sparse.csgraph import breadth_first_order
 
 from storyline.corpus.weights import parse_weights
 from storyline.counts.features import Kind
-from storyline.graph.network import adjacency_of
+from storyline.graph.paths import epsilon as epsilon_route
+from storyline.graph.paths.epsilon import epsilon, layers_of
+from storyline.graph.paths.shortest import Limits
+from storyline.graph.paths.strongest import strongest
 from storyline.graph.similarity import Edges, full_rows
-from storyline.stories import epsilon as epsilon_route
-from storyline.stories.epsilon import epsilon, layers_of
+from storyline.graph.similarity_graph import adjacency_of
 from storyline.stories.quoting import Quoting
 from storyline.stories.routes import dispersion, link_of
-from storyline.stories.shortest import Limits
-from storyline.stories.strongest import strongest
 from storyline.stories.view import Scope, view_of
 from tests.benchmarks.baselines import connect_the_dots, lome, rows_of
 from tests.benchmarks.corpora import parser_for, print_table, random_pairs, snapshot_of

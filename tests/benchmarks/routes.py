@@ -9,13 +9,13 @@ import numpy as np
 
 from storyline.corpus.build import corpus_of
 from storyline.corpus.weights import parse_weights
+from storyline.graph.paths.shortest import Limits
+from storyline.graph.paths.strongest import strongest
 from storyline.messages.errors import Refusal
 from storyline.messages.stories import Request
 from storyline.store.state import StateReader
 from storyline.stories import snapshot as snapshots
 from storyline.stories.directory import Directory
-from storyline.stories.shortest import Limits
-from storyline.stories.strongest import strongest
 from storyline.stories.view import Scope, period_of, view_of
 from tests.benchmarks.corpora import folder_of, parser_for, print_table, random_pairs, snapshot_of, teller_of
 

@@ -3,8 +3,8 @@ import pytest
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components, minimum_spanning_tree
 
-from storyline.graph.network import network_of
 from storyline.graph.similarity import full_rows, keep_strongest, terms
+from storyline.graph.similarity_graph import network_of
 from tests.reference import best_min_edge, links_of, random_weights, similarity_by_walk
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from storyline.graph.network import network_of
+from storyline.graph.similarity_graph import network_of
 from tests.benchmarks.baselines import connect_the_dots, lome, rows_of
 from tests.reference import best_min_edge, links_of, random_weights
 

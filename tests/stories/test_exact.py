@@ -8,12 +8,12 @@ import pytest
 from scipy import sparse
 from scipy.sparse.csgraph import shortest_path
 
-from storyline.graph.network import network_of
+from storyline.graph.paths import strongest as strongest_route
+from storyline.graph.paths.epsilon import epsilon, layers_of
+from storyline.graph.paths.shortest import NO_LIMITS, Limits
+from storyline.graph.paths.strongest import strongest
+from storyline.graph.similarity_graph import network_of
 from storyline.messages.errors import Refusal
-from storyline.stories import strongest as strongest_route
-from storyline.stories.epsilon import epsilon, layers_of
-from storyline.stories.shortest import NO_LIMITS, Limits
-from storyline.stories.strongest import strongest
 from tests.memory import Memory, ask, names, without_topics
 from tests.reference import (
     best_min_edge,

@@ -10,7 +10,7 @@ from scipy import sparse
 
 from storyline.arrays.ops import joined
 from storyline.arrays.types import Ids
-from storyline.graph.network import Adjacency
+from storyline.graph.similarity_graph import Adjacency
 from storyline.messages.queries import GraphFormat
 from storyline.stories.directory import Directory
 from storyline.stories.snapshot import Snapshot

@@ -1,1 +1,1 @@
-"""From counts to the similarity graph and its εCluster hierarchy."""
+"""From the matrix W to the similarity graph, its εCluster hierarchy and paths. Arrays in, arrays out."""

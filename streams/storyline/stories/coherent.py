@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from storyline.graph.network import Adjacency
+from storyline.graph.paths.shortest import Limits, shortest
+from storyline.graph.similarity_graph import Adjacency
 from storyline.stories.coherence import INCOHERENT, Subjects, bridges, closest, rate, shared_posts
-from storyline.stories.shortest import Limits, shortest
 
 _LEADS = 12  # partners followed out of an entity
 _LEAD_FAME = 0.4

@@ -6,6 +6,7 @@ from itertools import chain, islice, pairwise
 import numpy as np
 
 from storyline.counts.features import Kind
+from storyline.graph.paths.shortest import NO_LIMITS
 from storyline.messages.queries import MAX_PROPOSALS
 from storyline.messages.stories import NOTABLE, Request, Story
 from storyline.stories.coherence import shared_posts
@@ -13,7 +14,6 @@ from storyline.stories.coherent import leads
 from storyline.stories.direct import direct_of
 from storyline.stories.quoting import Quoting
 from storyline.stories.routes import Question, stories_of
-from storyline.stories.shortest import NO_LIMITS
 
 _STARTS = 150  # of the most mentioned entities
 _TRIED = 150  # chains

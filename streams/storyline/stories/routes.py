@@ -7,16 +7,16 @@ from typing import NamedTuple
 import numpy as np
 
 from storyline.counts.features import Kind
+from storyline.graph.paths.epsilon import epsilon
+from storyline.graph.paths.shortest import Limits
+from storyline.graph.paths.strongest import strongest
 from storyline.graph.similarity import terms
 from storyline.messages.errors import Refusal
 from storyline.messages.stories import NOTABLE, Request, Route, Story
 from storyline.stories.coherence import rate
 from storyline.stories.coherent import coherent, leads
-from storyline.stories.epsilon import epsilon
 from storyline.stories.evidence import hop_of
 from storyline.stories.quoting import Quoting
-from storyline.stories.shortest import Limits
-from storyline.stories.strongest import strongest
 from storyline.stories.view import View
 
 MAX_HOPS = 250

@@ -10,7 +10,7 @@ from storyline.corpus.matrix import weigh
 from storyline.corpus.table import PostTable
 from storyline.entities.corrections import Corrections
 from storyline.entities.types import Entity
-from storyline.graph.network import Network, network_of
+from storyline.graph.similarity_graph import Network, network_of
 from storyline.posts.records import Correction
 from storyline.stories.chance import Chance, Sample
 from storyline.stories.coherence import Costs, Subjects

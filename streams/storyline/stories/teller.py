@@ -11,6 +11,7 @@ from storyline.arrays.types import Ids
 from storyline.counts.features import KINDS, Kind
 from storyline.entities.normalise import fold
 from storyline.entities.types import whole_id
+from storyline.graph.paths.shortest import NO_LIMITS, Limits
 from storyline.messages.common import EntityInfo, SnapshotInfo
 from storyline.messages.errors import Refusal, Unbuilt
 from storyline.messages.queries import (
@@ -43,7 +44,6 @@ from storyline.stories.quoting import ReadPost
 from storyline.stories.routes import Question, stories_of
 from storyline.stories.search import matching, phrase_in, with_phrase
 from storyline.stories.sharing import posts_behind
-from storyline.stories.shortest import NO_LIMITS, Limits
 from storyline.stories.snapshot import Snapshot, words_in
 from storyline.stories.surroundings import clusters_of, meanings_of, neighbours_of
 from storyline.stories.terms import terms_of

@@ -14,12 +14,12 @@ from storyline.corpus.table import PostTable
 from storyline.counts.cooccurrence import count
 from storyline.counts.features import Kind
 from storyline.counts.identities import NO_TIME
-from storyline.graph.network import Network, network_of
+from storyline.graph.paths.epsilon import layers_of
+from storyline.graph.similarity_graph import Network, network_of
 from storyline.messages.errors import Refusal
 from storyline.posts.limits import Refused
 from storyline.posts.times import parse_time
 from storyline.stories.chance import Chance, Sample
-from storyline.stories.epsilon import layers_of
 from storyline.stories.focus import expansion_of, seeded_posts
 from storyline.stories.index import PostIndex, index_of
 from storyline.stories.search import with_phrase

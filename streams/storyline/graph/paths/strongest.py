@@ -5,11 +5,11 @@ import math
 import numpy as np
 
 from storyline.arrays.types import Ids, Longs
-from storyline.graph.network import Network
+from storyline.graph.paths.shortest import NO_LIMITS, Limits, shortest
+from storyline.graph.paths.widest import Links, held_links, widest
 from storyline.graph.similarity import Edges, full_rows
+from storyline.graph.similarity_graph import Network
 from storyline.messages.errors import Refusal
-from storyline.stories.shortest import NO_LIMITS, Limits, shortest
-from storyline.stories.widest import Links, held_links, widest
 
 MAX_TERMS = 500_000_000
 _BISECTIONS = 8

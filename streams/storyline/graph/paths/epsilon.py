@@ -13,10 +13,10 @@ import numpy as np
 from storyline.arrays.ops import distinct, run_starts
 from storyline.arrays.types import Floats, Ids, Longs
 from storyline.graph.hierarchy import Hierarchy
-from storyline.graph.network import Adjacency, Network, adjacency_of
+from storyline.graph.paths.shortest import NO_LIMITS, Limits, shortest
+from storyline.graph.paths.widest import held_links, widest
 from storyline.graph.similarity import Edges
-from storyline.stories.shortest import NO_LIMITS, Limits, shortest
-from storyline.stories.widest import held_links, widest
+from storyline.graph.similarity_graph import Adjacency, Network, adjacency_of
 
 
 class Layer(NamedTuple):

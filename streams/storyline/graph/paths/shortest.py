@@ -7,7 +7,7 @@ import numpy as np
 
 from storyline.arrays.jit import light_kernel
 from storyline.arrays.types import NO_IDS, Floats, Ids, Longs
-from storyline.graph.network import NEARLY, Adjacency
+from storyline.graph.similarity_graph import NEARLY, Adjacency
 
 _scratch = threading.local()
 

@@ -14,9 +14,9 @@ import numpy as np
 from storyline.arrays.jit import kernel
 from storyline.arrays.ops import run_starts
 from storyline.arrays.types import Floats, Ids, Longs
-from storyline.graph.network import NEARLY, Adjacency
+from storyline.graph.paths.shortest import Limits
 from storyline.graph.similarity import Edges
-from storyline.stories.shortest import Limits
+from storyline.graph.similarity_graph import NEARLY, Adjacency
 
 _FIRST_BITE = 20_000
 

@@ -1,0 +1,1 @@
+"""Searches of the similarity graph for a chain between two entities."""
