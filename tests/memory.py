@@ -21,9 +21,9 @@ from storyline.messages.stories import Request
 from storyline.places.geocoder import Locator
 from storyline.processors.batching import Draft
 from storyline.settings import width_of
+from storyline.snapshot.snapshot import snapshot_of
 from storyline.sources.geonames import load_gazetteer
 from storyline.sources.model import load_recogniser
-from storyline.stories.snapshot import snapshot_of
 from storyline.stories.teller import Teller
 from storyline.tallies import Tallies
 from storyline.topics import model as streaming

@@ -5,9 +5,9 @@ import numpy as np
 from storyline.graph.paths.shortest import Limits
 from storyline.graph.paths.strongest import strongest
 from storyline.messages.stories import NOTABLE, Request
-from storyline.stories.coherence import rate
+from storyline.snapshot.coherence import rate
+from storyline.snapshot.entity_index import Directory
 from storyline.stories.coherent import coherent
-from storyline.stories.directory import Directory
 from tests.benchmarks.corpora import parser_for, print_table, random_pairs, snapshot_of, teller_of
 from tests.benchmarks.witnesses import LEAST_POSTS, cases_of, with_views
 

@@ -9,9 +9,9 @@ import numpy as np
 from storyline.counts.marks import hash_key
 from storyline.posts.identity import post_key
 from storyline.posts.parse import parse_record
+from storyline.snapshot.focus import expansion_of, seeded_posts
+from storyline.snapshot.post_index import index_of
 from storyline.sources.files import ReadOptions, read_file
-from storyline.stories.focus import expansion_of, seeded_posts
-from storyline.stories.index import index_of
 from tests.benchmarks.corpora import files_of, parser_for, print_table, snapshot_of
 
 SEEDS = """wildfire costa guatemala emilia rescueph pablo amuay calgary bushfire bohol boston boate boulder

@@ -24,8 +24,8 @@ from storyline.messages.common import SnapshotInfo
 from storyline.messages.stories import Request
 from storyline.posts.names import Name, Role
 from storyline.posts.records import Correction, Example
+from storyline.snapshot.snapshot import snapshot_of, words_in
 from storyline.store.state import StateReader
-from storyline.stories.snapshot import snapshot_of, words_in
 from storyline.stories.teller import Teller
 from tests.benchmarks.corpora import FILES, folder_of, parser_for, print_table
 

@@ -21,9 +21,9 @@ from storyline.graph.paths.shortest import Limits
 from storyline.graph.paths.strongest import strongest
 from storyline.graph.similarity import Edges, full_rows
 from storyline.graph.similarity_graph import adjacency_of
-from storyline.stories.quoting import Quoting
+from storyline.snapshot.reader import Quoting
+from storyline.snapshot.view import Scope, view_of
 from storyline.stories.routes import dispersion, link_of
-from storyline.stories.view import Scope, view_of
 from tests.benchmarks.baselines import connect_the_dots, lome, rows_of
 from tests.benchmarks.corpora import parser_for, print_table, random_pairs, snapshot_of
 

@@ -13,10 +13,10 @@ from storyline.graph.paths.shortest import Limits
 from storyline.graph.paths.strongest import strongest
 from storyline.messages.errors import Refusal
 from storyline.messages.stories import Request
+from storyline.snapshot import snapshot as snapshots
+from storyline.snapshot.entity_index import Directory
+from storyline.snapshot.view import Scope, period_of, view_of
 from storyline.store.state import StateReader
-from storyline.stories import snapshot as snapshots
-from storyline.stories.directory import Directory
-from storyline.stories.view import Scope, period_of, view_of
 from tests.benchmarks.corpora import folder_of, parser_for, print_table, random_pairs, snapshot_of, teller_of
 
 PAIRS = 1000

@@ -11,8 +11,8 @@ from storyline.counts.ingest import Ledger
 from storyline.counts.retention import Window
 from storyline.counts.segment import merged
 from storyline.settings import Settings
+from storyline.snapshot.snapshot import snapshot_of
 from storyline.store.snapshots import open_posts
-from storyline.stories.snapshot import snapshot_of
 from tests.benchmarks.corpora import BATCH, folder_of, parser_for, print_table
 from tests.benchmarks.generated import Template
 from tests.benchmarks.machine import disk_of, memory_of, scratch_folder

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyline.stories.view import Scope, view_of
+from storyline.snapshot.view import Scope, view_of
 
 LEAST_POSTS = 10
 POSTS_PER_CASE = 3000  # cases share a view, as long as they take little of it away

@@ -19,8 +19,8 @@ from storyline.messages.errors import Refusal
 from storyline.posts.formats.native import encode_record
 from storyline.posts.parse import parse_record
 from storyline.posts.records import Correction, Example, Rejection
+from storyline.snapshot.entity_index import Directory, listing_of
 from storyline.sources.sample import sample_posts
-from storyline.stories.directory import Directory, listing_of
 from tests.memory import Memory, ask
 from tests.namesakes import (
     NAME,

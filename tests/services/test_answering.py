@@ -3,8 +3,8 @@ import json
 import threading
 
 from storyline.settings import Settings
+from storyline.snapshot import view_cache
 from storyline.store.desk import Desk
-from storyline.stories import views
 from storyline_services.answering import Answering
 from tests.memory import Memory
 
@@ -29,10 +29,10 @@ def test_past_the_limit_http_is_overloaded_kafka_waits_and_plain_requests_pass(m
         release.set()
         return refused.result(), plain, await asyncio.gather(*waiting)
 
-    desk, release, build = Desk(Settings()), threading.Event(), views.view_of
+    desk, release, build = Desk(Settings()), threading.Event(), view_cache.view_of
     desk.teller, answering = Memory(POSTS).teller(), Answering(desk)
     monkeypatch.setattr("storyline_services.answering.MAX_SLOW", len(WORDS) - 1)
-    monkeypatch.setattr(views, "view_of", lambda *arguments: release.wait(60) and build(*arguments))
+    monkeypatch.setattr(view_cache, "view_of", lambda *arguments: release.wait(60) and build(*arguments))
     refused, plain, others = asyncio.run(scenario())
     assert (refused, plain) == ("overloaded", "ok")
     assert set(others) <= {"ok", "no_story"}

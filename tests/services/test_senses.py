@@ -12,8 +12,8 @@ from storyline.corpus.weights import parse_weights
 from storyline.messages.errors import Refusal
 from storyline.messages.stories import Reply
 from storyline.posts.records import Example
+from storyline.snapshot.snapshot import snapshot_of
 from storyline.store.folder import SNAPSHOT_FORMAT, Built, Folder
-from storyline.stories.snapshot import snapshot_of
 from storyline_services import connect
 from storyline_services.cli import app, correcting, senses
 from tests.memory import Memory

@@ -14,9 +14,9 @@ from storyline.entities.normalise import fold
 from storyline.entities.types import Entity
 from storyline.messages.queries import ActivityQuery, PrefixQuery, ProposalQuery
 from storyline.messages.stories import NOTABLE
+from storyline.snapshot.entity_index import listing_of
+from storyline.snapshot.prefix_index import Prefixes
 from storyline.sources.sample import sample_posts
-from storyline.stories.directory import listing_of
-from storyline.stories.prefixes import Prefixes
 from tests.memory import Memory, ask, names
 
 START = datetime(2031, 3, 1, tzinfo=UTC)

@@ -4,7 +4,7 @@ import pytest
 
 from storyline.messages.errors import Refusal
 from storyline.messages.queries import SeedQuery
-from storyline.stories.focus import focused_corpus
+from storyline.snapshot.focus import focused_corpus
 from tests.memory import Memory, ask
 
 EVENTS = [f"town{n} river{n} mayor{n} bridge{n} street{n}".split() for n in range(30)]

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 from storyline.corpus.weights import parse_weights
-from storyline.stories import views as module
-from storyline.stories.snapshot import snapshot_of
-from storyline.stories.view import WHOLE, Scope, view_of
-from storyline.stories.views import Views
+from storyline.snapshot import view_cache as module
+from storyline.snapshot.snapshot import snapshot_of
+from storyline.snapshot.view import WHOLE, Scope, view_of
+from storyline.snapshot.view_cache import Views
 from tests.memory import Memory
 from tests.reference import random_posts
 

@@ -15,7 +15,7 @@ from storyline_services.cli.options import PLACE, AsJson, Limit, with_settings
 
 if TYPE_CHECKING:
     from storyline.messages.common import EntityInfo
-    from storyline.stories.snapshot import Snapshot
+    from storyline.snapshot.snapshot import Snapshot
 
 
 @with_settings(*PLACE)
@@ -28,7 +28,7 @@ def senses(
     """Show the names that are split into senses, and those that perhaps should be."""
     import msgspec
 
-    from storyline.stories.directory import Directory
+    from storyline.snapshot.entity_index import Directory
     from storyline.stories.wording import printable
     from storyline_services.cli.output import print_json, show
 
@@ -102,7 +102,7 @@ def examples_in(flags: Sequence[str]) -> tuple[Example, ...]:
 def check_examples(settings: Settings, entity: "EntityInfo", examples: Sequence[Example]) -> None:
     """Each must be a stored post that has the entity. Only a node's own folder can tell."""
     from storyline.counts.marks import hash_key
-    from storyline.stories.directory import Directory
+    from storyline.snapshot.entity_index import Directory
 
     if not (snapshot := _newest(settings)):
         return

@@ -12,8 +12,8 @@ from storyline.arrays.ops import joined
 from storyline.arrays.types import Ids
 from storyline.graph.similarity_graph import Adjacency
 from storyline.messages.queries import GraphFormat
-from storyline.stories.directory import Directory
-from storyline.stories.snapshot import Snapshot
+from storyline.snapshot.entity_index import Directory
+from storyline.snapshot.snapshot import Snapshot
 from storyline.stories.wording import printable
 
 _CHUNK = 4096  # nodes or edges

@@ -18,12 +18,12 @@ from storyline.processors.enrichers import choose_enrichers
 from storyline.processors.pace import Pace
 from storyline.processors.refining import Refiner
 from storyline.settings import Settings
+from storyline.snapshot.focus import focused_corpus
+from storyline.snapshot.snapshot import snapshot_of
 from storyline.sources.geonames import load_gazetteer
 from storyline.store.folder import SNAPSHOT_FORMAT, Built, Folder
 from storyline.store.snapshots import open_posts, save_snapshot
 from storyline.store.state import StateReader
-from storyline.stories.focus import focused_corpus
-from storyline.stories.snapshot import snapshot_of
 
 _GRACE_S = 5  # for a reader to open the snapshot that was the newest when it looked
 

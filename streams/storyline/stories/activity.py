@@ -9,7 +9,7 @@ from storyline.arrays.types import Ids, Longs
 from storyline.counts.identities import NO_TIME
 from storyline.messages.queries import Activity
 from storyline.posts.times import DAY_MS, moment_of
-from storyline.stories.view import View
+from storyline.snapshot.view import View
 
 _STEPS_MS = [minutes * 60_000 for minutes in (1, 2, 5, 10, 15, 30, 60, 120, 180, 360, 720)] + [
     days * DAY_MS for days in (1, 2, 4, *(7 << doublings for doublings in range(20)))

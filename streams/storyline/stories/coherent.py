@@ -7,7 +7,7 @@ import numpy as np
 
 from storyline.graph.paths.shortest import Limits, shortest
 from storyline.graph.similarity_graph import Adjacency
-from storyline.stories.coherence import INCOHERENT, Subjects, bridges, closest, rate, shared_posts
+from storyline.snapshot.coherence import INCOHERENT, Subjects, bridges, closest, rate, shared_posts
 
 _LEADS = 12  # partners followed out of an entity
 _LEAD_FAME = 0.4

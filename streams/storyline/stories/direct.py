@@ -5,8 +5,8 @@ import numpy as np
 from storyline.arrays.ops import common, distinct, joined
 from storyline.arrays.types import NO_IDS, Ids
 from storyline.messages.stories import Direct
-from storyline.stories.quoting import Quoting
-from storyline.stories.search import spelled_posts
+from storyline.snapshot.reader import Quoting
+from storyline.snapshot.text_search import spelled_posts
 
 _SHOWN = 5
 _ALIASES = 8

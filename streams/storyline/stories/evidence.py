@@ -14,7 +14,7 @@ from storyline.counts.features import Kind, value_of
 from storyline.messages.common import Quote, Topic
 from storyline.messages.stories import Evidence, Hop
 from storyline.posts.times import DAY_MS
-from storyline.stories.quoting import Quoting
+from storyline.snapshot.reader import Quoting
 from storyline.stories.sharing import Shared, posts_at, posts_linking, shared_by
 from storyline.topics.tokeniser import spell_words
 

@@ -9,10 +9,10 @@ from storyline.counts.features import Kind
 from storyline.graph.paths.shortest import NO_LIMITS
 from storyline.messages.queries import MAX_PROPOSALS
 from storyline.messages.stories import NOTABLE, Request, Story
-from storyline.stories.coherence import shared_posts
+from storyline.snapshot.coherence import shared_posts
+from storyline.snapshot.reader import Quoting
 from storyline.stories.coherent import leads
 from storyline.stories.direct import direct_of
-from storyline.stories.quoting import Quoting
 from storyline.stories.routes import Question, stories_of
 
 _STARTS = 150  # of the most mentioned entities

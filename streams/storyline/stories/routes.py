@@ -13,11 +13,11 @@ from storyline.graph.paths.strongest import strongest
 from storyline.graph.similarity import terms
 from storyline.messages.errors import Refusal
 from storyline.messages.stories import NOTABLE, Request, Route, Story
-from storyline.stories.coherence import rate
+from storyline.snapshot.coherence import rate
+from storyline.snapshot.reader import Quoting
+from storyline.snapshot.view import View
 from storyline.stories.coherent import coherent, leads
 from storyline.stories.evidence import hop_of
-from storyline.stories.quoting import Quoting
-from storyline.stories.view import View
 
 MAX_HOPS = 250
 _LEADS = 3

@@ -9,8 +9,8 @@ from storyline.arrays.types import NO_IDS, Floats, Ids
 from storyline.corpus.table import PostTable
 from storyline.counts.features import Kind, hash_feature
 from storyline.graph.similarity import terms
-from storyline.stories.quoting import Quoting
-from storyline.stories.view import View
+from storyline.snapshot.reader import Quoting
+from storyline.snapshot.view import View
 
 
 class Terms(NamedTuple):

@@ -4,7 +4,7 @@ import numpy as np
 
 from storyline.graph.similarity import full_rows
 from storyline.messages.queries import Cluster, Meaning, Neighbour
-from storyline.stories.quoting import Quoting
+from storyline.snapshot.reader import Quoting
 
 
 def neighbours_of(quoting: Quoting, entity: int, limit: int) -> list[Neighbour]:

@@ -32,24 +32,24 @@ from storyline.messages.queries import (
     TopicQuery,
 )
 from storyline.messages.stories import NOTABLE, Direct, Reply, Request
+from storyline.snapshot.entity_index import Directory
+from storyline.snapshot.focus import expansion_of
+from storyline.snapshot.prefix_index import Prefixes
+from storyline.snapshot.reader import ReadPost
+from storyline.snapshot.snapshot import Snapshot, words_in
+from storyline.snapshot.text_search import matching, phrase_in, with_phrase
+from storyline.snapshot.topic_labels import posts_on
+from storyline.snapshot.view import Scope, matches_of, period_of
+from storyline.snapshot.view_cache import Views
 from storyline.stories.activity import activity_of
 from storyline.stories.agenda import agenda_of
 from storyline.stories.direct import direct_of
-from storyline.stories.directory import Directory
 from storyline.stories.doubts import find_doubtful, strip_hints
-from storyline.stories.focus import expansion_of
-from storyline.stories.prefixes import Prefixes
 from storyline.stories.proposals import proposals_of
-from storyline.stories.quoting import ReadPost
 from storyline.stories.routes import Question, stories_of
-from storyline.stories.search import matching, phrase_in, with_phrase
 from storyline.stories.sharing import posts_behind
-from storyline.stories.snapshot import Snapshot, words_in
 from storyline.stories.surroundings import clusters_of, meanings_of, neighbours_of
 from storyline.stories.terms import terms_of
-from storyline.stories.topics import posts_on
-from storyline.stories.view import Scope, matches_of, period_of
-from storyline.stories.views import Views
 from storyline.stories.wording import doubt_of
 
 FEW_POSTS = 5

@@ -7,7 +7,7 @@ import numpy as np
 
 from storyline.counts.features import Kind, value_of
 from storyline.messages.queries import Term
-from storyline.stories.quoting import Quoting
+from storyline.snapshot.reader import Quoting
 from storyline.topics.expansion import Expansion
 from storyline.topics.tokeniser import spell_words
 

@@ -2,10 +2,10 @@
 
 import time
 
-from storyline.stories import views
-from storyline.stories.directory import Directory
+from storyline.snapshot import view_cache
+from storyline.snapshot.entity_index import Directory
 
-named, build_view = Directory.named, views.view_of
+named, build_view = Directory.named, view_cache.view_of
 
 
 def named_or_broken(self, text):
@@ -15,4 +15,4 @@ def named_or_broken(self, text):
 
 
 Directory.named = named_or_broken
-views.view_of = lambda *arguments: time.sleep(0.05) or build_view(*arguments)
+view_cache.view_of = lambda *arguments: time.sleep(0.05) or build_view(*arguments)

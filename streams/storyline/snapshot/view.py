@@ -19,12 +19,12 @@ from storyline.graph.similarity_graph import Network, network_of
 from storyline.messages.errors import Refusal
 from storyline.posts.limits import Refused
 from storyline.posts.times import parse_time
-from storyline.stories.chance import Chance, Sample
-from storyline.stories.focus import expansion_of, seeded_posts
-from storyline.stories.index import PostIndex, index_of
-from storyline.stories.search import with_phrase
-from storyline.stories.snapshot import Snapshot, subjects_of, words_in
-from storyline.stories.topics import posts_on
+from storyline.snapshot.focus import expansion_of, seeded_posts
+from storyline.snapshot.null_model import Chance, Sample
+from storyline.snapshot.post_index import PostIndex, index_of
+from storyline.snapshot.snapshot import Snapshot, subjects_of, words_in
+from storyline.snapshot.text_search import with_phrase
+from storyline.snapshot.topic_labels import posts_on
 
 
 class Scope(NamedTuple):

@@ -12,10 +12,10 @@ from storyline.entities.corrections import Corrections
 from storyline.entities.types import Entity
 from storyline.graph.similarity_graph import Network, network_of
 from storyline.posts.records import Correction
-from storyline.stories.chance import Chance, Sample
-from storyline.stories.coherence import Costs, Subjects
-from storyline.stories.directory import Listing, listing_of
-from storyline.stories.index import PostIndex, index_of
+from storyline.snapshot.coherence import Costs, Subjects
+from storyline.snapshot.entity_index import Listing, listing_of
+from storyline.snapshot.null_model import Chance, Sample
+from storyline.snapshot.post_index import PostIndex, index_of
 from storyline.topics.summaries import Summaries, summarise
 from storyline.topics.tokeniser import hash_words
 

@@ -18,7 +18,7 @@ from storyline.arrays.jit import kernel, light_kernel
 from storyline.arrays.ragged import Rows
 from storyline.arrays.types import Floats, Hashes, Ids, Longs, Singles
 from storyline.posts.times import DAY_MS
-from storyline.stories.index import Pairs
+from storyline.snapshot.post_index import Pairs
 
 INCOHERENT = -1000.0  # added for a hop without a post, or whose post disagrees with the one before
 _SAMPLE = 48  # posts a hop

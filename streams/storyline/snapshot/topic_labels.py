@@ -8,7 +8,7 @@ from storyline.corpus.table import PostTable
 from storyline.counts.batch import Observation
 from storyline.messages.common import Topic
 from storyline.messages.errors import Refusal
-from storyline.stories.snapshot import Snapshot
+from storyline.snapshot.snapshot import Snapshot
 from storyline.topics.summaries import Summaries
 
 _LEAST_WORDS = 2

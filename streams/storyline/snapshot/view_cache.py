@@ -3,11 +3,11 @@
 import threading
 from collections import OrderedDict
 
-from storyline.stories.directory import Directory
-from storyline.stories.quoting import Quoting, ReadPost
-from storyline.stories.snapshot import Snapshot
-from storyline.stories.topics import TopicNames
-from storyline.stories.view import WHOLE, Scope, view_of
+from storyline.snapshot.entity_index import Directory
+from storyline.snapshot.reader import Quoting, ReadPost
+from storyline.snapshot.snapshot import Snapshot
+from storyline.snapshot.topic_labels import TopicNames
+from storyline.snapshot.view import WHOLE, Scope, view_of
 
 
 class Views:

@@ -10,8 +10,8 @@ from storyline.arrays.ops import common, distinct, intersect, joined
 from storyline.arrays.ragged import Rows
 from storyline.arrays.types import NO_IDS, Ids, Mask
 from storyline.corpus.table import PostTable
-from storyline.stories.index import PostIndex
-from storyline.stories.snapshot import words_in
+from storyline.snapshot.post_index import PostIndex
+from storyline.snapshot.snapshot import words_in
 
 _TERMS = re.compile(r'["“”]([^"“”]*)["“”]|(\S+)')
 _TRUSTED = 0.5  # the share of a lone word's posts in which it must be known to stand for the entity

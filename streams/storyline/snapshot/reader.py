@@ -12,10 +12,10 @@ from storyline.entities.types import Entity
 from storyline.messages.common import EntityInfo, Quote, Topic
 from storyline.posts.permalinks import permalink
 from storyline.posts.times import moment_of
-from storyline.stories.directory import Directory
-from storyline.stories.index import merits_of
-from storyline.stories.topics import TopicNames
-from storyline.stories.view import View
+from storyline.snapshot.entity_index import Directory
+from storyline.snapshot.post_index import merits_of
+from storyline.snapshot.topic_labels import TopicNames
+from storyline.snapshot.view import View
 
 P = ParamSpec("P")
 T = TypeVar("T")

@@ -5,7 +5,7 @@ import numpy as np
 from storyline.arrays.jit import kernel
 from storyline.arrays.types import Bytes, Hashes, Ids, Longs
 from storyline.entities.normalise import fold
-from storyline.stories.directory import Listing
+from storyline.snapshot.entity_index import Listing
 
 _HEAD = 8  # bytes, by which the words are sorted
 _NEWLINE, _SPACE, _AT = b"\n @"

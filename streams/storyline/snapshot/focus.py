@@ -13,8 +13,8 @@ from storyline.corpus.place_feature import NOWHERE, Locating
 from storyline.corpus.table import PostTable
 from storyline.counts.cooccurrence import count
 from storyline.counts.segment import Segment
-from storyline.stories.index import PostIndex, index_of
-from storyline.stories.search import matching
+from storyline.snapshot.post_index import PostIndex, index_of
+from storyline.snapshot.text_search import matching
 from storyline.topics.expansion import Expansion, expand
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from storyline.arrays.jit import on_all_cores
 from storyline.arrays.ops import distinct
 from storyline.arrays.types import NO_IDS, Floats, Ids, Longs
-from storyline.stories.coherence import INCOHERENT, Subjects, bridges, shared_posts
+from storyline.snapshot.coherence import INCOHERENT, Subjects, bridges, shared_posts
 from storyline.topics.cosine import likeness
 
 SAMPLES = 199  # pairs for each two bands of activity
