@@ -20,11 +20,11 @@ from storyline.messages.common import SnapshotInfo
 from storyline.messages.stories import Request
 from storyline.places.geocoder import Locator
 from storyline.processors.batching import Draft
+from storyline.queries.snapshot_queries import Teller
 from storyline.settings import width_of
 from storyline.snapshot.snapshot import snapshot_of
 from storyline.sources.geonames import load_gazetteer
 from storyline.sources.model import load_recogniser
-from storyline.stories.teller import Teller
 from storyline.tallies import Tallies
 from storyline.topics import model as streaming
 

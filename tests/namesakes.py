@@ -7,8 +7,8 @@ from storyline.corpus.enrichers.senses.apply import with_senses
 from storyline.corpus.enrichers.senses.fit import find_senses
 from storyline.corpus.weights import parse_weights
 from storyline.messages.common import SnapshotInfo
+from storyline.queries.snapshot_queries import Teller
 from storyline.snapshot.snapshot import snapshot_of
-from storyline.stories.teller import Teller
 
 NAME = "Robin Hale"
 SUBJECTS = {

@@ -16,7 +16,7 @@ from storyline import metrics
 from storyline.messages.common import INTERNAL_ERROR
 from storyline.messages.errors import Unbuilt
 from storyline.messages.stories import Reply, Request, read_request
-from storyline.store.desk import Desk
+from storyline.queries.engine import Desk
 
 MAX_REPLY_BYTES = 4_000_000
 MAX_SLOW = 2000  # over HTTP; further requests on Kafka wait on their topic

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from storyline.errors import StorylineError
 from storyline.messages.stories import Reply, Request
+from storyline.queries.engine import Desk
 from storyline.settings import Settings
-from storyline.store.desk import Desk
 from storyline.store.folder import Folder
 
 if TYPE_CHECKING:

@@ -8,8 +8,8 @@ from storyline import metrics
 from storyline.errors import StorylineError
 from storyline.kafka.cluster import Cluster
 from storyline.messages.common import Status
+from storyline.queries.engine import Desk
 from storyline.settings import Settings
-from storyline.store.desk import Desk
 from storyline.store.folder import SNAPSHOT_FORMAT, Folder
 
 _CLOSE_S = 2  # a node that reads what came in its last round this fast has caught up

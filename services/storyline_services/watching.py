@@ -16,7 +16,7 @@ from storyline.messages.errors import Refusal
 from storyline.messages.stories import Request, refuse_too_large
 from storyline.messages.watches import MAX_WATCHES, Update, Watch, next_turn, watch_of
 from storyline.processors.publish import Publisher
-from storyline.store.desk import Desk
+from storyline.queries.engine import Desk
 from storyline.store.folder import Folder, read_json
 
 _LOOK_S = 0.2

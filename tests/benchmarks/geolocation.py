@@ -21,9 +21,9 @@ from storyline.messages.common import SnapshotInfo
 from storyline.places.gazetteer import points_of
 from storyline.places.inference.ranker import RIGHT_KM
 from storyline.places.inference.results import CONFIDENT
+from storyline.queries.snapshot_queries import Teller
 from storyline.snapshot.snapshot import snapshot_of
 from storyline.store.state import StateReader
-from storyline.stories.teller import Teller
 from tests.benchmarks import geolocation_peers as peers
 from tests.benchmarks.corpora import folder_of, parser_for, print_table, random_pairs
 from tests.benchmarks.geotext import answers, inferences_of, km_between, memory_of, points_of_users, users_of

@@ -24,9 +24,9 @@ from storyline.messages.common import SnapshotInfo
 from storyline.messages.stories import Request
 from storyline.posts.names import Name, Role
 from storyline.posts.records import Correction, Example
+from storyline.queries.snapshot_queries import Teller
 from storyline.snapshot.snapshot import snapshot_of, words_in
 from storyline.store.state import StateReader
-from storyline.stories.teller import Teller
 from tests.benchmarks.corpora import FILES, folder_of, parser_for, print_table
 
 PAIRS, LEAST_POSTS, COMPANIONS, EXAMPLES = 100, 50, 5, 5

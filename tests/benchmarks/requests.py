@@ -18,8 +18,8 @@ from confluent_kafka import Consumer, Producer, TopicPartition
 
 from storyline.kafka.cluster import open_cluster
 from storyline.kafka.topics import Topics
+from storyline.queries.snapshot_queries import FEW_POSTS
 from storyline.settings import Settings
-from storyline.stories.teller import FEW_POSTS
 from tests.benchmarks.corpora import files_of, parser_for, print_table
 from tests.benchmarks.machine import kafka_in, quietly, scratch_folder
 from tests.system import PATIENCE_S, System, eventually

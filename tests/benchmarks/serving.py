@@ -17,9 +17,9 @@ import numpy as np
 import uvicorn
 from fastapi import FastAPI, Response
 
+from storyline.queries.engine import Desk
+from storyline.queries.snapshot_queries import FEW_POSTS
 from storyline.settings import Settings
-from storyline.store.desk import Desk
-from storyline.stories.teller import FEW_POSTS
 from storyline_services.answering import Answering
 from storyline_services.api import http_app
 from storyline_services.node import listen

@@ -6,8 +6,8 @@ import pytest
 
 from storyline.exports import graph
 from storyline.messages.queries import GraphQuery
+from storyline.queries.engine import Desk
 from storyline.settings import Settings
-from storyline.store.desk import Desk
 from tests.exports.town import CHAIN, HOSTILE, teller
 from tests.memory import Memory, ask
 

@@ -14,10 +14,10 @@ from storyline.places.inference.results import Inferences
 from storyline.places.inference.slots import SLOTS
 from storyline.processors.enrichers import choose_enrichers
 from storyline.processors.refining import Refiner
+from storyline.queries.account_location import AccountQuery, locate_account
+from storyline.queries.snapshot_queries import Teller
 from storyline.settings import Settings
 from storyline.snapshot.snapshot import snapshot_of
-from storyline.stories.placing import AccountQuery, locate_account
-from storyline.stories.teller import Teller
 from tests.memory import Memory, ask, batch_of, locator
 from tests.places.commuters import POINTS, WORKING, commuters
 

@@ -11,11 +11,11 @@ from storyline.corpus.weights import parse_weights, profile_weight
 from storyline.counts.segment import merged
 from storyline.processors.enrichers import choose_enrichers
 from storyline.processors.refining import Refiner
+from storyline.queries.nearest import MODELS, vectors_of
 from storyline.settings import Settings
 from storyline.snapshot.entity_index import Directory
 from storyline.snapshot.focus import focused_corpus
 from storyline.snapshot.snapshot import snapshot_of
-from storyline.stories.similar import MODELS, vectors_of
 from tests.memory import Memory, batch_of, locator
 from tests.namesakes import NAME, two_worlds
 

@@ -2,9 +2,9 @@ import asyncio
 import json
 import threading
 
+from storyline.queries.engine import Desk
 from storyline.settings import Settings
 from storyline.snapshot import view_cache
-from storyline.store.desk import Desk
 from storyline_services.answering import Answering
 from tests.memory import Memory
 

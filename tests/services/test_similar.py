@@ -4,9 +4,9 @@ from contextlib import contextmanager, nullcontext
 import numpy as np
 import pytest
 
+from storyline.queries.nearest import SimilarQuery
 from storyline.store.folder import Folder
 from storyline.store.vectors import SnapshotVectors
-from storyline.stories.similar import SimilarQuery
 from tests.system import System, write_lines
 
 SUBJECTS = {

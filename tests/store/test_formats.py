@@ -18,9 +18,9 @@ from storyline.messages.stories import Request
 from storyline.messages.watches import Watch
 from storyline.processors.build import Builder
 from storyline.processors.counter import Counter
+from storyline.queries.engine import Desk
 from storyline.settings import Settings
 from storyline.store.backups import back_up, restore
-from storyline.store.desk import Desk
 from storyline.store.folder import Folder
 from storyline.store.state import FORMAT
 from storyline.tallies import Tallies

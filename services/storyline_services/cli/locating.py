@@ -11,7 +11,7 @@ from storyline.store.folder import Folder
 from storyline_services.cli.options import AsJson, checked, with_settings
 
 if TYPE_CHECKING:
-    from storyline.stories.placing import Located
+    from storyline.queries.account_location import Located
 
 
 @with_settings("data")
@@ -22,8 +22,8 @@ def locate(
 ) -> None:
     """Show an account's cities by time slot, observed or inferred."""
     from storyline.messages.common import SnapshotInfo
+    from storyline.queries.account_location import AccountQuery, Located, locate_account
     from storyline.store.snapshots import load_snapshot
-    from storyline.stories.placing import AccountQuery, Located, locate_account
     from storyline_services.cli.output import present
 
     query, folder = checked(AccountQuery, account=account), Folder(settings.data)

@@ -26,7 +26,7 @@ def similar(
     as_json: AsJson = False,
 ) -> None:
     """List the words and entities that are used like a word or an entity."""
-    from storyline.stories.similar import SimilarQuery
+    from storyline.queries.nearest import SimilarQuery
     from storyline.stories.wording import label, printable
     from storyline_services.cli.output import present
 
@@ -64,8 +64,8 @@ def vectors(
 
 
 def _vectors(settings: Settings, model: str) -> "SnapshotVectors":
+    from storyline.queries.nearest import MODELS
     from storyline.store.vectors import SnapshotVectors
-    from storyline.stories.similar import MODELS
     from storyline_services.cli.progress import progress_bar
 
     if model not in MODELS:

@@ -7,8 +7,8 @@ from pathlib import Path
 from storyline.asking.questions import Questions
 from storyline.asking.saving import PathName
 from storyline.errors import StorylineError
+from storyline.queries.engine import Desk
 from storyline.settings import load_settings
-from storyline.store.desk import Desk
 from storyline.store.folder import Folder
 from storyline.stories.wording import minute_of, plural
 

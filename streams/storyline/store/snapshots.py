@@ -19,11 +19,11 @@ from storyline.arrays.serialisation import pack, unpack
 from storyline.counts.segment import Segment
 from storyline.errors import StorylineError
 from storyline.messages.common import SnapshotInfo
+from storyline.queries.snapshot_queries import Teller
 from storyline.snapshot.snapshot import Snapshot
 from storyline.store.disk import disk_errors, sync
 from storyline.store.folder import SNAPSHOT_FORMAT, Built, Folder
 from storyline.store.state import StateReader
-from storyline.stories.teller import Teller
 
 _KEPT = 2
 _ARRAYS = "arrays"

@@ -13,12 +13,12 @@ from storyline.exports.word2vec import word2vec_lines
 from storyline.files import atomic_write
 from storyline.messages.common import SnapshotInfo
 from storyline.messages.errors import Refusal
+from storyline.queries.nearest import Similar, SimilarQuery, Vectors, labelled, similar_to, vectors_of
 from storyline.snapshot.entity_index import Directory
 from storyline.snapshot.reader import Quoting
 from storyline.snapshot.view import view_of
 from storyline.store.folder import Folder
 from storyline.store.snapshots import load_snapshot, open_posts
-from storyline.stories.similar import Similar, SimilarQuery, Vectors, labelled, similar_to, vectors_of
 
 _FORMAT = 1  # of the file and of the models
 

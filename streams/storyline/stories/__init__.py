@@ -1,1 +1,1 @@
-"""Answers a request from a snapshot."""
+"""Answers a story request from a snapshot."""

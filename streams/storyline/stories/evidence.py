@@ -15,7 +15,7 @@ from storyline.messages.common import Quote, Topic
 from storyline.messages.stories import Evidence, Hop
 from storyline.posts.times import DAY_MS
 from storyline.snapshot.reader import Quoting
-from storyline.stories.sharing import Shared, posts_at, posts_linking, shared_by
+from storyline.stories.shared_features import Shared, posts_at, posts_linking, shared_by
 from storyline.topics.tokeniser import spell_words
 
 _FEATURES_SHOWN = 5

@@ -8,9 +8,9 @@ from storyline.counts.identities import NO_TIME
 from storyline.messages.common import Topic
 from storyline.messages.queries import TopicInfo, TopicList, TopicQuery
 from storyline.posts.times import moment_of
+from storyline.queries.activity import edges_of
 from storyline.snapshot.reader import Quoting
 from storyline.snapshot.topic_labels import TopicNames
-from storyline.stories.activity import edges_of
 from storyline.topics.summaries import Summaries
 
 _READ = 2000  # posts of each topic, spread evenly

@@ -11,10 +11,10 @@ from storyline.arrays.types import Ids, Singles
 from storyline.corpus.table import PostTable
 from storyline.messages.common import EntityInfo, Outcome, Text
 from storyline.messages.errors import Refusal
+from storyline.queries.expansion import spelling_of
 from storyline.snapshot.entity_index import Directory
 from storyline.snapshot.reader import Quoting
 from storyline.snapshot.snapshot import words_in
-from storyline.stories.terms import spelling_of
 from storyline.topics.embeddings import LEAST_USES, SIZE, frequent, group_vectors, ppmi_vectors, unit
 from storyline.topics.thesis.relegraph import relegraph_vectors
 

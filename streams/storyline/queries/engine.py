@@ -30,7 +30,7 @@ from storyline.settings import Settings
 from storyline.store.folder import Folder
 
 if TYPE_CHECKING:
-    from storyline.stories.teller import Teller
+    from storyline.queries.snapshot_queries import Teller
 
 Answer = TypeVar("Answer", bound=Outcome)
 

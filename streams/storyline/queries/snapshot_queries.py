@@ -32,6 +32,11 @@ from storyline.messages.queries import (
     TopicQuery,
 )
 from storyline.messages.stories import NOTABLE, Direct, Reply, Request
+from storyline.queries.activity import activity_of
+from storyline.queries.expansion import terms_of
+from storyline.queries.neighbourhood import clusters_of, meanings_of, neighbours_of
+from storyline.queries.proposals import proposals_of
+from storyline.queries.topic_report import agenda_of
 from storyline.snapshot.entity_index import Directory
 from storyline.snapshot.focus import expansion_of
 from storyline.snapshot.prefix_index import Prefixes
@@ -41,15 +46,10 @@ from storyline.snapshot.text_search import matching, phrase_in, with_phrase
 from storyline.snapshot.topic_labels import posts_on
 from storyline.snapshot.view import Scope, matches_of, period_of
 from storyline.snapshot.view_cache import Views
-from storyline.stories.activity import activity_of
-from storyline.stories.agenda import agenda_of
 from storyline.stories.direct import direct_of
 from storyline.stories.doubts import find_doubtful, strip_hints
-from storyline.stories.proposals import proposals_of
 from storyline.stories.routes import Question, stories_of
-from storyline.stories.sharing import posts_behind
-from storyline.stories.surroundings import clusters_of, meanings_of, neighbours_of
-from storyline.stories.terms import terms_of
+from storyline.stories.shared_features import posts_behind
 from storyline.stories.wording import doubt_of
 
 FEW_POSTS = 5
