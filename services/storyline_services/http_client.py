@@ -14,6 +14,7 @@ import httpx
 import msgspec
 
 from storyline.errors import StorylineError
+from storyline.exports.phrases import printable, shortened
 from storyline.kafka.bundles import Bundle
 from storyline.messages.common import Outcome
 from storyline.messages.queries import (
@@ -32,7 +33,6 @@ from storyline.messages.queries import (
 )
 from storyline.messages.stories import Reply, Request
 from storyline.messages.watches import Watches
-from storyline.stories.wording import printable, shortened
 from storyline.tallies import Tallies, total_of
 from storyline_services.status import Status
 

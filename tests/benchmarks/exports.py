@@ -7,7 +7,7 @@ from functools import partial
 
 import networkx as nx
 
-from storyline.exports.graph import export_graph
+from storyline.exports.graph_xml import export_graph
 from tests.benchmarks.corpora import parser_for, print_table, snapshot_of
 
 

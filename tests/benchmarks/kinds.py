@@ -8,10 +8,10 @@ from rich.console import Console
 
 from storyline.corpus.weights import parse_weights
 from storyline.counts.features import KINDS
+from storyline.exports.terminal import draw_reply
 from storyline.graph.paths.strongest import strongest
 from storyline.snapshot.snapshot import snapshot_of
 from storyline.sources.files import ReadOptions, read_file
-from storyline.stories.drawing import draw_reply
 from tests.benchmarks.calibration import INDIRECT
 from tests.benchmarks.corpora import BATCH, files_of, parser_for, print_table, random_pairs
 from tests.benchmarks.witnesses import cases_of, with_views

@@ -14,9 +14,9 @@ from random import Random
 from msgspec.structs import replace
 from rich.console import Console
 
+from storyline.exports.terminal import draw_reply
 from storyline.messages.errors import Refusal
 from storyline.messages.stories import Direct, Request
-from storyline.stories.drawing import draw_reply
 from tests.benchmarks.corpora import STORIES, parser_for, print_table, teller_of
 
 QUESTIONS = Path(__file__).with_name("questions.tsv")

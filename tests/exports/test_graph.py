@@ -4,7 +4,7 @@ from itertools import pairwise
 import networkx as nx
 import pytest
 
-from storyline.exports import graph
+from storyline.exports import graph_xml
 from storyline.messages.queries import GraphQuery
 from storyline.queries.engine import Desk
 from storyline.settings import Settings
@@ -14,7 +14,7 @@ from tests.memory import Memory, ask
 
 @pytest.fixture(params=["graphml", "gexf"])
 def read(request, monkeypatch):
-    monkeypatch.setattr(graph, "_CHUNK", 5)
+    monkeypatch.setattr(graph_xml, "_CHUNK", 5)
 
     def read(source=None, **fields):
         desk = Desk(Settings())

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from storyline.corpus.weights import parse_weights, profile_weight
+from storyline.exports.terminal import draw_reply
 from storyline.messages.queries import PostQuery
-from storyline.stories.drawing import draw_reply
 from tests.memory import Memory, ask, batch_of, without_topics
 from tests.reference import links_of, random_posts
 

@@ -6,10 +6,10 @@ import pytest
 
 from storyline.asking.results import told
 from storyline.counts import topic_queue
-from storyline.exports.sheet import sheet_of
+from storyline.exports.csv import sheet_of
+from storyline.exports.phrases import topic_of
 from storyline.messages.errors import Refusal
 from storyline.messages.queries import ActivityQuery, PostQuery, TopicQuery
-from storyline.stories.wording import topic_of
 from storyline.topics import model as streaming
 from tests.memory import Memory, ask, batch_of, names, without_topics
 from tests.subjects import BRIDGES, END, SIZES, START, WORDS, two_subjects

@@ -2,9 +2,8 @@
 
 from msgspec import Struct
 
-from storyline.exports import outline
+from storyline.exports import outline, phrases
 from storyline.messages.stories import Reply, Story
-from storyline.stories import wording
 
 
 class HopWords(Struct, frozen=True):
@@ -34,20 +33,20 @@ def explanation_of(reply: Reply) -> Explanation:
         StoryWords(
             reply.stories.index(story),
             outline.heading_of(story),
-            wording.chance_of(story),
+            phrases.chance_of(story),
             worthy,
             _hops(story),
         )
-        for story, worthy in wording.stories_in(reply)
+        for story, worthy in phrases.stories_in(reply)
     ]
-    return Explanation(reply, outline.title_of(reply), wording.directness_of(reply.direct), stories)
+    return Explanation(reply, outline.title_of(reply), phrases.directness_of(reply.direct), stories)
 
 
 def _hops(story: Story) -> list[HopWords]:
     return [
         HopWords(
-            wording.relation_of(step.hop, step.left, step.right),
-            [wording.reason_of(each, (step.left, step.right)) for each in step.hop.evidence],
+            phrases.relation_of(step.hop, step.left, step.right),
+            [phrases.reason_of(each, (step.left, step.right)) for each in step.hop.evidence],
             step.weakest,
         )
         for step in outline.steps_of(story)

@@ -29,8 +29,8 @@ def tell(
 ) -> None:
     """Tell how two people or organisations are connected."""
     from storyline.asking.saving import save_story, story_format
+    from storyline.exports.terminal import draw_reply
     from storyline.messages.stories import Request, read_request
-    from storyline.stories.drawing import draw_reply
     from storyline_services.cli.output import present, print_json, say, warn
     from storyline_services.connect import storyteller
 

@@ -36,8 +36,8 @@ def locate(
 
 
 def _lines(found: "Located") -> Iterator[str]:
+    from storyline.exports.phrases import plural, printable
     from storyline.places.inference.ranker import RIGHT_KM
-    from storyline.stories.wording import plural, printable
 
     if found.message:
         yield printable(found.message)

@@ -23,8 +23,8 @@ def entities(
     as_json: AsJson = False,
 ) -> None:
     """Find entities, most mentioned first."""
+    from storyline.exports.phrases import doubt_of, label, printable
     from storyline.messages.queries import EntityQuery
-    from storyline.stories.wording import doubt_of, label, printable
     from storyline_services.cli.output import present, warn
     from storyline_services.connect import connect
 
@@ -62,9 +62,9 @@ def posts(
     as_json: AsJson = False,
 ) -> None:
     """Search the posts, newest first."""
+    from storyline.exports.phrases import plural
+    from storyline.exports.terminal import draw_quote
     from storyline.messages.queries import PostQuery
-    from storyline.stories.drawing import draw_quote
-    from storyline.stories.wording import plural
     from storyline_services.cli.output import present, warn
     from storyline_services.connect import connect
 
@@ -96,8 +96,8 @@ def clusters(
     as_json: AsJson = False,
 ) -> None:
     """Show an entity's nearest neighbours, and its cluster in each layer of the hierarchy."""
+    from storyline.exports.phrases import label, printable
     from storyline.messages.queries import ClusterQuery
-    from storyline.stories.wording import label, printable
     from storyline_services.cli.output import present, warn
     from storyline_services.connect import connect
 
@@ -124,8 +124,8 @@ def expand(
     as_json: AsJson = False,
 ) -> None:
     """Grow seed words into the weighted terms of their subject."""
+    from storyline.exports.phrases import plural, printable
     from storyline.messages.queries import SeedQuery
-    from storyline.stories.wording import plural, printable
     from storyline_services.cli.output import present, warn
     from storyline_services.connect import connect
 
@@ -168,7 +168,7 @@ def status(settings: Settings, as_json: AsJson = False) -> None:
 @with_settings(*PLACE)
 def rejected(settings: Settings, as_json: AsJson = False) -> None:
     """List the records that could not be used, with file, line and reason."""
-    from storyline.stories.wording import printable
+    from storyline.exports.phrases import printable
     from storyline_services.cli.output import print_json, say
 
     path = Folder(settings.data).rejected

@@ -8,8 +8,8 @@ import typer
 from rich.console import Console, RenderableType
 from rich.text import Text
 
+from storyline.exports.phrases import label, plural, printable
 from storyline.messages.common import Outcome
-from storyline.stories.wording import label, plural, printable
 
 _WIDEST = 110
 _UNWRAPPED = 10_000  # so that grep finds a phrase

@@ -51,11 +51,11 @@ def demo(
     brokers: Annotated[str | None, typer.Option(help="Put the demo's posts on this Kafka's topics.")] = None,
 ) -> None:
     """Run everything on a fictional sample, print a story, and keep serving."""
+    from storyline.exports.terminal import draw_reply
     from storyline.kafka.bundles import bundled
     from storyline.messages.stories import Request
     from storyline.processors.publish import Publisher
     from storyline.sources.sample import END, START, sample_posts
-    from storyline.stories.drawing import draw_reply
     from storyline_services.cli.output import say, show, warn
     from storyline_services.cli.progress import progress_bar
     from storyline_services.connect import connect

@@ -28,8 +28,8 @@ def senses(
     """Show the names that are split into senses, and those that perhaps should be."""
     import msgspec
 
+    from storyline.exports.phrases import printable
     from storyline.snapshot.entity_index import Directory
-    from storyline.stories.wording import printable
     from storyline_services.cli.output import print_json, show
 
     if limit < 1:

@@ -26,8 +26,8 @@ def similar(
     as_json: AsJson = False,
 ) -> None:
     """List the words and entities that are used like a word or an entity."""
+    from storyline.exports.phrases import label, printable
     from storyline.queries.nearest import SimilarQuery
-    from storyline.stories.wording import label, printable
     from storyline_services.cli.output import present
 
     query = checked(SimilarQuery, text=word, limit=limit)
@@ -52,7 +52,7 @@ def vectors(
     model: ModelName = "ppmi",
 ) -> None:
     """Write the vectors of words and entities in word2vec's format."""
-    from storyline.stories.wording import plural
+    from storyline.exports.phrases import plural
     from storyline_services.cli.output import say
 
     lines = _vectors(settings, model).word2vec(binary=file.suffix.lower() == ".bin")

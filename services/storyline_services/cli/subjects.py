@@ -76,8 +76,8 @@ def topics(
 
 
 def _list_stored(settings: Settings, as_json: bool, **fields: object) -> None:
+    from storyline.exports.terminal import draw_topics
     from storyline.messages.queries import TopicQuery
-    from storyline.stories.drawing import draw_topics
     from storyline_services.cli.output import present, warn
     from storyline_services.connect import connect
 
@@ -165,7 +165,7 @@ def _assign(model: Model, k: int | None, starts: "Longs", words: "Hashes") -> "L
 
 
 def _lines(texts: list[str], starts: "Longs", words: "Hashes", found: "Longs", limit: int) -> Iterator[str]:
-    from storyline.stories.drawing import TopicRow, draw_topic_rows
+    from storyline.exports.terminal import TopicRow, draw_topic_rows
     from storyline.topics.summaries import summarise
     from storyline.topics.thesis.random_indexing import numbered
 

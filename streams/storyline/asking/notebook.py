@@ -7,10 +7,10 @@ from pathlib import Path
 from storyline.asking.questions import Questions
 from storyline.asking.saving import PathName
 from storyline.errors import StorylineError
+from storyline.exports.phrases import minute_of, plural
 from storyline.queries.engine import Desk
 from storyline.settings import load_settings
 from storyline.store.folder import Folder
-from storyline.stories.wording import minute_of, plural
 
 
 class Notebook(Questions):

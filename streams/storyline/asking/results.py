@@ -9,11 +9,11 @@ from rich.console import Console, RenderableType
 
 from storyline.asking.saving import PathName, save_story
 from storyline.errors import StorylineError
+from storyline.exports.phrases import chain_of, label, plural, printable, suggestions_of
+from storyline.exports.terminal import draw_quote, draw_reply
 from storyline.messages.common import Outcome
 from storyline.messages.queries import EntityList, PostPage
 from storyline.messages.stories import NOTABLE, Reply, Story
-from storyline.stories.drawing import draw_quote, draw_reply
-from storyline.stories.wording import chain_of, label, plural, printable, suggestions_of
 
 Answer = TypeVar("Answer", bound=Outcome)
 

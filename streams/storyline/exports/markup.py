@@ -5,14 +5,13 @@ from collections.abc import Sequence
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from storyline.exports import outline
+from storyline.exports import outline, phrases
 from storyline.messages.common import EntityInfo
-from storyline.stories import wording
 
 
 def pieces_of(text: str, entities: Sequence[EntityInfo]) -> list[tuple[str, bool]]:
     """The whole text in pieces, each with whether it names one of the entities."""
-    pieces = re.split(wording.names_pattern(entities), text)
+    pieces = re.split(phrases.names_pattern(entities), text)
     return [(piece, at % 2 == 1) for at, piece in enumerate(pieces) if piece]
 
 
@@ -21,7 +20,7 @@ def render(template: str, **values: object) -> str:
 
 
 def _legal(value: object) -> object:
-    return wording.UNPRINTABLE.sub(" ", value) if type(value) is str else value
+    return phrases.UNPRINTABLE.sub(" ", value) if type(value) is str else value
 
 
 _templates = Environment(
@@ -33,4 +32,4 @@ _templates = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_templates.globals.update(wording=wording, outline=outline, pieces_of=pieces_of)
+_templates.globals.update(wording=phrases, outline=outline, pieces_of=pieces_of)

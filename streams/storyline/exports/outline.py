@@ -5,9 +5,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from storyline.messages.common import EntityInfo
-from storyline.messages.stories import Hop, Reply, Story
-from storyline.stories.wording import (
+from storyline.exports.phrases import (
     NOT_NOTABLE,
     ROUTES,
     minute_of,
@@ -16,6 +14,8 @@ from storyline.stories.wording import (
     stories_in,
     suggestions_of,
 )
+from storyline.messages.common import EntityInfo
+from storyline.messages.stories import Hop, Reply, Story
 
 CAUTION = "A story is a lead. It shows what posts say, not that what they say is true."
 

@@ -3,9 +3,9 @@
 import msgspec
 
 from storyline.exports import StoryFormat
+from storyline.exports.csv import sheet_of
 from storyline.exports.markup import render
-from storyline.exports.picture import picture_of
-from storyline.exports.sheet import sheet_of
+from storyline.exports.svg import picture_of
 from storyline.messages.stories import Reply
 
 

@@ -89,7 +89,7 @@ class Desk:
         return self._ask(lambda teller: teller.surroundings(query), Surroundings)
 
     def graph(self, query: GraphQuery) -> GraphFile:
-        from storyline.exports.graph import export_graph
+        from storyline.exports.graph_xml import export_graph
 
         def exported(teller: "Teller") -> GraphFile:
             snapshot, around = teller.centred(query.entity)

@@ -11,6 +11,7 @@ from storyline.arrays.types import Ids
 from storyline.counts.features import KINDS, Kind
 from storyline.entities.normalise import fold
 from storyline.entities.types import whole_id
+from storyline.exports.phrases import doubt_of
 from storyline.graph.paths.shortest import NO_LIMITS, Limits
 from storyline.messages.common import EntityInfo, SnapshotInfo
 from storyline.messages.errors import Refusal, Unbuilt
@@ -50,7 +51,6 @@ from storyline.stories.direct import direct_of
 from storyline.stories.doubts import find_doubtful, strip_hints
 from storyline.stories.routes import Question, stories_of
 from storyline.stories.shared_features import posts_behind
-from storyline.stories.wording import doubt_of
 
 FEW_POSTS = 5
 _SUGGESTIONS = 5

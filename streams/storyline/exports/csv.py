@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator
 
 from storyline.exports.outline import steps_of
+from storyline.exports.phrases import label, printable, stories_in, topic_of
 from storyline.messages.common import Quote
 from storyline.messages.stories import Evidence, Reply
-from storyline.stories.wording import label, printable, stories_in, topic_of
 
 Row = dict[str, str | float | None]
 

@@ -13,11 +13,10 @@ from typing import NamedTuple
 
 from rich.cells import cell_len
 
-from storyline.exports import outline
+from storyline.exports import outline, phrases
 from storyline.exports.markup import pieces_of, render
 from storyline.messages.common import EntityInfo, Quote
 from storyline.messages.stories import Reply, Story
-from storyline.stories import wording
 
 _WIDTH, _MARGIN, _INDENT = 720, 36, 28
 _LONGEST_QUOTE = 280
@@ -67,7 +66,7 @@ class _Canvas:
     def write(
         self, text: str, style: _Style, *, gap: int = 0, indent: int = 0, names: Sequence[EntityInfo] = ()
     ) -> None:
-        text, x, start = wording.printable(text), _MARGIN + indent, 0
+        text, x, start = phrases.printable(text), _MARGIN + indent, 0
         named = [is_name for piece, is_name in pieces_of(text, names) for _ in piece]
         self.y += gap
         for line in _wrapped(text, (_WIDTH - _MARGIN - x) / style.size / (_BOLD if style.bold else 1)):
@@ -85,7 +84,7 @@ def picture_of(reply: Reply) -> str:
         canvas.write(notice, _SMALL if number else _WARNING, gap=4)
     direct = reply.direct.posts[:_DIRECT_SHOWN]
     if reply.direct.count:
-        canvas.write(wording.directness_of(reply.direct), _HEADING, gap=20)
+        canvas.write(phrases.directness_of(reply.direct), _HEADING, gap=20)
         for quote in direct:
             _draw_quote(canvas, quote, reply.ends, indent=0)
     for story, unfolded in outline.stories_shown(reply):
@@ -101,17 +100,17 @@ def picture_of(reply: Reply) -> str:
 def _draw_story(canvas: _Canvas, story: Story, quoted: list[Quote]) -> None:
     canvas.write(outline.heading_of(story), _HEADING, gap=20)
     if not quoted:
-        canvas.write(wording.chance_of(story), _PLAIN._replace(name="muted"))
+        canvas.write(phrases.chance_of(story), _PLAIN._replace(name="muted"))
     if len(story.hops) > _HOPS_AT_A_GLANCE:
-        canvas.write(wording.chain_of(story), _PLAIN, gap=6, names=story.entities)
+        canvas.write(phrases.chain_of(story), _PLAIN, gap=6, names=story.entities)
     _draw_stop(canvas, story.entities[0])
     for step in outline.steps_of(story):
         ends = [step.left, step.right]
         canvas.write("Weakest link" * step.weakest, _WARNING, gap=10, indent=_INDENT)
         canvas.write(step.relation, _PLAIN, indent=_INDENT)
-        canvas.write(wording.reasons_of(step.hop, ends), _SMALL, indent=_INDENT)
+        canvas.write(phrases.reasons_of(step.hop, ends), _SMALL, indent=_INDENT)
         if step.hop.topic:
-            canvas.write(wording.topic_of(step.hop.topic), _SMALL, indent=_INDENT)
+            canvas.write(phrases.topic_of(step.hop.topic), _SMALL, indent=_INDENT)
         if step.hop.quote and step.hop.quote not in quoted:
             _draw_quote(canvas, step.hop.quote, ends, indent=_INDENT + 14)
         _draw_stop(canvas, step.right)
@@ -125,9 +124,9 @@ def _draw_stop(canvas: _Canvas, entity: EntityInfo) -> None:
 
 
 def _draw_quote(canvas: _Canvas, quote: Quote, ends: list[EntityInfo], *, indent: int) -> None:
-    text = wording.shortened(wording.printable(quote.text), _LONGEST_QUOTE)
+    text = phrases.shortened(phrases.printable(quote.text), _LONGEST_QUOTE)
     canvas.write(text and f"“{text}”", _PLAIN, gap=8, indent=indent, names=ends)
-    canvas.write(wording.credit_of(quote, with_id=False), _SMALL, indent=indent)
+    canvas.write(phrases.credit_of(quote, with_id=False), _SMALL, indent=indent)
 
 
 def _wrapped(text: str, room_ems: float) -> Iterator[str]:

@@ -10,11 +10,11 @@ from scipy import sparse
 
 from storyline.arrays.ops import joined
 from storyline.arrays.types import Ids
+from storyline.exports.phrases import printable
 from storyline.graph.similarity_graph import Adjacency
 from storyline.messages.queries import GraphFormat
 from storyline.snapshot.entity_index import Directory
 from storyline.snapshot.snapshot import Snapshot
-from storyline.stories.wording import printable
 
 _CHUNK = 4096  # nodes or edges
 _COLOURS = {"person": (47, 125, 225), "organisation": (224, 123, 0), "account": (38, 166, 124)}
