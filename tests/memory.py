@@ -21,10 +21,10 @@ from storyline.messages.stories import Request
 from storyline.places.geocoder import Locator
 from storyline.processors.batching import Draft
 from storyline.queries.snapshot_queries import Teller
+from storyline.resources.geonames import load_gazetteer
+from storyline.resources.recognisers import load_recogniser
 from storyline.settings import width_of
 from storyline.snapshot.snapshot import snapshot_of
-from storyline.sources.geonames import load_gazetteer
-from storyline.sources.model import load_recogniser
 from storyline.tallies import Tallies
 from storyline.topics import model as streaming
 

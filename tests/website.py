@@ -4,7 +4,7 @@ import threading
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from storyline.sources.fetching import Caps, Fetcher
+from storyline.sources.web.fetcher import Caps, Fetcher
 
 
 class Site(ThreadingHTTPServer):

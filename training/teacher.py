@@ -9,7 +9,7 @@ import torch
 
 from storyline.ner import tokeniser
 from storyline.ner.transformer import plain_word
-from storyline.sources.model import ACCURATE
+from storyline.resources.recognisers import ACCURATE
 from training.corpora import ORGANISATION, PERSON, PLACE, UNSURE, Example, Span
 
 _KINDS = {"PER": PERSON, "ORG": ORGANISATION, "LOC": PLACE}

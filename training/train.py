@@ -12,7 +12,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from storyline.sources.model import SHIPPED, write_recogniser
+from storyline.resources.recognisers import SHIPPED, write_recogniser
 from training import corpora, teacher
 from training.batches import Lessons
 from training.corpora import Example

@@ -77,7 +77,7 @@ def _run(assignment: Assignment, stop: threading.Event) -> None:
     elif assignment.role == "fetch":
         from storyline.processors.fetch import fetch
         from storyline.processors.publish import Publisher
-        from storyline.sources.fetching import Fetcher
+        from storyline.sources.web.fetcher import Fetcher
 
         # One bundle at a time fits in what the other publishers leave of an embedded partition.
         folder = Folder(settings.data)

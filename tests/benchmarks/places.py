@@ -18,7 +18,7 @@ from storyline.counts.features import place_of
 from storyline.places.geocoder import Location, Locator
 from storyline.posts.parse import parse_record
 from storyline.posts.records import Place
-from storyline.sources.geonames import load_gazetteer
+from storyline.resources.geonames import load_gazetteer
 from tests.benchmarks.corpora import files_of, parser_for, print_table
 
 NEAR_KM = 161

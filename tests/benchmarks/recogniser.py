@@ -11,7 +11,7 @@ import statistics
 import time
 from pathlib import Path
 
-from storyline.sources.model import load_recogniser
+from storyline.resources.recognisers import load_recogniser
 from training import corpora
 
 PEER_KINDS = {"PER": corpora.PERSON, "ORG": corpora.ORGANISATION}

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from storyline.ner import tokeniser
 from storyline.posts.names import Name, Role
-from storyline.sources.model import load_recogniser, read_recogniser, write_recogniser
+from storyline.resources.recognisers import load_recogniser, read_recogniser, write_recogniser
 from training import corpora
 
 PIECES = [

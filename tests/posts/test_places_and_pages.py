@@ -1,10 +1,10 @@
 import pytest
 
-from storyline.posts.addresses import is_public
-from storyline.posts.articles import article_text
 from storyline.posts.formats.native import encode_record
 from storyline.posts.parse import parse_record
 from storyline.posts.records import Correction, Page, Place
+from storyline.sources.web.addresses import is_public
+from storyline.sources.web.articles import article_text
 from tests.posts import examples
 from tests.posts.examples import TIME, TIME_MS, jetstream, parse, parse_one, v1
 

@@ -3,7 +3,7 @@ from contextlib import closing
 from storyline.posts.formats.native import encode_record
 from storyline.processors.counter import Counter
 from storyline.processors.rereader import find_rereads
-from storyline.sources.model import load_recogniser
+from storyline.resources.recognisers import load_recogniser
 from storyline.store.folder import Folder
 from tests.memory import NOW_MS, Memory, batch_of
 

@@ -1,4 +1,4 @@
-from storyline.sources.cache import cached_path, kept_at
+from storyline.resources.cache import cached_path, kept_at
 
 
 def test_a_value_is_prepared_once_for_each_identity(tmp_path, monkeypatch):

@@ -5,9 +5,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from storyline.sources import fetching
-from storyline.sources.fetching import Fetcher
-from storyline.sources.web import Target, Unavailable
+from storyline.sources.web import fetcher as fetching
+from storyline.sources.web.fetcher import Fetcher
+from storyline.sources.web.request import Target, Unavailable
 from tests.website import fetcher_for, serving
 
 PAGE = "<p>Bo Reed saw fog"

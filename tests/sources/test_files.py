@@ -18,7 +18,7 @@ from msgspec.structs import replace
 from storyline.posts.records import Deletion, Follow, Notice, Post, Profile, Rejection
 from storyline.sources.containers import zstd
 from storyline.sources.files import ReadOptions, UnreadableFile, find_files, other_files, read_file
-from storyline.sources.json_text import _segments
+from storyline.sources.json_stream import _segments
 from tests.posts import examples
 from tests.posts.fuzzing import SCALE, check_parses_soundly, mutate_bytes
 from tests.sources.reading import ARCHIVE, read, read_all, read_lines, saved, tarred, workbook, zipped

@@ -11,9 +11,9 @@ from scipy.special import erf, softmax
 from storyline.errors import StorylineError
 from storyline.ner.transformer import TransformerRecogniser
 from storyline.posts.names import Name, Role
-from storyline.sources import hub, model
-from storyline.sources.bert import Config, save_encoder
-from storyline.sources.model import load_recogniser
+from storyline.resources import huggingface, recognisers
+from storyline.resources.bert import Config, save_encoder
+from storyline.resources.recognisers import load_recogniser
 
 VOCABULARY = [
     "[UNK]",
@@ -115,7 +115,9 @@ def test_the_converted_encoder_computes_bert(length, tmp_path):
 
 
 def test_pieces():
-    cased, uncased = (hub.word_pieces(VOCABULARY, lower_case=lower_case) for lower_case in (False, True))
+    cased, uncased = (
+        huggingface.word_pieces(VOCABULARY, lower_case=lower_case) for lower_case in (False, True)
+    )
     words = {"Varga": [4, 5], "'s": [10, 11], "Vargas": [0], "Café": [0], "": []}
     assert {word: cased.encode(word) for word in words} == words
     assert uncased.encode("Café") == [12]
@@ -134,7 +136,7 @@ def test_a_folder_of_the_users_finds_names_in_texts_of_any_length(tiny):
 
 def test_a_model_from_the_hub_is_fetched_once(tiny, monkeypatch):
     asked = []
-    monkeypatch.setattr(hub, "snapshot_download", lambda name, **_: asked.append(name) or tiny)
+    monkeypatch.setattr(huggingface, "snapshot_download", lambda name, **_: asked.append(name) or tiny)
     for _ in range(2):
         assert load_recogniser.__wrapped__("accurate").find(["I met Tony Blair"])[0][0].text == "Tony Blair"
     assert asked == ["dslim/bert-base-NER"]
@@ -147,7 +149,7 @@ def test_beside_the_small_model_bert_reads_only_what_it_reads_well():
         read.append([VOCABULARY[each] for each in ids[1:-1]])
         return np.zeros((len(ids), len(LABELS)), np.float32)
 
-    pieces = hub.word_pieces(VOCABULARY, lower_case=False)
+    pieces = huggingface.word_pieces(VOCABULARY, lower_case=False)
     both = TransformerRecogniser(logits, pieces, LABELS, longest=LONGEST, partner=load_recogniser())
     found = both.find(["HILLARY CLINTON SLAMS THE FBI", "Otto met cafe in cafe"])
     assert [name.text for name in found[0]] == ["HILLARY CLINTON", "FBI"]
@@ -170,16 +172,16 @@ def test_beside_the_small_model_bert_reads_only_what_it_reads_well():
     ],
 )
 def test_an_unusable_model_is_refused_though_an_earlier_one_is_cached(tiny, file, content, message):
-    hub.load_transformer(str(tiny))
+    huggingface.load_transformer(str(tiny))
     (tiny / file).write_text(content) if content else (tiny / file).unlink()
     with pytest.raises(StorylineError, match=message):
-        hub.load_transformer(str(tiny))
+        huggingface.load_transformer(str(tiny))
 
 
 def test_a_missing_folder_or_extra_is_explained(tiny, monkeypatch):
     with pytest.raises(StorylineError, match="is no folder"):
         load_recogniser(str(tiny / "absent"))
-    monkeypatch.setattr(model, "find_spec", lambda name: None)
+    monkeypatch.setattr(recognisers, "find_spec", lambda name: None)
     with pytest.raises(StorylineError, match=r"pip install '/path/to/clone\[accurate\]'"):
         load_recogniser("some/model")
 

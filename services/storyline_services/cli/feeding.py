@@ -90,8 +90,8 @@ def inspect(
     from storyline.posts.formats.native import encode_record
     from storyline.posts.parse import parse_record
     from storyline.posts.records import Notice, Post, Rejection
+    from storyline.resources.recognisers import load_recogniser
     from storyline.sources.files import ReadReport, read_file
-    from storyline.sources.model import load_recogniser
     from storyline_services.cli.inputs import Inputs, show_report, shown
     from storyline_services.cli.output import warn
 

@@ -17,7 +17,7 @@ def reread(settings: Settings) -> None:
     from storyline.kafka.bundles import bundled
     from storyline.posts.formats.native import encode_record
     from storyline.processors.rereader import find_rereads
-    from storyline.sources.model import load_recogniser
+    from storyline.resources.recognisers import load_recogniser
     from storyline.store.backups import frozen_store
     from storyline.store.state import StateReader
     from storyline_services.cli.inputs import Inputs, Publish

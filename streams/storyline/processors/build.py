@@ -17,10 +17,10 @@ from storyline.places.geocoder import Locator
 from storyline.processors.enrichers import choose_enrichers
 from storyline.processors.pace import Pace
 from storyline.processors.refining import Refiner
+from storyline.resources.geonames import load_gazetteer
 from storyline.settings import Settings
 from storyline.snapshot.focus import focused_corpus
 from storyline.snapshot.snapshot import snapshot_of
-from storyline.sources.geonames import load_gazetteer
 from storyline.store.folder import SNAPSHOT_FORMAT, Built, Folder
 from storyline.store.snapshots import open_posts, save_snapshot
 from storyline.store.state import StateReader

@@ -11,8 +11,8 @@ from storyline.corpus.weights import inferred_weight
 from storyline.counts.segment import Segment
 from storyline.places.geocoder import Locator
 from storyline.places.inference.results import Inferences
+from storyline.resources.geonames import load_gazetteer
 from storyline.settings import Settings
-from storyline.sources.geonames import load_gazetteer
 
 Model = TypeVar("Model")
 

@@ -18,8 +18,8 @@ from storyline.posts.limits import Code
 from storyline.posts.parse import parse_record
 from storyline.posts.records import Record, Rejection
 from storyline.processors.log_writer import FAILED, Item, LogWriter, Pending, reject_failure
+from storyline.resources.recognisers import load_recogniser
 from storyline.settings import Settings
-from storyline.sources.model import load_recogniser
 from storyline.store.folder import Folder
 
 _DENIED = (KafkaError.TOPIC_AUTHORIZATION_FAILED, KafkaError.GROUP_AUTHORIZATION_FAILED)

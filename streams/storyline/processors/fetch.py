@@ -19,8 +19,8 @@ from storyline.counts.segment import Segment
 from storyline.kafka.bundles import Bundle, bundled
 from storyline.posts.formats.native import encode_record
 from storyline.posts.records import Page
-from storyline.sources.fetching import Fetcher
-from storyline.sources.web import Unavailable
+from storyline.sources.web.fetcher import Fetcher
+from storyline.sources.web.request import Unavailable
 from storyline.store.folder import Folder
 from storyline.store.snapshots import open_posts, read_segments
 

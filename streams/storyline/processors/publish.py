@@ -9,7 +9,7 @@ from storyline.kafka.bundles import WATCH_KEY, Bundle, to_message
 from storyline.kafka.cluster import EMBEDDED_PARTITION_BYTES, Cluster
 from storyline.kafka.sender import MessageTooLarge, Sender, find_message_limit
 from storyline.messages.watches import Watch
-from storyline.sources.messages import split_oversized
+from storyline.sources.encode import split_oversized
 from storyline.store.folder import Folder
 from storyline.tallies import Tallies
 

@@ -16,11 +16,11 @@ from isal import igzip, isal_zlib
 
 from storyline.posts.limits import MAX_WRAPPING
 from storyline.sources import telegram
+from storyline.sources.file_filter import data_files, is_data
 from storyline.sources.options import Messages, ReadOptions, UnreadableFile
-from storyline.sources.personal import completed
-from storyline.sources.screening import read_parts
-from storyline.sources.selection import data_files, is_data
-from storyline.sources.text import read_text
+from storyline.sources.probe import read_parts
+from storyline.sources.sniff import read_text
+from storyline.sources.twitter_archive import completed
 
 if sys.version_info >= (3, 14):
     from compression import zstd

@@ -7,8 +7,8 @@ from itertools import chain, islice
 from typing import Any
 
 from storyline.posts.limits import MAX_ROW_CHARS, MAX_ROW_LINES, Refused, too_large
-from storyline.sources.dates import encode_rows
-from storyline.sources.messages import rejection_message
+from storyline.sources.date_order import encode_rows
+from storyline.sources.encode import rejection_message
 from storyline.sources.options import Messages, ReadOptions
 from storyline.sources.tables import HEADER_SEARCH_ROWS, Cells, find_header, read_rows, unusable
 

@@ -9,12 +9,12 @@ from typing import IO
 
 from storyline.posts.limits import MAX_MESSAGE_BYTES, Refused
 from storyline.sources.containers import DAMAGE, Metered, read_stream
-from storyline.sources.messages import rejection_message, split_oversized
+from storyline.sources.encode import rejection_message, split_oversized
+from storyline.sources.file_filter import data_files, is_hidden
 from storyline.sources.options import Messages, NoPosts, ReadOptions, UnreadableFile
-from storyline.sources.personal import completed
+from storyline.sources.probe import screened
 from storyline.sources.report import ReadReport
-from storyline.sources.screening import screened
-from storyline.sources.selection import data_files, is_hidden
+from storyline.sources.twitter_archive import completed
 
 __all__ = ["NoPosts", "ReadOptions", "ReadReport", "UnreadableFile", "find_files", "other_files", "read_file"]
 

@@ -9,10 +9,10 @@ import msgspec
 
 from storyline.posts.formats.native import encode_record
 from storyline.posts.records import Record
-from storyline.sources.messages import fit_messages
+from storyline.sources.encode import fit_messages
 from storyline.sources.objects import read_flat_objects
 from storyline.sources.options import Messages, ReadOptions, UnreadableFile
-from storyline.sources.screening import screened
+from storyline.sources.probe import screened
 from storyline.sources.tables import read_named_table
 
 

@@ -15,7 +15,7 @@ from storyline.posts.formats.native import encode_record
 from storyline.posts.limits import MAX_MESSAGE_BYTES, MAX_RECORD_BYTES
 from storyline.posts.records import Rejection
 from storyline.posts.times import format_time
-from storyline.sources.messages import split_oversized
+from storyline.sources.encode import split_oversized
 
 log = logging.getLogger(__name__)
 

@@ -12,8 +12,8 @@ from storyline.posts.formats.tabular.post_rows import Row
 from storyline.posts.limits import MAX_MESSAGE_BYTES, MAX_PAGE_ITEMS, Refused, check_nesting
 from storyline.posts.parse import as_strict_json, parse_record
 from storyline.posts.records import Post
-from storyline.sources.dates import Rows, encode_rows
-from storyline.sources.messages import rejection_message
+from storyline.sources.date_order import Rows, encode_rows
+from storyline.sources.encode import rejection_message
 from storyline.sources.options import Messages, ReadOptions
 
 _PROBED_BYTES = 1 << 16

@@ -10,8 +10,8 @@ from storyline.posts.formats.tabular.column_values import complete_columns
 from storyline.posts.formats.tabular.columns import Columns, describe_unusable, find_columns
 from storyline.posts.formats.tabular.rows import RowReader, row_reader
 from storyline.posts.limits import Refused
-from storyline.sources.dates import Rows, encode_rows
-from storyline.sources.messages import rejection_message
+from storyline.sources.date_order import Rows, encode_rows
+from storyline.sources.encode import rejection_message
 from storyline.sources.options import Messages, NoPosts, ReadOptions, UnreadableFile
 
 HEADER_SEARCH_ROWS = 30

@@ -21,10 +21,10 @@ from zipfile import ZipFile
 
 from storyline.posts.formats.native import OwnPost
 from storyline.posts.limits import MAX_ROW_CHARS, too_large
-from storyline.sources.dates import Rows, encode_rows
-from storyline.sources.messages import rejection_message
+from storyline.sources.date_order import Rows, encode_rows
+from storyline.sources.encode import rejection_message
 from storyline.sources.options import Messages, ReadOptions, UnreadableFile
-from storyline.sources.screening import read_parts
+from storyline.sources.probe import read_parts
 from storyline.sources.tables import HEADER_SEARCH_ROWS, Cells, find_header, read_rows, unusable
 
 WORKBOOK = "xl/workbook.xml"

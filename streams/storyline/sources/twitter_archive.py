@@ -18,9 +18,9 @@ from storyline.posts.formats.twitter_archive import decode_item
 from storyline.posts.limits import Refused
 from storyline.posts.text import unescape
 from storyline.posts.times import parse_time
-from storyline.sources.messages import rejection_message
+from storyline.sources.encode import rejection_message
 from storyline.sources.options import Messages, ReadOptions, UnreadableFile
-from storyline.sources.text import read_text
+from storyline.sources.sniff import read_text
 
 ACCOUNT_FILE = "account.js"
 ITEM_FILES = re.compile(r"(?:tweets?|community-tweet|follower|following)(?:-part\d+)?\.js")

@@ -10,7 +10,7 @@ from xxhash import xxh3_64_hexdigest
 from storyline.entities import normalise
 from storyline.places import gazetteer, lexicons
 from storyline.places.gazetteer import Area, Atlas, Gazetteer, Town, atlas_of
-from storyline.sources.cache import cached_path, kept_at
+from storyline.resources.cache import cached_path, kept_at
 
 PLACES = Path(__file__).with_name("places.json.xz")
 

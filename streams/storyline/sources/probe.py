@@ -7,7 +7,7 @@ from tempfile import SpooledTemporaryFile
 from storyline.posts.limits import Refused
 from storyline.posts.parse import parse_record
 from storyline.posts.records import Notice, Rejection
-from storyline.sources.messages import rejection_message
+from storyline.sources.encode import rejection_message
 from storyline.sources.options import Messages, NoPosts, UnreadableFile
 
 _HELD_IN_MEMORY_BYTES = 1 << 20

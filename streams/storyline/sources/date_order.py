@@ -9,7 +9,7 @@ import msgspec
 from storyline.posts.formats.native import OwnPost, encode_json
 from storyline.posts.limits import NOT_UTF8, Refused
 from storyline.posts.times import DateOrder, date_readings, format_time, time_in_id
-from storyline.sources.messages import rejection_message
+from storyline.sources.encode import rejection_message
 from storyline.sources.options import Messages, UnreadableFile
 
 Rows = Iterator[tuple[int, OwnPost | Mapping[str, object] | bytes]]  # bytes are JSON already

@@ -10,7 +10,7 @@ from typing import IO
 
 from storyline.posts.limits import MAX_RECORD_BYTES, MAX_ROW_CHARS
 from storyline.sources.delimited import read_delimited
-from storyline.sources.json_text import (
+from storyline.sources.json_stream import (
     ENVELOPE,
     HOPELESS_CHARS,
     is_plain_json_lines,

@@ -10,7 +10,7 @@ import msgspec
 from storyline.posts.formats.native import encode_record
 from storyline.posts.limits import MAX_RECORD_BYTES, Refused, too_large
 from storyline.posts.records import Notice
-from storyline.sources.messages import rejection_message
+from storyline.sources.encode import rejection_message
 from storyline.sources.options import Messages, UnreadableFile
 
 ENVELOPE = re.compile(

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import PurePath
 from typing import TypeVar
 
-from storyline.sources.personal import ACCOUNT_FILE, ITEM_FILES
+from storyline.sources.twitter_archive import ACCOUNT_FILE, ITEM_FILES
 
 P = TypeVar("P", bound=PurePath)
 

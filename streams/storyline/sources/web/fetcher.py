@@ -9,9 +9,9 @@ from urllib.parse import urljoin
 
 from protego import Protego
 
-from storyline.posts.addresses import is_public
-from storyline.posts.articles import article_text
-from storyline.sources.web import AGENT, Response, Rule, Target, Unavailable, get
+from storyline.sources.web.addresses import is_public
+from storyline.sources.web.articles import article_text
+from storyline.sources.web.request import AGENT, Response, Rule, Target, Unavailable, get
 
 _REDIRECTS = (301, 302, 303, 307, 308)
 _HTML = ("text/html", "application/xhtml+xml")

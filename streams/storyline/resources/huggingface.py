@@ -17,8 +17,8 @@ from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
 from storyline.errors import StorylineError
 from storyline.ner.base import SmallRecogniser
 from storyline.ner.transformer import TransformerRecogniser, WordPieces, tag_shares
-from storyline.sources.bert import Config, save_encoder
-from storyline.sources.cache import cached_path
+from storyline.resources.bert import Config, save_encoder
+from storyline.resources.cache import cached_path
 
 _FORMAT = 2  # of a converted model
 _CONFIG, _WEIGHTS, _VOCABULARY = _NEEDED = ("config.json", "model.safetensors", "vocab.txt")

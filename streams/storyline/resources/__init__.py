@@ -1,0 +1,1 @@
+"""Loads the recognisers' models and the gazetteer, and caches what is slow to prepare."""

@@ -1,0 +1,71 @@
+"""Loads the recogniser that the settings name, and reads and writes the small model's file."""
+
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+import numpy as np
+from xxhash import xxh32_hexdigest
+
+from storyline.errors import StorylineError
+from storyline.ner.base import Recogniser, SmallRecogniser
+from storyline.ner.cnn import Network
+from storyline.ner.lexicon import Lexicon
+from storyline.ner.name_list import ListedRecogniser
+
+SHIPPED = Path(__file__).with_name("recogniser.npz")
+ACCURATE = "dslim/bert-base-NER"
+
+_EXTRA = ("ctranslate2", "huggingface_hub", "safetensors", "tokenizers")
+
+
+@cache
+def load_recogniser(model: str = "small", names_file: str | None = None) -> Recogniser:
+    """`model` is `small`, `accurate` (that and BERT together), or a BERT tagger's folder or hub name."""
+    if names_file:
+        names, base = _read_names(Path(names_file).expanduser()), load_recogniser(model)
+        recogniser: Recogniser = ListedRecogniser(names, base)
+        listed = "\n".join(sorted(set(names))).encode()
+        recogniser.label = f"{base.label}+names@{xxh32_hexdigest(listed)}"
+    else:
+        recogniser = _load_model(model)
+        shipped = model in ("small", "accurate")
+        recogniser.label = f"{model}@{xxh32_hexdigest(SHIPPED.read_bytes())}" if shipped else model
+    return recogniser
+
+
+def _load_model(model: str) -> Recogniser:
+    if model == "small":
+        return read_recogniser(SHIPPED)
+    if not all(map(find_spec, _EXTRA)):
+        raise StorylineError(
+            f"Any recogniser but small, such as {model}, needs an extra. "
+            "With the path of your clone of Storyline, run: pip install '/path/to/clone[accurate]'"
+        )
+    from storyline.resources.huggingface import load_transformer
+
+    if model == "accurate":
+        return load_transformer(ACCURATE, read_recogniser(SHIPPED))
+    return load_transformer(model)
+
+
+def read_recogniser(path: Path) -> SmallRecogniser:
+    with np.load(path) as arrays:
+        lexicon = Lexicon(arrays["hashes"], arrays["codes"])
+        return SmallRecogniser(lexicon, Network(*(arrays[field] for field in Network._fields)))
+
+
+def write_recogniser(recogniser: SmallRecogniser, path: Path) -> None:
+    lexicon = recogniser.lexicon
+    np.savez_compressed(path, hashes=lexicon.hashes, codes=lexicon.codes, **recogniser.network._asdict())
+
+
+def _read_names(path: Path) -> list[str]:
+    """One name a line. Blank lines and lines that begin with `#` are passed over."""
+    try:
+        lines = path.read_text("utf-8-sig").splitlines()
+    except OSError as error:
+        raise StorylineError(f"Can't read the names in {path}: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise StorylineError(f"Can't read the names in {path}: it is not UTF-8.") from None
+    return [name for line in lines if (name := " ".join(line.split())) and not name.startswith("#")]

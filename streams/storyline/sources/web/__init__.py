@@ -1,0 +1,1 @@
+"""Fetches the pages that posts link to, and extracts their text."""
