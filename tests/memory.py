@@ -19,7 +19,7 @@ from storyline.counts.window_state import WindowState
 from storyline.messages.common import SnapshotInfo
 from storyline.messages.stories import Request
 from storyline.places.geocoder import Locator
-from storyline.processors.batching import Draft
+from storyline.processors.batch_builder import Draft
 from storyline.queries.snapshot_queries import Teller
 from storyline.resources.geonames import load_gazetteer
 from storyline.resources.recognisers import load_recogniser

@@ -7,7 +7,7 @@ from typing import Any
 import faust
 from faust.types import TP
 
-from storyline.kafka.cluster import EMBEDDED_FETCH_WAIT_MS, Cluster
+from storyline.kafka.connection import EMBEDDED_FETCH_WAIT_MS, Cluster
 from storyline_services import aiokafka_compat, faust_compat
 from storyline_services.answering import Answering
 from storyline_services.replies import Place, Replies

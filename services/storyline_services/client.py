@@ -12,11 +12,11 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple, Self, TypeVar
 
-from storyline.asking.calls import taking
-from storyline.asking.questions import Questions
-from storyline.asking.results import Entities, Posts, Told, Unanswered, entities_of, posts_of, told
-from storyline.asking.saving import PathName
 from storyline.errors import StorylineError
+from storyline.local.base_client import Questions
+from storyline.local.export_files import PathName
+from storyline.local.results import Entities, Posts, Told, Unanswered, entities_of, posts_of, told
+from storyline.local.signatures import taking
 from storyline.messages.queries import EntityQuery, PostQuery
 from storyline.messages.stories import Request
 from storyline.posts.times import DateOrder

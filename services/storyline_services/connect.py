@@ -8,7 +8,7 @@ from storyline.errors import StorylineError
 from storyline.messages.stories import Reply, Request
 from storyline.queries.engine import Desk
 from storyline.settings import Settings
-from storyline.store.folder import Folder
+from storyline.store.data_dir import Folder
 
 if TYPE_CHECKING:
     from storyline_services.http_client import HttpClient

@@ -10,7 +10,7 @@ import msgspec
 from confluent_kafka import Consumer, KafkaError, KafkaException, Message, TopicPartition
 
 from storyline.errors import StorylineError
-from storyline.kafka.cluster import TIMEOUT_S, open_cluster
+from storyline.kafka.connection import TIMEOUT_S, open_cluster
 from storyline.messages.stories import Reply, Request
 from storyline.settings import Settings
 

@@ -12,8 +12,8 @@ import psutil
 from storyline import metrics
 from storyline.errors import StorylineError
 from storyline.kafka.access import AccessDenied
-from storyline.kafka.cluster import Cluster
-from storyline.store.folder import Folder
+from storyline.kafka.connection import Cluster
+from storyline.store.data_dir import Folder
 
 _EVERY_S = 2
 _ACCESS_EVERY_S = 20

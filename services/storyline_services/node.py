@@ -13,12 +13,12 @@ from tempfile import TemporaryDirectory
 
 from storyline.corpus.weights import parse_weights
 from storyline.errors import StorylineError
-from storyline.kafka.cluster import Cluster, open_cluster
+from storyline.kafka.connection import Cluster, open_cluster
 from storyline.logs import start_logs
-from storyline.processors.pace import Pace
+from storyline.processors.build_mode import Pace
 from storyline.processors.ticker import Ticker
 from storyline.settings import ROLES, USUAL_PORT, Settings
-from storyline.store.folder import Folder, Running
+from storyline.store.data_dir import Folder, Running
 from storyline_services.forks import FORKS, prepare_forks
 from storyline_services.roles import Assignment
 

@@ -6,11 +6,11 @@ from typing import get_args
 
 from storyline import metrics
 from storyline.errors import StorylineError
-from storyline.kafka.cluster import Cluster
+from storyline.kafka.connection import Cluster
 from storyline.messages.common import Status
 from storyline.queries.engine import Desk
 from storyline.settings import Settings
-from storyline.store.folder import SNAPSHOT_FORMAT, Folder
+from storyline.store.data_dir import SNAPSHOT_FORMAT, Folder
 
 _CLOSE_S = 2  # a node that reads what came in its last round this fast has caught up
 

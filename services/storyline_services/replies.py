@@ -12,7 +12,7 @@ import msgspec
 from confluent_kafka import KafkaError, KafkaException, Message, Producer
 
 from storyline.errors import StorylineError
-from storyline.kafka.cluster import Cluster
+from storyline.kafka.connection import Cluster
 from storyline.messages.stories import read_id, refuse_too_large
 
 _POLL_S = 0.02

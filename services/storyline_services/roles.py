@@ -13,10 +13,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from storyline.errors import StorylineError
-from storyline.kafka.cluster import Cluster
+from storyline.kafka.connection import Cluster
 from storyline.logs import start_logs
 from storyline.settings import Settings
-from storyline.store.folder import Folder
+from storyline.store.data_dir import Folder
 from storyline_services.collecting import collect_seldom
 
 REFUSED = 3  # the exit code of a role that has said why it can't go on

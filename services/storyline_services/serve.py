@@ -6,11 +6,11 @@ import threading
 from pathlib import Path
 
 from storyline.errors import StorylineError
-from storyline.kafka.cluster import Cluster
+from storyline.kafka.connection import Cluster
 from storyline.processors.publish import Publisher
 from storyline.queries.engine import Desk
 from storyline.settings import Settings
-from storyline.store.folder import Folder
+from storyline.store.data_dir import Folder
 from storyline_services.agent import holds_first_partition, query_app
 from storyline_services.answering import Answering
 from storyline_services.api import http_app

@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from storyline.messages.common import SnapshotInfo
-from storyline.store.folder import Folder
+from storyline.store.data_dir import Folder
 from storyline.tallies import Tallies
 
 

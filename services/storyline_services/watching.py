@@ -10,14 +10,14 @@ import msgspec
 from msgspec.structs import replace
 
 from storyline.errors import StorylineError
-from storyline.kafka.cluster import Cluster
+from storyline.kafka.connection import Cluster
 from storyline.kafka.sender import MessageTooLarge, Sender
 from storyline.messages.errors import Refusal
 from storyline.messages.stories import Request, refuse_too_large
 from storyline.messages.watches import MAX_WATCHES, Update, Watch, next_turn, watch_of
 from storyline.processors.publish import Publisher
 from storyline.queries.engine import Desk
-from storyline.store.folder import Folder, read_json
+from storyline.store.data_dir import Folder, read_json
 
 _LOOK_S = 0.2
 _FIRST_PAUSE_S, _LONGEST_PAUSE_S = 1, 300

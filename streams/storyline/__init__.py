@@ -4,7 +4,7 @@ from os import PathLike
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from storyline.asking.notebook import Notebook
+    from storyline.local.client import Notebook
 
 
 def open(data_dir: str | PathLike[str] | None = None) -> "Notebook":
@@ -12,6 +12,6 @@ def open(data_dir: str | PathLike[str] | None = None) -> "Notebook":
 
     >>> storyline.open("storyline-data").tell("Helena Marsh", "Corvane Holdings")
     """
-    from storyline.asking.notebook import Notebook
+    from storyline.local.client import Notebook
 
     return Notebook(data_dir)

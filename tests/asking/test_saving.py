@@ -1,7 +1,7 @@
 import pytest
 
-from storyline.asking.saving import graph_format, story_format, write_whole
 from storyline.errors import StorylineError
+from storyline.local.export_files import graph_format, story_format, write_whole
 
 
 @pytest.mark.parametrize("failure", [KeyboardInterrupt, StorylineError])

@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 from storyline.sources.files import ReadOptions, read_file
-from storyline.store.folder import Folder
+from storyline.store.data_dir import Folder
 from storyline.store.snapshots import load_snapshot, open_teller
 from tests.memory import batch_of
 

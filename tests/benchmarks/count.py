@@ -14,12 +14,12 @@ import msgspec
 
 from deploy.kafka import local
 from storyline.arrays.serialisation import pack
-from storyline.kafka.cluster import open_cluster
+from storyline.kafka.connection import open_cluster
+from storyline.processors.build_mode import Pace
 from storyline.processors.count import count
-from storyline.processors.counter import Counter
-from storyline.processors.pace import Pace
+from storyline.processors.count_processor import Counter
 from storyline.settings import Settings
-from storyline.store.folder import Folder
+from storyline.store.data_dir import Folder
 from storyline.store.state import State
 from tests.benchmarks.corpora import ira_batches, parser_for, print_table
 from tests.benchmarks.count_peers import faust_table, quix, rows_of

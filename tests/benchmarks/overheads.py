@@ -9,9 +9,9 @@ from contextlib import closing
 import numpy as np
 
 from storyline.processors.build import Builder
-from storyline.processors.counter import Counter
+from storyline.processors.count_processor import Counter
 from storyline.settings import Settings
-from storyline.store.folder import EMBEDDED, Folder
+from storyline.store.data_dir import EMBEDDED, Folder
 from tests.benchmarks.corpora import files_of, folder_of, parser_for, print_table
 from tests.benchmarks.machine import scratch_folder
 from tests.memory import NOW_MS, batch_of

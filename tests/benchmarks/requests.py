@@ -16,8 +16,8 @@ from itertools import count, islice
 import numpy as np
 from confluent_kafka import Consumer, Producer, TopicPartition
 
-from storyline.kafka.cluster import open_cluster
-from storyline.kafka.topics import Topics
+from storyline.kafka.connection import open_cluster
+from storyline.kafka.topic_config import Topics
 from storyline.queries.snapshot_queries import FEW_POSTS
 from storyline.settings import Settings
 from tests.benchmarks.corpora import files_of, parser_for, print_table

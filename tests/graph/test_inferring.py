@@ -13,7 +13,7 @@ from storyline.messages.common import SnapshotInfo
 from storyline.places.inference.results import Inferences
 from storyline.places.inference.slots import SLOTS
 from storyline.processors.enrichers import choose_enrichers
-from storyline.processors.refining import Refiner
+from storyline.processors.enrichment import Refiner
 from storyline.queries.account_location import AccountQuery, locate_account
 from storyline.queries.snapshot_queries import Teller
 from storyline.settings import Settings

@@ -10,7 +10,7 @@ from storyline.corpus.place_feature import Locating
 from storyline.corpus.weights import parse_weights, profile_weight
 from storyline.counts.segment import merged
 from storyline.processors.enrichers import choose_enrichers
-from storyline.processors.refining import Refiner
+from storyline.processors.enrichment import Refiner
 from storyline.queries.nearest import MODELS, vectors_of
 from storyline.settings import Settings
 from storyline.snapshot.entity_index import Directory

@@ -5,8 +5,8 @@ import numpy as np
 
 from storyline.counts.segment import merged
 from storyline.counts.topic_queue import topics_of
-from storyline.processors.counter import Counter
-from storyline.store.folder import Folder
+from storyline.processors.count_processor import Counter
+from storyline.store.data_dir import Folder
 from storyline.topics.model import BATCH_POSTS, stream_topics
 from storyline.topics.tokeniser import hash_words
 from tests.memory import NOW_MS, batch_of

@@ -2,11 +2,11 @@ import shutil
 from contextlib import closing
 
 from storyline.arrays.serialisation import pack
-from storyline.processors import refining
+from storyline.processors import enrichment
 from storyline.processors.build import Builder
-from storyline.processors.counter import Counter
+from storyline.processors.count_processor import Counter
 from storyline.settings import Settings
-from storyline.store.folder import Folder
+from storyline.store.data_dir import Folder
 from storyline.store.snapshots import load_snapshot, open_teller
 from tests.graph.test_inferring import friend_of, villagers
 from tests.memory import NOW_MS, ask, batch_of
@@ -15,8 +15,8 @@ from tests.system import eventually
 
 
 def test_warm_builds_settle_on_just_what_a_cold_start_builds(tmp_path, monkeypatch):
-    monkeypatch.setattr(refining, "_FEW_POSTS", 0)
-    monkeypatch.setattr(refining, "_REST", 0)
+    monkeypatch.setattr(enrichment, "_FEW_POSTS", 0)
+    monkeypatch.setattr(enrichment, "_REST", 0)
     folder, settings = Folder(tmp_path), Settings(data=str(tmp_path), infer_places=True)
     warm, first = Builder(settings), [*villagers(), {"id": "gone", "names": ["Ed Fox", "Di Orr"]}]
 
@@ -41,7 +41,7 @@ def test_warm_builds_settle_on_just_what_a_cold_start_builds(tmp_path, monkeypat
 
 
 def test_by_default_a_warm_and_a_cold_node_tell_the_same_stories_at_once(tmp_path, monkeypatch):
-    monkeypatch.setattr(refining, "_FEW_POSTS", 0)
+    monkeypatch.setattr(enrichment, "_FEW_POSTS", 0)
     folder, settings = Folder(tmp_path), Settings(data=str(tmp_path))
     examples = {"split": {"name": NAME, "examples": {"keeper": ["sport-R1"], "chemist": ["science-R1"]}}}
     doubtful = [post for subject in ("sport", "science") for post in posts_on(subject, 20, name="Jo Park")]

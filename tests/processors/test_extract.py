@@ -7,12 +7,12 @@ from types import SimpleNamespace
 
 import pytest
 
-from storyline.kafka.cluster import open_cluster
+from storyline.kafka.connection import open_cluster
 from storyline.kafka.envelope import decode_envelope
 from storyline.processors import extract as role
-from storyline.processors.counter import Counter
+from storyline.processors.count_processor import Counter
 from storyline.settings import Settings
-from storyline.store.folder import Folder
+from storyline.store.data_dir import Folder
 from tests.memory import recogniser
 from tests.system import eventually
 from tests.traffic import produce, read_all

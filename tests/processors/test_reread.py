@@ -1,10 +1,10 @@
 from contextlib import closing
 
 from storyline.posts.formats.native import encode_record
-from storyline.processors.counter import Counter
+from storyline.processors.count_processor import Counter
 from storyline.processors.rereader import find_rereads
 from storyline.resources.recognisers import load_recogniser
-from storyline.store.folder import Folder
+from storyline.store.data_dir import Folder
 from tests.memory import NOW_MS, Memory, batch_of
 
 CARD = {"link": "https://example.org/a", "text": "all about the gasworks"}

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import pytest
 from confluent_kafka import KafkaError, KafkaException
 
-from storyline.kafka.topics import Topics, create_missing
+from storyline.kafka.topic_config import Topics, create_missing
 
 
 class HostedKafka:

@@ -13,7 +13,7 @@ from confluent_kafka.admin import (
 )
 
 from storyline.errors import StorylineError
-from storyline.kafka.cluster import open_cluster
+from storyline.kafka.connection import open_cluster
 from storyline.settings import Settings
 from tests.system import System, eventually, write_lines
 

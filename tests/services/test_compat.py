@@ -8,7 +8,7 @@ from aiokafka.consumer import fetcher
 from aiokafka.record.default_records import _DefaultRecordBatchBuilderPy
 from aiokafka.structs import TopicPartition
 
-from storyline.kafka.cluster import EMBEDDED_FETCH_WAIT_MS, open_cluster
+from storyline.kafka.connection import EMBEDDED_FETCH_WAIT_MS, open_cluster
 from storyline.settings import Settings
 from storyline_services import aiokafka_compat
 from storyline_services.agent import query_app

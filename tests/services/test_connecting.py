@@ -10,7 +10,7 @@ from confluent_kafka import Uuid
 from confluent_kafka.admin import AdminClient
 
 from storyline.errors import StorylineError
-from storyline.kafka.cluster import open_cluster
+from storyline.kafka.connection import open_cluster
 from storyline.kafka.security import Security
 from storyline.settings import Settings
 from tests.system import eventually

@@ -2,7 +2,7 @@ import json
 import threading
 
 from storyline.processors.fetch import fetch
-from storyline.store.folder import Folder
+from storyline.store.data_dir import Folder
 from tests.system import write_lines
 from tests.website import fetcher_for, serving
 

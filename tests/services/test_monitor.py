@@ -4,7 +4,7 @@ import pytest
 from prometheus_client import REGISTRY
 
 from deploy.kafka import local
-from storyline.kafka.cluster import open_cluster
+from storyline.kafka.connection import open_cluster
 from storyline.settings import Settings
 from storyline_services.monitor import Monitor
 from tests.system import eventually
@@ -22,7 +22,7 @@ def test_kafka_is_up_again_after_its_partitions_have_had_a_new_leader(tmp_path, 
         with local.broker(tmp_path, port) as broker:
             with open_cluster(Settings(brokers=f"127.0.0.1:{port}")) as cluster:
                 monitor = Monitor(cluster, None, dict)
-            monkeypatch.setattr("storyline.kafka.cluster.TIMEOUT_S", 2)
+            monkeypatch.setattr("storyline.kafka.connection.TIMEOUT_S", 2)
             threading.Thread(target=monitor.run, args=(stop,), daemon=True).start()
             eventually(lambda: kafka_up() == 1)
             broker.kill()

@@ -16,7 +16,7 @@ from confluent_kafka.admin import AdminClient, ConfigResource, NewTopic
 
 from deploy.kafka import local
 from storyline.errors import StorylineError
-from storyline.kafka.cluster import open_cluster
+from storyline.kafka.connection import open_cluster
 from storyline.kafka.sender import Sender
 from storyline.settings import Settings
 from storyline.store.state import StateReader

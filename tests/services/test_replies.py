@@ -1,8 +1,8 @@
 import asyncio
 from types import SimpleNamespace
 
-from storyline.kafka.cluster import open_cluster
-from storyline.kafka.topics import MAX_KAFKA_BYTES
+from storyline.kafka.connection import open_cluster
+from storyline.kafka.topic_config import MAX_KAFKA_BYTES
 from storyline.settings import Settings
 from storyline_services.replies import Replies
 

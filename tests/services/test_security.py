@@ -9,7 +9,7 @@ import pytest
 
 from deploy.kafka import local
 from storyline.errors import StorylineError
-from storyline.kafka.cluster import open_cluster
+from storyline.kafka.connection import open_cluster
 from storyline.settings import Settings
 from tests.system import System, write_lines
 
@@ -99,7 +99,7 @@ def test_a_missing_client_certificate_is_named(logins):
 
 
 def test_a_port_of_the_wrong_kind_is_named(logins, kafka, monkeypatch):
-    monkeypatch.setattr("storyline.kafka.cluster.TIMEOUT_S", 4)
+    monkeypatch.setattr("storyline.kafka.connection.TIMEOUT_S", 4)
     assert "hangs up on TLS" in refusal_of(logins["PLAIN"] | {"brokers": kafka})
     assert "may want TLS or SASL" in refusal_of({"brokers": logins["PLAIN"]["brokers"]})
 

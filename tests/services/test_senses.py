@@ -13,7 +13,7 @@ from storyline.messages.errors import Refusal
 from storyline.messages.stories import Reply
 from storyline.posts.records import Example
 from storyline.snapshot.snapshot import snapshot_of
-from storyline.store.folder import SNAPSHOT_FORMAT, Built, Folder
+from storyline.store.data_dir import SNAPSHOT_FORMAT, Built, Folder
 from storyline_services import connect
 from storyline_services.cli import app, correcting, senses
 from tests.memory import Memory

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from storyline.queries.nearest import SimilarQuery
-from storyline.store.folder import Folder
-from storyline.store.vectors import SnapshotVectors
+from storyline.store.data_dir import Folder
+from storyline.store.vector_cache import SnapshotVectors
 from tests.system import System, write_lines
 
 SUBJECTS = {

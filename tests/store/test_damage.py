@@ -14,11 +14,11 @@ from xxhash import xxh3_128_hexdigest
 from storyline.errors import StorylineError
 from storyline.messages.queries import PostQuery
 from storyline.processors.build import Builder
-from storyline.processors.counter import Counter
+from storyline.processors.count_processor import Counter
 from storyline.queries.engine import Desk
 from storyline.settings import Settings
 from storyline.store.backups import back_up, restore
-from storyline.store.folder import Folder
+from storyline.store.data_dir import Folder
 from tests.memory import NOW_MS, batch_of
 
 

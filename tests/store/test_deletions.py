@@ -12,10 +12,10 @@ from rocksdict import Options, Rdict
 
 from storyline.counts.sightings import live_profiles
 from storyline.processors.build import Builder
-from storyline.processors.counter import Counter
+from storyline.processors.count_processor import Counter
 from storyline.settings import Settings
 from storyline.store.backups import back_up
-from storyline.store.folder import Folder
+from storyline.store.data_dir import Folder
 from tests.memory import NOW_MS, Memory, batch_of
 from tests.posts.platform_records import ID, bluesky, tweet, user
 

@@ -17,11 +17,11 @@ from storyline.messages.queries import PostQuery
 from storyline.messages.stories import Request
 from storyline.messages.watches import Watch
 from storyline.processors.build import Builder
-from storyline.processors.counter import Counter
+from storyline.processors.count_processor import Counter
 from storyline.queries.engine import Desk
 from storyline.settings import Settings
 from storyline.store.backups import back_up, restore
-from storyline.store.folder import Folder
+from storyline.store.data_dir import Folder
 from storyline.store.state import FORMAT
 from storyline.tallies import Tallies
 from storyline.topics.model import BATCH_POSTS

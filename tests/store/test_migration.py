@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from storyline.processors.counter import Counter
+from storyline.processors.count_processor import Counter
 from storyline.store.backups import back_up
-from storyline.store.folder import Folder
+from storyline.store.data_dir import Folder
 from storyline.store.state import FORMAT, State
 from tests.memory import NOW_MS, batch_of
 from tests.posts.platform_records import ID, bluesky, tweet, user

@@ -7,10 +7,10 @@ from storyline.arrays.serialisation import pack, unpack
 from storyline.corpus.build import corpus_of
 from storyline.counts.segment import Segment
 from storyline.errors import StorylineError
-from storyline.processors import counter as counter_module
-from storyline.processors.counter import Counter
+from storyline.processors import count_processor as counter_module
+from storyline.processors.count_processor import Counter
 from storyline.store import state
-from storyline.store.folder import Folder
+from storyline.store.data_dir import Folder
 from storyline.tallies import Tallies
 from tests.memory import NOW_MS, batch_of
 

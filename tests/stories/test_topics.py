@@ -4,10 +4,10 @@ from datetime import UTC, datetime
 
 import pytest
 
-from storyline.asking.results import told
 from storyline.counts import topic_queue
 from storyline.exports.csv import sheet_of
 from storyline.exports.phrases import topic_of
+from storyline.local.results import told
 from storyline.messages.errors import Refusal
 from storyline.messages.queries import ActivityQuery, PostQuery, TopicQuery
 from storyline.topics import model as streaming

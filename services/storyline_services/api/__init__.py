@@ -10,7 +10,7 @@ from starlette.types import ASGIApp
 from storyline.messages.errors import Refusal
 from storyline.processors.publish import Publisher
 from storyline.settings import Settings
-from storyline.store.folder import Folder
+from storyline.store.data_dir import Folder
 from storyline_services.answering import Answering
 from storyline_services.api.asking import asking_router
 from storyline_services.api.backstop import Backstop

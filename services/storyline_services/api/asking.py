@@ -27,7 +27,7 @@ from storyline.messages.queries import (
 )
 from storyline.messages.stories import MAX_REQUEST_BYTES, Reply
 from storyline.messages.stories import Request as StoryRequest
-from storyline.store.folder import Folder
+from storyline.store.data_dir import Folder
 from storyline_services.answering import Answering
 from storyline_services.api.explaining import Explanation, explanation_of
 from storyline_services.api.schemas import described

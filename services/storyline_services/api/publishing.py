@@ -19,7 +19,7 @@ from storyline.messages.common import Outcome, Text
 from storyline.messages.errors import Refusal
 from storyline.posts.limits import MAX_MESSAGE_BYTES
 from storyline.processors.publish import Publisher
-from storyline.store.folder import Folder
+from storyline.store.data_dir import Folder
 from storyline.tallies import Tallies
 from storyline_services.api.schemas import described
 from storyline_services.api.uploads import FileQuery, Upload, UploadReport, options_of

@@ -14,7 +14,7 @@ from storyline.messages.errors import Refusal
 from storyline.posts.times import DateOrder
 from storyline.processors.publish import Publisher
 from storyline.sources.files import ReadOptions, ReadReport, UnreadableFile, read_file
-from storyline.store.folder import Folder
+from storyline.store.data_dir import Folder
 from storyline.tallies import Tallies, total_of
 
 _PART_BUNDLES = 16

@@ -28,8 +28,8 @@ def tell(
     as_json: AsJson = False,
 ) -> None:
     """Tell how two people or organisations are connected."""
-    from storyline.asking.saving import save_story, story_format
     from storyline.exports.terminal import draw_reply
+    from storyline.local.export_files import save_story, story_format
     from storyline.messages.stories import Request, read_request
     from storyline_services.cli.output import present, print_json, say, warn
     from storyline_services.connect import storyteller

@@ -12,7 +12,7 @@ from storyline.entities.types import whole_id
 from storyline.errors import StorylineError
 from storyline.posts.records import Action, Correction, Example
 from storyline.settings import Settings
-from storyline.store.folder import Folder
+from storyline.store.data_dir import Folder
 from storyline_services.cli.feeding import deliver
 from storyline_services.cli.options import PIPELINE, PLACE, with_settings
 from storyline_services.cli.senses import check_examples, examples_in, senses

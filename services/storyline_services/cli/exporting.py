@@ -22,7 +22,7 @@ def export(
     ] = None,
 ) -> None:
     """Write the graph for Gephi or NetworkX. For a story, see tell --export."""
-    from storyline.asking.saving import graph_format, write_whole
+    from storyline.local.export_files import graph_format, write_whole
     from storyline.messages.queries import GraphQuery
     from storyline_services.cli.output import present, say, warn
     from storyline_services.connect import connect

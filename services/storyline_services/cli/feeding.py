@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from storyline.errors import StorylineError
 from storyline.settings import Settings
-from storyline.store.folder import Folder
+from storyline.store.data_dir import Folder
 from storyline_services.cli.options import PIPELINE, PLACE, Columns, DateOrder, Encoding, with_settings
 from storyline_services.cli.running import run_node
 
@@ -37,7 +37,7 @@ def publish(
 
 def deliver(settings: Settings, inputs: "Inputs") -> None:
     """To the brokers, the folder's service, or a node that runs until idle. Exits if an input is no use."""
-    from storyline.kafka.cluster import open_cluster
+    from storyline.kafka.connection import open_cluster
     from storyline.processors.publish import Publisher
     from storyline_services.cli.inputs import Publish
     from storyline_services.connect import service_of

@@ -20,7 +20,7 @@ from storyline.sources.files import (
     read_file,
 )
 from storyline.sources.pipes import in_spells
-from storyline.store.folder import Folder, read_json, write_json
+from storyline.store.data_dir import Folder, read_json, write_json
 from storyline.tallies import Tallies, total_of
 from storyline_services.cli.output import say, warn
 from storyline_services.cli.progress import progress_bar

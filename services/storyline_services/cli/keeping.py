@@ -8,7 +8,7 @@ import msgspec
 import typer
 
 from storyline.settings import Settings
-from storyline.store.folder import Folder, write_json
+from storyline.store.data_dir import Folder, write_json
 from storyline_services.cli.options import PLACE, with_settings
 
 
@@ -35,7 +35,7 @@ def restore(
 ) -> None:
     """Fill a new data folder from a backup. `storyline run` then adds the rest of the log."""
     from storyline.processors.build import Builder
-    from storyline.processors.counter import list_rejected
+    from storyline.processors.count_processor import list_rejected
     from storyline.store import backups
     from storyline.store.state import State
     from storyline_services.cli.output import say

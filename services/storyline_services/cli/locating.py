@@ -7,7 +7,7 @@ import msgspec
 import typer
 
 from storyline.settings import Settings
-from storyline.store.folder import Folder
+from storyline.store.data_dir import Folder
 from storyline_services.cli.options import AsJson, checked, with_settings
 
 if TYPE_CHECKING:

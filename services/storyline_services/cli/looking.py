@@ -7,7 +7,7 @@ import msgspec
 import typer
 
 from storyline.settings import Settings
-from storyline.store.folder import Folder
+from storyline.store.data_dir import Folder
 from storyline_services.cli.options import PLACE, AsJson, Limit, Since, Until, checked, with_settings
 from storyline_services.cli.requests import TopicId
 

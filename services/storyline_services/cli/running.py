@@ -83,7 +83,7 @@ def demo(
 
 
 def run_node(settings: Settings, inputs: "Inputs", *, until_idle: bool) -> None:
-    from storyline.processors.pace import Pace
+    from storyline.processors.build_mode import Pace
     from storyline.processors.publish import Publisher
     from storyline_services.cli.output import warn
     from storyline_services.node import running_node

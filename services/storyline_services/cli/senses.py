@@ -10,7 +10,7 @@ from storyline.entities.types import Entity, whole_id
 from storyline.errors import StorylineError
 from storyline.posts.records import Correction, Example, Rejection
 from storyline.settings import Settings
-from storyline.store.folder import Folder
+from storyline.store.data_dir import Folder
 from storyline_services.cli.options import PLACE, AsJson, Limit, with_settings
 
 if TYPE_CHECKING:

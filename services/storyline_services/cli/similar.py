@@ -8,11 +8,11 @@ import typer
 
 from storyline.errors import StorylineError
 from storyline.settings import Settings
-from storyline.store.folder import Folder
+from storyline.store.data_dir import Folder
 from storyline_services.cli.options import AsJson, Limit, checked, with_settings
 
 if TYPE_CHECKING:
-    from storyline.store.vectors import SnapshotVectors
+    from storyline.store.vector_cache import SnapshotVectors
 
 ModelName = Annotated[str, typer.Option(help="ppmi, or the thesis's relegraph.")]
 
@@ -65,7 +65,7 @@ def vectors(
 
 def _vectors(settings: Settings, model: str) -> "SnapshotVectors":
     from storyline.queries.nearest import MODELS
-    from storyline.store.vectors import SnapshotVectors
+    from storyline.store.vector_cache import SnapshotVectors
     from storyline_services.cli.progress import progress_bar
 
     if model not in MODELS:

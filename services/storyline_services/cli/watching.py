@@ -6,7 +6,7 @@ import typer
 
 from storyline.errors import StorylineError
 from storyline.settings import Settings
-from storyline.store.folder import Folder, read_json
+from storyline.store.data_dir import Folder, read_json
 from storyline_services.cli.options import PLACE, AsJson, checked, with_settings
 from storyline_services.cli.requests import with_request
 

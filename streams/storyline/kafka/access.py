@@ -12,7 +12,7 @@ from confluent_kafka import Consumer, KafkaError, KafkaException, TopicCollectio
 from confluent_kafka.admin import AdminClient
 
 from storyline.errors import StorylineError
-from storyline.kafka.topics import Topics
+from storyline.kafka.topic_config import Topics
 
 _NO_PARTITION = 2**31 - 1
 _DENIALS = (KafkaError.TOPIC_AUTHORIZATION_FAILED, KafkaError.GROUP_AUTHORIZATION_FAILED)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from confluent_kafka import KafkaError, Message
 
 from storyline import metrics
-from storyline.kafka.cluster import Cluster
+from storyline.kafka.connection import Cluster
 from storyline.kafka.sender import find_message_limit, is_too_large
 from storyline.posts.records import Rejection
 

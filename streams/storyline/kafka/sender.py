@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from confluent_kafka import KafkaError, KafkaException, Message, Producer
 
 from storyline.errors import StorylineError
-from storyline.kafka.cluster import Cluster
-from storyline.kafka.topics import DEFAULT_KAFKA_BYTES, read_message_limit
+from storyline.kafka.connection import Cluster
+from storyline.kafka.topic_config import DEFAULT_KAFKA_BYTES, read_message_limit
 
 _FIRST_PAUSE_S, _LONGEST_PAUSE_S = 0.002, 0.04
 

@@ -14,14 +14,14 @@ from storyline.corpus.weights import parse_weights, profile_weight
 from storyline.counts.segment import Segment, merged
 from storyline.counts.topic_queue import topics_of
 from storyline.places.geocoder import Locator
+from storyline.processors.build_mode import Pace
 from storyline.processors.enrichers import choose_enrichers
-from storyline.processors.pace import Pace
-from storyline.processors.refining import Refiner
+from storyline.processors.enrichment import Refiner
 from storyline.resources.geonames import load_gazetteer
 from storyline.settings import Settings
 from storyline.snapshot.focus import focused_corpus
 from storyline.snapshot.snapshot import snapshot_of
-from storyline.store.folder import SNAPSHOT_FORMAT, Built, Folder
+from storyline.store.data_dir import SNAPSHOT_FORMAT, Built, Folder
 from storyline.store.snapshots import open_posts, save_snapshot
 from storyline.store.state import StateReader
 

@@ -10,17 +10,17 @@ from msgspec.structs import replace
 
 from storyline.counts.batch import Rejected, empty_batch
 from storyline.errors import StorylineError
-from storyline.kafka.cluster import TIMEOUT_S, Cluster
+from storyline.kafka.connection import TIMEOUT_S, Cluster
 from storyline.kafka.envelope import ForeignMessage, NewerVersion, decode_envelope
 from storyline.posts.limits import Refused
 from storyline.posts.records import Rejection
-from storyline.processors.counter import Counter
-from storyline.processors.handover import Handover
+from storyline.processors.build_mode import Pace
+from storyline.processors.build_scheduler import Handover
+from storyline.processors.count_processor import Counter
 from storyline.processors.log_coverage import log_covers_window
-from storyline.processors.pace import Pace
 from storyline.settings import Settings, width_of
 from storyline.store.backups import serve_backups
-from storyline.store.folder import Folder
+from storyline.store.data_dir import Folder
 
 _log = logging.getLogger("storyline.count")
 

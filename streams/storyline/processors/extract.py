@@ -11,7 +11,7 @@ from storyline import metrics
 from storyline.counts.positions import END
 from storyline.errors import StorylineError
 from storyline.kafka.bundles import WATCH_KEY, from_message
-from storyline.kafka.cluster import TIMEOUT_S, Cluster
+from storyline.kafka.connection import TIMEOUT_S, Cluster
 from storyline.kafka.dead_letters import DeadLetters
 from storyline.messages.watches import read_watch
 from storyline.posts.limits import Code
@@ -20,7 +20,7 @@ from storyline.posts.records import Record, Rejection
 from storyline.processors.log_writer import FAILED, Item, LogWriter, Pending, reject_failure
 from storyline.resources.recognisers import load_recogniser
 from storyline.settings import Settings
-from storyline.store.folder import Folder
+from storyline.store.data_dir import Folder
 
 _DENIED = (KafkaError.TOPIC_AUTHORIZATION_FAILED, KafkaError.GROUP_AUTHORIZATION_FAILED)
 

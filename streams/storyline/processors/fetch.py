@@ -21,7 +21,7 @@ from storyline.posts.formats.native import encode_record
 from storyline.posts.records import Page
 from storyline.sources.web.fetcher import Fetcher
 from storyline.sources.web.request import Unavailable
-from storyline.store.folder import Folder
+from storyline.store.data_dir import Folder
 from storyline.store.snapshots import open_posts, read_segments
 
 _THREADS = 8

@@ -9,9 +9,9 @@ from confluent_kafka import OFFSET_BEGINNING, KafkaError, TopicPartition
 
 from storyline.arrays.types import Longs
 from storyline.counts.retention import Window, is_dated
-from storyline.kafka.cluster import Cluster
+from storyline.kafka.connection import Cluster
 from storyline.kafka.envelope import ForeignMessage, NewerVersion, decode_envelope
-from storyline.kafka.topics import read_retention_ms
+from storyline.kafka.topic_config import read_retention_ms
 
 _LIVE_MS = 300_000  # a stream whose posts arrive this soon has a window that ends now
 _STRAYS = 0.1  # the share of a batch's dates, at either end, that is not believed

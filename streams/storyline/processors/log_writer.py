@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 from storyline import metrics
 from storyline.counts.positions import Position
-from storyline.kafka.cluster import EMBEDDED_PARTITION_BYTES, Cluster
+from storyline.kafka.connection import EMBEDDED_PARTITION_BYTES, Cluster
 from storyline.kafka.dead_letters import DeadLetters
 from storyline.kafka.envelope import Envelope, encode_envelope
 from storyline.kafka.sender import MessageTooLarge, Sender, find_message_limit
 from storyline.ner.base import Recogniser
 from storyline.posts.limits import EXCERPT_CHARS, Refused
 from storyline.posts.records import Post, Record, Rejection
-from storyline.processors.batching import Draft
-from storyline.store.folder import Folder
+from storyline.processors.batch_builder import Draft
+from storyline.store.data_dir import Folder
 
 FAILED = "internal_error"  # the code of a record that our own code raised on
 

@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterable, Iterator
 import msgspec
 
 from storyline.kafka.bundles import WATCH_KEY, Bundle, to_message
-from storyline.kafka.cluster import EMBEDDED_PARTITION_BYTES, Cluster
+from storyline.kafka.connection import EMBEDDED_PARTITION_BYTES, Cluster
 from storyline.kafka.sender import MessageTooLarge, Sender, find_message_limit
 from storyline.messages.watches import Watch
 from storyline.sources.encode import split_oversized
-from storyline.store.folder import Folder
+from storyline.store.data_dir import Folder
 from storyline.tallies import Tallies
 
 _PUBLISHERS = 2  # that share an embedded broker: `run`'s own files, and the HTTP API

@@ -13,7 +13,7 @@ from storyline.ner.base import Recogniser
 from storyline.ner.post_names import find_names
 from storyline.posts.names import Name
 from storyline.posts.records import FoundName, Reread
-from storyline.processors.batching import read_pages
+from storyline.processors.batch_builder import read_pages
 from storyline.store.state import StateReader
 
 _POSTS_AT_ONCE = 2000

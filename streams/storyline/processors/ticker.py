@@ -5,9 +5,9 @@ import time
 
 from confluent_kafka import KafkaError, Message, Producer
 
-from storyline.kafka.cluster import Cluster
+from storyline.kafka.connection import Cluster
 from storyline.settings import width_of
-from storyline.store.folder import Folder
+from storyline.store.data_dir import Folder
 
 _CHECK_S = 0.5
 _TICKS_PER_WINDOW = 100

@@ -27,7 +27,7 @@ from storyline.messages.queries import (
 )
 from storyline.messages.stories import Reply, Request
 from storyline.settings import Settings
-from storyline.store.folder import Folder
+from storyline.store.data_dir import Folder
 
 if TYPE_CHECKING:
     from storyline.queries.snapshot_queries import Teller

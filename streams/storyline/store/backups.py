@@ -17,10 +17,10 @@ from xxhash import xxh3_128
 
 from storyline.errors import StorylineError
 from storyline.settings import Recipe, recall_recipe
+from storyline.store.data_dir import Folder, Progress
 from storyline.store.database import DamagedStore, check_store
 from storyline.store.disk import disk_errors, sync
-from storyline.store.folder import Folder, Progress
-from storyline.store.rewriting import migrate, scrub
+from storyline.store.rewrite import migrate, scrub
 from storyline.store.state import FORMAT, State, StateReader
 
 _MANIFEST = "storyline-backup.json"

@@ -16,8 +16,8 @@ import msgspec
 from rocksdict import AccessType, DBCompressionType, DBRecoveryMode, Options, Rdict, ReadOptions
 
 from storyline.errors import StorylineError
+from storyline.store.data_dir import Progress, read_json
 from storyline.store.disk import disk_errors, sync
-from storyline.store.folder import Progress, read_json
 
 FORMAT_KEY, PROGRESS_KEY = b"format", b"progress"
 SEGMENT_KEYS = ord("S") << 56  # plus the revision before the segment

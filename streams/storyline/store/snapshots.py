@@ -21,8 +21,8 @@ from storyline.errors import StorylineError
 from storyline.messages.common import SnapshotInfo
 from storyline.queries.snapshot_queries import Teller
 from storyline.snapshot.snapshot import Snapshot
+from storyline.store.data_dir import SNAPSHOT_FORMAT, Built, Folder
 from storyline.store.disk import disk_errors, sync
-from storyline.store.folder import SNAPSHOT_FORMAT, Built, Folder
 from storyline.store.state import StateReader
 
 _KEPT = 2

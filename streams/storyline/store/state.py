@@ -18,6 +18,7 @@ from storyline.counts.ingest import Change
 from storyline.counts.segment import Segment
 from storyline.errors import StorylineError
 from storyline.messages.watches import Watch
+from storyline.store.data_dir import Progress
 from storyline.store.database import (
     FORMAT_KEY,
     PROGRESS_KEY,
@@ -29,7 +30,6 @@ from storyline.store.database import (
     read_progress,
 )
 from storyline.store.disk import disk_errors, load_table
-from storyline.store.folder import Progress
 from storyline.topics.model import Memory
 
 T = TypeVar("T")

@@ -4,13 +4,13 @@ import os
 import threading
 from pathlib import Path
 
-from storyline.asking.questions import Questions
-from storyline.asking.saving import PathName
 from storyline.errors import StorylineError
 from storyline.exports.phrases import minute_of, plural
+from storyline.local.base_client import Questions
+from storyline.local.export_files import PathName
 from storyline.queries.engine import Desk
 from storyline.settings import load_settings
-from storyline.store.folder import Folder
+from storyline.store.data_dir import Folder
 
 
 class Notebook(Questions):

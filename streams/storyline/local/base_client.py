@@ -3,9 +3,9 @@
 from abc import ABC, abstractmethod
 from typing import Protocol
 
-from storyline.asking.calls import checked, taking
-from storyline.asking.results import Entities, Posts, Told, answered, entities_of, posts_of, told
-from storyline.asking.saving import PathName, graph_format, write_whole
+from storyline.local.export_files import PathName, graph_format, write_whole
+from storyline.local.results import Entities, Posts, Told, answered, entities_of, posts_of, told
+from storyline.local.signatures import checked, taking
 from storyline.messages.queries import EntityList, EntityQuery, GraphFile, GraphQuery, PostPage, PostQuery
 from storyline.messages.stories import Reply, Request
 

@@ -23,10 +23,10 @@ from storyline.kafka.access import (
     required_permissions,
 )
 from storyline.kafka.security import Security, explained, parse_connection
+from storyline.kafka.topic_config import MAX_KAFKA_BYTES, Topics, create_missing
 from storyline.kafka.topic_ids import find_topic_id
-from storyline.kafka.topics import MAX_KAFKA_BYTES, Topics, create_missing
 from storyline.settings import ROLES, Settings
-from storyline.store.folder import EMBEDDED
+from storyline.store.data_dir import EMBEDDED
 
 T = TypeVar("T")
 Client = TypeVar("Client", AdminClient, Producer)

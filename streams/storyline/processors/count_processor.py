@@ -18,8 +18,8 @@ from storyline.counts.segment import merged
 from storyline.errors import StorylineError
 from storyline.messages.watches import Watch, read_watch, updated
 from storyline.settings import Recipe, width_of
-from storyline.store.folder import EMBEDDED, Folder, Progress, write_json
-from storyline.store.rewriting import after_rewrite, migrate
+from storyline.store.data_dir import EMBEDDED, Folder, Progress, write_json
+from storyline.store.rewrite import after_rewrite, migrate
 from storyline.store.state import State
 from storyline.tallies import Tallies
 

@@ -2,10 +2,10 @@
 
 import time
 
-from storyline.processors.counter import Counter
-from storyline.processors.pace import Pace
+from storyline.processors.build_mode import Pace
+from storyline.processors.count_processor import Counter
 from storyline.settings import Settings
-from storyline.store.folder import Folder
+from storyline.store.data_dir import Folder
 
 _BULK_POSTS = 200  # a batch this large means that a backlog is being worked off
 _BULK_REST = 5  # times a build's length, between builds during a backlog

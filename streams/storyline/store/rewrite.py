@@ -12,7 +12,7 @@ from storyline.arrays.ops import joined
 from storyline.counts.compaction import compacted
 from storyline.counts.format1 import OldSegment, upgrade_history, upgrade_observation
 from storyline.counts.segment import Segment, merged
-from storyline.store.folder import Progress
+from storyline.store.data_dir import Progress
 from storyline.store.state import FORMAT, State
 
 _log = logging.getLogger("storyline.count")

@@ -7,10 +7,10 @@ from typing import TypeVar
 from msgspec.structs import asdict, replace
 from rich.console import Console, RenderableType
 
-from storyline.asking.saving import PathName, save_story
 from storyline.errors import StorylineError
 from storyline.exports.phrases import chain_of, label, plural, printable, suggestions_of
 from storyline.exports.terminal import draw_quote, draw_reply
+from storyline.local.export_files import PathName, save_story
 from storyline.messages.common import Outcome
 from storyline.messages.queries import EntityList, PostPage
 from storyline.messages.stories import NOTABLE, Reply, Story

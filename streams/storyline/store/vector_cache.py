@@ -17,7 +17,7 @@ from storyline.queries.nearest import Similar, SimilarQuery, Vectors, labelled, 
 from storyline.snapshot.entity_index import Directory
 from storyline.snapshot.reader import Quoting
 from storyline.snapshot.view import view_of
-from storyline.store.folder import Folder
+from storyline.store.data_dir import Folder
 from storyline.store.snapshots import load_snapshot, open_posts
 
 _FORMAT = 1  # of the file and of the models
