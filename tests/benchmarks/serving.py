@@ -20,9 +20,9 @@ from fastapi import FastAPI, Response
 from storyline.queries.engine import Desk
 from storyline.queries.snapshot_queries import FEW_POSTS
 from storyline.settings import Settings
-from storyline_services.answering import Answering
 from storyline_services.api import http_app
-from storyline_services.node import listen
+from storyline_services.node.node import listen
+from storyline_services.serve.dispatcher import Answering
 from tests.benchmarks.corpora import folder_of, parser_for, print_table, random_pairs
 
 HOST = "Host: localhost\r\n"

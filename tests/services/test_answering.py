@@ -5,7 +5,7 @@ import threading
 from storyline.queries.engine import Desk
 from storyline.settings import Settings
 from storyline.snapshot import view_cache
-from storyline_services.answering import Answering
+from storyline_services.serve.dispatcher import Answering
 from tests.memory import Memory
 
 WORDS = [f"word{number}" for number in range(9)]
@@ -31,7 +31,7 @@ def test_past_the_limit_http_is_overloaded_kafka_waits_and_plain_requests_pass(m
 
     desk, release, build = Desk(Settings()), threading.Event(), view_cache.view_of
     desk.teller, answering = Memory(POSTS).teller(), Answering(desk)
-    monkeypatch.setattr("storyline_services.answering.MAX_SLOW", len(WORDS) - 1)
+    monkeypatch.setattr("storyline_services.serve.dispatcher.MAX_SLOW", len(WORDS) - 1)
     monkeypatch.setattr(view_cache, "view_of", lambda *arguments: release.wait(60) and build(*arguments))
     refused, plain, others = asyncio.run(scenario())
     assert (refused, plain) == ("overloaded", "ok")

@@ -18,9 +18,9 @@ from schemathesis.specs.openapi.checks import (
 )
 
 from storyline.tallies import Tallies
-from storyline_services.api.publishing import MAX_FILE_BYTES
+from storyline_services.api.ingest import MAX_FILE_BYTES
 from storyline_services.client import Client
-from storyline_services.health import OPEN_PATHS
+from storyline_services.serve.health import OPEN_PATHS
 from tests.system import System, write_lines
 
 EXAMPLES = 6  # for each operation, valid and invalid
@@ -69,7 +69,7 @@ def test_only_the_page_and_the_probes_need_no_token(service, document):
             assert stranger.get("/api/status", headers={"Authorization": wrong}).status_code == 401
         assert "default-src 'none'" in stranger.get("/").headers["content-security-policy"]
         assert stranger.get("/explorer/main.js").headers["content-type"].startswith("text/javascript")
-        assert stranger.get("/explorer/%2e%2e/api/guard.py").status_code == 404
+        assert stranger.get("/explorer/%2e%2e/api/auth.py").status_code == 404
 
 
 @pytest.mark.parametrize(

@@ -10,8 +10,8 @@ from aiokafka.structs import TopicPartition
 
 from storyline.kafka.connection import EMBEDDED_FETCH_WAIT_MS, open_cluster
 from storyline.settings import Settings
-from storyline_services import aiokafka_compat
-from storyline_services.agent import query_app
+from storyline_services.serve import aiokafka_compat
+from storyline_services.serve.faust_agent import query_app
 
 
 class Latin1Name(str):

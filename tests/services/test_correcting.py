@@ -4,8 +4,8 @@ from contextlib import nullcontext
 import pytest
 from typer.testing import CliRunner
 
-from storyline_services import connect
-from storyline_services.cli import app, correcting
+from storyline_services.cli import app, correct
+from storyline_services.client import discovery
 from tests.memory import Memory
 from tests.system import write_lines
 
@@ -68,8 +68,8 @@ def test_names_are_checked_before_anything_is_sent(monkeypatch, tmp_path, comman
     ]
     teller = Memory([*posts, {"merge": ["Otto Varga", "@ov"]}]).teller()
     sent = []
-    monkeypatch.setattr(connect, "storyteller", lambda *_: nullcontext(teller.tell))
-    monkeypatch.setattr(correcting, "_publish", lambda _, action, names, done: sent.append((action, names)))
+    monkeypatch.setattr(discovery, "storyteller", lambda *_: nullcontext(teller.tell))
+    monkeypatch.setattr(correct, "_publish", lambda _, action, names, done: sent.append((action, names)))
     result = CliRunner().invoke(app, [*command, "--data", str(tmp_path)])
     if isinstance(outcome, str):
         assert re.search(outcome, str(result.exception))

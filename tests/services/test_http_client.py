@@ -8,7 +8,7 @@ from contextlib import contextmanager
 import pytest
 
 from storyline_services.client import Client, StorylineError
-from storyline_services.http_client import HttpClient
+from storyline_services.client.http import HttpClient
 
 OK = b'HTTP/1.1 200 OK\r\nContent-Length: 15\r\n\r\n{"status":"ok"}'
 BUSY = b'HTTP/1.1 429 Busy\r\nRetry-After: %d\r\n\r\n{"status":"overloaded","message":"Too busy."}'

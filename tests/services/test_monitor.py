@@ -6,7 +6,7 @@ from prometheus_client import REGISTRY
 from deploy.kafka import local
 from storyline.kafka.connection import open_cluster
 from storyline.settings import Settings
-from storyline_services.monitor import Monitor
+from storyline_services.node.monitor import Monitor
 from tests.system import eventually
 
 

@@ -20,7 +20,7 @@ from storyline.kafka.connection import open_cluster
 from storyline.kafka.sender import Sender
 from storyline.settings import Settings
 from storyline.store.state import StateReader
-from storyline_services.node import listen
+from storyline_services.node.node import listen
 from tests.memory import Memory
 from tests.reference import random_posts
 from tests.system import STORYLINE, System, eventually, write_lines

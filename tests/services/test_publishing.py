@@ -4,7 +4,7 @@ import pytest
 from fastapi import HTTPException
 
 from storyline.posts.limits import MAX_MESSAGE_BYTES
-from storyline_services.api.publishing import _records
+from storyline_services.api.ingest import _records
 
 
 def test_a_body_of_short_lines_takes_little_memory():

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 from storyline.kafka.connection import open_cluster
 from storyline.kafka.topic_config import MAX_KAFKA_BYTES
 from storyline.settings import Settings
-from storyline_services.replies import Replies
+from storyline_services.serve.reply_producer import Replies
 
 
 def test_a_request_is_acknowledged_after_its_reply_and_those_before_it():

@@ -14,8 +14,8 @@ from storyline.messages.stories import Reply
 from storyline.posts.records import Example
 from storyline.snapshot.snapshot import snapshot_of
 from storyline.store.data_dir import SNAPSHOT_FORMAT, Built, Folder
-from storyline_services import connect
-from storyline_services.cli import app, correcting, senses
+from storyline_services.cli import app, correct, senses
+from storyline_services.client import discovery
 from tests.memory import Memory
 from tests.namesakes import NAME, divided, teller_of, two_worlds
 from tests.system import write_lines
@@ -40,9 +40,9 @@ def cli(monkeypatch, tmp_path):
         def publish(_, action, names, done, examples=()):
             sent.append((action, names, *examples))
 
-        monkeypatch.setattr(connect, "storyteller", lambda *_: nullcontext(tell))
+        monkeypatch.setattr(discovery, "storyteller", lambda *_: nullcontext(tell))
         monkeypatch.setattr(senses, "_newest", lambda _: snapshot_of(corpus, parse_weights("default")))
-        monkeypatch.setattr(correcting, "_publish", publish)
+        monkeypatch.setattr(correct, "_publish", publish)
         return CliRunner().invoke(app, [*command, "--data", str(tmp_path)]), sent
 
     return run

@@ -11,15 +11,15 @@ from storyline.messages.errors import Refusal
 from storyline.processors.publish import Publisher
 from storyline.settings import Settings
 from storyline.store.data_dir import Folder
-from storyline_services.answering import Answering
-from storyline_services.api.asking import asking_router
+from storyline_services.api.auth import guarded
 from storyline_services.api.backstop import Backstop
-from storyline_services.api.exporting import exporting_router
-from storyline_services.api.guard import guarded
-from storyline_services.api.page import page_router
-from storyline_services.api.publishing import publishing_router
-from storyline_services.api.schemas import openapi_router
-from storyline_services.api.wire import abandoned_response, refusal_response
+from storyline_services.api.codec import abandoned_response, refusal_response
+from storyline_services.api.exports import exporting_router
+from storyline_services.api.ingest import publishing_router
+from storyline_services.api.openapi import openapi_router
+from storyline_services.api.queries import asking_router
+from storyline_services.api.static import page_router
+from storyline_services.serve.dispatcher import Answering
 
 
 def http_app(

@@ -7,7 +7,7 @@ from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from storyline.messages.common import INTERNAL_ERROR, Outcome
-from storyline_services.api.wire import outcome_response
+from storyline_services.api.codec import outcome_response
 
 BUDGET_BYTES = 512 << 20  # of the requests that one endpoint has in hand
 _REQUEST_BYTES = 128 << 10  # what each is charged, besides its body

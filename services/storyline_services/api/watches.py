@@ -12,9 +12,9 @@ from storyline.messages.errors import Refusal
 from storyline.messages.stories import MAX_REQUEST_BYTES, Reply, read_request
 from storyline.messages.stories import Request as StoryRequest
 from storyline.messages.watches import Watch, Watches
-from storyline_services.api.schemas import described
-from storyline_services.api.wire import Problem, outcome_response, read_body, read_query
-from storyline_services.watching import Watching
+from storyline_services.api.codec import Problem, outcome_response, read_body, read_query
+from storyline_services.api.openapi import described
+from storyline_services.serve.watch_service import Watching
 
 _ANSWERS = {200: Watches, 400: Watches, 503: Problem}
 

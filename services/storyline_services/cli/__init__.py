@@ -8,20 +8,20 @@ import typer
 
 from storyline.errors import StorylineError
 from storyline_services.cli import (
-    asking,
-    correcting,
-    exporting,
-    feeding,
-    keeping,
-    locating,
-    looking,
+    backup,
+    browse,
+    correct,
+    export,
+    locate,
+    publish,
     reread,
-    running,
+    run,
     similar,
-    subjects,
-    watching,
+    tell,
+    topics,
+    watch,
 )
-from storyline_services.collecting import collect_seldom
+from storyline_services.node.gc_tuning import collect_seldom
 
 app = typer.Typer(
     help="Tells how two people or organisations are connected in a stream of posts.",
@@ -31,18 +31,18 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 for module in (
-    running,
-    feeding,
-    asking,
-    looking,
-    subjects,
+    run,
+    publish,
+    tell,
+    browse,
+    topics,
     similar,
-    locating,
-    exporting,
-    correcting,
+    locate,
+    export,
+    correct,
     reread,
-    watching,
-    keeping,
+    watch,
+    backup,
 ):
     for command in module.COMMANDS:
         app.command()(command)

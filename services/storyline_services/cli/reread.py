@@ -7,8 +7,8 @@ from tempfile import TemporaryFile
 from storyline.errors import StorylineError
 from storyline.settings import Settings
 from storyline.store.data_dir import Folder
-from storyline_services.cli.feeding import deliver
 from storyline_services.cli.options import PIPELINE, PLACE, with_settings
+from storyline_services.cli.publish import deliver
 
 
 @with_settings(*PLACE, *PIPELINE)

@@ -11,7 +11,7 @@ from storyline.errors import StorylineError
 from storyline.settings import Settings
 from storyline.store.data_dir import Folder
 from storyline_services.cli.options import PIPELINE, PLACE, Columns, DateOrder, Encoding, with_settings
-from storyline_services.cli.running import run_node
+from storyline_services.cli.run import run_node
 
 if TYPE_CHECKING:
     from storyline_services.cli.inputs import Inputs
@@ -40,7 +40,7 @@ def deliver(settings: Settings, inputs: "Inputs") -> None:
     from storyline.kafka.connection import open_cluster
     from storyline.processors.publish import Publisher
     from storyline_services.cli.inputs import Publish
-    from storyline_services.connect import service_of
+    from storyline_services.client.discovery import service_of
 
     folder = Folder(settings.data)
     running, progress = folder.running(), folder.progress()

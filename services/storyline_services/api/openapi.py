@@ -9,8 +9,8 @@ from fastapi import APIRouter, FastAPI, Response
 from msgspec import Struct
 
 from storyline.messages.common import Outcome
-from storyline_services.api.wire import Problem, json_response
-from storyline_services.health import OPEN_PATHS
+from storyline_services.api.codec import Problem, json_response
+from storyline_services.serve.health import OPEN_PATHS
 
 Json = dict[str, Any]
 Content = Any  # a type that is sent as JSON, or else types by media type

@@ -11,8 +11,8 @@ from multiprocessing.process import BaseProcess
 
 from storyline import metrics
 from storyline.errors import StorylineError
-from storyline_services.forks import FORKS, prepare_forks
-from storyline_services.roles import REFUSED, Assignment, take_up
+from storyline_services.node.forkserver import FORKS, prepare_forks
+from storyline_services.node.worker import REFUSED, Assignment, take_up
 
 _STOP_S = 15
 _MAX_DEATHS = 10

@@ -13,9 +13,9 @@ from storyline.messages.common import Outcome
 from storyline.messages.queries import GraphFormat, GraphQuery
 from storyline.messages.stories import MAX_REQUEST_BYTES, Reply
 from storyline.messages.stories import Request as StoryRequest
-from storyline_services.answering import Answering
-from storyline_services.api.schemas import described
-from storyline_services.api.wire import outcome_response, read_body, read_query
+from storyline_services.api.codec import outcome_response, read_body, read_query
+from storyline_services.api.openapi import described
+from storyline_services.serve.dispatcher import Answering
 
 
 class StoryExportQuery(Struct, frozen=True, forbid_unknown_fields=True):

@@ -13,8 +13,8 @@ from storyline.errors import StorylineError
 from storyline.posts.records import Action, Correction, Example
 from storyline.settings import Settings
 from storyline.store.data_dir import Folder
-from storyline_services.cli.feeding import deliver
 from storyline_services.cli.options import PIPELINE, PLACE, with_settings
+from storyline_services.cli.publish import deliver
 from storyline_services.cli.senses import check_examples, examples_in, senses
 
 if TYPE_CHECKING:
@@ -117,7 +117,7 @@ def _look_up(settings: Settings, names: list[str]) -> list["EntityInfo"]:
     """Exits with suggestions if a name is not exactly one entity's. A split name stands for its whole."""
     from storyline.messages.stories import Request
     from storyline_services.cli.output import present, warn
-    from storyline_services.connect import storyteller
+    from storyline_services.client.discovery import storyteller
 
     entities: list[EntityInfo] = []
     with storyteller(settings, warn) as tell:
@@ -195,7 +195,7 @@ def _publish(
 
 def _await_snapshot(folder: Folder) -> bool:
     """Whether answers from this folder have everything that it has counted so far."""
-    from storyline_services.http_client import HttpClient
+    from storyline_services.client.http import HttpClient
 
     revision, deadline = folder.progress().revision, time.monotonic() + _PATIENCE_S
     while (running := folder.running()) and revision and time.monotonic() < deadline:

@@ -5,7 +5,7 @@ from typing import Any
 import faust
 from faust.transport.drivers import aiokafka as driver
 
-from storyline_services import aiokafka_compat
+from storyline_services.serve import aiokafka_compat
 
 
 def set_fetch_wait(app: faust.App, wait_ms: int) -> None:

@@ -17,7 +17,7 @@ from storyline.kafka.connection import Cluster
 from storyline.logs import start_logs
 from storyline.settings import Settings
 from storyline.store.data_dir import Folder
-from storyline_services.collecting import collect_seldom
+from storyline_services.node.gc_tuning import collect_seldom
 
 REFUSED = 3  # the exit code of a role that has said why it can't go on
 _SWITCH_S = 0.001  # a request changes threads several times, and waits this long for a busy one each time
@@ -84,7 +84,7 @@ def _run(assignment: Assignment, stop: threading.Event) -> None:
         publisher = Publisher(cluster, folder, lambda: None, window_bytes=0, patient=True)
         fetch(folder, Fetcher(), publisher.send, stop, partial(setattr, assignment.fetched, "value"))
     elif assignment.listener:
-        from storyline_services.serve import serve
+        from storyline_services.serve.app import serve
 
         sys.setswitchinterval(_SWITCH_S)
         serve(settings, cluster, stop, assignment.listener, assignment.scratch)

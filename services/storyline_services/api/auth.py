@@ -6,9 +6,9 @@ from urllib.parse import urlsplit
 from fastapi import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from storyline_services.api.page import is_page
-from storyline_services.api.wire import Problem, json_response
-from storyline_services.health import OPEN_PATHS
+from storyline_services.api.codec import Problem, json_response
+from storyline_services.api.static import is_page
+from storyline_services.serve.health import OPEN_PATHS
 
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 

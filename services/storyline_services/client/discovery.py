@@ -11,8 +11,8 @@ from storyline.settings import Settings
 from storyline.store.data_dir import Folder
 
 if TYPE_CHECKING:
-    from storyline_services.http_client import HttpClient
-    from storyline_services.kafka_client import TopicClient
+    from storyline_services.client.http import HttpClient
+    from storyline_services.client.kafka import TopicClient
 
 Warn = Callable[[str], None]
 
@@ -23,7 +23,7 @@ def service_of(folder: Folder) -> "HttpClient | None":
     running = folder.running()
     if not running or not running.url:
         return None
-    from storyline_services.http_client import HttpClient  # httpx is slow to import
+    from storyline_services.client.http import HttpClient  # httpx is slow to import
 
     return HttpClient(running.url, running.token)
 
@@ -45,7 +45,7 @@ def storyteller(settings: Settings, warn: Warn) -> Iterator[Callable[[Request], 
     if not settings.brokers:
         yield connect(settings, warn).tell
         return
-    from storyline_services.kafka_client import TopicClient
+    from storyline_services.client.kafka import TopicClient
 
     local: HttpClient | Desk | None = None
 

@@ -8,9 +8,9 @@ import faust
 from faust.types import TP
 
 from storyline.kafka.connection import EMBEDDED_FETCH_WAIT_MS, Cluster
-from storyline_services import aiokafka_compat, faust_compat
-from storyline_services.answering import Answering
-from storyline_services.replies import Place, Replies
+from storyline_services.serve import aiokafka_compat, faust_compat
+from storyline_services.serve.dispatcher import Answering
+from storyline_services.serve.reply_producer import Place, Replies
 
 
 def query_app(cluster: Cluster, answering: Answering, scratch: Path) -> faust.App:

@@ -9,7 +9,7 @@ FORKS = multiprocessing.get_context("forkserver")  # numba and librdkafka, once 
 # Not storyline.metrics, which opens files in a folder that is gone if the node fails to start.
 _SHARED_MODULES = [
     "storyline_services.cli",
-    "storyline_services.roles",
+    "storyline_services.node.worker",
     "storyline.store.backups",
     "prometheus_client",
 ]

@@ -11,14 +11,14 @@ from storyline.processors.publish import Publisher
 from storyline.queries.engine import Desk
 from storyline.settings import Settings
 from storyline.store.data_dir import Folder
-from storyline_services.agent import holds_first_partition, query_app
-from storyline_services.answering import Answering
 from storyline_services.api import http_app
 from storyline_services.api.server import create_server
 from storyline_services.api.watches import watches_router
-from storyline_services.health import health_router
-from storyline_services.readiness import Readiness
-from storyline_services.watching import Watching
+from storyline_services.serve.dispatcher import Answering
+from storyline_services.serve.faust_agent import holds_first_partition, query_app
+from storyline_services.serve.health import health_router
+from storyline_services.serve.readiness import Readiness
+from storyline_services.serve.watch_service import Watching
 
 _WATCH_S = 0.05
 _STOP_S = 5

@@ -22,10 +22,10 @@ from storyline.messages.stories import Request
 from storyline.posts.times import DateOrder
 from storyline.settings import USUAL_PORT, Settings, load_settings
 from storyline.tallies import Tallies
-from storyline_services.http_client import HttpClient
+from storyline_services.client.http import HttpClient
 
 if TYPE_CHECKING:
-    from storyline_services.kafka_client import TopicClient
+    from storyline_services.client.kafka import TopicClient
 
 __all__ = ["AsyncClient", "AsyncKafkaClient", "Client", "KafkaClient", "StorylineError", "Told", "Unanswered"]
 
@@ -201,6 +201,6 @@ def _with_brokers(brokers: str | None, others: dict[str, object]) -> Settings:
 
 
 def _open_topics(settings: Settings) -> "TopicClient":
-    from storyline_services.kafka_client import TopicClient
+    from storyline_services.client.kafka import TopicClient
 
     return TopicClient(settings)

@@ -8,10 +8,10 @@ from storyline.errors import StorylineError
 from storyline.settings import Settings
 from storyline.store.data_dir import Folder, read_json
 from storyline_services.cli.options import PLACE, AsJson, checked, with_settings
-from storyline_services.cli.requests import with_request
+from storyline_services.cli.request_flags import with_request
 
 if TYPE_CHECKING:
-    from storyline_services.http_client import HttpClient
+    from storyline_services.client.http import HttpClient
 
 
 @with_settings(*PLACE)
@@ -57,7 +57,7 @@ def unwatch(settings: Settings, name: Annotated[str, typer.Argument(metavar="ID"
 
 
 def _service(settings: Settings) -> "HttpClient":
-    from storyline_services.connect import service_of
+    from storyline_services.client.discovery import service_of
 
     if service := service_of(Folder(settings.data)):
         return service

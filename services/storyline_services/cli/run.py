@@ -13,7 +13,7 @@ from storyline_services.cli.options import PIPELINE, PLACE, Columns, DateOrder, 
 
 if TYPE_CHECKING:
     from storyline_services.cli.inputs import Inputs
-    from storyline_services.node import Node
+    from storyline_services.node.node import Node
 
 UntilIdle = Annotated[bool, typer.Option("--until-idle", help="Exit once everything is in a snapshot.")]
 
@@ -58,9 +58,9 @@ def demo(
     from storyline.sources.sample import END, START, sample_posts
     from storyline_services.cli.output import say, show, warn
     from storyline_services.cli.progress import progress_bar
-    from storyline_services.connect import connect
-    from storyline_services.http_client import HttpClient
-    from storyline_services.node import running_node
+    from storyline_services.client.discovery import connect
+    from storyline_services.client.http import HttpClient
+    from storyline_services.node.node import running_node
 
     with TemporaryDirectory(prefix="storyline-demo-") as scratch:
         # Not from variables or storyline.toml, which would mix fiction into the user's own posts.
@@ -86,7 +86,7 @@ def run_node(settings: Settings, inputs: "Inputs", *, until_idle: bool) -> None:
     from storyline.processors.build_mode import Pace
     from storyline.processors.publish import Publisher
     from storyline_services.cli.output import warn
-    from storyline_services.node import running_node
+    from storyline_services.node.node import running_node
 
     if until_idle and inputs.streams:
         raise StorylineError("A stream never ends, so it can't be run --until-idle.")

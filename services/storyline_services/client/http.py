@@ -34,7 +34,7 @@ from storyline.messages.queries import (
 from storyline.messages.stories import Reply, Request
 from storyline.messages.watches import Watches
 from storyline.tallies import Tallies, total_of
-from storyline_services.status import Status
+from storyline_services.node.status import Status
 
 T = TypeVar("T")
 

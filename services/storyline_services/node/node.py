@@ -19,8 +19,8 @@ from storyline.processors.build_mode import Pace
 from storyline.processors.ticker import Ticker
 from storyline.settings import ROLES, USUAL_PORT, Settings
 from storyline.store.data_dir import Folder, Running
-from storyline_services.forks import FORKS, prepare_forks
-from storyline_services.roles import Assignment
+from storyline_services.node.forkserver import FORKS, prepare_forks
+from storyline_services.node.worker import Assignment
 
 _WATCH_S = 0.02
 
@@ -29,8 +29,8 @@ class Node:
     """Metrics are imported only once their folder is set."""
 
     def __init__(self, settings: Settings, cluster: Cluster, roles: list[str]) -> None:
-        from storyline_services.monitor import Monitor
-        from storyline_services.supervisor import Supervisor
+        from storyline_services.node.monitor import Monitor
+        from storyline_services.node.supervisor import Supervisor
 
         self.settings, self.cluster, self.roles, self.folder = settings, cluster, roles, Folder(settings.data)
         self.url: str | None = None
@@ -54,7 +54,7 @@ class Node:
         if listener and "serve" in self.roles:
             self.url = _url_of(listener)
         elif listener:
-            from storyline_services.health import serve_health
+            from storyline_services.serve.health import serve_health
 
             serve_health(listener, lambda: self._monitor.trouble)
         self._announce()

@@ -9,7 +9,7 @@ import typer
 from storyline.settings import Settings
 from storyline.store.data_dir import Folder
 from storyline_services.cli.options import PLACE, AsJson, Limit, Since, Until, checked, with_settings
-from storyline_services.cli.requests import TopicId
+from storyline_services.cli.request_flags import TopicId
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -26,7 +26,7 @@ def entities(
     from storyline.exports.phrases import doubt_of, label, printable
     from storyline.messages.queries import EntityQuery
     from storyline_services.cli.output import present, warn
-    from storyline_services.connect import connect
+    from storyline_services.client.discovery import connect
 
     found = connect(settings, warn).entities(checked(EntityQuery, text=text, limit=limit))
     lines = [
@@ -66,7 +66,7 @@ def posts(
     from storyline.exports.terminal import draw_quote
     from storyline.messages.queries import PostQuery
     from storyline_services.cli.output import present, warn
-    from storyline_services.connect import connect
+    from storyline_services.client.discovery import connect
 
     query = checked(
         PostQuery,
@@ -99,7 +99,7 @@ def clusters(
     from storyline.exports.phrases import label, printable
     from storyline.messages.queries import ClusterQuery
     from storyline_services.cli.output import present, warn
-    from storyline_services.connect import connect
+    from storyline_services.client.discovery import connect
 
     found = connect(settings, warn).surroundings(
         checked(ClusterQuery, entity=entity, layers=layers, limit=limit)
@@ -127,7 +127,7 @@ def expand(
     from storyline.exports.phrases import plural, printable
     from storyline.messages.queries import SeedQuery
     from storyline_services.cli.output import present, warn
-    from storyline_services.connect import connect
+    from storyline_services.client.discovery import connect
 
     found = connect(settings, warn).expansion(checked(SeedQuery, seeds=seeds, limit=limit))
     summary = f"{plural(found.matching, 'post')} with the seed, {found.related:,} on its subject."
@@ -139,8 +139,8 @@ def expand(
 def status(settings: Settings, as_json: AsJson = False) -> None:
     """Show what became of the input, and the newest snapshot."""
     from storyline_services.cli.output import print_json, show
-    from storyline_services.connect import service_of
-    from storyline_services.status import status_of
+    from storyline_services.client.discovery import service_of
+    from storyline_services.node.status import status_of
 
     folder = Folder(settings.data)
     found = service.status() if (service := service_of(folder)) else status_of(folder)

@@ -21,9 +21,9 @@ from storyline.posts.limits import MAX_MESSAGE_BYTES
 from storyline.processors.publish import Publisher
 from storyline.store.data_dir import Folder
 from storyline.tallies import Tallies
-from storyline_services.api.schemas import described
+from storyline_services.api.codec import Problem, json_response, read_body, read_query
+from storyline_services.api.openapi import described
 from storyline_services.api.uploads import FileQuery, Upload, UploadReport, options_of
-from storyline_services.api.wire import Problem, json_response, read_body, read_query
 
 T = TypeVar("T")
 

@@ -28,10 +28,7 @@ from storyline.messages.queries import (
 from storyline.messages.stories import MAX_REQUEST_BYTES, Reply
 from storyline.messages.stories import Request as StoryRequest
 from storyline.store.data_dir import Folder
-from storyline_services.answering import Answering
-from storyline_services.api.explaining import Explanation, explanation_of
-from storyline_services.api.schemas import described
-from storyline_services.api.wire import (
+from storyline_services.api.codec import (
     Query,
     json_response,
     outcome_response,
@@ -39,7 +36,10 @@ from storyline_services.api.wire import (
     read_query,
     status_response,
 )
-from storyline_services.status import Status, status_of
+from storyline_services.api.explanations import Explanation, explanation_of
+from storyline_services.api.openapi import described
+from storyline_services.node.status import Status, status_of
+from storyline_services.serve.dispatcher import Answering
 
 Answer = TypeVar("Answer", bound=Outcome)
 

@@ -7,7 +7,7 @@ import typer
 from storyline.errors import StorylineError
 from storyline.settings import Settings
 from storyline_services.cli.options import PLACE, AsJson, checked, with_settings
-from storyline_services.cli.requests import Several, with_request
+from storyline_services.cli.request_flags import Several, with_request
 
 
 @with_settings(*PLACE)
@@ -32,7 +32,7 @@ def tell(
     from storyline.local.export_files import save_story, story_format
     from storyline.messages.stories import Request, read_request
     from storyline_services.cli.output import present, print_json, say, warn
-    from storyline_services.connect import storyteller
+    from storyline_services.client.discovery import storyteller
 
     if (fields["from"] is None) == (batch is None):
         raise StorylineError("Give one or two names, or --batch FILE.")

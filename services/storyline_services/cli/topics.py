@@ -79,7 +79,7 @@ def _list_stored(settings: Settings, as_json: bool, **fields: object) -> None:
     from storyline.exports.terminal import draw_topics
     from storyline.messages.queries import TopicQuery
     from storyline_services.cli.output import present, warn
-    from storyline_services.connect import connect
+    from storyline_services.client.discovery import connect
 
     found = connect(settings, warn).topics(checked(TopicQuery, **fields))
     present(found, draw_topics(found), as_json=as_json)

@@ -25,7 +25,7 @@ def export(
     from storyline.local.export_files import graph_format, write_whole
     from storyline.messages.queries import GraphQuery
     from storyline_services.cli.output import present, say, warn
-    from storyline_services.connect import connect
+    from storyline_services.client.discovery import connect
 
     if hops is not None and around is None:
         raise StorylineError("--hops needs --around NAME.")

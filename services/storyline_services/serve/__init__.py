@@ -1,0 +1,1 @@
+"""The serve role: answers requests from Kafka and HTTP, and announces watches."""
