@@ -8,7 +8,7 @@ from storyline.processors.count_processor import Counter
 from storyline.settings import Settings
 from storyline.store.data_dir import Folder
 from storyline.store.snapshots import load_snapshot, open_teller
-from tests.graph.test_inferring import friend_of, villagers
+from tests.corpus.test_geolocation import friend_of, villagers
 from tests.memory import NOW_MS, ask, batch_of
 from tests.namesakes import NAME, posts_on, two_worlds
 from tests.system import eventually

@@ -4,7 +4,7 @@ from storyline.corpus.weights import parse_weights
 from storyline.snapshot.snapshot import snapshot_of
 from storyline.store.data_dir import SNAPSHOT_FORMAT, Built, Folder
 from storyline.store.snapshots import save_snapshot
-from tests.graph.test_inferring import corpus_of, friend_of, villagers
+from tests.corpus.test_geolocation import corpus_of, friend_of, villagers
 from tests.system import System
 
 

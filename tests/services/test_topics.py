@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.system import write_lines
-from tests.topics.test_streaming import posts_on
+from tests.topics.test_model import posts_on
 
 SUBJECTS = [0, 1, 2] * 40
 

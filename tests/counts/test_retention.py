@@ -6,7 +6,7 @@ from storyline.counts import compaction
 from storyline.counts.cooccurrence import count, total
 from storyline.counts.segment import merged
 from storyline.tallies import Tallies
-from tests.graph.test_ledger import counts_of, messy_stream
+from tests.counts.test_ingest import counts_of, messy_stream
 from tests.memory import NOW_MS, Memory, ask, batch_of
 
 DAY_S = 86_400

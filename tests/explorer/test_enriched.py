@@ -5,8 +5,8 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from tests.enriched import POSTS
 from tests.explorer.test_stories import asked, button, chain
-from tests.refined import POSTS
 from tests.subjects import END, START
 from tests.system import System, write_lines
 

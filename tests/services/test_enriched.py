@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.refined import DOUBTFUL, POSTS
+from tests.enriched import DOUBTFUL, POSTS
 from tests.subjects import END, START
 from tests.system import System, write_lines
 

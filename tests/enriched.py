@@ -1,6 +1,6 @@
 """Posts with two topics, a name that is split, one that perhaps should be, and an inferred place."""
 
-from tests.graph.test_inferring import friend_of, post, villagers
+from tests.corpus.test_geolocation import friend_of, post, villagers
 from tests.namesakes import posts_on, two_worlds
 from tests.subjects import two_subjects
 
