@@ -12,7 +12,7 @@ import numpy as np
 from confluent_kafka import Consumer, Producer, TopicPartition
 
 from deploy.kafka import local
-from tests.memory import Memory
+from tests.memory import InMemoryPipeline
 from tests.reference import random_posts
 from tests.system import System, eventually
 
@@ -72,7 +72,7 @@ class Storm:
             self.faults[kind] += 1
             time.sleep(self._random.uniform(0.2, 2))
         assert self._producer.flush(180) == 0
-        return self._settled(), Memory(stream), self._unanswered(brokers)
+        return self._settled(), InMemoryPipeline(stream), self._unanswered(brokers)
 
     def _nodes(self):
         return [self._parts[name][1] for name in ("first", "second") if name in self._parts]

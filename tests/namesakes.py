@@ -7,8 +7,8 @@ from storyline.corpus.enrichers.senses.apply import with_senses
 from storyline.corpus.enrichers.senses.fit import find_senses
 from storyline.corpus.weights import parse_weights
 from storyline.messages.common import SnapshotInfo
-from storyline.queries.snapshot_queries import Teller
-from storyline.snapshot.snapshot import snapshot_of
+from storyline.queries.snapshot_queries import SnapshotQueries
+from storyline.snapshot.snapshot import build_snapshot
 
 NAME = "Robin Hale"
 SUBJECTS = {
@@ -61,4 +61,6 @@ def posts_by_sense(memory, corpus):
 
 def teller_of(memory, corpus):
     info = SnapshotInfo(1, datetime(2030, 1, 1, tzinfo=UTC), len(memory.bodies))
-    return Teller(snapshot_of(corpus, parse_weights("default")), info, memory.post, view_bytes=1 << 20)
+    return SnapshotQueries(
+        build_snapshot(corpus, parse_weights("default")), info, memory.post, view_bytes=1 << 20
+    )

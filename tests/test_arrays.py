@@ -2,9 +2,9 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from storyline.arrays.interner import Numbering
-from storyline.arrays.ops import intersect, looked_up, starts_of
-from storyline.arrays.ragged import Rows
+from storyline.arrays.interner import Interner
+from storyline.arrays.ops import intersect_positions, lookup_sorted, offsets_from_lengths
+from storyline.arrays.ragged import Ragged
 from storyline.arrays.serialisation import pack, unpack
 
 seeded = settings(derandomize=True, deadline=None, database=None)
@@ -12,8 +12,9 @@ lists = st.lists(st.lists(st.integers(0, 9), max_size=5), max_size=8)
 
 
 def rows_of(values):
-    return Rows(
-        starts_of([len(row) for row in values]), np.array([i for row in values for i in row], np.int32)
+    return Ragged(
+        offsets_from_lengths([len(row) for row in values]),
+        np.array([i for row in values for i in row], np.int32),
     )
 
 
@@ -25,7 +26,7 @@ def as_lists(rows):
 @given(st.sets(st.integers(0, 300)), st.sets(st.integers(0, 300), max_size=200))
 def test_intersect(left, right):
     arrays = [np.array(sorted(values), np.int32) for values in (left, right)]
-    for array, positions in zip(arrays, intersect(*arrays), strict=True):
+    for array, positions in zip(arrays, intersect_positions(*arrays), strict=True):
         assert array[positions].tolist() == sorted(left & right)
 
 
@@ -38,13 +39,13 @@ def test_rows(values):
     assert as_lists(rows.transposed(10)) == [
         [r for r, row in enumerate(values) if i in row] for i in range(10)
     ]
-    assert as_lists(unpack(pack(rows), Rows)) == values
+    assert as_lists(unpack(pack(rows), Ragged)) == values
 
 
 @seeded
 @given(st.lists(st.lists(st.integers(0, 400) | st.integers(0, 2**64 - 1), max_size=150)))
 def test_numbering_agrees_with_a_dict(batches):
-    numbering, numbers = Numbering(), {}
+    numbering, numbers = Interner(), {}
     for batch in batches:
         expected = [numbers.setdefault(value, len(numbers)) for value in batch]
         assert numbering.number(np.array(batch, np.uint64)).tolist() == expected
@@ -54,5 +55,5 @@ def test_numbering_agrees_with_a_dict(batches):
 @given(st.sets(st.integers(0, 9)).map(sorted), st.lists(st.integers(0, 9)))
 def test_looking_up_is_like_a_dict(keys, wanted):
     arrays, values = (np.array(wanted, np.uint64), np.array(keys, np.uint64)), np.array(keys, np.int32) * 2
-    assert looked_up(*arrays).tolist() == [keys.index(key) if key in keys else -1 for key in wanted]
-    assert looked_up(*arrays, values).tolist() == [2 * key if key in keys else -1 for key in wanted]
+    assert lookup_sorted(*arrays).tolist() == [keys.index(key) if key in keys else -1 for key in wanted]
+    assert lookup_sorted(*arrays, values).tolist() == [2 * key if key in keys else -1 for key in wanted]

@@ -8,7 +8,7 @@ from torch.nn import functional
 
 from storyline.ner import lexicon
 from storyline.ner.base import TAGS, SmallRecogniser
-from storyline.ner.cnn import Network
+from storyline.ner.cnn import ConvNet
 from training.vocabulary import Vocabulary
 
 WIDTH = 48
@@ -85,7 +85,7 @@ class Tagger(nn.Module):
         filters = [layer.weight.reshape(WIDTH, 3, WIDTH).transpose(1, 2) for layer in self.layers]
         tag_bias = _array(self.tags.bias)
         tag_bias[0] += caution
-        network = Network(
+        network = ConvNet(
             embeddings=np.rint(table / scale).astype(np.int8),
             scale=scale,
             filters=_array(torch.stack(filters)),

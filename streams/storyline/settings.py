@@ -19,7 +19,7 @@ _RECIPE = ("authors", "weights", "focus", "window", "senses", "auto_split", "inf
 _SECRETS = ("token", "sasl_password")
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
 
-Recipe = dict[str, str | bool | None]
+BuildConfig = dict[str, str | bool | None]
 
 
 class Settings(Struct, frozen=True, forbid_unknown_fields=True):
@@ -107,11 +107,11 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
         return self.roles is None or role in self.roles
 
     @property
-    def recipe(self) -> Recipe:
+    def recipe(self) -> BuildConfig:
         """What a snapshot depends on, besides the posts."""
         return {name: getattr(self, name) for name in _RECIPE}
 
-    def remembering(self, stored: Recipe) -> "Settings":
+    def remembering(self, stored: BuildConfig) -> "Settings":
         """Returns these settings, with a store's own in place of those that the user didn't give."""
         usual = Settings().recipe
         unset = (
@@ -120,7 +120,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
         return msgspec.structs.replace(self, **{name: stored[name] for name in unset if name in stored})
 
 
-def recall_recipe(stored: Recipe | None, last_built: Recipe, window: str | None) -> Recipe:
+def recall_recipe(stored: BuildConfig | None, last_built: BuildConfig, window: str | None) -> BuildConfig:
     """Returns the settings that a store remembers.
 
     One of format 1 holds only its window. The rest are its last snapshot's, but for `infer_places`, which was
@@ -131,7 +131,7 @@ def recall_recipe(stored: Recipe | None, last_built: Recipe, window: str | None)
     return stored | {"window": window}
 
 
-def width_of(window: str | None) -> int | None:
+def parse_window(window: str | None) -> int | None:
     """In milliseconds."""
     return int(window[:-1]) * _SECONDS[window[-1]] * 1000 if window else None
 

@@ -23,6 +23,6 @@ class Tallies(Struct, frozen=True):
         return Tallies(*map(sum, zip(structs.astuple(self), structs.astuple(other), strict=True)))
 
 
-def total_of(parts: Sequence[Tallies | None]) -> Tallies | None:
+def sum_tallies(parts: Sequence[Tallies | None]) -> Tallies | None:
     """None if it isn't known what became of some part."""
     return None if None in parts else sum(filter(None, parts), Tallies())

@@ -2,23 +2,23 @@
 
 import numpy as np
 
-from storyline.graph.paths.shortest import Limits
-from storyline.graph.paths.strongest import strongest
+from storyline.graph.paths.shortest import ChainLimits
+from storyline.graph.paths.strongest import strongest_chain
 from storyline.messages.stories import NOTABLE, Request
-from storyline.snapshot.coherence import rate
-from storyline.snapshot.entity_index import Directory
-from storyline.stories.coherent import coherent
+from storyline.snapshot.coherence import score_chain
+from storyline.snapshot.entity_index import EntityIndex
+from storyline.stories.coherent import coherent_chains
 from tests.benchmarks.corpora import parser_for, print_table, random_pairs, snapshot_of, teller_of
 from tests.benchmarks.witnesses import LEAST_POSTS, cases_of, with_views
 
-INDIRECT = Limits(indirect=True)
+INDIRECT = ChainLimits(indirect=True)
 
 
 def random_rates(teller, snapshot, seed):
-    directory, activity = Directory(snapshot.listing), snapshot.post_index.by_entity.lengths
+    entity_index, activity = EntityIndex(snapshot.listing), snapshot.post_index.by_entity.lengths
     for least in (1, LEAST_POSTS):
         pairs = random_pairs(np.random.default_rng(seed), np.flatnonzero(activity >= least), 2000)
-        replies = [teller.tell(Request(directory[start].id, directory[end].id)) for start, end in pairs]
+        replies = [teller.tell(Request(entity_index[start].id, entity_index[end].id)) for start, end in pairs]
         yield f"{np.mean([reply.notable for reply in replies]):.1%}"
     yield f"{np.mean([reply.direct.count > 0 for reply in replies]):.1%}"
 
@@ -27,12 +27,12 @@ def recovery(snapshot, seed):
     famous = set(np.argsort(-snapshot.post_index.by_entity.lengths)[:10].tolist())
     rows, notable = {"coherent": [], "strongest": []}, []
     for view, (start, end, _, witnesses) in with_views(snapshot, cases_of(snapshot, count=300, seed=seed)):
-        chain = next(coherent(view.subjects, start, end, INDIRECT), [])
-        score = rate(view.subjects, np.array(chain, np.int32))[0] if chain else None
+        chain = next(coherent_chains(view.subjects, start, end, INDIRECT), [])
+        score = score_chain(view.subjects, np.array(chain, np.int32))[0] if chain else None
         notable.append(bool(chain) and view.chance.of(chain, score) <= NOTABLE)
         for route, found in (
             ("coherent", chain),
-            ("strongest", strongest(view.network, start, end, INDIRECT)),
+            ("strongest", strongest_chain(view.network, start, end, INDIRECT)),
         ):
             inner = set(found[1:-1])
             rows[route].append(
@@ -56,7 +56,9 @@ def main():
             [corpus, *random_rates(teller, snapshot, arguments.seed), *recovery(snapshot, arguments.seed)]
         )
     header = ["", "Random pairs notable", "…of 10+ posts", "…of which direct", "Witness pairs notable"]
-    print_table([*header, "`coherent` hits / precision / via top ten", "`strongest`", "Hits"], rows)
+    print_table(
+        [*header, "`coherent_chains` hits / precision / via top ten", "`strongest_chain`", "Hits"], rows
+    )
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 from storyline.sources.files import ReadOptions, read_file
-from storyline.store.data_dir import Folder
+from storyline.store.data_dir import DataDir
 from storyline.store.snapshots import load_snapshot, open_teller
 from tests.memory import batch_of
 
@@ -34,7 +34,7 @@ def files_of(data, corpus):
 
 
 def folder_of(data, corpus):
-    folder = Folder(BUILD / "corpora" / corpus)
+    folder = DataDir(BUILD / "corpora" / corpus)
     if not folder.newest():
         run = [sys.executable, "-m", "storyline_services", "run", "--until-idle", "--data", folder.path]
         subprocess.run([*run, *files_of(data, corpus)], check=True)

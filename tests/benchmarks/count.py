@@ -15,24 +15,24 @@ import msgspec
 from deploy.kafka import local
 from storyline.arrays.serialisation import pack
 from storyline.kafka.connection import open_cluster
-from storyline.processors.build_mode import Pace
+from storyline.processors.build_mode import BuildMode
 from storyline.processors.count import count
-from storyline.processors.count_processor import Counter
+from storyline.processors.count_processor import CountProcessor
 from storyline.settings import Settings
-from storyline.store.data_dir import Folder
-from storyline.store.state import State
+from storyline.store.data_dir import DataDir
+from storyline.store.state import StateStore
 from tests.benchmarks.corpora import ira_batches, parser_for, print_table
 from tests.benchmarks.count_peers import faust_table, quix, rows_of
 from tests.memory import batch_of
 
 
 def storyline(cluster, messages, scratch):
-    with closing(Counter(Folder(scratch / "warm"), "log")) as warm:  # loads the compiled kernels
+    with closing(CountProcessor(DataDir(scratch / "warm"), "log")) as warm:  # loads the compiled kernels
         warm.add(batch_of([{"id": "1", "names": ["A", "B"], "hashtags": ["c"]}]), 0, 0)
-    folder, stop = Folder(scratch), threading.Event()
+    folder, stop = DataDir(scratch), threading.Event()
     started = time.perf_counter()  # so this one also pays for opening its store and connecting
     role = threading.Thread(
-        target=count, args=(Settings(data=str(scratch)), cluster, stop, lambda: Pace.HOLD)
+        target=count, args=(Settings(data=str(scratch)), cluster, stop, lambda: BuildMode.HOLD)
     )
     role.start()
     while folder.progress().offset < messages - 1 and role.is_alive():
@@ -40,7 +40,7 @@ def storyline(cluster, messages, scratch):
     seconds = time.perf_counter() - started
     stop.set()
     role.join()
-    with closing(State(folder.state)) as state:
+    with closing(StateStore(folder.state)) as state:
         return (
             seconds,
             state.progress().posts.stored,

@@ -9,8 +9,8 @@ import numpy as np
 from storyline.counts.marks import hash_key
 from storyline.posts.identity import post_key
 from storyline.posts.parse import parse_record
-from storyline.snapshot.focus import expansion_of, seeded_posts
-from storyline.snapshot.post_index import index_of
+from storyline.snapshot.focus import expand_matches, seeded_posts
+from storyline.snapshot.post_index import build_post_index
 from storyline.sources.files import ReadOptions, read_file
 from tests.benchmarks.corpora import files_of, parser_for, print_table, snapshot_of
 
@@ -29,10 +29,10 @@ def events_of(data, table):
 
 def scores(table, events):
     """The recall and precision of each event."""
-    index = index_of(table)
+    index = build_post_index(table)
     for event, seed in enumerate(SEEDS.split()):
         matches = seeded_posts(table, index, seed)
-        added = np.setdiff1d(expansion_of(table, index, matches).posts, matches)
+        added = np.setdiff1d(expand_matches(table, index, matches).posts, matches)
         right = np.count_nonzero(events[added] == event)
         missed = np.count_nonzero(events == event) - np.count_nonzero(events[matches] == event)
         yield right / missed, right / max(len(added), 1)

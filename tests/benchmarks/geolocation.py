@@ -10,24 +10,24 @@ from contextlib import closing
 
 import numpy as np
 
-from storyline.arrays.ops import looked_up
-from storyline.corpus.build import corpus_of
-from storyline.corpus.enrichers.geolocation.account_graph import society_of, voice_of
+from storyline.arrays.ops import lookup_sorted
+from storyline.corpus.build import build_corpus
+from storyline.corpus.enrichers.geolocation.account_graph import author_hash, build_account_graph
 from storyline.corpus.enrichers.geolocation.enricher import infer_places, with_inferred
-from storyline.corpus.place_feature import Locating, Source
+from storyline.corpus.place_feature import PlaceOptions, PlaceSource
 from storyline.corpus.weights import inferred_weight, parse_weights
-from storyline.counts.segment import merged
+from storyline.counts.segment import merge_segments
 from storyline.messages.common import SnapshotInfo
 from storyline.places.gazetteer import points_of
 from storyline.places.inference.ranker import RIGHT_KM
 from storyline.places.inference.results import CONFIDENT
-from storyline.queries.snapshot_queries import Teller
-from storyline.snapshot.snapshot import snapshot_of
+from storyline.queries.snapshot_queries import SnapshotQueries
+from storyline.snapshot.snapshot import build_snapshot
 from storyline.store.state import StateReader
 from tests.benchmarks import geolocation_peers as peers
 from tests.benchmarks.corpora import folder_of, parser_for, print_table, random_pairs
 from tests.benchmarks.geotext import answers, inferences_of, km_between, memory_of, points_of_users, users_of
-from tests.memory import Memory, ask, locator, names
+from tests.memory import InMemoryPipeline, ask, geocoder, names
 from tests.places.commuters import POINTS, TIMES, WORKING, commuters
 
 NEAR_KM = 161
@@ -41,19 +41,23 @@ MUTUAL_CAP, MENTION_CAP = 30, 30  # the best of those under --tuning
 
 
 def voices_of(people):
-    return [voice_of(each.handle) for each in people]
+    return [author_hash(each.handle) for each in people]
 
 
-def accounts_of(society, voices):
-    return looked_up(np.array(voices, np.uint64), society.voices, society.accounts)
+def accounts_of(account_graph, author_hashes):
+    return lookup_sorted(
+        np.array(author_hashes, np.uint64), account_graph.author_hashes, account_graph.accounts
+    )
 
 
 def geotext_trial(known, hidden, *, tuning):
     """Our confidences; each method's errors and whether it answered. No answer means the densest point."""
     memory = memory_of(known, hidden)
-    society = society_of(memory.corpus(weights="default").table, merged(memory.segments))
-    owners, accounts = (accounts_of(society, voices_of(users)) for users in (known, hidden))
-    points, (mutual, every) = points_of_users(known), peers.graphs_of(society)
+    account_graph = build_account_graph(
+        memory.corpus(weights="default").table, merge_segments(memory.segments)
+    )
+    owners, accounts = (accounts_of(account_graph, voices_of(users)) for users in (known, hidden))
+    points, (mutual, every) = points_of_users(known), peers.graphs_of(account_graph)
     given, densest = (owners, points, accounts), peers.densest(points)
     ours, confidences = answers(inferences_of(memory), voices_of(hidden))
     found = {
@@ -138,23 +142,25 @@ def print_calibration(title, confidences, errors):
 
 def print_commuters(count=2000, seed=1):
     people, records = commuters(count, seed)
-    memory, hidden = Memory(records), [person for person in people if not person.geotags]
-    inferences, voices = inferences_of(memory), voices_of(hidden)
-    society = society_of(memory.corpus(weights="default").table, merged(memory.segments))
-    graph, accounts = peers.graphs_of(society)[0], accounts_of(society, voices)
+    memory, hidden = InMemoryPipeline(records), [person for person in people if not person.geotags]
+    inferences, author_hashes = inferences_of(memory), voices_of(hidden)
+    account_graph = build_account_graph(
+        memory.corpus(weights="default").table, merge_segments(memory.segments)
+    )
+    graph, accounts = peers.graphs_of(account_graph)[0], accounts_of(account_graph, author_hashes)
     tagged = [record for record in records if "lat" in record]
 
     def thesis(posts):
         points = points_of([post["lat"] for post in posts], [post["lon"] for post in posts])
-        owners = accounts_of(society, [voice_of(post["author"]) for post in posts])
+        owners = accounts_of(account_graph, [author_hash(post["author"]) for post in posts])
         return [peers.community_medoids(graph, cap, owners, points, accounts) for cap in CAPS[2:]]
 
     errors, timeless = defaultdict(list), thesis(tagged)
     for slot, moment in enumerate(TIMES):
         truths = points_of(*zip(*(POINTS[person.town(slot)] for person in hidden), strict=True))
         found = {
-            f"{OURS}, by slot": [answers(inferences, voices, slot)[0]],
-            f"{OURS}, one place": [answers(inferences, voices)[0]],
+            f"{OURS}, by slot": [answers(inferences, author_hashes, slot)[0]],
+            f"{OURS}, one place": [answers(inferences, author_hashes)[0]],
             "Thesis, by slot": thesis([post for post in tagged if post["time"] == moment]),
             "Thesis, one place": timeless,
         }
@@ -172,28 +178,32 @@ def print_commuters(count=2000, seed=1):
 
 def held_out(corpus, segments):
     """Confidences and errors, with the geotags of a fifth of the accounts hidden at a time."""
-    table, where = corpus.table, corpus.table.whereabouts
-    truths, found = infer_places(corpus, segments, locator), []
+    table, where = corpus.table, corpus.table.place_features
+    truths, found = infer_places(corpus, segments, geocoder), []
     for fold in range(FOLDS):
-        hidden = table.voices[where.tagged] % FOLDS == fold
+        hidden = table.author_hashes[where.tagged] % FOLDS == fold
         masked = where._replace(tagged=where.tagged[~hidden], tagged_cells=where.tagged_cells[~hidden])
         inferences = infer_places(
-            corpus._replace(table=table._replace(whereabouts=masked)), segments, locator
+            corpus._replace(table=table._replace(place_features=masked)), segments, geocoder
         )
-        voices = set(table.voices[where.tagged[hidden]].tolist())
-        voices = [voice for voice in voices if truths.geotags[truths.rows_of(voice)].any()]
-        points, confidences = answers(inferences, voices)
-        found.append([confidences, km_between(points, answers(truths, voices)[0])])
+        author_hashes = set(table.author_hashes[where.tagged[hidden]].tolist())
+        author_hashes = [voice for voice in author_hashes if truths.geotags[truths.rows_of(voice)].any()]
+        points, confidences = answers(inferences, author_hashes)
+        found.append([confidences, km_between(points, answers(truths, author_hashes)[0])])
     return np.concatenate(found, axis=1)
 
 
 def cost_row(corpus, segments):
     start = time.process_time()
-    inferences = infer_places(corpus, segments, locator)
+    inferences = infer_places(corpus, segments, geocoder)
     middle = time.process_time()
-    sources = with_inferred(corpus, inferences, weight=WEIGHT).table.whereabouts.sources
+    sources = with_inferred(corpus, inferences, weight=WEIGHT).table.place_features.sources
     seconds = f"{middle - start:.2f} s", f"{time.process_time() - middle:.3f} s"
-    posts = len(corpus.table.slots), (sources == Source.OWN).sum(), (sources == Source.INFERRED).sum()
+    posts = (
+        len(corpus.table.slots),
+        (sources == PlaceSource.OWN).sum(),
+        (sources == PlaceSource.INFERRED).sum(),
+    )
     return [*(f"{each:,}" for each in posts), *seconds]
 
 
@@ -202,8 +212,10 @@ def story_cells(corpus, segments, state, info):
     active = np.flatnonzero(np.bincount(corpus.table.members.ids) > 1)
     pairs = random_pairs(np.random.default_rng(0), active, PAIRS)
     told = []
-    for each in (corpus, with_inferred(corpus, infer_places(corpus, segments, locator), weight=WEIGHT)):
-        teller = Teller(snapshot_of(each, parse_weights("default")), info, state.post, view_bytes=1 << 30)
+    for each in (corpus, with_inferred(corpus, infer_places(corpus, segments, geocoder), weight=WEIGHT)):
+        teller = SnapshotQueries(
+            build_snapshot(each, parse_weights("default")), info, state.post, view_bytes=1 << 30
+        )
         told.append(
             [
                 ask(teller, *(corpus.entities[end].id for end in pair), route="strongest").stories[:1]
@@ -223,10 +235,10 @@ def corpus_row(data, name):
     folder = folder_of(data, name)
     built = folder.newest()
     with closing(StateReader(folder.snapshots / str(built.id) / "posts")) as state:
-        segments = [merged(list(state.segments()))]
-        corpus = corpus_of(segments, authors="mentioned", locating=Locating(locator.cell_of, 0.0))
+        segments = [merge_segments(list(state.segments()))]
+        corpus = build_corpus(segments, authors="mentioned", locating=PlaceOptions(geocoder.cell_of, 0.0))
         row = [name, *cost_row(corpus, segments)]
-        if not len(corpus.table.whereabouts.tagged):
+        if not len(corpus.table.place_features.tagged):
             return [*row, "", ""]
         print_calibration(name, *held_out(corpus, segments))
         return row + story_cells(corpus, segments, state, SnapshotInfo(built.id, built.built, built.posts))

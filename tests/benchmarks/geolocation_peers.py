@@ -9,17 +9,19 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from storyline.corpus.enrichers.geolocation.account_graph import undirected_ties
-from storyline.places.inference.louvain import communities_of
+from storyline.places.inference.louvain import find_communities
 from storyline.places.inference.votes import matrix_of, pruned, scaled, shares, tally, weighted
 from tests.benchmarks.geotext import km_between
 
 NOWHERE = np.full(3, np.nan)
 
 
-def graphs_of(society):
+def graphs_of(account_graph):
     """Of mutual ties, and of all but dead ends."""
-    ties = matrix_of(society.ties, society.ties.height)
-    return ties.multiply(ties.T).tocsr(), undirected_ties(society, np.zeros(society.ties.height, bool))
+    ties = matrix_of(account_graph.ties, account_graph.ties.height)
+    return ties.multiply(ties.T).tocsr(), undirected_ties(
+        account_graph, np.zeros(account_graph.ties.height, bool)
+    )
 
 
 def medoid(points):
@@ -32,7 +34,7 @@ def densest(points):
 
 def community_medoids(graph, largest, owners, points, accounts):
     """Paper III, given the known places of one slot or of all."""
-    communities, known = communities_of(graph, largest=largest), defaultdict(list)
+    communities, known = find_communities(graph, largest=largest), defaultdict(list)
     for community, point in zip(communities[owners].tolist(), points, strict=True):
         known[community].append(point)
     medoids = {community: medoid(np.array(some)) for community, some in known.items()}

@@ -8,7 +8,7 @@ import numpy as np
 from storyline.corpus.enrichers.geolocation.enricher import infer_places
 from storyline.places.gazetteer import EARTH_KM, points_of
 from storyline.places.inference.slots import ANY_TIME
-from tests.memory import Memory, locator
+from tests.memory import InMemoryPipeline, geocoder
 
 
 class User(NamedTuple):
@@ -27,7 +27,7 @@ def users_of(data, split):
 
 def memory_of(known, hidden):
     """Only the known users' posts have coordinates."""
-    return Memory(
+    return InMemoryPipeline(
         [
             {"author": user.handle, "text": text, "names": []}
             | ({"lat": user.lat, "lon": user.lon} if tagged else {})
@@ -39,13 +39,13 @@ def memory_of(known, hidden):
 
 
 def inferences_of(memory):
-    return infer_places(memory.corpus(weights="default"), memory.segments, locator)
+    return infer_places(memory.corpus(weights="default"), memory.segments, geocoder)
 
 
-def answers(inferences, voices, slot=ANY_TIME):
+def answers(inferences, author_hashes, slot=ANY_TIME):
     """Each account's point and confidence in the slot. Without an answer they are NaN and 0."""
-    found = np.tile([np.nan, np.nan, 0], (len(voices), 1))
-    for at, voice in enumerate(voices):
+    found = np.tile([np.nan, np.nan, 0], (len(author_hashes), 1))
+    for at, voice in enumerate(author_hashes):
         rows = inferences.rows_of(voice)
         for row in rows[inferences.slots[rows] == slot][:1]:
             city = inferences.city_list[inferences.cities[row]]

@@ -14,17 +14,17 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import minimum_spanning_tree
 
-from storyline.corpus.matrix import weigh
+from storyline.corpus.matrix import build_matrix
 from storyline.corpus.weights import parse_weights
-from storyline.graph.similarity_graph import network_of
+from storyline.graph.similarity_graph import build_graph
 from tests.benchmarks.corpora import BUILD, ira_batches, parser_for, print_table
-from tests.memory import Memory
+from tests.memory import InMemoryPipeline
 
 ROUNDS = 5
 
 
 def storyline(weights):
-    return network_of(weights).hierarchy.levels
+    return build_graph(weights).hierarchy.levels
 
 
 def peer(weights):
@@ -55,11 +55,11 @@ def measure(build, path):
 
 
 def main():
-    memory = Memory()
+    memory = InMemoryPipeline()
     for batch in ira_batches(parser_for(__doc__).parse_args().data):
         memory.add(batch)
     _, table, counts = memory.corpus()
-    weights, path = weigh(table, counts, parse_weights("paper")), BUILD / "weights.npz"
+    weights, path = build_matrix(table, counts, parse_weights("paper")), BUILD / "weights.npz"
     sparse.save_npz(path, weights, compressed=False)
     runs = {storyline: [], peer: []}
     with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:

@@ -9,13 +9,13 @@ from rich.console import Console
 from storyline.corpus.weights import parse_weights
 from storyline.counts.features import KINDS
 from storyline.exports.terminal import draw_reply
-from storyline.graph.paths.strongest import strongest
-from storyline.snapshot.snapshot import snapshot_of
+from storyline.graph.paths.strongest import strongest_chain
+from storyline.snapshot.snapshot import build_snapshot
 from storyline.sources.files import ReadOptions, read_file
 from tests.benchmarks.calibration import INDIRECT
 from tests.benchmarks.corpora import BATCH, files_of, parser_for, print_table, random_pairs
 from tests.benchmarks.witnesses import cases_of, with_views
-from tests.memory import Memory, ask, batch_of
+from tests.memory import InMemoryPipeline, ask, batch_of
 
 PAPERS = [kind for kind in KINDS if kind != "repost"]
 SEED = 2027
@@ -24,14 +24,14 @@ SEED = 2027
 def memory_of(data, corpus):
     paths = [*files_of(data, corpus), *(data / "tweets" / corpus).glob("who-follows-whom*")]
     records = (raw for path in paths for _, raw in read_file(path, options=ReadOptions()))
-    memory = Memory()
+    memory = InMemoryPipeline()
     while some := list(islice(records, BATCH)):
         memory.add(batch_of(some))
     return memory
 
 
 def evidence_by_kind(memory, corpus):
-    """Of 1,000 `strongest` stories between random entities, how many list each kind; and the best of each."""
+    """Of 1,000 `strongest_chain` stories between random entities, how many list each kind; and the best of each."""
     teller, counts, examples = memory.teller(), Counter(), {}
     active = np.flatnonzero(np.bincount(corpus.table.members.ids) >= 3)
     for pair in random_pairs(np.random.default_rng(SEED), active, 1000):
@@ -48,7 +48,7 @@ def evidence_by_kind(memory, corpus):
 
 def recovery(snapshot, cases):
     found = [
-        (set(strongest(view.network, case.start, case.end, INDIRECT)[1:-1]), case.witnesses)
+        (set(strongest_chain(view.network, case.start, case.end, INDIRECT)[1:-1]), case.witnesses)
         for view, case in with_views(snapshot, cases)
     ]
     hits = np.mean([bool(inner & witnesses) for inner, witnesses in found])
@@ -72,7 +72,7 @@ def main():
             Console().print(f"\n--- {kind}", *draw_reply(reply, unfold=True), sep="\n")
         scores = []
         for title, weights in rows.items():
-            snapshot = snapshot_of(memory.corpus(weights=weights), parse_weights(weights))
+            snapshot = build_snapshot(memory.corpus(weights=weights), parse_weights(weights))
             cases = cases_of(snapshot, count=300, seed=SEED)
             scores.append([title, recovery(snapshot, cases)])
         print_table([f"{name}, {len(cases)} pairs", "Hits / precision"], scores)

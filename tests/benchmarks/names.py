@@ -12,7 +12,7 @@ import numpy as np
 from storyline.corpus.table import Part
 from storyline.sources.files import ReadOptions, read_file
 from tests.benchmarks.corpora import BATCH, FILES, print_table
-from tests.memory import Memory, batch_of
+from tests.memory import InMemoryPipeline, batch_of
 
 TOP = 200
 CORPORA = FILES | {"crisislex": "crisislex/*.csv*"}
@@ -31,7 +31,7 @@ LEADERS = {
 def memory_of(data, corpus):
     files = sorted((data / "tweets").glob(CORPORA[corpus]))
     records = (raw for path in files for _, raw in read_file(path, options=ReadOptions()))
-    memory, offset = Memory(), 0
+    memory, offset = InMemoryPipeline(), 0
     while some := list(islice(records, BATCH)):
         memory.add(batch_of(some, first_offset=offset))
         offset += len(some)

@@ -11,21 +11,21 @@ import numpy as np
 from msgspec.structs import replace
 from scipy.optimize import linear_sum_assignment
 
-from storyline.arrays.ops import common
-from storyline.arrays.ragged import Rows
-from storyline.corpus.build import corpus_of
+from storyline.arrays.ops import intersection
+from storyline.arrays.ragged import Ragged
+from storyline.corpus.build import build_corpus
 from storyline.corpus.enrichers.senses.apply import number_of, with_senses
 from storyline.corpus.enrichers.senses.fit import find_senses, relabelled
 from storyline.corpus.table import Part
 from storyline.corpus.weights import parse_weights
-from storyline.entities.normalise import fold
+from storyline.entities.normalise import fold_name
 from storyline.entities.types import whole_id
 from storyline.messages.common import SnapshotInfo
 from storyline.messages.stories import Request
 from storyline.posts.names import Name, Role
 from storyline.posts.records import Correction, Example
-from storyline.queries.snapshot_queries import Teller
-from storyline.snapshot.snapshot import snapshot_of, words_in
+from storyline.queries.snapshot_queries import SnapshotQueries
+from storyline.snapshot.snapshot import build_snapshot, lookup_words
 from storyline.store.state import StateReader
 from tests.benchmarks.corpora import FILES, folder_of, parser_for, print_table
 
@@ -66,7 +66,9 @@ def unrelated_pairs(corpus, seed, *, developing=False):
     while len(pairs) < PAIRS:
         first = pool.pop()
         for second in random.permutation(pool).tolist():
-            if not close[first] & close[second] and not len(common(posts.row(first), posts.row(second))):
+            if not close[first] & close[second] and not len(
+                intersection(posts.row(first), posts.row(second))
+            ):
                 pool.remove(second)
                 pairs.append((first, second))
                 break
@@ -84,17 +86,23 @@ def planted(segments, corpus, pairs):
         for number in pair:
             entity = corpus.entities[number]
             spellings = [entity.name, *(alias for alias in entity.aliases if alias[0] != "@")]
-            renaming |= dict.fromkeys(map(fold, spellings), name)
-            said = words_in(corpus.table, [*spellings, *(each.replace(" ", "") for each in spellings)]).ids
+            renaming |= dict.fromkeys(map(fold_name, spellings), name)
+            said = lookup_words(
+                corpus.table, [*spellings, *(each.replace(" ", "") for each in spellings)]
+            ).ids
             at = corpus.table.words.locate(posts.row(number))[1]
-            words[at[np.isin(words[at], said)]] = words_in(corpus.table, [name]).ids.max()
+            words[at[np.isin(words[at], said)]] = lookup_words(corpus.table, [name]).ids.max()
 
     def renamed(name):
-        return Name(renaming.get(fold(name.text), name.text), name.role) if name.role < Role.MENTION else name
+        return (
+            Name(renaming.get(fold_name(name.text), name.text), name.role)
+            if name.role < Role.MENTION
+            else name
+        )
 
     again = [replace(segment, spellings=list(map(renamed, segment.spellings))) for segment in segments]
-    mixed = corpus_of(again, authors="mentioned")
-    return mixed._replace(table=mixed.table._replace(words=Rows(mixed.table.words.starts, words)))
+    mixed = build_corpus(again, authors="mentioned")
+    return mixed._replace(table=mixed.table._replace(words=Ragged(mixed.table.words.starts, words)))
 
 
 def reader_of(state, corpus, pairs):
@@ -124,7 +132,9 @@ def bearers(corpus, mixed, pairs):
     for pair in pairs:
         both = np.concatenate([before.row(entity) for entity in pair])
         shared = np.bincount(mixed.table.members.take(both).ids).argmax()
-        found[mixed.entities[shared].id] = [common(before.row(each), after.row(shared)) for each in pair]
+        found[mixed.entities[shared].id] = [
+            intersection(before.row(each), after.row(shared)) for each in pair
+        ]
     return found
 
 
@@ -136,7 +146,7 @@ def on_right_side(divided, truth):
             senses.setdefault(whole_id(entity.id), []).append(posts.row(number))
     right = {}
     for name in truth.keys() & senses.keys():
-        table = np.array([[len(common(own, sense)) for sense in senses[name]] for own in truth[name]])
+        table = np.array([[len(intersection(own, sense)) for sense in senses[name]] for own in truth[name]])
         right[name] = table[linear_sum_assignment(table, maximize=True)]
     return right
 
@@ -154,13 +164,17 @@ def crossings(corpus, told, pairs, truth, read):
     It crosses if it comes to the shared name from one bearer's company and leaves by the other's.
     """
     info = SnapshotInfo(1, datetime.now(UTC), len(told.table.slots))
-    teller = Teller(snapshot_of(told, parse_weights("default")), info, read, view_bytes=1 << 30)
+    teller = SnapshotQueries(build_snapshot(told, parse_weights("default")), info, read, view_bytes=1 << 30)
     posts, crossed = naming(corpus), []
     everywhere = told.table.members.transposed(len(told.entities))
 
     def shared(entity_id, name):
         number = number_of(told.entities, entity_id)
-        return [0, 0] if number is None else [len(common(everywhere.row(number), own)) for own in truth[name]]
+        return (
+            [0, 0]
+            if number is None
+            else [len(intersection(everywhere.row(number), own)) for own in truth[name]]
+        )
 
     for pair, name in zip(pairs, truth, strict=True):
         ends = []
@@ -218,7 +232,7 @@ def trial(state, segments, corpus, seed, developing):
 
 def report_planted(state, seeds, developing):
     segments = list(state.segments())
-    corpus = corpus_of(segments, authors="mentioned")
+    corpus = build_corpus(segments, authors="mentioned")
     trials = [trial(state, segments, corpus, seed, developing) for seed in seeds]
     print_table(
         ("Seed", "", f"Split, of {PAIRS}", "Posts on the right side", "By bearer", "Stories that cross"),
@@ -234,7 +248,7 @@ def report_real(data, corpora):
     rows = []
     for name in corpora:
         state = state_of(data, name)
-        corpus = corpus_of(list(state.segments()), authors="mentioned")
+        corpus = build_corpus(list(state.segments()), authors="mentioned")
         senses, slow = timed(partial(find_senses, auto_split=True), corpus, [], state.post)
         divided, fast = timed(with_senses, corpus, senses)
         split = "; ".join(entity.name for entity in divided.entities if entity.is_sense)

@@ -8,10 +8,10 @@ from contextlib import closing
 
 import numpy as np
 
-from storyline.processors.build import Builder
-from storyline.processors.count_processor import Counter
+from storyline.processors.build import SnapshotBuilder
+from storyline.processors.count_processor import CountProcessor
 from storyline.settings import Settings
-from storyline.store.data_dir import EMBEDDED, Folder
+from storyline.store.data_dir import EMBEDDED, DataDir
 from tests.benchmarks.corpora import files_of, folder_of, parser_for, print_table
 from tests.benchmarks.machine import scratch_folder
 from tests.memory import NOW_MS, batch_of
@@ -41,13 +41,14 @@ def run_seconds(files, scratch, *, topics):
 
 def rebuild_seconds(source, scratch):
     """By whether both steps are on. Each rebuild follows one new post, and the two builders take turns."""
-    folder = Folder(scratch / "rebuilt")
+    folder = DataDir(scratch / "rebuilt")
     shutil.copytree(source.state, folder.state)
     builders = {
-        on: Builder(Settings(data=str(folder.path), senses=on, infer_places=on)) for on in (False, True)
+        on: SnapshotBuilder(Settings(data=str(folder.path), senses=on, infer_places=on))
+        for on in (False, True)
     }
     seconds = {on: [] for on in builders}
-    with closing(Counter(folder, f"{EMBEDDED}bench")) as counter:
+    with closing(CountProcessor(folder, f"{EMBEDDED}bench")) as counter:
         for turn in range(1 + REBUILDS):
             counter.add(
                 batch_of([{"id": f"new{turn}", "names": ["A", "B"]}], first_offset=turn), turn, NOW_MS

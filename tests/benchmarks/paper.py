@@ -14,16 +14,16 @@ from scipy import sparse
 from scipy.sparse.csgraph import breadth_first_order
 
 from storyline.corpus.weights import parse_weights
-from storyline.counts.features import Kind
+from storyline.counts.features import FeatureKind
 from storyline.graph.paths import epsilon as epsilon_route
-from storyline.graph.paths.epsilon import epsilon, layers_of
-from storyline.graph.paths.shortest import Limits
-from storyline.graph.paths.strongest import strongest
+from storyline.graph.paths.epsilon import build_layers, epsilon_chain
+from storyline.graph.paths.shortest import ChainLimits
+from storyline.graph.paths.strongest import strongest_chain
 from storyline.graph.similarity import Edges, full_rows
-from storyline.graph.similarity_graph import adjacency_of
-from storyline.snapshot.reader import Quoting
-from storyline.snapshot.view import Scope, view_of
-from storyline.stories.routes import dispersion, link_of
+from storyline.graph.similarity_graph import build_adjacency
+from storyline.snapshot.reader import ViewReader
+from storyline.snapshot.view import Scope, build_view
+from storyline.stories.routes import dispersion, link_weight
 from tests.benchmarks.baselines import connect_the_dots, lome, rows_of
 from tests.benchmarks.corpora import parser_for, print_table, random_pairs, snapshot_of
 
@@ -37,8 +37,8 @@ def methods_of(network):
     """Each gives a chain and the nodes that it explored."""
 
     def clustered(count):
-        layers = layers_of(network, count)
-        return lambda start, end: (epsilon(layers, start, end, tau=TAU), 0)
+        layers = build_layers(network, count)
+        return lambda start, end: (epsilon_chain(layers, start, end, tau=TAU), 0)
 
     @lru_cache(maxsize=500)
     def full_row(entity):
@@ -49,9 +49,9 @@ def methods_of(network):
         "CTD": lambda start, end: connect_the_dots(network.kept, start, end),
         "LOME": lambda start, end: lome(rows_of(network.kept), size, start, end, hops=LONGEST),
         **{f"EC{count}": clustered(count) for count in (20, 50, 100)},
-        "`strongest`": lambda start, end: (strongest(network, start, end), 0),
+        "`strongest_chain`": lambda start, end: (strongest_chain(network, start, end), 0),
         # What the baselines would find with all of S. These two are left out of the plots.
-        "CTD, full graph": lambda start, end: (strongest(network, start, end, Limits(5)), 0),
+        "CTD, full graph": lambda start, end: (strongest_chain(network, start, end, ChainLimits(5)), 0),
         "LOME, full graph": lambda start, end: lome(full_row, size, start, end, hops=LONGEST),
     }
 
@@ -71,7 +71,7 @@ def explored_by_layers(method, pair):
 
 def evaluate(view, pairs):
     """Table I's rows; and seconds and nodes explored, by method and length of story."""
-    network, quoting = view.network, Quoting(view, None, None)
+    network, reader = view.network, ViewReader(view, None, None)
     best = np.array([network.hierarchy.bottleneck(*pair) for pair in pairs])
     rows, seconds, nodes = [], defaultdict(lambda: defaultdict(list)), defaultdict(lambda: defaultdict(list))
     for title, method in methods_of(network).items():
@@ -86,9 +86,9 @@ def evaluate(view, pairs):
             if explored:
                 nodes[title][len(chain)].append(explored)
             if chain:
-                links = [quoting.remembered(link_of, *hop) for hop in pairwise(chain)]
+                links = [reader.memoised(link_weight, *hop) for hop in pairwise(chain)]
                 strengths = [network.hierarchy.strength(link) for link in links]
-                spread = dispersion(quoting, chain)
+                spread = dispersion(reader, chain)
                 optimal = min(links) >= best[number] * (1 - 1e-9)
                 scores.append(
                     (
@@ -121,8 +121,8 @@ def hierarchy_seconds(network, layers, share=1.0):
     edges = edges.take(
         (edges.sources < edges.targets) & (np.random.default_rng(0).random(len(edges.links)) < share)
     )
-    part = network._replace(kept=adjacency_of(edges, len(network.bounds)))
-    return len(edges.links), min(timeit.repeat(lambda: layers_of(part, layers), number=1, repeat=3))
+    part = network._replace(kept=build_adjacency(edges, len(network.bounds)))
+    return len(edges.links), min(timeit.repeat(lambda: build_layers(part, layers), number=1, repeat=3))
 
 
 def plot_hierarchy(axes, corpus, network):
@@ -160,9 +160,9 @@ def main():
         for name, width in (("hierarchy", 2), ("stories", 3))
     }
     for row, corpus in enumerate(arguments.corpora):
-        view = view_of(
+        view = build_view(
             snapshot_of(arguments.data, corpus)._replace(weights=parse_weights("paper")),
-            Scope(kinds=frozenset(Kind)),
+            Scope(kinds=frozenset(FeatureKind)),
         )
         components = view.network.hierarchy.clusters(0.0)
         entities = np.flatnonzero(components == np.bincount(components).argmax())

@@ -14,8 +14,8 @@ import carmen
 import numpy as np
 from geopy.distance import great_circle
 
-from storyline.counts.features import place_of
-from storyline.places.geocoder import Location, Locator
+from storyline.counts.features import post_place
+from storyline.places.geocoder import Geocoder, Location
 from storyline.posts.parse import parse_record
 from storyline.posts.records import Place
 from storyline.resources.geonames import load_gazetteer
@@ -39,12 +39,12 @@ def tweets_of(data, corpus, parity):
 
 
 def own_place(tweet):
-    return place_of(parse_record(json.dumps(tweet).encode())[0])
+    return post_place(parse_record(json.dumps(tweet).encode())[0])
 
 
 def by_storyline():
-    locator = Locator(load_gazetteer)
-    return lambda tweet: locator.locate(own_place(tweet) or Place(tweet["user"].get("location") or ""))
+    geocoder = Geocoder(load_gazetteer)
+    return lambda tweet: geocoder.locate(own_place(tweet) or Place(tweet["user"].get("location") or ""))
 
 
 def by_carmen():

@@ -17,7 +17,7 @@ import numpy as np
 from confluent_kafka import Consumer, Producer, TopicPartition
 
 from storyline.kafka.connection import open_cluster
-from storyline.kafka.topic_config import Topics
+from storyline.kafka.topic_config import TopicNames
 from storyline.queries.snapshot_queries import FEW_POSTS
 from storyline.settings import Settings
 from tests.benchmarks.corpora import files_of, parser_for, print_table
@@ -36,7 +36,7 @@ def echo(brokers, folder):
     import faust
 
     async def run():
-        topics = Topics.prefixed(ECHO)
+        topics = TopicNames.prefixed(ECHO)
         app = faust.App(
             "echo",
             broker=f"kafka://{brokers}",
@@ -76,7 +76,7 @@ def echoing(brokers, folder):
 class Asker:
     def __init__(self, brokers, prefix=""):
         client = {"bootstrap.servers": brokers, "socket.nagle.disable": True, "log_level": 0}
-        self._topics, self._keys = Topics.prefixed(prefix), (b"%d" % number for number in count())
+        self._topics, self._keys = TopicNames.prefixed(prefix), (b"%d" % number for number in count())
         self._producer = Producer(client | {"linger.ms": 0})
         self._consumer = Consumer(client | {"group.id": "bench", "fetch.queue.backoff.ms": 10})
         self._consumer.assign([TopicPartition(self._topics.replies, 0, 0)])

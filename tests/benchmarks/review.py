@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from rich.console import Console
 
 from storyline.exports.terminal import draw_reply
-from storyline.messages.errors import Refusal
+from storyline.messages.errors import QueryError
 from storyline.messages.stories import Direct, Request
 from tests.benchmarks.corpora import STORIES, parser_for, print_table, teller_of
 
@@ -35,7 +35,7 @@ def items():
 def answer(teller, question, route):
     try:
         reply = teller.tell(Request(question["from"], question["to"], route=route))
-    except Refusal as refusal:
+    except QueryError as refusal:
         return f"{refusal.message}\n"
     if route == "strongest":
         reply = replace(reply, direct=Direct(), notable=True)

@@ -7,15 +7,15 @@ from itertools import pairwise
 import networkit
 import numpy as np
 
-from storyline.corpus.build import corpus_of
+from storyline.corpus.build import build_corpus
 from storyline.corpus.weights import parse_weights
-from storyline.graph.paths.shortest import Limits
-from storyline.graph.paths.strongest import strongest
-from storyline.messages.errors import Refusal
+from storyline.graph.paths.shortest import ChainLimits
+from storyline.graph.paths.strongest import strongest_chain
+from storyline.messages.errors import QueryError
 from storyline.messages.stories import Request
 from storyline.snapshot import snapshot as snapshots
-from storyline.snapshot.entity_index import Directory
-from storyline.snapshot.view import Scope, period_of, view_of
+from storyline.snapshot.entity_index import EntityIndex
+from storyline.snapshot.view import Scope, build_view, period_range
 from storyline.store.state import StateReader
 from tests.benchmarks.corpora import folder_of, parser_for, print_table, random_pairs, snapshot_of, teller_of
 
@@ -58,26 +58,29 @@ def our_searches(snapshot, new_teller, ids, refused):
     def limited(limits):
         def search(start, end):
             try:
-                strongest(network, start, end, limits(start, end))
-            except Refusal:
+                strongest_chain(network, start, end, limits(start, end))
+            except QueryError:
                 refused.append((start, end))
 
         return search
 
     def avoid(start, end):
-        return Limits().avoiding([each for each in by_activity[:10] if each not in (start, end)])
+        return ChainLimits().avoiding([each for each in by_activity[:10] if each not in (start, end)])
 
     def reply(**fields):
         teller = new_teller()  # so that no row finds the evidence that another has left cached
         return lambda start, end: teller.tell(Request(ids[start], ids[end], **fields))
 
     return {
-        "`strongest` route": lambda start, end: strongest(network, start, end),
-        **{f"…with `max_hops` {hops}": limited(lambda *_, hops=hops: Limits(hops)) for hops in (2, 3, 4, 6)},
+        "`strongest_chain` route": lambda start, end: strongest_chain(network, start, end),
+        **{
+            f"…with `max_hops` {hops}": limited(lambda *_, hops=hops: ChainLimits(hops))
+            for hops in (2, 3, 4, 6)
+        },
         "…avoiding the top ten": limited(avoid),
-        "…`indirect`": limited(lambda *_: Limits(indirect=True)),
-        "`strongest` reply, `via` a third": reply(route="strongest", via=(ids["via"],)),
-        "`strongest` reply, `kinds` (view cached)": reply(route="strongest", kinds=("tweet",)),
+        "…`indirect`": limited(lambda *_: ChainLimits(indirect=True)),
+        "`strongest_chain` reply, `via` a third": reply(route="strongest", via=(ids["via"],)),
+        "`strongest_chain` reply, `kinds` (view cached)": reply(route="strongest", kinds=("tweet",)),
         "`epsilon` reply": reply(route="epsilon"),
         "`auto` reply with evidence": reply(),
     }
@@ -86,10 +89,12 @@ def our_searches(snapshot, new_teller, ids, refused):
 def compare(snapshot, new_teller, least_posts):
     components, activity = snapshot.network.hierarchy.clusters(0.0), snapshot.post_index.by_entity.lengths
     entities = np.flatnonzero((components == np.bincount(components).argmax()) & (activity >= least_posts))
-    random, directory, refused = np.random.default_rng(2027), Directory(snapshot.listing), []
+    random, entity_index, refused = np.random.default_rng(2027), EntityIndex(snapshot.listing), []
     via, *entities = random.permutation(entities)
     pairs = random_pairs(random, np.array(entities), PAIRS + 1)
-    ids = {entity: directory[entity].id for pair in pairs for entity in pair} | {"via": directory[via].id}
+    ids = {entity: entity_index[entity].id for pair in pairs for entity in pair} | {
+        "via": entity_index[via].id
+    }
     searches = peer_searches(snapshot.network) | our_searches(snapshot, new_teller, ids, refused)
     times = {}
     for title, search in searches.items():
@@ -116,11 +121,13 @@ def compare(snapshot, new_teller, least_posts):
 def compare_views(snapshot, folder):
     segments = list(StateReader(folder.snapshots / str(folder.newest().id) / "posts").segments())
     whole = timed(
-        lambda: snapshots.snapshot_of(corpus_of(segments, authors="mentioned"), parse_weights("default"))
+        lambda: snapshots.build_snapshot(
+            build_corpus(segments, authors="mentioned"), parse_weights("default")
+        )
     )
     months = np.arange("2015-01", "2018-02", dtype="datetime64[M]").astype(str)
-    scopes = [Scope(period_of(snapshot.table, f"{a}-01", f"{b}-01")) for a, b in pairwise(months)]
-    shares = [timed(lambda: view_of(snapshot, scope)) / whole for scope in scopes]  # noqa: B023
+    scopes = [Scope(period_range(snapshot.table, f"{a}-01", f"{b}-01")) for a, b in pairwise(months)]
+    shares = [timed(lambda: build_view(snapshot, scope)) / whole for scope in scopes]  # noqa: B023
     print(f"A full build takes {whole:.1f} s.")
     print(f"A month's view takes {np.median(shares):.1%} of that, and at most {max(shares):.1%}.")
 

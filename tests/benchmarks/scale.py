@@ -5,13 +5,13 @@ import time
 
 import numpy as np
 
-from storyline.corpus.build import corpus_of
+from storyline.corpus.build import build_corpus
 from storyline.corpus.weights import parse_weights
-from storyline.counts.ingest import Ledger
+from storyline.counts.ingest import IngestState
 from storyline.counts.retention import Window
-from storyline.counts.segment import merged
+from storyline.counts.segment import merge_segments
 from storyline.settings import Settings
-from storyline.snapshot.snapshot import snapshot_of
+from storyline.snapshot.snapshot import build_snapshot
 from storyline.store.snapshots import open_posts
 from tests.benchmarks.corpora import BATCH, folder_of, parser_for, print_table
 from tests.benchmarks.generated import Template
@@ -53,33 +53,35 @@ def giant_hashtag(data):
     """Seconds to build with one more post for each of 100,000 entities: without the hashtag, and with it."""
     folder = folder_of(data, "ira")
     state = open_posts(folder, folder.newest())
-    history = merged(list(state.segments()))
+    history = merge_segments(list(state.segments()))
     names = [
-        each.name for each in corpus_of([history], authors="mentioned").entities if each.kind != "account"
+        each.name for each in build_corpus([history], authors="mentioned").entities if each.kind != "account"
     ]
     handles = [
-        each.handle for each in corpus_of([history], authors="mentioned").entities if each.kind == "account"
+        each.handle
+        for each in build_corpus([history], authors="mentioned").entities
+        if each.kind == "account"
     ]
     ends = [{"names": [name]} for name in names] + [
         {"names": [], "mentions": [handle]} for handle in handles if handle
     ]
     assert len(ends) >= SHARING
     for hashtags in ([], ["everyone"]):
-        ledger, segments = (
-            Ledger(state.segments(), state.posts, state.topic_memory(), state.progress().window_state),
+        ingest, segments = (
+            IngestState(state.segments(), state.posts, state.topic_memory(), state.progress().window_state),
             [history],
         )
         posts = [end | {"id": f"one-more-{n}", "hashtags": hashtags} for n, end in enumerate(ends[:SHARING])]
         for start in range(0, SHARING, BATCH):
             segments.append(
-                ledger.apply(batch_of(posts[start : start + BATCH]), after=-1, window=Window()).segment
+                ingest.apply(batch_of(posts[start : start + BATCH]), after=-1, window=Window()).segment
             )
         yield min(build_seconds(segments) for _ in range(3))
 
 
 def build_seconds(segments):
     started = time.perf_counter()
-    snapshot_of(corpus_of(segments, authors="mentioned"), parse_weights(Settings().weights))
+    build_snapshot(build_corpus(segments, authors="mentioned"), parse_weights(Settings().weights))
     return time.perf_counter() - started
 
 

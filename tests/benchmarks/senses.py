@@ -17,7 +17,7 @@ from storyline.counts.marks import hash_key
 from storyline.entities.types import whole_id
 from storyline.posts.records import Correction, Example
 from tests.benchmarks.corpora import parser_for, print_table
-from tests.memory import Memory
+from tests.memory import InMemoryPipeline
 
 LABELS, DRAWS = 5, 5
 KEPT_SHARE, ROUNDS, HELD_COLOURS = 0.5, 10, 4  # of the thesis's diffusion
@@ -65,7 +65,7 @@ class Product:
             for word in words
             for key, text in zip(word.ids, word.texts, strict=True)
         ]
-        self.words, self.memory = words, Memory(posts)
+        self.words, self.memory = words, InMemoryPipeline(posts)
         self.corpus = self.memory.corpus()
         self.senses = find_senses(self.corpus, [], self.memory.post, auto_split=True)
 

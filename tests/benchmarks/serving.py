@@ -17,12 +17,12 @@ import numpy as np
 import uvicorn
 from fastapi import FastAPI, Response
 
-from storyline.queries.engine import Desk
+from storyline.queries.engine import QueryEngine
 from storyline.queries.snapshot_queries import FEW_POSTS
 from storyline.settings import Settings
 from storyline_services.api import http_app
 from storyline_services.node.node import listen
-from storyline_services.serve.dispatcher import Answering
+from storyline_services.serve.dispatcher import RequestDispatcher
 from tests.benchmarks.corpora import folder_of, parser_for, print_table, random_pairs
 
 HOST = "Host: localhost\r\n"
@@ -33,9 +33,9 @@ TARGETS = {"Empty request": "", "Suggestions": "3×", "`strongest` story": "5×"
 
 def serve(data, listener):
     settings, bare = Settings(data=data), FastAPI(openapi_url=None)
-    desk = Desk(settings)
-    desk.refresh(warm=True)
-    storyline = http_app(settings, Answering(desk), None, [])
+    engine = QueryEngine(settings)
+    engine.refresh(warm=True)
+    storyline = http_app(settings, RequestDispatcher(engine), None, [])
 
     @bare.get("/empty")
     async def empty():

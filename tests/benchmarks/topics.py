@@ -10,11 +10,11 @@ from gensim.corpora import Dictionary
 from gensim.models import CoherenceModel
 from sklearn import metrics
 
-from storyline.arrays.ragged import Rows
+from storyline.arrays.ragged import Ragged
 from storyline.arrays.serialisation import pack
-from storyline.topics.model import Model, stream_topics
+from storyline.topics.model import TopicModel, stream_topics
 from storyline.topics.summaries import summarise
-from storyline.topics.thesis.random_indexing import numbered
+from storyline.topics.thesis.random_indexing import number_words
 from storyline.topics.tokeniser import hash_words
 from tests.benchmarks.corpora import parser_for, print_table, snapshot_of
 from tests.benchmarks.labelled import SETS, labelled
@@ -41,7 +41,7 @@ def nmi(truth, found):
 
 def coherence(starts, words, found):
     """UMass, of each topic's top words, weighted by its posts."""
-    rows, hashes = numbered(starts, words)
+    rows, hashes = number_words(starts, words)
     summaries = summarise(rows, found, hashes)
     worded = np.flatnonzero(summaries.words.lengths > 1)
     names = Dictionary()
@@ -73,7 +73,7 @@ def scores(stream, model):
 
 def print_cost(table):
     """The stored posts in order of time, in calls of the size of the log's batches."""
-    posts, model, rows, topics = table.words.height, Model(), [], []
+    posts, model, rows, topics = table.words.height, TopicModel(), [], []
     stream_topics(*hash_words(["This compiles the kernels."]))
     for part in np.array_split(np.arange(posts), PARTS):
         seconds = 0.0
@@ -86,7 +86,7 @@ def print_cost(table):
         rows.append([f"{part[-1] + 1:,}", f"{len(part) / seconds:,.0f}", len(model.memory.ids), size])
     print_table(["Posts so far", "Posts/s", "Topics remembered", "State"], rows)
     found = np.concatenate([*topics, model.provisional().topics])
-    summarise(Rows(table.words.starts[:2], table.words.ids), found[:1], table.word_hashes)  # compiles
+    summarise(Ragged(table.words.starts[:2], table.words.ids), found[:1], table.word_hashes)  # compiles
     summaries, seconds = timed(summarise, table.words, found, table.word_hashes)
     largest, unassigned = summaries.posts.lengths.max() / posts, (found < 0).mean()
     print_table(

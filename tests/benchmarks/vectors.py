@@ -19,9 +19,9 @@ from sklearn.model_selection import train_test_split
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler, normalize
 
-from storyline.arrays.ragged import Rows
-from storyline.topics.embeddings import LEAST_USES, SIZE, frequent, ppmi_vectors
-from storyline.topics.thesis.random_indexing import numbered
+from storyline.arrays.ragged import Ragged
+from storyline.topics.embeddings import LEAST_USES, SIZE, frequent_ids, ppmi_vectors
+from storyline.topics.thesis.random_indexing import number_words
 from storyline.topics.thesis.relegraph import relegraph_vectors
 from storyline.topics.tokeniser import hash_words, spell_words
 from tests.benchmarks.corpora import files_of, parser_for, print_table
@@ -48,8 +48,8 @@ class Corpus:
                 texts |= {row["content"]: 0 for row in csv.DictReader(file) if row["language"] == "English"}
         texts = list(texts)
         texts = [texts[each] for each in np.random.default_rng(0).permutation(len(texts))[:TWEETS]]
-        self.posts, self.hashes = numbered(*hash_words(texts))
-        self.known = frequent(self.posts)
+        self.posts, self.hashes = number_words(*hash_words(texts))
+        self.known = frequent_ids(self.posts)
         spellings = {}
         for post in np.unique(self.posts.owners[np.unique(self.posts.ids, return_index=True)[1]]):
             spellings |= spell_words(texts[post])
@@ -63,7 +63,7 @@ class Corpus:
         starts, hashes = hash_words(texts)
         known = self.hashes[self.known]
         ids = known.searchsorted(hashes) % len(known)
-        rows = Rows(starts, ids).keep(known[ids] == hashes)
+        rows = Ragged(starts, ids).keep(known[ids] == hashes)
         counts = sparse.csr_array((np.ones(len(rows.ids)), rows.ids, rows.starts), (len(texts), len(known)))
         return normalize(counts, "l1")
 
@@ -106,8 +106,8 @@ def peer_vectors(peer, corpus, sentences):
 
 def own_vectors(model, starts, words):
     """From the tokens on, as the peers are timed: finding the vocabulary is included."""
-    posts, hashes = numbered(starts, words)
-    known = frequent(posts)
+    posts, hashes = number_words(starts, words)
+    known = frequent_ids(posts)
     return (
         ppmi_vectors(posts, known, seed=0)
         if model == "ppmi"

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyline.snapshot.view import Scope, view_of
+from storyline.snapshot.view import Scope, build_view
 
 LEAST_POSTS = 10
 POSTS_PER_CASE = 3000  # cases share a view, as long as they take little of it away
@@ -43,5 +43,5 @@ def with_views(snapshot, cases):
     size = max(-(-len(snapshot.table.slots) // POSTS_PER_CASE), 1)
     for at in range(0, len(cases), size):
         group = cases[at : at + size]
-        view = view_of(snapshot, Scope(rejected=tuple({post for case in group for post in case.posts})))
+        view = build_view(snapshot, Scope(rejected=tuple({post for case in group for post in case.posts})))
         yield from ((view, case) for case in group)

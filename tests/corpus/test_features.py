@@ -8,7 +8,7 @@ import pytest
 from storyline.corpus.weights import parse_weights, profile_weight
 from storyline.exports.terminal import draw_reply
 from storyline.messages.queries import PostQuery
-from tests.memory import Memory, ask, batch_of, without_topics
+from tests.memory import InMemoryPipeline, ask, batch_of, without_topics
 from tests.reference import links_of, random_posts
 
 LINK = "https://example.org/deal"
@@ -25,12 +25,14 @@ def follows(follower, *accounts):
 
 def hop(records, start, end, *, weights="paper", **fields):
     """The only hop, or None if there is no story."""
-    reply = ask(Memory(records).teller(weights=weights), start, end, route="strongest", max_hops=1, **fields)
+    reply = ask(
+        InMemoryPipeline(records).teller(weights=weights), start, end, route="strongest", max_hops=1, **fields
+    )
     return reply.stories[0].hops[0] if reply.stories else None
 
 
 def printed(records, start, end):
-    reply = ask(Memory(records).teller(), start, end, route="strongest")
+    reply = ask(InMemoryPipeline(records).teller(), start, end, route="strongest")
     return "\n".join(str(getattr(part, "text", part)) for part in draw_reply(reply, unfold=True))
 
 
@@ -89,7 +91,10 @@ def test_a_card_joins_its_link_to_entities_that_exist_anyway():
     (evidence,) = hop(CARDED, "Ann Lee", "Robert Green").evidence
     assert (evidence.kind, evidence.value, evidence.page_names) == ("link", LINK, ["robert-green"])
     assert [quote.id for quote in evidence.posts] == ["1"]
-    assert [entity.name for entity in Memory(CARDED).corpus().entities] == ["Ann Lee", "Robert Green"]
+    assert [entity.name for entity in InMemoryPipeline(CARDED).corpus().entities] == [
+        "Ann Lee",
+        "Robert Green",
+    ]
     assert f"Why: the link {LINK}, whose page names Robert Green." in printed(
         CARDED, "Ann Lee", "Robert Green"
     )
@@ -154,7 +159,7 @@ def test_a_place_from_a_profile_counts_only_when_asked_for():
 
 
 def test_the_posts_behind_a_hop_include_those_of_pages_and_places():
-    teller = Memory(PLACED, [each | {"id": f"c{each['id']}"} for each in CARDED]).teller()
+    teller = InMemoryPipeline(PLACED, [each | {"id": f"c{each['id']}"} for each in CARDED]).teller()
     for ends, posts in ((("Ann", "Bob"), {"1", "2"}), (("Ann Lee", "Robert Green"), {"c1"})):
         assert {quote.id for quote in teller.posts(PostQuery(hop=ends)).posts} == posts
 
@@ -211,11 +216,15 @@ def test_views_orders_restarts_and_deletions_all_give_the_reference(seed):
     posts, others = random_records(random)
     early = [each for each in posts if each["time"] < "2020-01-02"]
     stream = posts + posts[::3] + others * 2 + [{"delete": each["id"]} for each in posts if each not in early]
-    messy = Memory()
+    messy = InMemoryPipeline()
     for part in np.array_split(random.permutation(len(stream)), 9):
         messy.add(batch_of([stream[i] for i in part]))
         messy.restart()
-    whole, fresh, messy = Memory(posts + others).teller(), Memory(others, early).teller(), messy.teller()
+    whole, fresh, messy = (
+        InMemoryPipeline(posts + others).teller(),
+        InMemoryPipeline(others, early).teller(),
+        messy.teller(),
+    )
     entities, links = reference_links(early, others)
     fields, kinds, scales = (
         {"route": "strongest", "max_hops": 1, "kinds": ("link", "follower", "place")},
@@ -240,6 +249,6 @@ def test_views_orders_restarts_and_deletions_all_give_the_reference(seed):
 
 def test_a_page_that_is_extracted_twice_is_tallied_once():
     records = [{"page": {"link": LINK, "text": "Fog"}}, {"hide": ["Ann"]}]
-    memory = Memory(records)
+    memory = InMemoryPipeline(records)
     memory.add(batch_of(records), after=1)
     assert memory.tallies.notice == 2

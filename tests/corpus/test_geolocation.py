@@ -7,18 +7,18 @@ import pytest
 
 from storyline.arrays.serialisation import pack, unpack
 from storyline.corpus.enrichers.geolocation.enricher import infer_places, with_inferred
-from storyline.corpus.place_feature import Source
+from storyline.corpus.place_feature import PlaceSource
 from storyline.corpus.weights import parse_weights
 from storyline.messages.common import SnapshotInfo
-from storyline.places.inference.results import Inferences
+from storyline.places.inference.results import InferredPlaces
 from storyline.places.inference.slots import SLOTS
 from storyline.processors.enrichers import choose_enrichers
-from storyline.processors.enrichment import Refiner
+from storyline.processors.enrichment import EnrichmentRunner
 from storyline.queries.account_location import AccountQuery, locate_account
-from storyline.queries.snapshot_queries import Teller
+from storyline.queries.snapshot_queries import SnapshotQueries
 from storyline.settings import Settings
-from storyline.snapshot.snapshot import snapshot_of
-from tests.memory import Memory, ask, batch_of, locator
+from storyline.snapshot.snapshot import build_snapshot
+from tests.memory import InMemoryPipeline, ask, batch_of, geocoder
 from tests.places.commuters import POINTS, WORKING, commuters
 
 NOON = "2020-01-08T12:00:00Z"
@@ -44,11 +44,11 @@ def friend_of(town, handle, **fields):
 
 
 def inferences_of(memory):
-    return infer_places(memory.corpus(weights="default"), memory.segments, locator)
+    return infer_places(memory.corpus(weights="default"), memory.segments, geocoder)
 
 
 def corpus_of(records, inferences=None):
-    memory = Memory(records)
+    memory = InMemoryPipeline(records)
     return with_inferred(memory.corpus(weights="default"), inferences or inferences_of(memory), weight=0.5)
 
 
@@ -61,8 +61,8 @@ def town_of(place):
 
 
 def inferred_towns(corpus):
-    where = corpus.table.whereabouts
-    spots = where.spots[where.sources == Source.INFERRED]
+    where = corpus.table.place_features
+    spots = where.spots[where.sources == PlaceSource.INFERRED]
     return [where.cells[cell].town.partition(",")[0] for cell in where.spot_cells[spots]]
 
 
@@ -94,7 +94,10 @@ def test_confidence_is_about_the_share_that_is_right():
 def test_order_batches_and_deleted_posts_change_nothing():
     _, records, corpus = simulated()
     gone = [post(f"ghost{n}", "@user1 @nobody in Leeds", "York", id=f"g{n}") for n in range(9)]
-    stream, messy = records + records[::7] + gone + [{"delete": each["id"]} for each in gone], Memory()
+    stream, messy = (
+        records + records[::7] + gone + [{"delete": each["id"]} for each in gone],
+        InMemoryPipeline(),
+    )
     for part in np.array_split(np.random.default_rng(0).permutation(len(stream)), 4):
         messy.add(batch_of([stream[at] for at in part]))
     assert pack(inferences_of(messy)) == pack(corpus.table.inferences)
@@ -145,13 +148,13 @@ def test_an_account_has_several_observed_places_and_keeps_them_when_renamed():
 )
 def test_only_the_city_is_kept(lat, lon, city):
     corpus = corpus_of([post("ann", "@bob hello", lat=lat, lon=lon), post("bob")])
-    town = next(each for each in locator.gazetteer.towns if each.name == city)
+    town = next(each for each in geocoder.gazetteer.towns if each.name == city)
     assert [(each.lat, each.lon) for each in corpus.table.inferences.city_list] == [(town.lat, town.lon)]
     assert [town_of(places(corpus, handle)[0]) for handle in ("ann", "bob")] == [city, city]
 
 
 def test_stored_inferences_place_later_posts_that_have_no_place():
-    stored = pack(inferences_of(Memory([*villagers(), friend_of("York", "ann")])))
+    stored = pack(inferences_of(InMemoryPipeline([*villagers(), friend_of("York", "ann")])))
     later = [
         post("newcomer"),
         post("ann", "Later", time="2020-03-01T03:00:00Z"),
@@ -159,7 +162,7 @@ def test_stored_inferences_place_later_posts_that_have_no_place():
         post("ann", "Away", "Oxford"),
         post("ann", "Abroad", place={"name": "France"}),
     ]
-    assert inferred_towns(corpus_of(later, unpack(stored, Inferences))) == ["York"]
+    assert inferred_towns(corpus_of(later, unpack(stored, InferredPlaces))) == ["York"]
 
 
 def test_a_post_takes_the_place_of_its_slot():
@@ -182,22 +185,22 @@ def test_a_crowd_shares_no_place():
     corpus = corpus_of(villagers() + few + many)
     assert places(corpus, "oxford_friend0")[0].confident
     assert inferred_towns(corpus) == ["York"] * 10
-    where = corpus.table.whereabouts
-    assert where.weights[where.sources == Source.INFERRED].sum() == pytest.approx(0.5)
+    where = corpus.table.place_features
+    assert where.weights[where.sources == PlaceSource.INFERRED].sum() == pytest.approx(0.5)
 
 
 @pytest.mark.parametrize(
     ("weights", "total"), [("default", 0.5), ("paper", 0), ("paper,inferred_place=2", 2)]
 )
 def test_the_weights_say_what_inferred_places_count_for(weights, total):
-    memory = Memory([*villagers(), friend_of("York", "ann"), friend_of("York", "bob")])
+    memory = InMemoryPipeline([*villagers(), friend_of("York", "ann"), friend_of("York", "bob")])
     refiner, posts = (
-        Refiner(choose_enrichers(Settings(weights=weights, infer_places=True))),
+        EnrichmentRunner(choose_enrichers(Settings(weights=weights, infer_places=True))),
         SimpleNamespace(post=memory.post),
     )
     corpus = refiner.refine(memory.corpus(weights=weights), memory.segments[0], 1, posts, hurry=True)
-    where = corpus.table.whereabouts
-    assert where.weights[where.sources == Source.INFERRED].sum() == total
+    where = corpus.table.place_features
+    assert where.weights[where.sources == PlaceSource.INFERRED].sum() == total
     assert inferred_towns(corpus) == ["York", "York"] * bool(total)
     assert places(corpus, "ann")[0].confident
 
@@ -205,12 +208,14 @@ def test_the_weights_say_what_inferred_places_count_for(weights, total):
 def test_an_inferred_place_links_entities_in_views_too():
     day = "2020-01-09T12:00:00Z"
     named = [post("ann", "One", time=day, names=["Ed Fox"]), post("bob", "Two", time=day, names=["Di Orr"])]
-    memory = Memory([*villagers(), friend_of("York", "ann"), friend_of("York", "bob"), *named])
+    memory = InMemoryPipeline([*villagers(), friend_of("York", "ann"), friend_of("York", "bob"), *named])
     plain = memory.corpus(weights="default")
 
     def stories(corpus, **fields):
-        snapshot = snapshot_of(corpus, parse_weights("default"))
-        teller = Teller(snapshot, SnapshotInfo(1, datetime.now(UTC), 1), memory.post, view_bytes=1 << 20)
+        snapshot = build_snapshot(corpus, parse_weights("default"))
+        teller = SnapshotQueries(
+            snapshot, SnapshotInfo(1, datetime.now(UTC), 1), memory.post, view_bytes=1 << 20
+        )
         return ask(teller, "Ed Fox", "Di Orr", route="strongest", **fields).stories
 
     assert not stories(plain)

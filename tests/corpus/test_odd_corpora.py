@@ -6,17 +6,17 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from storyline.corpus.place_feature import Locating
+from storyline.corpus.place_feature import PlaceOptions
 from storyline.corpus.weights import parse_weights, profile_weight
-from storyline.counts.segment import merged
+from storyline.counts.segment import merge_segments
 from storyline.processors.enrichers import choose_enrichers
-from storyline.processors.enrichment import Refiner
-from storyline.queries.nearest import MODELS, vectors_of
+from storyline.processors.enrichment import EnrichmentRunner
+from storyline.queries.nearest import MODELS, train_vectors
 from storyline.settings import Settings
-from storyline.snapshot.entity_index import Directory
-from storyline.snapshot.focus import focused_corpus
-from storyline.snapshot.snapshot import snapshot_of
-from tests.memory import Memory, batch_of, locator
+from storyline.snapshot.entity_index import EntityIndex
+from storyline.snapshot.focus import build_focused_corpus
+from storyline.snapshot.snapshot import build_snapshot
+from tests.memory import InMemoryPipeline, batch_of, geocoder
 from tests.namesakes import NAME, two_worlds
 
 IDS = st.sampled_from(["1", "2", "3", "4", "sport-R1", "science-R1"])
@@ -64,25 +64,25 @@ SETTINGS = st.builds(
 def corpus_of(memory, chosen):
     if not chosen.focus:
         return memory.corpus(chosen.authors, chosen.weights)
-    locating = Locating(locator.cell_of, profile_weight(chosen.weights))
-    return focused_corpus([merged(memory.segments)], chosen.focus, authors=chosen.authors, locating=locating)[
-        0
-    ]
+    locating = PlaceOptions(geocoder.cell_of, profile_weight(chosen.weights))
+    return build_focused_corpus(
+        [merge_segments(memory.segments)], chosen.focus, authors=chosen.authors, locating=locating
+    )[0]
 
 
 def check_builds(batches, chosen):
-    memory, refiner = Memory(window=chosen.window), Refiner(choose_enrichers(chosen))
+    memory, refiner = InMemoryPipeline(window=chosen.window), EnrichmentRunner(choose_enrichers(chosen))
     for revision, records in enumerate(batches):
         memory.add(batch_of(records))
         if memory.segments:
-            history, posts = merged(memory.segments), SimpleNamespace(post=memory.post)
+            history, posts = merge_segments(memory.segments), SimpleNamespace(post=memory.post)
             corpus = refiner.refine(corpus_of(memory, chosen), history, revision, posts, hurry=False)
-            snapshot = snapshot_of(corpus, parse_weights(chosen.weights), history.corrections)
-            directory, ids = Directory(snapshot.listing), [entity.id for entity in corpus.entities]
+            snapshot = build_snapshot(corpus, parse_weights(chosen.weights), history.corrections)
+            entity_index, ids = EntityIndex(snapshot.listing), [entity.id for entity in corpus.entities]
             assert ids == sorted(set(ids))
             for number, entity in enumerate(corpus.entities):
-                assert entity.bare_name and number in directory.named(entity.id)
-            vectors_of(corpus.table, MODELS[revision % 2])
+                assert entity.bare_name and number in entity_index.named(entity.id)
+            train_vectors(corpus.table, MODELS[revision % 2])
 
 
 @settings(max_examples=25, derandomize=True, deadline=None, database=None)

@@ -12,16 +12,16 @@ from storyline.corpus.enrichers.senses import fit
 from storyline.corpus.enrichers.senses.apply import Senses, with_senses
 from storyline.corpus.enrichers.senses.fit import relabelled
 from storyline.corpus.table import Part
-from storyline.counts.cooccurrence import count, total
+from storyline.counts.cooccurrence import count_cooccurrences, sum_counts
 from storyline.entities.senses.labels import Labels
 from storyline.entities.types import Entity, whole_id
-from storyline.messages.errors import Refusal
+from storyline.messages.errors import QueryError
 from storyline.posts.formats.native import encode_record
 from storyline.posts.parse import parse_record
 from storyline.posts.records import Correction, Example, Rejection
-from storyline.snapshot.entity_index import Directory, listing_of
+from storyline.snapshot.entity_index import EntityIndex, pack_entities
 from storyline.sources.sample import sample_posts
-from tests.memory import Memory, ask
+from tests.memory import InMemoryPipeline, ask
 from tests.namesakes import (
     NAME,
     SUBJECTS,
@@ -48,7 +48,7 @@ def split(time=1, **examples):
 
 
 def test_namesakes_become_entities_named_by_their_words():
-    memory = Memory(two_worlds())
+    memory = InMemoryPipeline(two_worlds())
     corpus = divided(memory)
     found = subjects(memory, corpus)
     assert sorted(map(sorted, found.values())) == [["science"], ["sport"]]
@@ -59,12 +59,12 @@ def test_namesakes_become_entities_named_by_their_words():
 
 
 def test_the_false_bridge_is_gone_and_the_bare_name_is_ambiguous():
-    memory = Memory(two_worlds())
+    memory = InMemoryPipeline(two_worlds())
     assert ask(memory.teller(), "Tom Acker", "Ida Voss").status == "ok"
     teller = teller_of(memory, corpus := divided(memory))
     assert ask(teller, "Tom Acker", "Ida Voss").status == "no_story"
     for text in (NAME, "robin-hale", "#RobinHale", "robin-hale~forgotten"):
-        with pytest.raises(Refusal) as refusal:
+        with pytest.raises(QueryError) as refusal:
             ask(teller, text, "Ida Voss")
         assert refusal.value.status == "ambiguous_entity"
         assert {each.id for each in refusal.value.suggestions} == set(posts_by_sense(memory, corpus))
@@ -75,12 +75,12 @@ def test_one_person_whose_subjects_overlap_stays_whole():
     posts = two_worlds(40) + [
         {"text": " ".join([NAME, *random.sample(words, 6)]), "names": [NAME]} for _ in range(80)
     ]
-    assert not senses_of(Memory(posts)).splits
+    assert not senses_of(InMemoryPipeline(posts)).splits
 
 
 def test_one_story_posted_many_times_is_no_sense():
     copies = [{"text": f"#tag{n} {NAME} wins polymer grant #x{n}", "names": [NAME]} for n in range(80)]
-    assert not senses_of(Memory([*posts_on("sport", 80), *copies])).splits
+    assert not senses_of(InMemoryPipeline([*posts_on("sport", 80), *copies])).splits
 
 
 @pytest.mark.parametrize("credit", ["", "– {}", "({})"])
@@ -88,21 +88,21 @@ def test_a_third_bearer_is_found_unless_the_name_only_credits_its_posts(credit):
     words = [f"loaf{letter}" for letter in "abcdefghijklmnopqrstuvwxyz"]
     ending = (credit or "{}").format(NAME)
     third = [{"text": " ".join([*Random(n).sample(words, 6), ending]), "names": [NAME]} for n in range(60)]
-    senses = senses_of(Memory([*two_worlds(), *third]))
+    senses = senses_of(InMemoryPipeline([*two_worlds(), *third]))
     assert [len(split.senses) for split in senses.splits] == ([] if credit else [3])
     assert [len(hints) for _, hints in senses.suggestions] == ([3] if credit else [])
 
 
 def test_nothing_in_the_demo_is_split_or_suggested():
-    memory = Memory(list(sample_posts()))
+    memory = InMemoryPipeline(list(sample_posts()))
     corpus, senses = memory.corpus(), senses_of(memory)
     assert with_senses(corpus, senses) is corpus
 
 
 def test_a_suggestion_is_carried_by_its_entity_and_its_examples_make_the_split(monkeypatch):
     monkeypatch.setattr(fit, "SPLIT", 100)
-    (hints,) = [entity.hints for entity in divided(Memory(two_worlds())).entities if entity.hints]
-    memory = Memory([*two_worlds(), split(**{hint.words[0]: hint.posts for hint in hints})])
+    (hints,) = [entity.hints for entity in divided(InMemoryPipeline(two_worlds())).entities if entity.hints]
+    memory = InMemoryPipeline([*two_worlds(), split(**{hint.words[0]: hint.posts for hint in hints})])
     corpus = divided(memory)
     assert sorted(map(sorted, subjects(memory, corpus).values())) == [["science"], ["sport"]]
     assert not any(entity.hints for entity in corpus.entities)
@@ -112,32 +112,34 @@ def test_order_and_deleted_posts_make_no_difference():
     posts = two_worlds()
     gone = [{"id": "x", "text": "zebra crossing", "names": ["Zed"]}]
     shuffled = Random(1).sample(posts, len(posts))
-    other = Memory(gone + shuffled[:50], [*shuffled[50:], {"delete": "x"}])
-    assert pack(senses_of(Memory(posts))) == pack(senses_of(other))
+    other = InMemoryPipeline(gone + shuffled[:50], [*shuffled[50:], {"delete": "x"}])
+    assert pack(senses_of(InMemoryPipeline(posts))) == pack(senses_of(other))
 
 
 def test_stored_senses_sort_new_posts_and_ids_outlast_them():
-    stored = unpack(pack(senses_of(Memory(two_worlds(50)))), Senses)
-    later = Memory([{"names": ["Aaron Abbot", "Zoe Young"]}, *two_worlds(120)])
+    stored = unpack(pack(senses_of(InMemoryPipeline(two_worlds(50)))), Senses)
+    later = InMemoryPipeline([{"names": ["Aaron Abbot", "Zoe Young"]}, *two_worlds(120)])
     applied = with_senses(later.corpus(), stored)
     assert sorted(map(len, posts_by_sense(later, applied).values())) == [120, 120]
     assert subjects(later, applied) == subjects(later, divided(later))
 
 
 def test_a_name_with_one_sense_left_is_whole_and_answers_to_the_senses_id():
-    senses = senses_of(Memory(two_worlds()))
-    corpus = with_senses(Memory(list(posts_on("sport", 9))).corpus(), senses)
-    directory = Directory(listing_of(corpus.entities, np.zeros(len(corpus.entities), np.int64)))
-    assert [directory[n].id for n in directory.named("robin-hale~catalyst")] == ["robin-hale"]
-    assert with_senses(Memory([{"names": ["Zed"]}]).corpus(), senses).entities[0].id == "zed"
+    senses = senses_of(InMemoryPipeline(two_worlds()))
+    corpus = with_senses(InMemoryPipeline(list(posts_on("sport", 9))).corpus(), senses)
+    entity_index = EntityIndex(pack_entities(corpus.entities, np.zeros(len(corpus.entities), np.int64)))
+    assert [entity_index[n].id for n in entity_index.named("robin-hale~catalyst")] == ["robin-hale"]
+    assert with_senses(InMemoryPipeline([{"names": ["Zed"]}]).corpus(), senses).entities[0].id == "zed"
 
 
 @pytest.mark.parametrize("slow_run", [True, False])
 def test_examples_take_effect_without_a_slow_run(slow_run):
     posts = two_worlds(8)
-    senses = senses_of(Memory(posts)) if slow_run else Senses()
+    senses = senses_of(InMemoryPipeline(posts)) if slow_run else Senses()
     assert not senses.splits
-    memory = Memory([*posts, split(Keeper=["sport-R1", "sport-R2"], chemist=["science-R1", "unknown"])])
+    memory = InMemoryPipeline(
+        [*posts, split(Keeper=["sport-R1", "sport-R2"], chemist=["science-R1", "unknown"])]
+    )
     senses = relabelled(memory.corpus(), senses, corrections_of(memory), memory.post)
     corpus = with_senses(memory.corpus(), senses)
     assert subjects(memory, corpus) == {"robin-hale~keeper": {"sport"}, "robin-hale~chemist": {"science"}}
@@ -147,38 +149,38 @@ def test_examples_take_effect_without_a_slow_run(slow_run):
 
 
 def test_a_lone_sense_is_parted_from_the_rest():
-    memory = Memory([*two_worlds(12), split(**{"": ["science-R1", "science-R2"]})])
+    memory = InMemoryPipeline([*two_worlds(12), split(**{"": ["science-R1", "science-R2"]})])
     assert sorted(map(sorted, subjects(memory, divided(memory)).values())) == [["science"], ["sport"]]
 
 
 def test_an_example_stays_where_the_latest_word_put_it():
     said = [split(2, b=["sport-R1"]), split(1, a=["sport-R1", "sport-R2", "sport-R3"], b=["science-R1"])]
-    memory = Memory([*two_worlds(), *said])
+    memory = InMemoryPipeline([*two_worlds(), *said])
     assert "sport-R1" in posts_by_sense(memory, divided(memory))["robin-hale~b"]
 
 
 @pytest.mark.parametrize("posts", [[{"id": "1", "names": [NAME]}, {"id": "2", "names": [NAME]}], []])
 def test_examples_without_words_or_posts_do_no_harm(posts):
     for examples in ({"a": ["1"], "b": ["2"]}, {"": ["1"]}, {"": ["1", "2"]}):
-        memory = Memory([*posts, split(**examples)])
+        memory = InMemoryPipeline([*posts, split(**examples)])
         expected = {"robin-hale~a": {"1"}, "robin-hale~b": {"2"}} if posts and "a" in examples else {}
         assert posts_by_sense(memory, divided(memory)) == expected
 
 
 def test_merging_senses_undoes_a_split_until_there_are_new_examples():
-    senses = senses_of(Memory(two_worlds()))
+    senses = senses_of(InMemoryPipeline(two_worlds()))
     rejoin = {"merge": ["robin-hale~goal", "robin-hale~acid"], "time": 1_900_000_005}
-    memory = Memory([*two_worlds(), split(1, a=["sport-R1"]), rejoin])
+    memory = InMemoryPipeline([*two_worlds(), split(1, a=["sport-R1"]), rejoin])
     assert not relabelled(memory.corpus(), senses, corrections_of(memory), memory.post).splits
     assert not senses_of(memory).splits
-    memory = Memory([*two_worlds(), rejoin, split(9, a=["sport-R1"], b=["science-R1"])])
+    memory = InMemoryPipeline([*two_worlds(), rejoin, split(9, a=["sport-R1"], b=["science-R1"])])
     assert subjects(memory, divided(memory)) == {"robin-hale~a": {"sport"}, "robin-hale~b": {"science"}}
 
 
 def test_an_account_stays_with_one_sense():
     mentions = [post | {"id": f"m{n}", "mentions": ["rh"]} for n, post in enumerate(posts_on("sport", 3))]
     wrote = {"id": "w", "author": "rh", "text": "catalyst polymer enzyme", "names": []}
-    memory = Memory([*two_worlds(), *mentions, wrote, {"merge": [NAME, "@rh"]}])
+    memory = InMemoryPipeline([*two_worlds(), *mentions, wrote, {"merge": [NAME, "@rh"]}])
     corpus = divided(memory)
     (owner,) = [entity for entity in corpus.entities if entity.handle or "@rh" in entity.aliases]
     assert posts_by_sense(memory, corpus)[owner.id] >= {"m0", "m1", "m2", "w", "sport-R5"}
@@ -209,12 +211,14 @@ def test_the_divided_corpus_is_consistent(records):
     trust = {"split": {"name": "Ida Voss", "examples": {"x": ["science-I0"], "y": ["sport-I0"]}}}
     voss = [post for subject in SUBJECTS for post in posts_on(subject, 2, name="Ida Voss")]
     said = [split(b=["sport-R1"], a=["science-R1"]), trust, {"merge": [NAME, "@rh"]}]
-    memory = Memory([*two_worlds(3), *voss, *records, *said])
+    memory = InMemoryPipeline([*two_worlds(3), *voss, *records, *said])
     whole, corpus = memory.corpus(), divided(memory)
     table, ids = corpus.table, [entity.id for entity in corpus.entities]
     assert ids == sorted(set(ids)) and table.entity_count == len(ids) == len(whole.entities) + 2
     assert all((np.diff(table.members.row(post)) > 0).all() for post in range(len(table.slots)))
-    for ours, afresh in zip(total([corpus.counts]), count(table.members, table.features), strict=True):
+    for ours, afresh in zip(
+        sum_counts([corpus.counts]), count_cooccurrences(table.members, table.features), strict=True
+    ):
         assert ours.tolist() == afresh.tolist()
 
     def facts(corpus):
@@ -272,6 +276,8 @@ def test_a_name_keeps_only_its_latest_examples_and_senses():
 @pytest.mark.parametrize(("name", "sense"), [(NAME, "²"), (NAME, "ﱞ"), ("A~B", "a"), (":~)", "a")])
 def test_odd_names_and_senses_are_split_like_any_other(name, sense):
     posts = [{"id": subject, "text": subject, "names": [name]} for subject in SUBJECTS]
-    assert not any(entity.is_sense for entity in Memory(posts).corpus().entities)
-    memory = Memory([*posts, {"split": {"name": name, "examples": {sense: ["sport"], "b": ["science"]}}}])
+    assert not any(entity.is_sense for entity in InMemoryPipeline(posts).corpus().entities)
+    memory = InMemoryPipeline(
+        [*posts, {"split": {"name": name, "examples": {sense: ["sport"], "b": ["science"]}}}]
+    )
     assert sorted(map(sorted, subjects(memory, divided(memory)).values())) == [["science"], ["sport"]]

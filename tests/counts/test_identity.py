@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from storyline.counts.features import MAX_KINDS, feature_kinds, hash_feature
-from tests.memory import Memory, ask, batch_of, names
+from tests.memory import InMemoryPipeline, ask, batch_of, names
 from tests.posts.platform_records import ID, tweet
 
 DAY = "2020-03-01T12:00:00Z"
@@ -16,9 +16,9 @@ def texts(memory):
 
 def in_every_order(records):
     """The records as one batch, and in each order as a batch each, with rewrites between. All must agree."""
-    whole = Memory(records)
+    whole = InMemoryPipeline(records)
     for order in permutations(records):
-        memory = Memory()
+        memory = InMemoryPipeline()
         for record in order:
             memory.add(batch_of([record]))
             if memory.segments and order[0] is records[0]:
@@ -64,7 +64,7 @@ def test_a_tweet_and_a_copy_without_its_platform_are_one_post():
 def test_avoiding_an_id_leaves_out_each_post_that_has_it():
     direct = [{"id": "1", "author": by, "text": by, "names": ["Ann", "Bob"]} for by in ("ada", "bo")]
     around = [{"id": "2", "names": ["Ann", "Cy"]}, {"id": "3", "names": ["Cy", "Bob"]}]
-    reply = ask(Memory(direct, around).teller(), "Ann", "Bob", avoid=("post:1",), route="strongest")
+    reply = ask(InMemoryPipeline(direct, around).teller(), "Ann", "Bob", avoid=("post:1",), route="strongest")
     assert names(reply.stories[0]) == ["Ann", "Cy", "Bob"]
 
 
@@ -84,7 +84,7 @@ def test_reposts_are_tallied_as_reposts_and_resent_ones_as_duplicates():
 
 def test_the_highest_engagement_is_kept_and_changes_no_count():
     post = {"id": "1", "author": "ada", "names": ["Ann", "Bob"], "parent_id": "8", "quoted_id": "9"}
-    memory = Memory([post | {"engagement": {"likes": 3, "replies": 2}}])
+    memory = InMemoryPipeline([post | {"engagement": {"likes": 3, "replies": 2}}])
     digest = memory.digest
     for likes in (7, 5):
         memory.add(batch_of([post | {"engagement": {"likes": likes}}]))

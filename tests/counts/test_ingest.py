@@ -4,18 +4,18 @@ from string import ascii_uppercase
 
 import numpy as np
 
-from storyline.counts.cooccurrence import count, total
+from storyline.counts.cooccurrence import count_cooccurrences, sum_counts
 from storyline.counts.features import hash_tagged
 from storyline.posts.names import Role
 from storyline.tallies import Tallies
-from tests.memory import Memory, batch_of
+from tests.memory import InMemoryPipeline, batch_of
 from tests.reference import random_posts
 
 
 def counts_of(memory):
     """By entity and feature hash."""
     entities, table, counts = memory.corpus()
-    cells = zip(*total([counts]), strict=True)
+    cells = zip(*sum_counts([counts]), strict=True)
     return {(entities[entity].id, table.feature_hashes[feature]): n for entity, feature, n in cells}
 
 
@@ -38,7 +38,7 @@ def test_any_order_cuts_and_restarts_give_the_counts_of_a_clean_run():
     for seed in range(15):
         random = np.random.default_rng(seed)
         stream, survivors = messy_stream(random)
-        clean, messy = Memory(survivors), Memory()
+        clean, messy = InMemoryPipeline(survivors), InMemoryPipeline()
         for part in np.array_split(random.permutation(len(stream)), random.integers(1, 25)):
             messy.add(batch_of([stream[i] for i in part]))
             if random.random() < 0.3:
@@ -59,13 +59,15 @@ def test_stored_counts_moved_to_entities_equal_counting_the_entities():
     posts = random_posts(np.random.default_rng(1))
     for post in posts[::2]:
         post["names"] += [name.upper() for name in post["names"]] + [f"@{each}" for each in post["mentions"]]
-    _, table, counts = Memory(posts[:50], posts[50:]).corpus()
-    for stored, recounted in zip(total([counts]), count(table.members, table.features), strict=True):
+    _, table, counts = InMemoryPipeline(posts[:50], posts[50:]).corpus()
+    for stored, recounted in zip(
+        sum_counts([counts]), count_cooccurrences(table.members, table.features), strict=True
+    ):
         assert stored.tolist() == recounted.tolist()
 
 
 def test_counts_are_posts_with_both_name_and_feature():
-    memory = Memory(
+    memory = InMemoryPipeline(
         [
             {"id": "1", "names": ["Ann", "ANN", "Bob"], "hashtags": ["x"]},
             {"id": "2", "names": ["Ann"], "hashtags": ["x", "y"]},
@@ -79,12 +81,12 @@ def test_counts_are_posts_with_both_name_and_feature():
 def test_the_digest_sees_names_features_and_counts():
     post = {"id": "1", "names": ["Ann", "Bob"], "hashtags": ["x"]}
     changes = [{}, {"names": ["Ann", "Cy"]}, {"hashtags": ["y"]}, {"hashtags": []}, {"id": "2"}]
-    assert len({Memory([post | change]).digest for change in changes}) == len(changes)
+    assert len({InMemoryPipeline([post | change]).digest for change in changes}) == len(changes)
 
 
 def test_what_is_extracted_twice_is_tallied_once():
     records = [{"id": "1", "text": "a"}, b"{broken", {"delete": "9"}, {"id": "2", "text": "b"}, b"{again"]
-    memory = Memory(records[:3])
+    memory = InMemoryPipeline(records[:3])
     memory.add(batch_of(records), after=2)
     assert memory.tallies == Tallies(stored=2, rejected=2, notice=1)
 
@@ -92,7 +94,7 @@ def test_what_is_extracted_twice_is_tallied_once():
 def test_a_batch_of_duplicates_changes_nothing():
     posts = random_posts(np.random.default_rng(0))
     posts[0]["profiles"] = [{"handle": "ann", "name": "Ann"}]
-    memory = Memory(posts)
+    memory = InMemoryPipeline(posts)
     memory.restart()
     change = memory.add(batch_of(posts))
     assert change.segment is None
@@ -100,7 +102,7 @@ def test_a_batch_of_duplicates_changes_nothing():
 
 
 def test_an_author_is_an_entity_once_mentioned():
-    memory = Memory(
+    memory = InMemoryPipeline(
         [{"id": "1", "author": "ann", "names": ["Bob"]}, {"id": "2", "author": "cy", "text": "hi @ann"}]
     )
     found = {

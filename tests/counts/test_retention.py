@@ -3,11 +3,11 @@ import pytest
 from msgspec import to_builtins
 
 from storyline.counts import compaction
-from storyline.counts.cooccurrence import count, total
-from storyline.counts.segment import merged
+from storyline.counts.cooccurrence import count_cooccurrences, sum_counts
+from storyline.counts.segment import merge_segments
 from storyline.tallies import Tallies
 from tests.counts.test_ingest import counts_of, messy_stream
-from tests.memory import NOW_MS, Memory, ask, batch_of
+from tests.memory import NOW_MS, InMemoryPipeline, ask, batch_of
 
 DAY_S = 86_400
 START_S = 1_500_000_000
@@ -35,7 +35,7 @@ def test_any_order_cuts_restarts_and_rewrites_give_the_posts_of_the_window():
     for seed in range(15):
         random = np.random.default_rng(seed)
         stream, survivors = dated_stream(random)
-        clean, messy = Memory(survivors), Memory(window="20d")
+        clean, messy = InMemoryPipeline(survivors), InMemoryPipeline(window="20d")
         for part in np.array_split(random.permutation(len(stream)), random.integers(1, 25)):
             messy.add(batch_of([stream[i] for i in part]))
             if (dice := random.random()) < 0.3:
@@ -57,7 +57,7 @@ def test_a_rewrite_changes_no_answer_and_no_later_tally():
         for record in stream[:60:4]:
             record |= {"lat": 51.5, "lon": -0.1}
         window = "30d" if seed % 2 else None
-        plain, rewritten = Memory(window=window), Memory(window=window)
+        plain, rewritten = InMemoryPipeline(window=window), InMemoryPipeline(window=window)
         for part in np.array_split(random.permutation(len(stream)), 6):
             for memory in (plain, rewritten):
                 memory.add(batch_of([stream[i] for i in part]))
@@ -65,7 +65,10 @@ def test_a_rewrite_changes_no_answer_and_no_later_tally():
         assert (plain.tallies, plain.digest) == (rewritten.tallies, rewritten.digest)
         entities, table, counts = rewritten.corpus("all")
         assert entities == plain.corpus("all").entities
-        assert total([counts]).counts.tolist() == count(table.members, table.features).counts.tolist()
+        assert (
+            sum_counts([counts]).counts.tolist()
+            == count_cooccurrences(table.members, table.features).counts.tolist()
+        )
         tellers = [memory.teller(authors="all") for memory in (plain, rewritten)]
         for start, end in random.choice([each.id for each in entities], (10, 2), replace=len(entities) < 20):
             if start != end:
@@ -74,9 +77,9 @@ def test_a_rewrite_changes_no_answer_and_no_later_tally():
 
 def test_a_rewrite_keeps_nothing_of_a_deleted_post_but_still_refuses_it():
     secret = {"id": "s", "author": "leaker", "text": "a secret #plan", "names": ["Deep Throat"]}
-    memory = Memory([post(1), secret], [{"delete": "s"}])
+    memory = InMemoryPipeline([post(1), secret], [{"delete": "s"}])
     memory.compact()
-    alone = Memory([post(1)]).segments[0]
+    alone = InMemoryPipeline([post(1)]).segments[0]
     (segment,) = memory.segments
     assert segment.spellings == alone.spellings
     assert [each.tolist() for each in segment.vocabulary[1:]] == [
@@ -89,7 +92,7 @@ def test_a_rewrite_keeps_nothing_of_a_deleted_post_but_still_refuses_it():
 def test_stray_dates_expire_nothing():
     future = [post(n, id=f"f{n}", time="2099-01-01T00:00:00Z") for n in range(50)]
     strays = [post(n, id=f"s{n}", time="2026-01-01T00:00:00Z") for n in range(2)]
-    memory = Memory(future, strays, strays, [post(day) for day in range(10)], window="30d")
+    memory = InMemoryPipeline(future, strays, strays, [post(day) for day in range(10)], window="30d")
     assert memory.tallies == Tallies(stored=62, duplicate=2)
 
 
@@ -119,25 +122,27 @@ def test_stray_dates_cost_an_archive_nothing(times, order, window):
         "among": [posts[:200] + strays[::2], posts[200:] + strays[1::2]],
         "after": [posts, *([each] for each in strays)],
     }[order]
-    memory = Memory(*batches, window=window)
+    memory = InMemoryPipeline(*batches, window=window)
     memory.add(batch_of([]), now_ms=NOW_MS + 1000 * 1000 * DAY_S)
-    assert {key for key in kept(memory) if key[0] == "a"} == kept(Memory(posts, window=window))
+    assert {key for key in kept(memory) if key[0] == "a"} == kept(InMemoryPipeline(posts, window=window))
 
 
 def test_strays_just_after_an_archive_move_its_window_by_their_share():
     posts, strays = archive(600, 30), dated("s", [START_S + 50 * DAY_S] * 6)
-    assert Memory(posts, strays, window="30d").tallies.expired <= 3 * 6
+    assert InMemoryPipeline(posts, strays, window="30d").tallies.expired <= 3 * 6
 
 
 def test_an_archive_that_trickles_in_after_strays_takes_the_window_back():
-    memory = Memory(dated("s", STRAYS["three"]), *([each] for each in archive(60, 20)), window="30d")
+    memory = InMemoryPipeline(
+        dated("s", STRAYS["three"]), *([each] for each in archive(60, 20)), window="30d"
+    )
     assert memory.tallies == Tallies(stored=57, expired=6)
 
 
 def test_an_archive_ends_alike_from_either_end_and_sending_it_again_brings_nothing_back():
     posts = archive(400, 200)
-    forward = Memory(posts, window="10d")
-    backward = Memory(*(posts[at - 20 : at] for at in range(400, 0, -20)), window="10d")
+    forward = InMemoryPipeline(posts, window="10d")
+    backward = InMemoryPipeline(*(posts[at - 20 : at] for at in range(400, 0, -20)), window="10d")
     for _ in range(4):
         backward.add(batch_of(posts[:300]))
     assert kept(forward) == kept(backward) == {f"a{n}" for n in range(377, 400)}
@@ -145,12 +150,12 @@ def test_an_archive_ends_alike_from_either_end_and_sending_it_again_brings_nothi
 
 def test_a_later_archive_moves_the_window():
     later = dated("b", START_S + 400 * DAY_S + 3600 * np.arange(100))
-    assert kept(Memory(archive(150, 20), later, window="30d")) == {each["id"] for each in later}
+    assert kept(InMemoryPipeline(archive(150, 20), later, window="30d")) == {each["id"] for each in later}
 
 
 @pytest.mark.parametrize("size", [1, 50])
 def test_a_live_window_follows_the_logs_time_through_restarts(size):
-    memory = Memory(dated("p", NOW_MS // 1000 - 60 * np.arange(size)), window="1h")
+    memory = InMemoryPipeline(dated("p", NOW_MS // 1000 - 60 * np.arange(size)), window="1h")
     for minutes in (5, 30, 61):
         memory.compact()
         memory.add(batch_of([]), now_ms=NOW_MS + minutes * 60_000)
@@ -166,7 +171,7 @@ def test_restarts_never_change_where_the_window_is():
             *dated("p", times[:20] + DAY_S),
             *({"delete": f"p{n}"} for n in range(30)),
         ]
-        steady, restarted = Memory(window="15d"), Memory(window="15d")
+        steady, restarted = InMemoryPipeline(window="15d"), InMemoryPipeline(window="15d")
         for part in np.array_split(random.permutation(len(stream)), 20):
             for memory in (steady, restarted):
                 memory.add(batch_of([stream[at] for at in part]))
@@ -175,7 +180,7 @@ def test_restarts_never_change_where_the_window_is():
 
 
 def test_undated_and_future_posts_leave_a_window_after_they_came():
-    memory = Memory(
+    memory = InMemoryPipeline(
         [{"id": "u", "text": "undated"}, post(1, time="2099-01-01T00:00:00Z"), post(2)], window="1d"
     )
     memory.add(batch_of([post(3)]), now_ms=NOW_MS + 1000 * DAY_S)
@@ -198,11 +203,11 @@ def test_forgetting_keeps_what_the_windows_posts_need(monkeypatch):
     ]
     recent = [by(day, "new", links=["https://example.org/a"]) for day in (50, 51, 52)]
     deletions = [{"delete": key} for key in ("p1", "p50", "unseen")]
-    memory = Memory(
+    memory = InMemoryPipeline(
         [by(0, "old"), by(1, "new"), *profiles, *follows, *pages], deletions, recent, window="10d"
     )
     memory.compact(forget=True)
-    history = merged(memory.segments)
+    history = merge_segments(memory.segments)
     assert {profile.handle for profile in history.profiles} == {"new"}
     assert [follow.follower for follow in history.follows] == ["new", "last"]
     assert sorted(history.spellings[name].text for name in history.pages.names.ids) == ["a", "c"]
@@ -212,7 +217,7 @@ def test_forgetting_keeps_what_the_windows_posts_need(monkeypatch):
 
 
 def test_a_window_that_creeps_expires_each_post_on_time():
-    memory, random = Memory(window="1000s"), np.random.default_rng(0)
+    memory, random = InMemoryPipeline(window="1000s"), np.random.default_rng(0)
     times = START_S + np.arange(0, 1500, 3) + random.integers(-990, 1, 500) * (random.random(500) < 0.2)
     for sent in range(5, 501, 5):
         memory.add(batch_of([post(0, id=f"p{n}", time=int(times[n])) for n in range(sent - 5, sent)]))
@@ -222,7 +227,7 @@ def test_a_window_that_creeps_expires_each_post_on_time():
 def test_a_restart_changes_nothing_after_one_of_the_newest_posts_is_redated():
     tallies = []
     for restarting in (False, True):
-        memory = Memory([post(day) for day in (1, 20, 21, 28, 29, 30)], window="10d")
+        memory = InMemoryPipeline([post(day) for day in (1, 20, 21, 28, 29, 30)], window="10d")
         memory.add(batch_of([post(30, time=None, text="a longer copy")]))
         if restarting:
             memory.restart()

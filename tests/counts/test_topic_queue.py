@@ -3,10 +3,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from storyline.counts.segment import merged
-from storyline.counts.topic_queue import topics_of
-from storyline.processors.count_processor import Counter
-from storyline.store.data_dir import Folder
+from storyline.counts.segment import merge_segments
+from storyline.counts.topic_queue import topics_by_slot
+from storyline.processors.count_processor import CountProcessor
+from storyline.store.data_dir import DataDir
 from storyline.topics.model import BATCH_POSTS, stream_topics
 from storyline.topics.tokeniser import hash_words
 from tests.memory import NOW_MS, batch_of
@@ -20,8 +20,8 @@ def posts_on_subjects(random, count):
 
 
 def stored_topics(counter):
-    history = merged(list(counter.state.segments()))
-    topics = topics_of(history, counter.state.topic_memory())
+    history = merge_segments(list(counter.state.segments()))
+    topics = topics_by_slot(history, counter.state.topic_memory())
     return {
         counter.state.post(slot).key: topics[slot]
         for slot in np.flatnonzero(history.live_rows() >= 0).tolist()
@@ -35,7 +35,7 @@ def test_cuts_copies_restarts_and_rewrites_give_the_topics_of_the_plain_stream(t
     stream = [doomed, *posts[:3000], {"delete": "gone"}, *posts[2000:]]
     cuts = [0, *np.sort(random.choice(len(stream), 9, replace=False)).tolist(), len(stream)]
     for number, (start, stop) in enumerate(pairwise(cuts)):
-        with closing(Counter(Folder(tmp_path), "log")) as counter:
+        with closing(CountProcessor(DataDir(tmp_path), "log")) as counter:
             middle = (start + stop) // 2
             counter.add(batch_of(stream[start:middle], first_offset=start), 2 * number, NOW_MS)
             if number % 3 == 1:

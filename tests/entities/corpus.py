@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from storyline.entities.resolver import resolve
+from storyline.entities.resolver import resolve_entities
 from storyline.posts.names import Name, Role
 from storyline.posts.records import Profile
 
@@ -20,7 +20,7 @@ class Corpus:
         indptr = np.cumsum([0, *map(len, posts)], dtype=np.int64)
         number = {known: n for n, known in enumerate(self.names)}
         indices = np.array([number[name(text)] for post in posts for text in post], np.int32)
-        self.resolution = resolve(self.names, indptr, indices, profiles, authors=authors, **more)
+        self.resolution = resolve_entities(self.names, indptr, indices, profiles, authors=authors, **more)
         self.entities = {entity.id: entity for entity in self.resolution.entities}
         self._ids = [*self.entities, None]
         found = [self._ids[entity] for entity in self.resolution.of_occurrence]

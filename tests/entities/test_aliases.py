@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from storyline.entities.normalise import fold
+from storyline.entities.normalise import fold_name
 from storyline.entities.types import Entity
 from storyline.posts.names import Name, Role
 from storyline.posts.records import Profile
@@ -59,7 +59,7 @@ def test_a_name_is_shown_without_its_title():
 )
 def test_variants_join_in_the_same_company(usual, variant):
     corpus = Corpus(beside(usual, "+Globex", 30) + beside(variant, "+Globex", 3))
-    assert corpus[variant] == corpus[usual] == fold(usual).replace("+", "").replace(" ", "-")
+    assert corpus[variant] == corpus[usual] == fold_name(usual).replace("+", "").replace(" ", "-")
 
 
 @pytest.mark.parametrize(

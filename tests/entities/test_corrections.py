@@ -2,11 +2,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from storyline.messages.errors import Refusal
+from storyline.messages.errors import QueryError
 from storyline.messages.queries import ClusterQuery
 from storyline.posts.records import ACTIONS, Correction, Profile
 from tests.entities.corpus import Corpus, beside, verified
-from tests.memory import Memory
+from tests.memory import InMemoryPipeline
 
 POSTS = [
     *beside("Otto Varga", "+Globex", 30),
@@ -155,8 +155,8 @@ def found(text, *corrections):
     posts.append({"names": ["Red Ed", "Ada Lund"], "mentions": ["ed_m"]})
     records = [correction | {"time": 1_500_000_000 + n} for n, correction in enumerate(corrections)]
     try:
-        return Memory(records[::-1], posts).teller().surroundings(ClusterQuery(text)).entity.id
-    except Refusal as refusal:
+        return InMemoryPipeline(records[::-1], posts).teller().surroundings(ClusterQuery(text)).entity.id
+    except QueryError as refusal:
         return refusal.status, sorted(entity.id for entity in refusal.suggestions)
 
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from storyline.entities.normalise import fold
+from storyline.entities.normalise import fold_name
 
 
 @pytest.mark.parametrize(
@@ -25,9 +25,9 @@ from storyline.entities.normalise import fold
     ],
 )
 def test_fold(text, folded):
-    assert fold(text) == folded
+    assert fold_name(text) == folded
 
 
 @given(st.text(st.characters(max_codepoint=0x24F)))
 def test_folding_twice_changes_nothing(text):
-    assert fold(fold(text)) == fold(text)
+    assert fold_name(fold_name(text)) == fold_name(text)

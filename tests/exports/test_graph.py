@@ -6,10 +6,10 @@ import pytest
 
 from storyline.exports import graph_xml
 from storyline.messages.queries import GraphQuery
-from storyline.queries.engine import Desk
+from storyline.queries.engine import QueryEngine
 from storyline.settings import Settings
 from tests.exports.town import CHAIN, HOSTILE, teller
-from tests.memory import Memory, ask
+from tests.memory import InMemoryPipeline, ask
 
 
 @pytest.fixture(params=["graphml", "gexf"])
@@ -17,9 +17,9 @@ def read(request, monkeypatch):
     monkeypatch.setattr(graph_xml, "_CHUNK", 5)
 
     def read(source=None, **fields):
-        desk = Desk(Settings())
-        desk.teller = source or teller()
-        data = b"".join(desk.graph(GraphQuery(format=request.param, **fields)).chunks)
+        engine = QueryEngine(Settings())
+        engine.teller = source or teller()
+        data = b"".join(engine.graph(GraphQuery(format=request.param, **fields)).chunks)
         found = getattr(nx, f"read_{request.param}")(io.BytesIO(data))
         assert type(found) is nx.Graph  # undirected, with each edge once
         return nx.relabel_nodes(found, dict(found.nodes(data="label")))
@@ -55,5 +55,5 @@ def test_a_limit_keeps_the_nearest_or_the_most_mentioned(read):
 
 @pytest.mark.parametrize("names", [[], ["Odd\x01\uffff One"]])
 def test_a_graph_without_edges_or_with_forbidden_characters_is_read(read, names):
-    found = read(Memory([{"text": "hello", "names": names}]).teller())
+    found = read(InMemoryPipeline([{"text": "hello", "names": names}]).teller())
     assert list(found) == ["Odd One"] * len(names)

@@ -3,7 +3,7 @@
 from functools import cache
 from itertools import pairwise
 
-from tests.memory import Memory
+from tests.memory import InMemoryPipeline
 
 MARKUP = '<script>alert(1)</script><img src="x" onerror=alert(1)>&]]><!--'
 HOSTILE = f"Eve {MARKUP}"
@@ -40,7 +40,7 @@ POSTS = [
 
 @cache
 def memory():
-    return Memory(POSTS)
+    return InMemoryPipeline(POSTS)
 
 
 @cache

@@ -1,8 +1,8 @@
 import pytest
 
-from storyline.places.geocoder import Cell, Location, Locator
+from storyline.places.geocoder import Cell, Geocoder, Location
 from storyline.posts.records import Place
-from tests.memory import locator
+from tests.memory import geocoder
 
 
 @pytest.mark.parametrize(
@@ -23,7 +23,7 @@ from tests.memory import locator
     ],
 )
 def test_towns(text, lat, lon):
-    assert locator.locate(Place(text)) == pytest.approx((lat, lon, True), abs=0.06)
+    assert geocoder.locate(Place(text)) == pytest.approx((lat, lon, True), abs=0.06)
 
 
 @pytest.mark.parametrize(
@@ -37,35 +37,35 @@ def test_towns(text, lat, lon):
     ],
 )
 def test_a_region_is_located_but_has_no_cell(text, lat, lon):
-    found = locator.locate(Place(text))
+    found = geocoder.locate(Place(text))
     assert (found[:2], found.exact) == (pytest.approx((lat, lon), abs=1.1), False)
-    assert locator.cell_of(Place(text)) is None
+    assert geocoder.cell_of(Place(text)) is None
 
 
 @pytest.mark.parametrize(
     "text", ["", "Earth", "Here and there", "reading a nice book", "me", "🌍", "99.1234,10.1234", "," * 500]
 )
 def test_what_is_no_place(text):
-    assert locator.locate(Place(text)) is None
+    assert geocoder.locate(Place(text)) is None
 
 
 @pytest.mark.parametrize("text", ["South America", "New England", "Upstate New York", "East Midlands"])
 def test_a_region_is_not_taken_for_a_place_in_its_name(text):
-    assert locator.locate(Place(text)) is None
+    assert geocoder.locate(Place(text)) is None
 
 
 def test_a_point_beats_a_name_and_needs_no_gazetteer():
-    assert Locator(pytest.fail).locate(Place("Paris", 53.8, -1.55)) == Location(53.8, -1.55, True)
+    assert Geocoder(pytest.fail).locate(Place("Paris", 53.8, -1.55)) == Location(53.8, -1.55, True)
 
 
 def test_cells_are_ten_kilometres_wide_and_named_after_their_town():
     leeds = Cell("30UWE96", "Leeds, United Kingdom")
-    assert [locator.cell_of(place) for place in (Place("Leeds"), Place("", 53.85, -1.6))] == [leeds, leeds]
-    assert locator.cell_of(Place("", 38.8977, -77.0365)) == Cell("18SUJ20", "Washington, United States")
-    assert locator.cell_of(Place("", -40, -130)).town is None
+    assert [geocoder.cell_of(place) for place in (Place("Leeds"), Place("", 53.85, -1.6))] == [leeds, leeds]
+    assert geocoder.cell_of(Place("", 38.8977, -77.0365)) == Cell("18SUJ20", "Washington, United States")
+    assert geocoder.cell_of(Place("", -40, -130)).town is None
 
 
 def test_every_point_on_earth_has_a_cell():
     for lat in (-90, -80.001, -80, -79.999, -0.001, -1e-9, 0, 7.999, 56, 63.999, 72, 83.999, 84, 84.001, 90):
         for lon in (-180, -0.001, 0, 2.999, 3, 8.999, 21, 41.999, 179.999, 180):
-            assert len(locator.cell_of(Place("", lat, lon)).code) in (5, 7)
+            assert len(geocoder.cell_of(Place("", lat, lon)).code) in (5, 7)

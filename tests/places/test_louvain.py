@@ -2,7 +2,7 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from storyline.places.inference.louvain import communities_of, louvain
+from storyline.places.inference.louvain import find_communities, louvain
 
 
 def groups(labels):
@@ -22,8 +22,8 @@ def test_modularity_is_as_good_as_that_of_networkx(seed):
 
 def test_large_communities_are_split_again():
     ring = matrix(nx.ring_of_cliques(60, 4))  # modularity alone merges neighbouring cliques
-    assert len(groups(communities_of(ring, largest=100))) < 60
-    assert sorted(groups(communities_of(ring, largest=4)), key=min) == [
+    assert len(groups(find_communities(ring, largest=100))) < 60
+    assert sorted(groups(find_communities(ring, largest=4)), key=min) == [
         set(range(at, at + 4)) for at in range(0, 240, 4)
     ]
 
@@ -31,4 +31,4 @@ def test_large_communities_are_split_again():
 def test_a_clique_stays_whole_and_a_loner_alone():
     graph = nx.complete_graph(9)
     graph.add_node(9)
-    assert sorted(groups(communities_of(matrix(graph), largest=3)), key=min) == [set(range(9)), {9}]
+    assert sorted(groups(find_communities(matrix(graph), largest=3)), key=min) == [set(range(9)), {9}]

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from storyline.places.inference.slots import SLOTS, slots_of
+from storyline.places.inference.slots import SLOTS, time_slots
 from storyline.places.inference.votes import leaders, support
 
 
@@ -25,7 +25,7 @@ def test_leaders_and_support_match_dense_arithmetic(seed):
 @pytest.mark.parametrize(("lon", "offset"), [(0, 0), (-74, -5), (151, 10), (-179, -12)])
 def test_slots_follow_the_local_calendar(lon, offset):
     moments = [datetime(1969, 12, 28, 0, 30, tzinfo=UTC) + timedelta(hours=hours) for hours in range(200)]
-    slots = slots_of(np.array([int(each.timestamp() * 1000) for each in moments]), np.full(200, lon))
+    slots = time_slots(np.array([int(each.timestamp() * 1000) for each in moments]), np.full(200, lon))
     for moment, slot in zip(moments, slots, strict=True):
         local = moment + timedelta(hours=offset)
         part = "night" if local.hour <= 7 else "day" if local.hour <= 18 else "evening"

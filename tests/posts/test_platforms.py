@@ -4,10 +4,10 @@ import json
 
 import pytest
 
-from storyline.kafka.bundles import bundled
+from storyline.kafka.bundles import make_bundles
 from storyline.posts.formats.native import encode_record
 from storyline.posts.parse import parse_record
-from storyline.posts.profiles import Profiles
+from storyline.posts.profiles import ProfileIndex
 from storyline.posts.records import (
     AccountDeletion,
     Deletion,
@@ -118,7 +118,9 @@ def test_a_whole_telegram_account_is_streamed_without_its_private_chats(tmp_path
         "chats": {"list": chats},
     }
     (path := tmp_path / "result.json").write_text(json.dumps(export, indent=indent))
-    sent = [raw for bundle in bundled("a", read_file(path, options=ReadOptions())) for raw in bundle.records]
+    sent = [
+        raw for bundle in make_bundles("a", read_file(path, options=ReadOptions())) for raw in bundle.records
+    ]
     *posts, private, last = [record for raw in sent for record in parse_record(raw)]
     assert [(post.id, post.text) for post in posts] == [(f"5/{n}", text) for n, text in enumerate(texts, 1)]
     assert (private, last.id) == (Notice("private"), "7/1")
@@ -223,7 +225,7 @@ def test_a_mastodon_user_is_one_account_from_any_server():
         MASTODON | {"account": {"acct": "ada@example.org", "url": "https://social.example.org/@ada"}}
     )
     assert local.author == remote.author == "ada@social.example.org"
-    known = Profiles(remote.profiles + local.profiles, ())
+    known = ProfileIndex(remote.profiles + local.profiles, ())
     assert known.renamed["@ada@example.org"] == "@ada@social.example.org"
 
 

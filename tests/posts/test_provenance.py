@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from storyline.kafka.bundles import bundled
+from storyline.kafka.bundles import make_bundles
 from storyline.posts.formats.native import encode_record
 from storyline.posts.parse import parse_record
 from storyline.posts.records import AccountDeletion, Deletion, Engagement, Follow, Notice, Post, Profile
@@ -148,7 +148,7 @@ def test_private_statuses_are_tallied_and_their_text_is_never_sent(visibility):
     secret = {"visibility": visibility, "content": "secret", "uri": "u", "account": MASTODON["account"]}
     statuses = [secret, MASTODON | {"reblog": secret}, MASTODON | {"quote": {"quoted_status": secret}}]
     lines = [*map(json.dumps, statuses), json.dumps(secret)[:-9]]
-    [bundle] = bundled("a", enumerate(map(str.encode, lines)))
+    [bundle] = make_bundles("a", enumerate(map(str.encode, lines)))
     sent = bundle.records
     *notices, post, quoted, broken = [record for raw in sent for record in parse_record(raw)]
     assert [*notices, quoted] == [Notice("private")] * 3

@@ -6,7 +6,7 @@ import pytest
 from msgspec import Struct, structs
 
 from storyline.kafka.envelope import Envelope, ForeignMessage, decode_envelope, encode_envelope
-from tests.memory import Memory, batch_of
+from tests.memory import InMemoryPipeline, batch_of
 
 FORMAT_1 = (Path(__file__).parents[1] / "store" / "formats" / "1-batch.msgpack").read_bytes()
 RECORDS = [
@@ -44,7 +44,7 @@ def count_unless_foreign(messages):
         except ForeignMessage:
             refused += 1
             continue
-        memory = Memory()
+        memory = InMemoryPipeline()
         memory.add(batch)
         if memory.segments:
             memory.corpus()

@@ -10,9 +10,9 @@ import pytest
 from storyline.kafka.connection import open_cluster
 from storyline.kafka.envelope import decode_envelope
 from storyline.processors import extract as role
-from storyline.processors.count_processor import Counter
+from storyline.processors.count_processor import CountProcessor
 from storyline.settings import Settings
-from storyline.store.data_dir import Folder
+from storyline.store.data_dir import DataDir
 from tests.memory import recogniser
 from tests.system import eventually
 from tests.traffic import produce, read_all
@@ -36,7 +36,10 @@ class Allergic:
 @contextmanager
 def broker(tmp_path):
     settings = Settings(data=str(tmp_path), extractors=1)
-    with open_cluster(settings) as cluster, closing(Counter(Folder(tmp_path), cluster.log_id)) as counter:
+    with (
+        open_cluster(settings) as cluster,
+        closing(CountProcessor(DataDir(tmp_path), cluster.log_id)) as counter,
+    ):
         yield SimpleNamespace(
             settings=settings, cluster=cluster, counter=counter, brokers=cluster.brokers, prefix=""
         )

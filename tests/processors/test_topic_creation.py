@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import pytest
 from confluent_kafka import KafkaError, KafkaException
 
-from storyline.kafka.topic_config import Topics, create_missing
+from storyline.kafka.topic_config import TopicNames, create_missing
 
 
 class HostedKafka:
@@ -26,7 +26,7 @@ class HostedKafka:
 
 def create(allows):
     kafka = HostedKafka(allows)
-    create_missing(kafka, SimpleNamespace(brokers=[1], topics={}), Topics(), 12)
+    create_missing(kafka, SimpleNamespace(brokers=[1], topics={}), TopicNames(), 12)
     return kafka.created
 
 
@@ -39,7 +39,7 @@ def create(allows):
 )
 def test_what_a_policy_forbids_is_left_to_the_broker(allows):
     created = create(allows)
-    assert set(created) == set(Topics())
+    assert set(created) == set(TopicNames())
     assert created["tweets"]["message.timestamp.type"] == "LogAppendTime"
     assert created["tweets"]["retention.ms"] == "604800000"
 

@@ -10,14 +10,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from storyline.entities.normalise import fold
+from storyline.entities.normalise import fold_name
 from storyline.entities.types import Entity
 from storyline.messages.queries import ActivityQuery, PrefixQuery, ProposalQuery
 from storyline.messages.stories import NOTABLE
-from storyline.snapshot.entity_index import listing_of
-from storyline.snapshot.prefix_index import Prefixes
+from storyline.snapshot.entity_index import pack_entities
+from storyline.snapshot.prefix_index import PrefixIndex
 from storyline.sources.sample import sample_posts
-from tests.memory import Memory, ask, names
+from tests.memory import InMemoryPipeline, ask, names
 
 START = datetime(2031, 3, 1, tzinfo=UTC)
 WORDS = st.text("aébя ", min_size=1, max_size=14).filter(str.strip)
@@ -35,15 +35,19 @@ def test_suggestions_are_those_of_a_scan(rows, data):
         : data.draw(st.integers(0, 14))
     ]
     limit = data.draw(st.integers(1, 6))
-    start = re.compile(rf"(^| ){fold(typed)}")
-    matching = [at for at, row in enumerate(rows) if start.search(fold(row[0])) or start.search(fold(row[1]))]
-    prefixes = Prefixes(listing_of(entities, np.array([row[2] for row in rows], np.int64)))
+    start = re.compile(rf"(^| ){fold_name(typed)}")
+    matching = [
+        at
+        for at, row in enumerate(rows)
+        if start.search(fold_name(row[0])) or start.search(fold_name(row[1]))
+    ]
+    prefixes = PrefixIndex(pack_entities(entities, np.array([row[2] for row in rows], np.int64)))
     assert prefixes.starting(typed, limit) == sorted(matching, key=lambda at: -rows[at][2])[:limit]
 
 
 @pytest.mark.parametrize("typed", ["@bbc", "bbc_n", "NEWS", "@bbc_news"])
 def test_an_account_is_suggested_by_any_part_of_its_handle(typed):
-    teller = Memory([{"text": "hello @bbc_news and @cbbc"}]).teller()
+    teller = InMemoryPipeline([{"text": "hello @bbc_news and @cbbc"}]).teller()
     assert [entity.id for entity in teller.suggestions(PrefixQuery(typed)).entities] == ["@bbc_news"]
 
 
@@ -51,7 +55,7 @@ def test_an_account_is_suggested_by_any_part_of_its_handle(typed):
 def test_every_post_is_in_its_bin_or_in_a_tally(spacing):
     minutes = [spacing * at for at in range(60)]
     posts = [posted(each, "Ada Lund" if at % 3 else "Bo Chen") for at, each in enumerate(minutes)]
-    teller = Memory([*posts, posted(-1000 * spacing), {"text": "undated"}]).teller()
+    teller = InMemoryPipeline([*posts, posted(-1000 * spacing), {"text": "undated"}]).teller()
     activity = teller.activity(ActivityQuery(("Bo Chen",), bins=20))
 
     def counts(times):
@@ -64,15 +68,17 @@ def test_every_post_is_in_its_bin_or_in_a_tally(spacing):
 
 
 def test_activity_in_a_period_at_the_ends_of_time_and_without_dates():
-    teller = Memory([{"time": f"{year}-01-01", "text": year} for year in ("0001", "2031", "9999")]).teller()
+    teller = InMemoryPipeline(
+        [{"time": f"{year}-01-01", "text": year} for year in ("0001", "2031", "9999")]
+    ).teller()
     assert sum(teller.activity(ActivityQuery(bins=2)).counts) == 3
     inside = teller.activity(ActivityQuery(since="2000-01-01", until="3000-01-01"))
     assert (inside.earlier, inside.counts, inside.later) == (1, [1], 1)
-    assert Memory([{"text": "undated"}]).teller().activity(ActivityQuery()).counts == []
+    assert InMemoryPipeline([{"text": "undated"}]).teller().activity(ActivityQuery()).counts == []
 
 
 def test_a_proposal_is_the_story_that_opening_it_gives():
-    teller = Memory(map(json.loads, sample_posts())).teller()
+    teller = InMemoryPipeline(map(json.loads, sample_posts())).teller()
     stories = teller.proposals(ProposalQuery()).stories
     everyone = [name for story in stories for name in names(story)]
     assert len(stories) == 6 and len(everyone) == len(set(everyone))

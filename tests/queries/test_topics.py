@@ -5,13 +5,13 @@ from datetime import UTC, datetime
 import pytest
 
 from storyline.counts import topic_queue
-from storyline.exports.csv import sheet_of
-from storyline.exports.phrases import topic_of
+from storyline.exports.csv import render_csv
+from storyline.exports.phrases import format_topic
 from storyline.local.results import told
-from storyline.messages.errors import Refusal
+from storyline.messages.errors import QueryError
 from storyline.messages.queries import ActivityQuery, PostQuery, TopicQuery
 from storyline.topics import model as streaming
-from tests.memory import Memory, ask, batch_of, names, without_topics
+from tests.memory import InMemoryPipeline, ask, batch_of, names, without_topics
 from tests.subjects import BRIDGES, END, SIZES, START, WORDS, two_subjects
 
 IDS = {"sport": 0, "science": SIZES["sport"]}  # the place of each one's first post
@@ -26,7 +26,7 @@ POSTS = [
 
 @pytest.fixture(scope="module")
 def teller():
-    return Memory(POSTS).teller()
+    return InMemoryPipeline(POSTS).teller()
 
 
 @pytest.mark.parametrize("subject", BRIDGES)
@@ -37,7 +37,9 @@ def test_a_topic_limits_a_story_to_its_posts_and_is_named_on_each_hop(teller, su
     for hop in story.hops:
         assert hop.topic.id == IDS[subject]
         assert len(hop.topic.words) == 6 and set(hop.topic.words) < set(WORDS[subject])
-    fresh = Memory([post for post in POSTS if set(post["text"].split()) < set(WORDS[subject])]).teller()
+    fresh = InMemoryPipeline(
+        [post for post in POSTS if set(post["text"].split()) < set(WORDS[subject])]
+    ).teller()
     assert without_topics(story) == without_topics(ask(fresh, START, END, route=route).stories[0])
 
 
@@ -59,7 +61,9 @@ def test_a_hop_shows_a_topic_only_if_its_post_has_two_top_words_and_not_just_a_n
     top = teller.topics(TopicQuery(topic=0)).topics[0].words
     rest = [word for word in WORDS["sport"] if word not in top]
     name = " ".join(top[:named]).title() or "Gil Odd"
-    memory = Memory([*POSTS, {"id": "x", "text": " ".join([*top[:said], *rest]), "names": [name, "Hal Odd"]}])
+    memory = InMemoryPipeline(
+        [*POSTS, {"id": "x", "text": " ".join([*top[:said], *rest]), "names": [name, "Hal Odd"]}]
+    )
     other = memory.teller()
     assert other.posts(PostQuery(entities=("Hal Odd",), topic=0)).count == 1
     assert set(other.topics(TopicQuery(topic=0)).topics[0].words) == set(top)
@@ -68,9 +72,9 @@ def test_a_hop_shows_a_topic_only_if_its_post_has_two_top_words_and_not_just_a_n
 
 def test_every_form_of_a_reply_names_the_topic(teller):
     reply = told(ask(teller, START, "Sam Reed"))
-    line = topic_of(reply.stories[0].hops[0].topic)
+    line = format_topic(reply.stories[0].hops[0].topic)
     assert line.startswith("Topic 0: ")
-    assert all(line in form for form in (repr(reply), reply._repr_html_(), sheet_of(reply)))
+    assert all(line in form for form in (repr(reply), reply._repr_html_(), render_csv(reply)))
 
 
 def test_topics_are_listed_by_size_with_their_times_and_entities(teller):
@@ -119,14 +123,14 @@ def test_an_unknown_topic_is_refused(teller, topic):
         lambda: teller.activity(ActivityQuery(topic=topic)),
         lambda: teller.topics(TopicQuery(topic=topic)),
     ):
-        with pytest.raises(Refusal, match=f"No topic has the id {topic}"):
+        with pytest.raises(QueryError, match=f"No topic has the id {topic}"):
             question()
 
 
 def test_final_topics_follow_their_posts_through_deletions_and_compaction(monkeypatch):
     for module in (streaming, topic_queue):
         monkeypatch.setattr(module, "BATCH_POSTS", 72)
-    memory = Memory(POSTS)
+    memory = InMemoryPipeline(POSTS)
     memory.add(batch_of([{"delete": f"sport{n}"} for n in range(15)]))
     memory.compact()
     found = memory.teller().topics(TopicQuery())

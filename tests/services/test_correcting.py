@@ -6,7 +6,7 @@ from typer.testing import CliRunner
 
 from storyline_services.cli import app, correct
 from storyline_services.client import discovery
-from tests.memory import Memory
+from tests.memory import InMemoryPipeline
 from tests.system import write_lines
 
 POSTS = [
@@ -66,7 +66,7 @@ def test_names_are_checked_before_anything_is_sent(monkeypatch, tmp_path, comman
         {"text": "Otto Varga met Tony Blair, said Mr Varga", "mentions": ["ada_l"]},
         {"text": "I met Varga"},
     ]
-    teller = Memory([*posts, {"merge": ["Otto Varga", "@ov"]}]).teller()
+    teller = InMemoryPipeline([*posts, {"merge": ["Otto Varga", "@ov"]}]).teller()
     sent = []
     monkeypatch.setattr(discovery, "storyteller", lambda *_: nullcontext(teller.tell))
     monkeypatch.setattr(correct, "_publish", lambda _, action, names, done: sent.append((action, names)))

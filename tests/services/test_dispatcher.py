@@ -2,11 +2,11 @@ import asyncio
 import json
 import threading
 
-from storyline.queries.engine import Desk
+from storyline.queries.engine import QueryEngine
 from storyline.settings import Settings
 from storyline.snapshot import view_cache
-from storyline_services.serve.dispatcher import Answering
-from tests.memory import Memory
+from storyline_services.serve.dispatcher import RequestDispatcher
+from tests.memory import InMemoryPipeline
 
 WORDS = [f"word{number}" for number in range(9)]
 POSTS = [{"text": " ".join(WORDS), "names": ["Alice Brown", "Carla White"]}]
@@ -15,7 +15,7 @@ POSTS = [{"text": " ".join(WORDS), "names": ["Alice Brown", "Carla White"]}]
 def test_past_the_limit_http_is_overloaded_kafka_waits_and_plain_requests_pass(monkeypatch):
     async def ask(interface, **fields):
         request = json.dumps({"from": "Alice Brown", "to": "Carla White", **fields}).encode()
-        return json.loads((await answering.answer(request, interface))[1])["status"]
+        return json.loads((await dispatcher.answer(request, interface))[1])["status"]
 
     async def scenario():
         slow = [
@@ -29,8 +29,8 @@ def test_past_the_limit_http_is_overloaded_kafka_waits_and_plain_requests_pass(m
         release.set()
         return refused.result(), plain, await asyncio.gather(*waiting)
 
-    desk, release, build = Desk(Settings()), threading.Event(), view_cache.view_of
-    desk.teller, answering = Memory(POSTS).teller(), Answering(desk)
+    engine, release, build = QueryEngine(Settings()), threading.Event(), view_cache.view_of
+    engine.teller, dispatcher = InMemoryPipeline(POSTS).teller(), RequestDispatcher(engine)
     monkeypatch.setattr("storyline_services.serve.dispatcher.MAX_SLOW", len(WORDS) - 1)
     monkeypatch.setattr(view_cache, "view_of", lambda *arguments: release.wait(60) and build(*arguments))
     refused, plain, others = asyncio.run(scenario())

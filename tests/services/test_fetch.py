@@ -2,7 +2,7 @@ import json
 import threading
 
 from storyline.processors.fetch import fetch
-from storyline.store.data_dir import Folder
+from storyline.store.data_dir import DataDir
 from tests.system import write_lines
 from tests.website import fetcher_for, serving
 
@@ -24,7 +24,7 @@ def fetch_all(system, site):
     def publish(bundles):
         records.extend(record for bundle in bundles for record in bundle.records)
 
-    fetch(Folder(system.data), fetcher_for(site), publish, stop, lambda _: stop.set())
+    fetch(DataDir(system.data), fetcher_for(site), publish, stop, lambda _: stop.set())
     return records
 
 

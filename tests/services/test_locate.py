@@ -1,18 +1,20 @@
 from datetime import UTC, datetime
 
 from storyline.corpus.weights import parse_weights
-from storyline.snapshot.snapshot import snapshot_of
-from storyline.store.data_dir import SNAPSHOT_FORMAT, Built, Folder
+from storyline.snapshot.snapshot import build_snapshot
+from storyline.store.data_dir import SNAPSHOT_FORMAT, DataDir, SnapshotManifest
 from storyline.store.snapshots import save_snapshot
 from tests.corpus.test_geolocation import corpus_of, friend_of, villagers
 from tests.system import System
 
 
 def save(system, corpus, number):
-    folder = Folder(system.data)
+    folder = DataDir(system.data)
     folder.checkpoint.mkdir(parents=True)
-    built = Built(number, datetime.now(UTC), 1, 0, 1, 1, {}, SNAPSHOT_FORMAT, links=0, settled=True)
-    save_snapshot(folder, snapshot_of(corpus, parse_weights("default")), built)
+    built = SnapshotManifest(
+        number, datetime.now(UTC), 1, 0, 1, 1, {}, SNAPSHOT_FORMAT, links=0, settled=True
+    )
+    save_snapshot(folder, build_snapshot(corpus, parse_weights("default")), built)
 
 
 def test_locate_reads_the_newest_snapshot(tmp_path):

@@ -21,7 +21,7 @@ from storyline.kafka.sender import Sender
 from storyline.settings import Settings
 from storyline.store.state import StateReader
 from storyline_services.node.node import listen
-from tests.memory import Memory
+from tests.memory import InMemoryPipeline
 from tests.reference import random_posts
 from tests.system import STORYLINE, System, eventually, write_lines
 
@@ -29,7 +29,7 @@ POSTS = random_posts(np.random.default_rng(0), 300, 60)
 
 
 def digest_of(records):
-    return f"{Memory(records).digest:016x}"
+    return f"{InMemoryPipeline(records).digest:016x}"
 
 
 def test_a_new_node_needs_the_whole_log_or_a_backup_and_the_tail(real, tmp_path):

@@ -12,7 +12,7 @@ import pytest
 from confluent_kafka import OFFSET_END, Producer, TopicPartition
 from confluent_kafka.admin import AdminClient
 
-from tests.memory import Memory
+from tests.memory import InMemoryPipeline
 from tests.reference import random_posts
 from tests.system import System, eventually, write_lines
 
@@ -102,7 +102,7 @@ def test_a_run_that_is_killed_midway_and_run_again_counts_everything_once(system
     system.command("run", path, "--until-idle")
     status = system.json("status")
     assert (status["posts"]["stored"], status["snapshot"]["posts"]) == (30_000, 30_000)
-    assert status["digest"] == f"{Memory(posts).digest:016x}"
+    assert status["digest"] == f"{InMemoryPipeline(posts).digest:016x}"
 
 
 def test_snapshots_swap_while_requests_run(system):
@@ -147,7 +147,11 @@ def test_roles_apart_and_a_second_node_agree(real, tmp_path):
     real.command("run", "--until-idle")
     second = System(tmp_path / "second", real.brokers, real.prefix)
     second.command("run", "--until-idle", "--roles", "count,build")
-    assert second.json("status")["digest"] == real.json("status")["digest"] == f"{Memory(CHAIN).digest:016x}"
+    assert (
+        second.json("status")["digest"]
+        == real.json("status")["digest"]
+        == f"{InMemoryPipeline(CHAIN).digest:016x}"
+    )
     elsewhere = System(tmp_path, real.brokers, f"other-{real.prefix}")
     assert "another Kafka's log" in elsewhere.command("run", "--until-idle", code=1).stderr
 

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 from storyline.kafka.connection import open_cluster
 from storyline.kafka.topic_config import MAX_KAFKA_BYTES
 from storyline.settings import Settings
-from storyline_services.serve.reply_producer import Replies
+from storyline_services.serve.reply_producer import ReplyProducer
 
 
 def test_a_request_is_acknowledged_after_its_reply_and_those_before_it():
@@ -37,4 +37,4 @@ def test_a_request_is_acknowledged_after_its_reply_and_those_before_it():
         following.cancel()
 
     with open_cluster(Settings()) as cluster:
-        asyncio.run(run(Replies(cluster)))
+        asyncio.run(run(ReplyProducer(cluster)))

@@ -9,14 +9,14 @@ from typer.testing import CliRunner
 
 from storyline.corpus.enrichers.senses import fit
 from storyline.corpus.weights import parse_weights
-from storyline.messages.errors import Refusal
+from storyline.messages.errors import QueryError
 from storyline.messages.stories import Reply
 from storyline.posts.records import Example
-from storyline.snapshot.snapshot import snapshot_of
-from storyline.store.data_dir import SNAPSHOT_FORMAT, Built, Folder
+from storyline.snapshot.snapshot import build_snapshot
+from storyline.store.data_dir import SNAPSHOT_FORMAT, DataDir, SnapshotManifest
 from storyline_services.cli import app, correct, senses
 from storyline_services.client import discovery
-from tests.memory import Memory
+from tests.memory import InMemoryPipeline
 from tests.namesakes import NAME, divided, teller_of, two_worlds
 from tests.system import write_lines
 
@@ -28,20 +28,20 @@ def cli(monkeypatch, tmp_path):
     """Runs a command against these records. Gives its result, and the corrections that it sent."""
 
     def run(records, *command):
-        memory, sent = Memory(records), []
+        memory, sent = InMemoryPipeline(records), []
         teller = teller_of(memory, corpus := divided(memory))
 
         def tell(request):
             try:
                 return teller.tell(request)
-            except Refusal as refusal:
+            except QueryError as refusal:
                 return Reply(status=refusal.status, message=str(refusal), suggestions=refusal.suggestions)
 
         def publish(_, action, names, done, examples=()):
             sent.append((action, names, *examples))
 
         monkeypatch.setattr(discovery, "storyteller", lambda *_: nullcontext(tell))
-        monkeypatch.setattr(senses, "_newest", lambda _: snapshot_of(corpus, parse_weights("default")))
+        monkeypatch.setattr(senses, "_newest", lambda _: build_snapshot(corpus, parse_weights("default")))
         monkeypatch.setattr(correct, "_publish", publish)
         return CliRunner().invoke(app, [*command, "--data", str(tmp_path)]), sent
 
@@ -87,8 +87,8 @@ def test_senses_lists_splits(cli):
 
 @pytest.mark.parametrize(("flags", "words"), [([], "senses off"), (["--limit", "0"], "at least 1")])
 def test_senses_says_why_it_has_nothing_to_show(monkeypatch, tmp_path, flags, words):
-    built = Built(1, datetime.now(UTC), 1, 0, 1, 1, {"senses": False}, SNAPSHOT_FORMAT, 0, True)
-    monkeypatch.setattr(Folder, "newest", lambda _: built)
+    built = SnapshotManifest(1, datetime.now(UTC), 1, 0, 1, 1, {"senses": False}, SNAPSHOT_FORMAT, 0, True)
+    monkeypatch.setattr(DataDir, "newest", lambda _: built)
     assert words in str(CliRunner().invoke(app, ["senses", "--data", str(tmp_path), *flags]).exception)
 
 

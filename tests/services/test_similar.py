@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from storyline.queries.nearest import SimilarQuery
-from storyline.store.data_dir import Folder
+from storyline.store.data_dir import DataDir
 from storyline.store.vector_cache import SnapshotVectors
 from tests.system import System, write_lines
 
@@ -39,7 +39,9 @@ def stored(tmp_path_factory):
 @pytest.fixture
 def folder(stored, tmp_path):
     """A copy that has no vectors yet."""
-    return Folder(shutil.copytree(stored.data, tmp_path / "data", ignore=shutil.ignore_patterns("vectors-*")))
+    return DataDir(
+        shutil.copytree(stored.data, tmp_path / "data", ignore=shutil.ignore_patterns("vectors-*"))
+    )
 
 
 def ask(folder, text, model="ppmi", waiting=nullcontext):

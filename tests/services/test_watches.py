@@ -4,8 +4,8 @@ from contextlib import closing
 from confluent_kafka import Consumer, TopicPartition
 
 from storyline.messages.stories import Request
-from storyline.messages.watches import Watch, next_turn, updated
-from tests.memory import Memory, ask
+from storyline.messages.watches import Watch, merge_watches, next_turn
+from tests.memory import InMemoryPipeline, ask
 from tests.system import System, eventually
 
 ASK = {"id": "ab", "from": "Ann Ash", "to": "Bob Birch", "route": "strongest"}
@@ -62,8 +62,8 @@ def test_a_watch_announces_once_a_change_across_restarts_and_nodes(real, tmp_pat
 
 
 def test_a_repeat_has_the_same_key_and_a_chain_that_comes_back_a_new_one():
-    story = ask(Memory([meeting("1", "A", "B")]).teller(), "A", "B")
-    nothing = ask(Memory([meeting("1", "A", "C"), meeting("2", "B", "D")]).teller(), "A", "B")
+    story = ask(InMemoryPipeline([meeting("1", "A", "B")]).teller(), "A", "B")
+    nothing = ask(InMemoryPipeline([meeting("1", "A", "C"), meeting("2", "B", "D")]).teller(), "A", "B")
     watch = Watch("w", Request("A", "B"), 5)
     assert next_turn(watch, nothing) is None
     told, first = next_turn(watch, story)
@@ -77,4 +77,8 @@ def test_a_repeat_has_the_same_key_and_a_chain_that_comes_back_a_new_one():
 def test_a_late_announcement_does_not_bring_back_a_removed_watch():
     watch, removed = Watch("w", Request("A", "B"), 5), Watch("w", None, 6)
     late = Watch("w", watch.request, 5, turn=3)
-    assert updated({}, [watch, removed, late]) == updated({}, [late, removed, watch]) == {"w": removed}
+    assert (
+        merge_watches({}, [watch, removed, late])
+        == merge_watches({}, [late, removed, watch])
+        == {"w": removed}
+    )

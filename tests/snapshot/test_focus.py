@@ -2,10 +2,10 @@ from random import Random
 
 import pytest
 
-from storyline.messages.errors import Refusal
+from storyline.messages.errors import QueryError
 from storyline.messages.queries import SeedQuery
-from storyline.snapshot.focus import focused_corpus
-from tests.memory import Memory, ask
+from storyline.snapshot.focus import build_focused_corpus
+from tests.memory import InMemoryPipeline, ask
 
 EVENTS = [f"town{n} river{n} mayor{n} bridge{n} street{n}".split() for n in range(30)]
 
@@ -14,7 +14,7 @@ EVENTS = [f"town{n} river{n} mayor{n} bridge{n} street{n}".split() for n in rang
 def memory():
     """Thirty floods, a day each, told in the same general words and some of their own."""
     random = Random(0)
-    return Memory(
+    return InMemoryPipeline(
         [
             {
                 "id": f"{day}-{number}",
@@ -39,10 +39,10 @@ def test_a_focus_is_a_view_of_the_related_posts(memory):
     assert ask(teller, "Red Cross", "Helper 7", focus="town7").direct.count == 60
     assert ask(teller, "Helper 7", "Helper 8", focus="town7").status == "no_story"
     assert ask(teller, "Helper 7", "Helper 8", focus="town7, town8").status == "ok"
-    with pytest.raises(Refusal, match="No post has all the words"):
+    with pytest.raises(QueryError, match="No post has all the words"):
         ask(teller, "Helper 7", "Helper 8", focus="town7 town8")
 
 
 def test_a_focused_corpus_has_only_the_related_posts(memory):
-    corpus, filtered = focused_corpus(memory.segments, "town7", authors="mentioned")
+    corpus, filtered = build_focused_corpus(memory.segments, "town7", authors="mentioned")
     assert ([entity.name for entity in corpus.entities], filtered) == (["Helper 7", "Red Cross"], 29 * 60)

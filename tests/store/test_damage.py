@@ -13,12 +13,12 @@ from xxhash import xxh3_128_hexdigest
 
 from storyline.errors import StorylineError
 from storyline.messages.queries import PostQuery
-from storyline.processors.build import Builder
-from storyline.processors.count_processor import Counter
-from storyline.queries.engine import Desk
+from storyline.processors.build import SnapshotBuilder
+from storyline.processors.count_processor import CountProcessor
+from storyline.queries.engine import QueryEngine
 from storyline.settings import Settings
 from storyline.store.backups import back_up, restore
-from storyline.store.data_dir import Folder
+from storyline.store.data_dir import DataDir
 from tests.memory import NOW_MS, batch_of
 
 
@@ -40,8 +40,8 @@ def flush(counter, folder):
 @pytest.fixture(scope="module")
 def killed(tmp_path_factory):
     """A folder as SIGKILL leaves it, with 700 posts in tables, blob files and the write-ahead log."""
-    folder, copy = Folder(tmp_path_factory.mktemp("live")), tmp_path_factory.mktemp("killed") / "data"
-    with closing(Counter(folder, "log")) as counter:
+    folder, copy = DataDir(tmp_path_factory.mktemp("live")), tmp_path_factory.mktemp("killed") / "data"
+    with closing(CountProcessor(folder, "log")) as counter:
         for _ in range(2):
             add_posts(counter, 300)
             flush(counter, folder)
@@ -53,7 +53,7 @@ def killed(tmp_path_factory):
 
 @pytest.fixture
 def folder(killed, tmp_path):
-    return Folder(shutil.copytree(killed, tmp_path / "data"))
+    return DataDir(shutil.copytree(killed, tmp_path / "data"))
 
 
 def zero(path):
@@ -87,7 +87,7 @@ def test_a_damaged_file_is_refused_each_time_and_nothing_is_written(folder, tmp_
     before = contents(folder)
     for _ in range(2):
         with pytest.raises(StorylineError, match="is damaged"):
-            Counter(folder, "log").close()
+            CountProcessor(folder, "log").close()
         with pytest.raises(StorylineError, match="is damaged"):
             back_up(folder, tmp_path)
     assert contents(folder) == before
@@ -99,13 +99,13 @@ def test_damage_is_found_without_the_reported_progress(folder, files, harm):
     (folder.path / "progress.json").unlink()
     harm(max(folder.state.glob(files)))
     with pytest.raises(StorylineError, match="is damaged"):
-        Counter(folder, "log").close()
+        CountProcessor(folder, "log").close()
 
 
 def test_a_store_whose_folder_is_gone_is_not_begun_anew(folder):
     shutil.rmtree(folder.state)
     with pytest.raises(StorylineError, match="the folder is missing"):
-        Counter(folder, "log").close()
+        CountProcessor(folder, "log").close()
     assert not folder.state.exists()
 
 
@@ -116,7 +116,7 @@ def test_files_that_hold_no_data_and_a_write_that_was_cut_short_do_no_harm(folde
             harm(path)
     with max(folder.state.glob("*.log")).open("ab") as log:
         log.write(b"\x01\x02\x03\x04\x09\x00\x01half of a record")
-    with closing(Counter(folder, "log")) as counter:
+    with closing(CountProcessor(folder, "log")) as counter:
         assert counter.progress.posts.stored == 700
 
 
@@ -133,7 +133,7 @@ def test_a_backup_of_a_damaged_store_is_not_restored(folder, tmp_path, files):
         entry.size = len(listed := json.dumps(manifest).encode())
         archive.addfile(entry, BytesIO(listed))
         archive.add(tmp_path / "open" / "state", "state")
-    new = Folder(tmp_path / "new")
+    new = DataDir(tmp_path / "new")
     with new.locked():
         with pytest.raises(StorylineError, match="made from a damaged store"):
             restore(tmp_path / "bad.tar", new, new_log=False)
@@ -143,8 +143,8 @@ def test_a_backup_of_a_damaged_store_is_not_restored(folder, tmp_path, files):
 
 
 def test_a_store_of_many_batches_opens_builds_and_is_backed_up_with_few_open_files(tmp_path):
-    folder, limits = Folder(tmp_path), resource.getrlimit(resource.RLIMIT_NOFILE)
-    with closing(Counter(folder, "log")) as counter:
+    folder, limits = DataDir(tmp_path), resource.getrlimit(resource.RLIMIT_NOFILE)
+    with closing(CountProcessor(folder, "log")) as counter:
         for _ in range(130):
             add_posts(counter, 150)
             flush(counter, folder)
@@ -152,14 +152,14 @@ def test_a_store_of_many_batches_opens_builds_and_is_backed_up_with_few_open_fil
     with (tmp_path / "probe").open("w") as probe:
         resource.setrlimit(resource.RLIMIT_NOFILE, (probe.fileno() + 120, limits[1]))
     try:
-        with closing(Counter(folder, "log")) as counter:
+        with closing(CountProcessor(folder, "log")) as counter:
             counter.state.checkpoint(folder.checkpoint)
         back_up(folder, tmp_path / "backup.tar")
         settings = Settings(data=str(tmp_path), senses=False)
-        Builder(settings).build(hurry=True)
-        desk = Desk(settings)
-        desk.refresh()
+        SnapshotBuilder(settings).build(hurry=True)
+        engine = QueryEngine(settings)
+        engine.refresh()
         shutil.rmtree(folder.snapshots)
-        assert desk.posts(PostQuery()).count == 130 * 150
+        assert engine.posts(PostQuery()).count == 130 * 150
     finally:
         resource.setrlimit(resource.RLIMIT_NOFILE, limits)

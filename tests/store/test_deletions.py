@@ -11,12 +11,12 @@ from msgspec.structs import astuple
 from rocksdict import Options, Rdict
 
 from storyline.counts.sightings import live_profiles
-from storyline.processors.build import Builder
-from storyline.processors.count_processor import Counter
+from storyline.processors.build import SnapshotBuilder
+from storyline.processors.count_processor import CountProcessor
 from storyline.settings import Settings
 from storyline.store.backups import back_up
-from storyline.store.data_dir import Folder
-from tests.memory import NOW_MS, Memory, batch_of
+from storyline.store.data_dir import DataDir
+from tests.memory import NOW_MS, InMemoryPipeline, batch_of
 from tests.posts.platform_records import ID, bluesky, tweet, user
 
 DAY = "2020-03-01T12:00:00Z"
@@ -98,7 +98,7 @@ def read_everything(path, scratch):
 def count_all(folder, batches):
     folder.path.mkdir()
     offsets = count(step=100)
-    with closing(Counter(folder, "log")) as counter:
+    with closing(CountProcessor(folder, "log")) as counter:
         for records in batches:
             counter.add(batch_of(records, first_offset=(offset := next(offsets))), offset, NOW_MS)
 
@@ -106,7 +106,7 @@ def count_all(folder, batches):
 @pytest.mark.parametrize("first", [False, True], ids=["deletion last", "deletion first"])
 @pytest.mark.parametrize("case", CASES)
 def test_a_new_backup_holds_nothing_that_was_deleted(tmp_path, case, first):
-    (records, deletion), folder = CASES[case], Folder(tmp_path / "data")
+    (records, deletion), folder = CASES[case], DataDir(tmp_path / "data")
     count_all(folder, [KEPT, [deletion], records] if first else [KEPT, records, [deletion]])
     shutil.unpack_archive(back_up(folder, tmp_path / "new.tar")[0], tmp_path / "backup", filter="data")
     found = read_everything(tmp_path / "backup", tmp_path)
@@ -115,16 +115,16 @@ def test_a_new_backup_holds_nothing_that_was_deleted(tmp_path, case, first):
 
 
 def test_the_data_folder_holds_nothing_that_was_deleted_once_it_is_rewritten(tmp_path):
-    folder = Folder(tmp_path / "data")
+    folder = DataDir(tmp_path / "data")
     count_all(folder, [KEPT, SENT])
     assert b"zqx" in read_everything(folder.path, tmp_path / "before")
-    with closing(Counter(folder, "log")) as counter:
+    with closing(CountProcessor(folder, "log")) as counter:
         counter.add(batch_of(DELETIONS, first_offset=1000), 1000, NOW_MS)
         assert counter.progress.traces
         counter.compact()
         counter.add(batch_of(SENT, first_offset=2000), 2000, NOW_MS)
         counter.state.checkpoint(folder.checkpoint)
-    Builder(Settings(data=str(folder.path))).build(hurry=True)
+    SnapshotBuilder(Settings(data=str(folder.path))).build(hurry=True)
     assert b"zqx" not in read_everything(folder.path, tmp_path / "after")
     assert [json.loads(line)["code"] for line in folder.rejected.read_bytes().splitlines()] == [
         "bad_time"
@@ -132,9 +132,9 @@ def test_the_data_folder_holds_nothing_that_was_deleted_once_it_is_rewritten(tmp
 
 
 def test_any_order_cuts_restarts_and_rewrites_leave_what_was_never_deleted():
-    clean, stream = Memory(KEPT), [*KEPT, *SENT, *DELETIONS, *KEPT, *SENT[::2]]
+    clean, stream = InMemoryPipeline(KEPT), [*KEPT, *SENT, *DELETIONS, *KEPT, *SENT[::2]]
     for seed in range(25):
-        random, memory = np.random.default_rng(seed), Memory()
+        random, memory = np.random.default_rng(seed), InMemoryPipeline()
         for part in np.array_split(random.permutation(len(stream)), random.integers(1, 15)):
             memory.add(batch_of([stream[at] for at in part]))
             if (dice := random.random()) < 0.3:
@@ -152,18 +152,18 @@ def test_any_order_cuts_restarts_and_rewrites_leave_what_was_never_deleted():
 
 def test_a_copy_stays_while_any_of_its_reposts_does():
     reposts = [{"id": id, "author": by, "text": "RT @ada: fog"} for id, by in (("1", "bo"), ("2", "cy"))]
-    memory = Memory(reposts, [{"delete": "1"}])
-    assert (memory.digest, memory.tallies.stored) == (Memory(reposts[1:]).digest, 1)
+    memory = InMemoryPipeline(reposts, [{"delete": "1"}])
+    assert (memory.digest, memory.tallies.stored) == (InMemoryPipeline(reposts[1:]).digest, 1)
 
 
 def test_a_profile_stays_while_another_post_gives_it():
     posts = [tweet(id, "wire", "hi @ada", [user("ada", name="Ada Quill")]) for id in ("21", "22")]
-    memory = Memory(posts, [{"delete": "21"}])
+    memory = InMemoryPipeline(posts, [{"delete": "21"}])
     memory.compact()
     assert [profile.name for profile in live_profiles(memory.segments[0])] == ["Wire", "Ada Quill"]
 
 
 def test_deleting_an_account_spares_the_next_holder_of_its_handle():
     posts = [tweet(id, user("ada", id_str=id), f"by {id}") for id in ("21", "22")]
-    memory = Memory(posts, [{"delete_account": 21}])
+    memory = InMemoryPipeline(posts, [{"delete_account": 21}])
     assert [memory.post(slot).post.text for slot in memory.bodies] == ["by 22"]

@@ -16,12 +16,12 @@ import pytest
 from storyline.messages.queries import PostQuery
 from storyline.messages.stories import Request
 from storyline.messages.watches import Watch
-from storyline.processors.build import Builder
-from storyline.processors.count_processor import Counter
-from storyline.queries.engine import Desk
+from storyline.processors.build import SnapshotBuilder
+from storyline.processors.count_processor import CountProcessor
+from storyline.queries.engine import QueryEngine
 from storyline.settings import Settings
 from storyline.store.backups import back_up, restore
-from storyline.store.data_dir import Folder
+from storyline.store.data_dir import DataDir
 from storyline.store.state import FORMAT
 from storyline.tallies import Tallies
 from storyline.topics.model import BATCH_POSTS
@@ -71,9 +71,9 @@ TALLIES = Tallies(stored=BATCH_POSTS + 2, reposts=1, notice=6, rejected=1, delet
 def write_present_format():
     """A rewritten store with a batch in its write-ahead log, and a backup of it."""
     with TemporaryDirectory() as scratch, tarfile.open(FORMATS / f"{FORMAT}.tar.xz", "x:xz") as archive:
-        folder = Folder(Path(scratch, "data"))
+        folder = DataDir(Path(scratch, "data"))
         folder.path.mkdir()
-        with closing(Counter(folder, "log", "30d")) as counter:
+        with closing(CountProcessor(folder, "log", "30d")) as counter:
             counter.add(batch_of(FIRST), 0, NOW_MS)
             counter.compact()
             second = batch_of(SECOND, first_offset=len(FIRST))
@@ -89,11 +89,11 @@ def write_present_format():
 def test_a_stored_format_opens_whole_and_goes_on(tmp_path, version, restored):
     shutil.unpack_archive(FORMATS / f"{version}.tar.xz", tmp_path, filter="data")
     digest = json.loads((tmp_path / "data" / "progress.json").read_text())["digest"]
-    folder = Folder(tmp_path / ("restored" if restored else "data"))
+    folder = DataDir(tmp_path / ("restored" if restored else "data"))
     if restored:
         with folder.locked():
             restore(tmp_path / "backup.tar", folder, new_log=False)
-    with closing(Counter(folder, "log", "30d")) as counter:
+    with closing(CountProcessor(folder, "log", "30d")) as counter:
         assert (counter.progress.posts, counter.progress.offset) == (TALLIES, 1)
         assert counter.state.watches() == {"w": WATCH}
         assert counter.state.topic_memory().posts == BATCH_POSTS
@@ -102,13 +102,13 @@ def test_a_stored_format_opens_whole_and_goes_on(tmp_path, version, restored):
         assert (counter.progress.posts.stored, counter.progress.digest) == (TALLIES.stored, digest)
         counter.state.checkpoint(folder.checkpoint)
     settings = Settings(data=str(folder.path))
-    Builder(settings).build(hurry=True)
-    desk = Desk(settings)
-    desk.refresh()
-    (story,) = desk.tell(Request("Ann Ash", "Cy Cole", route="coherent", avoid=("@wire",))).stories
+    SnapshotBuilder(settings).build(hurry=True)
+    engine = QueryEngine(settings)
+    engine.refresh()
+    (story,) = engine.tell(Request("Ann Ash", "Cy Cole", route="coherent", avoid=("@wire",))).stories
     assert [entity.name for entity in story.entities] == ["Ann Ash", "Bob Birch", "Cy Cole"]
     assert [hop.quote.text for hop in story.hops] == ["Ann met Bob #port", "Bobby met Cy @wire"]
-    assert desk.posts(PostQuery()).count == TALLIES.stored
+    assert engine.posts(PostQuery()).count == TALLIES.stored
     assert "{broken" in folder.rejected.read_text()
 
 

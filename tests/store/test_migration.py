@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from storyline.processors.count_processor import Counter
+from storyline.processors.count_processor import CountProcessor
 from storyline.store.backups import back_up
-from storyline.store.data_dir import Folder
-from storyline.store.state import FORMAT, State
+from storyline.store.data_dir import DataDir
+from storyline.store.state import FORMAT, StateStore
 from tests.memory import NOW_MS, batch_of
 from tests.posts.platform_records import ID, bluesky, tweet, user
 from tests.processors.test_reread import with_names_file
@@ -33,12 +33,12 @@ SENT = [
 @pytest.fixture
 def folder(tmp_path):
     shutil.unpack_archive(Path(__file__).with_name("formats") / "1-tweets.tar.xz", tmp_path, filter="data")
-    return Folder(tmp_path / "data")
+    return DataDir(tmp_path / "data")
 
 
 def test_posts_that_are_sent_again_count_once_and_keep_their_names(folder, tmp_path):
     before = folder.progress()
-    with closing(Counter(folder, "log")) as counter:
+    with closing(CountProcessor(folder, "log")) as counter:
         migrated = counter.progress
         counter.add(batch_of(SENT[:-1], first_offset=100, read_by=with_names_file(tmp_path)), 1, NOW_MS)
         after = counter.progress
@@ -51,7 +51,7 @@ def test_posts_that_are_sent_again_count_once_and_keep_their_names(folder, tmp_p
 
 
 def test_deletions_reach_what_format_1_stored(folder, tmp_path):
-    with closing(Counter(folder, "log")) as counter:
+    with closing(CountProcessor(folder, "log")) as counter:
         counter.add(batch_of([{"delete": ID}, {"delete": "3"}], first_offset=100), 1, NOW_MS)
         assert counter.progress.posts.stored == 5
     shutil.unpack_archive(back_up(folder, tmp_path / "new.tar")[0], tmp_path / "backup", filter="data")
@@ -69,14 +69,14 @@ def test_a_migration_that_is_cut_short_is_finished_at_the_next_start(folder, mon
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(Path, "rename", rename_or_die)
-        Counter(folder, "log")
+        CountProcessor(folder, "log")
     assert folder.state.with_suffix(".new").exists()
-    with closing(Counter(folder, "log")) as counter:
+    with closing(CountProcessor(folder, "log")) as counter:
         assert (counter.state.format, counter.progress.digest) == (FORMAT, before.digest)
         assert len(next(counter.state.segments()).slots) == before.posts.stored
 
 
 def test_a_backup_leaves_a_store_in_its_format(folder, tmp_path):
     back_up(folder, tmp_path / "new.tar")
-    with closing(State(folder.state)) as state:
+    with closing(StateStore(folder.state)) as state:
         assert state.format == 1

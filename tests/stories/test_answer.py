@@ -5,11 +5,11 @@ from random import Random
 
 import pytest
 
-from storyline.messages.errors import Refusal
+from storyline.messages.errors import QueryError
 from storyline.messages.queries import ClusterQuery, EntityQuery, PostQuery
 from storyline.messages.stories import Reply, read_request
 from storyline.sources.sample import END, START, sample_posts
-from tests.memory import Memory, ask, names
+from tests.memory import InMemoryPipeline, ask, names
 
 BRIDGE = "Victor Alden"
 ROUTES = ("auto", "coherent", "strongest", "epsilon")
@@ -59,7 +59,7 @@ EXTRA = [
 
 @pytest.fixture(scope="module")
 def teller():
-    return Memory([*sample_posts(), *EXTRA]).teller(weights="default")
+    return InMemoryPipeline([*sample_posts(), *EXTRA]).teller(weights="default")
 
 
 @pytest.fixture(scope="module")
@@ -69,7 +69,7 @@ def pairs(teller):
 
 
 def refusal(teller, *arguments, **fields):
-    with pytest.raises(Refusal) as raised:
+    with pytest.raises(QueryError) as raised:
         ask(teller, *arguments, **fields)
     return raised.value
 
@@ -248,7 +248,7 @@ def test_an_unreadable_request_keeps_its_id(body, words):
 
 
 def test_a_story_past_the_longest_is_refused():
-    chain = Memory([{"id": str(n), "names": [f"N{n}", f"N{n + 1}"]} for n in range(300)]).teller()
+    chain = InMemoryPipeline([{"id": str(n), "names": [f"N{n}", f"N{n + 1}"]} for n in range(300)]).teller()
     assert len(ask(chain, "N0", "N250").stories[0].hops) == 250
     assert "limit of 250" in refusal(chain, "N0", "N300").message
 
@@ -276,10 +276,10 @@ def test_clusters_grow_from_the_entity_to_its_component(teller):
 
 
 def test_avoiding_a_post_that_has_gone_only_warns():
-    reply = ask(Memory([{"id": "1", "names": ["A", "B"]}]).teller(), "A", "B", avoid=("post:gone",))
+    reply = ask(InMemoryPipeline([{"id": "1", "names": ["A", "B"]}]).teller(), "A", "B", avoid=("post:gone",))
     assert reply.stories and "No post has the id 'gone'" in reply.warnings[-1]
 
 
 def test_a_search_without_words_says_so():
-    with pytest.raises(Refusal, match="by words"):
-        Memory([{"id": "1", "text": "ha 😂"}]).teller().posts(PostQuery("😂"))
+    with pytest.raises(QueryError, match="by words"):
+        InMemoryPipeline([{"id": "1", "text": "ha 😂"}]).teller().posts(PostQuery("😂"))

@@ -3,15 +3,15 @@
 import pytest
 
 from storyline.corpus.enrichers.senses import fit
-from storyline.messages.errors import Refusal
+from storyline.messages.errors import QueryError
 from storyline.messages.queries import ClusterQuery
-from tests.memory import Memory, ask
+from tests.memory import InMemoryPipeline, ask
 from tests.namesakes import NAME, divided, teller_of, two_worlds
 
 
 def test_a_story_through_a_doubtful_name_is_warned_of_and_the_name_offers_examples(monkeypatch):
     monkeypatch.setattr(fit, "SPLIT", 100)
-    memory = Memory(two_worlds())
+    memory = InMemoryPipeline(two_worlds())
     teller = teller_of(memory, divided(memory))
     reply = ask(teller, "Tom Acker", "Ida Voss")
     (warning,), (doubtful,) = reply.warnings, reply.doubtful
@@ -25,9 +25,9 @@ def test_a_story_through_a_doubtful_name_is_warned_of_and_the_name_offers_exampl
 
 
 def test_a_sense_knows_the_others_of_its_name():
-    memory = Memory(two_worlds())
+    memory = InMemoryPipeline(two_worlds())
     teller = teller_of(memory, divided(memory))
-    with pytest.raises(Refusal) as refusal:
+    with pytest.raises(QueryError) as refusal:
         ask(teller, NAME)
     senses = refusal.value.suggestions
     assert len(senses) == 2
@@ -38,6 +38,8 @@ def test_a_sense_knows_the_others_of_its_name():
 @pytest.mark.parametrize("name", ["tom acker", "tom-acker"])
 def test_a_hidden_entity_is_said_to_be_hidden(name):
     records = [*two_worlds(9), {"hide": ["Tom Acker"], "time": 1_000_000_000}]
-    with pytest.raises(Refusal, match="Tom Acker is hidden"):
-        ask(Memory(records).teller(), name)
-    assert ask(Memory(records, [{"show": ["Tom Acker"], "time": 1_000_000_001}]).teller(), name).ends
+    with pytest.raises(QueryError, match="Tom Acker is hidden"):
+        ask(InMemoryPipeline(records).teller(), name)
+    assert ask(
+        InMemoryPipeline(records, [{"show": ["Tom Acker"], "time": 1_000_000_001}]).teller(), name
+    ).ends

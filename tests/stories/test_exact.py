@@ -9,12 +9,12 @@ from scipy import sparse
 from scipy.sparse.csgraph import shortest_path
 
 from storyline.graph.paths import strongest as strongest_route
-from storyline.graph.paths.epsilon import epsilon, layers_of
-from storyline.graph.paths.shortest import NO_LIMITS, Limits
-from storyline.graph.paths.strongest import strongest
-from storyline.graph.similarity_graph import network_of
-from storyline.messages.errors import Refusal
-from tests.memory import Memory, ask, names, without_topics
+from storyline.graph.paths.epsilon import build_layers, epsilon_chain
+from storyline.graph.paths.shortest import NO_LIMITS, ChainLimits
+from storyline.graph.paths.strongest import strongest_chain
+from storyline.graph.similarity_graph import build_graph
+from storyline.messages.errors import QueryError
+from tests.memory import InMemoryPipeline, ask, names, without_topics
 from tests.reference import (
     best_min_edge,
     links_of,
@@ -29,10 +29,10 @@ def graphs(count):
     for seed in range(count):
         random = np.random.default_rng(seed)
         w = random_weights(random)
-        network = network_of(
+        graph = build_graph(
             sparse.csc_array(w), keep=int(random.choice([1, 2, 4, 16])), head=int(random.choice([1, 3, 64]))
         )
-        yield random, links_of(w), network
+        yield random, links_of(w), graph
 
 
 def min_edge(links, chain, start, end):
@@ -45,13 +45,13 @@ def min_edge(links, chain, start, end):
 
 def test_strongest_equals_brute_force_under_every_limit():
     found = set()
-    for random, links, network in graphs(300):
+    for random, links, graph in graphs(300):
         for _ in range(12):
             start, end, *others = random.permutation(len(links)).tolist()
             avoid = others[: random.choice([0, 0, 1, 8])]
             max_hops, indirect = random.choice([None, 1, 2, 3, 4, 6]), bool(random.random() < 0.3)
-            limits = Limits(max_hops or NO_LIMITS.max_hops, np.array(avoid, np.int32), indirect)
-            chain = strongest(network, start, end, limits)
+            limits = ChainLimits(max_hops or NO_LIMITS.max_hops, np.array(avoid, np.int32), indirect)
+            chain = strongest_chain(graph, start, end, limits)
             best = best_min_edge(links, start, end, max_hops=max_hops, avoid=avoid, indirect=indirect)
             assert min_edge(links, chain, start, end) == pytest.approx(best, rel=1e-10)
             assert len(chain) - 1 <= limits.max_hops
@@ -62,12 +62,12 @@ def test_strongest_equals_brute_force_under_every_limit():
 
 
 def test_strongest_has_the_fewest_hops_among_kept_links():
-    for random, links, network in graphs(100):
+    for random, links, graph in graphs(100):
         start, end = random.permutation(len(links))[:2].tolist()
-        if chain := strongest(network, start, end):
-            (starts, ids), kept = network.kept
+        if chain := strongest_chain(graph, start, end):
+            (starts, ids), kept = graph.kept
             strong = sparse.csr_array(
-                (kept >= network.hierarchy.bottleneck(start, end), ids, starts), links.shape
+                (kept >= graph.hierarchy.bottleneck(start, end), ids, starts), links.shape
             )
             assert len(chain) - 1 == shortest_path(strong.toarray(), unweighted=True)[start, end]
 
@@ -76,17 +76,17 @@ def test_of_equal_chains_the_stronger_wins():
     w = np.zeros((5, 5))
     for column, (pair, weight) in enumerate({(0, 1): 2, (1, 2): 4, (2, 4): 4, (1, 3): 6, (3, 4): 6}.items()):
         w[pair, column] = weight
-    network = network_of(sparse.csc_array(w))
-    assert strongest(network, 0, 4) == strongest(network, 4, 0)[::-1] == [0, 1, 3, 4]
+    graph = build_graph(sparse.csc_array(w))
+    assert strongest_chain(graph, 0, 4) == strongest_chain(graph, 4, 0)[::-1] == [0, 1, 3, 4]
 
 
 def test_epsilon_is_as_strong_as_its_layer_and_optimal_with_a_layer_for_each_level():
-    for random, links, network in graphs(80):
+    for random, links, graph in graphs(80):
         start, end = random.permutation(len(links))[:2].tolist()
         best = best_min_edge(links, start, end)
         for count, tau in ((2, 1), (5, 2), (len(links) + 2, 3)):
-            layers = layers_of(network, count)
-            found = min_edge(links, epsilon(layers, start, end, tau=tau), start, end)
+            layers = build_layers(graph, count)
+            found = min_edge(links, epsilon_chain(layers, start, end, tau=tau), start, end)
             assert (found > 0) == (best > 0)
             assert (
                 layers.thresholds[layers.thresholds <= best * (1 - 1e-10)].max()
@@ -100,7 +100,7 @@ def test_epsilon_is_as_strong_as_its_layer_and_optimal_with_a_layer_for_each_lev
 def test_replies_equal_brute_force_on_the_posts_asked_about(seed):
     random = np.random.default_rng(seed)
     posts = random_posts(random)
-    teller = Memory(posts).teller()
+    teller = InMemoryPipeline(posts).teller()
     rejected = [post["id"] for post in posts[::7]]
     views = [
         ({}, weights_of(posts)),
@@ -142,7 +142,7 @@ def test_a_view_tells_what_a_fresh_run_on_its_posts_does_in_any_order(seed):
     random = np.random.default_rng(seed)
     posts = random_posts(random, 300, 90)
     period = [post for post in posts if post["time"][8] == "1"]
-    whole, fresh = Memory(posts).teller(), Memory(period[::-2], period).teller()
+    whole, fresh = InMemoryPipeline(posts).teller(), InMemoryPipeline(period[::-2], period).teller()
     entities, _ = weights_of(period)
     for route in ("auto", "coherent", "strongest", "epsilon"):
         for _ in range(10):
@@ -153,7 +153,7 @@ def test_a_view_tells_what_a_fresh_run_on_its_posts_does_in_any_order(seed):
 
 def test_a_search_past_the_limit_is_refused_by_name(monkeypatch):
     monkeypatch.setattr(strongest_route, "MAX_TERMS", 3)
-    network = network_of(sparse.csc_array(np.eye(6) + np.eye(6, k=1)))
-    with pytest.raises(Refusal, match="limit of 3 similarity terms") as refusal:
-        strongest(network, 0, 5, Limits(max_hops=4))
+    graph = build_graph(sparse.csc_array(np.eye(6) + np.eye(6, k=1)))
+    with pytest.raises(QueryError, match="limit of 3 similarity terms") as refusal:
+        strongest_chain(graph, 0, 5, ChainLimits(max_hops=4))
     assert refusal.value.status == "bad_request"

@@ -8,13 +8,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from storyline.arrays.ops import starts_of
-from storyline.arrays.ragged import Rows
+from storyline.arrays.ops import offsets_from_lengths
+from storyline.arrays.ragged import Ragged
 from storyline.arrays.serialisation import pack, unpack
 from storyline.topics import model as streaming
 from storyline.topics import vocabulary
-from storyline.topics.bags import bags_of
-from storyline.topics.model import CHATTER, Model, stream_topics
+from storyline.topics.bags import build_bags
+from storyline.topics.model import CHATTER, TopicModel, stream_topics
 from storyline.topics.tokeniser import hash_words
 from storyline.topics.vocabulary import Vocabulary
 
@@ -87,23 +87,23 @@ STREAM[5:9] = ["", STREAM[0], " ".join(f"long{word}" for word in range(500)), "a
 @settings(max_examples=25, deadline=None)
 @given(st.lists(st.integers(0, len(STREAM)) | st.sampled_from([BATCH - 1, BATCH, 2 * BATCH]), max_size=8))
 def test_cuts_restarts_and_looking_ahead_change_nothing(cuts):
-    model, parts = Model(), []
+    model, parts = TopicModel(), []
     for first, stop in pairwise([0, *sorted(cuts), len(STREAM)]):
         before = model.memory
         model, final = fed(model, STREAM[first:stop], first)
         assert (model.memory is before) == (len(final.tags) == 0)
         parts.append(final)
         model.provisional()
-        model = unpack(pack(model), Model)
+        model = unpack(pack(model), TopicModel)
     tags, topics = np.hstack([*parts, model.provisional()])
     assert tags.tolist() == list(range(len(STREAM)))
     assert topics.tolist() == topics_of(STREAM)
-    assert pack(model) == pack(fed(Model(), STREAM)[0])
+    assert pack(model) == pack(fed(TopicModel(), STREAM)[0])
 
 
 def test_a_subject_that_ends_is_forgotten_and_comes_back_under_a_new_id():
     subjects = mixed(BATCH, [0, 1, 2]) + mixed(80 * BATCH, [1, 2, 3])
-    model, _ = fed(Model(), posts_on(subjects))
+    model, _ = fed(TopicModel(), posts_on(subjects))
     assert sorted(model.memory.ids) == sorted(subjects.index(subject) for subject in (1, 2, 3))
     assert hash_words(["s0w0"])[1][0] not in model.memory.vocabulary.hashes
     topics = fed(model, posts_on([0, 1] * 10))[0].provisional().topics
@@ -113,7 +113,7 @@ def test_a_subject_that_ends_is_forgotten_and_comes_back_under_a_new_id():
 def test_memory_is_bounded(monkeypatch):
     monkeypatch.setattr(streaming, "MOST_TOPICS", 20)
     monkeypatch.setattr(vocabulary, "MOST_WORDS", 500)
-    model, final = fed(Model(), posts_on(np.arange(20 * BATCH) // 20))
+    model, final = fed(TopicModel(), posts_on(np.arange(20 * BATCH) // 20))
     assert len(set(final.topics)) == 200
     assert len(model.memory.ids) == 20
     assert len(model.memory.vocabulary.hashes) <= 500
@@ -126,8 +126,8 @@ ROWS = st.lists(st.lists(st.integers(0, 9), max_size=6), min_size=1, max_size=30
 @settings(deadline=None)
 @given(ROWS, st.randoms())
 def test_bags_against_sets_and_counters(posts, random):
-    rows = Rows(starts_of([len(post) for post in posts]), np.array(sum(posts, []), np.int32))  # noqa: RUF017
-    bags, bag_of = bags_of(rows, hash_words([" ".join(f"w{word}" for word in range(10))])[1])
+    rows = Ragged(offsets_from_lengths([len(post) for post in posts]), np.array(sum(posts, []), np.int32))  # noqa: RUF017
+    bags, bag_of = build_bags(rows, hash_words([" ".join(f"w{word}" for word in range(10))])[1])
     sets = list(dict.fromkeys(map(frozenset, posts)))
     assert [sorted(bags.words.row(bag)) for bag in range(len(sets))] == [sorted(each) for each in sets]
     assert bag_of.tolist() == [sets.index(frozenset(post)) for post in posts]

@@ -1,7 +1,7 @@
 import numpy as np
 
 from storyline.topics.summaries import summarise
-from storyline.topics.thesis.random_indexing import numbered
+from storyline.topics.thesis.random_indexing import number_words
 from storyline.topics.tokeniser import hash_words
 
 TEXTS = [
@@ -16,7 +16,7 @@ TEXTS = [
 
 
 def summaries_of(topics):
-    rows, hashes = numbered(*hash_words(TEXTS))
+    rows, hashes = number_words(*hash_words(TEXTS))
     return summarise(rows, np.array(topics + [-1] * (len(TEXTS) - len(topics))), hashes), hashes
 
 

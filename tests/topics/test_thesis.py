@@ -11,7 +11,12 @@ from storyline.errors import StorylineError
 from storyline.topics.thesis.cliques import covered, post_cliques
 from storyline.topics.thesis.degpar import colour, degpar
 from storyline.topics.thesis.gdtm import gdtm, partition
-from storyline.topics.thesis.random_indexing import DIMENSIONS, contexts_of, indexes_of, numbered
+from storyline.topics.thesis.random_indexing import (
+    DIMENSIONS,
+    build_context_vectors,
+    number_words,
+    random_indexes,
+)
 from storyline.topics.tokeniser import hash_words
 
 MODELS = [gdtm, partial(degpar, k=8)]  # room to spare: a colour may hold twice its share
@@ -30,8 +35,8 @@ def planted(count, words=12, noise=True):
 
 
 def indexed(texts):
-    posts, hashes = numbered(*hash_words(texts))
-    return posts, hashes, contexts_of(posts, hashes, seed=1)
+    posts, hashes = number_words(*hash_words(texts))
+    return posts, hashes, build_context_vectors(posts, hashes, seed=1)
 
 
 def listed(cliques):
@@ -46,7 +51,7 @@ def edges_of(clique):
 class SlowContexts:
     def __init__(self, hashes):
         self.indexes = np.zeros((len(hashes), DIMENSIONS), np.float32)
-        for word, places in enumerate(indexes_of(hashes, seed=1)):
+        for word, places in enumerate(random_indexes(hashes, seed=1)):
             np.add.at(self.indexes[word], places, [1, -1] * 4)
         self.vectors, self.seen, self.uses = np.zeros_like(self.indexes), set(), Counter()
 

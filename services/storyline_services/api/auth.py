@@ -13,7 +13,7 @@ from storyline_services.serve.health import OPEN_PATHS
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
 
-def guarded(app: ASGIApp, token: str | None) -> ASGIApp:
+def with_access_control(app: ASGIApp, token: str | None) -> ASGIApp:
     async def guard(scope: Scope, receive: Receive, send: Send) -> None:
         await (_refusal(scope["path"], dict(scope["headers"]), token) or app)(scope, receive, send)
 

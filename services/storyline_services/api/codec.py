@@ -9,7 +9,7 @@ from fastapi import Request, Response
 from msgspec import Struct, inspect
 
 from storyline.messages.common import Outcome
-from storyline.messages.errors import Refusal
+from storyline.messages.errors import QueryError
 
 Query = TypeVar("Query", bound=Struct)
 
@@ -29,7 +29,7 @@ def read_query(request: Request, kind: type[Query]) -> Query:
     try:
         return msgspec.convert(fields, kind, strict=False)
     except msgspec.ValidationError as error:
-        raise Refusal("bad_request", f"Can't read the query: {error}.") from None
+        raise QueryError("bad_request", f"Can't read the query: {error}.") from None
 
 
 async def read_body(request: Request, limit: int) -> bytes:
@@ -56,7 +56,7 @@ def outcome_response(outcome: Outcome, otherwise: int = 200) -> Response:
     return status_response(outcome.status, msgspec.json.encode(outcome), otherwise)
 
 
-async def refusal_response(_: Request, refusal: Refusal) -> Response:
+async def refusal_response(_: Request, refusal: QueryError) -> Response:
     return outcome_response(Outcome(status=refusal.status, message=refusal.message))
 
 

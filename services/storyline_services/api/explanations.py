@@ -28,26 +28,26 @@ class Explanation(Struct, frozen=True):
     caution: str = outline.CAUTION
 
 
-def explanation_of(reply: Reply) -> Explanation:
+def explain_reply(reply: Reply) -> Explanation:
     stories = [
         StoryWords(
             reply.stories.index(story),
-            outline.heading_of(story),
-            phrases.chance_of(story),
+            outline.format_heading(story),
+            phrases.format_chance(story),
             worthy,
             _hops(story),
         )
-        for story, worthy in phrases.stories_in(reply)
+        for story, worthy in phrases.distinct_stories(reply)
     ]
-    return Explanation(reply, outline.title_of(reply), phrases.directness_of(reply.direct), stories)
+    return Explanation(reply, outline.format_title(reply), phrases.format_direct_count(reply.direct), stories)
 
 
 def _hops(story: Story) -> list[HopWords]:
     return [
         HopWords(
-            phrases.relation_of(step.hop, step.left, step.right),
-            [phrases.reason_of(each, (step.left, step.right)) for each in step.hop.evidence],
+            phrases.format_relation(step.hop, step.left, step.right),
+            [phrases.format_reason(each, (step.left, step.right)) for each in step.hop.evidence],
             step.weakest,
         )
-        for step in outline.steps_of(story)
+        for step in outline.story_steps(story)
     ]

@@ -14,32 +14,32 @@ from storyline.messages.queries import GraphFormat, GraphQuery
 from storyline.messages.stories import MAX_REQUEST_BYTES, Reply
 from storyline.messages.stories import Request as StoryRequest
 from storyline_services.api.codec import outcome_response, read_body, read_query
-from storyline_services.api.openapi import described
-from storyline_services.serve.dispatcher import Answering
+from storyline_services.api.openapi import describe_route
+from storyline_services.serve.dispatcher import RequestDispatcher
 
 
 class StoryExportQuery(Struct, frozen=True, forbid_unknown_fields=True):
     format: StoryFormat = "html"
 
 
-def exporting_router(answering: Answering) -> APIRouter:
+def exports_router(dispatcher: RequestDispatcher) -> APIRouter:
     router = APIRouter(prefix="/api/exports", tags=["exports"])
 
-    @router.post("/story", **described(_answers(StoryFormat), query=StoryExportQuery, body=StoryRequest))
+    @router.post("/story", **describe_route(_answers(StoryFormat), query=StoryExportQuery, body=StoryRequest))
     async def export_a_story(request: Request) -> Response:
         """The reply to a request, as a file. If there is no story, the file says so."""
         format = read_query(request, StoryExportQuery).format
-        reply, _ = await answering.reply(await read_body(request, MAX_REQUEST_BYTES), "http")
+        reply, _ = await dispatcher.reply(await read_body(request, MAX_REQUEST_BYTES), "http")
         if reply.status not in ("ok", "no_story"):
             return _refused(reply)
         file = await asyncio.to_thread(export_story, reply, format)
         return Response(file, headers=_saved_as(f"story.{format}"), media_type=MEDIA_TYPES[format])
 
-    @router.get("/graph", **described(_answers(GraphFormat), query=GraphQuery))
+    @router.get("/graph", **describe_route(_answers(GraphFormat), query=GraphQuery))
     def export_the_graph(request: Request) -> Response:
         """The whole graph, or what lies within some hops of an entity."""
         query = read_query(request, GraphQuery)
-        graph = answering.desk.graph(query)
+        graph = dispatcher.engine.graph(query)
         if graph.status != "ok":
             return _refused(graph)
         headers = _saved_as(f"graph.{query.format}")

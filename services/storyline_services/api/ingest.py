@@ -14,15 +14,15 @@ from fastapi.responses import StreamingResponse
 from msgspec import Meta, Struct
 
 from storyline.errors import StorylineError
-from storyline.kafka.bundles import bundled
+from storyline.kafka.bundles import make_bundles
 from storyline.messages.common import Outcome, Text
-from storyline.messages.errors import Refusal
+from storyline.messages.errors import QueryError
 from storyline.posts.limits import MAX_MESSAGE_BYTES
 from storyline.processors.publish import Publisher
-from storyline.store.data_dir import Folder
+from storyline.store.data_dir import DataDir
 from storyline.tallies import Tallies
 from storyline_services.api.codec import Problem, json_response, read_body, read_query
-from storyline_services.api.openapi import described
+from storyline_services.api.openapi import describe_route
 from storyline_services.api.uploads import FileQuery, Upload, UploadReport, options_of
 
 T = TypeVar("T")
@@ -40,7 +40,7 @@ class LinesQuery(Struct, frozen=True):
     first_line: Annotated[int, Meta(ge=0, le=2**53)] = 1
 
 
-def publishing_router(publisher: Publisher, folder: Folder) -> APIRouter:
+def ingest_router(publisher: Publisher, folder: DataDir) -> APIRouter:
     router, thread = APIRouter(prefix="/api", tags=["publishing"]), ThreadPoolExecutor(1, "publish")
 
     async def in_turn(work: Callable[[], T]) -> T:
@@ -49,7 +49,7 @@ def publishing_router(publisher: Publisher, folder: Folder) -> APIRouter:
 
     @router.post(
         "/posts",
-        **described(
+        **describe_route(
             {200: Tallies | None, 400: Outcome, 413: Problem, 503: Problem},
             query=LinesQuery,
             body={_LINES: bytes},
@@ -61,13 +61,15 @@ def publishing_router(publisher: Publisher, folder: Folder) -> APIRouter:
         body = await read_body(request, MAX_UPLOAD_BYTES)
         records = _records(body, request.headers.get("content-type"), query.first_line)
         try:
-            return json_response(await in_turn(lambda: publisher.publish(bundled(query.origin, records))))
+            return json_response(
+                await in_turn(lambda: publisher.publish(make_bundles(query.origin, records)))
+            )
         except StorylineError as error:
             raise HTTPException(503, str(error)) from None
 
     @router.post(
         "/files",
-        **described(
+        **describe_route(
             {200: {_LINES: UploadReport}, 400: Outcome, 413: Problem, 503: Problem},
             query=FileQuery,
             body={"application/octet-stream": bytes},
@@ -131,7 +133,7 @@ def _numbered(body: bytes) -> list[tuple[int, bytes]]:
     try:
         records = _decode_numbered(body)
     except ValueError as error:
-        raise Refusal("bad_request", f"Expected pairs of a line number and a record: {error}.") from None
+        raise QueryError("bad_request", f"Expected pairs of a line number and a record: {error}.") from None
     for line, record in records:
         if len(record) > MAX_MESSAGE_BYTES or b"\n" in record or abs(line) >= 2**63:
             raise _bad_line(line)

@@ -29,7 +29,7 @@ _MEANINGS = {
 _TYPES = "x-schemas"  # of an operation, until the document gathers them
 
 
-def described(
+def describe_route(
     answers: Mapping[int, Content], *, query: type[Struct] | None = None, body: Content = None
 ) -> Json:
     """Keyword arguments for a route: its answers by HTTP status, and what it takes."""

@@ -9,13 +9,13 @@ import msgspec
 from msgspec import Meta, Struct
 
 from storyline.errors import StorylineError
-from storyline.kafka.bundles import Bundle, bundled
-from storyline.messages.errors import Refusal
+from storyline.kafka.bundles import Bundle, make_bundles
+from storyline.messages.errors import QueryError
 from storyline.posts.times import DateOrder
 from storyline.processors.publish import Publisher
 from storyline.sources.files import ReadOptions, ReadReport, UnreadableFile, read_file
-from storyline.store.data_dir import Folder
-from storyline.tallies import Tallies, total_of
+from storyline.store.data_dir import DataDir
+from storyline.tallies import Tallies, sum_tallies
 
 _PART_BUNDLES = 16
 _REJECTIONS_SHOWN = 20
@@ -52,16 +52,16 @@ class UploadReport(Struct):
 def options_of(query: FileQuery) -> ReadOptions:
     options = ReadOptions(dict(each.split("=", 1) for each in query.column), query.date_order, query.encoding)
     if len(query.name.encode()) > _NAME_BYTES:
-        raise Refusal("bad_request", f"A file's name may have at most {_NAME_BYTES} bytes.")
+        raise QueryError("bad_request", f"A file's name may have at most {_NAME_BYTES} bytes.")
     try:
         options.check()
     except UnreadableFile as error:
-        raise Refusal("bad_request", str(error)) from None
+        raise QueryError("bad_request", str(error)) from None
     return options
 
 
 class Upload:
-    def __init__(self, path: Path, options: ReadOptions, publisher: Publisher, folder: Folder) -> None:
+    def __init__(self, path: Path, options: ReadOptions, publisher: Publisher, folder: DataDir) -> None:
         self.report = UploadReport()
         self._path, self._publisher, self._rejected = path, publisher, folder.rejected
         self._size = path.stat().st_size
@@ -75,7 +75,7 @@ class Upload:
         except StorylineError as error:
             report.done, report.error = True, str(error)
             return
-        report.tallies = total_of([report.tallies, tallies])
+        report.tallies = sum_tallies([report.tallies, tallies])
         if tallies and tallies.rejected:
             report.rejections += islice(self._rejections(listed), _REJECTIONS_SHOWN - len(report.rejections))
 
@@ -85,7 +85,7 @@ class Upload:
 
         found = ReadReport()
         try:
-            for bundle in bundled(
+            for bundle in make_bundles(
                 self._path.name, read_file(self._path, options=options, on_progress=progress, report=found)
             ):
                 self.report.read += len(bundle.lines)

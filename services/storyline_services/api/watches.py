@@ -8,13 +8,13 @@ from fastapi import APIRouter, HTTPException, Request, Response
 from msgspec import Struct
 
 from storyline.errors import StorylineError
-from storyline.messages.errors import Refusal
+from storyline.messages.errors import QueryError
 from storyline.messages.stories import MAX_REQUEST_BYTES, Reply, read_request
 from storyline.messages.stories import Request as StoryRequest
 from storyline.messages.watches import Watch, Watches
 from storyline_services.api.codec import Problem, outcome_response, read_body, read_query
-from storyline_services.api.openapi import described
-from storyline_services.serve.watch_service import Watching
+from storyline_services.api.openapi import describe_route
+from storyline_services.serve.watch_service import WatchService
 
 _ANSWERS = {200: Watches, 400: Watches, 503: Problem}
 
@@ -23,16 +23,16 @@ class WatchQuery(Struct, frozen=True, forbid_unknown_fields=True):
     id: str
 
 
-def watches_router(watching: Watching) -> APIRouter:
+def watches_router(watching: WatchService) -> APIRouter:
     router = APIRouter(prefix="/api/watches", tags=["watches"])
     threads = ThreadPoolExecutor(8, "watches")  # of its own, since a change may wait long for a view or Kafka
 
-    @router.get("", **described({200: Watches}))
+    @router.get("", **describe_route({200: Watches}))
     def list_watches() -> Response:
         """Each watch, with the chain that was last announced."""
         return outcome_response(Watches(watches=tuple(watching.all())))
 
-    @router.post("", **described(_ANSWERS, body=StoryRequest))
+    @router.post("", **describe_route(_ANSWERS, body=StoryRequest))
     async def add_watch(request: Request) -> Response:
         """Stores a request, under its `id` if it has one. Its story is announced on `story-updates`."""
         read = read_request(await read_body(request, MAX_REQUEST_BYTES))
@@ -40,7 +40,7 @@ def watches_router(watching: Watching) -> APIRouter:
             return outcome_response(Watches(status=read.status, message=read.message))
         return await _changed(threads, lambda: watching.add(read))
 
-    @router.delete("", **described(_ANSWERS, query=WatchQuery))
+    @router.delete("", **describe_route(_ANSWERS, query=WatchQuery))
     async def remove_watch(request: Request) -> Response:
         """Answers with the watch that is gone."""
         return await _changed(threads, lambda: watching.remove(read_query(request, WatchQuery).id))
@@ -51,7 +51,7 @@ def watches_router(watching: Watching) -> APIRouter:
 async def _changed(threads: Executor, change: Callable[[], Watch]) -> Response:
     try:
         return outcome_response(Watches(watches=(await asyncio.wrap_future(threads.submit(change)),)))
-    except Refusal as refusal:
+    except QueryError as refusal:
         return outcome_response(
             Watches(status=refusal.status, message=refusal.message, suggestions=refusal.suggestions)
         )

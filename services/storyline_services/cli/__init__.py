@@ -21,7 +21,7 @@ from storyline_services.cli import (
     topics,
     watch,
 )
-from storyline_services.node.gc_tuning import collect_seldom
+from storyline_services.node.gc_tuning import tune_gc
 
 app = typer.Typer(
     help="Tells how two people or organisations are connected in a stream of posts.",
@@ -49,7 +49,7 @@ for module in (
 
 
 def main() -> None:
-    collect_seldom()
+    tune_gc()
     # Two thirds of httpx's import is its own command line, which it does without if that can't be imported.
     sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
     for number in (signal.SIGTERM, signal.SIGHUP):

@@ -8,7 +8,7 @@ import msgspec
 import typer
 
 from storyline.settings import Settings
-from storyline.store.data_dir import Folder, write_json
+from storyline.store.data_dir import DataDir, write_json
 from storyline_services.cli.options import PLACE, with_settings
 
 
@@ -21,7 +21,7 @@ def backup(
     from storyline.store.backups import back_up
     from storyline_services.cli.output import say
 
-    path, progress = back_up(Folder(settings.data), target)
+    path, progress = back_up(DataDir(settings.data), target)
     say(f"Saved {progress.posts.stored:,} posts in {path}, with the digest {progress.digest:016x}.")
 
 
@@ -34,22 +34,22 @@ def restore(
     ] = False,
 ) -> None:
     """Fill a new data folder from a backup. `storyline run` then adds the rest of the log."""
-    from storyline.processors.build import Builder
+    from storyline.processors.build import SnapshotBuilder
     from storyline.processors.count_processor import list_rejected
     from storyline.store import backups
-    from storyline.store.state import State
+    from storyline.store.state import StateStore
     from storyline_services.cli.output import say
 
-    folder = Folder(settings.data)
+    folder = DataDir(settings.data)
     with folder.locked():
         recipe = backups.restore(source, folder, new_log=new_log)
         folder.clear_leftovers()
-        with closing(State(folder.state)) as state:
+        with closing(StateStore(folder.state)) as state:
             list_rejected(folder, state)
             write_json(folder.watches, state.watches())
             state.checkpoint(folder.checkpoint)
         if folder.progress().revision:
-            Builder(msgspec.structs.replace(settings, **recipe)).build(hurry=True)
+            SnapshotBuilder(msgspec.structs.replace(settings, **recipe)).build(hurry=True)
     progress = folder.progress()
     say(f"Restored {progress.posts.stored:,} posts in {folder.path}, with the digest {progress.digest:016x}.")
 

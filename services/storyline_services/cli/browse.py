@@ -7,7 +7,7 @@ import msgspec
 import typer
 
 from storyline.settings import Settings
-from storyline.store.data_dir import Folder
+from storyline.store.data_dir import DataDir
 from storyline_services.cli.options import PLACE, AsJson, Limit, Since, Until, checked, with_settings
 from storyline_services.cli.request_flags import TopicId
 
@@ -23,16 +23,16 @@ def entities(
     as_json: AsJson = False,
 ) -> None:
     """Find entities, most mentioned first."""
-    from storyline.exports.phrases import doubt_of, label, printable
+    from storyline.exports.phrases import format_entity, format_namesake_warning, printable
     from storyline.messages.queries import EntityQuery
     from storyline_services.cli.output import present, warn
     from storyline_services.client.discovery import connect
 
     found = connect(settings, warn).entities(checked(EntityQuery, text=text, limit=limit))
     lines = [
-        f"{entity.posts:>9,}  {entity.kind:<12}  {label(entity)}"
+        f"{entity.posts:>9,}  {entity.kind:<12}  {format_entity(entity)}"
         + (f"  (also {printable(', '.join(entity.aliases[:3]))})" if entity.aliases else "")
-        + (f"\n{'':25}{doubt_of(entity)} See `storyline senses`." if entity.hints else "")
+        + (f"\n{'':25}{format_namesake_warning(entity)} See `storyline senses`." if entity.hints else "")
         for entity in found.entities
     ]
     present(
@@ -96,7 +96,7 @@ def clusters(
     as_json: AsJson = False,
 ) -> None:
     """Show an entity's nearest neighbours, and its cluster in each layer of the hierarchy."""
-    from storyline.exports.phrases import label, printable
+    from storyline.exports.phrases import format_entity, printable
     from storyline.messages.queries import ClusterQuery
     from storyline_services.cli.output import present, warn
     from storyline_services.client.discovery import connect
@@ -107,7 +107,7 @@ def clusters(
 
     def lines() -> Iterator["RenderableType"]:
         yield "strength  nearest neighbours"
-        yield from (f"{each.strength:>8.3f}  {label(each.entity)}" for each in found.neighbours)
+        yield from (f"{each.strength:>8.3f}  {format_entity(each.entity)}" for each in found.neighbours)
         yield "\nlayer  strength  entities  most mentioned"
         for each in found.clusters:
             members = printable(", ".join(member.name for member in each.members[:4]))
@@ -139,11 +139,11 @@ def expand(
 def status(settings: Settings, as_json: AsJson = False) -> None:
     """Show what became of the input, and the newest snapshot."""
     from storyline_services.cli.output import print_json, show
-    from storyline_services.client.discovery import service_of
-    from storyline_services.node.status import status_of
+    from storyline_services.client.discovery import running_service
+    from storyline_services.node.status import read_status
 
-    folder = Folder(settings.data)
-    found = service.status() if (service := service_of(folder)) else status_of(folder)
+    folder = DataDir(settings.data)
+    found = service.status() if (service := running_service(folder)) else read_status(folder)
     if as_json:
         print_json(found)
         return
@@ -171,7 +171,7 @@ def rejected(settings: Settings, as_json: AsJson = False) -> None:
     from storyline.exports.phrases import printable
     from storyline_services.cli.output import print_json, say
 
-    path = Folder(settings.data).rejected
+    path = DataDir(settings.data).rejected
     if not path.exists() or not path.stat().st_size:
         say("No record was rejected.")
         return

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from msgspec.structs import replace
 
-from storyline.entities.normalise import fold
+from storyline.entities.normalise import fold_name
 from storyline.entities.types import whole_id
 from storyline.errors import StorylineError
 from storyline.posts.records import Action, Correction, Example
 from storyline.settings import Settings
-from storyline.store.data_dir import Folder
+from storyline.store.data_dir import DataDir
 from storyline_services.cli.options import PIPELINE, PLACE, with_settings
 from storyline_services.cli.publish import deliver
 from storyline_services.cli.senses import check_examples, examples_in, senses
@@ -70,7 +70,9 @@ def split(
         _publish(settings, "split", [alias], f"{alias} will stand alone.")
         return
     entity = _whole(*_look_up(settings, [alias]))
-    if alias.casefold() == entity.handle and fold(alias) not in map(fold, (entity.name, *entity.aliases)):
+    if alias.casefold() == entity.handle and fold_name(alias) not in map(
+        fold_name, (entity.name, *entity.aliases)
+    ):
         alias = f"@{entity.handle}"
     if _is_own_name(alias, entity):
         others = ", ".join(each for each in entity.aliases if not _is_own_name(each, entity))
@@ -92,10 +94,12 @@ def show(settings: Settings, name: OneName, unchecked: Unchecked = False) -> Non
     """Bring back a hidden entity."""
     from rapidfuzz import process
 
-    folder = Folder(settings.data)
+    folder = DataDir(settings.data)
     elsewhere = settings.brokers and not folder.newest()  # only a node's own folder knows what is hidden
-    if not unchecked and not elsewhere and fold(name) not in (hidden := _hidden(folder)):
-        close = [hidden[match[0]] for match in process.extract(fold(name), list(hidden), limit=_SUGGESTIONS)]
+    if not unchecked and not elsewhere and fold_name(name) not in (hidden := _hidden(folder)):
+        close = [
+            hidden[match[0]] for match in process.extract(fold_name(name), list(hidden), limit=_SUGGESTIONS)
+        ]
         raise StorylineError(
             f"{name!r} is not hidden. These are: {', '.join(close)}." if close else "Nothing is hidden."
         )
@@ -157,17 +161,17 @@ def _main_name(entity: "EntityInfo") -> str:
 def _is_own_name(text: str, entity: "EntityInfo") -> bool:
     """Whether `text` finds the entity by something that can't be parted from it."""
     if entity.kind == "account":
-        return fold(text) == _main_name(entity) or not text.startswith("@")
-    own = {fold(each).replace(" ", "") for each in (entity.name, entity.id)}
-    return fold(text).replace(" ", "") in own and fold(text) not in map(fold, entity.aliases)
+        return fold_name(text) == _main_name(entity) or not text.startswith("@")
+    own = {fold_name(each).replace(" ", "") for each in (entity.name, entity.id)}
+    return fold_name(text).replace(" ", "") in own and fold_name(text) not in map(fold_name, entity.aliases)
 
 
-def _hidden(folder: Folder) -> dict[str, str]:
+def _hidden(folder: DataDir) -> dict[str, str]:
     """The hidden names, by folded name."""
     from storyline.store.snapshots import load_snapshot
 
     built = folder.newest()
-    return {fold(name): name for name in load_snapshot(folder, built).hidden} if built else {}
+    return {fold_name(name): name for name in load_snapshot(folder, built).hidden} if built else {}
 
 
 def _publish(
@@ -190,10 +194,10 @@ def _publish(
             return True
 
     deliver(settings, OneRecord((), (), None, None))
-    say(done if _await_snapshot(Folder(settings.data)) else f"{done} It shows with the next snapshot.")
+    say(done if _await_snapshot(DataDir(settings.data)) else f"{done} It shows with the next snapshot.")
 
 
-def _await_snapshot(folder: Folder) -> bool:
+def _await_snapshot(folder: DataDir) -> bool:
     """Whether answers from this folder have everything that it has counted so far."""
     from storyline_services.client.http import HttpClient
 

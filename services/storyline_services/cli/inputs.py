@@ -9,7 +9,7 @@ import msgspec
 from xxhash import xxh3_64_hexdigest
 
 from storyline.errors import StorylineError
-from storyline.kafka.bundles import Bundle, bundled
+from storyline.kafka.bundles import Bundle, make_bundles
 from storyline.sources.files import (
     NoPosts,
     ReadOptions,
@@ -19,9 +19,9 @@ from storyline.sources.files import (
     other_files,
     read_file,
 )
-from storyline.sources.pipes import in_spells
-from storyline.store.data_dir import Folder, read_json, write_json
-from storyline.tallies import Tallies, total_of
+from storyline.sources.pipes import batch_by_time
+from storyline.store.data_dir import DataDir, read_json, write_json
+from storyline.tallies import Tallies, sum_tallies
 from storyline_services.cli.output import say, warn
 from storyline_services.cli.progress import progress_bar
 
@@ -63,7 +63,7 @@ class Inputs:
         return self.use_files(lambda path: self._send_file(path, publish))
 
     def follow_stream(
-        self, publish: Publish, folder: Folder, tick: Callable[[], None] = lambda: None
+        self, publish: Publish, folder: DataDir, tick: Callable[[], None] = lambda: None
     ) -> None:
         """Until Ctrl-C. The cursor is saved once its events are durable, so a restart misses none."""
         from storyline.sources.jetstream import follow
@@ -78,7 +78,7 @@ class Inputs:
             for events in follow(url, cursor=read_json(saved, int), stop=threading.Event()):
                 tick()
                 if events:
-                    if tallies := publish(bundled(origin, events)):
+                    if tallies := publish(make_bundles(origin, events)):
                         total = tallies + (total or Tallies())
                     read += len(events)
                     write_json(saved, events[-1][0])
@@ -96,13 +96,13 @@ class Inputs:
         try:
             with progress_bar(path.name, path.stat().st_size if path.is_file() else None) as advance:
                 records = read_file(path, options=self.options, on_progress=advance, report=report)
-                spells = [records] if path.is_file() else in_spells(records)
-                outcomes = [publish(counted(bundled(name, spell))) for spell in spells]
+                spells = [records] if path.is_file() else batch_by_time(records)
+                outcomes = [publish(counted(make_bundles(name, spell))) for spell in spells]
         except UnreadableFile as error:
             if read:
                 raise UnreadableFile(f"{error}. The {read:,} records before that were published.") from error
             raise
-        tallies = report.add_to(total_of(outcomes))
+        tallies = report.add_to(sum_tallies(outcomes))
         say(f"{name}: {_summary(read, tallies)}")
         show_report(name, report)
         if tallies and tallies.rejected:

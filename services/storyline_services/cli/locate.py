@@ -7,7 +7,7 @@ import msgspec
 import typer
 
 from storyline.settings import Settings
-from storyline.store.data_dir import Folder
+from storyline.store.data_dir import DataDir
 from storyline_services.cli.options import AsJson, checked, with_settings
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ def locate(
     from storyline.store.snapshots import load_snapshot
     from storyline_services.cli.output import present
 
-    query, folder = checked(AccountQuery, account=account), Folder(settings.data)
+    query, folder = checked(AccountQuery, account=account), DataDir(settings.data)
     if built := folder.newest():
         found = locate_account(load_snapshot(folder, built).table, query)
         found = msgspec.structs.replace(found, snapshot=SnapshotInfo(built.id, built.built, built.posts))

@@ -8,7 +8,7 @@ import typer
 from rich.console import Console, RenderableType
 from rich.text import Text
 
-from storyline.exports.phrases import label, plural, printable
+from storyline.exports.phrases import format_entity, plural, printable
 from storyline.messages.common import Outcome
 
 _WIDEST = 110
@@ -47,6 +47,6 @@ def present(outcome: Outcome, lines: Iterable[RenderableType], *, as_json: bool)
     else:
         say(f"{outcome.message}{' Did you mean:' if outcome.suggestions else ''}")
         for entity in outcome.suggestions:
-            messages.print(f"  {label(entity)}, {plural(entity.posts, 'post')}")
+            messages.print(f"  {format_entity(entity)}, {plural(entity.posts, 'post')}")
     if not answered:
         raise typer.Exit(1)

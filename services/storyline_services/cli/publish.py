@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from storyline.errors import StorylineError
 from storyline.settings import Settings
-from storyline.store.data_dir import Folder
+from storyline.store.data_dir import DataDir
 from storyline_services.cli.options import PIPELINE, PLACE, Columns, DateOrder, Encoding, with_settings
 from storyline_services.cli.run import run_node
 
@@ -40,9 +40,9 @@ def deliver(settings: Settings, inputs: "Inputs") -> None:
     from storyline.kafka.connection import open_cluster
     from storyline.processors.publish import Publisher
     from storyline_services.cli.inputs import Publish
-    from storyline_services.client.discovery import service_of
+    from storyline_services.client.discovery import running_service
 
-    folder = Folder(settings.data)
+    folder = DataDir(settings.data)
     running, progress = folder.running(), folder.progress()
     if running and progress.recipe and settings.remembering(progress.recipe).recipe != progress.recipe:
         raise StorylineError(
@@ -70,7 +70,7 @@ def deliver(settings: Settings, inputs: "Inputs") -> None:
                 )
             counted_here = running is not None and running.counting == cluster.log_id
             send(Publisher(cluster, folder if counted_here else None, tick).publish)
-    elif service := service_of(folder):
+    elif service := running_service(folder):
         send(service.publish)
     else:
         run_node(settings, inputs, until_idle=not inputs.streams)
@@ -85,7 +85,7 @@ def inspect(
     encoding: Encoding = None,
 ) -> None:
     """Print each post as read, with its names, as JSON Lines. Stores nothing."""
-    from storyline.kafka.bundles import bundled
+    from storyline.kafka.bundles import make_bundles
     from storyline.ner.post_names import find_names
     from storyline.posts.formats.native import encode_record
     from storyline.posts.parse import parse_record
@@ -102,7 +102,7 @@ def inspect(
 
     def print_file(path: Path) -> None:
         report = ReadReport()
-        for bundle in bundled(shown(path), read_file(path, options=inputs.options, report=report)):
+        for bundle in make_bundles(shown(path), read_file(path, options=inputs.options, report=report)):
             messages = zip(bundle.lines, bundle.records, strict=True)
             records = [(line, each) for line, raw in messages for each in parse_record(raw)]
             names = iter(find_names(recogniser, [each for _, each in records if isinstance(each, Post)]))

@@ -6,7 +6,7 @@ from tempfile import TemporaryFile
 
 from storyline.errors import StorylineError
 from storyline.settings import Settings
-from storyline.store.data_dir import Folder
+from storyline.store.data_dir import DataDir
 from storyline_services.cli.options import PIPELINE, PLACE, with_settings
 from storyline_services.cli.publish import deliver
 
@@ -14,7 +14,7 @@ from storyline_services.cli.publish import deliver
 @with_settings(*PLACE, *PIPELINE)
 def reread(settings: Settings) -> None:
     """Find the names in the stored posts again, as with another --recogniser or --names-file."""
-    from storyline.kafka.bundles import bundled
+    from storyline.kafka.bundles import make_bundles
     from storyline.posts.formats.native import encode_record
     from storyline.processors.rereader import find_rereads
     from storyline.resources.recognisers import load_recogniser
@@ -23,7 +23,7 @@ def reread(settings: Settings) -> None:
     from storyline_services.cli.inputs import Inputs, Publish
     from storyline_services.cli.output import say
 
-    folder = Folder(settings.data)
+    folder = DataDir(settings.data)
     if not folder.has_store():
         raise StorylineError(f"{folder.path} holds no posts to read again.")
     recogniser, read, changed = load_recogniser(settings.recogniser, settings.names_file), 0, 0
@@ -42,7 +42,7 @@ def reread(settings: Settings) -> None:
 
         class Rereads(Inputs):
             def send_files(self, publish: Publish) -> bool:
-                tallies = publish(bundled("storyline reread", numbered()))
+                tallies = publish(make_bundles("storyline reread", numbered()))
                 if tallies and tallies.rejected:
                     raise StorylineError(
                         f"{tallies.rejected:,} posts kept their names. `storyline rejected` says why."

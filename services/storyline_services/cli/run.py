@@ -52,7 +52,7 @@ def demo(
 ) -> None:
     """Run everything on a fictional sample, print a story, and keep serving."""
     from storyline.exports.terminal import draw_reply
-    from storyline.kafka.bundles import bundled
+    from storyline.kafka.bundles import make_bundles
     from storyline.messages.stories import Request
     from storyline.processors.publish import Publisher
     from storyline.sources.sample import END, START, sample_posts
@@ -69,7 +69,7 @@ def demo(
             say("Publishing fictional posts. A first run also compiles, which takes up to a minute.")
             with progress_bar("Finding names and counting"):
                 Publisher(node.cluster, node.folder, node.check).publish(
-                    bundled("sample", enumerate(sample_posts(), 1))
+                    make_bundles("sample", enumerate(sample_posts(), 1))
                 )
             _settle(node)
             client = connect(settings, warn)
@@ -83,7 +83,7 @@ def demo(
 
 
 def run_node(settings: Settings, inputs: "Inputs", *, until_idle: bool) -> None:
-    from storyline.processors.build_mode import Pace
+    from storyline.processors.build_mode import BuildMode
     from storyline.processors.publish import Publisher
     from storyline_services.cli.output import warn
     from storyline_services.node.node import running_node
@@ -95,7 +95,7 @@ def run_node(settings: Settings, inputs: "Inputs", *, until_idle: bool) -> None:
         for name, before in newest.recipe.items() if newest and "build" in node.roles else ():
             if (now := node.settings.recipe.get(name)) != before:
                 warn(f"Rebuilding with {name} = {now!r}, where the last snapshot had {before!r}.")
-        node.set_pace(Pace.HOLD if until_idle else Pace.USUAL)
+        node.set_pace(BuildMode.HOLD if until_idle else BuildMode.USUAL)
         publisher = Publisher(node.cluster, node.folder if "count" in node.roles else None, node.check)
         succeeded = inputs.send_files(publisher.publish)
         if until_idle:

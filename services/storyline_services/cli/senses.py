@@ -10,7 +10,7 @@ from storyline.entities.types import Entity, whole_id
 from storyline.errors import StorylineError
 from storyline.posts.records import Correction, Example, Rejection
 from storyline.settings import Settings
-from storyline.store.data_dir import Folder
+from storyline.store.data_dir import DataDir
 from storyline_services.cli.options import PLACE, AsJson, Limit, with_settings
 
 if TYPE_CHECKING:
@@ -29,18 +29,18 @@ def senses(
     import msgspec
 
     from storyline.exports.phrases import printable
-    from storyline.snapshot.entity_index import Directory
+    from storyline.snapshot.entity_index import EntityIndex
     from storyline_services.cli.output import print_json, show
 
     if limit < 1:
         raise StorylineError("--limit is at least 1.")
     if not (snapshot := _newest(settings)):
         raise StorylineError(f"{settings.data} has no snapshot yet. `storyline run` makes one.")
-    directory, posts = Directory(snapshot.listing), snapshot.post_index.by_entity.lengths.tolist()
+    entity_index, posts = EntityIndex(snapshot.listing), snapshot.post_index.by_entity.lengths.tolist()
     split: dict[str, list[tuple[Entity, int]]] = {}
     doubtful = []
-    for number in directory.containing(text, len(directory)):
-        if (entity := directory[number]).is_sense:
+    for number in entity_index.containing(text, len(entity_index)):
+        if (entity := entity_index[number]).is_sense:
             split.setdefault(whole_id(entity.id), []).append((entity, posts[number]))
         elif entity.hints:
             doubtful.append(entity)
@@ -102,23 +102,25 @@ def examples_in(flags: Sequence[str]) -> tuple[Example, ...]:
 def check_examples(settings: Settings, entity: "EntityInfo", examples: Sequence[Example]) -> None:
     """Each must be a stored post that has the entity. Only a node's own folder can tell."""
     from storyline.counts.marks import hash_key
-    from storyline.snapshot.entity_index import Directory
+    from storyline.snapshot.entity_index import EntityIndex
 
     if not (snapshot := _newest(settings)):
         return
-    directory, table = Directory(snapshot.listing), snapshot.table
+    entity_index, table = EntityIndex(snapshot.listing), snapshot.table
     for example in examples:
         posts = (table.keys == hash_key(example.post)).nonzero()[0]
         if not len(posts):
             raise StorylineError(f"No post has the id {example.post!r}. `storyline posts` shows ids.")
-        if all(whole_id(directory[each].id) != entity.id for each in table.members.take(posts).ids.tolist()):
+        if all(
+            whole_id(entity_index[each].id) != entity.id for each in table.members.take(posts).ids.tolist()
+        ):
             raise StorylineError(f"Post {example.post!r} doesn't name {entity.name}.")
 
 
 def _newest(settings: Settings) -> "Snapshot | None":
     from storyline.store.snapshots import load_snapshot
 
-    folder = Folder(settings.data)
+    folder = DataDir(settings.data)
     if not (built := folder.newest()):
         return None
     if built.recipe.get("senses") is False:

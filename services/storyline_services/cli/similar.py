@@ -8,7 +8,7 @@ import typer
 
 from storyline.errors import StorylineError
 from storyline.settings import Settings
-from storyline.store.data_dir import Folder
+from storyline.store.data_dir import DataDir
 from storyline_services.cli.options import AsJson, Limit, checked, with_settings
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ def similar(
     as_json: AsJson = False,
 ) -> None:
     """List the words and entities that are used like a word or an entity."""
-    from storyline.exports.phrases import label, printable
+    from storyline.exports.phrases import format_entity, printable
     from storyline.queries.nearest import SimilarQuery
     from storyline_services.cli.output import present
 
@@ -34,13 +34,13 @@ def similar(
     found = _vectors(settings, model).similar(query)
 
     def lines() -> Iterator[str]:
-        yield f"Like {label(found.entity) if found.entity else printable(repr(word))}:"
+        yield f"Like {format_entity(found.entity) if found.entity else printable(repr(word))}:"
         yield "\n score    posts  word" if found.words else "\nNo word is near it."
         for each in found.words:
             yield f"{each.score:>6.2f}  {each.posts:>7,}  {printable(each.text)}"
         yield "\n score    posts  entity" if found.entities else "\nNo entity is near it."
         for near in found.entities:
-            yield f"{near.score:>6.2f}  {near.entity.posts:>7,}  {label(near.entity)}"
+            yield f"{near.score:>6.2f}  {near.entity.posts:>7,}  {format_entity(near.entity)}"
 
     present(found, lines(), as_json=as_json)
 
@@ -71,7 +71,7 @@ def _vectors(settings: Settings, model: str) -> "SnapshotVectors":
     if model not in MODELS:
         raise StorylineError(f"Unknown model {model!r}; the models are {', '.join(MODELS)}.")
     return SnapshotVectors(
-        Folder(settings.data), model, lambda: progress_bar("Training vectors for this snapshot")
+        DataDir(settings.data), model, lambda: progress_bar("Training vectors for this snapshot")
     )
 
 

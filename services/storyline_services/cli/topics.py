@@ -146,12 +146,12 @@ class _Posts:
 def _words_of(texts: list[str]) -> "tuple[Longs, Hashes]":
     import numpy as np
 
-    from storyline.arrays.ops import starts_of
+    from storyline.arrays.ops import offsets_from_lengths
     from storyline.topics.tokeniser import hash_words
 
     parts = [hash_words(texts[at : at + _TEXTS_AT_ONCE]) for at in range(0, len(texts), _TEXTS_AT_ONCE)]
     lengths = np.concatenate([np.diff(starts) for starts, _ in parts])
-    return starts_of(lengths), np.concatenate([words for _, words in parts])
+    return offsets_from_lengths(lengths), np.concatenate([words for _, words in parts])
 
 
 def _assign(model: Model, k: int | None, starts: "Longs", words: "Hashes") -> "Longs":
@@ -167,9 +167,9 @@ def _assign(model: Model, k: int | None, starts: "Longs", words: "Hashes") -> "L
 def _lines(texts: list[str], starts: "Longs", words: "Hashes", found: "Longs", limit: int) -> Iterator[str]:
     from storyline.exports.terminal import TopicRow, draw_topic_rows
     from storyline.topics.summaries import summarise
-    from storyline.topics.thesis.random_indexing import numbered
+    from storyline.topics.thesis.random_indexing import number_words
 
-    rows, hashes = numbered(starts, words)
+    rows, hashes = number_words(starts, words)
     summaries = summarise(rows, found, hashes)
     sizes = summaries.posts.lengths
     shown = [

@@ -6,7 +6,7 @@ import typer
 
 from storyline.errors import StorylineError
 from storyline.settings import Settings
-from storyline.store.data_dir import Folder, read_json
+from storyline.store.data_dir import DataDir, read_json
 from storyline_services.cli.options import PLACE, AsJson, checked, with_settings
 from storyline_services.cli.request_flags import with_request
 
@@ -35,7 +35,7 @@ def watches(settings: Settings, as_json: AsJson = False) -> None:
     from storyline.messages.watches import Watch, Watches
     from storyline_services.cli.output import present
 
-    known = read_json(Folder(settings.data).watches, dict[str, Watch]) or {}
+    known = read_json(DataDir(settings.data).watches, dict[str, Watch]) or {}
     lines = [
         printable(
             f"{each.id}  {asked.start} to {asked.to or 'anyone'}: {' → '.join(each.names) or 'no story'}"
@@ -57,9 +57,9 @@ def unwatch(settings: Settings, name: Annotated[str, typer.Argument(metavar="ID"
 
 
 def _service(settings: Settings) -> "HttpClient":
-    from storyline_services.client.discovery import service_of
+    from storyline_services.client.discovery import running_service
 
-    if service := service_of(Folder(settings.data)):
+    if service := running_service(DataDir(settings.data)):
         return service
     raise StorylineError(f"Watches need a running node, and none serves {settings.data}.")
 

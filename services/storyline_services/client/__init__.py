@@ -13,10 +13,10 @@ from functools import partial
 from typing import TYPE_CHECKING, NamedTuple, Self, TypeVar
 
 from storyline.errors import StorylineError
-from storyline.local.base_client import Questions
+from storyline.local.base_client import BaseClient
 from storyline.local.export_files import PathName
 from storyline.local.results import Entities, Posts, Told, Unanswered, entities_of, posts_of, told
-from storyline.local.signatures import taking
+from storyline.local.signatures import takes_fields_of
 from storyline.messages.queries import EntityQuery, PostQuery
 from storyline.messages.stories import Request
 from storyline.posts.times import DateOrder
@@ -41,7 +41,7 @@ class Published(NamedTuple):
     fields: str  # which columns or keys gave the text, time, author and id
 
 
-class Client(Questions):
+class Client(BaseClient):
     """Over HTTP. The token is by default the setting, such as STORYLINE_TOKEN."""
 
     def __init__(
@@ -60,12 +60,12 @@ class Client(Questions):
 
         `columns` and `date_order` are the options of `storyline publish`.
         """
-        from storyline.kafka.bundles import bundled
+        from storyline.kafka.bundles import make_bundles
         from storyline.sources.frames import read_posts
         from storyline.sources.options import ReadOptions
 
         options = ReadOptions(columns or {}, date_order)
-        tallies = self._http.publish(bundled("python", read_posts(posts, options)))
+        tallies = self._http.publish(make_bundles("python", read_posts(posts, options)))
         return Published(options.report.add_to(tallies), options.report.describe())
 
     def close(self) -> None:
@@ -90,15 +90,15 @@ class AsyncClient:
         self._client = Client(url, token=token, timeout_s=timeout_s)
         self._http, self._threads = self._client._source(), ThreadPoolExecutor(_CONNECTIONS, "storyline")
 
-    @taking(Request)
+    @takes_fields_of(Request)
     async def tell(self, request: Request) -> Told:
         return told(await self._run(partial(self._http.tell, request)))
 
-    @taking(EntityQuery)
+    @takes_fields_of(EntityQuery)
     async def entities(self, query: EntityQuery) -> Entities:
         return entities_of(await self._run(partial(self._http.entities, query)))
 
-    @taking(PostQuery)
+    @takes_fields_of(PostQuery)
     async def posts(self, query: PostQuery) -> Posts:
         return posts_of(await self._run(partial(self._http.posts, query)))
 
@@ -139,7 +139,7 @@ class KafkaClient:
     ) -> None:
         self._topics, self._timeout_s = _open_topics(_with_brokers(brokers, settings)), timeout_s
 
-    @taking(Request)
+    @takes_fields_of(Request)
     def tell(self, request: Request) -> Told:
         reply = self._topics.send(request)
         try:
@@ -170,7 +170,7 @@ class AsyncKafkaClient:
         self._timeout_s = timeout_s
         thread.shutdown(wait=False)
 
-    @taking(Request)
+    @takes_fields_of(Request)
     async def tell(self, request: Request) -> Told:
         topics = await self._topics()
         try:

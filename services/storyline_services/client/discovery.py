@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 from storyline.errors import StorylineError
 from storyline.messages.stories import Reply, Request
-from storyline.queries.engine import Desk
+from storyline.queries.engine import QueryEngine
 from storyline.settings import Settings
-from storyline.store.data_dir import Folder
+from storyline.store.data_dir import DataDir
 
 if TYPE_CHECKING:
     from storyline_services.client.http import HttpClient
@@ -19,7 +19,7 @@ Warn = Callable[[str], None]
 _PATIENCE_S = 60
 
 
-def service_of(folder: Folder) -> "HttpClient | None":
+def running_service(folder: DataDir) -> "HttpClient | None":
     running = folder.running()
     if not running or not running.url:
         return None
@@ -28,15 +28,15 @@ def service_of(folder: Folder) -> "HttpClient | None":
     return HttpClient(running.url, running.token)
 
 
-def connect(settings: Settings, warn: Warn) -> "HttpClient | Desk":
-    folder = Folder(settings.data)
-    if service := service_of(folder):
+def connect(settings: Settings, warn: Warn) -> "HttpClient | QueryEngine":
+    folder = DataDir(settings.data)
+    if service := running_service(folder):
         return service
-    newest, desk = folder.newest(), Desk(settings)
+    newest, engine = folder.newest(), QueryEngine(settings)
     if newest and newest.revision != folder.progress().revision and not folder.running():
         warn("Some stored posts are not in the snapshot yet. `storyline run --until-idle` adds them.")
-    desk.refresh()
-    return desk
+    engine.refresh()
+    return engine
 
 
 @contextmanager
@@ -47,7 +47,7 @@ def storyteller(settings: Settings, warn: Warn) -> Iterator[Callable[[Request], 
         return
     from storyline_services.client.kafka import TopicClient
 
-    local: HttpClient | Desk | None = None
+    local: HttpClient | QueryEngine | None = None
 
     def tell(request: Request) -> Reply:
         nonlocal local
@@ -72,8 +72,8 @@ def _while_served(topics: "TopicClient", request: Request) -> Reply | None:
     raise topics.silence(_PATIENCE_S)
 
 
-def _in_place_of_brokers(settings: Settings, warn: Warn) -> "HttpClient | Desk":
-    folder, nothing = Folder(settings.data), f"Nothing answers requests at {settings.brokers}"
+def _in_place_of_brokers(settings: Settings, warn: Warn) -> "HttpClient | QueryEngine":
+    folder, nothing = DataDir(settings.data), f"Nothing answers requests at {settings.brokers}"
     if not folder.newest() and not folder.running():
         raise StorylineError(f"{nothing}. Start `storyline run` with these brokers.")
     warn(f"{nothing}, so this comes from {folder.path}.")

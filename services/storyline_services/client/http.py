@@ -14,27 +14,27 @@ import httpx
 import msgspec
 
 from storyline.errors import StorylineError
-from storyline.exports.phrases import printable, shortened
+from storyline.exports.phrases import printable, truncate
 from storyline.kafka.bundles import Bundle
 from storyline.messages.common import Outcome
 from storyline.messages.queries import (
     ClusterQuery,
     EntityList,
     EntityQuery,
-    Expanded,
+    ExpandedTerms,
     GraphFile,
     GraphQuery,
+    Neighbourhood,
     PostPage,
     PostQuery,
     SeedQuery,
-    Surroundings,
     TopicList,
     TopicQuery,
 )
 from storyline.messages.stories import Reply, Request
 from storyline.messages.watches import Watches
-from storyline.tallies import Tallies, total_of
-from storyline_services.node.status import Status
+from storyline.tallies import Tallies, sum_tallies
+from storyline_services.node.status import NodeStatus
 
 T = TypeVar("T")
 
@@ -81,11 +81,11 @@ class HttpClient:
     def topics(self, query: TopicQuery) -> TopicList:
         return self._call(_with_query("/api/topics", query), TopicList)
 
-    def expansion(self, query: SeedQuery) -> Expanded:
-        return self._call(_with_query("/api/expansion", query), Expanded)
+    def expansion(self, query: SeedQuery) -> ExpandedTerms:
+        return self._call(_with_query("/api/expansion", query), ExpandedTerms)
 
-    def surroundings(self, query: ClusterQuery) -> Surroundings:
-        return self._call(_with_query("/api/clusters", query), Surroundings)
+    def surroundings(self, query: ClusterQuery) -> Neighbourhood:
+        return self._call(_with_query("/api/clusters", query), Neighbourhood)
 
     def graph(self, query: GraphQuery) -> GraphFile:
         """The file arrives as its chunks are read."""
@@ -102,8 +102,8 @@ class HttpClient:
         with self._explained():
             return self._read(self._send("DELETE", _with_query("/api/watches", {"id": name})), Watches)
 
-    def status(self) -> Status:
-        return self._call("/api/status", Status)
+    def status(self) -> NodeStatus:
+        return self._call("/api/status", NodeStatus)
 
     def publish(self, bundles: Iterable[Bundle]) -> Tallies | None:
         """Returns once the records are durable. The next upload is read while the last is counted."""
@@ -132,7 +132,7 @@ class HttpClient:
             finally:
                 if size:
                     upload()
-        return total_of([each.result() for each in uploads])
+        return sum_tallies([each.result() for each in uploads])
 
     def _call(self, path: str, kind: type[T], body: bytes | None = None, media: str = _JSON) -> T:
         with self._explained():
@@ -166,7 +166,7 @@ class HttpClient:
                 if isinstance(kind, type) and issubclass(kind, Outcome):
                     return msgspec.json.decode(answer, type=kind)
                 answer = (msgspec.json.decode(answer, type=Outcome).message or "").encode()
-        said = shortened(printable(answer.decode(errors="replace")), 300)
+        said = truncate(printable(answer.decode(errors="replace")), 300)
         raise StorylineError(f"The service at {self._url} answered {status}: {said}")
 
     def _download(self, response: httpx.Response) -> Iterator[bytes]:

@@ -13,7 +13,7 @@ from storyline import metrics
 from storyline.errors import StorylineError
 from storyline.kafka.access import AccessDenied
 from storyline.kafka.connection import Cluster
-from storyline.store.data_dir import Folder
+from storyline.store.data_dir import DataDir
 
 _EVERY_S = 2
 _ACCESS_EVERY_S = 20
@@ -24,7 +24,7 @@ _log = logging.getLogger("storyline.node")
 class Monitor:
     """`folder` is that of a node which counts."""
 
-    def __init__(self, cluster: Cluster, folder: Folder | None, pids: Callable[[], Mapping[str, list[int]]]):
+    def __init__(self, cluster: Cluster, folder: DataDir | None, pids: Callable[[], Mapping[str, list[int]]]):
         self._cluster, self._folder, self._pids, self._admin = cluster, folder, pids, cluster.admin()
         self.trouble: str | None = None
         self.fatal: str | None = None  # why the node must stop

@@ -15,10 +15,10 @@ from storyline.corpus.weights import parse_weights
 from storyline.errors import StorylineError
 from storyline.kafka.connection import Cluster, open_cluster
 from storyline.logs import start_logs
-from storyline.processors.build_mode import Pace
+from storyline.processors.build_mode import BuildMode
 from storyline.processors.ticker import Ticker
 from storyline.settings import ROLES, USUAL_PORT, Settings
-from storyline.store.data_dir import Folder, Running
+from storyline.store.data_dir import DataDir, RunningNode
 from storyline_services.node.forkserver import FORKS, prepare_forks
 from storyline_services.node.worker import Assignment
 
@@ -32,9 +32,14 @@ class Node:
         from storyline_services.node.monitor import Monitor
         from storyline_services.node.supervisor import Supervisor
 
-        self.settings, self.cluster, self.roles, self.folder = settings, cluster, roles, Folder(settings.data)
+        self.settings, self.cluster, self.roles, self.folder = (
+            settings,
+            cluster,
+            roles,
+            DataDir(settings.data),
+        )
         self.url: str | None = None
-        self._pace: c_int = FORKS.RawValue(c_int, Pace.HOLD)
+        self._pace: c_int = FORKS.RawValue(c_int, BuildMode.HOLD)
         self._fetched: c_int = FORKS.RawValue(c_int, 0)
         self._supervisor = Supervisor(self._progress_of)
         self._monitor = Monitor(cluster, self.folder if "count" in roles else None, self._supervisor.pids)
@@ -78,7 +83,7 @@ class Node:
             time.sleep(_WATCH_S)
         self.check()
 
-    def set_pace(self, pace: Pace) -> None:
+    def set_pace(self, pace: BuildMode) -> None:
         self._pace.value = pace
 
     def await_counted(self) -> None:
@@ -94,16 +99,16 @@ class Node:
 
     def await_built(self) -> None:
         """Until a snapshot has everything that count has now, and deleted posts are off the disk."""
-        self.set_pace(Pace.HURRY)
+        self.set_pace(BuildMode.HURRY)
         self.wait(lambda: not self.folder.progress().traces)
         revision = self.folder.progress().revision
         self.wait(lambda: self.folder.has_built(revision, self.settings.recipe, settled=True))
-        self.set_pace(Pace.USUAL)
+        self.set_pace(BuildMode.USUAL)
 
     def await_fetched(self) -> None:
         """Until every link of the newest snapshot has been tried, and the pages are counted."""
         revision = built.revision if (built := self.folder.newest()) else 0
-        self.set_pace(Pace.HOLD)
+        self.set_pace(BuildMode.HOLD)
         self.wait(lambda: self._fetched.value >= revision)
 
     def _await_offset(self, offset: int) -> None:
@@ -117,13 +122,15 @@ class Node:
         if self.roles != ["extract"]:
             counting = self.cluster.log_id if "count" in self.roles else None
             roles, token = self._supervisor.pids(), self.settings.token
-            self.folder.announce(Running(os.getpid(), self.url, self.cluster.brokers, counting, roles, token))
+            self.folder.announce(
+                RunningNode(os.getpid(), self.url, self.cluster.brokers, counting, roles, token)
+            )
 
 
 @contextmanager
 def running_node(settings: Settings, *, until_idle: bool) -> Iterator[Node]:
     """Builds are held until `set_pace` or `await_built`. A node that will exit when idle doesn't serve."""
-    roles, folder = _roles(settings, until_idle), Folder(settings.data)
+    roles, folder = _roles(settings, until_idle), DataDir(settings.data)
     try:
         parse_weights(settings.weights)
     except ValueError as error:
@@ -151,7 +158,7 @@ def running_node(settings: Settings, *, until_idle: bool) -> Iterator[Node]:
         yield node
 
 
-def _with_remembered(settings: Settings, folder: Folder) -> Settings:
+def _with_remembered(settings: Settings, folder: DataDir) -> Settings:
     """Asks the store itself, since a power cut can leave progress.json behind it."""
     from storyline.store.database import peek_progress
 

@@ -3,11 +3,11 @@
 from msgspec import Struct
 
 from storyline.messages.common import SnapshotInfo
-from storyline.store.data_dir import Folder
+from storyline.store.data_dir import DataDir
 from storyline.tallies import Tallies
 
 
-class Status(Struct, frozen=True):
+class NodeStatus(Struct, frozen=True):
     posts: Tallies
     entities: int
     snapshot: SnapshotInfo | None
@@ -16,10 +16,10 @@ class Status(Struct, frozen=True):
     url: str | None  # of the running service
 
 
-def status_of(folder: Folder) -> Status:
+def read_status(folder: DataDir) -> NodeStatus:
     built, progress, running = folder.newest(), folder.progress(), folder.running()
     filtered = min(built.filtered, progress.posts.stored) if built else 0
-    return Status(
+    return NodeStatus(
         posts=progress.posts + Tallies(stored=-filtered, filtered=filtered),
         entities=built.entities if built else 0,
         snapshot=SnapshotInfo(built.id, built.built, built.posts) if built else None,

@@ -12,7 +12,7 @@ from multiprocessing.process import BaseProcess
 from storyline import metrics
 from storyline.errors import StorylineError
 from storyline_services.node.forkserver import FORKS, prepare_forks
-from storyline_services.node.worker import REFUSED, Assignment, take_up
+from storyline_services.node.worker import EXIT_FATAL, Assignment, run_worker
 
 _STOP_S = 15
 _MAX_DEATHS = 10
@@ -79,7 +79,7 @@ class Supervisor:
 
     def _schedule_restart(self, worker: _Worker) -> None:
         role, code = worker.assignment.role, worker.process.exitcode or 0
-        if code == REFUSED:
+        if code == EXIT_FATAL:
             raise StorylineError(f"Stopped, because the {role} role can't go on.")
         how = f"was killed by {signal.Signals(-code).name}" if code < 0 else f"exited with {code}"
         now, progress = time.monotonic(), self._progress(role)
@@ -98,6 +98,6 @@ class Supervisor:
 
 def _started(assignment: Assignment) -> BaseProcess:
     prepare_forks()
-    process = FORKS.Process(target=take_up, args=(assignment,), name=assignment.role)
+    process = FORKS.Process(target=run_worker, args=(assignment,), name=assignment.role)
     process.start()
     return process

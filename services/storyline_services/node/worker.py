@@ -16,10 +16,10 @@ from storyline.errors import StorylineError
 from storyline.kafka.connection import Cluster
 from storyline.logs import start_logs
 from storyline.settings import Settings
-from storyline.store.data_dir import Folder
-from storyline_services.node.gc_tuning import collect_seldom
+from storyline.store.data_dir import DataDir
+from storyline_services.node.gc_tuning import tune_gc
 
-REFUSED = 3  # the exit code of a role that has said why it can't go on
+EXIT_FATAL = 3  # the exit code of a role that has said why it can't go on
 _SWITCH_S = 0.001  # a request changes threads several times, and waits this long for a busy one each time
 _NICENESS = {"extract": 15, "count": 15, "build": 19, "fetch": 19}  # requests come first
 
@@ -35,7 +35,7 @@ class Assignment(NamedTuple):
     scratch: Path
 
 
-def take_up(assignment: Assignment) -> None:
+def run_worker(assignment: Assignment) -> None:
     """Runs a role until SIGTERM, or until the supervisor is gone."""
     stop = threading.Event()
     if assignment.role not in (
@@ -44,7 +44,7 @@ def take_up(assignment: Assignment) -> None:
     ):  # which have nothing to lose, and may be minutes from looking at `stop`
         signal.signal(signal.SIGTERM, lambda *_: stop.set())
     signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGTERM])
-    collect_seldom()
+    tune_gc()
     threading.Thread(target=_follow_supervisor, daemon=True).start()
     start_logs(assignment.role, assignment.settings.log_format)
     os.nice(_NICENESS.get(assignment.role, 0))
@@ -53,7 +53,7 @@ def take_up(assignment: Assignment) -> None:
         _run(assignment, stop)
     except (StorylineError, OSError) as error:
         log.error("%s", error)
-        sys.exit(REFUSED)
+        sys.exit(EXIT_FATAL)
     except Exception:
         log.exception("The role failed.")
         sys.exit(1)
@@ -80,7 +80,7 @@ def _run(assignment: Assignment, stop: threading.Event) -> None:
         from storyline.sources.web.fetcher import Fetcher
 
         # One bundle at a time fits in what the other publishers leave of an embedded partition.
-        folder = Folder(settings.data)
+        folder = DataDir(settings.data)
         publisher = Publisher(cluster, folder, lambda: None, window_bytes=0, patient=True)
         fetch(folder, Fetcher(), publisher.send, stop, partial(setattr, assignment.fetched, "value"))
     elif assignment.listener:

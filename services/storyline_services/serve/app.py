@@ -8,17 +8,17 @@ from pathlib import Path
 from storyline.errors import StorylineError
 from storyline.kafka.connection import Cluster
 from storyline.processors.publish import Publisher
-from storyline.queries.engine import Desk
+from storyline.queries.engine import QueryEngine
 from storyline.settings import Settings
-from storyline.store.data_dir import Folder
+from storyline.store.data_dir import DataDir
 from storyline_services.api import http_app
 from storyline_services.api.server import create_server
 from storyline_services.api.watches import watches_router
-from storyline_services.serve.dispatcher import Answering
+from storyline_services.serve.dispatcher import RequestDispatcher
 from storyline_services.serve.faust_agent import holds_first_partition, query_app
 from storyline_services.serve.health import health_router
 from storyline_services.serve.readiness import Readiness
-from storyline_services.serve.watch_service import Watching
+from storyline_services.serve.watch_service import WatchService
 
 _WATCH_S = 0.05
 _STOP_S = 5
@@ -37,16 +37,19 @@ async def _serve(
         if stop.is_set():
             raise StorylineError("The service is stopping. Send this again.")
 
-    desk, folder = Desk(settings), Folder(settings.data) if settings.runs("count") else None
-    answering, readiness = Answering(desk), Readiness(settings, cluster, desk)
-    watching = Watching(cluster, folder, desk, tick) if folder else None
-    routers = [health_router(lambda: readiness.excuse), *([watches_router(watching)] if watching else [])]
-    app = http_app(settings, answering, Publisher(cluster, folder, tick), routers)
+    engine, folder = QueryEngine(settings), DataDir(settings.data) if settings.runs("count") else None
+    dispatcher, readiness = RequestDispatcher(engine), Readiness(settings, cluster, engine)
+    watching = WatchService(cluster, folder, engine, tick) if folder else None
+    routers = [
+        health_router(lambda: readiness.not_ready_reason),
+        *([watches_router(watching)] if watching else []),
+    ]
+    app = http_app(settings, dispatcher, Publisher(cluster, folder, tick), routers)
     server = create_server(app)
-    agent = query_app(cluster, answering, scratch)
+    agent = query_app(cluster, dispatcher, scratch)
 
     async def take_requests() -> None:
-        while readiness.excuse:
+        while readiness.not_ready_reason:
             await asyncio.sleep(_WATCH_S)
         await agent.start()
         if watching:

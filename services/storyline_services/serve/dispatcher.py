@@ -14,9 +14,9 @@ import msgspec
 
 from storyline import metrics
 from storyline.messages.common import INTERNAL_ERROR
-from storyline.messages.errors import Unbuilt
+from storyline.messages.errors import ViewNotCached
 from storyline.messages.stories import Reply, Request, read_request
-from storyline.queries.engine import Desk
+from storyline.queries.engine import QueryEngine
 
 MAX_REPLY_BYTES = 4_000_000
 MAX_SLOW = 2000  # over HTTP; further requests on Kafka wait on their topic
@@ -24,9 +24,9 @@ MAX_SLOW = 2000  # over HTTP; further requests on Kafka wait on their topic
 _log = logging.getLogger("storyline.serve")
 
 
-class Answering:
-    def __init__(self, desk: Desk) -> None:
-        self.desk = desk
+class RequestDispatcher:
+    def __init__(self, engine: QueryEngine) -> None:
+        self.engine = engine
         self._searching, self._viewing = ThreadPoolExecutor(8, "search"), ThreadPoolExecutor(32, "view")
         self._slow: Counter[str] = Counter()  # by interface
 
@@ -56,15 +56,15 @@ class Answering:
         return reply, encoded
 
     async def _tell(self, request: Request, interface: str) -> Reply:
-        if self.desk.is_quick(request):
-            return self.desk.tell(request)
+        if self.engine.is_quick(request):
+            return self.engine.tell(request)
         if interface == "http" and self._slow[interface] >= MAX_SLOW:
             message = f"{MAX_SLOW:,} slow requests are waiting already. Ask again."
             return Reply(id=request.id, status="overloaded", message=message)
         self._slow[interface] += 1
         try:
-            return await asyncio.wrap_future(self._searching.submit(self.desk.tell, request, patient=False))
-        except Unbuilt:
-            return await asyncio.wrap_future(self._viewing.submit(self.desk.tell, request))
+            return await asyncio.wrap_future(self._searching.submit(self.engine.tell, request, patient=False))
+        except ViewNotCached:
+            return await asyncio.wrap_future(self._viewing.submit(self.engine.tell, request))
         finally:
             self._slow[interface] -= 1

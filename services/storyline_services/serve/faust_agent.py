@@ -9,11 +9,11 @@ from faust.types import TP
 
 from storyline.kafka.connection import EMBEDDED_FETCH_WAIT_MS, Cluster
 from storyline_services.serve import aiokafka_compat, faust_compat
-from storyline_services.serve.dispatcher import Answering
-from storyline_services.serve.reply_producer import Place, Replies
+from storyline_services.serve.dispatcher import RequestDispatcher
+from storyline_services.serve.reply_producer import PendingAck, ReplyProducer
 
 
-def query_app(cluster: Cluster, answering: Answering, scratch: Path) -> faust.App:
+def query_app(cluster: Cluster, dispatcher: RequestDispatcher, scratch: Path) -> faust.App:
     """A request is acknowledged once its reply is on the broker, so each gets at least one."""
     app = faust.App(
         cluster.group("serve"),
@@ -35,8 +35,8 @@ def query_app(cluster: Cluster, answering: Answering, scratch: Path) -> faust.Ap
     if cluster.embedded:
         faust_compat.set_fetch_wait(app, EMBEDDED_FETCH_WAIT_MS)
 
-    async def reply_to(place: Place) -> None:
-        _, reply = await answering.answer(place.event.message.value or b"", "kafka")
+    async def reply_to(place: PendingAck) -> None:
+        _, reply = await dispatcher.answer(place.event.message.value or b"", "kafka")
         await replies.send(place, reply)
 
     async def answer(requests: Any) -> None:
@@ -48,7 +48,7 @@ def query_app(cluster: Cluster, answering: Answering, scratch: Path) -> faust.Ap
         except Exception as error:  # noqa: BLE001 (Faust would go on without the requests in hand)
             await app.crash(error)
 
-    replies = Replies(cluster)
+    replies = ReplyProducer(cluster)
     app.agent(app.topic(cluster.topics.requests, allow_empty=True))(answer)
     return app
 

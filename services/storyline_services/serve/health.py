@@ -14,7 +14,7 @@ from storyline import metrics
 OPEN_PATHS = ("/healthz", "/readyz", "/metrics")  # need no token
 
 
-def health_router(excuse: Callable[[], str | None]) -> APIRouter:
+def health_router(not_ready_reason: Callable[[], str | None]) -> APIRouter:
     """`excuse` says why the node is not ready, if it isn't."""
     router = APIRouter(tags=["operations"], default_response_class=PlainTextResponse)
     registry = metrics.registry()
@@ -25,7 +25,7 @@ def health_router(excuse: Callable[[], str | None]) -> APIRouter:
 
     @router.get("/readyz", responses={503: {"description": "Why the node takes no requests yet."}})
     async def ready() -> Response:
-        reason = excuse()
+        reason = not_ready_reason()
         return PlainTextResponse(f"{reason or 'ok'}\n", 503 if reason else 200)
 
     @router.get("/metrics")
@@ -35,9 +35,9 @@ def health_router(excuse: Callable[[], str | None]) -> APIRouter:
     return router
 
 
-def serve_health(listener: socket.socket, excuse: Callable[[], str | None]) -> None:
+def serve_health(listener: socket.socket, not_ready_reason: Callable[[], str | None]) -> None:
     """For a node without the serve role. Goes on in a thread until the process ends."""
     app = FastAPI(openapi_url=None)
-    app.include_router(health_router(excuse))
+    app.include_router(health_router(not_ready_reason))
     server = uvicorn.Server(uvicorn.Config(app, lifespan="off", log_config=None, access_log=False, ws="none"))
     threading.Thread(target=server.run, args=([listener],), daemon=True).start()

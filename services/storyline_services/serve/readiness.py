@@ -8,9 +8,9 @@ from storyline import metrics
 from storyline.errors import StorylineError
 from storyline.kafka.connection import Cluster
 from storyline.messages.common import Status
-from storyline.queries.engine import Desk
+from storyline.queries.engine import QueryEngine
 from storyline.settings import Settings
-from storyline.store.data_dir import SNAPSHOT_FORMAT, Folder
+from storyline.store.data_dir import SNAPSHOT_FORMAT, DataDir
 
 _CLOSE_S = 2  # a node that reads what came in its last round this fast has caught up
 
@@ -20,16 +20,16 @@ _log = logging.getLogger("storyline.serve")
 class Readiness:
     """A node is ready once it has counted to the log's end, and opened a snapshot of all that."""
 
-    def __init__(self, settings: Settings, cluster: Cluster, desk: Desk) -> None:
-        self._settings, self._cluster, self._desk = settings, cluster, desk
-        self._folder, self._admin = Folder(settings.data), cluster.admin()
+    def __init__(self, settings: Settings, cluster: Cluster, engine: QueryEngine) -> None:
+        self._settings, self._cluster, self._engine = settings, cluster, engine
+        self._folder, self._admin = DataDir(settings.data), cluster.admin()
         self._goal: int | None = None  # an offset of the log
         self._goal_set = 0.0
         self._needed = None if settings.runs("count") else 0  # a revision, once the goal is met
         self._awaited = (0, time.time())  # a revision, and when count had it
-        self._when_empty = desk.excuse
-        self.excuse: str | None = "This node is catching up with the log."
-        desk.excuse = self.excuse
+        self._when_empty = engine.not_ready_reason
+        self.not_ready_reason: str | None = "This node is catching up with the log."
+        engine.not_ready_reason = self.not_ready_reason
         metrics.READY.set(0)
         for interface in ("kafka", "http"):
             for status in get_args(Status):
@@ -41,7 +41,7 @@ class Readiness:
             self._chase_log()
         if self._needed is None:
             return
-        if self.excuse is None or self._folder.has_built(self._needed, self._settings.recipe):
+        if self.not_ready_reason is None or self._folder.has_built(self._needed, self._settings.recipe):
             self._refresh()
 
     def _chase_log(self) -> None:
@@ -55,12 +55,12 @@ class Readiness:
         try:
             self._goal, self._goal_set = self._cluster.last_offsets(self._admin)[1], time.monotonic()
         except StorylineError as error:
-            self.excuse = self._desk.excuse = str(error)
+            self.not_ready_reason = self._engine.not_ready_reason = str(error)
 
     def _refresh(self) -> None:
         newest = self._folder.newest()
         try:
-            if newest and newest.format == SNAPSHOT_FORMAT and self._desk.refresh(warm=True):
+            if newest and newest.format == SNAPSHOT_FORMAT and self._engine.refresh(warm=True):
                 metrics.SNAPSHOT_TIME.set(newest.built.timestamp())
                 metrics.ENTITIES.set(newest.entities)
                 metrics.LINKS.set(newest.links)
@@ -71,7 +71,7 @@ class Readiness:
         if self._awaited[0] <= (newest.revision if newest else 0):
             metrics.CURRENT_TIME.set(self._awaited[1])
             self._awaited = (self._folder.progress().revision, time.time())
-        if self.excuse:
-            self.excuse, self._desk.excuse = None, self._when_empty
+        if self.not_ready_reason:
+            self.not_ready_reason, self._engine.not_ready_reason = None, self._when_empty
             metrics.READY.set(1)
             _log.info("Caught up, and taking requests.")

@@ -29,7 +29,7 @@ _log = logging.getLogger("storyline.serve")
 
 
 @dataclass(slots=True)
-class Place:
+class PendingAck:
     """A request's place in its partition."""
 
     event: Any  # Faust's
@@ -42,7 +42,7 @@ class _Outgoing(NamedTuple):
     headers: list[Any]
 
 
-class Replies:
+class ReplyProducer:
     """Replies leave in any order, by librdkafka, whose thread needs nothing of the event loop.
 
     Requests are acknowledged in order: if the oldest is the only one missing, Faust commits past it.
@@ -52,16 +52,16 @@ class Replies:
         self._cluster, self._topic = cluster, cluster.topics.replies
         self._producer = cluster.producer(patient=True, compression="none")  # which any client can read
         self._room = asyncio.Semaphore(_MAX_IN_HAND)
-        self._places: dict[int, deque[Place]] = defaultdict(deque)
-        self._refused: asyncio.Queue[tuple[Place, _Outgoing]] = asyncio.Queue()
+        self._places: dict[int, deque[PendingAck]] = defaultdict(deque)
+        self._refused: asyncio.Queue[tuple[PendingAck, _Outgoing]] = asyncio.Queue()
 
-    async def place_for(self, event: Any) -> Place:
+    async def place_for(self, event: Any) -> PendingAck:
         """Waits while too many requests have no reply on the broker."""
         await self._room.acquire()
-        self._places[event.message.partition].append(place := Place(event))
+        self._places[event.message.partition].append(place := PendingAck(event))
         return place
 
-    async def send(self, place: Place, reply: bytes) -> None:
+    async def send(self, place: PendingAck, reply: bytes) -> None:
         """Queues a reply, with the request's key and headers."""
         request = place.event.message
         value, key, headers = outgoing = _Outgoing(reply, request.key, list(request.headers or ()))
@@ -83,14 +83,14 @@ class Replies:
                 await asyncio.sleep(_POLL_S)
 
     def _delivered(
-        self, place: Place, outgoing: _Outgoing, error: KafkaError | None, _: Message | None = None
+        self, place: PendingAck, outgoing: _Outgoing, error: KafkaError | None, _: Message | None = None
     ) -> None:
         if error:
             self._refused.put_nowait((place, outgoing))
         else:
             self._acknowledge(place)
 
-    def _acknowledge(self, place: Place) -> None:
+    def _acknowledge(self, place: PendingAck) -> None:
         place.replied, places = True, self._places[place.event.message.partition]
         self._room.release()
         while places and places[0].replied:

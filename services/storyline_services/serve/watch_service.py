@@ -12,12 +12,12 @@ from msgspec.structs import replace
 from storyline.errors import StorylineError
 from storyline.kafka.connection import Cluster
 from storyline.kafka.sender import MessageTooLarge, Sender
-from storyline.messages.errors import Refusal
+from storyline.messages.errors import QueryError
 from storyline.messages.stories import Request, refuse_too_large
-from storyline.messages.watches import MAX_WATCHES, Update, Watch, next_turn, watch_of
+from storyline.messages.watches import MAX_WATCHES, Update, Watch, make_watch, next_turn
 from storyline.processors.publish import Publisher
-from storyline.queries.engine import Desk
-from storyline.store.data_dir import Folder, read_json
+from storyline.queries.engine import QueryEngine
+from storyline.store.data_dir import DataDir, read_json
 
 _LOOK_S = 0.2
 _FIRST_PAUSE_S, _LONGEST_PAUSE_S = 1, 300
@@ -41,11 +41,13 @@ class _Check:
         self.pause_s = min(2 * self.pause_s, _LONGEST_PAUSE_S)
 
 
-class Watching:
+class WatchService:
     """Safe to share between threads. Changes return once this node has counted them."""
 
-    def __init__(self, cluster: Cluster, folder: Folder, desk: Desk, tick: Callable[[], None]) -> None:
-        self._folder, self._desk, self._topic = folder, desk, cluster.topics.updates
+    def __init__(
+        self, cluster: Cluster, folder: DataDir, engine: QueryEngine, tick: Callable[[], None]
+    ) -> None:
+        self._folder, self._engine, self._topic = folder, engine, cluster.topics.updates
         self._publisher, self._publishing = Publisher(cluster, folder, tick, window_bytes=0), threading.Lock()
         self._updates = Sender(
             cluster.producer(patient=True),
@@ -61,22 +63,22 @@ class Watching:
 
     def add(self, request: Request) -> Watch:
         """Its names needn't be entities yet. The same request again changes nothing."""
-        reply = self._desk.tell(request)
+        reply = self._engine.tell(request)
         if reply.status in ("bad_request", "ambiguous_entity"):
-            raise Refusal(reply.status, reply.message or "", tuple(reply.suggestions))
-        watch = watch_of(request, _now_ms())
+            raise QueryError(reply.status, reply.message or "", tuple(reply.suggestions))
+        watch = make_watch(request, _now_ms())
         old = self._known().get(watch.id)
         if old and old.request == request:
             return old
         if not (old and old.request) and len(self.all()) >= MAX_WATCHES:
-            raise Refusal("bad_request", f"The limit of {MAX_WATCHES:,} watches is reached.")
+            raise QueryError("bad_request", f"The limit of {MAX_WATCHES:,} watches is reached.")
         self._record([_after(old, watch)])
         return watch
 
     def remove(self, name: str) -> Watch:
         old = self._known().get(name)
         if not (old and old.request):
-            raise Refusal("bad_request", f"No watch has the id {name!r}.")
+            raise QueryError("bad_request", f"No watch has the id {name!r}.")
         self._record([_after(old, Watch(name, None, _now_ms()))])
         return old
 
@@ -87,7 +89,7 @@ class Watching:
         """
         checks: dict[tuple[str, int], _Check] = {}
         while not stop.wait(_LOOK_S):
-            if (teller := self._desk.teller) is None or not leading():
+            if (teller := self._engine.teller) is None or not leading():
                 checks = {}
                 continue
             watches = {(each.id, each.set_ms): each for each in self.all()}
@@ -121,7 +123,7 @@ class Watching:
         return after
 
     def _announce_change(self, watch: Watch, request: Request) -> Watch | None:
-        turn = next_turn(watch, self._desk.tell(request))
+        turn = next_turn(watch, self._engine.tell(request))
         if turn is None:
             return None
         after, update = turn

@@ -9,7 +9,7 @@ from storyline.arrays.jit import kernel
 from storyline.arrays.types import Hashes, Ids, Longs
 
 
-def grown(array: NDArray[Any], size: int, fill: int = 0) -> NDArray[Any]:
+def grow(array: NDArray[Any], size: int, fill: int = 0) -> NDArray[Any]:
     """The array, or a copy that doubles until it has room for `size` items."""
     if size <= len(array):
         return array
@@ -18,7 +18,7 @@ def grown(array: NDArray[Any], size: int, fill: int = 0) -> NDArray[Any]:
     return larger
 
 
-class Numbering:
+class Interner:
     """An open-addressing table that takes 16 to 32 bytes a hash, where a dict takes over 100."""
 
     def __init__(self) -> None:
@@ -27,7 +27,7 @@ class Numbering:
         self._table: Ids = np.full(128, -1, np.int32)
 
     def number(self, hashes: Hashes) -> Ids:
-        self.hashes = grown(self.hashes, self.size + len(hashes))
+        self.hashes = grow(self.hashes, self.size + len(hashes))
         if len(self._table) < 2 * len(self.hashes):
             self._table = np.full(2 * len(self.hashes), -1, np.int32)
             _number(self.hashes[: self.size], self._table, self.hashes, 0)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import ParamSpec, TypeVar
 
-from storyline.arrays.numba_compat import compiled
+from storyline.arrays.numba_compat import compile_kernel
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -16,12 +16,12 @@ def kernel(function: Callable[P, T]) -> Callable[P, T]:
 
     numba's cache doesn't notice a change in another file, so a kernel calls only kernels of its own.
     """
-    return compiled(function)
+    return compile_kernel(function)
 
 
 def light_kernel(function: Callable[P, T]) -> Callable[P, T]:
     """A kernel that allocates nothing, and so needn't count references to each array that it is passed."""
-    return compiled(function, allocates=False)
+    return compile_kernel(function, allocates=False)
 
 
 def on_all_cores(work: Callable[[int, int], T], count: int, *, step: int) -> list[T]:

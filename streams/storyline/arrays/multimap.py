@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from storyline.arrays.interner import grown
+from storyline.arrays.interner import grow
 from storyline.arrays.jit import kernel
 from storyline.arrays.types import Hashes, Ids, Longs
 
@@ -19,7 +19,7 @@ class Multimap:
 
     def add(self, keys: Hashes, values: Longs | Ids) -> None:
         first, stop = self._size, self._size + len(keys)
-        self._keys, self._values = grown(self._keys, stop), grown(self._values, stop)
+        self._keys, self._values = grow(self._keys, stop), grow(self._values, stop)
         self._keys[first:stop], self._values[first:stop], self._size = keys, values, stop
         if stop > len(self._heads):
             self._heads, self._links = (np.full(len(self._keys), -1, np.int32) for _ in range(2))

@@ -19,7 +19,7 @@ class _Cache(FunctionCache):
         return self._load_overload(sig, target_context)  # type: ignore[no-untyped-call]
 
 
-def compiled(function: Callable[P, T], *, allocates: bool = True, **options: Any) -> Callable[P, T]:
+def compile_kernel(function: Callable[P, T], *, allocates: bool = True, **options: Any) -> Callable[P, T]:
     """Returns a kernel that runs without the GIL. Unless it `allocates`, it counts no array references."""
     if not allocates:
         options["_nrt"] = False

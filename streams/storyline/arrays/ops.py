@@ -10,13 +10,13 @@ from storyline.arrays.jit import kernel
 from storyline.arrays.types import Hashes, Ids, Longs, Mask
 
 
-def starts_of(lengths: NDArray[Any] | Sequence[int]) -> Longs:
+def offsets_from_lengths(lengths: NDArray[Any] | Sequence[int]) -> Longs:
     starts = np.zeros(len(lengths) + 1, np.int64)
     np.cumsum(lengths, out=starts[1:])
     return starts
 
 
-def joined(parts: Iterable[NDArray[Any]], dtype: type[np.generic]) -> NDArray[Any]:
+def concatenate(parts: Iterable[NDArray[Any]], dtype: type[np.generic]) -> NDArray[Any]:
     return np.concatenate([np.empty(0, dtype), *parts])
 
 
@@ -33,7 +33,7 @@ def run_starts(values: NDArray[Any]) -> Mask:
     return first
 
 
-def find(ascending: Hashes, wanted: Hashes) -> tuple[Ids, Mask]:
+def find_sorted(ascending: Hashes, wanted: Hashes) -> tuple[Ids, Mask]:
     """Where those of `wanted` stand that are there, and which they are."""
     places = ascending.searchsorted(wanted).astype(np.int32)
     there = places < len(ascending)
@@ -41,16 +41,16 @@ def find(ascending: Hashes, wanted: Hashes) -> tuple[Ids, Mask]:
     return places[there], there
 
 
-def looked_up(wanted: Hashes, keys: Hashes, values: Ids | None = None) -> Ids:
+def lookup_sorted(wanted: Hashes, keys: Hashes, values: Ids | None = None) -> Ids:
     """The value of each wanted key among ascending `keys`, by default its place there, or -1."""
-    places, there = find(keys, wanted)
+    places, there = find_sorted(keys, wanted)
     found = np.full(len(wanted), -1, np.int32)
     found[there] = places if values is None else values[places]
     return found
 
 
 @kernel
-def intersect(left: Ids, right: Ids) -> tuple[Longs, Longs]:
+def intersect_positions(left: Ids, right: Ids) -> tuple[Longs, Longs]:
     """Where two ascending arrays hold equal ids, by galloping: O(short × log(long / short))."""
     swapped = len(left) > len(right)
     short, long = (right, left) if swapped else (left, right)
@@ -71,5 +71,5 @@ def intersect(left: Ids, right: Ids) -> tuple[Longs, Longs]:
     return (in_long[:found], in_short[:found]) if swapped else (in_short[:found], in_long[:found])
 
 
-def common(left: Ids, right: Ids) -> Ids:
-    return left.take(intersect(left, right)[0])
+def intersection(left: Ids, right: Ids) -> Ids:
+    return left.take(intersect_positions(left, right)[0])

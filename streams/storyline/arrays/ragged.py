@@ -7,20 +7,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from storyline.arrays.jit import kernel
-from storyline.arrays.ops import joined, starts_of
+from storyline.arrays.ops import concatenate, offsets_from_lengths
 from storyline.arrays.types import Ids, Longs, Mask
 
 
-class Rows(NamedTuple):
+class Ragged(NamedTuple):
     """Rows of ids of any length: row `i` is `ids[starts[i]:starts[i + 1]]`."""
 
     starts: Longs
     ids: Ids
 
     @classmethod
-    def concatenate(cls, parts: Sequence["Rows"]) -> "Rows":
-        lengths = joined((part.lengths for part in parts), np.int64)
-        return cls(starts_of(lengths), joined((part.ids for part in parts), np.int32))
+    def concatenate(cls, parts: Sequence["Ragged"]) -> "Ragged":
+        lengths = concatenate((part.lengths for part in parts), np.int64)
+        return cls(offsets_from_lengths(lengths), concatenate((part.ids for part in parts), np.int32))
 
     @property
     def height(self) -> int:
@@ -35,30 +35,30 @@ class Rows(NamedTuple):
         """The row of each id."""
         return np.repeat(np.arange(self.height, dtype=np.int32), self.lengths)
 
-    def owners_at(self, positions: Longs) -> Ids:
+    def row_indices_at(self, positions: Longs) -> Ids:
         """`owners[positions]`, without making all the others."""
         return (self.starts.searchsorted(positions, "right") - 1).astype(np.int32)
 
     def row(self, index: int) -> Ids:
         return self.ids[self.starts[index] : self.starts[index + 1]]
 
-    def take(self, rows: NDArray[Any]) -> "Rows":
+    def take(self, rows: NDArray[Any]) -> "Ragged":
         starts, positions = self.locate(rows)
-        return Rows(starts, self.ids[positions])
+        return Ragged(starts, self.ids[positions])
 
     def locate(self, rows: NDArray[Any]) -> tuple[Longs, Longs]:
         """The starts that these rows would have on their own, and where their ids stand now."""
         return _locate(self.starts, rows.astype(np.int64, copy=False))
 
-    def keep(self, wanted: Mask) -> "Rows":
-        return Rows(starts_of(wanted)[self.starts], self.ids[wanted])
+    def keep(self, wanted: Mask) -> "Ragged":
+        return Ragged(offsets_from_lengths(wanted)[self.starts], self.ids[wanted])
 
-    def renamed(self, new_ids: Ids) -> "Rows":
-        return Rows(self.starts, new_ids[self.ids])
+    def renamed(self, new_ids: Ids) -> "Ragged":
+        return Ragged(self.starts, new_ids[self.ids])
 
-    def transposed(self, width: int) -> "Rows":
+    def transposed(self, width: int) -> "Ragged":
         """For each id below `width`, the rows that hold it, ascending and without repeats."""
-        return Rows(*_transpose(self.starts, self.ids, width))
+        return Ragged(*_transpose(self.starts, self.ids, width))
 
 
 @kernel

@@ -5,20 +5,20 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from storyline.arrays.ops import distinct, run_starts, starts_of
-from storyline.arrays.ragged import Rows
+from storyline.arrays.ops import distinct, offsets_from_lengths, run_starts
+from storyline.arrays.ragged import Ragged
 from storyline.arrays.types import Bytes, Hashes, Ids, Longs
 from storyline.corpus.followers import follows_among
-from storyline.corpus.place_feature import NOWHERE, Locating, whereabouts_of
+from storyline.corpus.place_feature import NOWHERE, PlaceOptions, build_place_features
 from storyline.corpus.table import Part, PostTable, Reposts
-from storyline.counts.cooccurrence import Counts, count
-from storyline.counts.pages import latest_pages, page_names_of
-from storyline.counts.segment import Segment, merged, positions_of
+from storyline.counts.cooccurrence import Counts, count_cooccurrences
+from storyline.counts.pages import find_page_entities, latest_pages
+from storyline.counts.segment import Segment, invert_index, merge_segments
 from storyline.counts.sightings import live_follows, live_profiles
-from storyline.entities.resolver import Resolution, resolve
+from storyline.entities.resolver import Resolution, resolve_entities
 from storyline.entities.types import Entity
 from storyline.posts.names import Name, Role
-from storyline.posts.profiles import Profiles
+from storyline.posts.profiles import ProfileIndex
 from storyline.posts.records import Place
 from storyline.topics.model import CHATTER
 
@@ -34,30 +34,30 @@ class Corpus(NamedTuple):
     counts: Counts
 
 
-def corpus_of(
+def build_corpus(
     segments: Sequence[Segment],
     *,
     authors: Authors,
-    locating: Locating = NOWHERE,
+    locating: PlaceOptions = NOWHERE,
     topics: Longs | None = None,
 ) -> Corpus:
     """The result depends on what the segments hold, and not on their order or their cuts.
 
     `topics` are by slot. Without them, every post is chatter.
     """
-    history = merged(segments)
+    history = merge_segments(segments)
     vocabulary, profiles, follows = history.vocabulary, live_profiles(history), live_follows(history)
     rows = _live_rows(history)
     slots, times = history.slots[rows], history.times[rows]
     names, features, words = (each.take(rows) for each in (history.names, history.features, history.words))
     feature_hashes, feature_ids = _in_hash_order(vocabulary.features)
     word_hashes, word_ids = _in_hash_order(vocabulary.words)
-    post_of_slot = positions_of(slots, len(vocabulary.keys)).astype(np.int32)
+    post_of_slot = invert_index(slots, len(vocabulary.keys)).astype(np.int32)
     pairs = history.repost_pairs()
 
     roles = np.array([name.role for name in history.spellings], np.uint8)
     spellings = _without_idle_reposters(history.spellings, roles, pairs & 0xFFFFFFFF)
-    resolution = resolve(
+    resolution = resolve_entities(
         spellings,
         names.starts,
         names.ids,
@@ -69,13 +69,13 @@ def corpus_of(
     said_parts = _PART_OF_ROLE[roles][names.ids]
     members, parts = _members(names, resolution.of_occurrence, said_parts)
     written = said_parts == Part.AUTHOR
-    voices = np.zeros(len(rows), np.uint64)
-    voices[names.owners[written]] = vocabulary.names[names.ids[written]]
+    author_hashes = np.zeros(len(rows), np.uint64)
+    author_hashes[names.owners[written]] = vocabulary.names[names.ids[written]]
 
     reposted, reposters = post_of_slot[pairs >> 32], resolution.of_name[pairs & 0xFFFFFFFF]
 
-    seen = Profiles(profiles if follows or locating.profile_weight else (), ())
-    post_of_row = positions_of(rows, len(history.slots))
+    seen = ProfileIndex(profiles if follows or locating.profile_weight else (), ())
+    post_of_row = invert_index(rows, len(history.slots))
     places = {int(post_of_row[row]): place for row, place in history.places if post_of_row[row] >= 0}
     homes = _homes(names.keep(written), spellings, seen) if locating.profile_weight else {}
     pages = latest_pages(history.pages, vocabulary.names)
@@ -85,7 +85,7 @@ def corpus_of(
         slots=slots,
         keys=history.labels[slots],
         times=times,
-        voices=voices,
+        author_hashes=author_hashes,
         shares=np.bincount(reposted, minlength=len(rows)).astype(np.int32),
         topics=np.full(len(slots), CHATTER, np.int64) if topics is None else topics[slots],
         members=members,
@@ -94,13 +94,13 @@ def corpus_of(
         words=words.renamed(word_ids),
         reposts=_reposts(reposted, reposters, members, parts),
         follows=follows_among(resolution.entities, follows, seen.renamed),
-        pages=page_names_of(
+        pages=find_page_entities(
             history.cards.moved(post_of_row).resolved(spellings, resolution.of_name),
             pages.resolved(spellings, resolution.of_name),
             ordered_features,
             feature_hashes,
         ),
-        whereabouts=whereabouts_of(places, homes, times, locating),
+        place_features=build_place_features(places, homes, times, locating),
         feature_hashes=feature_hashes,
         word_hashes=word_hashes,
         entity_count=len(resolution.entities),
@@ -131,7 +131,7 @@ def _without_idle_reposters(spellings: list[Name], roles: Bytes, reposters: Long
     return spellings
 
 
-def _homes(authors: Rows, spellings: Sequence[Name], seen: Profiles) -> dict[int, Place]:
+def _homes(authors: Ragged, spellings: Sequence[Name], seen: ProfileIndex) -> dict[int, Place]:
     """The location in the profile of each post's author."""
     homes = {}
     for name in distinct(authors.ids).tolist():
@@ -149,17 +149,17 @@ def _in_hash_order(hashes: Hashes) -> tuple[Hashes, Ids]:
     return hashes[order], ranks
 
 
-def _members(names: Rows, entities: Ids, parts: Bytes) -> tuple[Rows, Bytes]:
+def _members(names: Ragged, entities: Ids, parts: Bytes) -> tuple[Ragged, Bytes]:
     """Each post's entities, once each, with every part that they play in it."""
     known = entities >= 0
     cells = np.sort((names.owners.astype(np.int64) << 32 | entities.astype(np.int64) << 4 | parts)[known])
     first = np.flatnonzero(run_starts(cells >> 4))
-    starts = starts_of(np.bincount(cells[first] >> 32, minlength=names.height))
-    members = Rows(starts, ((cells[first] & 0xFFFFFFFF) >> 4).astype(np.int32))
+    starts = offsets_from_lengths(np.bincount(cells[first] >> 32, minlength=names.height))
+    members = Ragged(starts, ((cells[first] & 0xFFFFFFFF) >> 4).astype(np.int32))
     return members, np.bitwise_or.reduceat((cells & 15).astype(np.uint8), first)
 
 
-def _reposts(posts: Ids, reposters: Ids, members: Rows, parts: Bytes) -> Reposts:
+def _reposts(posts: Ids, reposters: Ids, members: Ragged, parts: Bytes) -> Reposts:
     written = parts & Part.AUTHOR != 0
     authors = np.full(members.height, -1, np.int32)
     authors[members.owners[written]] = members.ids[written]
@@ -169,7 +169,7 @@ def _reposts(posts: Ids, reposters: Ids, members: Rows, parts: Bytes) -> Reposts
 
 
 def _entity_counts(
-    stored: Counts, names: Rows, features: Rows, members: Rows, resolution: Resolution
+    stored: Counts, names: Ragged, features: Ragged, members: Ragged, resolution: Resolution
 ) -> Counts:
     """The stored counts of names, moved to their entities.
 
@@ -177,13 +177,13 @@ def _entity_counts(
     so those posts are taken out and counted again by entity.
     """
     usual = resolution.of_name[names.ids]
-    again = np.diff(starts_of(usual >= 0)[names.starts]) != members.lengths
+    again = np.diff(offsets_from_lengths(usual >= 0)[names.starts]) != members.lengths
     again[names.owners[usual != resolution.of_occurrence]] = True
     posts = np.flatnonzero(again)
     their_features = features.take(posts)
     parts = [
         stored.renamed(resolution.of_name),
-        count(names.take(posts), their_features).negated().renamed(resolution.of_name),
-        count(members.take(posts), their_features),
+        count_cooccurrences(names.take(posts), their_features).negated().renamed(resolution.of_name),
+        count_cooccurrences(members.take(posts), their_features),
     ]
     return Counts.concatenate(parts)

@@ -6,15 +6,15 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from storyline.arrays.ops import distinct, joined, starts_of
-from storyline.arrays.ragged import Rows
+from storyline.arrays.ops import concatenate, distinct, offsets_from_lengths
+from storyline.arrays.ragged import Ragged
 from storyline.arrays.types import Floats, Ids, Mask
 from storyline.corpus.table import PostTable
 from storyline.counts.cooccurrence import Counts
-from storyline.counts.features import Kind, feature_kinds
+from storyline.counts.features import FeatureKind, feature_kinds
 
 
-class Layout(NamedTuple):
+class ColumnLayout(NamedTuple):
     """Where each block of W's columns starts. Before them stands a column for each post."""
 
     features: int
@@ -23,12 +23,14 @@ class Layout(NamedTuple):
     spots: int
 
 
-def layout_of(table: PostTable) -> Layout:
+def column_layout(table: PostTable) -> ColumnLayout:
     sizes = (len(table.slots), len(table.feature_hashes), len(table.reposts.posts), _followers(table))
-    return Layout(*np.cumsum(sizes).tolist())
+    return ColumnLayout(*np.cumsum(sizes).tolist())
 
 
-def weigh(table: PostTable, counts: Counts, weights: Sequence[float]) -> "sparse.csc_array[np.float64]":
+def build_matrix(
+    table: PostTable, counts: Counts, weights: Sequence[float]
+) -> "sparse.csc_array[np.float64]":
     """W: each count of an entity with a feature, times the weight of the feature's kind (§IV-A).
 
     Follows and pages count only for entities that these posts have, as if there had been no other posts.
@@ -40,14 +42,14 @@ def weigh(table: PostTable, counts: Counts, weights: Sequence[float]) -> "sparse
     pairs = np.sort(np.column_stack([table.reposts.reposters, table.reposts.authors])).ravel()
     spots, times_there = _spots(table)
     blocks = [
-        (table.members.keep(np.repeat(lengths > 1, lengths)), alpha[Kind.TWEET]),
+        (table.members.keep(np.repeat(lengths > 1, lengths)), alpha[FeatureKind.TWEET]),
         (said, times_said * np.repeat(alpha[feature_kinds(table.feature_hashes)], said.lengths)),
-        (Rows(np.arange(0, len(pairs) + 1, 2), pairs), alpha[Kind.REPOST]),
-        (_followed(table, present), alpha[Kind.FOLLOWER]),
-        (spots, times_there * alpha[Kind.PLACE]),
+        (Ragged(np.arange(0, len(pairs) + 1, 2), pairs), alpha[FeatureKind.REPOST]),
+        (_followed(table, present), alpha[FeatureKind.FOLLOWER]),
+        (spots, times_there * alpha[FeatureKind.PLACE]),
     ]
-    columns = Rows.concatenate([block for block, _ in blocks])
-    values = joined((np.broadcast_to(value, len(block.ids)) for block, value in blocks), np.float64)
+    columns = Ragged.concatenate([block for block, _ in blocks])
+    values = concatenate((np.broadcast_to(value, len(block.ids)) for block, value in blocks), np.float64)
     matrix = sparse.csc_array(
         (values, columns.ids, columns.starts.astype(np.int32)), shape=(table.entity_count, columns.height)
     )
@@ -55,7 +57,7 @@ def weigh(table: PostTable, counts: Counts, weights: Sequence[float]) -> "sparse
     return matrix
 
 
-def _said(table: PostTable, counts: Counts, present: Mask) -> tuple[Rows, Floats]:
+def _said(table: PostTable, counts: Counts, present: Mask) -> tuple[Ragged, Floats]:
     """A page counts as one more post that has its link and its names, however many posts share it."""
     pages = table.pages
     named = distinct((pages.entities.astype(np.int64) << 32 | pages.features)[present[pages.entities]])
@@ -73,19 +75,23 @@ def _followers(table: PostTable) -> int:
     return int(table.follows.followers[-1]) + 1 if len(table.follows.followers) else 0
 
 
-def _followed(table: PostTable, present: Mask) -> Rows:
+def _followed(table: PostTable, present: Mask) -> Ragged:
     followers, followed = table.follows
     kept = present[followers] & present[followed]
-    return Rows(starts_of(np.bincount(followers[kept], minlength=_followers(table))), followed[kept])
+    return Ragged(
+        offsets_from_lengths(np.bincount(followers[kept], minlength=_followers(table))), followed[kept]
+    )
 
 
-def _spots(table: PostTable) -> tuple[Rows, Floats]:
-    where = table.whereabouts
+def _spots(table: PostTable) -> tuple[Ragged, Floats]:
+    where = table.place_features
     members = table.members.take(where.posts)
     rows, shape = members.owners, (table.entity_count, len(where.spot_cells))
     return _summed(members.ids, where.spots[rows], where.weights[rows], shape)
 
 
-def _summed(entities: Ids, columns: Ids, values: Ids | Floats, shape: tuple[int, int]) -> tuple[Rows, Floats]:
+def _summed(
+    entities: Ids, columns: Ids, values: Ids | Floats, shape: tuple[int, int]
+) -> tuple[Ragged, Floats]:
     matrix = sparse.coo_array((values, (entities, columns)), shape).tocsc()
-    return Rows(matrix.indptr.astype(np.int64), matrix.indices), matrix.data
+    return Ragged(matrix.indptr.astype(np.int64), matrix.indices), matrix.data

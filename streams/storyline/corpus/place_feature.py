@@ -13,15 +13,15 @@ from storyline.posts.records import Place
 from storyline.posts.times import DAY_MS
 
 
-class Locating(NamedTuple):
+class PlaceOptions(NamedTuple):
     cell_of: Callable[[Place], Cell | None]
     profile_weight: float  # of a post that only its author's profile places, where any other has 1
 
 
-NOWHERE = Locating(lambda _: None, 0.0)
+NOWHERE = PlaceOptions(lambda _: None, 0.0)
 
 
-class Source(IntEnum):
+class PlaceSource(IntEnum):
     """What gives a post its place. The numbers are stored."""
 
     OWN = 0
@@ -29,7 +29,7 @@ class Source(IntEnum):
     INFERRED = 2
 
 
-class Whereabouts(NamedTuple):
+class PlaceFeatures(NamedTuple):
     """The dated posts that have a cell. A *spot* is a cell on a day, numbered by cell and then day."""
 
     posts: Ids  # ascending
@@ -45,19 +45,19 @@ class Whereabouts(NamedTuple):
     @property
     def weights(self) -> Floats:
         """Inferred posts share one weight, so that their number counts for nothing."""
-        inferred = self.sources == Source.INFERRED
-        weights = np.where(self.sources == Source.PROFILE, self.profile_weight, 1.0)
+        inferred = self.sources == PlaceSource.INFERRED
+        weights = np.where(self.sources == PlaceSource.PROFILE, self.profile_weight, 1.0)
         weights[inferred] = self.inferred_weight / np.bincount(self.spots[inferred])[self.spots[inferred]]
         return weights
 
     def with_inferred(
         self, posts: Ids, in_cell: Ids, cells: list[Cell], times: Longs, weight: float
-    ) -> "Whereabouts":
+    ) -> "PlaceFeatures":
         """With more posts, whose `in_cell` points into `cells`."""
         merged = sorted({*self.cells, *cells})
         numbers = {cell: number for number, cell in enumerate(merged)}
         old, new = (np.array([*map(numbers.get, some), -1], np.int32) for some in (self.cells, cells))
-        sources = np.append(self.sources, np.full(len(posts), Source.INFERRED, np.uint8))
+        sources = np.append(self.sources, np.full(len(posts), PlaceSource.INFERRED, np.uint8))
         posts, in_cell = (
             np.append(self.posts, posts),
             np.append(old[self.spot_cells[self.spots]], new[in_cell]),
@@ -75,9 +75,9 @@ class Whereabouts(NamedTuple):
         )
 
 
-def whereabouts_of(
-    own: Mapping[int, Place], homes: Mapping[int, Place], times: Longs, locating: Locating
-) -> Whereabouts:
+def build_place_features(
+    own: Mapping[int, Place], homes: Mapping[int, Place], times: Longs, locating: PlaceOptions
+) -> PlaceFeatures:
     """From the places of posts and of their authors' profiles, by post. A post's own word is final."""
     places = {**homes, **own}
     posts = np.array(sorted(places), np.int32)
@@ -85,10 +85,12 @@ def whereabouts_of(
     cells = sorted(set(filter(None, found)))
     numbers = {cell: number for number, cell in enumerate(cells)}
     in_cell = np.array([numbers[cell] if cell else -1 for cell in found], np.int32)
-    sources = np.array([Source.OWN if post in own else Source.PROFILE for post in posts.tolist()], np.uint8)
-    located, tagged = (in_cell >= 0) & (times[posts] != NO_TIME), sources == Source.OWN
+    sources = np.array(
+        [PlaceSource.OWN if post in own else PlaceSource.PROFILE for post in posts.tolist()], np.uint8
+    )
+    located, tagged = (in_cell >= 0) & (times[posts] != NO_TIME), sources == PlaceSource.OWN
     spots, spot_cells = spots_of(in_cell[located], times[posts[located]])
-    return Whereabouts(
+    return PlaceFeatures(
         posts=posts[located],
         spots=spots,
         sources=sources[located],

@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from storyline.arrays.ops import starts_of
-from storyline.arrays.ragged import Rows
+from storyline.arrays.ops import offsets_from_lengths
+from storyline.arrays.ragged import Ragged
 from storyline.arrays.types import Bytes, Hashes, Ids, Longs
 from storyline.corpus.followers import Follows
-from storyline.corpus.place_feature import Whereabouts
-from storyline.counts.pages import PageNames
-from storyline.places.inference.results import Inferences
+from storyline.corpus.place_feature import PlaceFeatures
+from storyline.counts.pages import PageEntities
+from storyline.places.inference.results import InferredPlaces
 
 
 class Part(IntFlag):
@@ -38,42 +38,42 @@ class PostTable(NamedTuple):
     slots: Ids
     keys: Hashes
     times: Longs
-    voices: Hashes  # who wrote it, entity or not; 0 if unknown
+    author_hashes: Hashes  # who wrote it, entity or not; 0 if unknown
     shares: Ids  # how many accounts reposted it
     topics: Longs  # their ids, negative for chatter. These alone depend on the order that posts came in
-    members: Rows  # entities, ascending
+    members: Ragged  # entities, ascending
     parts: Bytes  # of `members.ids`
-    features: Rows
-    words: Rows
+    features: Ragged
+    words: Ragged
     reposts: Reposts
     follows: Follows
-    pages: PageNames
-    whereabouts: Whereabouts
+    pages: PageEntities
+    place_features: PlaceFeatures
     feature_hashes: Hashes  # ascending
     word_hashes: Hashes  # ascending
     entity_count: int
-    inferences: Inferences | None = None  # None if inference is off
+    inferences: InferredPlaces | None = None  # None if inference is off
 
     def take(self, posts: Ids) -> "PostTable":
         """Only these posts, given ascending. Entities, features and words keep their numbers."""
         starts, positions = self.members.locate(posts)
-        reposts, pages, where = self.reposts, self.pages, self.whereabouts
+        reposts, pages, where = self.reposts, self.pages, self.place_features
         located, spots, sources = _among(posts, where.posts, where.spots, where.sources)
         tagged, tagged_cells = _among(posts, where.tagged, where.tagged_cells)
         return self._replace(
             slots=self.slots[posts],
             keys=self.keys[posts],
             times=self.times[posts],
-            voices=self.voices[posts],
+            author_hashes=self.author_hashes[posts],
             shares=self.shares[posts],
             topics=self.topics[posts],
-            members=Rows(starts, self.members.ids[positions]),
+            members=Ragged(starts, self.members.ids[positions]),
             parts=self.parts[positions],
             features=self.features.take(posts),
             words=self.words.take(posts),
             reposts=Reposts(*_among(posts, *reposts)),
-            pages=PageNames(*_among(posts, *pages)),
-            whereabouts=where._replace(
+            pages=PageEntities(*_among(posts, *pages)),
+            place_features=where._replace(
                 posts=located, spots=spots, sources=sources, tagged=tagged, tagged_cells=tagged_cells
             ),
         )
@@ -84,7 +84,9 @@ class PostTable(NamedTuple):
         lengths = self.members.lengths
         lengths[posts] += 1
         return self._replace(
-            members=Rows(starts_of(lengths), np.insert(self.members.ids, ends, self.entity_count)),
+            members=Ragged(
+                offsets_from_lengths(lengths), np.insert(self.members.ids, ends, self.entity_count)
+            ),
             parts=np.insert(self.parts, ends, Part.NAMED),
             entity_count=self.entity_count + 1,
         )

@@ -8,12 +8,12 @@ import numpy as np
 from msgspec import Struct
 from xxhash import xxh3_64_intdigest
 
-from storyline.arrays.ops import starts_of
-from storyline.arrays.ragged import Rows
+from storyline.arrays.ops import offsets_from_lengths
+from storyline.arrays.ragged import Ragged
 from storyline.arrays.types import Hashes, Ids, Longs
-from storyline.counts.features import features_of, hash_tagged, place_of
+from storyline.counts.features import hash_tagged, post_features, post_place
 from storyline.counts.identities import NO_TIME, Identities, identify
-from storyline.counts.pages import Reading, Readings
+from storyline.counts.pages import PageNameColumns, PageNames
 from storyline.posts.identity import copy_rank, post_key
 from storyline.posts.names import Name, Role
 from storyline.posts.records import (
@@ -42,14 +42,14 @@ class Observation(Struct, frozen=True, array_like=True, gc=False):
     recogniser: str = ""  # that read it. Empty if it came from a store of format 1
 
 
-class Coded(NamedTuple):
+class DictEncoded(NamedTuple):
     """Rows whose ids point into `hashes`."""
 
-    rows: Rows
+    rows: Ragged
     hashes: Hashes
 
 
-class Columns(Struct, frozen=True):
+class PostColumns(Struct, frozen=True):
     """Observations, a row each."""
 
     bodies: list[bytes]
@@ -58,16 +58,16 @@ class Columns(Struct, frozen=True):
     contents: Hashes  # of what the post says, whatever was found in it. See `DETAIL_BITS`
     times: Longs
     spellings: list[Name]  # of `names.hashes`
-    names: Coded
-    features: Coded
-    words: Coded
+    names: DictEncoded
+    features: DictEncoded
+    words: DictEncoded
     reposters: Ids  # a name, or -1
     places: list[tuple[int, Place]]  # by row
-    cards: Readings
-    pages: Readings  # that came on their own. They stand here to share `spellings`
+    cards: PageNameColumns
+    pages: PageNameColumns  # that came on their own. They stand here to share `spellings`
 
 
-class Rejected(Struct, frozen=True):
+class DeadLetter(Struct, frozen=True):
     """A rejection, and where its record came from: a file and line, or a topic's partition and offset."""
 
     rejection: Rejection
@@ -84,14 +84,14 @@ class Batch(Struct, frozen=True):
     source: str
     last_offset: int
     job: str | None
-    posts: Columns
+    posts: PostColumns
     post_offsets: Longs
     deletions: list[tuple[int, Deletion]]
     profiles: list[tuple[int, Profile]]
     follows: list[tuple[int, Follow]]
     corrections: list[tuple[int, Correction]]
     notices: list[tuple[int, Notice]]
-    rejected: list[tuple[int, Rejected]]
+    rejected: list[tuple[int, DeadLetter]]
     watches: list[bytes] = []  # as JSON. One that comes twice does no harm
     account_deletions: list[tuple[int, AccountDeletion]] = []
     rereads: list[tuple[int, Reread]] = []
@@ -101,13 +101,13 @@ encode_observation = _encode = msgspec.msgpack.Encoder().encode
 read_observation = msgspec.msgpack.Decoder(Observation).decode
 
 
-def columns_of(
+def build_columns(
     posts: Sequence[Post],
     found: Sequence[tuple[Name, ...]],
-    cards: Sequence[Reading] = (),
-    pages: Sequence[Reading] = (),
+    cards: Sequence[PageNames] = (),
+    pages: Sequence[PageNames] = (),
     recogniser: str = "",
-) -> Columns:
+) -> PostColumns:
     """Lays out posts with their names. Authors and mentions become names too."""
     numbers: dict[tuple[str, Role], int] = {}
     bodies: list[bytes] = []
@@ -128,36 +128,37 @@ def columns_of(
         name_counts.append(len(ids))
         by = post.reposted_by
         reposters.append(numbers.setdefault((by, Role.REPOSTER), len(numbers)) if by else -1)
-        own = features_of(post)
+        own = post_features(post)
         features += own
         feature_counts.append(len(own))
 
     def number(name: Name) -> int:
         return numbers.setdefault((name.text, name.role), len(numbers))
 
-    numbered_cards, numbered_pages = Readings.of(cards, number), Readings.of(pages, number)
+    numbered_cards, numbered_pages = PageNameColumns.of(cards, number), PageNameColumns.of(pages, number)
     name_hashes = [hash_tagged(role, text) for text, role in numbers]
-    return Columns(
+    return PostColumns(
         bodies=bodies,
         identities=identify(posts, keys),
         ranks=np.array([copy_rank(post) for post in posts], np.int64),
         contents=np.array(contents, np.uint64),
         times=np.array([NO_TIME if post.time_ms is None else post.time_ms for post in posts], np.int64),
         spellings=[Name(*name) for name in numbers],
-        names=Coded(
-            Rows(starts_of(name_counts), np.array(name_ids, np.int32)), np.array(name_hashes, np.uint64)
+        names=DictEncoded(
+            Ragged(offsets_from_lengths(name_counts), np.array(name_ids, np.int32)),
+            np.array(name_hashes, np.uint64),
         ),
-        features=_coded(starts_of(feature_counts), np.array(features, np.uint64)),
+        features=_coded(offsets_from_lengths(feature_counts), np.array(features, np.uint64)),
         words=_coded(*hash_words([post.text for post in posts])),
         reposters=np.array(reposters, np.int32),
-        places=[(row, place) for row, post in enumerate(posts) if (place := place_of(post))],
+        places=[(row, place) for row, post in enumerate(posts) if (place := post_place(post))],
         cards=numbered_cards,
         pages=numbered_pages,
     )
 
 
 def empty_batch() -> Batch:
-    return Batch("", -1, None, columns_of([], []), np.empty(0, np.int64), [], [], [], [], [], [])
+    return Batch("", -1, None, build_columns([], []), np.empty(0, np.int64), [], [], [], [], [], [])
 
 
 def hash_contents(stored: Post) -> int:
@@ -184,6 +185,6 @@ def _as_stored(post: Post) -> Post:
     )
 
 
-def _coded(starts: Longs, hashes: Hashes) -> Coded:
+def _coded(starts: Longs, hashes: Hashes) -> DictEncoded:
     vocabulary, ids = np.unique(hashes, return_inverse=True)
-    return Coded(Rows(starts, ids.astype(np.int32)), vocabulary)
+    return DictEncoded(Ragged(starts, ids.astype(np.int32)), vocabulary)

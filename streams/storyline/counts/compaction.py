@@ -8,12 +8,12 @@ from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from storyline.arrays.types import NO_IDS, Ids, Longs, Mask
-from storyline.counts.cooccurrence import count
+from storyline.counts.cooccurrence import count_cooccurrences
 from storyline.counts.deletions import Deletions
 from storyline.counts.identities import ENGAGEMENT_FIELDS, NO_TIME, Engagements
 from storyline.counts.marks import find_aliases, mark_profile
 from storyline.counts.pages import latest_pages
-from storyline.counts.retention import Horizon
+from storyline.counts.retention import Cutoff
 from storyline.counts.segment import (
     Copies,
     RepostEvents,
@@ -21,14 +21,14 @@ from storyline.counts.segment import (
     Sightings,
     Stamps,
     Tombstones,
-    Topics,
+    TopicAssignments,
     Traits,
     Vocabulary,
-    positions_of,
+    invert_index,
 )
 from storyline.counts.sightings import live_follows, live_profiles, live_sightings
 from storyline.posts.names import Name
-from storyline.posts.profiles import Profiles
+from storyline.posts.profiles import ProfileIndex
 
 T = TypeVar("T")
 
@@ -41,7 +41,7 @@ class Compacted(NamedTuple):
     deletions: Deletions  # with those that the segment forgets
 
 
-def compacted(history: Segment, forgetting: Horizon | None = None) -> Compacted:
+def compact_history(history: Segment, forgetting: Cutoff | None = None) -> Compacted:
     """Without `forgetting`, neither the corpus nor the effect of any later batch changes.
 
     With it, old deletions go too, and so do the records about accounts and links that no post has.
@@ -55,7 +55,7 @@ def compacted(history: Segment, forgetting: Horizon | None = None) -> Compacted:
     rows = row_of_slot[live]
     names, features, words = (each.take(rows) for each in (history.names, history.features, history.words))
     reposters = history.repost_pairs() & 0xFFFFFFFF
-    new_rows = positions_of(rows, len(history.slots))
+    new_rows = invert_index(rows, len(history.slots))
     cards = history.cards.moved(new_rows)
     kept_features, feature_ids = _renumbered(len(history.vocabulary.features), features.ids)
     kept_words, word_ids = _renumbered(len(history.vocabulary.words), words.ids)
@@ -75,7 +75,7 @@ def compacted(history: Segment, forgetting: Horizon | None = None) -> Compacted:
     kept_names, name_ids = _renumbered(
         len(history.spellings), names.ids, reposters, cards.names.ids, pages.names.ids
     )
-    last_copy = positions_of(history.copies.slots, size)[kept_slots]
+    last_copy = invert_index(history.copies.slots, size)[kept_slots]
     copies, last_copy = history.copies, last_copy[last_copy >= 0]
     topical = row_of_slot[history.topics.slots] >= 0
     kept = (kept_slots, kept_names, kept_features, kept_words)
@@ -98,10 +98,10 @@ def compacted(history: Segment, forgetting: Horizon | None = None) -> Compacted:
         places=[(int(new_rows[row]), place) for row, place in history.places if new_rows[row] >= 0],
         cards=cards.renamed(name_ids),
         pages=pages.renamed(name_ids),
-        counts=count(names, features),
+        counts=count_cooccurrences(names, features),
         expired=NO_IDS,
         stamps=Stamps(slot_ids[kept_slots], stamps[kept_slots]),
-        topics=Topics(slot_ids[history.topics.slots[topical]], history.topics.ids[topical]),
+        topics=TopicAssignments(slot_ids[history.topics.slots[topical]], history.topics.ids[topical]),
         marks=history.marks.moved(slot_ids),
         echoes=history.echoes.moved(live_ids),
         tombstones=tombstones,
@@ -161,9 +161,9 @@ def _renumbered(size: int, *uses: Ids | Longs) -> tuple[Longs, Ids]:
     return np.flatnonzero(used), np.cumsum(used, dtype=np.int32) * used - 1
 
 
-def _without_unneeded(history: Segment, names: Sequence[Name], features: Longs, horizon: Horizon) -> Segment:
+def _without_unneeded(history: Segment, names: Sequence[Name], features: Longs, horizon: Cutoff) -> Segment:
     live = live_profiles(history)
-    seen = Profiles(live, ())
+    seen = ProfileIndex(live, ())
 
     def account(handle: str) -> str:
         return seen.renamed.get(key := f"@{handle.removeprefix('@').casefold()}", key)

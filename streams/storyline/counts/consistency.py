@@ -7,8 +7,8 @@ import numpy as np
 from msgspec import Struct, structs
 from numpy.typing import NDArray
 
-from storyline.arrays.ragged import Rows
-from storyline.counts.batch import Batch, Coded, empty_batch, read_observation
+from storyline.arrays.ragged import Ragged
+from storyline.counts.batch import Batch, DictEncoded, empty_batch, read_observation
 from storyline.counts.identities import ENGAGEMENT_FIELDS, NO_TIME, Identities
 
 _FIRST_MS, _LAST_MS = -62_135_596_800_000, 253_402_300_800_000  # the years 1 to 9999
@@ -80,11 +80,11 @@ def _check_arrays(value: Any, template: Any) -> None:
     elif isinstance(template, tuple):
         for part, model in zip(value, template, strict=False):
             _check_arrays(part, model)
-    if isinstance(template, Rows):
+    if isinstance(template, Ragged):
         ends = value.starts[:1].tolist() + value.starts[-1:].tolist()
         _check_range(value.starts, 0, len(value.ids) + 1)
         _require(ends == [0, len(value.ids)] and (value.lengths >= 0).all(), "rows are out of order")
-    elif isinstance(template, Coded):
+    elif isinstance(template, DictEncoded):
         _check_range(value.rows.ids, 0, len(value.hashes))
 
 

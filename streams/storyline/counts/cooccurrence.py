@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from storyline.arrays.jit import kernel
-from storyline.arrays.ops import joined, run_starts
-from storyline.arrays.ragged import Rows
+from storyline.arrays.ops import concatenate, run_starts
+from storyline.arrays.ragged import Ragged
 from storyline.arrays.types import Ids, Longs
 
 
@@ -20,7 +20,7 @@ class Counts(NamedTuple):
 
     @classmethod
     def concatenate(cls, parts: Sequence["Counts"]) -> "Counts":
-        return cls(*(joined((part[i] for part in parts), np.int32) for i in range(3)))
+        return cls(*(concatenate((part[i] for part in parts), np.int32) for i in range(3)))
 
     def negated(self) -> "Counts":
         return self._replace(counts=-self.counts)
@@ -32,14 +32,14 @@ class Counts(NamedTuple):
         return Counts(names[kept], self.features[kept], self.counts[kept])
 
 
-def count(names: Rows, features: Rows) -> Counts:
+def count_cooccurrences(names: Ragged, features: Ragged) -> Counts:
     """Counts over posts, given each post's names and features. Sorted by name, then feature."""
     cells = np.sort(_cells(names, features))
     first = np.flatnonzero(run_starts(cells))
     return _counts(cells[first], np.diff(first, append=len(cells)))
 
 
-def total(parts: Sequence[Counts]) -> Counts:
+def sum_counts(parts: Sequence[Counts]) -> Counts:
     """The sum of counts, sorted by name and then feature, without empty cells."""
     names, features, counts = Counts.concatenate(parts)
     cells = names.astype(np.int64) << 32 | features
@@ -55,7 +55,7 @@ def _counts(cells: Longs, counts: Longs) -> Counts:
 
 
 @kernel
-def _cells(names: Rows, features: Rows) -> Longs:
+def _cells(names: Ragged, features: Ragged) -> Longs:
     size = 0
     for post in range(len(names.starts) - 1):
         size += (names.starts[post + 1] - names.starts[post]) * (

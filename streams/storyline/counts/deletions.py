@@ -6,11 +6,11 @@ from typing import TypeVar
 
 import numpy as np
 
-from storyline.arrays.interner import Numbering
+from storyline.arrays.interner import Interner
 from storyline.arrays.multimap import Multimap
-from storyline.arrays.ops import distinct, starts_of
+from storyline.arrays.ops import distinct, offsets_from_lengths
 from storyline.arrays.types import Hashes, Ids, Mask
-from storyline.counts.batch import Rejected
+from storyline.counts.batch import DeadLetter
 from storyline.counts.marks import NO_HASHES, Aliases, Marks, mark_rejection, mix, redact
 from storyline.counts.segment import Segment
 from storyline.counts.versions import Versions
@@ -20,8 +20,8 @@ T = TypeVar("T")
 
 class Deletions:
     def __init__(self, *history: Segment) -> None:
-        self.tombstones = Numbering()
-        self._aliases, self._known_aliases = Multimap(), Numbering()
+        self.tombstones = Interner()
+        self._aliases, self._known_aliases = Multimap(), Interner()
         self._echoes = Multimap()  # by slot
         self._requested = NO_HASHES  # by the batch in hand
         for segment in history:
@@ -72,18 +72,18 @@ class Deletions:
         if not self.tombstones.size:
             return np.zeros(len(records), np.bool_)
         marks = list(map(mark, records))
-        hits = starts_of(self.covers(np.fromiter(chain.from_iterable(marks), np.uint64)))
-        return np.diff(hits[starts_of(list(map(len, marks)))]) > 0
+        hits = offsets_from_lengths(self.covers(np.fromiter(chain.from_iterable(marks), np.uint64)))
+        return np.diff(hits[offsets_from_lengths(list(map(len, marks)))]) > 0
 
     def survivors(self, records: list[T], mark: Callable[[T], Sequence[int]]) -> list[T]:
         gone = self.reaches(records, mark)
         return [records[at] for at in np.flatnonzero(~gone).tolist()] if gone.any() else records
 
-    def redact(self, rejected: list[Rejected]) -> list[Rejected]:
+    def redact(self, rejected: list[DeadLetter]) -> list[DeadLetter]:
         """Takes the text out of the rejections whose record has been deleted."""
         gone = self.reaches(rejected, lambda each: mark_rejection(each.rejection)).tolist()
         return [
-            Rejected(redact(each.rejection), each.origin, each.line) if is_gone else each
+            DeadLetter(redact(each.rejection), each.origin, each.line) if is_gone else each
             for each, is_gone in zip(rejected, gone, strict=True)
         ]
 

@@ -5,7 +5,7 @@ A post is a feature of its names and of its reposters, under the hash of its id.
 
 import numpy as np
 
-from storyline.arrays.ragged import Rows
+from storyline.arrays.ragged import Ragged
 from storyline.arrays.types import Hashes
 from storyline.counts.cooccurrence import Counts
 
@@ -14,7 +14,7 @@ def digest_counts(counts: Counts, name_hashes: Hashes, feature_hashes: Hashes) -
     return dot(name_hashes[counts.names] * counts.counts.astype(np.uint64), feature_hashes[counts.features])
 
 
-def digest_posts(labels: Hashes, names: Rows, name_hashes: Hashes) -> int:
+def digest_posts(labels: Hashes, names: Ragged, name_hashes: Hashes) -> int:
     return dot(name_hashes[names.ids], labels[names.owners])
 
 

@@ -15,7 +15,7 @@ _TAGS = [kind if kind < _ESCAPE else (kind - _ESCAPE) << _SHORT_BITS | _ESCAPE f
 _KIND_OF_BYTE = [byte & 7 if byte & 7 < _ESCAPE else _ESCAPE + (byte >> _SHORT_BITS) for byte in range(256)]
 
 
-class Kind(IntEnum):
+class FeatureKind(IntEnum):
     """The numbers are stored, as the low bits of each feature's hash."""
 
     TWEET = 0
@@ -27,12 +27,12 @@ class Kind(IntEnum):
     PLACE = 6
 
     @classmethod
-    def of(cls, feature_hash: int) -> "Kind":
+    def of(cls, feature_hash: int) -> "FeatureKind":
         return cls(_KIND_OF_BYTE[int(feature_hash) & 255])
 
 
-KINDS = {kind.name.lower(): kind for kind in Kind}
-_SAID = (Kind.HASHTAG.value, Kind.MENTION.value, Kind.LINK.value)
+KINDS = {kind.name.lower(): kind for kind in FeatureKind}
+_SAID = (FeatureKind.HASHTAG.value, FeatureKind.MENTION.value, FeatureKind.LINK.value)
 
 
 def hash_tagged(tag: int, text: str) -> int:
@@ -46,11 +46,11 @@ def hash_feature(kind: int, value: str) -> int:
 
 
 def feature_kinds(hashes: Hashes) -> Bytes:
-    """The number of each feature's `Kind`."""
+    """The number of each feature's `FeatureKind`."""
     return np.array(_KIND_OF_BYTE, np.uint8)[hashes.astype(np.uint8)]
 
 
-def features_of(post: Post) -> dict[int, str]:
+def post_features(post: Post) -> dict[int, str]:
     """The post's hashtags, mentions and links, by hash."""
     return {
         hash_feature(kind, value): value
@@ -59,12 +59,12 @@ def features_of(post: Post) -> dict[int, str]:
     }
 
 
-def place_of(post: Post) -> Place | None:
+def post_place(post: Post) -> Place | None:
     """What the post itself says. Coordinates are finer than a tagged place, so they come first."""
     return post.place if post.lat is None else Place("", post.lat, post.lon)
 
 
-def value_of(post: Post, feature: int) -> str:
+def feature_value(post: Post, feature: int) -> str:
     """Which of the post's hashtags, mentions or links has this hash."""
     kind = _KIND_OF_BYTE[int(feature) & 255]
     values = (post.hashtags, post.mentions, post.links)[_SAID.index(kind)]

@@ -12,18 +12,25 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from storyline.arrays.ragged import Rows
+from storyline.arrays.ragged import Ragged
 from storyline.arrays.types import Bytes, Ids, Longs
-from storyline.counts.batch import Batch, Observation, Rejected, columns_of, hash_contents, read_observation
+from storyline.counts.batch import (
+    Batch,
+    DeadLetter,
+    Observation,
+    build_columns,
+    hash_contents,
+    read_observation,
+)
 from storyline.counts.features import hash_tagged
 from storyline.counts.identities import NO_TIME, Trait, hash_repost, identify
 from storyline.counts.marks import Marks, find_aliases, mark_owner
-from storyline.counts.pages import Readings
-from storyline.counts.segment import RepostEvents, Segment, Sightings, Tombstones, Traits, merged
+from storyline.counts.pages import PageNameColumns
+from storyline.counts.segment import RepostEvents, Segment, Sightings, Tombstones, Traits, merge_segments
 from storyline.counts.versions import sum_marks
 from storyline.posts.identity import post_key
 from storyline.posts.names import Name
-from storyline.posts.normalise import account
+from storyline.posts.normalise import account_handle
 from storyline.posts.platforms import infer_platform
 from storyline.posts.records import Correction, Deletion, Follow, Notice, Post, Profile
 from storyline.tallies import Tallies
@@ -41,8 +48,8 @@ class OldColumns(Struct):
     bodies: list[bytes]
     spellings: list[Name]
     reposters: Ids
-    cards: Readings
-    pages: Readings
+    cards: PageNameColumns
+    pages: PageNameColumns
 
 
 class OldBatch(Struct):
@@ -57,7 +64,7 @@ class OldBatch(Struct):
     follows: list[tuple[int, Follow]]
     corrections: list[tuple[int, Correction]]
     notices: list[tuple[int, Notice]]
-    rejected: list[tuple[int, Rejected]]
+    rejected: list[tuple[int, DeadLetter]]
     watches: list[bytes] = []
 
 
@@ -82,12 +89,12 @@ def upgrade_batch(old: OldBatch) -> Batch:
         posts.append(
             replace(post, profiles=tuple(p for name in accounts for p in by_account.get(name or "", ())))
         )
-    columns = columns_of(posts, [each.names for each in stored])
+    columns = build_columns(posts, [each.names for each in stored])
     numbers = {name: number for number, name in enumerate(columns.spellings)}
 
-    def renumber(pages: Readings) -> Readings:
+    def renumber(pages: PageNameColumns) -> PageNameColumns:
         ids = [numbers.setdefault(spellings[name], len(numbers)) for name in pages.names.ids.tolist()]
-        return pages._replace(names=Rows(pages.names.starts, np.array(ids, np.int32)))
+        return pages._replace(names=Ragged(pages.names.starts, np.array(ids, np.int32)))
 
     cards, pages = renumber(old.posts.cards), renumber(old.posts.pages)
     hashes = np.array([hash_tagged(name.role, name.text) for name in numbers], np.uint64)
@@ -137,7 +144,7 @@ def upgrade_history(
     stamps[history.stamps.slots] = history.stamps.stamps
     deleted = np.setdiff1d(history.deleted, history.expired)
     upgraded = replace(
-        merged([*parts, sightings.as_segment()]),
+        merge_segments([*parts, sightings.as_segment()]),
         vocabulary=history.vocabulary._replace(keys=keys),
         labels=labels,
         copies=history.copies._replace(contents=contents[history.copies.slots]),
@@ -177,7 +184,7 @@ def _group_profiles(profiles: Sequence[Profile]) -> dict[str, list[Profile]]:
     grouped = defaultdict(list)
     for profile in reversed(latest.values()):
         grouped[profile.handle].append(profile)
-        if number := account(None, profile.id):
+        if number := account_handle(None, profile.id):
             grouped[number].append(profile)
     return grouped
 

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from storyline.arrays.ops import distinct
 from storyline.arrays.types import Ids, Longs
-from storyline.counts.batch import Batch, Columns, Observation, Rejected
+from storyline.counts.batch import Batch, DeadLetter, Observation, PostColumns
 from storyline.counts.bodies import Bodies
 from storyline.counts.deletions import Deletions
 from storyline.counts.expiry import Expiry
@@ -22,15 +22,15 @@ from storyline.counts.marks import find_aliases, mark_deletions, mark_follow, ma
 from storyline.counts.post_counter import PostCounter
 from storyline.counts.reposts import RepostIndex
 from storyline.counts.reread import lay_out_rereads
-from storyline.counts.retention import Horizon, Window
-from storyline.counts.segment import Segment, Tombstones, merged
+from storyline.counts.retention import Cutoff, Window
+from storyline.counts.segment import Segment, Tombstones, merge_segments
 from storyline.counts.sightings import SightingIndex
 from storyline.counts.topic_queue import TopicQueue
 from storyline.counts.versions import Versions
 from storyline.counts.window_state import WindowState
 from storyline.posts.records import Reread
 from storyline.tallies import Tallies
-from storyline.topics.model import Memory
+from storyline.topics.model import TopicModelState
 
 T = TypeVar("T")
 
@@ -38,11 +38,11 @@ T = TypeVar("T")
 class Change(NamedTuple):
     segment: Segment | None  # None if the batch left the corpus as it was
     bodies: dict[int, bytes]  # by slot
-    rejected: list[Rejected]
+    rejected: list[DeadLetter]
     tallies: Tallies
     digest: int  # to add, modulo 2⁶⁴
     traces: bool  # whether the store may now hold something that has been deleted
-    topic_memory: Memory | None  # if it changed
+    topic_memory: TopicModelState | None  # if it changed
 
 
 class _Outcome(NamedTuple):
@@ -52,14 +52,14 @@ class _Outcome(NamedTuple):
     deletes: bool = False  # whether it removes anything that was stored, but for what expires
 
 
-class Ledger:
+class IngestState:
     """What count keeps in memory of the whole history. The same batches in any order give the same counts."""
 
     def __init__(
         self,
         history: Iterable[Segment],
         read: Callable[[Ids], list[Observation]],
-        topic_memory: Memory,
+        topic_memory: TopicModelState,
         window_state: WindowState,
     ) -> None:
         """`read` gives the stored posts of some slots; each change must be stored before the next."""
@@ -81,7 +81,7 @@ class Ledger:
             self._topics.note(segment)
         self._reposts.settle(np.arange(self._versions.keys.size, dtype=np.int32))
 
-    def horizon(self, window: Window) -> Horizon | None:
+    def horizon(self, window: Window) -> Cutoff | None:
         return self.window.horizon(window)
 
     def apply(self, batch: Batch, *, after: int, window: Window) -> Change:
@@ -99,7 +99,7 @@ class Ledger:
         vocabulary, spellings = self._counter.take_vocabulary(versions.keys.since(known_slots))
         tombstones = deletions.tombstones.since(known_tombstones)
         segment = replace(
-            merged([posts.segment, others.segment, reread.segment]),
+            merge_segments([posts.segment, others.segment, reread.segment]),
             vocabulary=vocabulary,
             spellings=spellings,
             labels=versions.labels[known_slots : versions.keys.size].copy(),
@@ -119,7 +119,7 @@ class Ledger:
             topic_memory=self._topics.memory if len(segment.topics.slots) else None,
         )
 
-    def _add_posts(self, posts: Columns, fresh: Longs, known_tombstones: int, window: Window) -> _Outcome:
+    def _add_posts(self, posts: PostColumns, fresh: Longs, known_tombstones: int, window: Window) -> _Outcome:
         versions, identities = self._versions, posts.identities
         rows = self._reposts.drop_retracted_copies(identities, fresh)
         slots = versions.assign_slots(identities, rows)
@@ -150,7 +150,9 @@ class Ledger:
         )
 
         segment = replace(
-            merged([counted, reposts.segment, self._add_sightings(identities, slots, reposts.numbers)]),
+            merge_segments(
+                [counted, reposts.segment, self._add_sightings(identities, slots, reposts.numbers)]
+            ),
             copies=winners.copies,
             traits=traits,
             engagement=versions.add_engagement(identities.engagement, slots),

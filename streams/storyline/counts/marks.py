@@ -20,9 +20,9 @@ from xxhash import xxh3_64_intdigest
 from storyline.arrays.types import NO_IDS, Hashes, Ids, Longs, Mask
 from storyline.posts.excerpts import find_ids
 from storyline.posts.identity import retweetable_text, row_number
-from storyline.posts.normalise import account
+from storyline.posts.normalise import account_handle
 from storyline.posts.records import AccountDeletion, Deletion, Follow, Profile, Rejection
-from storyline.posts.text import fold
+from storyline.posts.text import fold_tag
 
 NO_HASHES: Hashes = np.empty(0, np.uint64)
 NO_LONGS: Longs = np.empty(0, np.int64)
@@ -81,7 +81,7 @@ def mark_owner(handle: str, profiles: Iterable[Profile]) -> int:
     """The account's mark by its id, if a profile gives that: handles pass from one account to another."""
     for profile in profiles:
         if profile.handle == handle and profile.id:
-            return mark_account(account(None, profile.id) or handle)
+            return mark_account(account_handle(None, profile.id) or handle)
     return mark_account(handle)
 
 
@@ -106,8 +106,8 @@ def mark_rejection(rejection: Rejection) -> tuple[int, ...]:
         marks += (
             hash_key(word),
             _mark_narrowed(word),
-            mark_account(fold(word)),
-            mark_account(fold(f"id:{word}")),
+            mark_account(fold_tag(word)),
+            mark_account(fold_tag(f"id:{word}")),
         )
     return tuple(marks)
 
@@ -133,7 +133,7 @@ def mark_deletions(deletions: Iterable[Deletion], accounts: Iterable[AccountDele
 
 def find_aliases(profiles: Iterable[Profile]) -> Aliases:
     """A request to delete an account by its handle reaches it by its id too, and the other way round."""
-    pairs = dict.fromkeys((each.handle, account(None, each.id) or "") for each in profiles if each.id)
+    pairs = dict.fromkeys((each.handle, account_handle(None, each.id) or "") for each in profiles if each.id)
     both = [*pairs, *((number, handle) for handle, number in pairs)]
     return Aliases(
         np.array([_mark_request(cause) for cause, _ in both], np.uint64),

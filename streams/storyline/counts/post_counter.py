@@ -5,15 +5,15 @@ from collections.abc import Callable
 import numpy as np
 from msgspec.structs import replace
 
-from storyline.arrays.interner import Numbering
+from storyline.arrays.interner import Interner
 from storyline.arrays.ops import distinct
-from storyline.arrays.ragged import Rows
+from storyline.arrays.ragged import Ragged
 from storyline.arrays.types import Hashes, Ids, Longs
-from storyline.counts.batch import Coded, Columns, Observation, columns_of
-from storyline.counts.cooccurrence import Counts, count, total
+from storyline.counts.batch import DictEncoded, Observation, PostColumns, build_columns
+from storyline.counts.cooccurrence import Counts, count_cooccurrences, sum_counts
 from storyline.counts.digest import digest_counts, digest_posts
-from storyline.counts.pages import Readings
-from storyline.counts.segment import Segment, Vocabulary, positions_of
+from storyline.counts.pages import PageNameColumns
+from storyline.counts.segment import Segment, Vocabulary, invert_index
 from storyline.posts.names import Name
 
 _RETIRED_AT_ONCE = 20_000
@@ -24,7 +24,7 @@ class PostCounter:
 
     def __init__(self, read: Callable[[Ids], list[Observation]]) -> None:
         self._read = read
-        self._numberings = self.names, self._features, self.words = Numbering(), Numbering(), Numbering()
+        self._numberings = self.names, self._features, self.words = Interner(), Interner(), Interner()
         self._stored_sizes = [0, 0, 0]
         self._spellings: list[Name] = []
 
@@ -40,7 +40,7 @@ class PostCounter:
         self._stored_sizes = [numbering.size for numbering in self._numberings]
         return Vocabulary(keys, *new), spellings
 
-    def number_names(self, posts: Columns, used: Ids) -> Ids:
+    def number_names(self, posts: PostColumns, used: Ids) -> Ids:
         """Returns the number of each of the batch's names that is used, and -1 for the rest and for -1."""
         used, numbers = distinct(used[used >= 0]), np.full(len(posts.spellings) + 1, -1, np.int32)
         new = used[self.names.add(posts.names.hashes[used])]
@@ -48,17 +48,17 @@ class PostCounter:
         numbers[used] = self.names.find(posts.names.hashes[used])
         return numbers
 
-    def number_pages(self, posts: Columns, pages: Readings) -> Readings:
+    def number_pages(self, posts: PostColumns, pages: PageNameColumns) -> PageNameColumns:
         return pages.renamed(self.number_names(posts, pages.names.ids)) if len(pages.names.ids) else pages
 
     def count_rows(
-        self, posts: Columns, rows: Longs, slots: Ids, retired: Ids, labels: Hashes
+        self, posts: PostColumns, rows: Longs, slots: Ids, retired: Ids, labels: Hashes
     ) -> tuple[Segment, int]:
         """Returns the segment that stores these rows in `slots`, and what it adds to the digest.
 
         The stored copies of the `retired` slots are taken out of the counts. `labels` are by slot.
         """
-        new_rows = positions_of(rows, len(posts.bodies))
+        new_rows = invert_index(rows, len(posts.bodies))
         names = posts.names.rows.take(rows)
         names = names.renamed(self.number_names(posts, names.ids))
         features = _number_rows(posts.features, rows, self._features)
@@ -76,10 +76,10 @@ class PostCounter:
         if not len(retired):
             return segment, digest
         old_counts, old_digest = self._recount(retired, labels)
-        return replace(segment, counts=total([counts, old_counts.negated()])), digest - old_digest
+        return replace(segment, counts=sum_counts([counts, old_counts.negated()])), digest - old_digest
 
-    def _count(self, labels: Hashes, names: Rows, features: Rows) -> tuple[Counts, int]:
-        counts, name_hashes = count(names, features), self.names.hashes
+    def _count(self, labels: Hashes, names: Ragged, features: Ragged) -> tuple[Counts, int]:
+        counts, name_hashes = count_cooccurrences(names, features), self.names.hashes
         digest = digest_counts(counts, name_hashes, self._features.hashes)
         return counts, digest + digest_posts(labels, names, name_hashes)
 
@@ -87,14 +87,14 @@ class PostCounter:
         parts = []
         for some in np.split(slots, range(_RETIRED_AT_ONCE, len(slots), _RETIRED_AT_ONCE)):
             stored = self._read(some)
-            old = columns_of([each.post for each in stored], [each.names for each in stored])
+            old = build_columns([each.post for each in stored], [each.names for each in stored])
             names = old.names.rows.renamed(self.names.find(old.names.hashes))
             features = old.features.rows.renamed(self._features.find(old.features.hashes))
             parts.append(self._count(labels[some], names, features))
         return Counts.concatenate([counts for counts, _ in parts]), sum(digest for _, digest in parts)
 
 
-def _number_rows(coded: Coded, rows: Longs, numbering: Numbering) -> Rows:
+def _number_rows(coded: DictEncoded, rows: Longs, numbering: Interner) -> Ragged:
     taken, used = coded.rows.take(rows), np.zeros(len(coded.hashes), np.bool_)
     used[taken.ids] = True
     numbers = np.zeros(len(used), np.int32)

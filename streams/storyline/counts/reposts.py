@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyline.arrays.interner import Numbering, grown
+from storyline.arrays.interner import Interner, grow
 from storyline.arrays.multimap import Multimap
 from storyline.arrays.ops import distinct
 from storyline.arrays.types import Hashes, Ids, Longs, Mask
-from storyline.counts.batch import Columns
+from storyline.counts.batch import PostColumns
 from storyline.counts.deletions import Deletions
 from storyline.counts.digest import dot
 from storyline.counts.identities import NO_TIME, Identities, Trait
@@ -31,11 +31,11 @@ class RepostIndex:
 
     def __init__(self, versions: Versions, counter: PostCounter, deletions: Deletions) -> None:
         self._versions, self._names, self._deletions = versions, counter, deletions
-        self._events, self._marks = Numbering(), Multimap()
+        self._events, self._marks = Interner(), Multimap()
         self.standing: Mask = np.empty(0, np.bool_)  # by repost
         self._slots: Ids = np.empty(0, np.int32)
         self._reposters: Hashes = np.empty(0, np.uint64)  # 0 if unknown
-        self._pairs = Numbering()  # of a slot and a reposter
+        self._pairs = Interner()  # of a slot and a reposter
         self._pair_totals: Ids = np.empty(0, np.int32)
         self._totals: Ids = np.empty(0, np.int32)  # by slot: its standing reposts
         self._sums: Hashes = np.empty(0, np.uint64)  # and the sum of the hashes of their distinct accounts
@@ -54,7 +54,7 @@ class RepostIndex:
         retracted[marks.owners[self._deletions.covers(marks.hashes)]] = True
         return rows[~retracted[rows] | (identities.traits[rows] > 0)]
 
-    def add(self, posts: Columns, slots: Ids, known_tombstones: int) -> RepostChange:
+    def add(self, posts: PostColumns, slots: Ids, known_tombstones: int) -> RepostChange:
         """Takes in the reposts among a batch's rows, and retracts those that any tombstone reaches."""
         given, known = posts.identities.reposts, self._events.size
         at = np.flatnonzero(slots[given.rows] >= 0)
@@ -140,7 +140,7 @@ class RepostIndex:
         slots, reposters = self._slots[numbers], self._reposters[numbers]
         np.add.at(self._totals, slots, np.int32(step))
         pairs = self._pairs.number(mix(reposters, slots))
-        self._pair_totals = grown(self._pair_totals, self._pairs.size)
+        self._pair_totals = grow(self._pair_totals, self._pairs.size)
         each, firsts = np.unique(pairs, return_index=True)
         was_there = self._pair_totals[each] > 0
         np.add.at(self._pair_totals, pairs, np.int32(step))
@@ -149,8 +149,8 @@ class RepostIndex:
 
     def _make_room(self) -> None:
         size = self._events.size
-        self._slots, self.standing = grown(self._slots, size), grown(self.standing, size)
-        self._reposters = grown(self._reposters, size)
+        self._slots, self.standing = grow(self._slots, size), grow(self.standing, size)
+        self._reposters = grow(self._reposters, size)
         size = self._versions.keys.size
-        self._totals, self._settled_tallies = grown(self._totals, size), grown(self._settled_tallies, size)
-        self._sums, self._settled_sums = grown(self._sums, size), grown(self._settled_sums, size)
+        self._totals, self._settled_tallies = grow(self._totals, size), grow(self._settled_tallies, size)
+        self._sums, self._settled_sums = grow(self._sums, size), grow(self._settled_sums, size)

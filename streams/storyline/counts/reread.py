@@ -6,9 +6,9 @@ import numpy as np
 from msgspec.structs import replace
 
 from storyline.arrays.types import Ids
-from storyline.counts.batch import DETAIL_BITS, Columns, Observation, columns_of, encode_observation
+from storyline.counts.batch import DETAIL_BITS, Observation, PostColumns, build_columns, encode_observation
 from storyline.counts.marks import hash_key
-from storyline.counts.pages import Reading
+from storyline.counts.pages import PageNames
 from storyline.counts.versions import Versions
 from storyline.posts.names import Name, Role
 from storyline.posts.records import FoundName, Page, Post, Reread
@@ -21,7 +21,7 @@ def format_version(contents: int) -> str:
 
 def lay_out_rereads(
     rereads: Sequence[Reread], versions: Versions, read: Callable[[Ids], list[Observation]]
-) -> tuple[Ids, Columns]:
+) -> tuple[Ids, PostColumns]:
     """Returns the slots of the posts that are still as they were read, and those with their new names."""
     asked, found = versions.find(np.array([hash_key(each.post) for each in rereads], np.uint64))
     latest = {
@@ -37,8 +37,8 @@ def lay_out_rereads(
         for card, names in zip(
             stored.post.cards, [*reread.cards, *[()] * len(stored.post.cards)], strict=False
         ):
-            cards.append(Reading(row, card, _choose_names(card, names)))
-    posts = columns_of([each.post for each in revised], [each.names for each in revised], cards)
+            cards.append(PageNames(row, card, _choose_names(card, names)))
+    posts = build_columns([each.post for each in revised], [each.names for each in revised], cards)
     return slots, replace(posts, bodies=list(map(encode_observation, revised)))
 
 

@@ -45,7 +45,7 @@ class Window(NamedTuple):
         return np.where((times == NO_TIME) | (times > self.now_ms + _SKEW_MS), self.arrival, times)
 
 
-class Horizon(NamedTuple):
+class Cutoff(NamedTuple):
     """The earliest stamps that are kept."""
 
     post_ms: int
@@ -55,20 +55,20 @@ class Horizon(NamedTuple):
         return stamps < np.where(is_dated(stamps), self.post_ms, self.arrival)
 
 
-class Due:
+class ExpiryQueue:
     """The slots that are soon to pass the horizon, so that a batch needn't look at every stamp."""
 
     def __init__(self) -> None:
-        self._reach: Horizon | None = None
+        self._reach: Cutoff | None = None
         self._slots = NO_IDS
 
-    def passed(self, stamps: Longs, changed: Ids, horizon: Horizon | None, window: Window) -> Ids:
+    def passed(self, stamps: Longs, changed: Ids, horizon: Cutoff | None, window: Window) -> Ids:
         """Ascending. It has every slot that has passed since the last call, and may have earlier ones."""
         if horizon is None or window.width_ms is None:
             self._reach = None
             return NO_IDS
         if self._reach is None or any(np.greater(horizon, self._reach)):
-            self._reach = Horizon(*(edge + window.width_ms // _LOOKS for edge in horizon))
+            self._reach = Cutoff(*(edge + window.width_ms // _LOOKS for edge in horizon))
             self._slots = np.flatnonzero(self._reach.passed(stamps)).astype(np.int32)
         else:
             self._slots = np.append(self._slots, changed[self._reach.passed(stamps[changed])])
@@ -88,11 +88,11 @@ class WindowTracker:
         self.state = state
         self._times: Longs | None = None  # those from the window's start on, ascending
 
-    def horizon(self, window: Window) -> Horizon | None:
+    def horizon(self, window: Window) -> Cutoff | None:
         if window.width_ms is None:
             return None
         start_ms = NO_TIME if self.state.start_ms is None else self.state.start_ms
-        return Horizon(start_ms, window.arrival - window.width_ms)
+        return Cutoff(start_ms, window.arrival - window.width_ms)
 
     def advance(self, arrived: Longs, every: Callable[[], Longs], window: Window, *, redated: bool) -> None:
         """Takes in the stamps of a batch's new posts. `every` gives all posts' stamps, theirs included."""

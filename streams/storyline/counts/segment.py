@@ -7,18 +7,18 @@ from typing import Any, NamedTuple
 import numpy as np
 from msgspec import Struct, structs
 
-from storyline.arrays.ops import distinct, starts_of
-from storyline.arrays.ragged import Rows
+from storyline.arrays.ops import distinct, offsets_from_lengths
+from storyline.arrays.ragged import Ragged
 from storyline.arrays.types import NO_IDS, Bytes, Hashes, Ids, Longs, Mask
 from storyline.counts.cooccurrence import Counts
 from storyline.counts.identities import Engagements
 from storyline.counts.marks import NO_HASHES, NO_LONGS, Aliases, Marks
-from storyline.counts.pages import Readings
+from storyline.counts.pages import PageNameColumns
 from storyline.posts.names import Name
 from storyline.posts.records import Correction, Follow, Place, Profile
 
-NO_ROWS = Rows(np.zeros(1, np.int64), NO_IDS)
-_NO_READINGS = Readings(NO_LONGS, NO_HASHES, NO_LONGS, NO_ROWS)
+NO_ROWS = Ragged(np.zeros(1, np.int64), NO_IDS)
+_NO_READINGS = PageNameColumns(NO_LONGS, NO_HASHES, NO_LONGS, NO_ROWS)
 
 
 class Vocabulary(NamedTuple):
@@ -45,7 +45,7 @@ class Stamps(NamedTuple):
     stamps: Longs = NO_LONGS
 
 
-class Topics(NamedTuple):
+class TopicAssignments(NamedTuple):
     slots: Ids = NO_IDS
     ids: Longs = np.empty(0, np.int64)
 
@@ -98,14 +98,14 @@ class Segment(Struct, frozen=True):
 
     slots: Ids = NO_IDS
     times: Longs = NO_LONGS
-    names: Rows = NO_ROWS
-    features: Rows = NO_ROWS
-    words: Rows = NO_ROWS
+    names: Ragged = NO_ROWS
+    features: Ragged = NO_ROWS
+    words: Ragged = NO_ROWS
     places: list[tuple[int, Place]] = []  # by row
-    cards: Readings = _NO_READINGS
-    pages: Readings = _NO_READINGS
+    cards: PageNameColumns = _NO_READINGS
+    pages: PageNameColumns = _NO_READINGS
     counts: Counts = Counts(NO_IDS, NO_IDS, NO_IDS)
-    topics: Topics = Topics()  # that became final
+    topics: TopicAssignments = TopicAssignments()  # that became final
 
     repost_events: RepostEvents = RepostEvents()
     retracted: Ids = NO_IDS  # numbers of reposts
@@ -150,11 +150,13 @@ class Segment(Struct, frozen=True):
 _EMPTY = Segment()
 
 
-def merged(segments: Sequence[Segment]) -> Segment:
+def merge_segments(segments: Sequence[Segment]) -> Segment:
     """One or more consecutive segments as one."""
     if len(segments) == 1:
         return segments[0]
-    shifted = list(zip(segments, starts_of([len(each.slots) for each in segments]).tolist(), strict=False))
+    shifted = list(
+        zip(segments, offsets_from_lengths([len(each.slots) for each in segments]).tolist(), strict=False)
+    )
     fields: dict[str, Any] = {}
     for name, empty, *parts in zip(
         Segment.__struct_fields__, *map(structs.astuple, (_EMPTY, *segments)), strict=True
@@ -175,7 +177,7 @@ def merged(segments: Sequence[Segment]) -> Segment:
     return Segment(**fields)
 
 
-def positions_of(rows: Longs | Ids, size: int) -> Longs:
+def invert_index(rows: Longs | Ids, size: int) -> Longs:
     """Where each number below `size` stands in `rows`, or -1."""
     positions = np.full(size, -1, np.int64)
     positions[rows] = np.arange(len(rows))
@@ -184,14 +186,14 @@ def positions_of(rows: Longs | Ids, size: int) -> Longs:
 
 def _stacked(parts: Sequence[Any]) -> Any:
     """Joins arrays, lists or rows end to end, and named tuples of those field by field."""
-    if isinstance(parts[0], Rows):
-        return Rows.concatenate(parts)
+    if isinstance(parts[0], Ragged):
+        return Ragged.concatenate(parts)
     if hasattr(parts[0], "_fields"):
         return type(parts[0])(*map(_stacked, zip(*parts, strict=True)))
     return np.concatenate(parts) if isinstance(parts[0], np.ndarray) else list(chain.from_iterable(parts))
 
 
 def _size(value: Any) -> int:
-    if isinstance(value, Rows):
+    if isinstance(value, Ragged):
         return value.height
     return sum(map(_size, value)) if hasattr(value, "_fields") else len(value)

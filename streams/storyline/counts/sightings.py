@@ -8,7 +8,7 @@ from msgspec import msgpack
 from msgspec.structs import replace
 from xxhash import xxh3_64_intdigest
 
-from storyline.arrays.interner import Numbering
+from storyline.arrays.interner import Interner
 from storyline.arrays.ops import distinct
 from storyline.arrays.types import Hashes, Ids, Mask
 from storyline.counts.deletions import Deletions
@@ -24,7 +24,7 @@ class SightingIndex:
     """Remembers the profiles and follows that have come, so that none is stored twice."""
 
     def __init__(self) -> None:
-        self._records, self._sighted, self._sightings = Numbering(), Numbering(), Numbering()
+        self._records, self._sighted, self._sightings = Interner(), Interner(), Interner()
 
     def load(self, segment: Segment) -> None:
         self.add_records([*segment.profiles, *segment.follows])

@@ -6,34 +6,34 @@ memory is stored beside them, and a post that is deleted while it waits leaves n
 
 import numpy as np
 
-from storyline.arrays.interner import grown
-from storyline.arrays.ragged import Rows
+from storyline.arrays.interner import grow
+from storyline.arrays.ragged import Ragged
 from storyline.arrays.types import NO_IDS, Hashes, Ids, Longs, Mask
-from storyline.counts.segment import Segment, Topics
-from storyline.topics.model import BATCH_POSTS, CHATTER, Memory, Model
+from storyline.counts.segment import Segment, TopicAssignments
+from storyline.topics.model import BATCH_POSTS, CHATTER, TopicModel, TopicModelState
 
 
 class TopicQueue:
-    def __init__(self, memory: Memory) -> None:
+    def __init__(self, memory: TopicModelState) -> None:
         self.memory = memory
         self._slots: Ids = NO_IDS  # that are waiting, ascending
-        self._words = Rows(np.zeros(1, np.int64), NO_IDS)
+        self._words = Ragged(np.zeros(1, np.int64), NO_IDS)
         self._settled: Mask = np.empty(0, np.bool_)  # by slot: it has its topic, or is deleted
 
     def note(self, segment: Segment) -> None:
         """A later copy of a waiting post takes its place."""
         slots = np.concatenate([self._slots, segment.slots])
         settled = np.concatenate([segment.deleted, segment.topics.slots])
-        self._settled = grown(self._settled, int(np.append(slots, settled).max(initial=0)) + 1)
+        self._settled = grow(self._settled, int(np.append(slots, settled).max(initial=0)) + 1)
         self._settled[settled] = True
         rows = np.flatnonzero(~self._settled[slots])[::-1]
         self._slots, lasts = np.unique(slots[rows], return_index=True)
-        self._words = Rows.concatenate([self._words, segment.words]).take(rows[lasts])
+        self._words = Ragged.concatenate([self._words, segment.words]).take(rows[lasts])
 
-    def advance(self, word_hashes: Hashes) -> Topics:
+    def advance(self, word_hashes: Hashes) -> TopicAssignments:
         """Learns from every full batch, and gives the topics that have become final."""
         if len(self._slots) < BATCH_POSTS:
-            return Topics()
+            return TopicAssignments()
         model, final = self._fed(word_hashes)
         done = len(final.slots)
         self._settled[final.slots] = True
@@ -41,18 +41,18 @@ class TopicQueue:
         self._slots = self._slots[done:]
         return final
 
-    def provisional(self, word_hashes: Hashes) -> Topics:
+    def provisional(self, word_hashes: Hashes) -> TopicAssignments:
         """What the waiting posts would get if their batch ended now."""
         model, final = self._fed(word_hashes)
-        return Topics(self._slots, np.append(final.ids, model.provisional().topics))
+        return TopicAssignments(self._slots, np.append(final.ids, model.provisional().topics))
 
-    def _fed(self, word_hashes: Hashes) -> tuple[Model, Topics]:
+    def _fed(self, word_hashes: Hashes) -> tuple[TopicModel, TopicAssignments]:
         tags = self._slots.astype(np.int64)
-        model, final = Model(self.memory).fed(self._words.starts, word_hashes[self._words.ids], tags)
-        return model, Topics(final.tags.astype(np.int32), final.topics)
+        model, final = TopicModel(self.memory).fed(self._words.starts, word_hashes[self._words.ids], tags)
+        return model, TopicAssignments(final.tags.astype(np.int32), final.topics)
 
 
-def topics_of(history: Segment, memory: Memory) -> Longs:
+def topics_by_slot(history: Segment, memory: TopicModelState) -> Longs:
     """By slot."""
     queue, topics = TopicQueue(memory), np.full(len(history.vocabulary.keys), CHATTER, np.int64)
     queue.note(history)

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyline.arrays.interner import Numbering, grown
+from storyline.arrays.interner import Interner, grow
 from storyline.arrays.multimap import Multimap
 from storyline.arrays.ops import distinct, run_starts
 from storyline.arrays.types import Bytes, Hashes, Ids, Longs, Mask
-from storyline.counts.batch import DETAIL_BITS, Columns
+from storyline.counts.batch import DETAIL_BITS, PostColumns
 from storyline.counts.identities import ENGAGEMENT_FIELDS, Engagements, Identities, Trait
 from storyline.counts.marks import Marks, mix
 from storyline.counts.segment import Copies, Segment, Traits
@@ -38,7 +38,7 @@ class Versions:
     """Every post's slot, marks and best copy. Its arrays are by slot."""
 
     def __init__(self) -> None:
-        self.keys = Numbering()
+        self.keys = Interner()
         self.labels: Hashes = np.empty(0, np.uint64)
         self.contents: Hashes = np.empty(0, np.uint64)
         self.traits: Bytes = np.empty(0, np.uint8)
@@ -71,8 +71,8 @@ class Versions:
     def find(self, marks: Hashes) -> tuple[Longs, Ids]:
         """Returns, for each post that carries one of these marks, the mark's index and the post's slot."""
         asked, slots = self._marks.find(marks)
-        remembered = ~self._forgotten[slots]
-        return asked[remembered], slots[remembered].astype(np.int32)
+        memoised = ~self._forgotten[slots]
+        return asked[memoised], slots[memoised].astype(np.int32)
 
     def add_marks(self, identities: Identities, slots: Ids) -> tuple[Marks, Marks]:
         """Notes and returns the marks, and echoes, of rows whose post has not come with the same before.
@@ -102,7 +102,7 @@ class Versions:
             np.count_nonzero(gained & Trait.ORIGINAL.value)
         )
 
-    def add_copies(self, posts: Columns, slots: Ids, rows: Longs) -> Winners:
+    def add_copies(self, posts: PostColumns, slots: Ids, rows: Longs) -> Winners:
         rows = rows[np.lexsort((~posts.contents[rows], ~posts.ranks[rows], slots[rows]))]
         rows = rows[run_starts(slots[rows])]
         ranks, contents = self._ranks[slots[rows]], self.contents[slots[rows]]
@@ -169,7 +169,7 @@ class Versions:
         return keys
 
     def _raise_engagement(self, engagement: Engagements) -> Engagements:
-        self._engagement = grown(self._engagement, int(engagement.cells.max(initial=-1)) + 1, -1)
+        self._engagement = grow(self._engagement, int(engagement.cells.max(initial=-1)) + 1, -1)
         raised = distinct(engagement.cells[engagement.counts > self._engagement[engagement.cells]])
         np.maximum.at(self._engagement, *engagement)
         return Engagements(raised, self._engagement[raised])
@@ -179,6 +179,6 @@ class Versions:
 
     def _make_room(self) -> None:
         size = self.keys.size
-        self.labels, self.contents = grown(self.labels, size), grown(self.contents, size)
-        self.traits, self._ranks = grown(self.traits, size), grown(self._ranks, size, _UNSEEN)
-        self.deleted, self._forgotten = grown(self.deleted, size), grown(self._forgotten, size)
+        self.labels, self.contents = grow(self.labels, size), grow(self.contents, size)
+        self.traits, self._ranks = grow(self.traits, size), grow(self._ranks, size, _UNSEEN)
+        self.deleted, self._forgotten = grow(self.deleted, size), grow(self._forgotten, size)

@@ -10,13 +10,13 @@ A likeness of names only makes an account a candidate. The pool of trusted accou
 from storyline.entities import claims, lexicons
 from storyline.entities.candidates import ENOUGH, Candidate, candidates_of
 from storyline.entities.usage import Indices, Usage
-from storyline.posts.profiles import Profiles
+from storyline.posts.profiles import ProfileIndex
 
 _CLOSE = 0.2  # the share of a name's posts that a close companion is in
 _ROUNDS = 5
 
 
-def join_accounts(usage: Usage, claimable: Indices, usual: Indices, seen: Profiles) -> dict[int, int]:
+def join_accounts(usage: Usage, claimable: Indices, usual: Indices, seen: ProfileIndex) -> dict[int, int]:
     """The owner of each account that has one, each owner's main account first.
 
     `claimable` gives the entity that each key is a spelling of, and `usual` the one that it stands for.
@@ -36,7 +36,7 @@ def join_accounts(usage: Usage, claimable: Indices, usual: Indices, seen: Profil
 
 
 class _Pool:
-    def __init__(self, usage: Usage, usual: Indices, seen: Profiles) -> None:
+    def __init__(self, usage: Usage, usual: Indices, seen: ProfileIndex) -> None:
         self._usage, self._usual, self._seen = usage, usual, seen
         self._members = set(seen.verified)
         self.owners: dict[int, int] = {}

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from storyline.entities import claims
 from storyline.entities.usage import Indices, Usage, columns
 from storyline.posts.names import Role
-from storyline.posts.profiles import Profiles
+from storyline.posts.profiles import ProfileIndex
 from storyline.posts.records import Profile
 
 ENOUGH = 5  # posts on each side, before company is evidence
@@ -28,7 +28,7 @@ class Candidate(NamedTuple):
 
 
 def candidates_of(
-    usage: Usage, claimable: Indices, usual: Indices, seen: Profiles
+    usage: Usage, claimable: Indices, usual: Indices, seen: ProfileIndex
 ) -> dict[int, list[Candidate]]:
     """By the key that they claim; verified accounts first, then shown ones, then the most mentioned."""
     mentions = usage.by_role[:, Role.MENTION] + usage.by_role[:, Role.REPLY]

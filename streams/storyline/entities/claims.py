@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from storyline.entities import lexicons
 from storyline.entities.keys import name_key
-from storyline.entities.normalise import fold
+from storyline.entities.normalise import fold_name
 from storyline.posts.names import Role
 from storyline.posts.records import Profile
 
@@ -58,12 +58,12 @@ def is_imitation(profile: Profile | None) -> bool:
     if profile is None:
         return False
     admissions = lexicons.PARODY if profile.verified else lexicons.IMITATION
-    return not admissions.isdisjoint(fold(f"{profile.name} {profile.description}").split())
+    return not admissions.isdisjoint(fold_name(f"{profile.name} {profile.description}").split())
 
 
 def described_keys(profile: Profile) -> set[str]:
     """Every handle and run of words in a description, any of which may be a key."""
-    parts = fold(profile.description).split()
+    parts = fold_name(profile.description).split()
     runs = {" ".join(parts[at : at + size]) for at in range(len(parts)) for size in range(1, _LONGEST + 1)}
     return runs.union(_HANDLE.findall(profile.description.casefold()))
 
@@ -76,7 +76,7 @@ def described_owners(profile: Profile) -> set[str]:
         for key in described_keys(profile)
         if key.endswith(f" {surname}") and all(f" {part}" in f" {key}" for part in given)
     }
-    relatives = _RELATIVE.findall(fold(profile.description)) if runs else []
+    relatives = _RELATIVE.findall(fold_name(profile.description)) if runs else []
     return {key for key in runs if not any(f" {key} " in f" {each} " for each in relatives)}
 
 
@@ -92,7 +92,7 @@ def are_akin(first: Profile, second: Profile) -> bool:
 
 
 def _stems(profile: Profile) -> set[str]:
-    said = fold(_LINK.sub("", f"{profile.name} {profile.description} {profile.location}")).split()
+    said = fold_name(_LINK.sub("", f"{profile.name} {profile.description} {profile.location}")).split()
     said += [title for title in lexicons.SHORT_TITLES if profile.handle.casefold().startswith(title)]
     said = [lexicons.SHORT_TITLES.get(word, word) for word in said]
     return {word[:_STEM] for word in said if len(word) > 3 and word not in lexicons.BOILERPLATE}

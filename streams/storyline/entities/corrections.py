@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from storyline.entities.keys import name_key
-from storyline.entities.normalise import fold
+from storyline.entities.normalise import fold_name
 from storyline.entities.senses.labels import rejoins
 from storyline.posts.names import Role
 from storyline.posts.records import Correction
@@ -40,7 +40,7 @@ class Corrections:
         self._partings: list[tuple[str, str]] = []
         of_names = {each for each in corrections if not each.examples and not rejoins(each)}
         for correction in sorted(of_names, key=lambda each: (each.time_ms, each.action, each.names)):
-            labels = [fold(_GENERATION.sub("", name)) for name in correction.names]
+            labels = [fold_name(_GENERATION.sub("", name)) for name in correction.names]
             match correction.action:
                 case "merge":
                     for label in labels:

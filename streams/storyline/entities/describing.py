@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from storyline.entities.normalise import fold
+from storyline.entities.normalise import fold_name
 from storyline.entities.types import Entity
-from storyline.posts.profiles import Profiles
+from storyline.posts.profiles import ProfileIndex
 
 Spellings = Sequence[tuple[str, int]]  # texts, with how often each is used
 
@@ -24,7 +24,7 @@ class Members(NamedTuple):
 
 
 def describe(
-    keys: Sequence[str], kinds: Mapping[int, str], members: Members, seen: Profiles
+    keys: Sequence[str], kinds: Mapping[int, str], members: Members, seen: ProfileIndex
 ) -> dict[int, Entity]:
     """The entity of each main key in `kinds`."""
     entities = {}
@@ -36,7 +36,7 @@ def describe(
         else:
             entity = _named(key, kind, members.spellings[main], handles)
         if absorbed := members.absorbed.get(main):
-            unlisted = set(absorbed).difference(map(fold, entity.aliases))
+            unlisted = set(absorbed).difference(map(fold_name, entity.aliases))
             entity = replace(entity, former_ids=tuple(sorted(each.replace(" ", "-") for each in unlisted)))
         entities[main] = entity
     return entities
@@ -65,7 +65,7 @@ def is_account(key: str) -> bool:
     return key[0] == "@" and len(key) > 1
 
 
-def _account(key: str, others: list[str], seen: Profiles) -> Entity:
+def _account(key: str, others: list[str], seen: ProfileIndex) -> Entity:
     if key.startswith("@id:"):
         return Entity(key, f"account {key[4:]}", "account", aliases=tuple(others))
     aliases = (*seen.former.get(key, ()), *others)
@@ -77,7 +77,7 @@ def _account(key: str, others: list[str], seen: Profiles) -> Entity:
 
 def _named(key: str, kind: str, spellings: Spellings, handles: list[str]) -> Entity:
     if len(spellings) == 1:
-        best = {fold(spellings[0][0]): spellings[0][0]}
+        best = {fold_name(spellings[0][0]): spellings[0][0]}
     else:
         best = _best_spellings(spellings, kind)
     name = best.pop(key, None) or _within(list(best.values()), key)
@@ -99,7 +99,7 @@ def _best_spellings(spellings: Spellings, kind: str) -> dict[str, str]:
 
     best: dict[str, str] = {}
     for text in sorted(texts, key=rank):
-        form = fold(text)
+        form = fold_name(text)
         best.setdefault(form, text)
         forms[form] += texts[text]
     return {form: best[form] for form in sorted(forms, key=lambda form: (-forms[form], form))}
@@ -111,6 +111,6 @@ def _within(texts: list[str], key: str) -> str:
         parts = text.removesuffix("'s").removesuffix("’s").split()
         for first in range(len(parts)):
             for stop in range(first + 1, len(parts) + 1):
-                if fold(run := " ".join(parts[first:stop]).rstrip(",:")) == key:
+                if fold_name(run := " ".join(parts[first:stop]).rstrip(",:")) == key:
                     return run
     return key.title()

@@ -3,7 +3,7 @@
 from collections.abc import Container
 
 from storyline.entities import lexicons
-from storyline.entities.normalise import fold
+from storyline.entities.normalise import fold_name
 from storyline.posts.names import Role
 
 _BEFORE_PERSON = lexicons.TITLES | lexicons.EPITHETS | lexicons.FILLERS | lexicons.ARTICLES
@@ -17,11 +17,11 @@ def name_key(text: str, role: Role, given: Container[str] = ()) -> str:
 
     A name that folds to one of the `given` keys is left as it is.
     """
-    folded = fold(text)
+    folded = fold_name(text)
     if folded in given:
         return folded
     if text.endswith(("'s", "’s", "'S", "’S")):
-        folded = fold(text[:-2])
+        folded = fold_name(text[:-2])
     parts = folded.split()
     if len(folded) < 2 or folded[0] == "@" or lexicons.GENERIC.issuperset(parts):
         return ""

@@ -10,7 +10,7 @@ _PLAIN = str.maketrans(_UNACCENTED | dict.fromkeys([*_SILENT, *map(chr, range(0x
 _HANDLE = re.compile(r"\s*@(\S+)\s*")
 
 
-def fold(text: str) -> str:
+def fold_name(text: str) -> str:
     """Lower-case words without accents or punctuation, one space apart: `ed miliband` for `Ed-Miliband!`.
 
     A `@handle` only loses its case, so that an account never folds to a name. Text without a letter or

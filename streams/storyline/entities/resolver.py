@@ -16,13 +16,13 @@ from storyline.entities.corrections import Corrections
 from storyline.entities.describing import Members, describe, is_account, retire_ids
 from storyline.entities.keys import name_key
 from storyline.entities.leftovers import settle_leftovers
-from storyline.entities.normalise import fold
+from storyline.entities.normalise import fold_name
 from storyline.entities.short_forms import resolve_short_forms
 from storyline.entities.types import Entity
 from storyline.entities.usage import Indices, Usage, roots
 from storyline.entities.variants import join_variants
 from storyline.posts.names import Name, Role
-from storyline.posts.profiles import Profiles
+from storyline.posts.profiles import ProfileIndex
 from storyline.posts.records import Correction, Follow, Profile
 
 
@@ -35,7 +35,7 @@ class Resolution:
     of_occurrence: Indices  # what it stands for in that post, where the post's other names have a say
 
 
-def resolve(
+def resolve_entities(
     names: Sequence[Name],
     indptr: NDArray[np.int64],
     indices: Indices,
@@ -53,7 +53,7 @@ def resolve(
     uses = np.bincount(indices, minlength=len(names))
     roles = np.array([name.role for name in names], np.uint8)
     live = (uses > 0) | (roles == Role.REPOSTER)
-    seen = Profiles(profiles, follows)
+    seen = ProfileIndex(profiles, follows)
     corrected = Corrections(corrections, seen.renamed)
     unposted = seen.notable | corrected.accounts
     keys, index, key_of_name = _keys(names, live.tolist(), corrected.handles, corrected.literal, unposted)
@@ -112,14 +112,16 @@ def _keys(
     """The sorted keys of the names in use and `more`, their positions, and each name's key or -1."""
     given_role = Role.GIVEN
     literal = literal | {
-        fold(name.text) for name, used in zip(names, live, strict=True) if used and name.role == given_role
+        fold_name(name.text)
+        for name, used in zip(names, live, strict=True)
+        if used and name.role == given_role
     }
     of_name = []
     for name in names:
         if name.role < given_role:
             of_name.append(name_key(name.text, name.role, literal))
         else:
-            key = fold(name.text) if name.role == given_role else "@" + name.text.casefold()
+            key = fold_name(name.text) if name.role == given_role else "@" + name.text.casefold()
             of_name.append(handles.get(key, key))
     keys = sorted({key for key, used in zip(of_name, live, strict=True) if used and key} | more)
     index = dict(zip(keys, range(len(keys)), strict=True))

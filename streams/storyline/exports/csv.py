@@ -5,8 +5,8 @@ import io
 import re
 from collections.abc import Iterator
 
-from storyline.exports.outline import steps_of
-from storyline.exports.phrases import label, printable, stories_in, topic_of
+from storyline.exports.outline import story_steps
+from storyline.exports.phrases import distinct_stories, format_entity, format_topic, printable
 from storyline.messages.common import Quote
 from storyline.messages.stories import Evidence, Reply
 
@@ -21,7 +21,7 @@ _FORMULA = re.compile(r"[=+\-@＝＋－＠]")
 _LONGEST_CELL = 32_000  # Excel spills what is past 32,767 into a new row
 
 
-def sheet_of(reply: Reply) -> str:
+def render_csv(reply: Reply) -> str:
     sheet = io.StringIO()
     writer = csv.DictWriter(sheet, _COLUMNS)
     writer.writeheader()
@@ -33,8 +33,8 @@ def _rows(reply: Reply) -> Iterator[Row]:
     for quote in reply.direct.posts:
         ends: Row = {"from": reply.ends[0].name, "to": reply.ends[-1].name}
         yield {"route": "direct", "count": reply.direct.count, **ends, **_post(quote)}
-    for number, (story, _) in enumerate(stories_in(reply), 1):
-        for step in steps_of(story):
+    for number, (story, _) in enumerate(distinct_stories(reply), 1):
+        for step in story_steps(story):
             hop: Row = {
                 "story": number,
                 "route": story.route,
@@ -46,7 +46,7 @@ def _rows(reply: Reply) -> Iterator[Row]:
                 "similarity": step.hop.similarity,
                 "strength": step.hop.strength,
                 "weakest": step.weakest,
-                "topic": topic_of(step.hop.topic) if step.hop.topic else None,
+                "topic": format_topic(step.hop.topic) if step.hop.topic else None,
             }
             for evidence in step.hop.evidence:
                 for post in map(_post, evidence.posts) if evidence.posts else [{}]:
@@ -54,7 +54,7 @@ def _rows(reply: Reply) -> Iterator[Row]:
 
 
 def _evidence(evidence: Evidence) -> Row:
-    value = evidence.value or ", ".join(map(label, evidence.followers))
+    value = evidence.value or ", ".join(map(format_entity, evidence.followers))
     return {"evidence": evidence.kind, "value": value, "count": evidence.count, "share": evidence.share}
 
 

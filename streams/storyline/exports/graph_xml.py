@@ -8,12 +8,12 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from storyline.arrays.ops import joined
+from storyline.arrays.ops import concatenate
 from storyline.arrays.types import Ids
 from storyline.exports.phrases import printable
 from storyline.graph.similarity_graph import Adjacency
 from storyline.messages.queries import GraphFormat
-from storyline.snapshot.entity_index import Directory
+from storyline.snapshot.entity_index import EntityIndex
 from storyline.snapshot.snapshot import Snapshot
 
 _CHUNK = 4096  # nodes or edges
@@ -90,7 +90,7 @@ def export_graph(
     if around is None:
         entities = np.argsort(-snapshot.post_index.by_entity.lengths, kind="stable")[:limit].astype(np.int32)
     else:
-        entities = _neighbourhood(snapshot.network.kept, around, hops)[:limit]
+        entities = _neighbourhood(snapshot.graph.kept, around, hops)[:limit]
     dialect = _DIALECTS[format]
     yield f'<?xml version="1.0" encoding="UTF-8"?>\n{dialect.head}'.encode()
     yield from _nodes(snapshot, entities, dialect.node)
@@ -108,15 +108,15 @@ def _neighbourhood(kept: Adjacency, centre: int, hops: int) -> Ids:
         at = at[~reached[kept.neighbours.ids[at]]]
         found = kept.neighbours.ids[at[np.argsort(-kept.links[at], kind="stable")]]
         rings.append(found[np.sort(np.unique(found, return_index=True)[1])])
-    return joined(rings, np.int32)
+    return concatenate(rings, np.int32)
 
 
 def _nodes(snapshot: Snapshot, entities: Ids, template: str) -> Iterator[bytes]:
-    directory, activity = Directory(snapshot.listing), snapshot.post_index.by_entity.lengths
+    entity_index, activity = EntityIndex(snapshot.listing), snapshot.post_index.by_entity.lengths
     sizes = 4 + 46 * np.sqrt(activity / activity[entities].max(initial=1))
 
     def node(number: int) -> str:
-        entity = directory[number]
+        entity = entity_index[number]
         texts = [
             escape(printable(text)) for text in (entity.name, entity.id, entity.kind, entity.handle or "")
         ]
@@ -127,7 +127,7 @@ def _nodes(snapshot: Snapshot, entities: Ids, template: str) -> Iterator[bytes]:
 
 
 def _edges(snapshot: Snapshot, entities: Ids, template: str) -> Iterator[bytes]:
-    (neighbours, links), pairs = snapshot.network.kept, snapshot.post_index.pairs
+    (neighbours, links), pairs = snapshot.graph.kept, snapshot.post_index.pairs
     size, owners = neighbours.height, neighbours.owners
     chosen = np.zeros(size, np.bool_)
     chosen[entities] = True

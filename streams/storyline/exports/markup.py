@@ -9,7 +9,7 @@ from storyline.exports import outline, phrases
 from storyline.messages.common import EntityInfo
 
 
-def pieces_of(text: str, entities: Sequence[EntityInfo]) -> list[tuple[str, bool]]:
+def split_at_names(text: str, entities: Sequence[EntityInfo]) -> list[tuple[str, bool]]:
     """The whole text in pieces, each with whether it names one of the entities."""
     pieces = re.split(phrases.names_pattern(entities), text)
     return [(piece, at % 2 == 1) for at, piece in enumerate(pieces) if piece]
@@ -32,4 +32,4 @@ _templates = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_templates.globals.update(wording=phrases, outline=outline, pieces_of=pieces_of)
+_templates.globals.update(wording=phrases, outline=outline, pieces_of=split_at_names)

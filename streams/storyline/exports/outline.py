@@ -8,11 +8,11 @@ from msgspec.structs import replace
 from storyline.exports.phrases import (
     NOT_NOTABLE,
     ROUTES,
-    minute_of,
+    distinct_stories,
+    format_minute,
+    format_relation,
+    format_suggestions,
     plural,
-    relation_of,
-    stories_in,
-    suggestions_of,
 )
 from storyline.messages.common import EntityInfo
 from storyline.messages.stories import Hop, Reply, Story
@@ -30,10 +30,10 @@ class Step(NamedTuple):
     @property
     def relation(self) -> str:
         """Without handles, which stand beside the names already."""
-        return relation_of(self.hop, replace(self.left, handle=None), replace(self.right, handle=None))
+        return format_relation(self.hop, replace(self.left, handle=None), replace(self.right, handle=None))
 
 
-def steps_of(story: Story) -> list[Step]:
+def story_steps(story: Story) -> list[Step]:
     """The weakest has the least similarity. Where all hops are equal, none is."""
     similarities = [hop.similarity for hop in story.hops]
     least = min(similarities) * (1 + 1e-9)
@@ -45,32 +45,34 @@ def steps_of(story: Story) -> list[Step]:
 
 def stories_shown(reply: Reply) -> list[tuple[Story, bool]]:
     """Each chain, and whether it is unfolded. Those of the leading route are what was asked for."""
-    return [(story, worthy or story.route == reply.stories[0].route) for story, worthy in stories_in(reply)]
+    return [
+        (story, worthy or story.route == reply.stories[0].route) for story, worthy in distinct_stories(reply)
+    ]
 
 
-def title_of(reply: Reply) -> str:
+def format_title(reply: Reply) -> str:
     names = " and ".join(end.name for end in reply.ends)
     return f"Stories from {names}" if len(reply.ends) == 1 else names or "No story"
 
 
-def notices_of(reply: Reply) -> list[str]:
+def reply_notices(reply: Reply) -> list[str]:
     """What to know before reading any chain."""
     doubt = reply.stories and not reply.notable and f"{NOT_NOTABLE} Chance alone could explain what follows."
-    return [notice for notice in (reply.message, suggestions_of(reply), doubt, *reply.warnings) if notice]
+    return [notice for notice in (reply.message, format_suggestions(reply), doubt, *reply.warnings) if notice]
 
 
-def heading_of(story: Story) -> str:
+def format_heading(story: Story) -> str:
     return f"{ROUTES[story.route]}, in {plural(len(story.hops), 'hop')}"
 
 
-def standing_of(entity: EntityInfo) -> str:
+def format_standing(entity: EntityInfo) -> str:
     handle = entity.kind != "account" and entity.handle and f"@{entity.handle}"
     notes = (handle, entity.kind != "name" and entity.kind, plural(entity.posts, "post"))
     return " · ".join(note for note in notes if note)
 
 
-def source_of(reply: Reply) -> str:
+def format_source(reply: Reply) -> str:
     if reply.snapshot is None:
         return "Made with Storyline."
-    posts, built = plural(reply.snapshot.posts, "post"), minute_of(reply.snapshot.built)
+    posts, built = plural(reply.snapshot.posts, "post"), format_minute(reply.snapshot.built)
     return f"Made with Storyline from {posts}, as of {built}. Times are UTC."

@@ -26,7 +26,7 @@ def printable(text: str) -> str:
     return " ".join(UNPRINTABLE.sub(" ", text).split())
 
 
-def label(entity: EntityInfo) -> str:
+def format_entity(entity: EntityInfo) -> str:
     handle = f" (@{entity.handle})" if entity.handle and entity.kind != "account" else ""
     return printable(f"{entity.name}{handle}")
 
@@ -35,43 +35,43 @@ def plural(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
-def shortened(text: str, length: int) -> str:
+def truncate(text: str, length: int) -> str:
     return text[:length] + "…" * (len(text) > length)
 
 
-def day_of(moment: date) -> str:
+def format_day(moment: date) -> str:
     return f"{moment.day} {moment:%b %Y}"
 
 
-def minute_of(moment: datetime) -> str:
-    return f"{day_of(moment)} {moment:%H:%M}"
+def format_minute(moment: datetime) -> str:
+    return f"{format_day(moment)} {moment:%H:%M}"
 
 
-def aliases_of(end: EntityInfo) -> str | None:
+def format_aliases(end: EntityInfo) -> str | None:
     aliases = [alias for alias in end.aliases if alias != f"@{end.handle}"][:_ALIASES_SHOWN]
     return printable(f"{end.name} stands for {', '.join(aliases)} too.") if aliases else None
 
 
-def doubt_of(entity: EntityInfo) -> str:
+def format_namesake_warning(entity: EntityInfo) -> str:
     groups = _listed([f"({', '.join(words)})" for words in entity.hints])
     return printable(f"{entity.name} may cover namesakes: {groups}.")
 
 
-def topic_of(topic: Topic) -> str:
+def format_topic(topic: Topic) -> str:
     return printable(f"Topic {topic.id}{': ' * bool(topic.words)}{', '.join(topic.words)}")
 
 
-def suggestions_of(outcome: Outcome) -> str:
-    names = [label(each) for each in outcome.suggestions]
+def format_suggestions(outcome: Outcome) -> str:
+    names = [format_entity(each) for each in outcome.suggestions]
     return f"Did you mean {_listed(names, 'or')}?" if names else ""
 
 
-def directness_of(direct: Direct) -> str:
+def format_direct_count(direct: Direct) -> str:
     spelled = f", {direct.text_matches:,} by their words alone" if direct.text_matches else ""
     return f"Linked directly by {plural(direct.count, 'post')}{spelled}"
 
 
-def stories_in(reply: Reply) -> Iterator[tuple[Story, bool]]:
+def distinct_stories(reply: Reply) -> Iterator[tuple[Story, bool]]:
     """Each chain once, and whether to tell it in full: not if chance explains it or another says more."""
     seen, told = [], False
     for story in reply.stories:
@@ -82,49 +82,49 @@ def stories_in(reply: Reply) -> Iterator[tuple[Story, bool]]:
             told |= believable
 
 
-def chain_of(story: Story) -> str:
+def format_chain(story: Story) -> str:
     return " → ".join(printable(entity.name) for entity in story.entities)
 
 
-def chance_of(story: Story) -> str:
+def format_chance(story: Story) -> str:
     if story.chance >= 1:
         return "Its posts show no more than chance would."
     return f"{max(story.chance, 0.01):.0%} of random pairs this active have as good a story."
 
 
-def relation_of(hop: Hop, left: EntityInfo, right: EntityInfo) -> str:
+def format_relation(hop: Hop, left: EntityInfo, right: EntityInfo) -> str:
     if hop.relation in _VERBS:
         actor, other = (left, right) if hop.by == left.id else (right, left)
-        return f"{label(actor)} {_VERBS[hop.relation]} {label(other)}"
+        return f"{format_entity(actor)} {_VERBS[hop.relation]} {format_entity(other)}"
     kind = hop.evidence[0].kind
     how = "are named together" if hop.quote else f"are linked only by {_ONLY.get(kind, f'a {kind}')}"
-    return f"{label(left)} and {label(right)} {how}"
+    return f"{format_entity(left)} and {format_entity(right)} {how}"
 
 
-def reasons_of(hop: Hop, ends: Sequence[EntityInfo]) -> str:
+def format_reasons(hop: Hop, ends: Sequence[EntityInfo]) -> str:
     shown = [
         each for each in hop.evidence if each.share >= _LEAST_SHARE or each.value is None
     ] or hop.evidence[:1]
-    parts = [reason_of(each, ends) for each in shown]
+    parts = [format_reason(each, ends) for each in shown]
     reasons = ("; " if any(", " in part for part in parts) else ", ").join(parts)
     subject = f" Same subject as the post before: {', '.join(hop.subject)}." if hop.subject else ""
     return printable(f"Why: {reasons}.{subject}")
 
 
-def reason_of(evidence: Evidence, ends: Sequence[EntityInfo]) -> str:
+def format_reason(evidence: Evidence, ends: Sequence[EntityInfo]) -> str:
     """With its share of the hop, unless that is all."""
     return _shared(evidence, ends) + f" ({max(evidence.share, 0.01):.0%})" * (evidence.share < 0.995)
 
 
-def quotes_of(hop: Hop) -> list[Quote]:
+def leading_quotes(hop: Hop) -> list[Quote]:
     """The posts that a hop leads with."""
     return [hop.quote] if hop.quote else hop.evidence[0].posts
 
 
-def credit_of(quote: Quote, *, with_id: bool = True) -> str:
+def format_credit(quote: Quote, *, with_id: bool = True) -> str:
     notes = [
         f"@{quote.author}" if quote.author else quote.reposted_by and f"reposted by @{quote.reposted_by}",
-        quote.time and minute_of(quote.time),
+        quote.time and format_minute(quote.time),
         with_id and f"post {quote.id}",
         quote.copies > 2 and f"same text from {quote.copies:,} accounts",
         quote.match == "text" and "text match",
@@ -143,7 +143,9 @@ def _shared(evidence: Evidence, ends: Sequence[EntityInfo]) -> str:
     match evidence.kind, evidence.value:
         case "follower", _:
             more = evidence.count - len(evidence.followers)
-            names = [label(each) for each in evidence.followers] + [plural(more, "other")] * (more > 0)
+            names = [format_entity(each) for each in evidence.followers] + [plural(more, "other")] * (
+                more > 0
+            )
             return f"both are followed by {_listed(names)}"
         case kind, None:
             return plural(evidence.count, "shared post" if kind == "tweet" else "repost")
@@ -154,7 +156,7 @@ def _shared(evidence: Evidence, ends: Sequence[EntityInfo]) -> str:
             cell, day = value.split()[0], date.fromisoformat(value.split()[1])
             where = f"near {evidence.town}" if evidence.town else f"the grid square {cell}"
             how = ", going by profiles" * evidence.by_profile + ", by inference" * evidence.inferred
-            return f"posts from {where} on {day_of(day)}{how}"
+            return f"posts from {where} on {format_day(day)}{how}"
     return f"{'#' if evidence.kind == 'hashtag' else 'posts mentioning @'}{evidence.value}"
 
 

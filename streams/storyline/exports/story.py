@@ -3,9 +3,9 @@
 import msgspec
 
 from storyline.exports import StoryFormat
-from storyline.exports.csv import sheet_of
+from storyline.exports.csv import render_csv
 from storyline.exports.markup import render
-from storyline.exports.svg import picture_of
+from storyline.exports.svg import render_svg
 from storyline.messages.stories import Reply
 
 
@@ -15,4 +15,4 @@ def export_story(reply: Reply, format: StoryFormat) -> bytes:
         return msgspec.json.format(msgspec.json.encode(reply)) + b"\n"
     if format == "html":
         return render("page.html", reply=reply).encode()
-    return {"svg": picture_of, "csv": sheet_of}[format](reply).encode()
+    return {"svg": render_svg, "csv": render_csv}[format](reply).encode()

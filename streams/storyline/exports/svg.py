@@ -14,7 +14,7 @@ from typing import NamedTuple
 from rich.cells import cell_len
 
 from storyline.exports import outline, phrases
-from storyline.exports.markup import pieces_of, render
+from storyline.exports.markup import render, split_at_names
 from storyline.messages.common import EntityInfo, Quote
 from storyline.messages.stories import Reply, Story
 
@@ -67,7 +67,7 @@ class _Canvas:
         self, text: str, style: _Style, *, gap: int = 0, indent: int = 0, names: Sequence[EntityInfo] = ()
     ) -> None:
         text, x, start = phrases.printable(text), _MARGIN + indent, 0
-        named = [is_name for piece, is_name in pieces_of(text, names) for _ in piece]
+        named = [is_name for piece, is_name in split_at_names(text, names) for _ in piece]
         self.y += gap
         for line in _wrapped(text, (_WIDTH - _MARGIN - x) / style.size / (_BOLD if style.bold else 1)):
             self.y += round(style.size * 1.4)
@@ -77,40 +77,40 @@ class _Canvas:
             start += len(line)
 
 
-def picture_of(reply: Reply) -> str:
+def render_svg(reply: Reply) -> str:
     canvas = _Canvas()
-    canvas.write(outline.title_of(reply), _TITLE)
-    for number, notice in enumerate(outline.notices_of(reply)):
+    canvas.write(outline.format_title(reply), _TITLE)
+    for number, notice in enumerate(outline.reply_notices(reply)):
         canvas.write(notice, _SMALL if number else _WARNING, gap=4)
     direct = reply.direct.posts[:_DIRECT_SHOWN]
     if reply.direct.count:
-        canvas.write(phrases.directness_of(reply.direct), _HEADING, gap=20)
+        canvas.write(phrases.format_direct_count(reply.direct), _HEADING, gap=20)
         for quote in direct:
             _draw_quote(canvas, quote, reply.ends, indent=0)
     for story, unfolded in outline.stories_shown(reply):
         if unfolded:
             _draw_story(canvas, story, direct if len(story.hops) == 1 else [])
     canvas.write(outline.CAUTION if reply.stories else "", _SMALL, gap=28)
-    canvas.write(outline.source_of(reply), _SMALL)
+    canvas.write(outline.format_source(reply), _SMALL)
     return render(
         "picture.svg", reply=reply, canvas=canvas, width=_WIDTH, height=canvas.y + _MARGIN, x=_MARGIN + 7
     )
 
 
 def _draw_story(canvas: _Canvas, story: Story, quoted: list[Quote]) -> None:
-    canvas.write(outline.heading_of(story), _HEADING, gap=20)
+    canvas.write(outline.format_heading(story), _HEADING, gap=20)
     if not quoted:
-        canvas.write(phrases.chance_of(story), _PLAIN._replace(name="muted"))
+        canvas.write(phrases.format_chance(story), _PLAIN._replace(name="muted"))
     if len(story.hops) > _HOPS_AT_A_GLANCE:
-        canvas.write(phrases.chain_of(story), _PLAIN, gap=6, names=story.entities)
+        canvas.write(phrases.format_chain(story), _PLAIN, gap=6, names=story.entities)
     _draw_stop(canvas, story.entities[0])
-    for step in outline.steps_of(story):
+    for step in outline.story_steps(story):
         ends = [step.left, step.right]
         canvas.write("Weakest link" * step.weakest, _WARNING, gap=10, indent=_INDENT)
         canvas.write(step.relation, _PLAIN, indent=_INDENT)
-        canvas.write(phrases.reasons_of(step.hop, ends), _SMALL, indent=_INDENT)
+        canvas.write(phrases.format_reasons(step.hop, ends), _SMALL, indent=_INDENT)
         if step.hop.topic:
-            canvas.write(phrases.topic_of(step.hop.topic), _SMALL, indent=_INDENT)
+            canvas.write(phrases.format_topic(step.hop.topic), _SMALL, indent=_INDENT)
         if step.hop.quote and step.hop.quote not in quoted:
             _draw_quote(canvas, step.hop.quote, ends, indent=_INDENT + 14)
         _draw_stop(canvas, step.right)
@@ -120,13 +120,13 @@ def _draw_story(canvas: _Canvas, story: Story, quoted: list[Quote]) -> None:
 def _draw_stop(canvas: _Canvas, entity: EntityInfo) -> None:
     canvas.stops.append(canvas.y + 14 + _NAME.size)
     canvas.write(entity.name, _NAME, gap=14, indent=_INDENT)
-    canvas.write(outline.standing_of(entity), _SMALL, indent=_INDENT)
+    canvas.write(outline.format_standing(entity), _SMALL, indent=_INDENT)
 
 
 def _draw_quote(canvas: _Canvas, quote: Quote, ends: list[EntityInfo], *, indent: int) -> None:
-    text = phrases.shortened(phrases.printable(quote.text), _LONGEST_QUOTE)
+    text = phrases.truncate(phrases.printable(quote.text), _LONGEST_QUOTE)
     canvas.write(text and f"“{text}”", _PLAIN, gap=8, indent=indent, names=ends)
-    canvas.write(phrases.credit_of(quote, with_id=False), _SMALL, indent=indent)
+    canvas.write(phrases.format_credit(quote, with_id=False), _SMALL, indent=indent)
 
 
 def _wrapped(text: str, room_ems: float) -> Iterator[str]:

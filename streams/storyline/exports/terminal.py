@@ -9,7 +9,7 @@ from rich.console import Console, ConsoleOptions, RenderableType
 from rich.text import Text
 
 from storyline.exports import phrases
-from storyline.exports.phrases import ROUTES, chain_of, chance_of, label, plural, printable
+from storyline.exports.phrases import ROUTES, format_chain, format_chance, format_entity, plural, printable
 from storyline.messages.common import EntityInfo, Quote
 from storyline.messages.queries import TopicInfo, TopicList
 from storyline.messages.stories import Reply, Story
@@ -35,24 +35,26 @@ def draw_reply(reply: Reply, *, unfold: bool, hint: bool = True) -> Iterator[Ren
 
     With `hint`, a last line names the flag that unfolds it.
     """
-    yield Text(" and ".join(f"{label(end)}, {plural(end.posts, 'post')}," for end in reply.ends)[:-1], "bold")
-    for aliases in filter(None, map(phrases.aliases_of, reply.ends)):
+    yield Text(
+        " and ".join(f"{format_entity(end)}, {plural(end.posts, 'post')}," for end in reply.ends)[:-1], "bold"
+    )
+    for aliases in filter(None, map(phrases.format_aliases, reply.ends)):
         yield Text(aliases, "dim")
     for warning in reply.warnings:
         yield Text(printable(warning), "yellow")
     if reply.direct.count:
-        yield Text(f"\n{phrases.directness_of(reply.direct)}", "bold green")
+        yield Text(f"\n{phrases.format_direct_count(reply.direct)}", "bold green")
         for quote in reply.direct.posts[:_DIRECT_SHOWN]:
             yield from draw_quote(quote, reply.ends, indent=2)
     elif reply.stories and not reply.notable:
         yield Text(f"\n{phrases.NOT_NOTABLE}", "bold yellow")
     folded = False
-    for story, worthy in phrases.stories_in(reply):
+    for story, worthy in phrases.distinct_stories(reply):
         if unfold or worthy:
             yield from _draw_story(story, reply.direct.posts[:_DIRECT_SHOWN])
         else:
             folded = True
-            yield Text(f"\n{ROUTES[story.route]}: {chain_of(story)}\n  {chance_of(story)}", "dim")
+            yield Text(f"\n{ROUTES[story.route]}: {format_chain(story)}\n  {format_chance(story)}", "dim")
     if folded and hint:
         route = " --route strongest" if len(reply.ends) > 1 else " --unfold"
         yield Text(f"  For its evidence, add{route}.", "dim")
@@ -62,10 +64,10 @@ def draw_reply(reply: Reply, *, unfold: bool, hint: bool = True) -> Iterator[Ren
 
 def draw_quote(quote: Quote, entities: list[EntityInfo], *, indent: int) -> Iterator[RenderableType]:
     text = printable(quote.text)
-    body = Text(f"“{phrases.shortened(text, _LONGEST_QUOTE)}”" if text else "(no text)")
+    body = Text(f"“{phrases.truncate(text, _LONGEST_QUOTE)}”" if text else "(no text)")
     body.highlight_regex(phrases.names_pattern(entities), "cyan")
     yield _Indented(body, indent)
-    yield _Indented(Text(phrases.credit_of(quote), "dim"), indent + 2)
+    yield _Indented(Text(phrases.format_credit(quote), "dim"), indent + 2)
 
 
 class TopicRow(NamedTuple):
@@ -92,26 +94,26 @@ def draw_topic_rows(rows: Sequence[TopicRow], *, topics: int, posts: int, chatte
         yield f"{row.id:>7}  {row.posts:>7,}  {printable(', '.join(row.words))}"
         if row.note:
             yield f"{'':18}{printable(row.note)}"
-        yield f"{'':18}“{phrases.shortened(printable(row.example), _LONGEST_EXAMPLE)}”"
+        yield f"{'':18}“{phrases.truncate(printable(row.example), _LONGEST_EXAMPLE)}”"
     if topics > len(rows):
         yield f"\n--limit shows the other {topics - len(rows):,}."
 
 
 def _when_and_who(topic: TopicInfo) -> str:
-    days = dict.fromkeys(phrases.day_of(moment) for moment in (topic.first, topic.last) if moment)
+    days = dict.fromkeys(phrases.format_day(moment) for moment in (topic.first, topic.last) if moment)
     return " · ".join(filter(None, (" to ".join(days), ", ".join(entity.name for entity in topic.entities))))
 
 
 def _draw_story(story: Story, quoted: list[Quote]) -> Iterator[RenderableType]:
-    yield Text(f"\n{ROUTES[story.route]}: {chain_of(story)}", "bold green")
+    yield Text(f"\n{ROUTES[story.route]}: {format_chain(story)}", "bold green")
     if len(story.hops) > 1 or not quoted:
-        yield Text(f"  {chance_of(story)}", "dim")
+        yield Text(f"  {format_chance(story)}", "dim")
     for number, (hop, (left, right)) in enumerate(zip(story.hops, pairwise(story.entities), strict=True), 1):
-        yield Text.assemble(f"\n  {number}. ", (phrases.relation_of(hop, left, right), "bold"))
-        yield _Indented(Text(phrases.reasons_of(hop, [left, right])), 5)
+        yield Text.assemble(f"\n  {number}. ", (phrases.format_relation(hop, left, right), "bold"))
+        yield _Indented(Text(phrases.format_reasons(hop, [left, right])), 5)
         if hop.topic:
-            yield _Indented(Text(phrases.topic_of(hop.topic), "dim"), 5)
+            yield _Indented(Text(phrases.format_topic(hop.topic), "dim"), 5)
         if hop.quote in quoted and len(story.hops) == 1:
             continue
-        for quote in phrases.quotes_of(hop):
+        for quote in phrases.leading_quotes(hop):
             yield from draw_quote(quote, [left, right], indent=5)

@@ -15,7 +15,7 @@ import numpy as np
 
 from storyline.arrays.jit import kernel, light_kernel
 from storyline.arrays.types import Floats, Ids, Longs
-from storyline.graph.similarity import Bipartite, Edges, Kept, strongest_outward
+from storyline.graph.similarity import Bipartite, Edges, KeptLinks, strongest_outward
 
 
 class _Growth(NamedTuple):
@@ -28,7 +28,7 @@ class _Growth(NamedTuple):
     edges: Edges
 
 
-def spanning_forest(w: Bipartite, kept: Kept, costs: Longs) -> Edges:
+def spanning_forest(w: Bipartite, kept: KeptLinks, costs: Longs) -> Edges:
     """The forest's edges, strongest first."""
     size = len(kept.bounds)
     edges = Edges(np.empty(size, np.int32), np.empty(size, np.int32), np.empty(size))
@@ -62,7 +62,7 @@ def _recompute(w: Bipartite, entities: Ids, costs: Longs, growth: _Growth) -> No
 
 
 @kernel
-def _join_proven(kept: Kept, growth: _Growth, count: int) -> tuple[int, Ids]:
+def _join_proven(kept: KeptLinks, growth: _Growth, count: int) -> tuple[int, Ids]:
     """Joins trees while any can prove its choice. Returns the edge count, and the rows in the way."""
     trees, size = growth.trees, len(growth.trees)
     sources, targets = np.empty(size, np.int32), np.empty(size, np.int32)

@@ -42,7 +42,7 @@ class Hierarchy(NamedTuple):
         return np.concatenate([[np.inf], inner, [0.0]])
 
 
-def hierarchy_of(forest: Edges, size: int) -> Hierarchy:
+def build_hierarchy(forest: Edges, size: int) -> Hierarchy:
     return Hierarchy(*_link_up(forest, size), levels=forest.links[::-1].copy())
 
 

@@ -17,8 +17,8 @@ import numpy as np
 from scipy import sparse
 
 from storyline.arrays.jit import kernel, light_kernel, on_all_cores
-from storyline.arrays.ops import intersect
-from storyline.arrays.ragged import Rows
+from storyline.arrays.ops import intersect_positions
+from storyline.arrays.ragged import Ragged
 from storyline.arrays.types import Floats, Ids, Longs, Mask
 
 KEEP = 16
@@ -32,9 +32,9 @@ class Bipartite(NamedTuple):
     Columns from `first_giant` on are long, and list their entities heaviest first.
     """
 
-    features: Rows
+    features: Ragged
     feature_weights: Floats
-    entities: Rows
+    entities: Ragged
     entity_weights: Floats
     inverse_degrees: Floats
     first_giant: int
@@ -47,7 +47,7 @@ class Bipartite(NamedTuple):
         return self._replace(entities=self.entities.keep(stays), entity_weights=self.entity_weights[stays])
 
 
-class Kept(NamedTuple):
+class KeptLinks(NamedTuple):
     """Each entity's strongest links, strongest first. No link missing from row i is above `bounds[i]`."""
 
     neighbours: Ids
@@ -69,7 +69,7 @@ class Edges(NamedTuple):
         return Edges(self.sources[which], self.targets[which], self.links[which])
 
 
-def bipartite_of(weights: "sparse.csc_array[np.float64]", *, head: int = HEAD) -> Bipartite:
+def build_bipartite(weights: "sparse.csc_array[np.float64]", *, head: int = HEAD) -> Bipartite:
     """From entities × features. A feature is giant when it has more than twice `head` entities."""
     lengths = np.diff(weights.indptr)
     giant = lengths > 2 * head
@@ -77,14 +77,14 @@ def bipartite_of(weights: "sparse.csc_array[np.float64]", *, head: int = HEAD) -
     columns = np.concatenate([ordinary, np.flatnonzero(giant)]).astype(np.int32)
     shared = weights[:, columns]
     by_row = shared.tocsr()
-    entities = Rows(shared.indptr.astype(np.int64), shared.indices.astype(np.int32))
+    entities = Ragged(shared.indptr.astype(np.int64), shared.indices.astype(np.int32))
     inverse_degrees = 1 / np.add.reduceat(shared.data, entities.starts[:-1])
     for column in range(len(ordinary), len(columns)):
         span = slice(entities.starts[column], entities.starts[column + 1])
         order = np.argsort(-shared.data[span], kind="stable")
         entities.ids[span], shared.data[span] = entities.ids[span][order], shared.data[span][order]
     return Bipartite(
-        features=Rows(by_row.indptr.astype(np.int64), by_row.indices.astype(np.int32, copy=False)),
+        features=Ragged(by_row.indptr.astype(np.int64), by_row.indices.astype(np.int32, copy=False)),
         feature_weights=by_row.data,
         entities=entities,
         entity_weights=shared.data,
@@ -95,10 +95,10 @@ def bipartite_of(weights: "sparse.csc_array[np.float64]", *, head: int = HEAD) -
     )
 
 
-def keep_strongest(w: Bipartite, *, keep: int = KEEP, head: int = HEAD) -> Kept:
+def keep_strongest(w: Bipartite, *, keep: int = KEEP, head: int = HEAD) -> KeptLinks:
     """Reads only the first `head` entities of a giant feature, so the cost is O(head × entries of W)."""
     size = w.features.height
-    kept = Kept(
+    kept = KeptLinks(
         np.empty((size, keep), np.int32), np.empty((size, keep)), np.zeros(size, np.int32), np.zeros(size)
     )
     on_all_cores(
@@ -128,10 +128,10 @@ def row_costs(w: Bipartite) -> Longs:
     return _row_costs(w)
 
 
-def terms(w: Bipartite, left: int, right: int) -> tuple[Ids, Floats]:
+def similarity_terms(w: Bipartite, left: int, right: int) -> tuple[Ids, Floats]:
     """The columns that two entities share, and what each adds to their link."""
     features = w.features.row(left)
-    in_left, in_right = intersect(features, w.features.row(right))
+    in_left, in_right = intersect_positions(features, w.features.row(right))
     shared = features[in_left]
     starts, weights = w.features.starts, w.feature_weights
     products = weights[starts[left] + in_left] * weights[starts[right] + in_right]
@@ -139,7 +139,7 @@ def terms(w: Bipartite, left: int, right: int) -> tuple[Ids, Floats]:
 
 
 @kernel
-def _keep_strongest(w: Bipartite, head: int, start: int, stop: int, kept: Kept) -> None:
+def _keep_strongest(w: Bipartite, head: int, start: int, stop: int, kept: KeptLinks) -> None:
     size, keep = kept.links.shape
     scratch = (
         np.zeros((size, 2)),
@@ -156,7 +156,7 @@ def _keep_rows(
     head: int,
     start: int,
     stop: int,
-    kept: Kept,
+    kept: KeptLinks,
     sums: Floats,
     touched: Ids,
     best: Ids,

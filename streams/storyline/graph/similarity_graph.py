@@ -6,17 +6,17 @@ import numpy as np
 from scipy import sparse
 
 from storyline.arrays.jit import kernel, light_kernel
-from storyline.arrays.ragged import Rows
+from storyline.arrays.ragged import Ragged
 from storyline.arrays.types import Floats, Hashes, Ids, Longs
 from storyline.graph.forest import spanning_forest
-from storyline.graph.hierarchy import Hierarchy, hierarchy_of
+from storyline.graph.hierarchy import Hierarchy, build_hierarchy
 from storyline.graph.similarity import (
     HEAD,
     KEEP,
     Bipartite,
     Edges,
-    Kept,
-    bipartite_of,
+    KeptLinks,
+    build_bipartite,
     keep_strongest,
     row_costs,
 )
@@ -27,11 +27,11 @@ NEARLY = 1 - 1e-6
 class Adjacency(NamedTuple):
     """Undirected links. Rows descend to float32's precision: scan until a link is below `NEARLY` × yours."""
 
-    neighbours: Rows
+    neighbours: Ragged
     links: Floats
 
 
-class Network(NamedTuple):
+class SimilarityGraph(NamedTuple):
     w: Bipartite
     kept: Adjacency  # holds the whole forest
     bounds: Floats  # no link missing from an entity's kept row is above its bound
@@ -40,17 +40,19 @@ class Network(NamedTuple):
     volumes: Floats  # of each entity's component: the paper's similarity is link / volume
 
 
-def network_of(weights: "sparse.csc_array[np.float64]", *, keep: int = KEEP, head: int = HEAD) -> Network:
+def build_graph(
+    weights: "sparse.csc_array[np.float64]", *, keep: int = KEEP, head: int = HEAD
+) -> SimilarityGraph:
     """From entities × features. `keep` and `head` change the speed of builds and searches, never a result."""
-    w = bipartite_of(weights, head=head)
+    w = build_bipartite(weights, head=head)
     size = len(w.masses)
     kept, costs = keep_strongest(w, keep=keep, head=head), row_costs(w)
     forest = spanning_forest(w, kept, costs)
-    hierarchy = hierarchy_of(forest, size)
+    hierarchy = build_hierarchy(forest, size)
     components = hierarchy.clusters(0.0)
-    return Network(
+    return SimilarityGraph(
         w=w,
-        kept=adjacency_of(Edges(*_each_once(kept, forest)), size),
+        kept=build_adjacency(Edges(*_each_once(kept, forest)), size),
         bounds=kept.bounds,
         costs=costs,
         hierarchy=hierarchy,
@@ -58,17 +60,17 @@ def network_of(weights: "sparse.csc_array[np.float64]", *, keep: int = KEEP, hea
     )
 
 
-def adjacency_of(edges: Edges, size: int) -> Adjacency:
+def build_adjacency(edges: Edges, size: int) -> Adjacency:
     # One sort of 64-bit keys is several times faster than an argsort, and its order of ties is fixed.
     keys = (~edges.links.astype(np.float32).view(np.uint32)).astype(np.uint64) << np.uint64(32)
     keys |= np.arange(len(keys), dtype=np.uint64)
     keys.sort()
     starts, neighbours, links = _both_ways(edges, keys, size)
-    return Adjacency(Rows(starts, neighbours), links)
+    return Adjacency(Ragged(starts, neighbours), links)
 
 
 @light_kernel
-def _holds(kept: Kept, entity: int, other: int) -> bool:
+def _holds(kept: KeptLinks, entity: int, other: int) -> bool:
     held = False
     for at in range(kept.lengths[entity]):
         held |= kept.neighbours[entity, at] == other
@@ -76,7 +78,7 @@ def _holds(kept: Kept, entity: int, other: int) -> bool:
 
 
 @kernel
-def _each_once(kept: Kept, forest: Edges) -> tuple[Ids, Ids, Floats]:
+def _each_once(kept: KeptLinks, forest: Edges) -> tuple[Ids, Ids, Floats]:
     room = kept.links.size + len(forest.links)
     sources, targets, links = np.empty(room, np.int32), np.empty(room, np.int32), np.empty(room)
     count = 0

@@ -12,7 +12,7 @@ from confluent_kafka import Consumer, KafkaError, KafkaException, TopicCollectio
 from confluent_kafka.admin import AdminClient
 
 from storyline.errors import StorylineError
-from storyline.kafka.topic_config import Topics
+from storyline.kafka.topic_config import TopicNames
 
 _NO_PARTITION = 2**31 - 1
 _DENIALS = (KafkaError.TOPIC_AUTHORIZATION_FAILED, KafkaError.GROUP_AUTHORIZATION_FAILED)
@@ -29,7 +29,7 @@ class Permission(NamedTuple):
 
 
 def required_permissions(
-    users: Iterable[str], topics: Topics, group: Callable[[str], str]
+    users: Iterable[str], topics: TopicNames, group: Callable[[str], str]
 ) -> list[Permission]:
     """Returns what these users of Kafka can't work without. A user is a role, `publish` or `client`."""
 

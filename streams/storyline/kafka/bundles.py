@@ -31,7 +31,7 @@ class _Label(Struct, frozen=True):
     lines: Annotated[list[int], Meta(max_length=_FULL_RECORDS)]
 
 
-def bundled(origin: str, records: Iterable[tuple[int, bytes]]) -> Iterator[Bundle]:
+def make_bundles(origin: str, records: Iterable[tuple[int, bytes]]) -> Iterator[Bundle]:
     """If reading fails, what was read before still comes out, and then the error."""
     bundle, size = Bundle(origin, [], []), 0
     try:

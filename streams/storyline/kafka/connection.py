@@ -22,8 +22,8 @@ from storyline.kafka.access import (
     name_missing_topic,
     required_permissions,
 )
-from storyline.kafka.security import Security, explained, parse_connection
-from storyline.kafka.topic_config import MAX_KAFKA_BYTES, Topics, create_missing
+from storyline.kafka.security import Security, explain_failure, parse_connection
+from storyline.kafka.topic_config import MAX_KAFKA_BYTES, TopicNames, create_missing
 from storyline.kafka.topic_ids import find_topic_id
 from storyline.settings import ROLES, Settings
 from storyline.store.data_dir import EMBEDDED
@@ -63,8 +63,8 @@ class Cluster(Struct, frozen=True):
         return self.log_id.startswith(EMBEDDED)
 
     @property
-    def topics(self) -> Topics:
-        return Topics.prefixed(self.prefix)
+    def topics(self) -> TopicNames:
+        return TopicNames.prefixed(self.prefix)
 
     def group(self, role: str) -> str:
         """Extractors' offsets say what is on this log, so for another log they read `tweets` anew."""
@@ -231,13 +231,13 @@ def open_cluster(settings: Settings, users: Sequence[str] = ROLES) -> Iterator[C
         return
     host = Producer({"test.mock.num.brokers": 1, "log_level": 0})
     (broker,) = host.list_topics(timeout=TIMEOUT_S).brokers.values()
-    for topic in Topics.prefixed(settings.topic_prefix):
+    for topic in TopicNames.prefixed(settings.topic_prefix):
         host.list_topics(topic, timeout=TIMEOUT_S)  # which creates it
     yield _connect(settings, f"{broker.host}:{broker.port}", Security(), users)
 
 
 def _connect(settings: Settings, brokers: str, security: Security, users: Sequence[str]) -> Cluster:
-    prefix, topics, admin = settings.topic_prefix, Topics.prefixed(settings.topic_prefix), None
+    prefix, topics, admin = settings.topic_prefix, TopicNames.prefixed(settings.topic_prefix), None
     causes: list[KafkaError] = []
     try:
         admin = AdminClient(_client(brokers, security), error_cb=causes.append)
@@ -251,7 +251,7 @@ def _connect(settings: Settings, brokers: str, security: Security, users: Sequen
             admin.poll(0)
         telling = [each for each in causes if each.code() != KafkaError._ALL_BROKERS_DOWN]
         cause = max(telling, key=_is_refusal, default=error.args[0])
-        raise _unusable(brokers, explained(_reason(cause))) from None
+        raise _unusable(brokers, explain_failure(_reason(cause))) from None
     cluster = Cluster(brokers, prefix, "", "", 0, security, tuple(users), settings.compression)
     tweets_id, partitions = cluster._identify(admin, topics.tweets)
     log_id, log_partitions = cluster._identify(admin, topics.observations)

@@ -107,6 +107,6 @@ def _load_security(settings: Settings, protocol: str | None) -> Security:
     )
 
 
-def explained(reason: str) -> str:
+def explain_failure(reason: str) -> str:
     """Why librdkafka could not connect, in terms of Storyline's settings where they may be the cause."""
     return next((words for phrase, words in _EXPLANATIONS.items() if phrase in reason), reason)

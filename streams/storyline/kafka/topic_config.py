@@ -33,7 +33,7 @@ _NOT_OURS = (  # whether a role can do without the topic is checked afterwards
 _log = logging.getLogger("storyline.node")
 
 
-class Topics(NamedTuple):
+class TopicNames(NamedTuple):
     tweets: str = "tweets"
     observations: str = "observations"
     rejected: str = "tweets-rejected"
@@ -42,11 +42,11 @@ class Topics(NamedTuple):
     updates: str = "story-updates"
 
     @classmethod
-    def prefixed(cls, prefix: str) -> "Topics":
+    def prefixed(cls, prefix: str) -> "TopicNames":
         return cls(*(prefix + topic for topic in cls()))
 
 
-def create_missing(admin: AdminClient, metadata: Any, topics: Topics, partitions: int) -> None:
+def create_missing(admin: AdminClient, metadata: Any, topics: TopicNames, partitions: int) -> None:
     """Creates topics with as many of our settings as the broker allows. `metadata` is from `list_topics`."""
     replicas = min(len(metadata.brokers), _REPLICAS)
 

@@ -5,7 +5,7 @@ from typing import Protocol
 
 from storyline.local.export_files import PathName, graph_format, write_whole
 from storyline.local.results import Entities, Posts, Told, answered, entities_of, posts_of, told
-from storyline.local.signatures import checked, taking
+from storyline.local.signatures import checked, takes_fields_of
 from storyline.messages.queries import EntityList, EntityQuery, GraphFile, GraphQuery, PostPage, PostQuery
 from storyline.messages.stories import Reply, Request
 
@@ -17,23 +17,23 @@ class Source(Protocol):
     def graph(self, query: GraphQuery) -> GraphFile: ...
 
 
-class Questions(ABC):
+class BaseClient(ABC):
     """Each method raises `Unanswered` for a name that is not exactly one entity's."""
 
     @abstractmethod
     def _source(self) -> Source: ...
 
-    @taking(Request)
+    @takes_fields_of(Request)
     def tell(self, request: Request) -> Told:
         """How two people or organisations are connected; without `to`, the stories that lead out of one."""
         return told(self._source().tell(request))
 
-    @taking(EntityQuery)
+    @takes_fields_of(EntityQuery)
     def entities(self, query: EntityQuery) -> Entities:
         """The entities with this text in a name, most mentioned first."""
         return entities_of(self._source().entities(query))
 
-    @taking(PostQuery)
+    @takes_fields_of(PostQuery)
     def posts(self, query: PostQuery) -> Posts:
         """The posts with these words and entities, or those behind a hop, newest first."""
         return posts_of(self._source().posts(query))

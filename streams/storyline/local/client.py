@@ -5,33 +5,33 @@ import threading
 from pathlib import Path
 
 from storyline.errors import StorylineError
-from storyline.exports.phrases import minute_of, plural
-from storyline.local.base_client import Questions
+from storyline.exports.phrases import format_minute, plural
+from storyline.local.base_client import BaseClient
 from storyline.local.export_files import PathName
-from storyline.queries.engine import Desk
+from storyline.queries.engine import QueryEngine
 from storyline.settings import load_settings
-from storyline.store.data_dir import Folder
+from storyline.store.data_dir import DataDir
 
 
-class Notebook(Questions):
+class LocalClient(BaseClient):
     """Answers each question from the newest snapshot, so it follows a running node. Safe between threads."""
 
     def __init__(self, data_dir: PathName | None) -> None:
         named = load_settings({"data": None if data_dir is None else os.fspath(data_dir)}).data
-        self._folder = Folder(Path(named).expanduser().absolute())  # a notebook may change its directory
+        self._folder = DataDir(Path(named).expanduser().absolute())  # a notebook may change its directory
         if not self._folder.state.is_dir() and not self._folder.newest() and not self._folder.running():
             raise StorylineError(
                 f"{self._folder.path} is not a data folder. `storyline run FILE --until-idle` makes one."
             )
-        self._desk = Desk(load_settings({"data": str(self._folder.path)}))
+        self._engine = QueryEngine(load_settings({"data": str(self._folder.path)}))
         self._refreshing = threading.Lock()
 
     def __repr__(self) -> str:
         built = self._folder.newest()
-        held = built and f"{plural(built.posts, 'post')} as of {minute_of(built.built)} UTC"
+        held = built and f"{plural(built.posts, 'post')} as of {format_minute(built.built)} UTC"
         return f"<Storyline in {self._folder.path}: {held or 'no snapshot yet'}>"
 
-    def _source(self) -> Desk:
+    def _source(self) -> QueryEngine:
         with self._refreshing:
-            self._desk.refresh()
-        return self._desk
+            self._engine.refresh()
+        return self._engine

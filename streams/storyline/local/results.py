@@ -8,7 +8,7 @@ from msgspec.structs import asdict, replace
 from rich.console import Console, RenderableType
 
 from storyline.errors import StorylineError
-from storyline.exports.phrases import chain_of, label, plural, printable, suggestions_of
+from storyline.exports.phrases import format_chain, format_entity, format_suggestions, plural, printable
 from storyline.exports.terminal import draw_quote, draw_reply
 from storyline.local.export_files import PathName, save_story
 from storyline.messages.common import Outcome
@@ -28,12 +28,12 @@ class Unanswered(StorylineError):
         self.outcome, self.status, self.suggestions = outcome, outcome.status, outcome.suggestions
 
     def __str__(self) -> str:
-        return printable(f"{self.outcome.message} {suggestions_of(self.outcome)}")
+        return printable(f"{self.outcome.message} {format_suggestions(self.outcome)}")
 
 
 class ToldStory(Story, frozen=True):
     def __repr__(self) -> str:
-        return f"<{self.route} story: {chain_of(self)}, chance {self.chance:.0%}>"
+        return f"<{self.route} story: {format_chain(self)}, chance {self.chance:.0%}>"
 
     def _repr_html_(self) -> str:
         notable = self.chance <= NOTABLE or (len(self.hops) == 1 and self.hops[0].quote is not None)
@@ -55,7 +55,9 @@ class Told(Reply, frozen=True):
 
 class Entities(EntityList, frozen=True):
     def __repr__(self) -> str:
-        lines = [f"{label(each)}: {each.kind}, {plural(each.posts, 'post')}" for each in self.entities]
+        lines = [
+            f"{format_entity(each)}: {each.kind}, {plural(each.posts, 'post')}" for each in self.entities
+        ]
         return _text(lines or ["No entities."])
 
     def _repr_html_(self) -> str:

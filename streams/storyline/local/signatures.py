@@ -15,7 +15,7 @@ Query = TypeVar("Query")
 Result = TypeVar("Result")
 
 
-def taking(
+def takes_fields_of(
     kind: Callable[Fields, Query],
 ) -> Callable[[Callable[[Owner, Query], Result]], Callable[Concatenate[Owner, Fields], Result]]:
     """Callers, editors and type checkers see the parameters of `kind`. The method gets one checked query."""

@@ -3,7 +3,7 @@
 from storyline.messages.common import EntityInfo, Status
 
 
-class Refusal(Exception):
+class QueryError(Exception):
     """A question that gets a message in place of an answer."""
 
     def __init__(
@@ -13,5 +13,5 @@ class Refusal(Exception):
         self.status, self.message, self.suggestions, self.about = status, message, list(suggestions), about
 
 
-class Unbuilt(Exception):
+class ViewNotCached(Exception):
     """The answer needs a view that isn't built yet."""

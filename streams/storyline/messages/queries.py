@@ -98,7 +98,7 @@ class Term(Struct, frozen=True):
     posts: int  # of the related
 
 
-class Expanded(Outcome, frozen=True, kw_only=True):
+class ExpandedTerms(Outcome, frozen=True, kw_only=True):
     matching: int = 0
     related: int = 0  # with the matching
     terms: list[Term] = []
@@ -117,20 +117,20 @@ class Cluster(Struct, frozen=True):
     members: list[EntityInfo]  # the most mentioned
 
 
-class Meaning(Struct, frozen=True):
+class SenseHint(Struct, frozen=True):
     """One side of a suggested split."""
 
     words: tuple[str, ...]
     posts: list[Quote]  # that would be its examples
 
 
-class Surroundings(Outcome, frozen=True, kw_only=True):
+class Neighbourhood(Outcome, frozen=True, kw_only=True):
     entity: EntityInfo | None = None
     aliases: tuple[str, ...] = ()  # all of them
     neighbours: list[Neighbour] = []
     clusters: list[Cluster] = []
     senses: list[EntityInfo] = []  # of its name, itself included, if the name is split
-    hints: list[Meaning] = []
+    hints: list[SenseHint] = []
 
 
 class Activity(Outcome, frozen=True, kw_only=True):

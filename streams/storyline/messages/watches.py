@@ -46,13 +46,13 @@ def read_watch(data: bytes) -> Watch | None:
         return None
 
 
-def watch_of(request: Request, now_ms: int) -> Watch:
+def make_watch(request: Request, now_ms: int) -> Watch:
     """Its id is the request's, or else one that the same request always gets."""
     name = xxh3_64_hexdigest(msgspec.json.encode(request))[:8] if request.id is None else str(request.id)
     return Watch(name, request, now_ms)
 
 
-def updated(known: Mapping[str, Watch], news: Iterable[Watch]) -> dict[str, Watch]:
+def merge_watches(known: Mapping[str, Watch], news: Iterable[Watch]) -> dict[str, Watch]:
     """Of the removed ones, the latest are kept, so that a late announcement can't bring one back."""
     watches = dict(known)
     for watch in news:

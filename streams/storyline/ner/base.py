@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from storyline.arrays.jit import kernel
 from storyline.ner import tokeniser
-from storyline.ner.cnn import Network
+from storyline.ner.cnn import ConvNet
 from storyline.ner.lexicon import Lexicon
 from storyline.posts.names import Name, Role
 
@@ -75,7 +75,7 @@ class Tagger(Recogniser):
 
 
 class SmallRecogniser(Tagger):
-    def __init__(self, lexicon: Lexicon, network: Network) -> None:
+    def __init__(self, lexicon: Lexicon, network: ConvNet) -> None:
         self.lexicon = lexicon
         self.network = network
 

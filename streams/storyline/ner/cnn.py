@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from storyline.arrays.jit import P, T
-from storyline.arrays.numba_compat import compiled
+from storyline.arrays.numba_compat import compile_kernel
 
 GAP = 2  # empty columns between texts, and so the widest dilation
 _BLOCK = 256
@@ -26,10 +26,10 @@ Floats = NDArray[np.float32]
 
 def _fused(function: Callable[P, T]) -> Callable[P, T]:
     """A kernel that may multiply and add in one instruction."""
-    return compiled(function, fastmath={"contract"})
+    return compile_kernel(function, fastmath={"contract"})
 
 
-class Network(NamedTuple):
+class ConvNet(NamedTuple):
     embeddings: NDArray[np.int8]  # rows × width, the width being a multiple of 4
     scale: Floats  # width: what one step of an embedding is worth
     filters: Floats  # layers × width out × width in × 3

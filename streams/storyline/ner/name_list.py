@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from storyline.entities.normalise import fold
+from storyline.entities.normalise import fold_name
 from storyline.ner import tokeniser
 from storyline.ner.base import Recogniser
 from storyline.posts.names import Role
@@ -14,7 +14,7 @@ from storyline.posts.names import Role
 Span = tuple[int, int, int, int]
 
 
-class ListedRecogniser(Recogniser):
+class NameListRecogniser(Recogniser):
     """Adds listed names to what `model` finds. A listed name replaces any that it overlaps, bar a longer one.
 
     A name is found as whole words, in any case and with or without accents. But one word that the list
@@ -30,8 +30,8 @@ class ListedRecogniser(Recogniser):
         for word, size in zip(table[first, tokeniser.WORD].tolist(), sizes.tolist(), strict=True):
             self._sizes[word].add(size)
         self._openings = np.array(list(self._sizes), np.int32)
-        self._folded = {fold(names[number]) for number in listed.tolist()}
-        self._any_case = {fold(name) for name in names if name.islower() or " " in fold(name)}
+        self._folded = {fold_name(names[number]) for number in listed.tolist()}
+        self._any_case = {fold_name(name) for name in names if name.islower() or " " in fold_name(name)}
 
     def spans(self, texts: Sequence[str]) -> NDArray[np.int32]:
         listed: dict[int, list[Span]] = defaultdict(list)
@@ -62,7 +62,7 @@ class ListedRecogniser(Recogniser):
                     continue
                 end = int(table[last, tokeniser.END])
                 written = texts[number][start:end]
-                if fold(written) in (self._any_case if written.islower() else self._folded):
+                if fold_name(written) in (self._any_case if written.islower() else self._folded):
                     yield number, start, end, Role.GIVEN
                     free = last + 1
                     break

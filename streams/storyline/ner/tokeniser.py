@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from storyline.arrays.jit import P, T, kernel
-from storyline.arrays.numba_compat import compiled
+from storyline.arrays.numba_compat import compile_kernel
 
 # Characters. Everything from _DIGIT up can be part of a word.
 _SPACE, _MARK, _SYMBOL, _DIGIT, _CASELESS, _LOWER, _UPPER = range(7)
@@ -30,7 +30,7 @@ TEXT, START, END, SHAPE, CASING, WORD, PREFIX, SUFFIX, ENDING = range(9)
 
 
 def _inlined(function: Callable[P, T]) -> Callable[P, T]:
-    return compiled(function, inline="always")
+    return compile_kernel(function, inline="always")
 
 
 def tokenise(texts: Sequence[str]) -> NDArray[np.int32]:

@@ -10,7 +10,7 @@ from msgspec import Struct
 from msgspec.structs import astuple
 
 from storyline.arrays.types import Floats
-from storyline.entities.normalise import fold
+from storyline.entities.normalise import fold_name
 from storyline.places.lexicons import OTHER_NAMES, SHORT_FORMS
 
 EARTH_KM = 6371.0
@@ -134,7 +134,7 @@ class Gazetteer:
 
 
 def key_of(name: str) -> str:
-    return " ".join([SHORT_FORMS.get(word, word) for word in fold(name).split()])
+    return " ".join([SHORT_FORMS.get(word, word) for word in fold_name(name).split()])
 
 
 def points_of(lats: Sequence[float], lons: Sequence[float]) -> Floats:

@@ -38,7 +38,7 @@ class City(Struct, frozen=True, array_like=True, gc=False):
     cell: Cell  # of that point
 
 
-class Locator:
+class Geocoder:
     """Remembers its answers. The gazetteer is loaded when it is first needed."""
 
     def __init__(self, load: Callable[[], Gazetteer]) -> None:

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from storyline.posts.limits import Refused
+from storyline.posts.limits import InvalidRecord
 from storyline.posts.times import parse_time
 
 T = TypeVar("T")
@@ -36,7 +36,7 @@ def optional_time(value: str | float | None) -> int | None:
     """A time that the post can do without; None if it is missing or unreadable."""
     try:
         return parse_time(value)
-    except Refused:
+    except InvalidRecord:
         note_unreadable()
         return None
 

@@ -47,7 +47,7 @@ _NOT_STRUCTURE = bytes(set(range(256)) - set(b'[]{}"'))
 _ESCAPE = re.compile(rb'\\[\\"]')
 
 
-class Refused(Exception):
+class InvalidRecord(Exception):
     """The record being read can't be used."""
 
     def __init__(self, code: Code, reason: str) -> None:
@@ -75,16 +75,16 @@ def _excerpt(record: bytes | str, chars: int = EXCERPT_CHARS) -> str:
     return data.decode(errors="replace").strip()
 
 
-def too_large(what: str, limit: int, unit: str) -> Refused:
-    return Refused("too_large", f"{what} is over the limit of {limit:,} {unit}")
+def too_large(what: str, limit: int, unit: str) -> InvalidRecord:
+    return InvalidRecord("too_large", f"{what} is over the limit of {limit:,} {unit}")
 
 
-def too_deep() -> Refused:
+def too_deep() -> InvalidRecord:
     return too_large("the record's nesting", MAX_NESTING, "levels")
 
 
 def check_nesting(raw: bytes) -> None:
-    """Raise `Refused` if the JSON is nested past the limit. Brackets in strings don't count."""
+    """Raise `InvalidRecord` if the JSON is nested past the limit. Brackets in strings don't count."""
     if len(raw) > MAX_NESTING and len(raw.translate(None, _NOT_OPENING)) > MAX_NESTING:
         structure = _ESCAPE.sub(b"", raw).translate(None, _NOT_STRUCTURE).replace(b'""', b"")
         brackets = re.sub(rb'"[^"]*"?', b"", structure)
@@ -93,7 +93,7 @@ def check_nesting(raw: bytes) -> None:
 
 
 def check_limits(record: Record) -> None:
-    """Raise `Refused` if the record or any part of it is past its limit."""
+    """Raise `InvalidRecord` if the record or any part of it is past its limit."""
     size = len(_pack(record))
     if size > MAX_STORED_BYTES:
         raise too_large("the parsed record", MAX_STORED_BYTES, "bytes")

@@ -7,11 +7,11 @@ from msgspec.structs import replace
 
 from storyline.posts.languages import language_code
 from storyline.posts.leniency import note_unreadable
-from storyline.posts.limits import MAX_CARD_CHARS, MAX_NAME_CHARS, MAX_TEXT_CHARS, Refused, too_large
+from storyline.posts.limits import MAX_CARD_CHARS, MAX_NAME_CHARS, MAX_TEXT_CHARS, InvalidRecord, too_large
 from storyline.posts.links import clean_link
 from storyline.posts.platforms import HANDLE_SUFFIXES, TWITTER, qualify_handle
 from storyline.posts.records import Engagement, Page, Place, Post, Profile
-from storyline.posts.text import addressees, find_features, fold, split_retweet, tidy
+from storyline.posts.text import addressees, find_features, fold_tag, normalise_text, split_retweet
 from storyline.posts.times import time_in_id
 
 _CITY_DEGREES = 1.2  # the widest box that still stands for one place
@@ -44,23 +44,23 @@ def make_post(
     """Hashtags, mentions and links left as None come from the text. `point` is (latitude, longitude)."""
     if len(text) > MAX_TEXT_CHARS:
         raise too_large("the text", MAX_TEXT_CHARS, "characters")
-    text, id = tidy(text), (id.strip() or None) if id else None
+    text, id = normalise_text(text), (id.strip() or None) if id else None
     if hashtags is None or mentions is None or links is None:
         found = find_features(text)
         hashtags = found[0] if hashtags is None else hashtags
         mentions = found[1] if mentions is None else mentions
         links = found[2] if links is None else links
-    handles = _distinct(map(fold, mentions)) if mentions else ()
+    handles = _distinct(map(fold_tag, mentions)) if mentions else ()
     shared = _distinct(map(clean_link, links)) if links else ()
     lat, lon = (None, None) if point[0] is None else _on_earth(*point)
     post = Post(
         text,
         id,
         time_in_id(id) if time_ms is None and platform == TWITTER else time_ms,
-        (fold(author) or None) if author else None,
+        (fold_tag(author) or None) if author else None,
         language_code(lang),
         names,
-        _distinct(map(fold, hashtags)) if hashtags else (),
+        _distinct(map(fold_tag, hashtags)) if hashtags else (),
         handles,
         shared,
         lat,
@@ -149,7 +149,7 @@ def _on_earth(lat: float | None, lon: float | None) -> tuple[float | None, float
 
 def make_place(name: str | None, corners: Sequence[Sequence[float]] = ()) -> Place | None:
     """`corners` are the (longitude, latitude) of a box around the place."""
-    name, point = tidy((name or "")[:MAX_NAME_CHARS]), _on_earth(None, None)
+    name, point = normalise_text((name or "")[:MAX_NAME_CHARS]), _on_earth(None, None)
     if corners and all(len(corner) == 2 for corner in corners):
         lons, lats = zip(*corners, strict=True)
         if max(max(lats) - min(lats), max(lons) - min(lons)) <= _CITY_DEGREES:
@@ -166,7 +166,7 @@ def _cards_of(links: tuple[str, ...], cards: Sequence[Page]) -> tuple[Page, ...]
     by_link = {clean_link(card.link): card for card in cards if card.text.strip() or card.names}
     return tuple(
         [
-            Page(link, tidy(tidy(card.text)[:MAX_CARD_CHARS]), card.names)
+            Page(link, normalise_text(normalise_text(card.text)[:MAX_CARD_CHARS]), card.names)
             for link in links
             if (card := by_link.get(link))
         ]
@@ -178,11 +178,11 @@ def _distinct(items: Iterable[str | None]) -> tuple[str, ...]:
     return kept if len(kept) < 2 else tuple(dict.fromkeys(kept))
 
 
-def account(handle: str | None, account_id: str | int | None) -> str | None:
+def account_handle(handle: str | None, account_id: str | int | None) -> str | None:
     """The handle, or `id:123` for an account known only by its id."""
     if handle:
-        return fold(handle) or None
-    return fold(f"id:{account_id}") if account_id else None
+        return fold_tag(handle) or None
+    return fold_tag(f"id:{account_id}") if account_id else None
 
 
 def make_profile(
@@ -194,12 +194,12 @@ def make_profile(
     location: str | None = None,
     verified: bool | None = None,
 ) -> Profile:
-    if not (folded := fold(handle)):
-        raise Refused("bad_field", f"{handle!r} is not a handle")
+    if not (folded := fold_tag(handle)):
+        raise InvalidRecord("bad_field", f"{handle!r} is not a handle")
     return Profile(
         folded,
         str(account_id) if account_id and account_id not in (-1, "-1") else None,  # -1: unknown to an archive
-        tidy(name) if name else "",
+        normalise_text(name) if name else "",
         description or "",
         location or "",
         bool(verified),
@@ -241,15 +241,15 @@ def resolve_marked_retweet(post: Post, original_id: str | None = None) -> Post:
     author, text = split_retweet(post.text)
     if author is None:
         return post
-    marked = set(map(fold, find_features(post.text[: len(post.text) - len(text)])[1]))
-    marked.difference_update(map(fold, find_features(text)[1]))
+    marked = set(map(fold_tag, find_features(post.text[: len(post.text) - len(text)])[1]))
+    marked.difference_update(map(fold_tag, find_features(text)[1]))
     mentions = tuple([handle for handle in post.mentions if handle not in marked])
     return replace(
         post,
         text=text,
         id=(original_id or "").strip() or None,
         time_ms=(time_in_id(original_id) if post.platform == TWITTER else None) or post.time_ms,
-        author=fold(author) or None,
+        author=fold_tag(author) or None,
         mentions=mentions,
         reply_to=addressees(text, mentions),
         lat=None,

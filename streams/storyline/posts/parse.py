@@ -16,7 +16,7 @@ from storyline.posts.limits import (
     MAX_VALUES,
     MAX_WRAPPING,
     NOT_UTF8,
-    Refused,
+    InvalidRecord,
     check_limits,
     check_nesting,
     too_deep,
@@ -49,12 +49,12 @@ def _parse(raw: bytes, depth: int, checked: bool = False) -> list[Record]:
     """`checked` says that the record is part of one whose nesting is within the limit."""
     try:
         records = _read_or_refuse(raw, depth, checked)
-    except Refused as refused:
+    except InvalidRecord as refused:
         return [refused.rejection(raw)]
     for position, record in enumerate(records):
         try:
             check_limits(record)
-        except Refused as refused:
+        except InvalidRecord as refused:
             records[position] = refused.rejection(raw)
     return records
 
@@ -68,11 +68,11 @@ def _read_or_refuse(raw: bytes, depth: int, checked: bool) -> list[Record]:
         except msgspec.DecodeError:
             return _read(as_strict_json(raw), depth, False) if raw.strip() else [Notice("blank")]
     except msgspec.ValidationError as error:
-        raise Refused("bad_field", str(error)) from error
+        raise InvalidRecord("bad_field", str(error)) from error
     except UnicodeError as error:
-        raise Refused("encoding", NOT_UTF8) from error
+        raise InvalidRecord("encoding", NOT_UTF8) from error
     except (msgspec.DecodeError, ValueError) as error:
-        raise Refused("malformed", f"not valid JSON: {error}") from error
+        raise InvalidRecord("malformed", f"not valid JSON: {error}") from error
     except RecursionError as error:
         raise too_deep() from error
 
@@ -95,7 +95,9 @@ def _read(raw: bytes, depth: int, checked: bool) -> list[Record]:
         outline = _decode_outline(raw)
     except msgspec.ValidationError:
         if raw.strip().isdigit():
-            raise Refused("unknown_format", "found a bare number; an id alone doesn't make a post") from None
+            raise InvalidRecord(
+                "unknown_format", "found a bare number; an id alone doesn't make a post"
+            ) from None
         raise msgspec.DecodeError("expected an object") from None
     if isinstance(outline, dict):
         if found := find_format(outline):
@@ -105,7 +107,7 @@ def _read(raw: bytes, depth: int, checked: bool) -> list[Record]:
     if isinstance(outline, list):
         return _read_list(outline, depth)
     if not outline.lstrip().startswith("{"):
-        raise Refused("unknown_format", 'found a bare string; expected an object such as {"text": "…"}')
+        raise InvalidRecord("unknown_format", 'found a bare string; expected an object such as {"text": "…"}')
     return _parse(outline.encode(), depth + 1)
 
 

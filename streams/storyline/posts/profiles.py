@@ -8,7 +8,7 @@ from msgspec.structs import astuple
 from storyline.posts.records import Follow, Profile
 
 
-class Profiles:
+class ProfileIndex:
     """What is known of accounts, by `@handle`.
 
     A mention gives only a handle, an id and a name, so such a sighting never overrides a fuller one of the

@@ -30,7 +30,7 @@ _PILE_OF_ACCENTS = regex.compile(r"\p{M}{200}")
 _CHARACTER_REFERENCE = re.compile(r"&(?:[a-zA-Z]{2,8}|#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6});")
 
 
-def fold(word: str) -> str:
+def fold_tag(word: str) -> str:
     """One spelling for a hashtag or handle, whatever its case, sigil or Unicode form."""
     if word.isascii():
         word = word.lower()
@@ -41,7 +41,7 @@ def fold(word: str) -> str:
     return (word if word[:1].isalnum() else _SIGIL.sub("", word)).rstrip()
 
 
-def tidy(text: str) -> str:
+def normalise_text(text: str) -> str:
     """The text with accents composed, no-break spaces made plain, and no space around it."""
     # Composing takes time quadratic in the length of a run of accents.
     if text.isascii() or (len(text) > 1000 and _PILE_OF_ACCENTS.search(text)):
@@ -87,9 +87,9 @@ def addressees(text: str, mentions: tuple[str, ...]) -> tuple[str, ...]:
     opening = _ADDRESSEES.match(text)
     if opening is None:
         return ()
-    handles = {fold(handle.rstrip(".,:")) for handle in opening[0].split()}
+    handles = {fold_tag(handle.rstrip(".,:")) for handle in opening[0].split()}
     body = text[opening.end() :]
     if "@" in body:
-        handles.difference_update(map(fold, _MENTION.findall(body)))
+        handles.difference_update(map(fold_tag, _MENTION.findall(body)))
     # Mastodon shows `@name` for `name@server`.
     return tuple([m for m in mentions if m in handles or m.partition("@")[0] in handles])

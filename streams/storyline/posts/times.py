@@ -4,7 +4,7 @@ import re
 from datetime import UTC, datetime, timedelta
 from typing import Literal
 
-from storyline.posts.limits import Refused
+from storyline.posts.limits import InvalidRecord
 
 DateOrder = Literal["dmy", "mdy"]
 
@@ -32,7 +32,7 @@ _ZONES = {
 
 
 def parse_time(value: str | float | None) -> int | None:
-    """None for a missing time. Raises `Refused` for one that is unreadable or could be two days."""
+    """None for a missing time. Raises `InvalidRecord` for one that is unreadable or could be two days."""
     if not value:
         return None
     try:
@@ -41,10 +41,10 @@ def parse_time(value: str | float | None) -> int | None:
             return time_ms
     except (ValueError, ArithmeticError):
         pass
-    raise Refused("bad_time", f"can't read the time {value!r}; write it like 2015-04-30T21:30:00Z")
+    raise InvalidRecord("bad_time", f"can't read the time {value!r}; write it like 2015-04-30T21:30:00Z")
 
 
-def moment_of(time_ms: int) -> datetime:
+def to_datetime(time_ms: int) -> datetime:
     return _EPOCH + time_ms * _MILLISECOND
 
 
@@ -96,7 +96,7 @@ def _from_loose_text(text: str) -> int:
         return _from_text(f"{match[1]}{_ZONES[match[2]]:+03}:00")
     if (readings := date_readings(text)) is not None:
         if len(set(readings.values())) > 1:
-            raise Refused("bad_time", f"{text!r} could be day first or month first; set --date-order")
+            raise InvalidRecord("bad_time", f"{text!r} could be day first or month first; set --date-order")
         if not readings:
             raise ValueError(text)
         return _from_text(next(iter(readings.values())))
@@ -123,7 +123,7 @@ def _zone_offset(name: str | None, offset: int | None) -> int:
     if offset is not None or name is None:
         return offset or 0
     if name not in _ZONES:
-        raise Refused(
+        raise InvalidRecord(
             "bad_time", f"the time zone {name} is unknown or ambiguous; write an offset like +01:00"
         )
     return _ZONES[name] * 3600

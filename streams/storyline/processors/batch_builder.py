@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from storyline.counts.batch import Batch, Rejected, columns_of
-from storyline.counts.pages import Reading
+from storyline.counts.batch import Batch, DeadLetter, build_columns
+from storyline.counts.pages import PageNames
 from storyline.ner.base import Recogniser
 from storyline.ner.post_names import find_names
 from storyline.posts.limits import MAX_ITEMS
@@ -27,7 +27,7 @@ from storyline.posts.records import (
 )
 
 
-class Draft:
+class BatchBuilder:
     """A batch being filled from one partition."""
 
     def __init__(self, source: str, job: str | None) -> None:
@@ -61,7 +61,7 @@ class Draft:
             self._posts.append(record)
             self._offsets.append(offset)
         elif isinstance(record, Rejection):
-            self._others[Rejection].append((offset, Rejected(record, origin, line)))
+            self._others[Rejection].append((offset, DeadLetter(record, origin, line)))
         else:
             self._others[type(record)].append((offset, record))
 
@@ -72,7 +72,7 @@ class Draft:
             source=self.source,
             last_offset=self.last_offset,
             job=self.job,
-            posts=columns_of(self._posts, _names_of(recogniser, self._posts), *readings, recogniser.label),
+            posts=build_columns(self._posts, _names_of(recogniser, self._posts), *readings, recogniser.label),
             post_offsets=np.array(self._offsets, np.int64),
             deletions=self._others[Deletion],
             profiles=self._others[Profile],
@@ -93,7 +93,7 @@ def _names_of(recogniser: Recogniser, posts: list[Post]) -> list[tuple[Name, ...
     return [found[post.text, post.names] for post in posts]
 
 
-def read_pages(recogniser: Recogniser, pages: list[tuple[int, Page]]) -> list[Reading]:
+def read_pages(recogniser: Recogniser, pages: list[tuple[int, Page]]) -> list[PageNames]:
     """Finds the names in pages, each line of which is read as if it were a post."""
     lines = [
         [Post(line) for line in page.text.splitlines()] if page.names is None else [Post(names=page.names)]
@@ -101,6 +101,6 @@ def read_pages(recogniser: Recogniser, pages: list[tuple[int, Page]]) -> list[Re
     ]
     found = iter(find_names(recogniser, list(chain(*lines))) if pages else ())
     return [
-        Reading(owner, page, tuple(dict.fromkeys(chain(*islice(found, len(own)))))[:MAX_ITEMS])
+        PageNames(owner, page, tuple(dict.fromkeys(chain(*islice(found, len(own)))))[:MAX_ITEMS])
         for (owner, page), own in zip(pages, lines, strict=True)
     ]

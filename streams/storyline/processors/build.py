@@ -8,20 +8,20 @@ from contextlib import closing
 from datetime import UTC, datetime
 
 from storyline import metrics
-from storyline.corpus.build import Corpus, corpus_of
-from storyline.corpus.place_feature import Locating
+from storyline.corpus.build import Corpus, build_corpus
+from storyline.corpus.place_feature import PlaceOptions
 from storyline.corpus.weights import parse_weights, profile_weight
-from storyline.counts.segment import Segment, merged
-from storyline.counts.topic_queue import topics_of
-from storyline.places.geocoder import Locator
-from storyline.processors.build_mode import Pace
+from storyline.counts.segment import Segment, merge_segments
+from storyline.counts.topic_queue import topics_by_slot
+from storyline.places.geocoder import Geocoder
+from storyline.processors.build_mode import BuildMode
 from storyline.processors.enrichers import choose_enrichers
-from storyline.processors.enrichment import Refiner
+from storyline.processors.enrichment import EnrichmentRunner
 from storyline.resources.geonames import load_gazetteer
 from storyline.settings import Settings
-from storyline.snapshot.focus import focused_corpus
-from storyline.snapshot.snapshot import snapshot_of
-from storyline.store.data_dir import SNAPSHOT_FORMAT, Built, Folder
+from storyline.snapshot.focus import build_focused_corpus
+from storyline.snapshot.snapshot import build_snapshot
+from storyline.store.data_dir import SNAPSHOT_FORMAT, DataDir, SnapshotManifest
 from storyline.store.snapshots import open_posts, save_snapshot
 from storyline.store.state import StateReader
 
@@ -30,25 +30,25 @@ _GRACE_S = 5  # for a reader to open the snapshot that was the newest when it lo
 _log = logging.getLogger("storyline.build")
 
 
-class Builder:
+class SnapshotBuilder:
     """Keeps the history that it has read, so that a build reads only the new segments."""
 
     def __init__(self, settings: Settings) -> None:
-        self._settings, self._folder = settings, Folder(settings.data)
+        self._settings, self._folder = settings, DataDir(settings.data)
         self._history: list[Segment] = []  # merged into one
         self._revision = 0
-        self._locating = Locating(Locator(load_gazetteer).cell_of, profile_weight(settings.weights))
-        self._refiner = Refiner(choose_enrichers(settings))
+        self._locating = PlaceOptions(Geocoder(load_gazetteer).cell_of, profile_weight(settings.weights))
+        self._refiner = EnrichmentRunner(choose_enrichers(settings))
 
     @metrics.BUILD_SECONDS.time()
-    def build(self, *, hurry: bool) -> Built:
+    def build(self, *, hurry: bool) -> SnapshotManifest:
         """With `hurry`, someone is waiting for a last snapshot, and no slow step is put off."""
         started = time.perf_counter()
         with closing(StateReader(self._folder.checkpoint / "posts")) as state:
             corpus, filtered = self._corpus_in(state)
             corpus = self._refiner.refine(corpus, self._history[0], self._revision, state, hurry=hurry)
-        snapshot = snapshot_of(corpus, parse_weights(self._settings.weights), self._history[0].corrections)
-        built = Built(
+        snapshot = build_snapshot(corpus, parse_weights(self._settings.weights), self._history[0].corrections)
+        built = SnapshotManifest(
             id=max(self._folder.snapshot_ids(), default=0) + 1,
             built=datetime.now(UTC).replace(microsecond=0),
             posts=len(corpus.table.slots),
@@ -57,7 +57,7 @@ class Builder:
             revision=self._revision,
             recipe=self._settings.recipe,
             format=SNAPSHOT_FORMAT,
-            links=len(snapshot.network.kept.links) // 2,
+            links=len(snapshot.graph.kept.links) // 2,
             settled=self._refiner.is_settled(self._revision),
         )
         save_snapshot(self._folder, snapshot, built)
@@ -65,7 +65,7 @@ class Builder:
         _log.info("Built a snapshot.", extra=facts | {"seconds": round(time.perf_counter() - started, 3)})
         return built
 
-    def rest(self, built: Built) -> None:
+    def rest(self, built: SnapshotManifest) -> None:
         """Lets the slow steps catch up with the last build."""
         if self._refiner.work(lambda: open_posts(self._folder, built)):
             self._folder.rebuild_wanted.touch()
@@ -74,16 +74,19 @@ class Builder:
         """And how many posts the focus leaves out."""
         progress = state.progress()
         known = self._history if progress.base < self._revision else []
-        self._history = [merged([*known, *state.segments(self._revision)])]
+        self._history = [merge_segments([*known, *state.segments(self._revision)])]
         self._revision = progress.revision
         authors, focus, locating = self._settings.authors, self._settings.focus, self._locating
-        topics = topics_of(self._history[0], state.topic_memory())
+        topics = topics_by_slot(self._history[0], state.topic_memory())
         if focus:
-            corpus, filtered = focused_corpus(
+            corpus, filtered = build_focused_corpus(
                 self._history, focus, authors=authors, locating=locating, topics=topics
             )
         else:
-            corpus, filtered = corpus_of(self._history, authors=authors, locating=locating, topics=topics), 0
+            corpus, filtered = (
+                build_corpus(self._history, authors=authors, locating=locating, topics=topics),
+                0,
+            )
         if filtered and not len(corpus.table.slots):
             _log.error("No post matches the focus %r, so all are filtered.", focus)
         return corpus, filtered
@@ -91,11 +94,11 @@ class Builder:
 
 def build(settings: Settings, stop: threading.Event, pace: Callable[[], int]) -> None:
     """Runs until `stop`. It may also be killed at any point."""
-    builder, folder, built = Builder(settings), Folder(settings.data), None
+    builder, folder, built = SnapshotBuilder(settings), DataDir(settings.data), None
     tidy_at = time.monotonic() + _GRACE_S
     while not stop.wait(0.02):
         if folder.checkpoint.exists():
-            built = builder.build(hurry=pace() == Pace.HURRY)
+            built = builder.build(hurry=pace() == BuildMode.HURRY)
             tidy_at = time.monotonic() + _GRACE_S
         elif time.monotonic() > tidy_at:
             folder.remove_snapshots(keep=1)

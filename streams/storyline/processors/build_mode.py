@@ -1,7 +1,7 @@
 from enum import IntEnum
 
 
-class Pace(IntEnum):
+class BuildMode(IntEnum):
     """How soon new posts should be built."""
 
     HOLD = 0

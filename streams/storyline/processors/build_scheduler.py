@@ -2,21 +2,21 @@
 
 import time
 
-from storyline.processors.build_mode import Pace
-from storyline.processors.count_processor import Counter
+from storyline.processors.build_mode import BuildMode
+from storyline.processors.count_processor import CountProcessor
 from storyline.settings import Settings
-from storyline.store.data_dir import Folder
+from storyline.store.data_dir import DataDir
 
 _BULK_POSTS = 200  # a batch this large means that a backlog is being worked off
 _BULK_REST = 5  # times a build's length, between builds during a backlog
 _SCRUB_POSTS_PER_S = 2000  # holds rewrites for deletions to a few percent of count's time
 
 
-class Handover:
+class BuildScheduler:
     """Once something has changed, the last checkpoint is built, and build has rested."""
 
-    def __init__(self, settings: Settings, counter: Counter) -> None:
-        self._settings, self._folder, self._counter = settings, Folder(settings.data), counter
+    def __init__(self, settings: Settings, counter: CountProcessor) -> None:
+        self._settings, self._folder, self._counter = settings, DataDir(settings.data), counter
         self._revision = counter.progress.revision if self._is_settled() else 0
         self._handed = self._built = self._bulk = -float("inf")
         self._scrubbed = time.monotonic()
@@ -38,13 +38,13 @@ class Handover:
         if self._handed > self._built:
             self._built, self._building_s = now, now - self._handed
         rested = self._built + _BULK_REST * self._building_s * (now - self._bulk < 0.5)
-        if pace == Pace.HOLD or (
-            pace == Pace.USUAL and now < max(rested, self._handed + self._settings.build_interval)
+        if pace == BuildMode.HOLD or (
+            pace == BuildMode.USUAL and now < max(rested, self._handed + self._settings.build_interval)
         ):
             return
-        if scrub_due or pace == Pace.HURRY:
+        if scrub_due or pace == BuildMode.HURRY:
             self._scrub()
-        again = self._folder.rebuild_wanted.exists() or (pace == Pace.HURRY and not self._is_settled())
+        again = self._folder.rebuild_wanted.exists() or (pace == BuildMode.HURRY and not self._is_settled())
         if counter.progress.revision and (again or self._revision != counter.progress.revision):
             self._folder.rebuild_wanted.unlink(missing_ok=True)
             counter.state.checkpoint(self._folder.checkpoint)

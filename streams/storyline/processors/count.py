@@ -8,43 +8,43 @@ from contextlib import closing, suppress
 from confluent_kafka import OFFSET_BEGINNING, Consumer, KafkaError, KafkaException, Message, TopicPartition
 from msgspec.structs import replace
 
-from storyline.counts.batch import Rejected, empty_batch
+from storyline.counts.batch import DeadLetter, empty_batch
 from storyline.errors import StorylineError
 from storyline.kafka.connection import TIMEOUT_S, Cluster
 from storyline.kafka.envelope import ForeignMessage, NewerVersion, decode_envelope
-from storyline.posts.limits import Refused
+from storyline.posts.limits import InvalidRecord
 from storyline.posts.records import Rejection
-from storyline.processors.build_mode import Pace
-from storyline.processors.build_scheduler import Handover
-from storyline.processors.count_processor import Counter
+from storyline.processors.build_mode import BuildMode
+from storyline.processors.build_scheduler import BuildScheduler
+from storyline.processors.count_processor import CountProcessor
 from storyline.processors.log_coverage import log_covers_window
-from storyline.settings import Settings, width_of
+from storyline.settings import Settings, parse_window
 from storyline.store.backups import serve_backups
-from storyline.store.data_dir import Folder
+from storyline.store.data_dir import DataDir
 
 _log = logging.getLogger("storyline.count")
 
 
 def count(settings: Settings, cluster: Cluster, stop: threading.Event, pace: Callable[[], int]) -> None:
     """Runs until `stop`. The store's own offset says where to go on, so nothing is committed to Kafka."""
-    folder = Folder(settings.data)
+    folder = DataDir(settings.data)
     with (
-        closing(Counter(folder, cluster.log_id, settings.window)) as counter,
+        closing(CountProcessor(folder, cluster.log_id, settings.window)) as counter,
         closing(cluster.consumer("count", enable_partition_eof=True)) as consumer,
     ):
         counter.remember(settings.recipe)
-        reader, handover = _LogReader(cluster, counter, consumer), Handover(settings, counter)
+        reader, scheduler = _LogReader(cluster, counter, consumer), BuildScheduler(settings, counter)
         while not stop.is_set() and not reader.start():
             stop.wait(0.1)
         while not stop.is_set():
             if (posts := reader.count_next()) is not None:
-                handover.saw(posts)
-            handover.consider(pace() if counter.progress.offset >= reader.backlog_end else Pace.HOLD)
+                scheduler.saw(posts)
+            scheduler.consider(pace() if counter.progress.offset >= reader.backlog_end else BuildMode.HOLD)
             serve_backups(folder, counter.state)
 
 
 class _LogReader:
-    def __init__(self, cluster: Cluster, counter: Counter, consumer: Consumer) -> None:
+    def __init__(self, cluster: Cluster, counter: CountProcessor, consumer: Consumer) -> None:
         self._cluster, self._counter, self._consumer = cluster, counter, consumer
         self._topic, self._admin = cluster.topics.observations, cluster.admin()
         self._lacks_start = False
@@ -75,7 +75,7 @@ class _LogReader:
             self._pass_start(offset)
             self._pass_end(offset)
         elif error.code() == KafkaError._AUTO_OFFSET_RESET:
-            width_ms = width_of(self._counter.progress.window)
+            width_ms = parse_window(self._counter.progress.window)
             if self._counter.progress.offset >= 0 or not (
                 width_ms and log_covers_window(self._cluster, width_ms)
             ):
@@ -95,7 +95,7 @@ class _LogReader:
                 f"Offset {offset} of {self._topic} is from a newer Storyline: {cause}. Upgrade this node."
             ) from None
         except ForeignMessage as cause:
-            refused = Refused("unknown_format", f"not a batch from Storyline's extract role: {cause}")
+            refused = InvalidRecord("unknown_format", f"not a batch from Storyline's extract role: {cause}")
             # A damaged batch holds posts that a deletion could never find there.
             self._reject(refused.rejection(value if value.isascii() else b""), offset, offset)
             return 0
@@ -141,7 +141,7 @@ class _LogReader:
     def _reject(self, rejection: Rejection, first: int, last: int) -> None:
         """Tallies and passes some offsets of the log itself. Their timestamps don't move the window."""
         _log.warning("Passed over offset %d of %s: %s.", first, self._topic, rejection.reason)
-        rejected = [(last, Rejected(rejection, f"{self._topic}/0", first))]
+        rejected = [(last, DeadLetter(rejection, f"{self._topic}/0", first))]
         batch = replace(empty_batch(), source=self._cluster.log_id, last_offset=last, rejected=rejected)
         self._counter.add(batch, last, 0)
 

@@ -9,18 +9,18 @@ import msgspec
 from msgspec.structs import replace
 
 from storyline import metrics
-from storyline.counts.batch import Batch, Rejected, empty_batch
-from storyline.counts.compaction import SPARE, compacted
-from storyline.counts.ingest import Change, Ledger
+from storyline.counts.batch import Batch, DeadLetter, empty_batch
+from storyline.counts.compaction import SPARE, compact_history
+from storyline.counts.ingest import Change, IngestState
 from storyline.counts.positions import Position, advance_partial, last_counted
-from storyline.counts.retention import Horizon, Window
-from storyline.counts.segment import merged
+from storyline.counts.retention import Cutoff, Window
+from storyline.counts.segment import merge_segments
 from storyline.errors import StorylineError
-from storyline.messages.watches import Watch, read_watch, updated
-from storyline.settings import Recipe, width_of
-from storyline.store.data_dir import EMBEDDED, Folder, Progress, write_json
+from storyline.messages.watches import Watch, merge_watches, read_watch
+from storyline.settings import BuildConfig, parse_window
+from storyline.store.data_dir import EMBEDDED, DataDir, Progress, write_json
 from storyline.store.rewrite import after_rewrite, migrate
-from storyline.store.state import State
+from storyline.store.state import StateStore
 from storyline.tallies import Tallies
 
 _JOBS = 32
@@ -30,11 +30,11 @@ _POSTS_PER_SEGMENT = 50
 _log = logging.getLogger("storyline.count")
 
 
-class Counter:
+class CountProcessor:
     """The store, and what it takes to add a batch to it."""
 
-    def __init__(self, folder: Folder, log_id: str, window: str | None = None) -> None:
-        self._folder, self.state = folder, State(folder.state)
+    def __init__(self, folder: DataDir, log_id: str, window: str | None = None) -> None:
+        self._folder, self.state = folder, StateStore(folder.state)
         try:
             _resumed(self.state.progress(), log_id, folder)  # another log's store is refused unchanged
             migrate(self.state)
@@ -42,7 +42,7 @@ class Counter:
         except StorylineError:
             self.close()
             raise
-        self._ledger = Ledger(
+        self._ingest = IngestState(
             self.state.segments(), self.state.posts, self.state.topic_memory(), self.progress.window_state
         )
         list_rejected(folder, self.state)
@@ -50,13 +50,13 @@ class Counter:
         self._tidy()  # which a crash may have cut short
         if window != self.progress.window:
             self.progress = replace(self.progress, window=window)
-            self._store(self._ledger.apply(empty_batch(), after=-1, window=self._window))
+            self._store(self._ingest.apply(empty_batch(), after=-1, window=self._window))
         self._report()
 
     def close(self) -> None:
         self.state.close()
 
-    def remember(self, recipe: Recipe) -> None:
+    def remember(self, recipe: BuildConfig) -> None:
         """Stores the settings that later runs start from."""
         if recipe != self.progress.recipe:
             self.progress = replace(self.progress, recipe=recipe)
@@ -79,14 +79,14 @@ class Counter:
         if positions:
             counted = last_counted(positions, counted, before.partials.get(batch.source))
         news = [watch for watch in map(read_watch, batch.watches) if watch]
-        change = self._ledger.apply(batch, after=counted, window=self._window)
-        self._store(change, batch.job, updated(self.state.watches(), news) if news else None)
+        change = self._ingest.apply(batch, after=counted, window=self._window)
+        self._store(change, batch.job, merge_watches(self.state.watches(), news) if news else None)
         metrics.COUNTED.inc(len(batch.post_offsets))
 
-    def compact(self, forgetting: Horizon | None = None) -> None:
+    def compact(self, forgetting: Cutoff | None = None) -> None:
         """Rewrites the store as one segment and the live posts."""
         started, before = time.perf_counter(), self.progress
-        result = compacted(merged(list(self.state.segments())), forgetting)
+        result = compact_history(merge_segments(list(self.state.segments())), forgetting)
         progress = after_rewrite(before)
         if forgetting:
             progress = replace(
@@ -94,7 +94,7 @@ class Counter:
             )
         self.state.rewrite(result, progress)
         self.progress = progress
-        self._ledger = Ledger(
+        self._ingest = IngestState(
             [result.segment], self.state.posts, self.state.topic_memory(), self.progress.window_state
         )
         if before.traces or progress.first_rejected != before.first_rejected:
@@ -106,7 +106,7 @@ class Counter:
 
     @property
     def _window(self) -> Window:
-        return Window(self.progress.time_ms, width_of(self.progress.window))
+        return Window(self.progress.time_ms, parse_window(self.progress.window))
 
     def _store(self, change: Change, job: str | None = None, watches: dict[str, Watch] | None = None) -> None:
         before, segment = self.progress, change.segment
@@ -118,7 +118,7 @@ class Counter:
             revision=before.revision + (segment is not None),
             posts=before.posts + change.tallies,
             digest=(before.digest + change.digest) % 2**64,
-            window_state=self._ledger.window.state,
+            window_state=self._ingest.window.state,
             jobs=dict(list(jobs.items())[-_JOBS:]),
             traces=before.traces or change.traces,
         )
@@ -134,7 +134,7 @@ class Counter:
         """Forgetting can change a graph, so it is timed by the log alone, and every node does it alike."""
         progress, stored = self.progress, self.progress.posts.stored
         due = progress.revision and _passed_over(progress) - progress.forgot_at > max(stored // 2, _FEW)
-        if due and (horizon := self._ledger.horizon(self._window)):
+        if due and (horizon := self._ingest.horizon(self._window)):
             self.compact(horizon)
         elif progress.revision - progress.base > _FEW + stored // _POSTS_PER_SEGMENT:
             self.compact()
@@ -145,14 +145,14 @@ class Counter:
             metrics.POSTS.labels(outcome).set(number)
 
 
-def list_rejected(folder: Folder, state: State) -> None:
+def list_rejected(folder: DataDir, state: StateStore) -> None:
     folder.rejected.write_bytes(b"")
     rejected = state.rejected()
     while some := list(islice(rejected, 10_000)):
         _append_rejected(folder, some)
 
 
-def _append_rejected(folder: Folder, rejected: Iterable[Rejected]) -> None:
+def _append_rejected(folder: DataDir, rejected: Iterable[DeadLetter]) -> None:
     rows = [
         {"origin": each.origin, "line": each.line}
         | {name: getattr(each.rejection, name) for name in ("code", "reason", "record")}
@@ -167,7 +167,7 @@ def _passed_over(progress: Progress) -> int:
     return sum(msgspec.structs.astuple(progress.posts)) - progress.posts.stored
 
 
-def _resumed(progress: Progress, log_id: str, folder: Folder) -> Progress:
+def _resumed(progress: Progress, log_id: str, folder: DataDir) -> Progress:
     """A store belongs to one Kafka's log, or to the embedded broker, which has a new log in each run."""
     if progress.log == log_id:
         return progress

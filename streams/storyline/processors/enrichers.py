@@ -9,8 +9,8 @@ from storyline.corpus.enrichers.senses.fit import find_senses, relabelled, split
 from storyline.corpus.enrichers.senses.keywords import Read
 from storyline.corpus.weights import inferred_weight
 from storyline.counts.segment import Segment
-from storyline.places.geocoder import Locator
-from storyline.places.inference.results import Inferences
+from storyline.places.geocoder import Geocoder
+from storyline.places.inference.results import InferredPlaces
 from storyline.resources.geonames import load_gazetteer
 from storyline.settings import Settings
 
@@ -50,13 +50,13 @@ class SenseEnricher(NamedTuple):
 class PlaceEnricher(NamedTuple):
     """Infers the cities of authors who don't geotag."""
 
-    locator: Locator
+    geocoder: Geocoder
     weight: float
 
-    def fit(self, corpus: Corpus, sources: Sources) -> Inferences:
-        return infer_places(corpus, [sources.history], self.locator)
+    def fit(self, corpus: Corpus, sources: Sources) -> InferredPlaces:
+        return infer_places(corpus, [sources.history], self.geocoder)
 
-    def apply(self, corpus: Corpus, sources: Sources, model: Inferences) -> Corpus:
+    def apply(self, corpus: Corpus, sources: Sources, model: InferredPlaces) -> Corpus:
         return with_inferred(corpus, model, weight=self.weight)
 
 
@@ -66,5 +66,5 @@ def choose_enrichers(settings: Settings) -> list[Enricher[Any]]:
     if settings.senses:
         enrichers.append(SenseEnricher(settings.auto_split))
     if settings.infer_places:
-        enrichers.append(PlaceEnricher(Locator(load_gazetteer), inferred_weight(settings.weights)))
+        enrichers.append(PlaceEnricher(Geocoder(load_gazetteer), inferred_weight(settings.weights)))
     return enrichers

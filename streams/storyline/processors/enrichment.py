@@ -22,7 +22,7 @@ _REST = 10  # times as long as the last fit took
 _DRIFT = 0.25  # of the number of posts
 
 
-class Refiner:
+class EnrichmentRunner:
     def __init__(self, enrichers: Sequence[Enricher[Any]]) -> None:
         self._enrichers = enrichers
         self._models: list[Any] = []  # one for each enricher

@@ -20,7 +20,7 @@ from storyline.posts.records import Record, Rejection
 from storyline.processors.log_writer import FAILED, Item, LogWriter, Pending, reject_failure
 from storyline.resources.recognisers import load_recogniser
 from storyline.settings import Settings
-from storyline.store.data_dir import Folder
+from storyline.store.data_dir import DataDir
 
 _DENIED = (KafkaError.TOPIC_AUTHORIZATION_FAILED, KafkaError.GROUP_AUTHORIZATION_FAILED)
 
@@ -47,7 +47,7 @@ class _Extractor:
             if stop.is_set():
                 raise _Stopped
 
-        self._cluster, self._tick, folder = cluster, tick, Folder(settings.data)
+        self._cluster, self._tick, folder = cluster, tick, DataDir(settings.data)
         recogniser = load_recogniser(settings.recogniser, settings.names_file)
         self._dead_letters = DeadLetters(cluster, tick)
         self._writer = LogWriter(cluster, folder, recogniser, self._dead_letters, settings.extractors, tick)

@@ -11,17 +11,17 @@ from itertools import islice
 import numpy as np
 
 from storyline import metrics
-from storyline.arrays.ops import distinct, joined
+from storyline.arrays.ops import concatenate, distinct
 from storyline.counts.batch import Observation
 from storyline.counts.compaction import SPARE
-from storyline.counts.features import Kind, feature_kinds, hash_feature
+from storyline.counts.features import FeatureKind, feature_kinds, hash_feature
 from storyline.counts.segment import Segment
-from storyline.kafka.bundles import Bundle, bundled
+from storyline.kafka.bundles import Bundle, make_bundles
 from storyline.posts.formats.native import encode_record
 from storyline.posts.records import Page
 from storyline.sources.web.fetcher import Fetcher
 from storyline.sources.web.request import Unavailable
-from storyline.store.data_dir import Folder
+from storyline.store.data_dir import DataDir
 from storyline.store.snapshots import open_posts, read_segments
 
 _THREADS = 8
@@ -45,13 +45,13 @@ class Frontier:
 
     def add(self, segments: list[Segment], read: Callable[[int], Observation]) -> None:
         """The segments that follow `revision`, and a way to read posts as they are after the last."""
-        self._features = joined([self._features, *(s.vocabulary.features for s in segments)], np.uint64)
-        for link in joined((segment.pages.links for segment in segments), np.uint64).tolist():
+        self._features = concatenate([self._features, *(s.vocabulary.features for s in segments)], np.uint64)
+        for link in concatenate((segment.pages.links for segment in segments), np.uint64).tolist():
             self._seen[link] = None
             self._waiting.pop(link, None)
         for segment in segments:
             hashes = self._features[segment.features.ids]
-            new = feature_kinds(hashes) == Kind.LINK
+            new = feature_kinds(hashes) == FeatureKind.LINK
             new[new] = [link not in self._seen for link in hashes[new].tolist()]
             for slot in distinct(segment.slots[segment.features.owners[new]]).tolist():
                 with suppress(KeyError):  # deleted since
@@ -68,13 +68,13 @@ class Frontier:
 
     def _want(self, links: Iterable[str]) -> None:
         for link in links:
-            if (key := hash_feature(Kind.LINK, link)) not in self._seen:
+            if (key := hash_feature(FeatureKind.LINK, link)) not in self._seen:
                 self._seen[key] = None
                 self._waiting[key] = link
 
 
 def fetch(
-    folder: Folder,
+    folder: DataDir,
     fetcher: Fetcher,
     publish: Callable[[Iterator[Bundle]], object],
     stop: threading.Event,
@@ -94,7 +94,7 @@ def fetch(
                     frontier.revision = built.revision
             if links := frontier.take(_ROUND):
                 pages = filter(None, pool.map(lambda link: _page(fetcher, link), links))
-                publish(bundled("fetch", enumerate(map(encode_record, pages), 1)))
+                publish(make_bundles("fetch", enumerate(map(encode_record, pages), 1)))
             else:
                 finished(frontier.revision)
                 stop.wait(0.1)

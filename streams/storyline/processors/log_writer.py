@@ -12,10 +12,10 @@ from storyline.kafka.dead_letters import DeadLetters
 from storyline.kafka.envelope import Envelope, encode_envelope
 from storyline.kafka.sender import MessageTooLarge, Sender, find_message_limit
 from storyline.ner.base import Recogniser
-from storyline.posts.limits import EXCERPT_CHARS, Refused
+from storyline.posts.limits import EXCERPT_CHARS, InvalidRecord
 from storyline.posts.records import Post, Record, Rejection
-from storyline.processors.batch_builder import Draft
-from storyline.store.data_dir import Folder
+from storyline.processors.batch_builder import BatchBuilder
+from storyline.store.data_dir import DataDir
 
 FAILED = "internal_error"  # the code of a record that our own code raised on
 
@@ -58,7 +58,7 @@ class LogWriter:
     def __init__(
         self,
         cluster: Cluster,
-        folder: Folder,
+        folder: DataDir,
         recogniser: Recogniser,
         dead_letters: DeadLetters,
         extractors: int,
@@ -125,10 +125,10 @@ class LogWriter:
                 raise
             self._limit = min(self._limit, int(_MARGIN * len(value)))
         reason = f"with its names it takes {len(value):,} bytes, which is over the log's max.message.bytes"
-        return Refused("too_large", reason).rejection(raw)
+        return InvalidRecord("too_large", reason).rejection(raw)
 
     def _encode(self, pending: Pending) -> bytes:
-        draft = Draft(pending.source, pending.job)
+        draft = BatchBuilder(pending.source, pending.job)
         for index, (_, record, _, origin, line) in enumerate(pending.items):
             if isinstance(record, bytes):
                 draft.watches.append(record)

@@ -10,7 +10,7 @@ from storyline.kafka.connection import EMBEDDED_PARTITION_BYTES, Cluster
 from storyline.kafka.sender import MessageTooLarge, Sender, find_message_limit
 from storyline.messages.watches import Watch
 from storyline.sources.encode import split_oversized
-from storyline.store.data_dir import Folder
+from storyline.store.data_dir import DataDir
 from storyline.tallies import Tallies
 
 _PUBLISHERS = 2  # that share an embedded broker: `run`'s own files, and the HTTP API
@@ -23,7 +23,7 @@ class Publisher:
     def __init__(
         self,
         cluster: Cluster,
-        folder: Folder | None,
+        folder: DataDir | None,
         tick: Callable[[], None],
         *,
         window_bytes: int = _WINDOW_BYTES,

@@ -8,7 +8,7 @@ import numpy as np
 
 from storyline.counts.batch import Observation, hash_contents
 from storyline.counts.reread import format_version
-from storyline.counts.segment import Segment, merged
+from storyline.counts.segment import Segment, merge_segments
 from storyline.ner.base import Recogniser
 from storyline.ner.post_names import find_names
 from storyline.posts.names import Name
@@ -21,7 +21,7 @@ _POSTS_AT_ONCE = 2000
 
 def find_rereads(state: StateReader, recogniser: Recogniser) -> Iterator[tuple[Observation, Reread]]:
     """Yields each post that another recogniser read, with the record that gives it this one's names."""
-    history = merged([Segment(), *state.segments()])
+    history = merge_segments([Segment(), *state.segments()])
     live = np.flatnonzero(history.live_rows() >= 0).astype(np.int32)
     contents = np.zeros(len(history.vocabulary.keys), np.uint64)
     contents[history.copies.slots] = history.copies.contents

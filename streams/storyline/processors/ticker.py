@@ -6,8 +6,8 @@ import time
 from confluent_kafka import KafkaError, Message, Producer
 
 from storyline.kafka.connection import Cluster
-from storyline.settings import width_of
-from storyline.store.data_dir import Folder
+from storyline.settings import parse_window
+from storyline.store.data_dir import DataDir
 
 _CHECK_S = 0.5
 _TICKS_PER_WINDOW = 100
@@ -20,7 +20,7 @@ _log = logging.getLogger("storyline.node")
 class Ticker:
     """Puts an empty batch on the log of a windowed store that has been idle. Kafka gives it its time."""
 
-    def __init__(self, cluster: Cluster, folder: Folder) -> None:
+    def __init__(self, cluster: Cluster, folder: DataDir) -> None:
         self._cluster, self._folder = cluster, folder
         self._producer: Producer | None = None
         self._next_check = 0.0
@@ -39,7 +39,7 @@ class Ticker:
     def _send_if_idle(self) -> None:
         self._next_check = time.monotonic() + _CHECK_S
         progress = self._folder.progress()
-        width_ms = width_of(progress.window)
+        width_ms = parse_window(progress.window)
         if width_ms is None or not progress.posts.stored or progress.log != self._cluster.log_id:
             return
         period_s = min(max(width_ms / 1000 / _TICKS_PER_WINDOW, _SHORTEST_S), _LONGEST_S)

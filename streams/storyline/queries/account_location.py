@@ -5,12 +5,12 @@ from typing import Literal
 import numpy as np
 from msgspec import Struct
 
-from storyline.corpus.enrichers.geolocation.account_graph import voice_of
+from storyline.corpus.enrichers.geolocation.account_graph import author_hash
 from storyline.corpus.table import PostTable
 from storyline.messages.common import Outcome, Text
-from storyline.places.inference.results import CONFIDENT, Inferences
+from storyline.places.inference.results import CONFIDENT, InferredPlaces
 from storyline.places.inference.slots import SLOTS
-from storyline.posts.text import fold
+from storyline.posts.text import fold_tag
 
 
 class AccountQuery(Struct, frozen=True, forbid_unknown_fields=True):
@@ -36,14 +36,14 @@ class Located(Outcome, frozen=True, kw_only=True):
 
 
 def locate_account(table: PostTable, query: AccountQuery) -> Located:
-    handle = fold(query.account)
-    account, voice, inferences = f"@{handle}", voice_of(handle), table.inferences
+    handle = fold_tag(query.account)
+    account, voice, inferences = f"@{handle}", author_hash(handle), table.inferences
     if inferences is None:
         message = "This snapshot was built with the inference of places off. Run with `--infer-places`."
         return Located(status="bad_request", message=message, account=account)
     if places := tuple(_place(inferences, row) for row in inferences.rows_of(voice).tolist()):
         return Located(account=account, places=places)
-    if np.uint64(voice) not in table.voices:
+    if np.uint64(voice) not in table.author_hashes:
         message = f"No post is by {account}. Give the handle of an account that has written one."
         return Located(status="unknown_entity", message=message, account=account)
     reason = (
@@ -57,7 +57,7 @@ def locate_account(table: PostTable, query: AccountQuery) -> Located:
     )
 
 
-def _place(inferences: Inferences, row: int) -> SlotPlace:
+def _place(inferences: InferredPlaces, row: int) -> SlotPlace:
     city, confidence = inferences.city_list[inferences.cities[row]], float(inferences.confidences[row])
     return SlotPlace(
         slot=SLOTS[inferences.slots[row]],

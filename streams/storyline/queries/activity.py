@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from storyline.arrays.ops import intersect
+from storyline.arrays.ops import intersect_positions
 from storyline.arrays.types import Ids, Longs
 from storyline.counts.identities import NO_TIME
 from storyline.messages.queries import Activity
-from storyline.posts.times import DAY_MS, moment_of
+from storyline.posts.times import DAY_MS, to_datetime
 from storyline.snapshot.view import View
 
 _STEPS_MS = [minutes * 60_000 for minutes in (1, 2, 5, 10, 15, 30, 60, 120, 180, 360, 720)] + [
@@ -18,22 +18,22 @@ _STRAYS = 0.05  # the most posts that are left out at either end
 _TIMES_MS = (-62_135_596_800_000, 253_402_300_799_999)  # that can be written
 
 
-def activity_of(
+def count_activity(
     view: View, entities: Sequence[int], period: tuple[int, int] | None, bins: int, among: Ids | None = None
 ) -> Activity:
     """`period` is a range of posts. The posts of a bin are consecutive, so only `among` is ever scanned."""
     times, rows = view.table.times, [view.index.by_entity.row(each) for each in entities]
     span = slice(*period) if period else slice(None)
     if among is not None:
-        times, rows = times[among], [intersect(among, row)[0].astype(np.int32) for row in rows]
+        times, rows = times[among], [intersect_positions(among, row)[0].astype(np.int32) for row in rows]
         span = slice(*among.searchsorted(period)) if period else span
     undated = int(times.searchsorted(NO_TIME, "right"))
-    edges = edges_of(times[span], bins, strays=period is not None)
+    edges = bin_edges(times[span], bins, strays=period is not None)
     if not len(edges):
         return Activity(undated=undated)
     cuts = times.searchsorted(edges).astype(np.int32)
     return Activity(
-        edges=[moment_of(edge) for edge in edges.tolist()],
+        edges=[to_datetime(edge) for edge in edges.tolist()],
         counts=np.diff(cuts).tolist(),
         by_entity=[np.diff(row.searchsorted(cuts)).tolist() for row in rows],
         earlier=int(cuts[0]) - undated,
@@ -42,7 +42,7 @@ def activity_of(
     )
 
 
-def edges_of(times: Longs, bins: int, *, strays: bool) -> Longs:
+def bin_edges(times: Longs, bins: int, *, strays: bool) -> Longs:
     """Of at most so many bins, for ascending times; none if none is dated. With `strays` they hold all."""
     dated = times[times.searchsorted(NO_TIME, "right") :]
     if not len(dated):

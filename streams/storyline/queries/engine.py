@@ -5,43 +5,45 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from storyline.messages.common import Outcome
-from storyline.messages.errors import Refusal
+from storyline.messages.errors import QueryError
 from storyline.messages.queries import (
     Activity,
     ActivityQuery,
     ClusterQuery,
     EntityList,
     EntityQuery,
-    Expanded,
+    ExpandedTerms,
     GraphFile,
     GraphQuery,
+    Neighbourhood,
     PostPage,
     PostQuery,
     PrefixQuery,
     ProposalQuery,
     Proposals,
     SeedQuery,
-    Surroundings,
     TopicList,
     TopicQuery,
 )
 from storyline.messages.stories import Reply, Request
 from storyline.settings import Settings
-from storyline.store.data_dir import Folder
+from storyline.store.data_dir import DataDir
 
 if TYPE_CHECKING:
-    from storyline.queries.snapshot_queries import Teller
+    from storyline.queries.snapshot_queries import SnapshotQueries
 
 Answer = TypeVar("Answer", bound=Outcome)
 
 
-class Desk:
+class QueryEngine:
     """Safe to share between threads. A question is answered wholly from the snapshot that it began with."""
 
     def __init__(self, settings: Settings) -> None:
-        self._settings, self._folder = settings, Folder(settings.data)
-        self.teller: Teller | None = None
-        self.excuse = "There is no snapshot yet: publish some posts first."  # while there is no teller
+        self._settings, self._folder = settings, DataDir(settings.data)
+        self.teller: SnapshotQueries | None = None
+        self.not_ready_reason = (
+            "There is no snapshot yet: publish some posts first."  # while there is no teller
+        )
 
     def refresh(self, *, warm: bool = False) -> bool:
         """Swaps in a newer snapshot if there is one. With `warm`, no request waits for code to load."""
@@ -82,29 +84,29 @@ class Desk:
     def posts(self, query: PostQuery) -> PostPage:
         return self._ask(lambda teller: teller.posts(query), PostPage)
 
-    def expansion(self, query: SeedQuery) -> Expanded:
-        return self._ask(lambda teller: teller.expansion(query), Expanded)
+    def expansion(self, query: SeedQuery) -> ExpandedTerms:
+        return self._ask(lambda teller: teller.expansion(query), ExpandedTerms)
 
-    def surroundings(self, query: ClusterQuery) -> Surroundings:
-        return self._ask(lambda teller: teller.surroundings(query), Surroundings)
+    def surroundings(self, query: ClusterQuery) -> Neighbourhood:
+        return self._ask(lambda teller: teller.surroundings(query), Neighbourhood)
 
     def graph(self, query: GraphQuery) -> GraphFile:
         from storyline.exports.graph_xml import export_graph
 
-        def exported(teller: "Teller") -> GraphFile:
+        def exported(teller: "SnapshotQueries") -> GraphFile:
             snapshot, around = teller.centred(query.entity)
             chunks = export_graph(snapshot, around, hops=query.hops, limit=query.limit, format=query.format)
             return GraphFile(snapshot=teller.info, chunks=chunks)
 
         return self._ask(exported, GraphFile)
 
-    def _ask(self, ask: Callable[["Teller"], Answer], kind: type[Answer], **fields: Any) -> Answer:
+    def _ask(self, ask: Callable[["SnapshotQueries"], Answer], kind: type[Answer], **fields: Any) -> Answer:
         teller = self.teller
         if teller is None:
-            return kind(status="not_ready", message=self.excuse, **fields)
+            return kind(status="not_ready", message=self.not_ready_reason, **fields)
         try:
             return ask(teller)
-        except Refusal as refusal:
+        except QueryError as refusal:
             return kind(
                 status=refusal.status,
                 message=refusal.message,

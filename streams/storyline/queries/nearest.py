@@ -6,16 +6,23 @@ from typing import Annotated, NamedTuple
 import numpy as np
 from msgspec import Meta, Struct, field
 
-from storyline.arrays.ragged import Rows
+from storyline.arrays.ragged import Ragged
 from storyline.arrays.types import Ids, Singles
 from storyline.corpus.table import PostTable
 from storyline.messages.common import EntityInfo, Outcome, Text
-from storyline.messages.errors import Refusal
-from storyline.queries.expansion import spelling_of
-from storyline.snapshot.entity_index import Directory
-from storyline.snapshot.reader import Quoting
-from storyline.snapshot.snapshot import words_in
-from storyline.topics.embeddings import LEAST_USES, SIZE, frequent, group_vectors, ppmi_vectors, unit
+from storyline.messages.errors import QueryError
+from storyline.queries.expansion import spell_word
+from storyline.snapshot.entity_index import EntityIndex
+from storyline.snapshot.reader import ViewReader
+from storyline.snapshot.snapshot import lookup_words
+from storyline.topics.embeddings import (
+    LEAST_USES,
+    SIZE,
+    frequent_ids,
+    group_vectors,
+    ppmi_vectors,
+    unit_vectors,
+)
 from storyline.topics.thesis.relegraph import relegraph_vectors
 
 MODELS = ("ppmi", "relegraph")
@@ -63,12 +70,12 @@ class Vectors(NamedTuple):
     entities: Space
 
 
-def vectors_of(table: PostTable, model: str) -> Vectors:
+def train_vectors(table: PostTable, model: str) -> Vectors:
     """Posts with the same words count once. An entity lies where the words of its posts do."""
     sums = np.concatenate([np.zeros(1, np.uint64), table.word_hashes[table.words.ids].cumsum()])
     originals = np.sort(np.unique(np.diff(sums[table.words.starts]), return_index=True)[1])
     posts, members = table.words.take(originals), table.members.take(originals)
-    words, entities = frequent(posts), frequent(members)
+    words, entities = frequent_ids(posts), frequent_ids(members)
     if model == "ppmi":
         vectors = ppmi_vectors(posts, words, seed=0)
     else:
@@ -77,34 +84,39 @@ def vectors_of(table: PostTable, model: str) -> Vectors:
     return Vectors(_space(words, vectors), _space(entities, group_vectors(groups, posts, words, vectors)))
 
 
-def similar_to(quoting: Quoting, directory: Directory, vectors: Vectors, query: SimilarQuery) -> Similar:
-    """Raises `Refusal` if the text has no vector."""
-    entity, words = _meaning(quoting, directory, vectors, query.text)
+def find_similar(
+    reader: ViewReader, entity_index: EntityIndex, vectors: Vectors, query: SimilarQuery
+) -> Similar:
+    """Raises `QueryError` if the text has no vector."""
+    entity, words = _meaning(reader, entity_index, vectors, query.text)
     space, own = (vectors.entities, entity) if entity else (vectors.words, words)
-    wanted, index = unit(unit(space.vectors[space.ids.searchsorted(own)]).sum(axis=0)), quoting.view.index
+    wanted, index = (
+        unit_vectors(unit_vectors(space.vectors[space.ids.searchsorted(own)]).sum(axis=0)),
+        reader.view.index,
+    )
     return Similar(
-        entity=quoting.describe(entity[0]) if entity else None,
+        entity=reader.describe(entity[0]) if entity else None,
         words=[
-            NearWord(spelling_of(quoting, word), score, len(index.by_word.row(word)))
+            NearWord(spell_word(reader, word), score, len(index.by_word.row(word)))
             for word, score in _nearest(vectors.words, index.by_word, wanted, words, query.limit)
         ],
         entities=[
-            NearEntity(quoting.describe(other), score)
+            NearEntity(reader.describe(other), score)
             for other, score in _nearest(vectors.entities, index.by_entity, wanted, entity, query.limit)
         ],
     )
 
 
-def labelled(quoting: Quoting, vectors: Vectors) -> Iterator[tuple[str, Singles]]:
+def labelled_vectors(reader: ViewReader, vectors: Vectors) -> Iterator[tuple[str, Singles]]:
     """Words by their spelling, then entities as `entity:ID`; of each, those in the most posts first."""
-    index = quoting.view.index
+    index = reader.view.index
 
-    def ranked(space: Space, posts: Rows, label: Callable[[int], str]) -> Iterator[tuple[str, Singles]]:
+    def ranked(space: Space, posts: Ragged, label: Callable[[int], str]) -> Iterator[tuple[str, Singles]]:
         for row in np.argsort(-posts.lengths[space.ids], kind="stable"):
             yield label(int(space.ids[row])), space.vectors[row]
 
-    yield from ranked(vectors.words, index.by_word, lambda word: spelling_of(quoting, word))
-    yield from ranked(vectors.entities, index.by_entity, lambda each: f"entity:{quoting.entity(each).id}")
+    yield from ranked(vectors.words, index.by_word, lambda word: spell_word(reader, word))
+    yield from ranked(vectors.entities, index.by_entity, lambda each: f"entity:{reader.entity(each).id}")
 
 
 def _space(ids: Ids, vectors: Singles) -> Space:
@@ -112,34 +124,40 @@ def _space(ids: Ids, vectors: Singles) -> Space:
     return Space(ids[placed], vectors[placed].ravel())
 
 
-def _nearest(space: Space, by: Rows, wanted: Singles, own: list[int], limit: int) -> list[tuple[int, float]]:
+def _nearest(
+    space: Space, by: Ragged, wanted: Singles, own: list[int], limit: int
+) -> list[tuple[int, float]]:
     """The score is the cosine times posts / (posts + 5)."""
     posts = by.lengths[space.ids]
-    scores = (unit(space.vectors) @ wanted * posts / (posts + _DOUBT)).round(4) * ~np.isin(space.ids, own)
+    scores = (unit_vectors(space.vectors) @ wanted * posts / (posts + _DOUBT)).round(4) * ~np.isin(
+        space.ids, own
+    )
     best = np.argsort(-scores, kind="stable")[:limit]
     return [(int(space.ids[row]), float(scores[row])) for row in best if scores[row] >= _LEAST_SCORE]
 
 
 def _meaning(
-    quoting: Quoting, directory: Directory, vectors: Vectors, text: str
+    reader: ViewReader, entity_index: EntityIndex, vectors: Vectors, text: str
 ) -> tuple[list[int], list[int]]:
     """The entity that the text names, if it is read as one, and its words. One word is first a word."""
-    words = words_in(quoting.view.table, [text]).ids.tolist()
+    words = lookup_words(reader.view.table, [text]).ids.tolist()
     known = bool(words) and "@" not in text and bool(np.isin(words, vectors.words.ids).all())
-    named = [] if known and len(words) == 1 else directory.named(text)
+    named = [] if known and len(words) == 1 else entity_index.named(text)
     placed = [entity for entity in named if entity in vectors.entities.ids]
     if len(placed) > 1:
-        raise Refusal(
-            "ambiguous_entity", f"{text!r} could be several entities.", tuple(map(quoting.describe, placed))
+        raise QueryError(
+            "ambiguous_entity", f"{text!r} could be several entities.", tuple(map(reader.describe, placed))
         )
     if placed or (known and not named):
         return placed, words
     if named or (words and min(words) >= 0 and "@" not in text):
-        raise Refusal(
+        raise QueryError(
             "bad_request",
             f"{text!r} is too rare to compare: that takes {LEAST_USES} uses in different texts.",
         )
-    close = [entity for entity in directory.resembling(text, _SUGGESTIONS) if entity in vectors.entities.ids]
-    raise Refusal(
-        "unknown_entity", f"No post has {text!r} as a word or a name.", tuple(map(quoting.describe, close))
+    close = [
+        entity for entity in entity_index.resembling(text, _SUGGESTIONS) if entity in vectors.entities.ids
+    ]
+    raise QueryError(
+        "unknown_entity", f"No post has {text!r} as a word or a name.", tuple(map(reader.describe, close))
     )

@@ -5,31 +5,31 @@ from itertools import chain, islice, pairwise
 
 import numpy as np
 
-from storyline.counts.features import Kind
+from storyline.counts.features import FeatureKind
 from storyline.graph.paths.shortest import NO_LIMITS
 from storyline.messages.queries import MAX_PROPOSALS
 from storyline.messages.stories import NOTABLE, Request, Story
-from storyline.snapshot.coherence import shared_posts
-from storyline.snapshot.reader import Quoting
-from storyline.stories.coherent import leads
-from storyline.stories.direct import direct_of
-from storyline.stories.routes import Question, stories_of
+from storyline.snapshot.coherence import count_shared_posts
+from storyline.snapshot.reader import ViewReader
+from storyline.stories.coherent import outgoing_chains
+from storyline.stories.direct import find_direct_posts
+from storyline.stories.routes import ResolvedRequest, find_stories
 
 _STARTS = 150  # of the most mentioned entities
 _TRIED = 150  # chains
 _LEAST_POSTS = 2  # of a hop: one post is often a slip of the recogniser
 
 
-def proposals_of(quoting: Quoting) -> list[Story]:
+def propose_stories(reader: ViewReader) -> list[Story]:
     """Each is the story that asking about its ends gives, and no two have an entity in common.
 
     Where too few chains are notable, pairs that many posts link fill the list.
     """
-    if not quoting.view.weights[Kind.TWEET]:
+    if not reader.view.weights[FeatureKind.TWEET]:
         return []
-    known = np.argsort(-quoting.view.index.by_entity.lengths, kind="stable")[: 10 * _STARTS].tolist()
-    starts = sorted(known, key=lambda each: quoting.entity(each).kind == "account")[:_STARTS]
-    return list(islice(_different(chain(_bridged(quoting, starts), _linked(quoting, starts))), MAX_PROPOSALS))
+    known = np.argsort(-reader.view.index.by_entity.lengths, kind="stable")[: 10 * _STARTS].tolist()
+    starts = sorted(known, key=lambda each: reader.entity(each).kind == "account")[:_STARTS]
+    return list(islice(_different(chain(_bridged(reader, starts), _linked(reader, starts))), MAX_PROPOSALS))
 
 
 def _different(stories: Iterator[Story]) -> Iterator[Story]:
@@ -40,19 +40,23 @@ def _different(stories: Iterator[Story]) -> Iterator[Story]:
             yield story
 
 
-def _bridged(quoting: Quoting, starts: list[int]) -> Iterator[Story]:
-    subjects = quoting.view.subjects
-    chains = [each for start in starts for each in leads(subjects, start, NO_LIMITS._replace(indirect=True))]
-    for start, *_, end in sorted(chains, key=lambda each: _rank(quoting, each))[:_TRIED]:
-        for story in _told(quoting, start, end):
-            if _is_convincing(story) and not direct_of(quoting, start, end).count:
+def _bridged(reader: ViewReader, starts: list[int]) -> Iterator[Story]:
+    coherence = reader.view.coherence
+    chains = [
+        each
+        for start in starts
+        for each in outgoing_chains(coherence, start, NO_LIMITS._replace(indirect=True))
+    ]
+    for start, *_, end in sorted(chains, key=lambda each: _rank(reader, each))[:_TRIED]:
+        for story in _told(reader, start, end):
+            if _is_convincing(story) and not find_direct_posts(reader, start, end).count:
                 yield story
 
 
-def _linked(quoting: Quoting, starts: list[int]) -> Iterator[Story]:
+def _linked(reader: ViewReader, starts: list[int]) -> Iterator[Story]:
     for start in starts:
-        for _, end in leads(quoting.view.subjects, start, NO_LIMITS._replace(max_hops=1)):
-            yield from _told(quoting, start, end)
+        for _, end in outgoing_chains(reader.view.coherence, start, NO_LIMITS._replace(max_hops=1)):
+            yield from _told(reader, start, end)
 
 
 def _is_convincing(story: Story) -> bool:
@@ -62,12 +66,12 @@ def _is_convincing(story: Story) -> bool:
     )
 
 
-def _rank(quoting: Quoting, entities: list[int]) -> tuple[bool, bool, int]:
+def _rank(reader: ViewReader, entities: list[int]) -> tuple[bool, bool, int]:
     """Names before bare accounts, and then by the posts of the weaker hop."""
-    fewest = min(shared_posts(quoting.view.subjects, left, right) for left, right in pairwise(entities))
-    return fewest < _LEAST_POSTS, any(quoting.entity(each).kind == "account" for each in entities), -fewest
+    fewest = min(count_shared_posts(reader.view.coherence, left, right) for left, right in pairwise(entities))
+    return fewest < _LEAST_POSTS, any(reader.entity(each).kind == "account" for each in entities), -fewest
 
 
-def _told(quoting: Quoting, start: int, end: int) -> list[Story]:
-    request = Request(quoting.entity(start).id, quoting.entity(end).id, route="coherent")
-    return stories_of(quoting, Question(request, [start, end], NO_LIMITS))
+def _told(reader: ViewReader, start: int, end: int) -> list[Story]:
+    request = Request(reader.entity(start).id, reader.entity(end).id, route="coherent")
+    return find_stories(reader, ResolvedRequest(request, [start, end], NO_LIMITS))

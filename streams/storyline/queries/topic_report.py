@@ -7,19 +7,19 @@ from storyline.corpus.table import Part, PostTable
 from storyline.counts.identities import NO_TIME
 from storyline.messages.common import Topic
 from storyline.messages.queries import TopicInfo, TopicList, TopicQuery
-from storyline.posts.times import moment_of
-from storyline.queries.activity import edges_of
-from storyline.snapshot.reader import Quoting
-from storyline.snapshot.topic_labels import TopicNames
-from storyline.topics.summaries import Summaries
+from storyline.posts.times import to_datetime
+from storyline.queries.activity import bin_edges
+from storyline.snapshot.reader import ViewReader
+from storyline.snapshot.topic_labels import TopicLabels
+from storyline.topics.summaries import TopicSummaries
 
 _READ = 2000  # posts of each topic, spread evenly
 _ENTITIES = 5
 _LEAST_SHARE = 0.03  # of a topic's posts, for an entity to be one of its main ones
 
 
-def agenda_of(
-    whole: Quoting, names: TopicNames, summaries: Summaries, posts: Ids, query: TopicQuery
+def topic_report(
+    whole: ViewReader, names: TopicLabels, summaries: TopicSummaries, posts: Ids, query: TopicQuery
 ) -> TopicList:
     """Everything but a topic's words and example comes from `posts` alone."""
     table = whole.view.table
@@ -28,12 +28,12 @@ def agenda_of(
     by_topic = summaries.posts.keep(chosen[summaries.posts.ids])
     sizes = by_topic.lengths
     largest = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
-    edges = edges_of(table.times[posts], query.bins, strays=bool(query.since or query.until))
+    edges = bin_edges(table.times[posts], query.bins, strays=bool(query.since or query.until))
     return TopicList(
         count=len(largest),
         posts=len(posts),
         chatter=len(posts) - len(by_topic.ids),
-        edges=[moment_of(edge) for edge in edges.tolist()],
+        edges=[to_datetime(edge) for edge in edges.tolist()],
         topics=[
             _describe(
                 whole, names[int(summaries.ids[row])], by_topic.row(row), int(summaries.examples[row]), edges
@@ -43,15 +43,15 @@ def agenda_of(
     )
 
 
-def _describe(whole: Quoting, topic: Topic, posts: Ids, example: int, edges: Longs) -> TopicInfo:
+def _describe(whole: ViewReader, topic: Topic, posts: Ids, example: int, edges: Longs) -> TopicInfo:
     times = whole.view.table.times[posts]
     dated = times[times > NO_TIME]
     return TopicInfo(
         id=topic.id,
         words=topic.words,
         posts=len(posts),
-        first=moment_of(int(dated[0])) if len(dated) else None,
-        last=moment_of(int(dated[-1])) if len(dated) else None,
+        first=to_datetime(int(dated[0])) if len(dated) else None,
+        last=to_datetime(int(dated[-1])) if len(dated) else None,
         counts=np.diff(times.searchsorted(edges)).tolist(),
         entities=[whole.describe(entity) for entity in _main_entities(whole.view.table, posts)],
         example=whole.quote(example),

@@ -9,9 +9,9 @@ from xxhash import xxh32_hexdigest
 
 from storyline.errors import StorylineError
 from storyline.ner.base import Recogniser, SmallRecogniser
-from storyline.ner.cnn import Network
+from storyline.ner.cnn import ConvNet
 from storyline.ner.lexicon import Lexicon
-from storyline.ner.name_list import ListedRecogniser
+from storyline.ner.name_list import NameListRecogniser
 
 SHIPPED = Path(__file__).with_name("recogniser.npz")
 ACCURATE = "dslim/bert-base-NER"
@@ -24,7 +24,7 @@ def load_recogniser(model: str = "small", names_file: str | None = None) -> Reco
     """`model` is `small`, `accurate` (that and BERT together), or a BERT tagger's folder or hub name."""
     if names_file:
         names, base = _read_names(Path(names_file).expanduser()), load_recogniser(model)
-        recogniser: Recogniser = ListedRecogniser(names, base)
+        recogniser: Recogniser = NameListRecogniser(names, base)
         listed = "\n".join(sorted(set(names))).encode()
         recogniser.label = f"{base.label}+names@{xxh32_hexdigest(listed)}"
     else:
@@ -52,7 +52,7 @@ def _load_model(model: str) -> Recogniser:
 def read_recogniser(path: Path) -> SmallRecogniser:
     with np.load(path) as arrays:
         lexicon = Lexicon(arrays["hashes"], arrays["codes"])
-        return SmallRecogniser(lexicon, Network(*(arrays[field] for field in Network._fields)))
+        return SmallRecogniser(lexicon, ConvNet(*(arrays[field] for field in ConvNet._fields)))
 
 
 def write_recogniser(recogniser: SmallRecogniser, path: Path) -> None:

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from storyline.arrays.jit import kernel, light_kernel
-from storyline.arrays.ragged import Rows
+from storyline.arrays.ragged import Ragged
 from storyline.arrays.types import Floats, Hashes, Ids, Longs, Singles
 from storyline.posts.times import DAY_MS
 from storyline.snapshot.post_index import Pairs
@@ -33,7 +33,7 @@ _SAME_TEXT = 0.95  # one text twice is a template, sent to one account after ano
 _TINY = 1e-200
 
 
-class Costs(NamedTuple):
+class CoherenceWeights(NamedTuple):
     support: float = 0.7
     fame: float = 0.75
     toll: float = 2.0  # for each bridge
@@ -43,17 +43,17 @@ class Costs(NamedTuple):
     kinship: float = 2.5
 
 
-class Subjects(NamedTuple):
+class CoherenceIndex(NamedTuple):
     """What coherence reads of a view."""
 
     pairs: Pairs
-    by_entity: Rows
+    by_entity: Ragged
     times: Longs
-    words: Rows
+    words: Ragged
     salience: Singles
     entity_salience: Singles
-    name_words: Rows
-    costs: Costs
+    name_words: Ragged
+    costs: CoherenceWeights
 
 
 class _Sample(NamedTuple):
@@ -73,16 +73,18 @@ class _Sample(NamedTuple):
 
 
 @kernel
-def rate(subjects: Subjects, chain: Ids) -> tuple[float, Ids]:
+def score_chain(coherence: CoherenceIndex, chain: Ids) -> tuple[float, Ids]:
     """A chain's score, and each hop's post or -1."""
     quotes = np.empty(len(chain) - 1, np.int32)
-    return _rate(subjects, chain, _new_sample(len(quotes)), quotes), quotes
+    return _rate(coherence, chain, _new_sample(len(quotes)), quotes), quotes
 
 
 @kernel
-def bridges(subjects: Subjects, start: int, end: int, avoid: Ids, max_hops: int) -> tuple[Ids, Floats]:
+def find_bridges(
+    coherence: CoherenceIndex, start: int, end: int, avoid: Ids, max_hops: int
+) -> tuple[Ids, Floats]:
     """Promising chains of two and three hops, as their inner entities (padded with -1), and their scores."""
-    ids, starts = subjects.pairs.partners.ids, subjects.pairs.partners.starts
+    ids, starts = coherence.pairs.partners.ids, coherence.pairs.partners.starts
     inner, priors = np.full((_BRIDGES + _LONGER, 2), -1, np.int32), np.empty(_BRIDGES + _LONGER)
     few, many = (
         (start, end) if starts[start + 1] - starts[start] < starts[end + 1] - starts[end] else (end, start)
@@ -91,71 +93,74 @@ def bridges(subjects: Subjects, start: int, end: int, avoid: Ids, max_hops: int)
     for entry in range(starts[few], starts[few + 1] if max_hops > 1 else 0):
         other = _seek(ids, other, starts[many + 1], ids[entry])
         if other < starts[many + 1] and ids[other] == ids[entry] and not _among(avoid, ids[entry]):
-            prior = _support(subjects, entry) + _support(subjects, other) - _fame(subjects, ids[entry])
+            prior = _support(coherence, entry) + _support(coherence, other) - _fame(coherence, ids[entry])
             count = _offer(inner[:_BRIDGES], priors, count, ids[entry], -1, prior)
     if max_hops > 2:
-        count += _longer(subjects, start, end, avoid, inner[count : count + _LONGER], priors[count:])
+        count += _longer(coherence, start, end, avoid, inner[count : count + _LONGER], priors[count:])
     sample, chain, quotes = _new_sample(3), np.empty(4, np.int32), np.empty(3, np.int32)
     for i in range(count):
         hops = 2 if inner[i, 1] < 0 else 3
         chain[0], chain[1], chain[2] = start, inner[i, 0], inner[i, 1]
         chain[hops] = end
-        priors[i] = _rate(subjects, chain[: hops + 1], sample, quotes)
+        priors[i] = _rate(coherence, chain[: hops + 1], sample, quotes)
     return inner[:count], priors[:count]
 
 
 @kernel
-def closest(subjects: Subjects, entity: int, other: int, avoid: Ids) -> tuple[Ids, Floats]:
+def closest_partners(coherence: CoherenceIndex, entity: int, other: int, avoid: Ids) -> tuple[Ids, Floats]:
     """An entity's most promising partners but `other`, best first, and their priors."""
-    partners = subjects.pairs.partners
+    partners = coherence.pairs.partners
     best, priors, count = np.empty((_REACH, 2), np.int32), np.empty(_REACH), 0
     for entry in range(partners.starts[entity], partners.starts[entity + 1]):
         partner = partners.ids[entry]
-        prior = _support(subjects, entry) - _fame(subjects, partner)
+        prior = _support(coherence, entry) - _fame(coherence, partner)
         if (count < _REACH or prior > priors[-1]) and partner != other and not _among(avoid, partner):
             count = _offer(best, priors, count, partner, -1, prior)
     return best[:count, 0].copy(), priors[:count]
 
 
 @light_kernel
-def shared_posts(subjects: Subjects, left: int, right: int) -> int:
-    entry = _entry(subjects.pairs.partners, left, right)
-    return 0 if entry < 0 else subjects.pairs.posts.starts[entry + 1] - subjects.pairs.posts.starts[entry]
+def count_shared_posts(coherence: CoherenceIndex, left: int, right: int) -> int:
+    entry = _entry(coherence.pairs.partners, left, right)
+    return 0 if entry < 0 else coherence.pairs.posts.starts[entry + 1] - coherence.pairs.posts.starts[entry]
 
 
 @kernel
-def _longer(subjects: Subjects, start: int, end: int, avoid: Ids, inner: Ids, priors: Floats) -> int:
-    firsts, first_priors = closest(subjects, start, end, avoid)
-    lasts, last_priors = closest(subjects, end, start, avoid)
+def _longer(coherence: CoherenceIndex, start: int, end: int, avoid: Ids, inner: Ids, priors: Floats) -> int:
+    firsts, first_priors = closest_partners(coherence, start, end, avoid)
+    lasts, last_priors = closest_partners(coherence, end, start, avoid)
     count = 0
     for i, first in enumerate(firsts):
         for j, last in enumerate(lasts):
-            entry = _entry(subjects.pairs.partners, first, last)
+            entry = _entry(coherence.pairs.partners, first, last)
             if entry >= 0:
-                prior = first_priors[i] + _support(subjects, entry) + last_priors[j]
+                prior = first_priors[i] + _support(coherence, entry) + last_priors[j]
                 count = _offer(inner, priors, count, first, last, prior)
     return count
 
 
 @light_kernel
-def _rate(subjects: Subjects, chain: Ids, sample: _Sample, quotes: Ids) -> float:
-    hops, posts, partners = len(chain) - 1, subjects.pairs.posts, subjects.pairs.partners
-    head, tail = shared_posts(subjects, chain[0], chain[1]), shared_posts(subjects, chain[-2], chain[-1])
+def _rate(coherence: CoherenceIndex, chain: Ids, sample: _Sample, quotes: Ids) -> float:
+    hops, posts, partners = len(chain) - 1, coherence.pairs.posts, coherence.pairs.partners
+    head, tail = (
+        count_shared_posts(coherence, chain[0], chain[1]),
+        count_shared_posts(coherence, chain[-2], chain[-1]),
+    )
     backward = head > tail or (head == tail and chain[0] > chain[-1])  # the sample starts where posts are few
     total = 0.0
     for entity in chain[1:-1]:
-        total -= _fame(subjects, entity)
+        total -= _fame(coherence, entity)
     for step in range(hops):
         hop = hops - 1 - step if backward else step
         entry = _entry(partners, chain[hop], chain[hop + 1])
         sample.sizes[step] = 0
-        total += INCOHERENT if entry < 0 else _support(subjects, entry)
+        total += INCOHERENT if entry < 0 else _support(coherence, entry)
         if entry >= 0:
-            _choose(subjects, sample, step, posts.starts[entry], posts.starts[entry + 1])
+            _choose(coherence, sample, step, posts.starts[entry], posts.starts[entry + 1])
         for k in range(sample.sizes[step]):
-            _load(subjects, chain, sample, step, k)
+            _load(coherence, chain, sample, step, k)
             _extend(
-                subjects, chain[hop + backward], sample, step, k, _spans(subjects, chain, sample, step, k)
+                coherence, chain[hop + backward], sample, step, k, _spans(coherence, chain, sample, step, k)
             )
     k = -1
     for step in range(hops - 1, -1, -1):
@@ -164,15 +169,15 @@ def _rate(subjects: Subjects, chain: Ids, sample: _Sample, quotes: Ids) -> float
             total += np.log(sample.means[step, : sample.sizes[step]].mean())
         quotes[hops - 1 - step if backward else step] = -1 if k < 0 else posts.ids[sample.entries[step, k]]
         if k >= 0:
-            total += INCOHERENT * (sample.agreements[step, k] < subjects.costs.least_agreement)
+            total += INCOHERENT * (sample.agreements[step, k] < coherence.costs.least_agreement)
             k = sample.previous[step, k]
     return total
 
 
 @light_kernel
-def _choose(subjects: Subjects, sample: _Sample, step: int, start: int, stop: int) -> None:
+def _choose(coherence: CoherenceIndex, sample: _Sample, step: int, start: int, stop: int) -> None:
     """All of a hop's posts, or those nearest in time to the previous hop's, or the best of each period."""
-    posts, merits = subjects.pairs.posts.ids, subjects.pairs.merits
+    posts, merits = coherence.pairs.posts.ids, coherence.pairs.merits
     anchors = sample.sizes[step - 1] if step else 0
     size = sample.sizes[step] = min(stop - start, _SAMPLE)
     at = start
@@ -188,16 +193,16 @@ def _choose(subjects: Subjects, sample: _Sample, step: int, start: int, stop: in
 
 
 @light_kernel
-def _load(subjects: Subjects, chain: Ids, sample: _Sample, step: int, k: int) -> None:
-    post, names = subjects.pairs.posts.ids[sample.entries[step, k]], subjects.name_words
+def _load(coherence: CoherenceIndex, chain: Ids, sample: _Sample, step: int, k: int) -> None:
+    post, names = coherence.pairs.posts.ids[sample.entries[step, k]], coherence.name_words
     words, weights = sample.words[step, k], sample.weights[step, k]
     count, norm, signature = 0, 0.0, np.uint64(0)
-    for word in subjects.words.ids[subjects.words.starts[post] : subjects.words.starts[post + 1]]:
+    for word in coherence.words.ids[coherence.words.starts[post] : coherence.words.starts[post + 1]]:
         skip = count == _WORDS or _among(words[:count], word)
         for entity in chain:
             skip |= _among(names.ids[names.starts[entity] : names.starts[entity + 1]], word)
         if not skip:
-            words[count], weights[count] = word, subjects.salience[word]
+            words[count], weights[count] = word, coherence.salience[word]
             norm += weights[count] ** 2
             signature |= np.uint64(1) << np.uint64(word & 63)
             count += 1
@@ -208,29 +213,29 @@ def _load(subjects: Subjects, chain: Ids, sample: _Sample, step: int, k: int) ->
 
 
 @light_kernel
-def _spans(subjects: Subjects, chain: Ids, sample: _Sample, step: int, k: int) -> bool:
+def _spans(coherence: CoherenceIndex, chain: Ids, sample: _Sample, step: int, k: int) -> bool:
     """Whether a post holds both ends of a longer chain, and so is no step on the way between them."""
-    post = subjects.pairs.posts.ids[sample.entries[step, k]]
+    post = coherence.pairs.posts.ids[sample.entries[step, k]]
     return (
         len(chain) > 2
-        and _entry(subjects.by_entity, chain[0], post) >= 0
-        and _entry(subjects.by_entity, chain[-1], post) >= 0
+        and _entry(coherence.by_entity, chain[0], post) >= 0
+        and _entry(coherence.by_entity, chain[-1], post) >= 0
     )
 
 
 @light_kernel
-def _extend(subjects: Subjects, bridge: int, sample: _Sample, step: int, k: int, spans: bool) -> None:
+def _extend(coherence: CoherenceIndex, bridge: int, sample: _Sample, step: int, k: int, spans: bool) -> None:
     """Reaches post k of this hop from the posts of the one before."""
-    posts, merits, costs = subjects.pairs.posts.ids, subjects.pairs.merits, subjects.costs
+    posts, merits, costs = coherence.pairs.posts.ids, coherence.pairs.merits, coherence.costs
     entry, earlier = sample.entries[step, k], sample.sizes[step - 1] if step else 0
     merit = merits[entry] * (_UNRELATED if spans else 1.0)
-    topical = costs.bridge * min(subjects.entity_salience[bridge], 1.5) * merit
+    topical = costs.bridge * min(coherence.entity_salience[bridge], 1.5) * merit
     sample.norms[step, k] *= not spans
     mean = best = 0.0 if earlier else 1.0
     sample.previous[step, k], sample.agreements[step, k] = -1, 1.0
     for j in range(earlier):
         before = sample.entries[step - 1, j]
-        days = min(abs(subjects.times[posts[entry]] - subjects.times[posts[before]]) / DAY_MS, 3650.0)
+        days = min(abs(coherence.times[posts[entry]] - coherence.times[posts[before]]) / DAY_MS, 3650.0)
         subject = _subject(sample, step, j, k, topical * merits[before])
         agreement = (subject + _UNRELATED) / np.sqrt(1 + days / costs.patience)
         mean += sample.means[step - 1, j] * agreement / earlier
@@ -275,18 +280,18 @@ def _new_sample(hops: int) -> _Sample:
 
 
 @light_kernel
-def _support(subjects: Subjects, entry: int) -> float:
-    return subjects.costs.support * float(np.log(subjects.pairs.supports[entry]))
+def _support(coherence: CoherenceIndex, entry: int) -> float:
+    return coherence.costs.support * float(np.log(coherence.pairs.supports[entry]))
 
 
 @light_kernel
-def _fame(subjects: Subjects, entity: int) -> float:
-    posts = subjects.by_entity.starts[entity + 1] - subjects.by_entity.starts[entity]
-    return subjects.costs.fame * float(np.log(np.float32(posts))) + subjects.costs.toll
+def _fame(coherence: CoherenceIndex, entity: int) -> float:
+    posts = coherence.by_entity.starts[entity + 1] - coherence.by_entity.starts[entity]
+    return coherence.costs.fame * float(np.log(np.float32(posts))) + coherence.costs.toll
 
 
 @light_kernel
-def _entry(partners: Rows, entity: int, partner: int) -> int:
+def _entry(partners: Ragged, entity: int, partner: int) -> int:
     stop = partners.starts[entity + 1]
     at = _seek(partners.ids, partners.starts[entity], stop, partner)
     return at if at < stop and partners.ids[at] == partner else -1

@@ -9,16 +9,16 @@ import msgspec
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
-from storyline.arrays.ops import starts_of
+from storyline.arrays.ops import offsets_from_lengths
 from storyline.arrays.types import Bytes, Hashes, Ids, Longs
-from storyline.entities.normalise import fold
+from storyline.entities.normalise import fold_name
 from storyline.entities.types import Entity, whole_id
 
 _ID, _NAME, _ALIAS, _BARE_HANDLE, _HASHTAG = range(5)  # a better kind of match hides the worse
 _read_entity = msgspec.msgpack.Decoder(Entity).decode
 
 
-class Listing(NamedTuple):
+class PackedEntities(NamedTuple):
     """Entities and their labels, packed so that opening a snapshot decodes none of them."""
 
     records: Bytes
@@ -31,7 +31,7 @@ class Listing(NamedTuple):
     key_ranks: Bytes
 
 
-def listing_of(entities: Sequence[Entity], activity: Longs) -> Listing:
+def pack_entities(entities: Sequence[Entity], activity: Longs) -> PackedEntities:
     records = [msgspec.msgpack.encode(entity) for entity in entities]
     labels: list[str] = []
     label_entities: list[int] = []
@@ -53,11 +53,11 @@ def listing_of(entities: Sequence[Entity], activity: Longs) -> Listing:
         keys += [(xxh3_64_intdigest(key.encode()), number, rank) for key, rank in ranks.items()]
     table = np.array(keys, np.uint64).reshape(-1, 3)
     table = table[np.argsort(table[:, 0], kind="stable")]
-    return Listing(
+    return PackedEntities(
         records=np.frombuffer(b"".join(records), np.uint8),
-        record_starts=starts_of([len(record) for record in records]),
+        record_starts=offsets_from_lengths([len(record) for record in records]),
         labels="".join(f"{label}\n" for label in labels),
-        label_starts=starts_of([len(label) + 1 for label in labels]),
+        label_starts=offsets_from_lengths([len(label) + 1 for label in labels]),
         label_entities=np.array(label_entities, np.int32),
         keys=table[:, 0].copy(),
         key_entities=table[:, 1].astype(np.int32),
@@ -65,8 +65,8 @@ def listing_of(entities: Sequence[Entity], activity: Longs) -> Listing:
     )
 
 
-class Directory:
-    def __init__(self, listing: Listing) -> None:
+class EntityIndex:
+    def __init__(self, listing: PackedEntities) -> None:
         self._listing = listing
 
     def __len__(self) -> int:
@@ -128,4 +128,4 @@ class Directory:
 
 def _key(text: str) -> str:
     text = " ".join(text.split())
-    return text.casefold() if text.startswith("@") else fold(text)
+    return text.casefold() if text.startswith("@") else fold_name(text)

@@ -9,8 +9,8 @@ import numpy as np
 from storyline.arrays.jit import on_all_cores
 from storyline.arrays.ops import distinct
 from storyline.arrays.types import NO_IDS, Floats, Ids, Longs
-from storyline.snapshot.coherence import INCOHERENT, Subjects, bridges, shared_posts
-from storyline.topics.cosine import likeness
+from storyline.snapshot.coherence import INCOHERENT, CoherenceIndex, count_shared_posts, find_bridges
+from storyline.topics.cosine import word_cosine
 
 SAMPLES = 199  # pairs for each two bands of activity
 _BANDS = np.array([2, 4, 10, 25, 75, 250, 1000, 5000])  # the least posts of each band but the first
@@ -27,11 +27,11 @@ class Sample(NamedTuple):
     scores: Floats  # of pairs that share none
 
 
-class Chance:
+class NullModel:
     """Draws each sample when first needed. The draws depend only on the posts, so nodes agree."""
 
-    def __init__(self, subjects: Subjects, samples: list[Sample]) -> None:
-        self._subjects = subjects
+    def __init__(self, coherence: CoherenceIndex, samples: list[Sample]) -> None:
+        self._coherence = coherence
         self._samples = {(sample.low, sample.high): sample for sample in samples}
         self._pools: dict[int, Ids] = {}
 
@@ -45,7 +45,7 @@ class Chance:
         start, end = chain[0], chain[-1]
         sample = self._sample(*sorted((self._band(start), self._band(end))))
         if len(chain) == 2:
-            as_good = sample.shared >= shared_posts(self._subjects, start, end)
+            as_good = sample.shared >= count_shared_posts(self._coherence, start, end)
         else:
             as_good = sample.scores >= score + self._kinship(start, end)
         count = int(np.count_nonzero(as_good)) + 1
@@ -53,25 +53,25 @@ class Chance:
 
     def calibrate(self) -> list[Sample]:
         """Draws every sample that a request can need."""
-        bands = distinct(_BANDS.searchsorted(self._subjects.by_entity.lengths, "right")).tolist()
+        bands = distinct(_BANDS.searchsorted(self._coherence.by_entity.lengths, "right")).tolist()
         cells = list(combinations_with_replacement(bands, 2))[::-1]
         on_all_cores(lambda a, b: [self._sample(*cell) for cell in cells[a:b]], len(cells), step=1)
         return [self._samples[cell] for cell in cells]
 
     def _kinship(self, start: int, end: int) -> float:
         """A story counts for more between ends that are written about in the same words."""
-        subjects = self._subjects
-        posts = (subjects.by_entity.row(entity) for entity in sorted((start, end)))
-        return subjects.costs.kinship * math.log(
-            likeness(subjects.words, subjects.salience, *posts) + _UNALIKE
+        coherence = self._coherence
+        posts = (coherence.by_entity.row(entity) for entity in sorted((start, end)))
+        return coherence.costs.kinship * math.log(
+            word_cosine(coherence.words, coherence.salience, *posts) + _UNALIKE
         )
 
     def _best_score(self, start: int, end: int) -> float:
-        score = float(bridges(self._subjects, start, end, NO_IDS, 3)[1].max(initial=-np.inf))
+        score = float(find_bridges(self._coherence, start, end, NO_IDS, 3)[1].max(initial=-np.inf))
         return score + self._kinship(start, end) if score > INCOHERENT / 2 else -np.inf
 
     def _band(self, entity: int) -> int:
-        return int(_BANDS.searchsorted(len(self._subjects.by_entity.row(entity)), "right"))
+        return int(_BANDS.searchsorted(len(self._coherence.by_entity.row(entity)), "right"))
 
     def _sample(self, low: int, high: int) -> Sample:
         if (low, high) not in self._samples:
@@ -80,7 +80,7 @@ class Chance:
             drawn = np.random.default_rng([low, high]).choice(cells, min(cells, 3 * SAMPLES), replace=False)
             ends = zip(left[drawn // len(right)].tolist(), right[drawn % len(right)].tolist(), strict=True)
             pairs = list(dict.fromkeys((min(a, b), max(a, b)) for a, b in ends if a != b))
-            shared = [shared_posts(self._subjects, *pair) for pair in pairs]
+            shared = [count_shared_posts(self._coherence, *pair) for pair in pairs]
             apart = [pair for pair, posts in zip(pairs, shared, strict=True) if not posts][:SAMPLES]
             scores = np.array([self._best_score(*pair) for pair in apart])
             self._samples[low, high] = Sample(low, high, np.array(shared, np.int64), scores)
@@ -89,7 +89,7 @@ class Chance:
     def _pool(self, band: int) -> Ids:
         """The band's entities, widened to the nearest in activity if they are few."""
         if band not in self._pools:
-            activity = self._subjects.by_entity.lengths
+            activity = self._coherence.by_entity.lengths
             pool = np.flatnonzero((_BANDS.searchsorted(activity, "right") == band) & (activity > 0))
             if len(pool) < _SMALLEST_POOL:
                 active = np.flatnonzero(activity)

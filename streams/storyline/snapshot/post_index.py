@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyline.arrays.interner import Numbering
+from storyline.arrays.interner import Interner
 from storyline.arrays.jit import kernel
-from storyline.arrays.ragged import Rows
+from storyline.arrays.ragged import Ragged
 from storyline.arrays.types import Bytes, Hashes, Ids, Longs, Singles
 from storyline.corpus.table import Part, PostTable
-from storyline.topics.salience import salience_of
+from storyline.topics.salience import compute_salience
 
 CROWD = 12  # a post with more entities than this is a list, and says little about any two of them
 _SHORTEST_COPY = 5  # words; shorter texts are the same by accident
@@ -19,23 +19,23 @@ _NAMED, _MENTIONED, _AUTHOR = Part.NAMED.value, Part.MENTIONED.value, Part.AUTHO
 class Pairs(NamedTuple):
     """Entities that share posts. Entry k of `partners.ids` has row k of `posts`, in order of time."""
 
-    partners: Rows
+    partners: Ragged
     supports: Singles  # the sum of each entry's `merits`
-    posts: Rows
+    posts: Ragged
     merits: Singles  # of `posts.ids`
 
 
 class PostIndex(NamedTuple):
-    by_entity: Rows
-    by_feature: Rows
-    by_word: Rows
+    by_entity: Ragged
+    by_feature: Ragged
+    by_word: Ragged
     salience: Singles  # of each word
     entity_salience: Singles
     copies: Ids  # how many accounts posted each post's text
     pairs: Pairs
 
 
-def index_of(table: PostTable) -> PostIndex:
+def build_post_index(table: PostTable) -> PostIndex:
     by_entity = table.members.transposed(table.entity_count)
     by_word = table.words.transposed(len(table.word_hashes))
     copies = _copies(table)
@@ -46,29 +46,29 @@ def index_of(table: PostTable) -> PostIndex:
         by_entity=by_entity,
         by_feature=table.features.transposed(len(table.feature_hashes)),
         by_word=by_word,
-        salience=salience_of(by_word, table.voices),
-        entity_salience=salience_of(by_entity, table.voices),
+        salience=compute_salience(by_word, table.author_hashes),
+        entity_salience=compute_salience(by_entity, table.author_hashes),
         copies=copies,
-        pairs=Pairs(Rows(starts, partners), supports, Rows(post_starts, posts), merits),
+        pairs=Pairs(Ragged(starts, partners), supports, Ragged(post_starts, posts), merits),
     )
 
 
-def merits_of(table: PostTable, index: PostIndex, posts: Ids, left: int, right: int) -> Singles:
+def evidence_scores(table: PostTable, index: PostIndex, posts: Ids, left: int, right: int) -> Singles:
     """How well each post shows a link between two entities, from 0 to 1."""
     return _merits(table.members, table.parts, table.words.starts, index.copies, posts, left, right)
 
 
 def _copies(table: PostTable) -> Ids:
     hashes = _hash_texts(table.words, table.word_hashes)
-    texts = Numbering().number(hashes)
-    voiced = Numbering().number(hashes ^ table.voices)
+    texts = Interner().number(hashes)
+    voiced = Interner().number(hashes ^ table.author_hashes)
     first = np.diff(np.maximum.accumulate(voiced), prepend=-1) > 0
-    copies = np.bincount(texts, first & (table.voices != 0))[texts]
+    copies = np.bincount(texts, first & (table.author_hashes != 0))[texts]
     return np.where(table.words.lengths >= _SHORTEST_COPY, copies, 1).clip(1).astype(np.int32)
 
 
 @kernel
-def _hash_texts(words: Rows, word_hashes: Hashes) -> Hashes:
+def _hash_texts(words: Ragged, word_hashes: Hashes) -> Hashes:
     hashes = np.zeros(len(words.starts) - 1, np.uint64)
     for post in range(len(hashes)):
         for word in words.ids[words.starts[post] : words.starts[post + 1]]:
@@ -87,7 +87,7 @@ def _merit(left: int, right: int, crowd: int, words: int, copies: int) -> float:
 
 @kernel
 def _merits(
-    members: Rows, parts: Bytes, words: Longs, copies: Ids, posts: Ids, left: int, right: int
+    members: Ragged, parts: Bytes, words: Longs, copies: Ids, posts: Ids, left: int, right: int
 ) -> Singles:
     merits = np.empty(len(posts), np.float32)
     for i, post in enumerate(posts):
@@ -104,7 +104,7 @@ def _merits(
 
 @kernel
 def _pairs(
-    members: Rows, parts: Bytes, words: Longs, by_entity: Rows, copies: Ids
+    members: Ragged, parts: Bytes, words: Longs, by_entity: Ragged, copies: Ids
 ) -> tuple[Longs, Ids, Singles, Longs, Ids, Singles]:
     # Visiting entities in order, and each one's posts in order, fills every partner's list already sorted.
     size = len(by_entity.starts) - 1

@@ -4,17 +4,17 @@ import numpy as np
 
 from storyline.arrays.jit import kernel
 from storyline.arrays.types import Bytes, Hashes, Ids, Longs
-from storyline.entities.normalise import fold
-from storyline.snapshot.entity_index import Listing
+from storyline.entities.normalise import fold_name
+from storyline.snapshot.entity_index import PackedEntities
 
 _HEAD = 8  # bytes, by which the words are sorted
 _NEWLINE, _SPACE, _AT = b"\n @"
 
 
-class Prefixes:
+class PrefixIndex:
     """Labels stand in order of their entities' posts, so the best matches are those that come first."""
 
-    def __init__(self, listing: Listing) -> None:
+    def __init__(self, listing: PackedEntities) -> None:
         self._text = _spaced(listing.labels)
         starts, entities, heads = _words(self._text, listing.label_entities)
         order = np.argsort(heads)
@@ -22,7 +22,7 @@ class Prefixes:
 
     def starting(self, text: str, limit: int) -> list[int]:
         """Most mentioned first. Costs a binary search, and a comparison for each word with the same head."""
-        wanted = _spaced(fold(text))
+        wanted = _spaced(fold_name(text))
         found: list[int] = _first(
             self._text, self._starts, self._entities, self._heads, wanted, limit
         ).tolist()

@@ -11,10 +11,10 @@ from storyline.counts.marks import hash_key
 from storyline.entities.types import Entity
 from storyline.messages.common import EntityInfo, Quote, Topic
 from storyline.posts.permalinks import permalink
-from storyline.posts.times import moment_of
-from storyline.snapshot.entity_index import Directory
-from storyline.snapshot.post_index import merits_of
-from storyline.snapshot.topic_labels import TopicNames
+from storyline.posts.times import to_datetime
+from storyline.snapshot.entity_index import EntityIndex
+from storyline.snapshot.post_index import evidence_scores
+from storyline.snapshot.topic_labels import TopicLabels
 from storyline.snapshot.view import View
 
 P = ParamSpec("P")
@@ -26,22 +26,22 @@ _CANDIDATES = 256
 _REMEMBERED = 50_000
 
 
-class Quoting:
+class ViewReader:
     """A view, with the names and posts that its numbers stand for. Safe to share between threads."""
 
     def __init__(
         self,
         view: View,
-        directory: Directory,
+        entity_index: EntityIndex,
         read: ReadPost,
         phrases: Sequence[str] = (),
-        topics: TopicNames | None = None,
+        topics: TopicLabels | None = None,
     ) -> None:
-        self.view, self._directory, self._read, self._phrases = view, directory, read, phrases
+        self.view, self._entity_index, self._read, self._phrases = view, entity_index, read, phrases
         self._topics = topics
         self._memory: dict[tuple[object, ...], Any] = {}
 
-    def remembered(self, work: Callable[Concatenate["Quoting", P], T], *numbers: P.args, **_: P.kwargs) -> T:
+    def memoised(self, work: Callable[Concatenate["ViewReader", P], T], *numbers: P.args, **_: P.kwargs) -> T:
         """`work(self, *numbers)`, done once. Stories keep coming back to the same hubs and their hops."""
         key = (work, *numbers)
         found: T | None = self._memory.get(key)
@@ -52,16 +52,16 @@ class Quoting:
         return found
 
     def entity(self, number: int) -> Entity:
-        return self.remembered(Quoting._entity, number)
+        return self.memoised(ViewReader._entity, number)
 
     def _entity(self, number: int) -> Entity:
-        if number < len(self._directory):
-            return self._directory[number]
-        phrase = f'"{self._phrases[number - len(self._directory)]}"'
+        if number < len(self._entity_index):
+            return self._entity_index[number]
+        phrase = f'"{self._phrases[number - len(self._entity_index)]}"'
         return Entity(id=phrase, name=phrase, kind="phrase")
 
     def describe(self, number: int) -> EntityInfo:
-        return self.remembered(Quoting._describe, number)
+        return self.memoised(ViewReader._describe, number)
 
     def _describe(self, number: int) -> EntityInfo:
         entity = self.entity(number)
@@ -71,11 +71,11 @@ class Quoting:
         )
 
     def topic(self, post: int) -> Topic | None:
-        return self.remembered(Quoting._topic, post) or None
+        return self.memoised(ViewReader._topic, post) or None
 
     def _topic(self, post: int) -> Topic | Literal[False]:
         """False, because None would not be remembered."""
-        table, name_words = self.view.table, self.view.subjects.name_words
+        table, name_words = self.view.table, self.view.coherence.name_words
         return (self._topics is not None and self._topics.evident_in(table, post, name_words)) or False
 
     def posts_with(self, post_id: str) -> list[int]:
@@ -87,14 +87,14 @@ class Quoting:
         return self._read(int(self.view.table.slots[post]))
 
     def quote(self, post: int, match: Literal["entities", "text"] = "entities") -> Quote:
-        return self.remembered(Quoting._quote, post, match)
+        return self.memoised(ViewReader._quote, post, match)
 
     def _quote(self, post: int, match: Literal["entities", "text"]) -> Quote:
         observation = self.observation(post)
         said = observation.post
         return Quote(
             id=observation.key,
-            time=None if said.time_ms is None else moment_of(said.time_ms),
+            time=None if said.time_ms is None else to_datetime(said.time_ms),
             author=said.author,
             text=said.text,
             reposted_by=said.reposted_by,
@@ -109,7 +109,7 @@ class Quoting:
             return [int(post) for post in posts]
         table = self.view.table
         posts = posts[:: len(posts) // _CANDIDATES + 1].copy()
-        worth = merits_of(table, self.view.index, posts, left, right) * (
+        worth = evidence_scores(table, self.view.index, posts, left, right) * (
             1 + np.log1p(table.shares[posts]) / 10
         )
         by_text: dict[bytes, int] = {}

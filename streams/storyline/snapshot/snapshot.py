@@ -3,20 +3,20 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from storyline.arrays.ops import looked_up
-from storyline.arrays.ragged import Rows
+from storyline.arrays.ops import lookup_sorted
+from storyline.arrays.ragged import Ragged
 from storyline.corpus.build import Corpus
-from storyline.corpus.matrix import weigh
+from storyline.corpus.matrix import build_matrix
 from storyline.corpus.table import PostTable
 from storyline.entities.corrections import Corrections
 from storyline.entities.types import Entity
-from storyline.graph.similarity_graph import Network, network_of
+from storyline.graph.similarity_graph import SimilarityGraph, build_graph
 from storyline.posts.records import Correction
-from storyline.snapshot.coherence import Costs, Subjects
-from storyline.snapshot.entity_index import Listing, listing_of
-from storyline.snapshot.null_model import Chance, Sample
-from storyline.snapshot.post_index import PostIndex, index_of
-from storyline.topics.summaries import Summaries, summarise
+from storyline.snapshot.coherence import CoherenceIndex, CoherenceWeights
+from storyline.snapshot.entity_index import PackedEntities, pack_entities
+from storyline.snapshot.null_model import NullModel, Sample
+from storyline.snapshot.post_index import PostIndex, build_post_index
+from storyline.topics.summaries import TopicSummaries, summarise
 from storyline.topics.tokeniser import hash_words
 
 _ALIASES = 8  # of an entity, whose words are not a post's subject
@@ -24,38 +24,38 @@ _TOPIC_WORDS = 6
 
 
 class Snapshot(NamedTuple):
-    listing: Listing
+    listing: PackedEntities
     weights: tuple[float, ...]
     table: PostTable
-    network: Network
+    graph: SimilarityGraph
     post_index: PostIndex
-    name_words: Rows
+    name_words: Ragged
     samples: list[Sample]
-    topics: Summaries
+    topics: TopicSummaries
     hidden: list[str]  # names, as the analysts wrote them
 
 
-def snapshot_of(
+def build_snapshot(
     corpus: Corpus, weights: tuple[float, ...], corrections: Iterable[Correction] = ()
 ) -> Snapshot:
     table = corpus.table
-    index = index_of(table)
+    index = build_post_index(table)
     name_words = _name_words(corpus.entities, table)
     return Snapshot(
-        listing=listing_of(corpus.entities, index.by_entity.lengths),
+        listing=pack_entities(corpus.entities, index.by_entity.lengths),
         weights=weights,
         table=table,
-        network=network_of(weigh(table, corpus.counts, weights)),
+        graph=build_graph(build_matrix(table, corpus.counts, weights)),
         post_index=index,
         name_words=name_words,
-        samples=Chance(subjects_of(table, index, name_words), []).calibrate(),
+        samples=NullModel(build_coherence_index(table, index, name_words), []).calibrate(),
         topics=summarise(table.words, table.topics, table.word_hashes, most=_TOPIC_WORDS),
         hidden=list(Corrections(corrections).hidden.values()),
     )
 
 
-def subjects_of(table: PostTable, index: PostIndex, name_words: Rows) -> Subjects:
-    return Subjects(
+def build_coherence_index(table: PostTable, index: PostIndex, name_words: Ragged) -> CoherenceIndex:
+    return CoherenceIndex(
         index.pairs,
         index.by_entity,
         table.times,
@@ -63,22 +63,22 @@ def subjects_of(table: PostTable, index: PostIndex, name_words: Rows) -> Subject
         index.salience,
         index.entity_salience,
         name_words,
-        Costs(),
+        CoherenceWeights(),
     )
 
 
-def words_in(table: PostTable, texts: Sequence[str]) -> Rows:
+def lookup_words(table: PostTable, texts: Sequence[str]) -> Ragged:
     """Each text's words by the table's numbers; -1 for a word that no post has."""
     starts, hashes = hash_words(texts)
-    return Rows(starts, looked_up(hashes, table.word_hashes))
+    return Ragged(starts, lookup_sorted(hashes, table.word_hashes))
 
 
-def _name_words(entities: Sequence[Entity], table: PostTable) -> Rows:
+def _name_words(entities: Sequence[Entity], table: PostTable) -> Ragged:
     def spellings(entity: Entity) -> str:
         name = entity.bare_name
         names = [name, *entity.aliases[:_ALIASES], name.replace(" ", ""), entity.handle or ""]
         return " ".join(names).replace("@", "")
 
-    words = words_in(table, [spellings(entity) for entity in entities])
+    words = lookup_words(table, [spellings(entity) for entity in entities])
     words = words.keep(words.ids >= 0)
     return words.transposed(len(table.word_hashes)).transposed(len(entities))

@@ -6,36 +6,38 @@ from functools import reduce
 import numpy as np
 
 from storyline.arrays.jit import kernel
-from storyline.arrays.ops import common, distinct, intersect, joined
-from storyline.arrays.ragged import Rows
+from storyline.arrays.ops import concatenate, distinct, intersect_positions, intersection
+from storyline.arrays.ragged import Ragged
 from storyline.arrays.types import NO_IDS, Ids, Mask
 from storyline.corpus.table import PostTable
 from storyline.snapshot.post_index import PostIndex
-from storyline.snapshot.snapshot import words_in
+from storyline.snapshot.snapshot import lookup_words
 
 _TERMS = re.compile(r'["“”]([^"“”]*)["“”]|(\S+)')
 _TRUSTED = 0.5  # the share of a lone word's posts in which it must be known to stand for the entity
 _PROBES = 256
 
 
-def phrase_in(text: str) -> str | None:
+def parse_phrase(text: str) -> str | None:
     """What stands between the quotes, if the whole text is a quoted phrase."""
     match = _TERMS.fullmatch(text.strip())
     return match[1] if match else None
 
 
-def matching(table: PostTable, index: PostIndex, query: str) -> Ids:
+def search_posts(table: PostTable, index: PostIndex, query: str) -> Ids:
     """The posts that have every word and "quoted phrase" of a query."""
-    terms = words_in(table, [phrase or word for phrase, word in _TERMS.findall(query)])
-    found = [with_phrase(table, index, terms.row(term)) for term in np.flatnonzero(terms.lengths).tolist()]
-    return reduce(common, found) if found else NO_IDS
+    terms = lookup_words(table, [phrase or word for phrase, word in _TERMS.findall(query)])
+    found = [
+        posts_with_phrase(table, index, terms.row(term)) for term in np.flatnonzero(terms.lengths).tolist()
+    ]
+    return reduce(intersection, found) if found else NO_IDS
 
 
-def with_phrase(table: PostTable, index: PostIndex, words: Ids) -> Ids:
+def posts_with_phrase(table: PostTable, index: PostIndex, words: Ids) -> Ids:
     numbers = words.tolist()
     if not numbers or min(numbers) < 0:
         return NO_IDS
-    posts = reduce(common, sorted((index.by_word.row(word) for word in numbers), key=len))
+    posts = reduce(intersection, sorted((index.by_word.row(word) for word in numbers), key=len))
     return posts[_has_phrase(table.words, posts, words)] if len(words) > 1 else posts
 
 
@@ -46,25 +48,25 @@ def spelled_posts(table: PostTable, index: PostIndex, entity: int, aliases: tupl
     A longer name counts as a hashtag writes it too: "#EdMiliband".
     """
     run_together = ["".join(filter(str.isalnum, alias)) for alias in aliases[:1] if " " in alias]
-    names = words_in(table, [*run_together, *aliases])
+    names = lookup_words(table, [*run_together, *aliases])
     known, found = index.by_entity.row(entity), []
     spellings = [tuple(names.row(name).tolist()) for name in range(names.height)]
     for words in set(spellings):
-        posts = with_phrase(table, index, np.array(words, np.int32))
+        posts = posts_with_phrase(table, index, np.array(words, np.int32))
         distinctive = len(words) > 1 or words in spellings[: len(run_together)]
         if len(posts) and (distinctive or _mostly_among(posts, known)):
-            seen = intersect(posts, known)[0]
+            seen = intersect_positions(posts, known)[0]
             found += [np.delete(posts, seen)] if len(seen) < len(posts) else []
-    return distinct(joined(found, np.int32)) if found else NO_IDS
+    return distinct(concatenate(found, np.int32)) if found else NO_IDS
 
 
 def _mostly_among(posts: Ids, known: Ids) -> bool:
     probes = posts[:: len(posts) // _PROBES + 1].copy()
-    return len(common(probes, known)) >= _TRUSTED * len(probes)
+    return len(intersection(probes, known)) >= _TRUSTED * len(probes)
 
 
 @kernel
-def _has_phrase(words: Rows, posts: Ids, phrase: Ids) -> Mask:
+def _has_phrase(words: Ragged, posts: Ids, phrase: Ids) -> Mask:
     has = np.zeros(len(posts), np.bool_)
     for i, post in enumerate(posts):
         for at in range(words.starts[post], words.starts[post + 1] - len(phrase) + 1):

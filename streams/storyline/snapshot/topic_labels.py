@@ -2,35 +2,37 @@
 
 from collections.abc import Callable
 
-from storyline.arrays.ragged import Rows
+from storyline.arrays.ragged import Ragged
 from storyline.arrays.types import Ids
 from storyline.corpus.table import PostTable
 from storyline.counts.batch import Observation
 from storyline.messages.common import Topic
-from storyline.messages.errors import Refusal
+from storyline.messages.errors import QueryError
 from storyline.snapshot.snapshot import Snapshot
-from storyline.topics.summaries import Summaries
+from storyline.topics.summaries import TopicSummaries
 
 _LEAST_WORDS = 2
 _LEAST_POSTS = 8  # smaller topics are mostly a chance phrase
 
 
-class TopicNames(dict[int, Topic]):
+class TopicLabels(dict[int, Topic]):
     """By id. Spells each topic when it is first shown, once for all views. Safe to share between threads."""
 
     def __init__(self, snapshot: Snapshot, read: Callable[[int], Observation]) -> None:
         self._summaries, self._table, self._read = snapshot.topics, snapshot.table, read
 
     def __missing__(self, topic: int) -> Topic:
-        words = self._summaries.spelt(row_of(self._summaries, topic), self._table.word_hashes, self._text_of)
+        words = self._summaries.spelt(
+            topic_row(self._summaries, topic), self._table.word_hashes, self._text_of
+        )
         return self.setdefault(topic, Topic(topic, tuple(word for word in words if not word.isdigit())))
 
-    def evident_in(self, table: PostTable, post: int, name_words: Rows) -> Topic | None:
+    def evident_in(self, table: PostTable, post: int, name_words: Ragged) -> Topic | None:
         """The post's topic, if a reader would see why: it has two of the top words, and not just a name."""
         topic = table.topics.item(post)
         if topic < 0:
             return None
-        row = row_of(self._summaries, topic)
+        row = topic_row(self._summaries, topic)
         shared = set(self._summaries.words.row(row).tolist()).intersection(table.words.row(post).tolist())
         if len(shared) < _LEAST_WORDS or len(self._summaries.posts.row(row)) < _LEAST_POSTS:
             return None
@@ -41,12 +43,12 @@ class TopicNames(dict[int, Topic]):
         return self._read(int(self._table.slots[post])).post.text
 
 
-def posts_on(summaries: Summaries, topic: int) -> Ids:
-    return summaries.posts.row(row_of(summaries, topic))
+def topic_posts(summaries: TopicSummaries, topic: int) -> Ids:
+    return summaries.posts.row(topic_row(summaries, topic))
 
 
-def row_of(summaries: Summaries, topic: int) -> int:
+def topic_row(summaries: TopicSummaries, topic: int) -> int:
     row = int(summaries.ids.searchsorted(topic))
     if row == len(summaries.ids) or summaries.ids[row] != topic:
-        raise Refusal("bad_request", f"No topic has the id {topic}. `storyline topics` lists them.")
+        raise QueryError("bad_request", f"No topic has the id {topic}. `storyline topics` lists them.")
     return row

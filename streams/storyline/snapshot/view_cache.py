@@ -3,27 +3,27 @@
 import threading
 from collections import OrderedDict
 
-from storyline.snapshot.entity_index import Directory
-from storyline.snapshot.reader import Quoting, ReadPost
+from storyline.snapshot.entity_index import EntityIndex
+from storyline.snapshot.reader import ReadPost, ViewReader
 from storyline.snapshot.snapshot import Snapshot
-from storyline.snapshot.topic_labels import TopicNames
-from storyline.snapshot.view import WHOLE, Scope, view_of
+from storyline.snapshot.topic_labels import TopicLabels
+from storyline.snapshot.view import WHOLE, Scope, build_view
 
 
-class Views:
+class ViewCache:
     """Safe to share between threads. Views are built one at a time, and never hold up one that is ready."""
 
     def __init__(
-        self, snapshot: Snapshot, directory: Directory, read: ReadPost, *, budget_bytes: int
+        self, snapshot: Snapshot, entity_index: EntityIndex, read: ReadPost, *, budget_bytes: int
     ) -> None:
-        self._directory, self._read = directory, read
-        self.topics = TopicNames(snapshot, read)
-        self.whole = Quoting(view_of(snapshot), directory, read, topics=self.topics)
+        self._entity_index, self._read = entity_index, read
+        self.topics = TopicLabels(snapshot, read)
+        self.whole = ViewReader(build_view(snapshot), entity_index, read, topics=self.topics)
         self._snapshot, self._budget_bytes = snapshot, budget_bytes
-        self._ready: OrderedDict[Scope, Quoting] = OrderedDict()
+        self._ready: OrderedDict[Scope, ViewReader] = OrderedDict()
         self._lock, self._building = threading.Lock(), threading.Lock()
 
-    def ready(self, scope: Scope) -> Quoting | None:
+    def ready(self, scope: Scope) -> ViewReader | None:
         if scope == WHOLE:
             return self.whole
         with self._lock:
@@ -31,16 +31,16 @@ class Views:
                 self._ready.move_to_end(scope)
             return self._ready.get(scope)
 
-    def get(self, scope: Scope) -> Quoting:
+    def get(self, scope: Scope) -> ViewReader:
         """Blocks while the view is built."""
         if view := self.ready(scope):
             return view
         with self._building:
             return self.ready(scope) or self._build(scope)
 
-    def _build(self, scope: Scope) -> Quoting:
-        view = Quoting(
-            view_of(self._snapshot, scope), self._directory, self._read, scope.phrases, self.topics
+    def _build(self, scope: Scope) -> ViewReader:
+        view = ViewReader(
+            build_view(self._snapshot, scope), self._entity_index, self._read, scope.phrases, self.topics
         )
         with self._lock:
             self._ready[scope] = view

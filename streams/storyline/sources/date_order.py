@@ -7,7 +7,7 @@ from itertools import chain
 import msgspec
 
 from storyline.posts.formats.native import OwnPost, encode_json
-from storyline.posts.limits import NOT_UTF8, Refused
+from storyline.posts.limits import NOT_UTF8, InvalidRecord
 from storyline.posts.times import DateOrder, date_readings, format_time, time_in_id
 from storyline.sources.encode import rejection_message
 from storyline.sources.options import Messages, UnreadableFile
@@ -30,7 +30,7 @@ def encode_rows(rows: Rows, order: DateOrder | None) -> Messages:
                 reason = (
                     f"the date {_date(row)!r} is not {_ORDER_NAMES[order or 'dmy']}, as the file's others are"
                 )
-                yield line, rejection_message(Refused("bad_time", reason), row.text or "")
+                yield line, rejection_message(InvalidRecord("bad_time", reason), row.text or "")
                 continue
             setattr(row, "repost_time" if row.repost_time else "time", readings[order or "dmy"])
         yield line, _encode(row)
@@ -51,7 +51,7 @@ def _encode(row: object) -> bytes:
     try:
         return row if type(row) is bytes else encode_json(row)
     except UnicodeEncodeError as error:
-        return rejection_message(Refused("encoding", NOT_UTF8), error.object)
+        return rejection_message(InvalidRecord("encoding", NOT_UTF8), error.object)
 
 
 def _evident_order(row: OwnPost, readings: Mapping[DateOrder, str]) -> DateOrder | None:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import Any
 
-from storyline.posts.limits import MAX_ROW_CHARS, MAX_ROW_LINES, Refused, too_large
+from storyline.posts.limits import MAX_ROW_CHARS, MAX_ROW_LINES, InvalidRecord, too_large
 from storyline.sources.date_order import encode_rows
 from storyline.sources.encode import rejection_message
 from storyline.sources.options import Messages, ReadOptions
@@ -63,7 +63,7 @@ class _Splitter:
                     line += len(taken)
                     taken.clear()
                 return
-            except (csv.Error, Refused) as error:
+            except (csv.Error, InvalidRecord) as error:
                 yield line, self._read_alone(taken[0] if taken else "", error)
                 self._again.extendleft(reversed(taken[1:]))
                 taken.clear()
@@ -99,7 +99,7 @@ class _Splitter:
             f"the row has {len(row)} cells{lines} and the header {self._width}; "
             "it is cut off, or a text with a separator or line break is not in quotes"
         )
-        return rejection_message(Refused("malformed", reason), self._taken[0])
+        return rejection_message(InvalidRecord("malformed", reason), self._taken[0])
 
     def _read_alone(self, line: str, error: Exception) -> list[str] | bytes:
         """A line that breaks CSV's quoting may come from a writer that escapes quotes, or never uses them."""
@@ -110,5 +110,5 @@ class _Splitter:
             row = _split(line, self._delimiter, quoting=csv.QUOTE_NONE)
         if len(row) == self._width:
             return row
-        refused = Refused("malformed", f"a quote is not closed where its cell ends ({error})")
-        return rejection_message(error if isinstance(error, Refused) and not line else refused, line)
+        refused = InvalidRecord("malformed", f"a quote is not closed where its cell ends ({error})")
+        return rejection_message(error if isinstance(error, InvalidRecord) and not line else refused, line)

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator
 
 from storyline.posts.formats.native import encode_record
-from storyline.posts.limits import MAX_MESSAGE_BYTES, Refused, too_large
+from storyline.posts.limits import MAX_MESSAGE_BYTES, InvalidRecord, too_large
 from storyline.posts.parse import parse_record
 
 
-def rejection_message(refused: Refused, record: bytes | str = "") -> bytes:
+def rejection_message(refused: InvalidRecord, record: bytes | str = "") -> bytes:
     return encode_record(refused.rejection(record))
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import IO
 
-from storyline.posts.limits import MAX_MESSAGE_BYTES, Refused
+from storyline.posts.limits import MAX_MESSAGE_BYTES, InvalidRecord
 from storyline.sources.containers import DAMAGE, Metered, read_stream
 from storyline.sources.encode import rejection_message, split_oversized
 from storyline.sources.file_filter import data_files, is_hidden
@@ -74,7 +74,7 @@ def read_file(
     except EOFError as error:
         if line < 0:
             raise UnreadableFile(f"{name}: the compressed file is cut off; fetch it again") from error
-        yield line + 1, rejection_message(Refused("malformed", "the compressed file is cut off here"))
+        yield line + 1, rejection_message(InvalidRecord("malformed", "the compressed file is cut off here"))
     except UnicodeError as error:
         raise UnreadableFile(
             f"{name}: it is not {options.encoding}; name its encoding with --encoding"

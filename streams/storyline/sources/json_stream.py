@@ -8,7 +8,7 @@ from typing import IO
 import msgspec
 
 from storyline.posts.formats.native import encode_record
-from storyline.posts.limits import MAX_RECORD_BYTES, Refused, too_large
+from storyline.posts.limits import MAX_RECORD_BYTES, InvalidRecord, too_large
 from storyline.posts.records import Notice
 from storyline.sources.encode import rejection_message
 from storyline.sources.options import Messages, UnreadableFile
@@ -70,7 +70,7 @@ def read_document(pieces: Iterator[str]) -> Messages:
     for text, inside, ends in _segments(_chunks(pieces)):
         if not inside:
             if stray := around.read(text):
-                refused = Refused("unknown_format", 'expected objects such as {"text": "…"}')
+                refused = InvalidRecord("unknown_format", 'expected objects such as {"text": "…"}')
                 yield line + text.count("\n", 0, text.index(stray)), rejection_message(refused, stray)
         elif around.open_arrays > 0 or not around.in_envelope:  # not the envelope's own metadata
             first_line, found = first_line if size else line, True
@@ -85,7 +85,7 @@ def read_document(pieces: Iterator[str]) -> Messages:
         line += text.count("\n")
     if size or around.open_arrays > 0:
         cause = "this record never ends, so nothing after it was read" if size else "the array never ends"
-        refused = Refused("malformed", f"{cause}; the file is cut off or a bracket is missing")
+        refused = InvalidRecord("malformed", f"{cause}; the file is cut off or a bracket is missing")
         yield first_line if size else line, rejection_message(refused, parts[0] if parts else "")
     elif not found:
         yield line, encode_record(Notice("empty_page"))

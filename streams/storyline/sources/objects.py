@@ -9,7 +9,7 @@ from msgspec import Raw
 from storyline.posts.formats.registry import find_contents, find_format, is_flat
 from storyline.posts.formats.tabular import flat
 from storyline.posts.formats.tabular.post_rows import Row
-from storyline.posts.limits import MAX_MESSAGE_BYTES, MAX_PAGE_ITEMS, Refused, check_nesting
+from storyline.posts.limits import MAX_MESSAGE_BYTES, MAX_PAGE_ITEMS, InvalidRecord, check_nesting
 from storyline.posts.parse import as_strict_json, parse_record
 from storyline.posts.records import Post
 from storyline.sources.date_order import Rows, encode_rows
@@ -60,7 +60,7 @@ class _Objects:
             return self._read_other(raw) if outermost else (raw,)
         except (msgspec.DecodeError, ValueError, RecursionError):
             return (raw,)  # the parser says what is wrong with it
-        except Refused as refused:
+        except InvalidRecord as refused:
             return (rejection_message(refused, raw),)
 
     def _read_other(self, raw: bytes) -> Sequence[Row | bytes]:

@@ -11,7 +11,7 @@ T = TypeVar("T")
 _SPELL_S = 1.0
 
 
-def in_spells(items: Iterable[T]) -> Iterator[Iterator[T]]:
+def batch_by_time(items: Iterable[T]) -> Iterator[Iterator[T]]:
     """A spell gives what arrives within a second of its first item. Use it up before the next."""
     arrivals: Queue[tuple[T] | Exception | None] = Queue(5000)
     ended = False

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from tempfile import SpooledTemporaryFile
 
-from storyline.posts.limits import Refused
+from storyline.posts.limits import InvalidRecord
 from storyline.posts.parse import parse_record
 from storyline.posts.records import Notice, Rejection
 from storyline.sources.encode import rejection_message
@@ -50,7 +50,7 @@ def read_parts(parts: Iterable[tuple[str, Messages]]) -> Messages:
             failed += 1
             if failure is None or (isinstance(failure, NoPosts) and not isinstance(error, NoPosts)):
                 failure = type(error)(f"{name}: {error}")
-            yield 0, rejection_message(Refused("unknown_format", f"{name}: {error}"))
+            yield 0, rejection_message(InvalidRecord("unknown_format", f"{name}: {error}"))
     if failure and not used:
         raise (
             type(failure)(f"none of its {failed:,} parts has a usable post. {failure}")

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from storyline.posts.formats.tabular.columns import Columns
-from storyline.tallies import Tallies, total_of
+from storyline.tallies import Tallies, sum_tallies
 
 _SHOWN = {
     "post": ("text", "time", "author", "id"),
@@ -51,7 +51,7 @@ class ReadReport:
     def add_to(self, tallies: Tallies | None) -> Tallies | None:
         """The tallies, with the unreadable values that were left out before the records were sent."""
         lost = sum(count for note, count in self.notes.items() if note.isidentifier())
-        return total_of([tallies, Tallies(unreadable_values=lost)])
+        return sum_tallies([tallies, Tallies(unreadable_values=lost)])
 
     def lacks_something(self) -> bool:
         return any(" from " not in note for note in self.notes)

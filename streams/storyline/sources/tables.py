@@ -9,7 +9,7 @@ from storyline.posts.formats import snscrape, twarc_csv
 from storyline.posts.formats.tabular.column_values import complete_columns
 from storyline.posts.formats.tabular.columns import Columns, describe_unusable, find_columns
 from storyline.posts.formats.tabular.rows import RowReader, row_reader
-from storyline.posts.limits import Refused
+from storyline.posts.limits import InvalidRecord
 from storyline.sources.date_order import Rows, encode_rows
 from storyline.sources.encode import rejection_message
 from storyline.sources.options import Messages, NoPosts, ReadOptions, UnreadableFile
@@ -68,7 +68,7 @@ def read_rows(cells: Cells, header: Header, options: ReadOptions) -> Rows:
     if options.columns or not (read := _tool_reader(names, options)):
         try:
             complete_columns(header.columns, sample, options.columns)
-        except Refused as refused:
+        except InvalidRecord as refused:
             raise UnreadableFile(str(refused)) from None
         options.report.add_columns(header.columns)
         read = row_reader(header.columns, sample)
@@ -80,7 +80,7 @@ def read_rows(cells: Cells, header: Header, options: ReadOptions) -> Rows:
             try:
                 for record in read(row, notes):
                     yield line, record
-            except Refused as refused:
+            except InvalidRecord as refused:
                 if any(map(str.strip, row)):
                     yield line, rejection_message(refused, ",".join(row[:-1]))
 

@@ -15,7 +15,7 @@ from msgspec import Struct
 
 from storyline.posts.formats.native import encode_json
 from storyline.posts.formats.twitter_archive import decode_item
-from storyline.posts.limits import Refused
+from storyline.posts.limits import InvalidRecord
 from storyline.posts.text import unescape
 from storyline.posts.times import parse_time
 from storyline.sources.encode import rejection_message
@@ -34,7 +34,7 @@ _NOTES_NEAR = """
     SELECT core FROM notes WHERE time_ms BETWEEN :at - 2000 AND :at + 2000
     ORDER BY abs(time_ms - :at) LIMIT 100
 """
-_BROKEN = (msgspec.DecodeError, UnicodeError, RecursionError, Refused)
+_BROKEN = (msgspec.DecodeError, UnicodeError, RecursionError, InvalidRecord)
 
 
 class _Link(Struct, rename="camel"):
@@ -110,9 +110,9 @@ def _load_notes(notes: sqlite3.Connection, file: IO[bytes], name: str) -> Messag
             except _BROKEN as error:
                 if not raw.startswith(b'{"notice"'):  # as an empty list gives
                     reason = f"{name}, line {line}: a long post stays shortened ({error})"
-                    yield 0, rejection_message(Refused("bad_field", reason), raw)
+                    yield 0, rejection_message(InvalidRecord("bad_field", reason), raw)
     except UnreadableFile as error:
-        yield 0, rejection_message(Refused("malformed", f"{name}: long posts stay shortened ({error})"))
+        yield 0, rejection_message(InvalidRecord("malformed", f"{name}: long posts stay shortened ({error})"))
 
 
 def _lengthened(raw: bytes, notes: sqlite3.Connection) -> bytes:

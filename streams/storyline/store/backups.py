@@ -16,23 +16,23 @@ from msgspec import Meta, Struct
 from xxhash import xxh3_128
 
 from storyline.errors import StorylineError
-from storyline.settings import Recipe, recall_recipe
-from storyline.store.data_dir import Folder, Progress
+from storyline.settings import BuildConfig, recall_recipe
+from storyline.store.data_dir import DataDir, Progress
 from storyline.store.database import DamagedStore, check_store
 from storyline.store.disk import disk_errors, sync
 from storyline.store.rewrite import migrate, scrub
-from storyline.store.state import FORMAT, State, StateReader
+from storyline.store.state import FORMAT, StateReader, StateStore
 
 _MANIFEST = "storyline-backup.json"
 _PATIENCE_S = 600  # count may be rewriting a large store
 
 
 class _Manifest(Struct, frozen=True):
-    recipe: Recipe
+    recipe: BuildConfig
     checksums: dict[Annotated[str, Meta(pattern=r"^\w[\w.-]*$")], str]
 
 
-def back_up(folder: Folder, target: Path) -> tuple[Path, Progress]:
+def back_up(folder: DataDir, target: Path) -> tuple[Path, Progress]:
     """It has every post that was acknowledged before the call. Given a folder, it names a file there.
 
     A damaged store is refused, and no file is made.
@@ -67,7 +67,7 @@ def back_up(folder: Folder, target: Path) -> tuple[Path, Progress]:
     return target, progress
 
 
-def restore(source: Path, folder: Folder, *, new_log: bool) -> Recipe:
+def restore(source: Path, folder: DataDir, *, new_log: bool) -> BuildConfig:
     """Into a locked folder that has no posts. Given a folder of backups, it takes the newest.
 
     With `new_log`, the store goes on from the start of whichever log it is run with next.
@@ -82,7 +82,7 @@ def restore(source: Path, folder: Folder, *, new_log: bool) -> Recipe:
     try:
         with disk_errors(folder.path):
             recipe = _unpack(source, draft)
-        with closing(State(draft)) as state:
+        with closing(StateStore(draft)) as state:
             migrate(state)
             progress = state.progress()
             recipe = recall_recipe(progress.recipe, recipe, progress.window)
@@ -101,7 +101,7 @@ def restore(source: Path, folder: Folder, *, new_log: bool) -> Recipe:
     return recipe
 
 
-def serve_backups(folder: Folder, state: State) -> None:
+def serve_backups(folder: DataDir, state: StateStore) -> None:
     """Count's part: freezes the store when asked, and clears up after a backup that was killed."""
     if folder.backup_wanted.exists():
         if not folder.frozen.exists():
@@ -116,13 +116,13 @@ def serve_backups(folder: Folder, state: State) -> None:
 
 
 @contextmanager
-def frozen_store(folder: Folder) -> Iterator[Path]:
+def frozen_store(folder: DataDir) -> Iterator[Path]:
     """Gives a checkpoint of the store for as long as it is used, whether or not the node is running."""
     with folder.backing_up(wait_s=1):
         shutil.rmtree(folder.frozen, ignore_errors=True)
         try:
             if not _frozen_by_count(folder):
-                with folder.locked(), closing(State(folder.state)) as state:
+                with folder.locked(), closing(StateStore(folder.state)) as state:
                     state.checkpoint(folder.frozen)
             yield folder.frozen / "posts"
         finally:
@@ -135,19 +135,19 @@ def _scrub_frozen(posts: Path) -> Progress:
     with closing(StateReader(posts)) as reader:
         if not (progress := reader.progress()).traces:
             return progress
-    with closing(State(posts)) as state:
+    with closing(StateStore(posts)) as state:
         scrub(state)
         return state.progress()
 
 
-def _check_frozen(posts: Path, folder: Folder, reported: Progress) -> None:
+def _check_frozen(posts: Path, folder: DataDir, reported: Progress) -> None:
     try:
         check_store(posts, FORMAT, reported)
     except DamagedStore as error:
         raise DamagedStore(folder.state, error.cause) from None
 
 
-def _frozen_by_count(folder: Folder) -> bool:
+def _frozen_by_count(folder: DataDir) -> bool:
     folder.backup_wanted.touch()
     deadline = time.monotonic() + _PATIENCE_S
     while not folder.frozen.exists() and (running := folder.running()):
@@ -157,7 +157,7 @@ def _frozen_by_count(folder: Folder) -> bool:
     return folder.frozen.exists()
 
 
-def _unpack(source: Path, into: Path) -> Recipe:
+def _unpack(source: Path, into: Path) -> BuildConfig:
     try:
         with tarfile.open(source) as archive:
             listed = archive.extractfile(_MANIFEST) or BytesIO()

@@ -24,7 +24,7 @@ from msgspec import Struct
 from storyline.counts.window_state import WindowState
 from storyline.errors import StorylineError
 from storyline.files import atomic_write
-from storyline.settings import Recipe, recall_recipe
+from storyline.settings import BuildConfig, recall_recipe
 from storyline.tallies import Tallies
 
 T = TypeVar("T")
@@ -46,7 +46,7 @@ class Progress(Struct, frozen=True):
     partials: dict[str, tuple[int, int]] = {}  # the last record of a later message, if counted in part
     jobs: dict[str, Tallies] = {}  # of the latest files published
     window: str | None = None
-    recipe: Recipe | None = None  # the settings that the store remembers. Format 1 had none
+    recipe: BuildConfig | None = None  # the settings that the store remembers. Format 1 had none
     window_state: WindowState = WindowState()
     base: int = 0  # the revision before the last rewrite, whose segment stands for all before it
     traces: bool = False  # whether posts have been deleted since
@@ -64,7 +64,7 @@ class Progress(Struct, frozen=True):
         return (self.log, self.window) == (log_id, window) and self.offset >= offset
 
 
-class Built(Struct, frozen=True):
+class SnapshotManifest(Struct, frozen=True):
     """A snapshot's info.json."""
 
     id: int
@@ -73,16 +73,16 @@ class Built(Struct, frozen=True):
     filtered: int  # posts left out by the focus
     entities: int
     revision: int
-    recipe: Recipe
+    recipe: BuildConfig
     format: int
     links: int
     settled: bool  # whether its senses and inferred places were found in these very posts
 
-    def is_current(self, revision: int, recipe: Recipe) -> bool:
+    def is_current(self, revision: int, recipe: BuildConfig) -> bool:
         return (self.revision, self.recipe, self.format) == (revision, recipe, SNAPSHOT_FORMAT)
 
 
-class Running(Struct, frozen=True):
+class RunningNode(Struct, frozen=True):
     """run.json."""
 
     pid: int
@@ -93,7 +93,7 @@ class Running(Struct, frozen=True):
     token: str | None = None
 
 
-class Folder:
+class DataDir:
     def __init__(self, path: str | Path) -> None:
         self.path = Path(path).expanduser()
         self.state = self.path / "state"
@@ -114,16 +114,16 @@ class Folder:
     def snapshot_ids(self) -> list[int]:
         return sorted(int(path.name) for path in self.snapshots.glob("[0-9]*") if path.name.isdigit())
 
-    def newest(self) -> Built | None:
+    def newest(self) -> SnapshotManifest | None:
         ids = self.snapshot_ids()
-        return read_json(self.snapshots / str(ids[-1]) / "info.json", Built) if ids else None
+        return read_json(self.snapshots / str(ids[-1]) / "info.json", SnapshotManifest) if ids else None
 
-    def recipe(self, progress: Progress) -> Recipe:
+    def recipe(self, progress: Progress) -> BuildConfig:
         """Returns the settings that the folder's store remembers, given its progress."""
         newest = self.newest() if progress.recipe is None else None
         return recall_recipe(progress.recipe, newest.recipe if newest else {}, progress.window)
 
-    def has_built(self, revision: int, recipe: Recipe, *, settled: bool = False) -> bool:
+    def has_built(self, revision: int, recipe: BuildConfig, *, settled: bool = False) -> bool:
         newest = self.newest()
         current = newest is not None and newest.is_current(max(revision, newest.revision), recipe)
         return not revision or (current and bool(newest and newest.settled) >= settled)
@@ -145,9 +145,9 @@ class Folder:
         shutil.rmtree(self.checkpoint, ignore_errors=True)  # count makes a newer one if one is needed
         self.remove_snapshots(keep=1)
 
-    def running(self) -> Running | None:
+    def running(self) -> RunningNode | None:
         """The `storyline run` that holds the folder, if one does."""
-        running = read_json(self.path / "run.json", Running)
+        running = read_json(self.path / "run.json", RunningNode)
         if running is None:
             return None
         try:
@@ -156,7 +156,7 @@ class Folder:
         except StorylineError:
             return running
 
-    def announce(self, running: Running) -> None:
+    def announce(self, running: RunningNode) -> None:
         write_json(self.path / "run.json", running, mode=0o600 if running.token else 0o666)
 
     @contextmanager

@@ -8,35 +8,37 @@ import logging
 import numpy as np
 from msgspec.structs import replace
 
-from storyline.arrays.ops import joined
-from storyline.counts.compaction import compacted
+from storyline.arrays.ops import concatenate
+from storyline.counts.compaction import compact_history
 from storyline.counts.format1 import OldSegment, upgrade_history, upgrade_observation
-from storyline.counts.segment import Segment, merged
+from storyline.counts.segment import Segment, merge_segments
 from storyline.store.data_dir import Progress
-from storyline.store.state import FORMAT, State
+from storyline.store.state import FORMAT, StateStore
 
 _log = logging.getLogger("storyline.count")
 
 
-def migrate(state: State) -> None:
+def migrate(state: StateStore) -> None:
     """Brings a store of an earlier format up to the present one. Any other is left alone."""
     if state.format == FORMAT:
         return
     progress = state.progress()
     _log.info("Migrating the store to format %d.", FORMAT, extra={"posts": progress.posts.stored})
-    pairs = joined((each.reposts for each in state.segments_as(OldSegment)), np.int64)
+    pairs = concatenate((each.reposts for each in state.segments_as(OldSegment)), np.int64)
     history, tallies = upgrade_history(
-        merged([Segment(), *state.segments()]), pairs, state.posts, progress.posts
+        merge_segments([Segment(), *state.segments()]), pairs, state.posts, progress.posts
     )
-    state.rewrite(compacted(history), replace(after_rewrite(progress), posts=tallies), upgrade_observation)
+    state.rewrite(
+        compact_history(history), replace(after_rewrite(progress), posts=tallies), upgrade_observation
+    )
 
 
-def scrub(state: State) -> None:
+def scrub(state: StateStore) -> None:
     """Takes what has been deleted out of the store's files, if they may hold any of it."""
     if state.progress().traces:
         migrate(state)
     if (progress := state.progress()).traces:
-        state.rewrite(compacted(merged(list(state.segments()))), after_rewrite(progress))
+        state.rewrite(compact_history(merge_segments(list(state.segments()))), after_rewrite(progress))
 
 
 def after_rewrite(progress: Progress) -> Progress:

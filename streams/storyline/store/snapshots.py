@@ -19,9 +19,9 @@ from storyline.arrays.serialisation import pack, unpack
 from storyline.counts.segment import Segment
 from storyline.errors import StorylineError
 from storyline.messages.common import SnapshotInfo
-from storyline.queries.snapshot_queries import Teller
+from storyline.queries.snapshot_queries import SnapshotQueries
 from storyline.snapshot.snapshot import Snapshot
-from storyline.store.data_dir import SNAPSHOT_FORMAT, Built, Folder
+from storyline.store.data_dir import SNAPSHOT_FORMAT, DataDir, SnapshotManifest
 from storyline.store.disk import disk_errors, sync
 from storyline.store.state import StateReader
 
@@ -31,7 +31,7 @@ _ALIGNMENT = 64
 _OFFSET_BYTES = 8
 
 
-def save_snapshot(folder: Folder, snapshot: Snapshot, built: Built) -> None:
+def save_snapshot(folder: DataDir, snapshot: Snapshot, built: SnapshotManifest) -> None:
     """Turns the folder's checkpoint into the snapshot, and removes older ones."""
     info = folder.checkpoint / "info.json"
     with disk_errors(folder.path):
@@ -43,11 +43,11 @@ def save_snapshot(folder: Folder, snapshot: Snapshot, built: Built) -> None:
     folder.remove_snapshots(keep=_KEPT)
 
 
-def open_posts(folder: Folder, built: Built) -> StateReader:
+def open_posts(folder: DataDir, built: SnapshotManifest) -> StateReader:
     return StateReader(folder.snapshots / str(built.id) / "posts", pinned=True)
 
 
-def read_segments(folder: Folder, built: Built, start: int) -> list[Segment] | None:
+def read_segments(folder: DataDir, built: SnapshotManifest, start: int) -> list[Segment] | None:
     """Reads a snapshot's segments after revision `start`. None if a newer snapshot has replaced it."""
     try:
         with (
@@ -61,12 +61,12 @@ def read_segments(folder: Folder, built: Built, start: int) -> list[Segment] | N
         return None
 
 
-def open_teller(folder: Folder, built: Built, *, view_memory_mb: int) -> Teller:
+def open_teller(folder: DataDir, built: SnapshotManifest, *, view_memory_mb: int) -> SnapshotQueries:
     posts, info = open_posts(folder, built), SnapshotInfo(built.id, built.built, built.posts)
-    return Teller(load_snapshot(folder, built), info, posts.post, view_bytes=view_memory_mb << 20)
+    return SnapshotQueries(load_snapshot(folder, built), info, posts.post, view_bytes=view_memory_mb << 20)
 
 
-def load_snapshot(folder: Folder, built: Built) -> Snapshot:
+def load_snapshot(folder: DataDir, built: SnapshotManifest) -> Snapshot:
     """It outlives the removal of its folder."""
     if built.format != SNAPSHOT_FORMAT:
         raise StorylineError("Another version built this snapshot. `storyline run --until-idle` rebuilds it.")

@@ -12,7 +12,7 @@ from rocksdict import Checkpoint, Rdict, WriteBatch, WriteOptions
 
 from storyline.arrays.serialisation import pack, unpack
 from storyline.arrays.types import Ids
-from storyline.counts.batch import Observation, Rejected, encode_observation, read_observation
+from storyline.counts.batch import DeadLetter, Observation, encode_observation, read_observation
 from storyline.counts.compaction import Compacted
 from storyline.counts.ingest import Change
 from storyline.counts.segment import Segment
@@ -30,7 +30,7 @@ from storyline.store.database import (
     read_progress,
 )
 from storyline.store.disk import disk_errors, load_table
-from storyline.topics.model import Memory
+from storyline.topics.model import TopicModelState
 
 T = TypeVar("T")
 FORMAT = 2
@@ -68,9 +68,9 @@ class StateReader:
     def watches(self) -> dict[str, Watch]:
         return msgspec.json.decode(self._db.get(_WATCHES_KEY) or b"{}", type=dict[str, Watch])
 
-    def topic_memory(self) -> Memory:
+    def topic_memory(self) -> TopicModelState:
         stored = self._db.get(_TOPICS_KEY)
-        return unpack(stored, Memory) if stored else Memory()
+        return unpack(stored, TopicModelState) if stored else TopicModelState()
 
     def post(self, slot: int) -> Observation:
         return read_observation(cast(bytes, self._db[(_POST + slot).to_bytes(8)]))
@@ -86,9 +86,9 @@ class StateReader:
         first = SEGMENT_KEYS + max(start, self.progress().base)
         return (unpack(value, kind) for value in self._values(first))
 
-    def rejected(self) -> Iterator[Rejected]:
+    def rejected(self) -> Iterator[DeadLetter]:
         first = _REJECTED + self.progress().first_rejected
-        return (unpack(value, Rejected) for value in self._values(first))
+        return (unpack(value, DeadLetter) for value in self._values(first))
 
     def _values(self, first: int) -> Iterator[bytes]:
         return takewhile(bool, map(self._value, count(first)))
@@ -105,7 +105,7 @@ class StateReader:
         return db
 
 
-class State(StateReader):
+class StateStore(StateReader):
     """The live store. Opening it refuses a damaged one, and finishes or undoes a rewrite cut short."""
 
     def write(
@@ -170,7 +170,7 @@ class State(StateReader):
                 bodies = [encode_observation(upgrade(read_observation(body))) for body in bodies]
             yield from zip(_post_keys(compacted.segment.slots[some]), bodies, strict=True)
         first = _REJECTED + progress.first_rejected
-        keys, rejected = count(first), (unpack(value, Rejected) for value in self._values(first))
+        keys, rejected = count(first), (unpack(value, DeadLetter) for value in self._values(first))
         while chunk := list(islice(rejected, _POSTS_AT_ONCE)):
             yield from ((next(keys).to_bytes(8), pack(each)) for each in compacted.deletions.redact(chunk))
 

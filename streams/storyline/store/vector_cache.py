@@ -12,12 +12,19 @@ from storyline.errors import StorylineError
 from storyline.exports.word2vec import word2vec_lines
 from storyline.files import atomic_write
 from storyline.messages.common import SnapshotInfo
-from storyline.messages.errors import Refusal
-from storyline.queries.nearest import Similar, SimilarQuery, Vectors, labelled, similar_to, vectors_of
-from storyline.snapshot.entity_index import Directory
-from storyline.snapshot.reader import Quoting
-from storyline.snapshot.view import view_of
-from storyline.store.data_dir import Folder
+from storyline.messages.errors import QueryError
+from storyline.queries.nearest import (
+    Similar,
+    SimilarQuery,
+    Vectors,
+    find_similar,
+    labelled_vectors,
+    train_vectors,
+)
+from storyline.snapshot.entity_index import EntityIndex
+from storyline.snapshot.reader import ViewReader
+from storyline.snapshot.view import build_view
+from storyline.store.data_dir import DataDir
 from storyline.store.snapshots import load_snapshot, open_posts
 
 _FORMAT = 1  # of the file and of the models
@@ -27,36 +34,36 @@ class SnapshotVectors:
     """Of the folder's newest snapshot, which may be removed once this is open. `waiting` wraps training."""
 
     def __init__(
-        self, folder: Folder, model: str, waiting: Callable[[], AbstractContextManager[object]]
+        self, folder: DataDir, model: str, waiting: Callable[[], AbstractContextManager[object]]
     ) -> None:
         built = folder.newest()
         if built is None:
             raise StorylineError("There is no snapshot yet: publish some posts first.")
         posts, snapshot = open_posts(folder, built), load_snapshot(folder, built)
-        self._info, self._directory = (
+        self._info, self._entity_index = (
             SnapshotInfo(built.id, built.built, built.posts),
-            Directory(snapshot.listing),
+            EntityIndex(snapshot.listing),
         )
-        self._quoting = Quoting(view_of(snapshot), self._directory, posts.post)
+        self._reader = ViewReader(build_view(snapshot), self._entity_index, posts.post)
         path = folder.snapshots / str(built.id) / f"vectors-{model}-{_FORMAT}"
         vectors = _read(path, built.built)
         if vectors is None:
             with waiting():
-                vectors = vectors_of(snapshot.table, model)
+                vectors = train_vectors(snapshot.table, model)
             with suppress(OSError), atomic_write(path) as file:  # if it fails, the next call trains again
                 file.write(pack((built.built, vectors)))
         self._vectors = vectors
 
     def similar(self, query: SimilarQuery) -> Similar:
         try:
-            found = similar_to(self._quoting, self._directory, self._vectors, query)
-        except Refusal as refusal:
+            found = find_similar(self._reader, self._entity_index, self._vectors, query)
+        except QueryError as refusal:
             found = Similar(status=refusal.status, message=refusal.message, suggestions=refusal.suggestions)
         return msgspec.structs.replace(found, snapshot=self._info)
 
     def word2vec(self, *, binary: bool) -> list[bytes]:
         """The lines of a file in word2vec's format."""
-        return word2vec_lines(labelled(self._quoting, self._vectors), binary=binary)
+        return word2vec_lines(labelled_vectors(self._reader, self._vectors), binary=binary)
 
 
 def _read(path: Path, built: datetime) -> Vectors | None:

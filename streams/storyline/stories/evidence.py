@@ -6,16 +6,16 @@ import numpy as np
 from msgspec.structs import replace
 
 from storyline.arrays.jit import light_kernel
-from storyline.arrays.ops import common, distinct, joined
+from storyline.arrays.ops import concatenate, distinct, intersection
 from storyline.arrays.types import Ids, Longs
-from storyline.corpus.place_feature import Source
+from storyline.corpus.place_feature import PlaceSource
 from storyline.corpus.table import Part, PostTable
-from storyline.counts.features import Kind, value_of
+from storyline.counts.features import FeatureKind, feature_value
 from storyline.messages.common import Quote, Topic
 from storyline.messages.stories import Evidence, Hop
 from storyline.posts.times import DAY_MS
-from storyline.snapshot.reader import Quoting
-from storyline.stories.shared_features import Shared, posts_at, posts_linking, shared_by
+from storyline.snapshot.reader import ViewReader
+from storyline.stories.shared_features import SharedFeatures, find_shared_features, posts_at, posts_linking
 from storyline.topics.tokeniser import spell_words
 
 _FEATURES_SHOWN = 5
@@ -37,49 +37,49 @@ class _Explanation(NamedTuple):
     shown: list[int]  # the posts of its reposts, or else of its largest feature
 
 
-def hop_of(quoting: Quoting, chain: list[int], quotes: list[int], number: int) -> Hop:
+def explain_hop(reader: ViewReader, chain: list[int], quotes: list[int], number: int) -> Hop:
     """`quotes` has the post that each hop of the chain leads with, or -1 to have one chosen."""
     left, right = chain[number : number + 2]
     post, before = quotes[number], quotes[number - 1] if number else -1
-    link, evidence, other_share, best_posts, by, shown = quoting.remembered(_explain, left, right)
+    link, evidence, other_share, best_posts, by, shown = reader.memoised(_explain, left, right)
     relation, lead, subject = f"shared_{evidence[0].kind}", None, []
     if best_posts:
         if min(post, before) >= 0:
-            subject = _subject(quoting, before, post, chain)
+            subject = _subject(reader, before, post, chain)
         post = best_posts[0] if post < 0 else post
-        (relation, by), lead = _relation(quoting, post, left, right), quoting.quote(post)
+        (relation, by), lead = _relation(reader, post, left, right), reader.quote(post)
         evidence = [_led_by(lead, each) if each.kind == "tweet" else each for each in evidence]
     elif by is not None:
         relation, lead = "reposted", next(each.posts[0] for each in evidence if each.kind == "repost")
     return Hop(
-        similarity=link / float(quoting.view.network.volumes[left]),
-        strength=quoting.view.network.hierarchy.strength(link),
+        similarity=link / float(reader.view.graph.volumes[left]),
+        strength=reader.view.graph.hierarchy.strength(link),
         relation=relation,
-        by=None if by is None else quoting.entity(by).id,
+        by=None if by is None else reader.entity(by).id,
         quote=lead,
         subject=subject,
-        topic=quoting.topic(post if best_posts else shown[0]) if lead else _common_topic(quoting, shown),
+        topic=reader.topic(post if best_posts else shown[0]) if lead else _common_topic(reader, shown),
         evidence=evidence,
         other_share=other_share,
     )
 
 
-def _explain(quoting: Quoting, left: int, right: int) -> _Explanation:
-    shared, reposts = shared_by(quoting, left, right), quoting.view.table.reposts
+def _explain(reader: ViewReader, left: int, right: int) -> _Explanation:
+    shared, reposts = find_shared_features(reader, left, right), reader.view.table.reposts
     evidence, best_posts, reposted, reposter = [], [], [], None
     examples: list[int] = []
     if shared.posts_term:
-        best_posts = quoting.best(shared.posts, left, right, _POSTS_SHOWN)
-        quotes = [quoting.quote(post) for post in best_posts]
+        best_posts = reader.best(shared.posts, left, right, _POSTS_SHOWN)
+        quotes = [reader.quote(post) for post in best_posts]
         evidence.append(Evidence("tweet", None, shared.posts_term / shared.link, len(shared.posts), quotes))
     if len(shared.reposts.ids):
         rows = shared.reposts.ids[-_POSTS_SHOWN:]
         reposter, reposted = int(reposts.reposters[rows[0]]), reposts.posts[rows].tolist()
-        quotes = [quoting.quote(post) for post in reposted]
+        quotes = [reader.quote(post) for post in reposted]
         share = float(shared.reposts.values.sum()) / shared.link
         evidence.append(Evidence("repost", None, share, len(shared.reposts.ids), quotes))
     if len(shared.followers.ids):
-        evidence.append(_follower_evidence(quoting, shared))
+        evidence.append(_follower_evidence(reader, shared))
     ids = np.concatenate((shared.features.ids, shared.spots.ids))
     shares, other_share = np.concatenate((shared.features.values, shared.spots.values)) / shared.link, 0.0
     order = (-shares).argsort(kind="stable")
@@ -88,15 +88,15 @@ def _explain(quoting: Quoting, left: int, right: int) -> _Explanation:
         order, other_share = order[:shown], float(shares[order[shown:]].sum())
     for at in order.tolist():
         explain = _feature_evidence if at < len(shared.features.ids) else _place_evidence
-        found, posts = explain(quoting, int(ids[at]), float(shares[at]), (left, right))
+        found, posts = explain(reader, int(ids[at]), float(shares[at]), (left, right))
         evidence.append(found)
         examples = examples or posts
     evidence.sort(key=lambda each: -each.share)
     return _Explanation(shared.link, evidence, other_share, best_posts, reposter, reposted or examples)
 
 
-def _common_topic(quoting: Quoting, posts: list[int]) -> Topic | None:
-    topics = set(map(quoting.topic, posts))
+def _common_topic(reader: ViewReader, posts: list[int]) -> Topic | None:
+    topics = set(map(reader.topic, posts))
     return topics.pop() if len(topics) == 1 else None
 
 
@@ -105,42 +105,42 @@ def _led_by(lead: Quote, evidence: Evidence) -> Evidence:
     return replace(evidence, posts=[lead, *others[: _POSTS_SHOWN - 1]])
 
 
-def _follower_evidence(quoting: Quoting, shared: Shared) -> Evidence:
+def _follower_evidence(reader: ViewReader, shared: SharedFeatures) -> Evidence:
     """Those who follow the fewest others say the most, and are the ones named."""
     followers, values = shared.followers
     named = followers[np.argsort(-values, kind="stable")[:_FOLLOWERS_SHOWN]].tolist()
     share = float(values.sum()) / shared.link
-    return Evidence("follower", None, share, len(followers), [], [quoting.describe(each) for each in named])
+    return Evidence("follower", None, share, len(followers), [], [reader.describe(each) for each in named])
 
 
 def _feature_evidence(
-    quoting: Quoting, feature: int, share: float, ends: tuple[int, int]
+    reader: ViewReader, feature: int, share: float, ends: tuple[int, int]
 ) -> tuple[Evidence, list[int]]:
-    table, index = quoting.view.table, quoting.view.index
+    table, index = reader.view.table, reader.view.index
     wanted = int(table.feature_hashes[feature])
-    kind, featured = Kind.of(wanted), index.by_feature.row(feature)
-    sides, named = [common(featured, index.by_entity.row(end)) for end in ends], []
-    for side, end in enumerate(ends if kind == Kind.LINK and len(table.pages.posts) else ()):
+    kind, featured = FeatureKind.of(wanted), index.by_feature.row(feature)
+    sides, named = [intersection(featured, index.by_entity.row(end)) for end in ends], []
+    for side, end in enumerate(ends if kind == FeatureKind.LINK and len(table.pages.posts) else ()):
         if len(linking := posts_linking(table, np.array([feature], np.int32), end)):
-            sides[side] = distinct(joined([sides[side], linking], np.int32))
-            named.append(quoting.entity(end).id)
+            sides[side] = distinct(concatenate([sides[side], linking], np.int32))
+            named.append(reader.entity(end).id)
     posts, count = _examples(table, *sides)
-    value = value_of(quoting.observation(posts[0]).post, wanted)
-    quotes = [quoting.quote(post) for post in posts]
+    value = feature_value(reader.observation(posts[0]).post, wanted)
+    quotes = [reader.quote(post) for post in posts]
     return Evidence(kind.name.lower(), value, share, count, quotes, page_names=named), posts
 
 
 def _place_evidence(
-    quoting: Quoting, spot: int, share: float, ends: tuple[int, int]
+    reader: ViewReader, spot: int, share: float, ends: tuple[int, int]
 ) -> tuple[Evidence, list[int]]:
-    table, where = quoting.view.table, quoting.view.table.whereabouts
-    sides = [posts_at(quoting.view, np.array([spot], np.int32), end) for end in ends]
+    table, where = reader.view.table, reader.view.table.place_features
+    sides = [posts_at(reader.view, np.array([spot], np.int32), end) for end in ends]
     sources = [where.sources[where.posts.searchsorted(posts)] for posts in sides]
-    firmest = [Source(each.min()) for each in sources]
+    firmest = [PlaceSource(each.min()) for each in sources]
     shown = [posts[each == best] for posts, each, best in zip(sides, sources, firmest, strict=True)]
     (posts, _), count = _examples(table, *shown), len(np.union1d(*sides))
     cell, day = where.cells[where.spot_cells[spot]], np.datetime64(int(table.times[posts[0]]) // DAY_MS, "D")
-    quotes = [quoting.quote(post) for post in posts]
+    quotes = [reader.quote(post) for post in posts]
     return Evidence(
         "place",
         f"{cell.code} {day}",
@@ -148,8 +148,8 @@ def _place_evidence(
         count,
         quotes,
         town=cell.town,
-        by_profile=Source.PROFILE in firmest,
-        inferred=Source.INFERRED in firmest,
+        by_profile=PlaceSource.PROFILE in firmest,
+        inferred=PlaceSource.INFERRED in firmest,
     ), posts
 
 
@@ -172,9 +172,9 @@ def _nearest(lefts: Ids, rights: Ids, times: Longs) -> tuple[int, int, int]:
     return left, right, both
 
 
-def _relation(quoting: Quoting, post: int, left: int, right: int) -> tuple[str, int | None]:
-    members = quoting.view.table.members
-    own = quoting.view.table.parts[members.starts[post] : members.starts[post + 1]]
+def _relation(reader: ViewReader, post: int, left: int, right: int) -> tuple[str, int | None]:
+    members = reader.view.table.members
+    own = reader.view.table.parts[members.starts[post] : members.starts[post + 1]]
     parts = dict(zip(members.row(post).tolist(), own.tolist(), strict=True))
     for writer, other in ((left, right), (right, left)):
         if parts[writer] & Part.AUTHOR.value:
@@ -182,14 +182,14 @@ def _relation(quoting: Quoting, post: int, left: int, right: int) -> tuple[str, 
     return "named_together", None
 
 
-def _subject(quoting: Quoting, before: int, post: int, chain: list[int]) -> list[str]:
-    table, index = quoting.view.table, quoting.view.index
+def _subject(reader: ViewReader, before: int, post: int, chain: list[int]) -> list[str]:
+    table, index = reader.view.table, reader.view.index
     words = set(table.words.row(before).tolist()) & set(table.words.row(post).tolist())
     for entity in chain:
-        words -= set(quoting.view.subjects.name_words.row(entity).tolist())
+        words -= set(reader.view.coherence.name_words.row(entity).tolist())
     salient = sorted((-index.salience[word], int(table.word_hashes[word])) for word in words)[:_SUBJECT_WORDS]
     wanted = {hashed for salience, hashed in salient if -salience >= _LEAST_SALIENCE}
     if not wanted:
         return []
-    spelled = spell_words(quoting.observation(post).post.text)
+    spelled = spell_words(reader.observation(post).post.text)
     return [word for hashed, word in reversed(spelled.items()) if hashed in wanted and len(word) > 1]

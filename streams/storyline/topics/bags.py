@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from storyline.arrays.jit import kernel
-from storyline.arrays.ops import starts_of
-from storyline.arrays.ragged import Rows
+from storyline.arrays.ops import offsets_from_lengths
+from storyline.arrays.ragged import Ragged
 from storyline.arrays.types import NO_IDS, Hashes, Ids, Longs, Mask, Singles
 
 _COPIES_A_POST = 5
@@ -14,17 +14,17 @@ _MOST_FOR_COPIES = 3
 
 
 class Bags(NamedTuple):
-    words: Rows = Rows(np.zeros(1, np.int64), NO_IDS)  # no word twice in a row
+    words: Ragged = Ragged(np.zeros(1, np.int64), NO_IDS)  # no word twice in a row
     counts: Singles = np.empty(0, np.float32)  # of `words.ids`: the posts that have the word
     sizes: Singles = np.empty(0, np.float32)  # the posts in each bag
 
     def followed_by(self, other: "Bags") -> "Bags":
         counts, sizes = np.append(self.counts, other.counts), np.append(self.sizes, other.sizes)
-        return Bags(Rows.concatenate([self.words, other.words]), counts, sizes)
+        return Bags(Ragged.concatenate([self.words, other.words]), counts, sizes)
 
     def take(self, bags: Longs) -> "Bags":
         starts, positions = self.words.locate(bags)
-        return Bags(Rows(starts, self.words.ids[positions]), self.counts[positions], self.sizes[bags])
+        return Bags(Ragged(starts, self.words.ids[positions]), self.counts[positions], self.sizes[bags])
 
     def keep(self, wanted: Mask) -> "Bags":
         return Bags(self.words.keep(wanted), self.counts[wanted], self.sizes)
@@ -35,16 +35,16 @@ class Bags(NamedTuple):
 
     def summed(self, groups: Ids, count: int, width: int) -> "Bags":
         """A bag for each group below `count`. Word ids are below `width`, and group -1 is left out."""
-        members = Rows(starts_of(groups >= 0), groups[groups >= 0]).transposed(count)
+        members = Ragged(offsets_from_lengths(groups >= 0), groups[groups >= 0]).transposed(count)
         starts, ids, counts, sizes = _sum(self, members, width)
-        return Bags(Rows(starts, ids), counts, sizes)
+        return Bags(Ragged(starts, ids), counts, sizes)
 
     def strongest(self, weights: Singles, most: int) -> Mask:
         """Which of `words.ids` are among a bag's `most` heaviest, given the words' squared weights."""
         return _heaviest(self.words.starts, self.counts**2 * weights[self.words.ids], most)
 
 
-def bags_of(posts: Rows, hashes: Hashes) -> tuple[Bags, Longs]:
+def build_bags(posts: Ragged, hashes: Hashes) -> tuple[Bags, Longs]:
     """A bag for each distinct set of words, in order of first sight, and the bag of each post.
 
     Copies count for little, so that they don't rule a topic, but many can make one.
@@ -52,13 +52,13 @@ def bags_of(posts: Rows, hashes: Hashes) -> tuple[Bags, Longs]:
     starts, ids, prints = _word_sets(posts, hashes)
     _, firsts, inverse = np.unique(prints, return_index=True, return_inverse=True)
     bag_of = np.argsort(np.argsort(firsts))[inverse]
-    words = Rows(starts, ids).take(np.sort(firsts))
+    words = Ragged(starts, ids).take(np.sort(firsts))
     sizes = np.minimum(1 + np.bincount(bag_of) // _COPIES_A_POST, _MOST_FOR_COPIES).astype(np.float32)
     return Bags(words, np.repeat(sizes, words.lengths), sizes), bag_of
 
 
 @kernel
-def _word_sets(posts: Rows, hashes: Hashes) -> tuple[Longs, Ids, Hashes]:
+def _word_sets(posts: Ragged, hashes: Hashes) -> tuple[Longs, Ids, Hashes]:
     """Each post's distinct words, and a fingerprint of them that ignores their order."""
     starts, ids = np.zeros_like(posts.starts), np.empty_like(posts.ids)
     prints, last = np.zeros(len(starts) - 1, np.uint64), np.full(len(hashes), -1, np.int32)
@@ -75,7 +75,7 @@ def _word_sets(posts: Rows, hashes: Hashes) -> tuple[Longs, Ids, Hashes]:
 
 
 @kernel
-def _sum(bags: Bags, members: Rows, width: int) -> tuple[Longs, Ids, Singles, Singles]:
+def _sum(bags: Bags, members: Ragged, width: int) -> tuple[Longs, Ids, Singles, Singles]:
     starts, sizes = np.zeros_like(members.starts), np.zeros(len(members.starts) - 1, np.float32)
     ids, counts = np.empty(len(bags.counts) + 1, np.int32), np.empty_like(bags.counts)
     sums, found = np.zeros(width, np.float32), 0

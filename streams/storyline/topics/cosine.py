@@ -3,7 +3,7 @@
 import numpy as np
 
 from storyline.arrays.jit import kernel
-from storyline.arrays.ragged import Rows
+from storyline.arrays.ragged import Ragged
 from storyline.arrays.types import Ids, Singles
 
 _POSTS = 64  # of each set, spread evenly
@@ -12,7 +12,7 @@ _SLOTS = 8192  # twice the words of both sets
 
 
 @kernel
-def likeness(words: Rows, salience: Singles, left: Ids, right: Ids) -> float:
+def word_cosine(words: Ragged, salience: Singles, left: Ids, right: Ids) -> float:
     """The cosine of the roots of each set's summed unit vectors; the roots keep one word from ruling it."""
     table = np.zeros(_SLOTS, np.int16)  # a word's row, from 1
     known, sums = np.empty(_SLOTS // 2 + 1, np.int32), np.empty((_SLOTS // 2 + 1, 2))

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from storyline.arrays.jit import kernel, light_kernel, on_all_cores
-from storyline.arrays.ragged import Rows
+from storyline.arrays.ragged import Ragged
 from storyline.arrays.types import Floats, Ids, Longs, Singles
 
 SIZE = 100
@@ -48,12 +48,12 @@ class _Block(NamedTuple):
     values: Singles
 
 
-def frequent(posts: Rows) -> Ids:
+def frequent_ids(posts: Ragged) -> Ids:
     """The words that are used often enough for a vector, ascending."""
     return np.flatnonzero(np.bincount(posts.ids) >= LEAST_USES).astype(np.int32)
 
 
-def ppmi_vectors(posts: Rows, words: Ids, *, seed: int) -> Singles:
+def ppmi_vectors(posts: Ragged, words: Ids, *, seed: int) -> Singles:
     """A vector for each of `words`; 0 for one that has no company."""
     size = len(words)
     text = _Text(*_laid_out(posts, _places_of(posts, words), size))
@@ -68,43 +68,43 @@ def ppmi_vectors(posts: Rows, words: Ids, *, seed: int) -> Singles:
     basis = np.random.default_rng(seed).random((size, SIZE + _SPARE), np.float32) - np.float32(0.5)
     for _ in range(_ITERATIONS):
         basis = _principal(times(basis), power=0)
-    return np.asarray(unit(_principal(times(basis), power=_SCALING)[:, :SIZE]) * trust[:, None])
+    return np.asarray(unit_vectors(_principal(times(basis), power=_SCALING)[:, :SIZE]) * trust[:, None])
 
 
-def group_vectors(groups: Rows, posts: Rows, words: Ids, vectors: Singles) -> Singles:
+def group_vectors(groups: Ragged, posts: Ragged, words: Ids, vectors: Singles) -> Singles:
     """For each group of posts, the direction of Σ uses · log(lift) · direction, over the words it favours."""
-    uses = uses_of(posts, words)
+    uses = count_uses(posts, words)
     held = _ones(groups, posts.height) @ uses
     shares = np.bincount(uses.indices) / max(uses.nnz, 1)
     expected = np.repeat(held.sum(axis=1), np.diff(held.indptr)) * shares[held.indices]
     held.data *= np.log(held.data / expected).clip(0)
-    return unit(held @ unit(vectors))
+    return unit_vectors(held @ unit_vectors(vectors))
 
 
-def uses_of(posts: Rows, words: Ids) -> "sparse.csr_array[np.float32]":
+def count_uses(posts: Ragged, words: Ids) -> "sparse.csr_array[np.float32]":
     """Posts × `words`."""
     renamed = posts.renamed(_places_of(posts, words))
     return _ones(renamed.keep(renamed.ids >= 0), len(words))
 
 
-def unit(vectors: Singles) -> Singles:
+def unit_vectors(vectors: Singles) -> Singles:
     lengths = np.sqrt(np.einsum("...j,...j->...", vectors, vectors))[..., None]
     return np.asarray(vectors / (lengths + np.float32(1e-9)), np.float32)
 
 
-def _places_of(posts: Rows, words: Ids) -> Ids:
+def _places_of(posts: Ragged, words: Ids) -> Ids:
     """Where each of the posts' words stands in `words`, or -1."""
     places = np.full(posts.ids.max(initial=0) + 1, -1, np.int32)
     places[words] = np.arange(len(words))
     return places
 
 
-def _ones(rows: Rows, width: int) -> "sparse.csr_array[np.float32]":
+def _ones(rows: Ragged, width: int) -> "sparse.csr_array[np.float32]":
     return sparse.csr_array((np.ones(len(rows.ids), np.float32), rows.ids, rows.starts), (rows.height, width))
 
 
 @kernel
-def _laid_out(posts: Rows, numbers: Ids, size: int) -> tuple[_Indices, Longs, _Indices, Floats]:
+def _laid_out(posts: Ragged, numbers: Ids, size: int) -> tuple[_Indices, Longs, _Indices, Floats]:
     tokens = np.full(len(posts.ids) + len(posts.starts), size, np.uint32)
     ends, totals, reach = np.zeros(size + 3, np.int64), np.zeros(size), np.zeros(_WINDOW + 1)
     for distance in range(1, _WINDOW + 1):

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from storyline.arrays.ragged import Rows
+from storyline.arrays.ragged import Ragged
 from storyline.arrays.types import Floats, Ids, Mask
 
 _ROUNDS = 6
@@ -32,7 +32,7 @@ class Expansion(NamedTuple):
     uses: Floats  # how many of `posts` have each term
 
 
-def expand(by_term: Rows, matches: Ids, size: int) -> Expansion:
+def expand(by_term: Ragged, matches: Ids, size: int) -> Expansion:
     """`by_term` lists each term's posts, which are numbered below `size` in order of time."""
     holders = sparse.csr_array(
         (np.ones(len(by_term.ids)), by_term.ids, by_term.starts), (by_term.height, size)

@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyline.arrays.ops import joined, starts_of
-from storyline.arrays.ragged import Rows
+from storyline.arrays.ops import concatenate, offsets_from_lengths
+from storyline.arrays.ragged import Ragged
 from storyline.arrays.types import Hashes, Ids, Longs, Mask, Singles
-from storyline.topics.bags import Bags, bags_of
+from storyline.topics.bags import Bags, build_bags
 from storyline.topics.clustering import LEAST_POSTS, cluster
 from storyline.topics.tokeniser import lone_letters
 from storyline.topics.vocabulary import Vocabulary
@@ -33,7 +33,7 @@ _NONE: Longs = np.empty(0, np.int64)
 _NO_WORDS: Hashes = np.empty(0, np.uint64)
 
 
-class Memory(NamedTuple):
+class TopicModelState(NamedTuple):
     """What the finished batches leave: sums, and nothing of any one post."""
 
     posts: int = 0
@@ -61,13 +61,13 @@ class Assigned(NamedTuple):
     topics: Longs
 
 
-class Model(NamedTuple):
-    """A value that `pack` can store. `Model()` has seen nothing."""
+class TopicModel(NamedTuple):
+    """A value that `pack` can store. `TopicModel()` has seen nothing."""
 
-    memory: Memory = Memory()
+    memory: TopicModelState = TopicModelState()
     waiting: Waiting = Waiting()
 
-    def fed(self, starts: Longs, words: Hashes, tags: Longs) -> tuple["Model", Assigned]:
+    def fed(self, starts: Longs, words: Hashes, tags: Longs) -> tuple["TopicModel", Assigned]:
         """The model after these posts, given as `hash_words` does, and the topics that became final.
 
         Unless some did, the new model's `memory` is the same object.
@@ -77,8 +77,8 @@ class Model(NamedTuple):
         for first in range(0, finished, BATCH_POSTS):
             memory, found = _learn(memory, posts.between(first, first + BATCH_POSTS))
             topics.append(found)
-        model = Model(memory, posts.between(finished, len(posts.tags)))
-        return model, Assigned(posts.tags[:finished], joined(topics, np.int64))
+        model = TopicModel(memory, posts.between(finished, len(posts.tags)))
+        return model, Assigned(posts.tags[:finished], concatenate(topics, np.int64))
 
     def provisional(self) -> Assigned:
         """The topics that the waiting posts would have if their batch ended now."""
@@ -87,22 +87,24 @@ class Model(NamedTuple):
 
 def stream_topics(starts: Longs, words: Hashes) -> Longs:
     """The topic of each post of a whole stream, or `CHATTER`."""
-    model, final = Model().fed(starts, words, np.arange(len(starts) - 1))
+    model, final = TopicModel().fed(starts, words, np.arange(len(starts) - 1))
     return np.append(final.topics, model.provisional().topics)
 
 
 def _queued(waiting: Waiting, starts: Longs, words: Hashes, tags: Longs) -> Waiting:
     wanted = ~lone_letters(words)
-    starts, words = starts_of(wanted)[starts], words[wanted]
+    starts, words = offsets_from_lengths(wanted)[starts], words[wanted]
     lengths = np.diff(starts)
     words = words[np.arange(len(words)) < np.repeat(starts[:-1] + _POST_WORDS, lengths)]
     lengths = np.append(np.diff(waiting.starts), np.minimum(lengths, _POST_WORDS))
-    return Waiting(starts_of(lengths), np.append(waiting.words, words), np.append(waiting.tags, tags))
+    return Waiting(
+        offsets_from_lengths(lengths), np.append(waiting.words, words), np.append(waiting.tags, tags)
+    )
 
 
-def _learn(memory: Memory, batch: Waiting) -> tuple[Memory, Longs]:
+def _learn(memory: TopicModelState, batch: Waiting) -> tuple[TopicModelState, Longs]:
     vocabulary, moved, words = memory.vocabulary.extended(batch.words)
-    posts, bag_of = bags_of(Rows(batch.starts, words), vocabulary.hashes)
+    posts, bag_of = build_bags(Ragged(batch.starts, words), vocabulary.hashes)
     vocabulary = vocabulary.counting(posts.words.ids, posts.counts, float(posts.sizes.sum()))
     weights, known = vocabulary.weights, memory.topics._replace(words=memory.topics.words.renamed(moved))
     labels, count = cluster(known, posts, vocabulary, weights)
@@ -112,7 +114,9 @@ def _learn(memory: Memory, batch: Waiting) -> tuple[Memory, Longs]:
     ids = _new_ids(memory.posts, labels, telling & (clusters.sizes >= LEAST_POSTS))
     ids[steady] = memory.ids[steady]
     topics = np.append(np.where(telling, ids, CHATTER), CHATTER)[labels]
-    return _faded(Memory(memory.posts + len(labels), vocabulary, clusters, ids, anchors), weights), topics
+    return _faded(
+        TopicModelState(memory.posts + len(labels), vocabulary, clusters, ids, anchors), weights
+    ), topics
 
 
 def _anchors(old: Hashes, clusters: Bags, hashes: Hashes, weights: Singles) -> tuple[Hashes, Ids]:
@@ -150,13 +154,13 @@ def _telling(clusters: Bags, vocabulary: Vocabulary, weights: Singles) -> Mask:
     return np.bincount(owners, evidence, len(clusters.sizes)) >= _SUBSTANCE
 
 
-def _faded(memory: Memory, weights: Singles) -> Memory:
+def _faded(memory: TopicModelState, weights: Singles) -> TopicModelState:
     """Keeps the largest topics that still weigh a post, each with its strongest words."""
-    vocabulary, remembered = memory.vocabulary.faded(_KEPT)
+    vocabulary, memoised = memory.vocabulary.faded(_KEPT)
     alive = np.flatnonzero((memory.ids != CHATTER) & (memory.topics.sizes >= 1))
     alive = np.sort(alive[np.argsort(-memory.topics.sizes[alive], kind="stable")[:MOST_TOPICS]])
     topics = memory.topics.take(alive)
-    topics = topics.keep(topics.strongest(weights, _TOPIC_WORDS) & remembered[topics.words.ids])
+    topics = topics.keep(topics.strongest(weights, _TOPIC_WORDS) & memoised[topics.words.ids])
     kept = np.float32(_KEPT)
-    topics = Bags(topics.narrowed(remembered).words, topics.counts * kept, topics.sizes * kept)
-    return Memory(memory.posts, vocabulary, topics, memory.ids[alive], memory.anchors[alive])
+    topics = Bags(topics.narrowed(memoised).words, topics.counts * kept, topics.sizes * kept)
+    return TopicModelState(memory.posts, vocabulary, topics, memory.ids[alive], memory.anchors[alive])

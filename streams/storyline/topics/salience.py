@@ -3,7 +3,7 @@
 import numpy as np
 
 from storyline.arrays.jit import kernel
-from storyline.arrays.ragged import Rows
+from storyline.arrays.ragged import Ragged
 from storyline.arrays.types import Floats, Hashes, Singles
 
 _PERIODS = 256
@@ -13,7 +13,7 @@ _FULL_BURST = 2.5
 _STEADY = 0.2  # the weight of a word that is used evenly, beside one that comes in bursts
 
 
-def salience_of(by_word: Rows, voices: Hashes) -> Singles:
+def compute_salience(by_word: Ragged, author_hashes: Hashes) -> Singles:
     """Rarity times burstiness, scaled so that the mean square over all uses is 1.
 
     "knows" and "tarmac" are about as rare, but only one belongs to an event. Burstiness is the log of how
@@ -21,20 +21,20 @@ def salience_of(by_word: Rows, voices: Hashes) -> Singles:
     one account keeps to itself is a signature, and loses by it. `voices` has each post's author or 0, and
     the posts must be numbered in order of time.
     """
-    posts, uses = len(voices), by_word.lengths.astype(np.float64)
+    posts, uses = len(author_hashes), by_word.lengths.astype(np.float64)
     periods = min(max(posts // _LEAST_POSTS, 1), _PERIODS)
     together = (_pairs_in_one_period(by_word, posts, periods) * periods + 16) / (uses * (uses - 1) + 4)
     bursts = np.log(together).clip(0, _FULL_BURST) / _FULL_BURST
     rarity = np.log((posts + 1) / (uses + 0.5))
     weights = np.maximum(rarity + np.log(_COMMON), rarity / 20) * (_STEADY + (1 - _STEADY) * bursts)
-    weights *= 1 - _repeated_voices(by_word, voices) / (uses + 2)
+    weights *= 1 - _repeated_voices(by_word, author_hashes) / (uses + 2)
     mean_square = (weights**2 * uses)[uses > 0].sum() / max(uses.sum(), 1)
     salience: Singles = (weights / np.sqrt(mean_square or 1)).astype(np.float32)
     return salience
 
 
 @kernel
-def _pairs_in_one_period(by_word: Rows, posts: int, periods: int) -> Floats:
+def _pairs_in_one_period(by_word: Ragged, posts: int, periods: int) -> Floats:
     pairs = np.zeros(len(by_word.starts) - 1)
     for word in range(len(pairs)):
         run = period_end = 0
@@ -47,12 +47,14 @@ def _pairs_in_one_period(by_word: Rows, posts: int, periods: int) -> Floats:
 
 
 @kernel
-def _repeated_voices(by_word: Rows, voices: Hashes) -> Floats:
+def _repeated_voices(by_word: Ragged, author_hashes: Hashes) -> Floats:
     """How many uses of each word are by the author of one of the two before."""
     repeats = np.zeros(len(by_word.starts) - 1)
     for word in range(len(repeats)):
         last = before = np.uint64(0)
         for post in by_word.ids[by_word.starts[word] : by_word.starts[word + 1]]:
-            repeats[word] += voices[post] != 0 and (voices[post] == last or voices[post] == before)
-            last, before = voices[post], last
+            repeats[word] += author_hashes[post] != 0 and (
+                author_hashes[post] == last or author_hashes[post] == before
+            )
+            last, before = author_hashes[post], last
     return repeats

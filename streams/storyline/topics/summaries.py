@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from storyline.arrays.jit import kernel
-from storyline.arrays.ops import starts_of
-from storyline.arrays.ragged import Rows
+from storyline.arrays.ops import offsets_from_lengths
+from storyline.arrays.ragged import Ragged
 from storyline.arrays.types import Floats, Hashes, Ids, Longs
 from storyline.topics.tokeniser import lone_letters, spell_words
 
@@ -18,18 +18,18 @@ _LEAST_LIFT = 2.0
 _WEAKEST = 0.1  # beside the topic's best word
 
 
-class Summaries(NamedTuple):
+class TopicSummaries(NamedTuple):
     """A row for each topic."""
 
     ids: Longs  # ascending
-    posts: Rows  # ascending
-    words: Rows  # best first
+    posts: Ragged  # ascending
+    words: Ragged  # best first
     holders: Ids  # for each of `words.ids`, a post that can spell it
     examples: Ids  # the post with most of the words
 
     def spelt(self, row: int, hashes: Hashes, text_of: Callable[[int], str]) -> list[str]:
         """A row's words in lower case, given each post's text by its number."""
-        holders = Rows(self.words.starts, self.holders).row(row).tolist()
+        holders = Ragged(self.words.starts, self.holders).row(row).tolist()
         wanted, known = hashes[self.words.row(row)].tolist(), spell_words(text_of(int(self.examples[row])))
         for word, post in zip(wanted, holders, strict=True):
             if word not in known:
@@ -37,7 +37,9 @@ class Summaries(NamedTuple):
         return [known[word].lower() for word in wanted]
 
 
-def summarise(words: Rows, topics: NDArray[np.signedinteger], hashes: Hashes, *, most: int = 8) -> Summaries:
+def summarise(
+    words: Ragged, topics: NDArray[np.signedinteger], hashes: Hashes, *, most: int = 8
+) -> TopicSummaries:
     """Of any model's topics. `words` has each post's words, as places in `hashes`; a negative topic is none.
 
     A word that is in the share p of a topic's posts and q of all scores p · log(p / q) · log(1 / q).
@@ -45,18 +47,22 @@ def summarise(words: Rows, topics: NDArray[np.signedinteger], hashes: Hashes, *,
     """
     assigned = topics >= 0
     ids, numbers = np.unique(topics[assigned], return_inverse=True)
-    posts = Rows(starts_of(assigned), numbers.astype(np.int32)).transposed(len(ids))
+    posts = Ragged(offsets_from_lengths(assigned), numbers.astype(np.int32)).transposed(len(ids))
     shares = _posts_with(words, len(hashes)) / (words.height + _PRIOR_POSTS)
     shares[lone_letters(hashes)] = 1
     best, holders, examples = _describe(words, posts, shares, most)
     found = best >= 0
-    return Summaries(
-        ids.astype(np.int64), posts, Rows(starts_of(found.sum(axis=1)), best[found]), holders[found], examples
+    return TopicSummaries(
+        ids.astype(np.int64),
+        posts,
+        Ragged(offsets_from_lengths(found.sum(axis=1)), best[found]),
+        holders[found],
+        examples,
     )
 
 
 @kernel
-def _posts_with(words: Rows, width: int) -> Ids:
+def _posts_with(words: Ragged, width: int) -> Ids:
     seen = np.zeros((width, 2), np.int32)  # posts, and the last of them from 1
     for post in range(len(words.starts) - 1):
         for at in range(words.starts[post], words.starts[post + 1]):
@@ -67,7 +73,7 @@ def _posts_with(words: Rows, width: int) -> Ids:
 
 
 @kernel
-def _describe(words: Rows, posts: Rows, shares: Floats, most: int) -> tuple[Ids, Ids, Ids]:
+def _describe(words: Ragged, posts: Ragged, shares: Floats, most: int) -> tuple[Ids, Ids, Ids]:
     topics = len(posts.starts) - 1
     best, holders = np.full((topics, most), -1, np.int32), np.empty((topics, most), np.int32)
     examples = np.empty(topics, np.int32)
@@ -106,7 +112,7 @@ def _ranked(met: Ids, counts: Ids, posts: int, shares: Floats, most: int) -> tup
 
 
 @kernel
-def _example(words: Rows, posts: Ids, ranked: Ids, scores: Floats) -> int:
+def _example(words: Ragged, posts: Ids, ranked: Ids, scores: Floats) -> int:
     example, highest = posts[0], 0.0
     for post in posts:
         total = 0.0

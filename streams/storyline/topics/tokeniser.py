@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from storyline.arrays.jit import kernel
-from storyline.arrays.ops import starts_of
+from storyline.arrays.ops import offsets_from_lengths
 from storyline.arrays.types import Hashes, Longs, Mask
 
 _NOT_WORDS = re.compile(r"https?://\S*|@\w+")
@@ -24,7 +24,7 @@ def hash_words(texts: Sequence[str]) -> tuple[Longs, Hashes]:
     """Each text's words in order, without case or accents. Links and @handles are not words."""
     plain = [_NOT_WORDS.sub(" ", text) for text in texts]
     points = np.frombuffer("".join(plain).encode("utf-32-le", "replace"), np.uint32)
-    starts, hashes, _ = _hash_words(points, starts_of([len(text) for text in plain]), _letters())
+    starts, hashes, _ = _hash_words(points, offsets_from_lengths([len(text) for text in plain]), _letters())
     return starts, hashes
 
 
@@ -32,7 +32,7 @@ def spell_words(text: str) -> dict[int, str]:
     """How a text first writes each of its words, by hash."""
     plain = _NOT_WORDS.sub(" ", text)
     points = np.frombuffer(plain.encode("utf-32-le", "replace"), np.uint32)
-    _, hashes, spans = _hash_words(points, starts_of([len(plain)]), _letters())
+    _, hashes, spans = _hash_words(points, offsets_from_lengths([len(plain)]), _letters())
     return {
         word: plain[a:b] for word, (a, b) in zip(hashes.tolist()[::-1], spans.tolist()[::-1], strict=True)
     }

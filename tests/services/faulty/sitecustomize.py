@@ -3,9 +3,9 @@
 import time
 
 from storyline.snapshot import view_cache
-from storyline.snapshot.entity_index import Directory
+from storyline.snapshot.entity_index import EntityIndex
 
-named, build_view = Directory.named, view_cache.view_of
+named, build_view = EntityIndex.named, view_cache.view_of
 
 
 def named_or_broken(self, text):
@@ -14,5 +14,5 @@ def named_or_broken(self, text):
     return named(self, text)
 
 
-Directory.named = named_or_broken
+EntityIndex.named = named_or_broken
 view_cache.view_of = lambda *arguments: time.sleep(0.05) or build_view(*arguments)

@@ -8,7 +8,7 @@ from storyline.entities.types import Entity
 _ALIASES = 16
 
 
-def credited(entity: Entity, texts: Iterable[str]) -> list[bool]:
+def is_attribution(entity: Entity, texts: Iterable[str]) -> list[bool]:
     """Such a post isn't about the name, so its subject says nothing of who is meant."""
     names = [entity.name, entity.name.replace(" ", ""), *entity.aliases[:_ALIASES]]
     name = f"(?:{'|'.join(map(re.escape, names))})"

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import linalg
 
-from storyline.arrays.ops import find
+from storyline.arrays.ops import find_sorted
 from storyline.arrays.types import Hashes, Longs, Singles
 from storyline.entities.senses.clustering import Likeness
 from storyline.entities.senses.contexts import Contexts
@@ -15,7 +15,7 @@ _BY_TERMS = 2.0
 _RIDGE = 1.0
 
 
-class Rule(NamedTuple):
+class SenseClassifier(NamedTuple):
     """Linear in a post's terms and colours. The weights have a column a sense."""
 
     terms: Hashes  # ascending
@@ -26,7 +26,7 @@ class Rule(NamedTuple):
     def scores(self, contexts: Contexts) -> Singles:
         """A row a post. One that says nothing goes to the commonest sense."""
         count = len(self.shares)
-        rows, known = find(self.terms, contexts.terms)
+        rows, known = find_sorted(self.terms, contexts.terms)
         by_term = np.zeros((len(known), count), np.float32)
         by_term[known] = self.by_term.reshape(-1, count)[rows]
         by_colour = contexts.colours @ self.by_colour.reshape(COLOURS, count)
@@ -34,7 +34,7 @@ class Rule(NamedTuple):
         return scores
 
 
-def rule_of(contexts: Contexts, likeness: Likeness, senses: Longs) -> Rule:
+def fit_classifier(contexts: Contexts, likeness: Likeness, senses: Longs) -> SenseClassifier:
     """Ridge regression, solved over the posts because they are fewer than the terms."""
     wanted = np.eye(senses.max() + 1, dtype=np.float32)[senses]
     shares = wanted.mean(axis=0)
@@ -42,4 +42,6 @@ def rule_of(contexts: Contexts, likeness: Likeness, senses: Longs) -> Rule:
     by_post = linalg.solve(gram, wanted - shares, assume_a="pos").astype(np.float32)
     by_term = np.float32(_BY_TERMS) * (contexts.said.T @ by_post)
     used = by_term.any(axis=1)
-    return Rule(contexts.terms[used], by_term[used].ravel(), (contexts.colours.T @ by_post).ravel(), shares)
+    return SenseClassifier(
+        contexts.terms[used], by_term[used].ravel(), (contexts.colours.T @ by_post).ravel(), shares
+    )

@@ -40,12 +40,12 @@ class Likeness(NamedTuple):
         )
 
 
-class Parting(NamedTuple):
+class SenseClustering(NamedTuple):
     senses: Longs  # of each post
     evidence: float  # for the first cut; 0 is enough, and each unit more is a factor e in the odds
 
 
-def part(likeness: Likeness, *, bar: float, seed: int) -> Parting:
+def cluster_senses(likeness: Likeness, *, bar: float, seed: int) -> SenseClustering:
     """The best cut in two, however weak. If its evidence reaches `bar`, so may cuts of the parts."""
     senses, evidence = _bisect(likeness, seed)
     pending, count = [0, 1] if evidence >= bar else [], 2
@@ -55,10 +55,10 @@ def part(likeness: Likeness, *, bar: float, seed: int) -> Parting:
             senses[posts[finer.senses == 1]] = count
             pending += [sense, count]
             count += 1
-    return Parting(senses, evidence)
+    return SenseClustering(senses, evidence)
 
 
-def part_by_examples(likeness: Likeness, examples: Longs) -> Longs:
+def cluster_by_examples(likeness: Likeness, examples: Longs) -> Longs:
     """`examples` has the senses of the first posts, from 0 up. A lone sense is parted from the rest."""
     links, count = _links(likeness), int(examples.max()) + 1
     reached = _spread(links, examples, count)
@@ -70,13 +70,13 @@ def part_by_examples(likeness: Likeness, examples: Longs) -> Longs:
     return min(_cuts(links, starts, examples), key=lambda cut: cut[0], default=(0, starts[0] * 0))[1]
 
 
-def _bisect(likeness: Likeness, seed: int) -> Parting:
-    whole = Parting(np.zeros(len(likeness.tints), np.int64), -np.inf)
+def _bisect(likeness: Likeness, seed: int) -> SenseClustering:
+    whole = SenseClustering(np.zeros(len(likeness.tints), np.int64), -np.inf)
     if len(likeness.tints) < LEAST_POSTS:
         return whole
     links = _links(likeness)
     cuts = _cuts(links, (_slowest_colours(links, seed).T > 0).astype(np.int64), np.empty(0, np.int64))
-    partings = (Parting(senses, _evidence(likeness, senses, leak)) for leak, senses in cuts)
+    partings = (SenseClustering(senses, _evidence(likeness, senses, leak)) for leak, senses in cuts)
     return max(partings, key=lambda parting: parting.evidence, default=whole)
 
 

@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from storyline.arrays.jit import kernel
-from storyline.arrays.ops import starts_of
-from storyline.arrays.ragged import Rows
+from storyline.arrays.ops import offsets_from_lengths
+from storyline.arrays.ragged import Ragged
 from storyline.arrays.types import Hashes, Ids, Longs, Mask, Singles
-from storyline.entities.senses.embeddings import Palette, Sparse
-from storyline.topics.embeddings import unit
+from storyline.entities.senses.embeddings import Sparse, TermEmbeddings
+from storyline.topics.embeddings import unit_vectors
 
 _SAME_TERMS = 0.5  # a cosine
 _SAME_WORDING = 0.42  # the same, over pairs of adjacent terms
@@ -31,7 +31,7 @@ class Contexts(NamedTuple):
         return _overlaps(self.said.indptr, self.said.indices, self.said.data, len(self.terms))
 
 
-def contexts_of(posts: Rows, hashes: Hashes, own: Hashes, palette: Palette) -> Contexts:
+def build_contexts(posts: Ragged, hashes: Hashes, own: Hashes, embeddings: TermEmbeddings) -> Contexts:
     """`posts` holds each post's terms in order, as positions in `hashes`.
 
     The name's `own` terms are left out, and a term counts up to twice as much for standing near them.
@@ -39,16 +39,16 @@ def contexts_of(posts: Rows, hashes: Hashes, own: Hashes, palette: Palette) -> C
     used, inverse = np.unique(posts.ids, return_inverse=True)
     terms, ranks = np.unique(hashes[used], return_inverse=True)
     columns = ranks[inverse].astype(np.int32)
-    weights, colours = palette.describe(terms)
+    weights, colours = embeddings.describe(terms)
     values = weights[columns] * _nearness(posts.starts, np.isin(terms, own)[columns])
-    said = _summed(Rows(posts.starts, columns), values.astype(np.float32), len(terms))
+    said = _summed(Ragged(posts.starts, columns), values.astype(np.float32), len(terms))
     said.eliminate_zeros()
     owners = np.repeat(np.arange(posts.height), np.diff(said.indptr))
     said.data /= np.sqrt(np.bincount(owners, said.data**2))[owners].astype(np.float32)
-    return Contexts(terms, said, unit(said @ colours))
+    return Contexts(terms, said, unit_vectors(said @ colours))
 
 
-def originals(posts: Rows, overlaps: Singles, kept: int) -> Longs:
+def originals(posts: Ragged, overlaps: Singles, kept: int) -> Longs:
     """The first `kept` posts, and each other that says something and copies none of those chosen before.
 
     A copy has much the same telling terms or, whatever tags are stuck on it, the same wording.
@@ -61,11 +61,11 @@ def originals(posts: Rows, overlaps: Singles, kept: int) -> Longs:
     )
     counts = (posts.lengths - 1).clip(0)
     values = np.repeat(1 / np.sqrt(counts.clip(_FEWEST_PAIRS)), counts).astype(np.float32)
-    worded = _summed(Rows(starts_of(counts), columns.astype(np.int32)), values, len(pairs))
+    worded = _summed(Ragged(offsets_from_lengths(counts), columns.astype(np.int32)), values, len(pairs))
     return _originals(overlaps, _overlaps(worded.indptr, worded.indices, worded.data, len(pairs)), kept)
 
 
-def _summed(rows: Rows, values: Singles, width: int) -> "Sparse[np.float32]":
+def _summed(rows: Ragged, values: Singles, width: int) -> "Sparse[np.float32]":
     """With each column once a row, or a post that repeats itself would cost the square of its repeats."""
     matrix: Sparse[np.float32] = Sparse(
         (values, rows.ids, rows.starts.astype(np.int32)), (rows.height, width)

@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from storyline.arrays.ops import find
-from storyline.arrays.ragged import Rows
+from storyline.arrays.ops import find_sorted
+from storyline.arrays.ragged import Ragged
 from storyline.arrays.types import Hashes, Singles
-from storyline.topics.embeddings import unit
+from storyline.topics.embeddings import unit_vectors
 
 COLOURS = 64
 _ROUNDS = 5
@@ -28,7 +28,7 @@ _WEAKEST_EDGE = 0.3
 Sparse = sparse.csr_array
 
 
-class Palette(NamedTuple):
+class TermEmbeddings(NamedTuple):
     """What the commoner terms weigh, and their colours. Any other term is as rare as can be, and blank."""
 
     terms: Hashes = np.empty(0, np.uint64)  # ascending
@@ -38,14 +38,14 @@ class Palette(NamedTuple):
 
     def describe(self, terms: Hashes) -> tuple[Singles, Singles]:
         """Each term's weight, and its row of colours."""
-        rows, known = find(self.terms, terms)
+        rows, known = find_sorted(self.terms, terms)
         weights = np.full(len(terms), self.weights.max() if len(self.weights) else 1, np.float32)
         colours = np.zeros((len(terms), COLOURS), np.float32)
         weights[known], colours[known] = self.weights[rows], self.colours.reshape(-1, COLOURS)[rows]
         return weights, colours
 
 
-def palette_of(posts: Rows, hashes: Hashes, *, seed: int) -> Palette:
+def fit_term_embeddings(posts: Ragged, hashes: Hashes, *, seed: int) -> TermEmbeddings:
     """`posts` holds each post's terms, as positions in `hashes`. It costs Σ (a post's terms)²."""
     cells = np.ones(len(posts.ids), np.float32), posts.ids.copy(), posts.starts.astype(np.int32)
     used: Sparse[np.float32] = Sparse(cells, shape=(posts.height, len(hashes)))
@@ -60,11 +60,11 @@ def palette_of(posts: Rows, hashes: Hashes, *, seed: int) -> Palette:
     telling = uses < max(_COMMON * posts.height, _COMMON_USES)
     colours = np.zeros((len(terms), COLOURS), np.float32)
     if telling.any():
-        blends = unit(_diffused(_graph_of(used[:, terms[telling]]), seed))
+        blends = unit_vectors(_diffused(_graph_of(used[:, terms[telling]]), seed))
         colours[telling] = blends - np.average(blends, axis=0, weights=uses[telling])
     shares = uses / (posts.height + 1)
     chance = ((shares * weights) ** 2).sum() / ((shares * weights**2).sum() or 1)
-    return Palette(hashes[terms], weights.astype(np.float32), colours.ravel(), float(chance))
+    return TermEmbeddings(hashes[terms], weights.astype(np.float32), colours.ravel(), float(chance))
 
 
 def _graph_of(used: "Sparse[np.float32]") -> "Sparse[np.float32]":

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from storyline.entities.normalise import fold
+from storyline.entities.normalise import fold_name
 from storyline.entities.types import Entity, whole_id
 from storyline.posts.records import MAX_SENSES, Correction, Example
 
@@ -50,9 +50,9 @@ class Labels:
 def _latest(examples: list[Example]) -> list[Example]:
     """The last of them, as far as the limits allow."""
     newest = examples[::-1][:_MOST_EXAMPLES]
-    senses = list(dict.fromkeys(fold(example.sense) for example in newest))[:MAX_SENSES]
-    return [example for example in newest if fold(example.sense) in senses]
+    senses = list(dict.fromkeys(fold_name(example.sense) for example in newest))[:MAX_SENSES]
+    return [example for example in newest if fold_name(example.sense) in senses]
 
 
 def _key(name: str) -> str:
-    return fold(name.partition("~")[0])
+    return fold_name(name.partition("~")[0])

@@ -1,4 +1,4 @@
-"""The `epsilon` route: the paper's εCluster hierarchy of K layers, and its Algorithm 2 (Storytelling, §V).
+"""The `epsilon_chain` route: the paper's εCluster hierarchy of K layers, and its Algorithm 2 (Storytelling, §V).
 
 layer 3   ( A ··········· B )        In a layer, findOptimalChain joins the clusters of the layer below
 layer 2   (A ··· x)━(y ··· B)        in at most τ hops, each the strongest link between two of them.
@@ -13,10 +13,10 @@ import numpy as np
 from storyline.arrays.ops import distinct, run_starts
 from storyline.arrays.types import Floats, Ids, Longs
 from storyline.graph.hierarchy import Hierarchy
-from storyline.graph.paths.shortest import NO_LIMITS, Limits, shortest
-from storyline.graph.paths.widest import held_links, widest
+from storyline.graph.paths.shortest import NO_LIMITS, ChainLimits, shortest_chain
+from storyline.graph.paths.widest import held_links, widest_chain
 from storyline.graph.similarity import Edges
-from storyline.graph.similarity_graph import Adjacency, Network, adjacency_of
+from storyline.graph.similarity_graph import Adjacency, SimilarityGraph, build_adjacency
 
 
 class Layer(NamedTuple):
@@ -34,20 +34,20 @@ class Layers(NamedTuple):
     layers: list[Layer]  # layers[k] lies between thresholds k and k + 1
 
 
-def layers_of(network: Network, count: int) -> Layers:
+def build_layers(graph: SimilarityGraph, count: int) -> Layers:
     """Algorithm 1, over the kept links."""
-    thresholds = network.hierarchy.thresholds(count)
-    owners, (_, neighbours), links = network.kept.neighbours.owners, *network.kept
+    thresholds = graph.hierarchy.thresholds(count)
+    owners, (_, neighbours), links = graph.kept.neighbours.owners, *graph.kept
     once = np.flatnonzero(owners < neighbours)
     once = once[np.argsort(-links[once], kind="stable")]
     edges = Edges(owners[once], neighbours[once], links[once])
     cuts = np.searchsorted(-edges.links, -thresholds, "right")
     bands = (edges.take(slice(*span)) for span in pairwise(cuts))
-    layers = [_layer(network.hierarchy, band, above) for band, above in zip(bands, thresholds, strict=False)]
-    return Layers(network.hierarchy, thresholds, layers)
+    layers = [_layer(graph.hierarchy, band, above) for band, above in zip(bands, thresholds, strict=False)]
+    return Layers(graph.hierarchy, thresholds, layers)
 
 
-def epsilon(layers: Layers, start: int, end: int, *, tau: int) -> list[int]:
+def epsilon_chain(layers: Layers, start: int, end: int, *, tau: int) -> list[int]:
     """Algorithm 2. Where no chain of τ hops crosses a cluster, the shortest one does."""
     if not layers.hierarchy.bottleneck(start, end):
         return []
@@ -70,10 +70,10 @@ def _cross(layers: Layers, start: int, end: int, tau: int) -> list[tuple[int, in
     layer = layers.layers[below]
     labels = layers.hierarchy.clusters(layers.thresholds[below], np.array([start, end], np.int32))
     first, last = layer.clusters.searchsorted(labels).tolist()
-    limits = Limits(max_hops=tau)
-    chain, _ = shortest(layer.graph, first, last, ceiling, limits)
-    chain = chain or widest(held_links(layer.graph), first, last, limits, floor=0.0, ceiling=ceiling)
-    chain = chain or shortest(layer.graph, first, last, 0.0, NO_LIMITS)[0]
+    limits = ChainLimits(max_hops=tau)
+    chain, _ = shortest_chain(layer.graph, first, last, ceiling, limits)
+    chain = chain or widest_chain(held_links(layer.graph), first, last, limits, floor=0.0, ceiling=ceiling)
+    chain = chain or shortest_chain(layer.graph, first, last, 0.0, NO_LIMITS)[0]
     crossings = []
     for here, there in pairwise(chain):
         at = layer.pairs.searchsorted(min(here, there) << 32 | max(here, there))
@@ -95,7 +95,7 @@ def _layer(hierarchy: Hierarchy, band: Edges, above: float) -> Layer:
     pairs = pairs[order]
     return Layer(
         clusters=clusters,
-        graph=adjacency_of(
+        graph=build_adjacency(
             Edges((pairs >> 32).astype(np.int32), pairs.astype(np.int32), links), len(clusters)
         ),
         pairs=pairs,

@@ -12,21 +12,23 @@ from storyline.graph.similarity_graph import NEARLY, Adjacency
 _scratch = threading.local()
 
 
-class Limits(NamedTuple):
+class ChainLimits(NamedTuple):
     """What a chain may not do."""
 
     max_hops: int = 2**30
     avoid: Ids = NO_IDS  # never an end
     indirect: bool = False
 
-    def avoiding(self, entities: list[int]) -> "Limits":
+    def avoiding(self, entities: list[int]) -> "ChainLimits":
         return self._replace(avoid=np.array([*self.avoid, *entities], np.int32))
 
 
-NO_LIMITS = Limits()
+NO_LIMITS = ChainLimits()
 
 
-def shortest(graph: Adjacency, start: int, end: int, floor: float, limits: Limits) -> tuple[list[int], float]:
+def shortest_chain(
+    graph: Adjacency, start: int, end: int, floor: float, limits: ChainLimits
+) -> tuple[list[int], float]:
     """A chain over links ≥ `floor`, and its weakest link; or no chain and 0.
 
     Of equally short chains, the one with the greater product of links wins.

@@ -1,68 +1,68 @@
-"""The `strongest` route: no chain in the full similarity graph has a higher MinEdge (the paper's Def. 3)."""
+"""The `strongest_chain` route: no chain in the full similarity graph has a higher MinEdge (the paper's Def. 3)."""
 
 import math
 
 import numpy as np
 
 from storyline.arrays.types import Ids, Longs
-from storyline.graph.paths.shortest import NO_LIMITS, Limits, shortest
-from storyline.graph.paths.widest import Links, held_links, widest
+from storyline.graph.paths.shortest import NO_LIMITS, ChainLimits, shortest_chain
+from storyline.graph.paths.widest import Links, held_links, widest_chain
 from storyline.graph.similarity import Edges, full_rows
-from storyline.graph.similarity_graph import Network
-from storyline.messages.errors import Refusal
+from storyline.graph.similarity_graph import SimilarityGraph
+from storyline.messages.errors import QueryError
 
 MAX_TERMS = 500_000_000
 _BISECTIONS = 8
 
 
-def strongest(network: Network, start: int, end: int, limits: Limits = NO_LIMITS) -> list[int]:
+def strongest_chain(
+    graph: SimilarityGraph, start: int, end: int, limits: ChainLimits = NO_LIMITS
+) -> list[int]:
     """The chain, or none if the full graph has none. Refuses a search of over `MAX_TERMS` terms.
 
     The hierarchy gives the best MinEdge there can be, and without limits the kept links always reach it.
     If limits stand in the way, the kept links give a good chain quickly, and a search of the full graph
     then has only to beat that.
     """
-    ceiling = network.hierarchy.bottleneck(start, end)
+    ceiling = graph.hierarchy.bottleneck(start, end)
     if not ceiling:
         return []
-    chain, _ = shortest(network.kept, start, end, ceiling, limits)
+    chain, _ = shortest_chain(graph.kept, start, end, ceiling, limits)
     if chain:
         return chain
-    chain, floor = shortest(network.kept, start, end, 0.0, limits)
+    chain, floor = shortest_chain(graph.kept, start, end, 0.0, limits)
     too_high = ceiling
     for _ in range(_BISECTIONS if chain else 0):
         middle = math.sqrt(floor * too_high)
-        better, weakest = shortest(network.kept, start, end, middle, limits)
+        better, weakest = shortest_chain(graph.kept, start, end, middle, limits)
         if weakest > floor:
             chain, floor = better, weakest
         else:
             too_high = middle
-    return widest(all_links(network), start, end, limits, floor=floor, ceiling=ceiling) or chain
+    return widest_chain(all_links(graph), start, end, limits, floor=floor, ceiling=ceiling) or chain
 
 
-def all_links(network: Network) -> Links:
+def all_links(graph: SimilarityGraph) -> Links:
     """The full graph. A row is recomputed from W only if what it dropped could be above the floor."""
-    kept, terms = held_links(network.kept), 0
+    kept, terms = held_links(graph.kept), 0
 
     def of(entities: Ids, floor: float) -> Edges:
         nonlocal terms
         terms += int(costs(entities, floor).sum())
         if terms > MAX_TERMS:
-            raise Refusal(
+            raise QueryError(
                 "bad_request",
                 f"An exact answer would pass the limit of {MAX_TERMS:,} similarity terms a search. "
                 "Change max_hops, avoid less, or ask about a shorter period.",
             )
-        cut = network.bounds[entities] > floor
+        cut = graph.bounds[entities] > floor
         if not cut.any():
             return kept.of(entities, floor)
         return Edges.concatenate(
-            [kept.of(entities[~cut], floor), full_rows(network.w, entities[cut], above=floor)]
+            [kept.of(entities[~cut], floor), full_rows(graph.w, entities[cut], above=floor)]
         )
 
     def costs(entities: Ids, floor: float) -> Longs:
-        return np.where(
-            network.bounds[entities] > floor, network.costs[entities], kept.costs(entities, floor)
-        )
+        return np.where(graph.bounds[entities] > floor, graph.costs[entities], kept.costs(entities, floor))
 
     return Links(kept.size, of, costs)

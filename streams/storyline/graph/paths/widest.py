@@ -14,7 +14,7 @@ import numpy as np
 from storyline.arrays.jit import kernel
 from storyline.arrays.ops import run_starts
 from storyline.arrays.types import Floats, Ids, Longs
-from storyline.graph.paths.shortest import Limits
+from storyline.graph.paths.shortest import ChainLimits
 from storyline.graph.similarity import Edges
 from storyline.graph.similarity_graph import NEARLY, Adjacency
 
@@ -54,7 +54,9 @@ class _Side:
         return chain
 
 
-def widest(graph: Links, start: int, end: int, limits: Limits, *, floor: float, ceiling: float) -> list[int]:
+def widest_chain(
+    graph: Links, start: int, end: int, limits: ChainLimits, *, floor: float, ceiling: float
+) -> list[int]:
     """The best chain whose links are all above `floor`, if any. No chain may be wider than `ceiling`."""
     sides = _Side(start, graph.size, ceiling), _Side(end, graph.size, ceiling)
     allowed = np.ones(graph.size, np.bool_)

@@ -20,7 +20,7 @@ class Dialect(NamedTuple):
     usual: Floats  # each such region's share of the accounts, by city
 
 
-def vectors_of(words: Matrix) -> Matrix:
+def word_vectors(words: Matrix) -> Matrix:
     """TF-IDF of unit length, from counts. A word that only one account uses is left out."""
     users, speakers = (
         np.bincount(words.indices, minlength=words.shape[1]),
@@ -31,7 +31,7 @@ def vectors_of(words: Matrix) -> Matrix:
     return scaled(vectors, 1 / np.sqrt(vectors.power(2).sum(axis=1) + 1e-12))
 
 
-def dialect_of(vectors: Matrix, seeds: Matrix, accounts: Ids, points: Floats) -> Dialect:
+def fit_dialect(vectors: Matrix, seeds: Matrix, accounts: Ids, points: Floats) -> Dialect:
     """Solves (XXᵀ + λI)·A = Y − mean by conjugate gradients, each step linear in the seeds' words."""
     seeded = np.flatnonzero(seeds.sum(axis=1))
     if not len(seeded):

@@ -10,7 +10,7 @@ _SWEEPS = 10  # of one level; later ones move hardly any node
 _SPLITS = 6
 
 
-def communities_of(graph: "sparse.csr_array[np.float64]", *, largest: int) -> Ids:
+def find_communities(graph: "sparse.csr_array[np.float64]", *, largest: int) -> Ids:
     """Each node's community in a symmetric graph. One that modularity can't split may exceed `largest`.
 
     Nodes are visited in their own order, so nothing is random.

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from storyline.arrays.ops import distinct, joined
+from storyline.arrays.ops import concatenate, distinct
 from storyline.arrays.types import Floats, Ids, Mask
 from storyline.places.inference.clues import Personal, Social, Traces, personal_clues, social_clues
-from storyline.places.inference.dialect import dialect_of
+from storyline.places.inference.dialect import fit_dialect
 from storyline.places.inference.ranker import Ballot, Chooser, ballot_of, fit, unfitted
 from storyline.places.inference.slots import ANY_TIME
 from storyline.places.inference.votes import Matrix, leaders, scaled, shares
@@ -59,7 +59,7 @@ def _cases(traces: Traces, geotags: Sequence[Matrix], accounts: Ids) -> Iterator
     shown[accounts] = 0
     usual = shares(scaled(geotags[ANY_TIME], shown))
     personal = personal_clues(traces, usual, accounts)
-    dialect = dialect_of(traces.vectors, usual, accounts, traces.points)
+    dialect = fit_dialect(traces.vectors, usual, accounts, traces.points)
     for slot, tags in enumerate(geotags):
         if not tags.nnz:
             continue
@@ -86,11 +86,11 @@ def _cases(traces: Traces, geotags: Sequence[Matrix], accounts: Ids) -> Iterator
 
 def _learnt(cases: list[_Cases], ballots: list[Ballot], points: Floats) -> Chooser:
     usable: list[Mask] = [b.backed & (each.truths >= 0) for each, b in zip(cases, ballots, strict=True)]
-    accounts = joined((each.accounts[rows] for each, rows in zip(cases, usable, strict=True)), np.int32)
+    accounts = concatenate((each.accounts[rows] for each, rows in zip(cases, usable, strict=True)), np.int32)
     if len(distinct(accounts)) < _LEAST_KNOWN:
         return unfitted(points)
     rows = np.concatenate(usable)
-    truths = joined((each.truths for each in cases), np.int32)
+    truths = concatenate((each.truths for each in cases), np.int32)
     return fit(Ballot.concatenate(ballots).take(rows), truths[rows], points)
 
 

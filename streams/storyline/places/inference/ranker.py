@@ -7,7 +7,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, logit, softmax
 
-from storyline.arrays.ragged import Rows
+from storyline.arrays.ragged import Ragged
 from storyline.arrays.types import Floats, Ids, Mask
 from storyline.places.inference.clues import Personal, Social
 from storyline.places.inference.dialect import Dialect
@@ -67,7 +67,7 @@ def ballot_of(
     counts, heard = counts + _UNSEEN, sum(clues[1:], clues[0])
     crowded = density(counts, points, _CLUE_KM)
     largest = np.argsort(-counts, kind="stable")[:_LARGEST].astype(np.int32)
-    everywhere = Rows(np.arange(heard.shape[0] + 1) * len(largest), np.tile(largest, heard.shape[0]))
+    everywhere = Ragged(np.arange(heard.shape[0] + 1) * len(largest), np.tile(largest, heard.shape[0]))
     cities, _ = leaders(heard + matrix_of(everywhere, len(points)), _CANDIDATES)
     features = [np.log1p(support(clue, cities, points, _CLUE_KM) / crowded[cities]) for clue in clues]
     spread = shares(social.spread, 0.05)

@@ -4,18 +4,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyline.arrays.ops import looked_up
+from storyline.arrays.ops import lookup_sorted
 from storyline.arrays.types import Floats, Hashes, Ids, Longs
 from storyline.places.geocoder import City
-from storyline.places.inference.slots import ANY_TIME, SLOTS, slots_of
+from storyline.places.inference.slots import ANY_TIME, SLOTS, time_slots
 
 CONFIDENT = 0.85
 
 
-class Inferences(NamedTuple):
+class InferredPlaces(NamedTuple):
     """A row for each account, slot and city: by account and slot, and then the likeliest first."""
 
-    voices: Hashes  # ascending. They outlive any numbering, and an account that was renamed has several
+    author_hashes: (
+        Hashes  # ascending. They outlive any numbering, and an account that was renamed has several
+    )
     voice_accounts: Ids
     accounts: Ids
     slots: Ids
@@ -25,13 +27,13 @@ class Inferences(NamedTuple):
     city_list: list[City]
 
     def rows_of(self, voice: int) -> Longs:
-        account = looked_up(np.array([voice], np.uint64), self.voices, self.voice_accounts)[0]
+        account = lookup_sorted(np.array([voice], np.uint64), self.author_hashes, self.voice_accounts)[0]
         return np.arange(*self.accounts.searchsorted([account, account + 1]))
 
-    def confident_cities(self, voices: Hashes, times: Longs) -> Ids:
+    def confident_cities(self, author_hashes: Hashes, times: Longs) -> Ids:
         """For posts by these voices at these times, or -1. `any_time` stands in for a slot with no row."""
-        found = np.full(len(voices), -1, np.int32)
-        accounts = looked_up(voices, self.voices, self.voice_accounts)
+        found = np.full(len(author_hashes), -1, np.int32)
+        accounts = lookup_sorted(author_hashes, self.author_hashes, self.voice_accounts)
         posts = np.flatnonzero(accounts >= 0)
         keys, firsts = np.unique(self.accounts * len(SLOTS) + self.slots, return_index=True)
         rows = np.full(len(SLOTS) * (self.accounts.max(initial=0) + 1), -1)
@@ -39,7 +41,7 @@ class Inferences(NamedTuple):
         usual = rows[accounts[posts] * len(SLOTS) + ANY_TIME]
         posts, usual = posts[usual >= 0], usual[usual >= 0]
         lons = np.array([city.lon for city in self.city_list])[self.cities[usual]]
-        slotted = rows[accounts[posts] * len(SLOTS) + slots_of(times[posts], lons)]
+        slotted = rows[accounts[posts] * len(SLOTS) + time_slots(times[posts], lons)]
         best = np.where(slotted >= 0, slotted, usual)
         found[posts] = np.where(self.confidences[best] >= CONFIDENT, self.cities[best], -1)
         return found

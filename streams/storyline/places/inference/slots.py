@@ -16,7 +16,7 @@ _PART_OF_HOUR = np.repeat([0, 1, 2], [8, 11, 5])
 _EPOCH_WEEKDAY = 3  # a Thursday
 
 
-def slots_of(times: Longs, lons: Floats) -> Ids:
+def time_slots(times: Longs, lons: Floats) -> Ids:
     """Local time goes by the sun: an hour for each 15° of longitude."""
     days, hours = np.divmod(times // _HOUR_MS + np.rint(lons / 15).astype(np.int64), 24)
     slots: Ids = (3 * ((days + _EPOCH_WEEKDAY) % 7 >= 5) + _PART_OF_HOUR[hours]).astype(np.int32)

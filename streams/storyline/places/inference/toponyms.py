@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyline.arrays.ops import looked_up, starts_of
-from storyline.arrays.ragged import Rows
+from storyline.arrays.ops import lookup_sorted, offsets_from_lengths
+from storyline.arrays.ragged import Ragged
 from storyline.arrays.types import Floats, Hashes, Ids
 from storyline.places.gazetteer import Gazetteer
 from storyline.places.lexicons import FILLERS, NOT_PLACES
@@ -16,26 +16,26 @@ _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Toponyms(NamedTuple):
-    said: Rows  # names, by post
-    cities: Rows  # by name
+    said: Ragged  # names, by post
+    cities: Ragged  # by name
     weights: Floats  # of `cities.ids`: how likely the name is to mean that city
 
 
-def toponyms_of(words: Rows, word_hashes: Hashes, gazetteer: Gazetteer) -> Toponyms:
+def find_toponyms(words: Ragged, word_hashes: Hashes, gazetteer: Gazetteer) -> Toponyms:
     names, keys = _names(gazetteer)
     hashes, owners = word_hashes[words.ids], words.owners
-    found = looked_up(word_hashes, keys)[words.ids]
-    pairs = looked_up(hashes[:-1] * _MIXER + hashes[1:], keys)
+    found = lookup_sorted(word_hashes, keys)[words.ids]
+    pairs = lookup_sorted(hashes[:-1] * _MIXER + hashes[1:], keys)
     at = np.flatnonzero((pairs >= 0) & (owners[:-1] == owners[1:]))
     found[at + 1] = -1  # the York of New York
     found[at] = pairs[at]
-    said = Rows(words.starts, found).keep(found >= 0)
+    said = Ragged(words.starts, found).keep(found >= 0)
     used, ids = np.unique(said.ids, return_inverse=True)
     meanings = [_meanings(gazetteer, names[name]) for name in used.tolist()]
     cities: Ids = np.array([city for each in meanings for city, _ in each], np.int32)
     return Toponyms(
-        Rows(said.starts, ids.astype(np.int32)),
-        Rows(starts_of([len(each) for each in meanings]), cities),
+        Ragged(said.starts, ids.astype(np.int32)),
+        Ragged(offsets_from_lengths([len(each) for each in meanings]), cities),
         np.array([weight for each in meanings for _, weight in each]),
     )
 

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from storyline.arrays.jit import kernel
-from storyline.arrays.ragged import Rows
+from storyline.arrays.ragged import Ragged
 from storyline.arrays.types import Floats, Ids, Longs
 
 Matrix: TypeAlias = "sparse.csr_array[np.float64]"
@@ -14,7 +14,7 @@ Matrix: TypeAlias = "sparse.csr_array[np.float64]"
 _KEPT = 8
 
 
-def matrix_of(rows: Rows, width: int) -> Matrix:
+def matrix_of(rows: Ragged, width: int) -> Matrix:
     return sparse.csr_array((np.ones(len(rows.ids)), rows.ids, rows.starts), (rows.height, width))
 
 
@@ -44,7 +44,7 @@ def leaders(votes: Matrix, count: int) -> tuple[Ids, Floats]:
 
 def pruned(votes: Matrix) -> Matrix:
     cities, values = leaders(votes, _KEPT)
-    kept = Rows(np.arange(0, cities.size + 1, _KEPT), cities.ravel()).keep(cities.ravel() >= 0)
+    kept = Ragged(np.arange(0, cities.size + 1, _KEPT), cities.ravel()).keep(cities.ravel() >= 0)
     return sparse.csr_array((values[cities >= 0], kept.ids, kept.starts), votes.shape)
 
 

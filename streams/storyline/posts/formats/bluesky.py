@@ -12,10 +12,10 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from storyline.posts.leniency import lenient_decoder, optional_time
-from storyline.posts.limits import MAX_ITEMS, Refused, too_large
+from storyline.posts.limits import MAX_ITEMS, InvalidRecord, too_large
 from storyline.posts.normalise import (
     Count,
-    account,
+    account_handle,
     as_repost,
     make_card,
     make_engagement,
@@ -179,7 +179,7 @@ def _revision_time(revision: str) -> int | None:
 
 
 def _account_records(actor: _Actor, seen_ms: int | None) -> list[Record]:
-    if actor.status == "deleted" and (deleted := account(None, actor.did)):
+    if actor.status == "deleted" and (deleted := account_handle(None, actor.did)):
         return [AccountDeletion(deleted)]
     return [*_profiles(actor, seen_ms)] or [Notice("account")]
 
@@ -193,19 +193,19 @@ def _commit_records(did: str, commit: _Commit, seen_ms: int | None) -> list[Reco
     )
     if operation == "delete":
         return [Deletion(uri)]
-    content, actor = _decode_content(commit.record), account(None, did)
+    content, actor = _decode_content(commit.record), account_handle(None, did)
     if commit.collection == POST:
         return [_to_post(uri, _Actor(did), content, seen_ms, (seen_ms or 0) if operation == "update" else 0)]
     match content.subject:
-        case str(subject) if actor and (followed := account(None, subject)):
+        case str(subject) if actor and (followed := account_handle(None, subject)):
             return [Follow(actor, followed, uri)]
         case _Feature(uri=str(original)) if address := _ADDRESS.fullmatch(original):
             # The event has no text. If the original comes too, it is the longer copy and is kept.
             post = make_post(
-                "", id=original, time_ms=None, author=account(None, address[1]), platform=BLUESKY
+                "", id=original, time_ms=None, author=account_handle(None, address[1]), platform=BLUESKY
             )
             return [as_repost(post, actor, id=uri, time_ms=optional_time(content.created_at) or seen_ms)]
-    raise Refused("bad_field", 'the repost or follow has no "subject"')
+    raise InvalidRecord("bad_field", 'the repost or follow has no "subject"')
 
 
 def read_view(raw: bytes) -> list[Record]:
@@ -293,7 +293,7 @@ def _handle(text: bytes, span: _Span) -> str | None:
 
 
 def _account(actor: _Actor) -> str | None:
-    return account(None if actor.handle == "handle.invalid" else actor.handle, actor.did)
+    return account_handle(None if actor.handle == "handle.invalid" else actor.handle, actor.did)
 
 
 def _profiles(actor: _Actor, seen_ms: int | None) -> tuple[Profile, ...]:

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from storyline.posts.formats.twitter_v1 import Area, Card, Entities, Tweet, Url, User, to_posts
 from storyline.posts.leniency import lenient_decoder
-from storyline.posts.limits import Refused
+from storyline.posts.limits import InvalidRecord
 from storyline.posts.normalise import Count, exact_id
 from storyline.posts.records import Deletion, Record
 
@@ -54,7 +54,7 @@ def read_interaction(raw: bytes) -> list[Record]:
     interaction = _decode(raw)
     status = interaction.twitter
     if status is None:
-        raise Refused("unknown_format", "found a DataSift interaction that is not from Twitter")
+        raise InvalidRecord("unknown_format", "found a DataSift interaction that is not from Twitter")
     if interaction.deleted and (post_id := exact_id(status.id)):
         return [Deletion(post_id)]
     pages = zip_longest(interaction.links.url, interaction.links.hops, interaction.links.title)

@@ -22,7 +22,7 @@ from storyline.posts.limits import (
 from storyline.posts.normalise import Count, as_repost, make_card, make_engagement, make_post, make_profile
 from storyline.posts.platforms import MASTODON
 from storyline.posts.records import Notice, Post, Profile, Record
-from storyline.posts.text import find_features, fold
+from storyline.posts.text import find_features, fold_tag
 from storyline.posts.times import parse_time
 
 
@@ -170,7 +170,7 @@ def _hashtags(text: str, listed: list[_Tag]) -> list[str]:
 
 
 def _without_accents(tag: str) -> str:
-    return _ACCENT.sub("", normalize("NFD", fold(tag[:MAX_NAME_CHARS]))).translate(_STROKED)
+    return _ACCENT.sub("", normalize("NFD", fold_tag(tag[:MAX_NAME_CHARS]))).translate(_STROKED)
 
 
 def read_html(markup: str, *, quoting: bool = False) -> tuple[str, list[str]]:

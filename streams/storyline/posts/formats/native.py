@@ -8,11 +8,11 @@ from msgspec.structs import astuple, replace
 
 from storyline.posts.identity import is_row_number, row_id, row_number
 from storyline.posts.leniency import optional_time
-from storyline.posts.limits import MAX_ITEMS, MAX_LINKED_CHARS, Refused, too_large
+from storyline.posts.limits import MAX_ITEMS, MAX_LINKED_CHARS, InvalidRecord, too_large
 from storyline.posts.links import clean_link
 from storyline.posts.normalise import (
     Count,
-    account,
+    account_handle,
     as_repost,
     exact_id,
     make_engagement,
@@ -48,7 +48,7 @@ from storyline.posts.records import (
     Rejection,
     Reread,
 )
-from storyline.posts.text import fold, split_retweet, tidy, unescape
+from storyline.posts.text import fold_tag, normalise_text, split_retweet, unescape
 from storyline.posts.times import DAY_MS, format_time, parse_time, time_in_id
 
 _OWN_IDS = "own"  # as a platform: the ids are the user's, whatever they look like
@@ -181,7 +181,7 @@ def to_post(own: OwnPost) -> Post:
     text = unescape(own.text) if own.text else ""
     names = None if own.names is None else _tidy_names(own.names)
     if names is None and own.text is None:
-        raise Refused("empty", 'a post needs "text" or "names"')
+        raise InvalidRecord("empty", 'a post needs "text" or "names"')
     post_id = exact_id(own.id)
     repost_id, repost_ms = None, None
     if own.repost_id is None and own.repost_time is None:
@@ -197,7 +197,7 @@ def to_post(own: OwnPost) -> Post:
         text,
         id=row_id(post_id) if own.numbered and post_id else post_id,
         time_ms=time_ms,
-        author=own.author if isinstance(own.author, str) else account(None, own.author),
+        author=own.author if isinstance(own.author, str) else account_handle(None, own.author),
         lang=own.lang,
         names=names,
         hashtags=own.hashtags,
@@ -214,11 +214,11 @@ def to_post(own: OwnPost) -> Post:
         engagement=make_engagement(*astuple(counts)) if counts else None,
     )
     if own.reply_to is not None:
-        addressed = set(map(fold, own.reply_to))
+        addressed = set(map(fold_tag, own.reply_to))
         reply_to = [h for h in post.mentions if h in addressed or shorten_handle(h, platform) in addressed]
         post = replace(post, reply_to=tuple(reply_to))
     if own.repost or own.reposted_by:
-        post = as_repost(post, account(own.reposted_by, None), id=repost_id, time_ms=repost_ms)
+        post = as_repost(post, account_handle(own.reposted_by, None), id=repost_id, time_ms=repost_ms)
     elif own.repost is None:
         post = resolve_marked_retweet(post)
     return qualify_accounts(post, own.platform) if own.platform in HANDLE_SUFFIXES else post
@@ -230,7 +230,7 @@ def _find_origin(
     """The platform that issued the id, and the time: as written, or else from inside a tweet's id."""
     try:
         time_ms = parse_time(time)
-    except Refused:
+    except InvalidRecord:
         # An id settles an unknown zone or month name, if the year shows that it is a tweet's id.
         time_ms = time_in_id(post_id)
         if time_ms is None or format_time(time_ms)[:4] not in str(time):
@@ -250,7 +250,7 @@ def _find_origin(
 
 
 def _tidy_names(names: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple([tidy(name) for name in names if name.strip()])
+    return tuple([normalise_text(name) for name in names if name.strip()])
 
 
 def _to_place(own: _OwnPlace | str) -> Place | None:
@@ -261,7 +261,9 @@ def _to_place(own: _OwnPlace | str) -> Place | None:
 
 def _to_page(own: _OwnPage, link: str) -> Page:
     names = None if own.names is None else _tidy_names(own.names)
-    return Page(link, tidy(tidy(own.text)[:MAX_LINKED_CHARS]), names, parse_time(own.time) or 0)
+    return Page(
+        link, normalise_text(normalise_text(own.text)[:MAX_LINKED_CHARS]), names, parse_time(own.time) or 0
+    )
 
 
 def to_profile(own: OwnProfile) -> Profile:
@@ -269,7 +271,11 @@ def to_profile(own: OwnProfile) -> Profile:
     profile = make_profile(own.handle, own.id, own.name, seen_ms, own.description, own.location, own.verified)
     if not own.attributes:
         return profile
-    attributes = {tidy(name): tidy(str(value)) for name, value in own.attributes.items() if value is not None}
+    attributes = {
+        normalise_text(name): normalise_text(str(value))
+        for name, value in own.attributes.items()
+        if value is not None
+    }
     return replace(profile, attributes=tuple(sorted(pair for pair in attributes.items() if all(pair))))
 
 
@@ -277,7 +283,7 @@ def read_other(raw: bytes) -> list[Record]:
     """Any record of ours but a post or a correction."""
     match _decode_other(raw):
         case _Other(delete=str() | int() as post_id, author=author):
-            handle = account(author, None) if isinstance(author, str) else account(None, author)
+            handle = account_handle(author, None) if isinstance(author, str) else account_handle(None, author)
             return [Deletion(str(post_id).strip(), handle)]
         case _Other(delete_account=str() | int() as deleted):
             return [AccountDeletion(_handle_or_id(deleted))]
@@ -288,44 +294,50 @@ def read_other(raw: bytes) -> list[Record]:
         case _Other(page=_OwnPage() as page):
             if link := clean_link(page.link):
                 return [_to_page(page, link)]
-            raise Refused("bad_field", f"{page.link!r} is not a web address")
+            raise InvalidRecord("bad_field", f"{page.link!r} is not a web address")
         case _Other(reread=Reread() as reread):
             return [reread]
         case _Other(notice=str() as kind):
             return [Notice(kind)]
         case _Other(rejected=_OwnRejection() as rejected):
             return [Rejection(rejected.code, rejected.reason, rejected.record, rejected.ids)]
-    raise Refused("empty", "the record's fields are null")
+    raise InvalidRecord("empty", "the record's fields are null")
 
 
 def read_correction(raw: bytes) -> list[Record]:
     own = _decode_correction(raw)
     if isinstance(own.split, _OwnSenses):
-        return [Correction("split", (tidy(own.split.name),), parse_time(own.time) or 0, _examples(own.split))]
+        return [
+            Correction(
+                "split", (normalise_text(own.split.name),), parse_time(own.time) or 0, _examples(own.split)
+            )
+        ]
     for action in ACTIONS:
         if names := getattr(own, action):
             if action == "merge" and len(names) < 2:
-                raise Refused("bad_field", "a merge needs two names or more")
-            return [Correction(action, tuple(map(tidy, names)), parse_time(own.time) or 0)]
-    raise Refused("empty", "the record's fields are null")
+                raise InvalidRecord("bad_field", "a merge needs two names or more")
+            return [Correction(action, tuple(map(normalise_text, names)), parse_time(own.time) or 0)]
+    raise InvalidRecord("empty", "the record's fields are null")
 
 
 def _examples(own: _OwnSenses) -> tuple[Example, ...]:
     examples = {
-        Example(tidy(sense), str(post).strip()) for sense, ids in own.examples.items() for post in ids
+        Example(normalise_text(sense), str(post).strip())
+        for sense, ids in own.examples.items()
+        for post in ids
     }
     if len(examples) > MAX_ITEMS:
         raise too_large("a list of examples", MAX_ITEMS, "items")
     if len({example.post for example in examples}) < len(examples):
-        raise Refused("bad_field", "a post can be an example of only one sense")
+        raise InvalidRecord("bad_field", "a post can be an example of only one sense")
     return tuple(sorted(examples))
 
 
 def _handle_or_id(value: str | int) -> str:
     """Lists of follows give an account by its handle or by its number."""
     text = str(value).strip()
-    if not (handle := fold(f"id:{text}" if text.isdigit() else text)):
-        raise Refused("bad_field", f"{value!r} is not a handle")
+    if not (handle := fold_tag(f"id:{text}" if text.isdigit() else text)):
+        raise InvalidRecord("bad_field", f"{value!r} is not a handle")
     return handle
 
 

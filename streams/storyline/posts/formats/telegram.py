@@ -7,8 +7,8 @@ import msgspec
 from msgspec import Raw, Struct, field
 
 from storyline.posts.leniency import lenient_decoder, optional_time
-from storyline.posts.limits import MAX_PAGE_ITEMS, PRIVATE_CHATS, Refused, too_large
-from storyline.posts.normalise import account, as_repost, make_engagement, make_post, make_profile
+from storyline.posts.limits import MAX_PAGE_ITEMS, PRIVATE_CHATS, InvalidRecord, too_large
+from storyline.posts.normalise import account_handle, as_repost, make_engagement, make_post, make_profile
 from storyline.posts.platforms import TELEGRAM
 from storyline.posts.records import Notice, Profile, Record
 from storyline.posts.times import parse_time
@@ -62,10 +62,10 @@ def read_chat(raw: bytes) -> list[Record]:
     for message in chat.messages:
         try:
             records.append(_to_record(_decode_message(message), chat))
-        except Refused as refused:
+        except InvalidRecord as refused:
             records.append(refused.rejection(bytes(message)))
         except msgspec.ValidationError as error:
-            records.append(Refused("bad_field", str(error)).rejection(bytes(message)))
+            records.append(InvalidRecord("bad_field", str(error)).rejection(bytes(message)))
     return records or [Notice("empty_page")]
 
 
@@ -124,5 +124,5 @@ def name_account(
     number: str | int | None, name: str | None, seen_ms: int | None
 ) -> tuple[str | None, tuple[Profile, ...]]:
     """An account and its profile. Where its number is hidden, its display name stands in."""
-    handle = account(None, number or name)
+    handle = account_handle(None, number or name)
     return handle, (make_profile(handle, number, name, seen_ms),) if handle and name else ()

@@ -5,7 +5,7 @@ from msgspec import Struct, field
 from storyline.posts.formats.telegram import Reaction, name_account
 from storyline.posts.formats.twitter_v1 import Card
 from storyline.posts.leniency import lenient_decoder, optional_time
-from storyline.posts.limits import MAX_ITEMS, MAX_LINK_CHARS, Refused, too_large
+from storyline.posts.limits import MAX_ITEMS, MAX_LINK_CHARS, InvalidRecord, too_large
 from storyline.posts.normalise import Count, as_repost, make_card, make_engagement, make_post, make_profile
 from storyline.posts.platforms import TELEGRAM, qualify_handle
 from storyline.posts.records import Notice, Record
@@ -84,7 +84,7 @@ def read_object(raw: bytes) -> list[Record]:
     if item.kind != "Message" or not item.message:
         return [Notice("activity")]
     if (peer := item.peer_id or item.to_id) is None or item.id is None:
-        raise Refused("empty", 'the message has no "id" or no "peer_id"')
+        raise InvalidRecord("empty", 'the message has no "id" or no "peer_id"')
     return [Notice("private") if peer.user_id else _to_post(item, item.message, _number(peer))]
 
 

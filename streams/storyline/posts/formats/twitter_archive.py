@@ -1,11 +1,11 @@
-"""The items of a personal Twitter archive. Its reader adds the owner's `account` to each of them."""
+"""The items of a personal Twitter archive. Its reader adds the owner's `account_handle` to each of them."""
 
 from msgspec import Struct, field
 
 from storyline.posts.formats.twitter_v1 import EditHistory, Tweet, User, to_posts
 from storyline.posts.leniency import lenient_decoder
-from storyline.posts.limits import Refused
-from storyline.posts.normalise import account, make_profile
+from storyline.posts.limits import InvalidRecord
+from storyline.posts.normalise import account_handle, make_profile
 from storyline.posts.records import Follow, Record
 
 
@@ -46,10 +46,10 @@ def read_item(raw: bytes) -> list[Record]:
             tweet.edit_history = EditHistory(tweet.edit_info.edit.initial_tweet_id)
         return to_posts(tweet)
     if not owner.username:
-        raise Refused("empty", "the archive's owner is unknown; keep account.js beside this file")
+        raise InvalidRecord("empty", "the archive's owner is unknown; keep account.js beside this file")
     profile = make_profile(owner.username, owner.account_id, owner.account_display_name, None)
     if (other := item.follower or item.following) is None:
         return [profile]
-    if (handle := account(None, other.account_id)) is None:
-        raise Refused("empty", 'the follow has no "accountId"')
+    if (handle := account_handle(None, other.account_id)) is None:
+        raise InvalidRecord("empty", 'the follow has no "accountId"')
     return [Follow(handle, profile.handle) if item.follower else Follow(profile.handle, handle)]

@@ -3,8 +3,8 @@
 import msgspec
 from msgspec import Struct
 
-from storyline.posts.limits import Refused
-from storyline.posts.normalise import account, exact_id
+from storyline.posts.limits import InvalidRecord
+from storyline.posts.normalise import account_handle, exact_id
 from storyline.posts.records import AccountDeletion, Deletion, Notice, Record
 
 _POST_REMOVALS = ("delete", "drop")
@@ -48,10 +48,10 @@ def read_event(raw: bytes) -> list[Record]:
         return [Notice(kind)]
     subject = event.status or event.tweet or event.post if kind in _POST_REMOVALS else event.user or event
     if subject is None or (subject_id := exact_id(subject.id_str or subject.id)) is None:
-        raise Refused("empty", f"the {kind} notice has no id")
+        raise InvalidRecord("empty", f"the {kind} notice has no id")
     if kind in _POST_REMOVALS:
         return [Deletion(subject_id)]
-    return [AccountDeletion(account(None, subject_id) or "")]
+    return [AccountDeletion(account_handle(None, subject_id) or "")]
 
 
 def read_batch_result(raw: bytes) -> list[Record]:

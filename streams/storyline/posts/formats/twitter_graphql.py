@@ -9,7 +9,7 @@ from msgspec import Struct, field
 
 from storyline.posts.formats import twitter_v1 as v1
 from storyline.posts.leniency import lenient_decoder
-from storyline.posts.limits import MAX_PAGE_ITEMS, Refused, too_large
+from storyline.posts.limits import MAX_PAGE_ITEMS, InvalidRecord, too_large
 from storyline.posts.normalise import Count
 from storyline.posts.records import Notice, Record
 
@@ -118,8 +118,8 @@ def read_item(raw: bytes) -> list[Record]:
 def _read_found(item: dict[str, Any]) -> list[Record]:
     try:
         return read_item(msgspec.json.encode(item))
-    except (Refused, msgspec.ValidationError) as error:
-        refused = error if isinstance(error, Refused) else Refused("bad_field", str(error))
+    except (InvalidRecord, msgspec.ValidationError) as error:
+        refused = error if isinstance(error, InvalidRecord) else InvalidRecord("bad_field", str(error))
         return [refused.rejection(f"the item with id {item.get('rest_id')} in a page")]
 
 

@@ -6,11 +6,11 @@ import msgspec
 from msgspec import Struct
 
 from storyline.posts.leniency import lenient_decoder, note_unreadable, optional_time
-from storyline.posts.limits import Refused
+from storyline.posts.limits import InvalidRecord
 from storyline.posts.links import without_tweets
 from storyline.posts.normalise import (
     Count,
-    account,
+    account_handle,
     as_repost,
     exact_id,
     make_card,
@@ -141,7 +141,7 @@ def to_posts(tweet: Tweet) -> list[Record]:
         # With `trim_user`, the retweet's mention of the original's author is all that gives that handle.
         mentioned = (tweet.entities or _NO_ENTITIES).user_mentions or []
         described = [user] if user.screen_name else mentioned[:1]
-        by = account(user.screen_name, _id(user))
+        by = account_handle(user.screen_name, _id(user))
         post = as_repost(post, by, to_profiles(described, seen_ms), id=_id(tweet), time_ms=seen_ms)
     quoted = original.quoted_status or tweet.quoted_status
     if quoted is None or not (quoted.text or quoted.full_text):
@@ -153,7 +153,7 @@ def tweet_time(created_at: str | float | None, tweet_id: str | float | None) -> 
     """The time as written or, if that is missing or unreadable, the one inside the id."""
     try:
         return parse_time(created_at) or time_in_id(exact_id(tweet_id))
-    except Refused:
+    except InvalidRecord:
         if (time_ms := time_in_id(exact_id(tweet_id))) is None:
             raise
         note_unreadable()
@@ -166,7 +166,7 @@ def _to_post(tweet: Tweet, time_ms: int | None, seen_ms: int | None) -> Post:
     if longer is not None and (longer.full_text or longer.text):
         text, entities = longer.full_text or longer.text, longer.entities or longer.entity_set
     if text is None:
-        raise Refused("empty", "the tweet has no text")
+        raise InvalidRecord("empty", "the tweet has no text")
     entities = entities or _NO_ENTITIES
     user, version_id = tweet.user or _NO_USER, _id(tweet)
     post_id = (tweet.edit_history and tweet.edit_history.initial_tweet_id) or version_id
@@ -179,7 +179,7 @@ def _to_post(tweet: Tweet, time_ms: int | None, seen_ms: int | None) -> Post:
         unescape(text),
         id=post_id,
         time_ms=time_ms if post_id == version_id else None,
-        author=user.screen_name or account(None, _id(user)),
+        author=user.screen_name or account_handle(None, _id(user)),
         lang=tweet.lang,
         hashtags=None if entities.hashtags is None else [tag.text for tag in entities.hashtags],
         mentions=None if mentioned is None else [other.screen_name or "" for other in mentioned],

@@ -9,11 +9,11 @@ from msgspec import Struct, field
 
 from storyline.posts.formats.twitter_v1 import Point, tweet_time
 from storyline.posts.leniency import lenient_decoder
-from storyline.posts.limits import MAX_PAGE_ITEMS, Refused, too_large
+from storyline.posts.limits import MAX_PAGE_ITEMS, InvalidRecord, too_large
 from storyline.posts.links import without_tweets
 from storyline.posts.normalise import (
     Count,
-    account,
+    account_handle,
     as_repost,
     exact_id,
     make_card,
@@ -151,14 +151,16 @@ def _page_records(page: _Page) -> list[Record]:
     if len(items) > MAX_PAGE_ITEMS:
         raise too_large("the page", MAX_PAGE_ITEMS, "items")
     if items and (items[0].tweet_count is not None or items[0].post_count is not None):
-        raise Refused("unknown_format", "found counts of tweets per period; expected the tweets themselves")
+        raise InvalidRecord(
+            "unknown_format", "found counts of tweets per period; expected the tweets themselves"
+        )
     reader = _Reader(page.includes, items)
     records: list[Record] = []
     for item in items:
         try:
             is_user = item.username and item.text is None
             records += _user_records(item, page.request.url) if is_user else reader.posts(item)
-        except Refused as refused:
+        except InvalidRecord as refused:
             records.append(refused.rejection(f"the item with id {item.id} in a page"))
     return records or [Notice("empty_page")]
 
@@ -224,7 +226,9 @@ class _Reader:
             profile = _profile(tweet.author, self._seen_ms)
         if profile is None and tweet.username:
             profile = make_profile(tweet.username, tweet.author_id, None, self._seen_ms)
-        return (account(None, tweet.author_id), ()) if profile is None else (profile.handle, (profile,))
+        return (
+            (account_handle(None, tweet.author_id), ()) if profile is None else (profile.handle, (profile,))
+        )
 
     def _once(self, tweet: _Item) -> Post:
         post = self._referenced.get(tweet.id)
@@ -236,7 +240,7 @@ class _Reader:
     def _post(self, tweet: _Item, quoted: _Item | None) -> Post:
         body = tweet.note_tweet or tweet.note_post or tweet
         if body.text is None:
-            raise Refused("empty", 'the item has no "text"')
+            raise InvalidRecord("empty", 'the item has no "text"')
         version_id, time_ms = (
             None if tweet.id is None else str(tweet.id),
             tweet_time(tweet.created_at, tweet.id),
@@ -293,7 +297,7 @@ def _latest_time(items: list[_Item]) -> int | None:
     """The closest known to when the profiles were fetched."""
     try:
         return parse_time(max([item.created_at or "" for item in items], default=""))
-    except Refused:  # that tweet is rejected when its turn comes
+    except InvalidRecord:  # that tweet is rejected when its turn comes
         return None
 
 

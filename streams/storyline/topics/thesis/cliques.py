@@ -13,9 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from storyline.arrays.jit import kernel, light_kernel
-from storyline.arrays.ragged import Rows
+from storyline.arrays.ragged import Ragged
 from storyline.arrays.types import Ids, Longs, Singles
-from storyline.topics.thesis.random_indexing import DIMENSIONS, WINDOW, Contexts
+from storyline.topics.thesis.random_indexing import DIMENSIONS, WINDOW, ContextVectors
 
 _Sums = NDArray[np.int16]
 
@@ -29,14 +29,14 @@ _KEPT_FROM = 64  # terms; a shorter context is summed anew at each use, which sa
 
 
 class Cliques(NamedTuple):
-    nodes: Rows  # ascending
+    nodes: Ragged  # ascending
     weights: Singles  # of `nodes.ids`
 
 
-def post_cliques(posts: Rows, contexts: Contexts, *, online: bool) -> Cliques:
+def post_cliques(posts: Ragged, contexts: ContextVectors, *, online: bool) -> Cliques:
     """Online, a post's clique rests on it and those before it alone. A post of few words has none."""
     starts, nodes, weights = _post_cliques(posts, contexts, online, DIMENSIONS, WINDOW)
-    return Cliques(Rows(starts, nodes), weights)
+    return Cliques(Ragged(starts, nodes), weights)
 
 
 @kernel
@@ -54,7 +54,7 @@ def covered(cliques: Cliques, owners: Ids, topics: int, start: int, stop: int) -
 
 @kernel
 def _post_cliques(
-    posts: Rows, contexts: Contexts, online: bool, dimensions: int, window: int
+    posts: Ragged, contexts: ContextVectors, online: bool, dimensions: int, window: int
 ) -> tuple[Longs, Ids, Singles]:
     terms, count = contexts.terms, len(posts.starts) - 1
     size, read = len(terms.starts) - 1, terms.starts[:-1].copy()
@@ -104,7 +104,7 @@ def _count(words: Ids, uses: Longs) -> None:
 
 
 @light_kernel
-def _add_terms(contexts: Contexts, word: int, at: int, post: int, context: _Sums) -> int:
+def _add_terms(contexts: ContextVectors, word: int, at: int, post: int, context: _Sums) -> int:
     """Adds a word's terms from `at` on that had come by this post, and returns where they end."""
     while at < contexts.terms.starts[word + 1] and contexts.since[at] <= post:
         for turn, place in enumerate(contexts.places[contexts.terms.ids[at]]):

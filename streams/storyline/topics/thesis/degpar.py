@@ -15,7 +15,7 @@ from storyline.arrays.jit import kernel, on_all_cores
 from storyline.arrays.types import Floats, Hashes, Ids, Longs, Singles
 from storyline.errors import StorylineError
 from storyline.topics.thesis.cliques import Cliques, covered, post_cliques
-from storyline.topics.thesis.random_indexing import DIMENSIONS, contexts_of, numbered
+from storyline.topics.thesis.random_indexing import DIMENSIONS, build_context_vectors, number_words
 
 _SLACK = 2.0
 _MOST_SWEEPS = 100
@@ -26,8 +26,8 @@ def degpar(starts: Longs, words: Hashes, *, k: int, seed: int) -> Ids:
     """Each post's topic, below `k`: the colour that covers most of its clique. -1 if it has no clique."""
     if not 1 <= k <= DIMENSIONS:
         raise StorylineError(f"DeGPar finds from 1 to {DIMENSIONS:,} topics, not {k:,}.")
-    posts, hashes = numbered(starts, words)
-    cliques = post_cliques(posts, contexts_of(posts, hashes, seed=seed), online=False)
+    posts, hashes = number_words(starts, words)
+    cliques = post_cliques(posts, build_context_vectors(posts, hashes, seed=seed), online=False)
     owners = colour(cliques, k)
     leaders = on_all_cores(lambda a, b: covered(cliques, owners, k, a, b).argmax(1), posts.height, step=4096)
     return np.where(cliques.nodes.lengths > 0, np.concatenate(leaders), -1).astype(np.int32)

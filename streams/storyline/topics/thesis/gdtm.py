@@ -17,7 +17,7 @@ import numpy as np
 from storyline.arrays.jit import kernel, light_kernel
 from storyline.arrays.types import Floats, Hashes, Ids, Longs, Mask, Singles
 from storyline.topics.thesis.cliques import Cliques, post_cliques
-from storyline.topics.thesis.random_indexing import DIMENSIONS, contexts_of, numbered
+from storyline.topics.thesis.random_indexing import DIMENSIONS, build_context_vectors, number_words
 
 _WINNING = 0.05
 _OPENING = 0.5
@@ -32,8 +32,8 @@ class _Graph(NamedTuple):
 
 def gdtm(starts: Longs, words: Hashes, *, seed: int) -> Ids:
     """Each post's topic, numbered as they open, or -1. No post's topic depends on a later post."""
-    posts, hashes = numbered(starts, words)
-    return partition(post_cliques(posts, contexts_of(posts, hashes, seed=seed), online=True))[0]
+    posts, hashes = number_words(starts, words)
+    return partition(post_cliques(posts, build_context_vectors(posts, hashes, seed=seed), online=True))[0]
 
 
 def partition(cliques: Cliques) -> tuple[Ids, Ids]:

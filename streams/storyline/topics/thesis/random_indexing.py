@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyline.arrays.interner import Numbering
+from storyline.arrays.interner import Interner
 from storyline.arrays.jit import kernel
-from storyline.arrays.ragged import Rows
+from storyline.arrays.ragged import Ragged
 from storyline.arrays.types import Hashes, Ids, Longs
 
 DIMENSIONS = 2000
@@ -21,31 +21,31 @@ NON_ZEROS = 8
 WINDOW = 2
 
 
-class Contexts(NamedTuple):
+class ContextVectors(NamedTuple):
     """Term `2 * b + side` is word b's index, shifted for a neighbour before (0) or after (1)."""
 
-    terms: Rows  # of each word
+    terms: Ragged  # of each word
     since: Ids  # the post that brought each of `terms.ids`
     places: Ids  # terms × NON_ZEROS; they hold +1 and -1 in turn
 
 
-def numbered(starts: Longs, words: Hashes) -> tuple[Rows, Hashes]:
+def number_words(starts: Longs, words: Hashes) -> tuple[Ragged, Hashes]:
     """The result of `hash_words` as rows of ids, and each id's hash, ascending."""
-    numbering = Numbering()
-    posts = Rows(starts, numbering.number(words))
+    numbering = Interner()
+    posts = Ragged(starts, numbering.number(words))
     hashes, ranks = np.unique(numbering.since(0), return_inverse=True)
     return posts.renamed(ranks.astype(np.int32)), hashes
 
 
-def contexts_of(posts: Rows, hashes: Hashes, *, seed: int) -> Contexts:
+def build_context_vectors(posts: Ragged, hashes: Hashes, *, seed: int) -> ContextVectors:
     """A word's index depends on its hash and the seed alone."""
-    shifted = indexes_of(hashes, seed=seed)[:, None, :] + np.array([[-1], [1]], np.int32)
+    shifted = random_indexes(hashes, seed=seed)[:, None, :] + np.array([[-1], [1]], np.int32)
     places = (shifted % DIMENSIONS).reshape(-1, NON_ZEROS)
     starts, terms, since = _first_meetings(posts, len(hashes))
-    return Contexts(Rows(starts, terms), since, places)
+    return ContextVectors(Ragged(starts, terms), since, places)
 
 
-def indexes_of(hashes: Hashes, *, seed: int) -> Ids:
+def random_indexes(hashes: Hashes, *, seed: int) -> Ids:
     """Each word's places, by multiply-shift hashing."""
     factors = np.random.default_rng(seed).integers(2**64, size=NON_ZEROS, dtype=np.uint64) | np.uint64(1)
     mixed = (hashes ^ (hashes >> np.uint64(32)))[:, None] * factors
@@ -53,7 +53,7 @@ def indexes_of(hashes: Hashes, *, seed: int) -> Ids:
 
 
 @kernel
-def _first_meetings(posts: Rows, size: int) -> tuple[Longs, Ids, Ids]:
+def _first_meetings(posts: Ragged, size: int) -> tuple[Longs, Ids, Ids]:
     ends = np.zeros(size + 2, np.int64)
     for word in posts.ids:
         ends[word + 2] += 2 * WINDOW

@@ -7,17 +7,17 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from storyline.arrays.ops import find, joined, starts_of
-from storyline.arrays.ragged import Rows
+from storyline.arrays.ops import concatenate, find_sorted, offsets_from_lengths
+from storyline.arrays.ragged import Ragged
 from storyline.arrays.types import Bytes, Hashes, Ids, Longs, Singles
 from storyline.corpus.build import Corpus
-from storyline.corpus.enrichers.senses.context_terms import Terms
+from storyline.corpus.enrichers.senses.context_terms import ContextTerms
 from storyline.corpus.followers import Follows
 from storyline.corpus.table import Part, PostTable, Reposts
-from storyline.counts.cooccurrence import Counts, count
-from storyline.counts.pages import PageNames
-from storyline.entities.senses.classifier import Rule
-from storyline.entities.senses.embeddings import Palette
+from storyline.counts.cooccurrence import Counts, count_cooccurrences
+from storyline.counts.pages import PageEntities
+from storyline.entities.senses.classifier import SenseClassifier
+from storyline.entities.senses.embeddings import TermEmbeddings
 from storyline.entities.types import Entity, Hint
 from storyline.posts.records import Example
 
@@ -32,7 +32,7 @@ class Sense(NamedTuple):
 class Split(NamedTuple):
     entity: str  # its id
     senses: tuple[Sense, ...]
-    rule: Rule
+    rule: SenseClassifier
     account: int  # the sense that has the entity's accounts
     examples: tuple[Example, ...]  # that it was made from; none if it was found unaided
     pinned: Hashes  # their posts' keys, ascending
@@ -42,7 +42,7 @@ class Split(NamedTuple):
 class Senses(NamedTuple):
     """Knows entities by id, and terms and posts by hash, so it fits a later corpus too."""
 
-    palette: Palette = Palette()
+    embeddings: TermEmbeddings = TermEmbeddings()
     splits: tuple[Split, ...] = ()
     suggestions: Suggestions = ()
 
@@ -75,25 +75,29 @@ def with_senses(corpus: Corpus, senses: Senses) -> Corpus:
     splits = {n: split for split in senses.splits if (n := number_of(entities, split.entity)) is not None}
     if not splits:
         return corpus
-    terms, members = Terms.of(corpus), corpus.table.members
+    terms, members = ContextTerms.of(corpus), corpus.table.members
     positions = np.flatnonzero(np.isin(members.ids, list(splits), kind="table"))
     divisions = [
-        _divide(terms, senses.palette, entity, split, positions[members.ids[positions] == entity])
+        _divide(terms, senses.embeddings, entity, split, positions[members.ids[positions] == entity])
         for entity, split in splits.items()
     ]
     divisions = [division for division in divisions if len(division.senses) > 1]
     return _divided(corpus, divisions) if divisions else corpus
 
 
-def scores_of(terms: Terms, palette: Palette, entity: int, rule: Rule, posts: Ids) -> Singles:
-    return rule.scores(terms.contexts(entity, posts, palette))
+def scores_of(
+    terms: ContextTerms, embeddings: TermEmbeddings, entity: int, rule: SenseClassifier, posts: Ids
+) -> Singles:
+    return rule.scores(terms.contexts(entity, posts, embeddings))
 
 
-def _divide(terms: Terms, palette: Palette, entity: int, split: Split, positions: Longs) -> _Division:
+def _divide(
+    terms: ContextTerms, embeddings: TermEmbeddings, entity: int, split: Split, positions: Longs
+) -> _Division:
     table = terms.corpus.table
-    posts = table.members.owners_at(positions)
-    senses = scores_of(terms, palette, entity, split.rule, posts).argmax(axis=1)
-    rows, pinned = find(split.pinned, table.keys[posts])
+    posts = table.members.row_indices_at(positions)
+    senses = scores_of(terms, embeddings, entity, split.rule, posts).argmax(axis=1)
+    rows, pinned = find_sorted(split.pinned, table.keys[posts])
     senses[pinned] = split.pinned_senses[rows]
     senses[table.parts[positions] != Part.NAMED] = split.account
     used, senses = np.unique(senses, return_inverse=True)
@@ -103,7 +107,7 @@ def _divide(terms: Terms, palette: Palette, entity: int, split: Split, positions
     pages = np.flatnonzero(table.pages.entities == entity)
     links, link_of = np.unique(table.pages.features[pages], return_inverse=True)
     votes = np.zeros((len(links), len(split.senses)), np.float32)
-    np.add.at(votes, link_of, scores_of(terms, palette, entity, split.rule, table.pages.posts[pages]))
+    np.add.at(votes, link_of, scores_of(terms, embeddings, entity, split.rule, table.pages.posts[pages]))
     page_senses = votes[:, used].argmax(axis=1)[link_of] if len(used) else link_of
 
     whole = terms.corpus.entities[entity]
@@ -133,13 +137,13 @@ def _divided(corpus: Corpus, divisions: list[_Division]) -> Corpus:
     for division, own in zip(divisions, numbers, strict=True):
         member_ids[division.members] = own[division.member_senses]
         page_ids[division.pages] = own[division.page_senses]
-    moved = joined((division.members for division in divisions), np.int64)
-    posts = table.members.owners_at(moved)
-    senses = Rows(np.arange(len(moved) + 1), member_ids[moved])
+    moved = concatenate((division.members for division in divisions), np.int64)
+    posts = table.members.row_indices_at(moved)
+    senses = Ragged(np.arange(len(moved) + 1), member_ids[moved])
 
     kept = renumbered.copy()
     kept[[division.entity for division in divisions]] = -1
-    parts = corpus.counts.renamed(kept), count(senses, table.features.take(posts))
+    parts = corpus.counts.renamed(kept), count_cooccurrences(senses, table.features.take(posts))
     members, roles = _in_order(table, member_ids, np.unique(posts))
     reposts, follows, pages = table.reposts, table.follows, table.pages
     table = table._replace(
@@ -147,7 +151,7 @@ def _divided(corpus: Corpus, divisions: list[_Division]) -> Corpus:
         parts=roles,
         reposts=Reposts(*_sorted(reposts.posts, renumbered[reposts.reposters], renumbered[reposts.authors])),
         follows=Follows(*_sorted(renumbered[follows.followers], renumbered[follows.followed])),
-        pages=PageNames(*_sorted(pages.posts, pages.features, page_ids)),
+        pages=PageEntities(*_sorted(pages.posts, pages.features, page_ids)),
         entity_count=len(entities),
     )
     return Corpus(entities, table, Counts(*map(np.concatenate, zip(*parts, strict=True))))
@@ -160,18 +164,20 @@ def _renumbered(old: list[Entity], divisions: list[_Division]) -> tuple[list[Ent
     order = sorted((n for n in range(len(every)) if n not in gone), key=ids.__getitem__)
     numbers = np.empty(len(every), np.int32)
     numbers[order] = np.arange(len(order))
-    renumbered, *senses = np.split(numbers, len(old) + starts_of([len(d.senses) for d in divisions[:-1]]))
+    renumbered, *senses = np.split(
+        numbers, len(old) + offsets_from_lengths([len(d.senses) for d in divisions[:-1]])
+    )
     for division, own in zip(divisions, senses, strict=True):
         renumbered[division.entity] = own[division.account]
     return [every[n] for n in order], renumbered, senses
 
 
-def _in_order(table: PostTable, ids: Ids, posts: Ids) -> tuple[Rows, Bytes]:
+def _in_order(table: PostTable, ids: Ids, posts: Ids) -> tuple[Ragged, Bytes]:
     """The members and their parts, given new `ids` that are out of order only in `posts`."""
     starts, positions = table.members.locate(posts)
     order = np.arange(len(ids))
-    order[positions] = positions[np.lexsort((ids[positions], Rows(starts, ids[positions]).owners))]
-    return Rows(table.members.starts, ids[order]), table.parts[order]
+    order[positions] = positions[np.lexsort((ids[positions], Ragged(starts, ids[positions]).owners))]
+    return Ragged(table.members.starts, ids[order]), table.parts[order]
 
 
 def _sorted(*columns: Ids) -> list[Ids]:

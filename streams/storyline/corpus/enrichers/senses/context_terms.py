@@ -6,12 +6,12 @@ import numpy as np
 
 from storyline.arrays.jit import kernel
 from storyline.arrays.ops import distinct
-from storyline.arrays.ragged import Rows
+from storyline.arrays.ragged import Ragged
 from storyline.arrays.types import Hashes, Ids, Longs
 from storyline.corpus.build import Corpus
 from storyline.counts.features import hash_tagged
-from storyline.entities.senses.contexts import Contexts, contexts_of
-from storyline.entities.senses.embeddings import Palette
+from storyline.entities.senses.contexts import Contexts, build_contexts
+from storyline.entities.senses.embeddings import TermEmbeddings
 from storyline.entities.types import Entity
 from storyline.topics.tokeniser import hash_words
 
@@ -22,25 +22,27 @@ _MOST_ENTITIES = 20
 MOST_TERMS = _MOST_WORDS + _MOST_ENTITIES
 
 
-class Terms(NamedTuple):
+class ContextTerms(NamedTuple):
     """Numbers the corpus's words and then its entities. An entity is hashed once a post has needed it."""
 
     corpus: Corpus
     hashes: Hashes
 
     @classmethod
-    def of(cls, corpus: Corpus) -> "Terms":
+    def of(cls, corpus: Corpus) -> "ContextTerms":
         return cls(corpus, np.append(corpus.table.word_hashes, np.zeros(len(corpus.entities), np.uint64)))
 
-    def rows(self, posts: Ids) -> Rows:
+    def rows(self, posts: Ids) -> Ragged:
         table, first = self.corpus.table, len(self.corpus.table.word_hashes)
-        rows = Rows(*_rows(table.words, table.members, posts, first))
+        rows = Ragged(*_rows(table.words, table.members, posts, first))
         for term in distinct(rows.ids[self.hashes[rows.ids] == 0]).tolist():
             self.hashes[term] = hash_tagged(_ENTITY, self.corpus.entities[term - first].id)
         return rows
 
-    def contexts(self, entity: int, posts: Ids, palette: Palette) -> Contexts:
-        return contexts_of(self.rows(posts), self.hashes, _own_terms(self.corpus.entities[entity]), palette)
+    def contexts(self, entity: int, posts: Ids, embeddings: TermEmbeddings) -> Contexts:
+        return build_contexts(
+            self.rows(posts), self.hashes, _own_terms(self.corpus.entities[entity]), embeddings
+        )
 
 
 def _own_terms(entity: Entity) -> Hashes:
@@ -50,7 +52,7 @@ def _own_terms(entity: Entity) -> Hashes:
 
 
 @kernel
-def _rows(words: Rows, members: Rows, posts: Ids, first_entity: int) -> tuple[Longs, Ids]:
+def _rows(words: Ragged, members: Ragged, posts: Ids, first_entity: int) -> tuple[Longs, Ids]:
     spoken = np.minimum(words.starts[posts + 1] - words.starts[posts], _MOST_WORDS)
     named = np.minimum(members.starts[posts + 1] - members.starts[posts], _MOST_ENTITIES)
     starts = np.append(0, np.cumsum(spoken + named))

@@ -5,20 +5,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyline.arrays.ops import find
+from storyline.arrays.ops import find_sorted
 from storyline.arrays.types import NO_IDS, Ids, Longs
 from storyline.corpus.build import Corpus
 from storyline.corpus.enrichers.senses.apply import Sense, Senses, Split, Suggestions, number_of, scores_of
-from storyline.corpus.enrichers.senses.context_terms import MOST_TERMS, Terms
+from storyline.corpus.enrichers.senses.context_terms import MOST_TERMS, ContextTerms
 from storyline.corpus.enrichers.senses.keywords import Read, telling_words
 from storyline.corpus.table import Part, PostTable
 from storyline.counts.marks import hash_key
-from storyline.entities.normalise import fold
-from storyline.entities.senses.attribution import credited
-from storyline.entities.senses.classifier import Rule, rule_of
-from storyline.entities.senses.clustering import LEAST_POSTS, Likeness, part, part_by_examples
+from storyline.entities.normalise import fold_name
+from storyline.entities.senses.attribution import is_attribution
+from storyline.entities.senses.classifier import SenseClassifier, fit_classifier
+from storyline.entities.senses.clustering import LEAST_POSTS, Likeness, cluster_by_examples, cluster_senses
 from storyline.entities.senses.contexts import Contexts, originals
-from storyline.entities.senses.embeddings import Palette, palette_of
+from storyline.entities.senses.embeddings import TermEmbeddings, fit_term_embeddings
 from storyline.entities.senses.labels import Labels
 from storyline.entities.types import Hint
 from storyline.posts.records import Correction, Example
@@ -39,21 +39,21 @@ def find_senses(
     corpus: Corpus, corrections: Iterable[Correction], read: Read, *, auto_split: bool, seed: int = 0
 ) -> Senses:
     """Splits names by analysts' examples, and suggests other splits. `auto_split` makes the strong ones."""
-    terms = Terms.of(corpus)
-    palette = _fit_palette(terms, seed)
+    terms = ContextTerms.of(corpus)
+    embeddings = _fit_palette(terms, seed)
     table, splits, suggestions = corpus.table, [], []
     named = table.members.keep(table.parts == Part.NAMED).transposed(table.entity_count)
     for entity in np.flatnonzero(named.lengths >= LEAST_POSTS).tolist():
         if corpus.entities[entity].kind != "account":
-            name = _Name(terms, palette, read, entity)
+            name = _Name(terms, embeddings, read, entity)
             sample = name.sample(named.row(entity), _SAMPLE)
-            senses, evidence = part(sample.likeness, bar=SPLIT, seed=seed)
+            senses, evidence = cluster_senses(sample.likeness, bar=SPLIT, seed=seed)
             if auto_split and evidence >= SPLIT and not name.is_credit(sample, senses):
                 splits.append(name.split(sample, senses))
             elif evidence >= SUGGEST:
                 suggestions.append((corpus.entities[entity].id, name.hints(sample, senses)))
     worded = tuple(each for each in suggestions if all(hint.words for hint in each[1]))
-    return relabelled(corpus, Senses(palette, tuple(splits), worded), corrections, read)
+    return relabelled(corpus, Senses(embeddings, tuple(splits), worded), corrections, read)
 
 
 def split_by_examples(
@@ -61,8 +61,10 @@ def split_by_examples(
 ) -> Senses:
     """Makes the analysts' splits from this corpus alone, so that every node that has it makes the same."""
     labels = Labels(corrections)
-    palette = _fit_palette(Terms.of(corpus), 0) if labels and _examples(corpus, labels) else Palette()
-    return relabelled(corpus, Senses(palette, (), suggestions), corrections, read)
+    embeddings = (
+        _fit_palette(ContextTerms.of(corpus), 0) if labels and _examples(corpus, labels) else TermEmbeddings()
+    )
+    return relabelled(corpus, Senses(embeddings, (), suggestions), corrections, read)
 
 
 def relabelled(corpus: Corpus, senses: Senses, corrections: Iterable[Correction], read: Read) -> Senses:
@@ -78,14 +80,16 @@ def relabelled(corpus: Corpus, senses: Senses, corrections: Iterable[Correction]
         return entity is None or not (entity in examples or labels.of(corpus.entities[entity]) == [])
 
     splits = [split for split in senses.splits if not split.examples and unspoken(split.entity)]
-    terms = Terms.of(corpus)
-    splits += [_Name(terms, senses.palette, read, each).split_by(posts) for each, posts in examples.items()]
+    terms = ContextTerms.of(corpus)
+    splits += [
+        _Name(terms, senses.embeddings, read, each).split_by(posts) for each, posts in examples.items()
+    ]
     suggestions = tuple(each for each in senses.suggestions if unspoken(each[0]))
-    return Senses(senses.palette, tuple(sorted(splits, key=lambda split: split.entity)), suggestions)
+    return Senses(senses.embeddings, tuple(sorted(splits, key=lambda split: split.entity)), suggestions)
 
 
-def _fit_palette(terms: Terms, seed: int) -> Palette:
-    return palette_of(terms.rows(_varied_posts(terms.corpus.table)), terms.hashes, seed=seed)
+def _fit_palette(terms: ContextTerms, seed: int) -> TermEmbeddings:
+    return fit_term_embeddings(terms.rows(_varied_posts(terms.corpus.table)), terms.hashes, seed=seed)
 
 
 def _examples(corpus: Corpus, labels: Labels) -> dict[int, dict[Example, int]]:
@@ -114,8 +118,8 @@ class _Sample(NamedTuple):
 class _Name(NamedTuple):
     """One entity, with what it takes to read its posts."""
 
-    terms: Terms
-    palette: Palette
+    terms: ContextTerms
+    embeddings: TermEmbeddings
     read: Read
     entity: int
 
@@ -126,20 +130,20 @@ class _Name(NamedTuple):
     def sample(self, posts: Ids, size: int, examples: Ids = NO_IDS) -> _Sample:
         """The examples, then posts by their keys' hashes, which few new posts disturb. No two are copies."""
         posts = np.append(examples, posts[np.argsort(self.table.keys[posts])[:size]])
-        contexts = self.terms.contexts(self.entity, posts, self.palette)
+        contexts = self.terms.contexts(self.entity, posts, self.embeddings)
         overlaps = contexts.overlaps()
         kept = originals(self.terms.rows(posts), overlaps, len(examples))
         contexts = contexts.take(kept)
         tints = contexts.colours @ contexts.colours.T
-        _, is_word = find(self.table.word_hashes, contexts.terms)
+        _, is_word = find_sorted(self.table.word_hashes, contexts.terms)
         company = contexts.said[:, np.flatnonzero(~is_word)].sign()
-        likeness = Likeness(overlaps[kept][:, kept], tints, company, self.palette.chance)
+        likeness = Likeness(overlaps[kept][:, kept], tints, company, self.embeddings.chance)
         return _Sample(posts[kept], contexts, likeness)
 
     def is_credit(self, sample: _Sample, senses: Longs) -> bool:
         """Whether some sense is largely the name as the source of a quote or a headline."""
         texts = (self.read(slot).post.text for slot in self.table.slots[sample.posts].tolist())
-        credits = np.bincount(senses, credited(self.terms.corpus.entities[self.entity], texts))
+        credits = np.bincount(senses, is_attribution(self.terms.corpus.entities[self.entity], texts))
         return bool((credits > _CREDITS * np.bincount(senses)).any())
 
     def hints(self, sample: _Sample, senses: Longs) -> tuple[Hint, ...]:
@@ -155,12 +159,12 @@ class _Name(NamedTuple):
         return tuple(hints)
 
     def split_by(self, examples: dict[Example, int]) -> Split:
-        called = {fold(example.sense): example.sense for example in examples}
-        given = np.array([list(called).index(fold(example.sense)) for example in examples])
+        called = {fold_name(example.sense): example.sense for example in examples}
+        given = np.array([list(called).index(fold_name(example.sense)) for example in examples])
         posts = np.array(list(examples.values()), np.int32)
         named, of_account = self._posts()
         sample = self.sample(np.setdiff1d(named, posts), _LABELLED_SAMPLE, posts)
-        split = self.split(sample, part_by_examples(sample.likeness, given), list(called.values()))
+        split = self.split(sample, cluster_by_examples(sample.likeness, given), list(called.values()))
         owned, order = given[np.isin(posts, of_account)], np.argsort(self.table.keys[posts])
         return split._replace(
             account=int(np.bincount(owned).argmax()) if len(owned) else split.account,
@@ -171,7 +175,7 @@ class _Name(NamedTuple):
 
     def split(self, sample: _Sample, senses: Longs, called: Sequence[str] = ()) -> Split:
         """The accounts go to the sense that most of their posts point to."""
-        rule = rule_of(sample.contexts, sample.likeness, senses)
+        rule = fit_classifier(sample.contexts, sample.likeness, senses)
         named, of_account = self._posts()
         words = telling_words(self.table, self.read, sample.posts, sample.contexts, senses, _FORMER_TAGS)
         described = _described(called, self._first_words(named, rule), words)
@@ -182,18 +186,18 @@ class _Name(NamedTuple):
     def _posts(self) -> tuple[Ids, Ids]:
         """Those that only name the entity, and those that have its account, by time."""
         positions = np.flatnonzero(self.table.members.ids == self.entity)
-        posts, named = self.table.members.owners_at(positions), self.table.parts[positions] == Part.NAMED
+        posts, named = self.table.members.row_indices_at(positions), self.table.parts[positions] == Part.NAMED
         return posts[named], posts[~named]
 
-    def _classify(self, posts: Ids, rule: Rule) -> Longs:
-        senses: Longs = scores_of(self.terms, self.palette, self.entity, rule, posts).argmax(axis=1)
+    def _classify(self, posts: Ids, rule: SenseClassifier) -> Longs:
+        senses: Longs = scores_of(self.terms, self.embeddings, self.entity, rule, posts).argmax(axis=1)
         return senses
 
-    def _first_words(self, posts: Ids, rule: Rule) -> list[list[str]]:
+    def _first_words(self, posts: Ids, rule: SenseClassifier) -> list[list[str]]:
         """Those of each sense's earliest posts, without the palette, so that later posts have no say."""
         senses = self._classify(posts, rule)
         firsts = np.concatenate([np.flatnonzero(senses == n)[:_FIRST_POSTS] for n in range(len(rule.shares))])
-        contexts = self.terms.contexts(self.entity, posts[firsts], Palette())
+        contexts = self.terms.contexts(self.entity, posts[firsts], TermEmbeddings())
         kept = originals(self.terms.rows(posts[firsts]), contexts.overlaps(), 0)
         if not len(kept):
             return []
@@ -217,7 +221,7 @@ def _described(called: Sequence[str], firsts: list[list[str]], words: list[list[
 
 
 def _tag_of(name: str) -> str:
-    return fold(name).replace(" ", "-")
+    return fold_name(name).replace(" ", "-")
 
 
 def _varied_posts(table: PostTable) -> Ids:

@@ -5,12 +5,12 @@ from itertools import islice
 
 import numpy as np
 
-from storyline.arrays.ops import find
+from storyline.arrays.ops import find_sorted
 from storyline.arrays.types import Floats, Ids, Longs
 from storyline.corpus.table import PostTable
 from storyline.counts.batch import Observation
 from storyline.entities.lexicons import GENERIC
-from storyline.entities.normalise import fold
+from storyline.entities.normalise import fold_name
 from storyline.entities.senses.contexts import Contexts
 from storyline.topics.tokeniser import spell_words
 
@@ -28,14 +28,14 @@ def telling_words(
     count = int(senses.max()) + 1
     weights = (contexts.said.T @ np.eye(count)[senses]) / np.bincount(senses).clip(1)
     telling = weights * (weights / (weights.sum(axis=1, keepdims=True) + 1e-12)) ** _PURITY
-    _, is_word = find(table.word_hashes, contexts.terms)
+    _, is_word = find_sorted(table.word_hashes, contexts.terms)
     telling *= is_word[:, None] & (weights.argmax(axis=1)[:, None] == np.arange(count))
     by_term = contexts.said.tocsc()
 
     def spelt(scores: Floats) -> Iterator[str]:
         for term in np.argsort(-scores, kind="stable")[: min(np.count_nonzero(scores), _TRIED)].tolist():
             text = read(int(table.slots[posts[by_term.indices[by_term.indptr[term]]]])).post.text
-            word = fold(spell_words(text).get(int(contexts.terms[term]), ""))
+            word = fold_name(spell_words(text).get(int(contexts.terms[term]), ""))
             if _is_presentable(word):
                 yield word
 

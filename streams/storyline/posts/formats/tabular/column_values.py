@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Sequence
 
 from storyline.posts.formats.tabular.cells import BLANK
 from storyline.posts.formats.tabular.columns import Columns, plain_name
-from storyline.posts.limits import Refused
+from storyline.posts.limits import InvalidRecord
 from storyline.posts.times import date_readings, parse_time
 
 _CLOCK = re.compile(r"\d?\d:\d\d(:\d\d(\.\d+)?)?( ?[AaPp][Mm])?")
@@ -32,7 +32,7 @@ _NOT_THE_TIME = re.compile(
 def complete_columns(columns: Columns, rows: Sequence[Sequence[str]], chosen: Collection[str]) -> None:
     """Adds the time and author columns that `rows` plainly show, and notes less plain ones as doubts.
 
-    Raises `Refused` where several are equally plain. Fields in `chosen` are the user's, and stay.
+    Raises `InvalidRecord` where several are equally plain. Fields in `chosen` are the user's, and stay.
     """
     if columns.kind == "post":
         sample = _Sample(columns, rows)
@@ -63,7 +63,7 @@ class _Sample:
     def choose(self, field: str, plain: list[int], possible: list[int]) -> None:
         if len(plain) > 1:
             first, second = map(self.columns.heading, plain[:2])
-            raise Refused(
+            raise InvalidRecord(
                 "bad_field",
                 f"the {field} could be in {first!r} or {second!r}; choose with --column {field}=NAME, "
                 f"or do without with --column {field}=",
@@ -91,7 +91,7 @@ def _find_time(sample: _Sample, *, clock_is_free: bool) -> None:
 def _is_date(value: str) -> bool:
     try:
         return bool(date_readings(value) or (_DATE.fullmatch(value) and parse_time(value)))
-    except Refused as refused:
+    except InvalidRecord as refused:
         return "time zone" in str(refused)
 
 

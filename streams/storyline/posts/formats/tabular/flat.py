@@ -12,7 +12,7 @@ from storyline.posts.formats.tabular.column_values import complete_columns
 from storyline.posts.formats.tabular.columns import Columns, describe_unusable, find_columns
 from storyline.posts.formats.tabular.post_rows import Row
 from storyline.posts.formats.tabular.rows import RowReader, row_reader
-from storyline.posts.limits import MAX_ITEMS, Refused, too_large
+from storyline.posts.limits import MAX_ITEMS, InvalidRecord, too_large
 from storyline.posts.records import Notice, Record
 from storyline.posts.times import date_readings
 
@@ -47,7 +47,7 @@ class FlatReader:
         read, has_our_names = self._readers.get(keys) or self._find_reader(keys, row)
         row.append("")
         if has_our_names and _is_valid(value):
-            with suppress(Refused):
+            with suppress(InvalidRecord):
                 read(row, notes)
             return ()
         rows = read(row, notes)
@@ -64,7 +64,7 @@ class FlatReader:
             return found
         columns = find_columns([key[:100] for key in keys], self._chosen)
         if columns is None:
-            raise Refused("unknown_format", describe_unusable("keys", keys, self._chosen))
+            raise InvalidRecord("unknown_format", describe_unusable("keys", keys, self._chosen))
         complete_columns(columns, [row], self._chosen)
         self._on_columns(columns)
         named_alike = all(

@@ -13,11 +13,11 @@ from storyline.posts.formats.tabular import cells
 from storyline.posts.formats.tabular.cells import BLANK, NO_TEXT, YES
 from storyline.posts.formats.tabular.columns import FIELDS, LIST_FIELDS, Columns, plain_name
 from storyline.posts.identity import is_row_number, row_id
-from storyline.posts.limits import MAX_TEXT_CHARS, PRIVATE_AUDIENCES, Refused
+from storyline.posts.limits import MAX_TEXT_CHARS, PRIVATE_AUDIENCES, InvalidRecord
 from storyline.posts.links import without_tweets
 from storyline.posts.permalinks import parse_permalink
 from storyline.posts.platforms import MASTODON, REDDIT, TWITTER, guess_time
-from storyline.posts.text import find_features, fold, split_retweet
+from storyline.posts.text import find_features, fold_tag, split_retweet
 from storyline.posts.times import time_in_id
 
 T = TypeVar("T")
@@ -95,7 +95,7 @@ class PostReader:
             step(post, row, notes)
         if post.text in NO_TEXT and not post.names:
             reason = f"a spreadsheet has replaced the text by {text}" if post.text else "the row has no text"
-            raise Refused("empty", reason)
+            raise InvalidRecord("empty", reason)
         if link := id_cell if "/" in id_cell else row[self._at["permalink"]]:
             _apply_permalink(post, link)
             if post.id != post_id or post.author != (author or None):
@@ -250,7 +250,7 @@ def _optional(parse: Callable[[str], T], cell: str, field: str, notes: Notes) ->
     """A value that can't be read is counted and left out."""
     try:
         return None if (cell := cell.strip()) in BLANK else parse(cell)
-    except (ValueError, Refused):
+    except (ValueError, InvalidRecord):
         notes[field] += 1
         return None
 
@@ -272,7 +272,9 @@ def _apply_permalink(post: OwnPost, address: str) -> None:
             post.platform = post.platform or "own"
         return
     lacks_handle = not author or " " in author
-    agrees = link.author in ("", author) or fold(author).split("@")[0] == fold(link.author).split("@")[0]
+    agrees = (
+        link.author in ("", author) or fold_tag(author).split("@")[0] == fold_tag(link.author).split("@")[0]
+    )
     if not shows_id and (time_in_id(post_id) or not (agrees or lacks_handle)):
         return
     if link.platform in (REDDIT, "instagram") and len(post_id) > 4 and post_id[-5:] not in address:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from storyline.posts.formats.tabular.cells import BLANK, YES, whole_id
 from storyline.posts.formats.tabular.columns import Columns
 from storyline.posts.formats.tabular.post_rows import Notes, PostReader, Row
-from storyline.posts.limits import Refused
+from storyline.posts.limits import InvalidRecord
 
 # Takes the cells and one empty cell after them, which stands in for every column that the table lacks.
 RowReader = Callable[[list[str], Notes], Sequence[Row]]
@@ -35,12 +35,12 @@ def _named(positions: Mapping[str, int], row: Sequence[str]) -> dict[str, str]:
 def _follow(cells: Mapping[str, str]) -> dict[str, object]:
     follow: dict[str, object] = {field: whole_id(cell) for field, cell in cells.items()}
     if len(follow) < 2 or None in follow.values():
-        raise Refused("empty", "a follow needs two accounts, with ids that no spreadsheet has rounded")
+        raise InvalidRecord("empty", "a follow needs two accounts, with ids that no spreadsheet has rounded")
     return follow
 
 
 def _profile(cells: Mapping[str, str], attributes: Mapping[str, str]) -> dict[str, object]:
     if "handle" not in cells:
-        raise Refused("empty", "the profile has no handle")
+        raise InvalidRecord("empty", "the profile has no handle")
     verified, account_id = cells.get("verified", "").lower() in YES, whole_id(cells.get("id", ""))
     return {"profile": {**cells, "id": account_id, "verified": verified, "attributes": attributes or None}}
