@@ -20,11 +20,12 @@ from storyline.messages.common import SnapshotInfo
 from storyline.messages.stories import Request
 from storyline.places.geocoder import Geocoder
 from storyline.processors.batch_builder import BatchBuilder
-from storyline.queries.snapshot_queries import SnapshotQueries
 from storyline.resources.geonames import load_gazetteer
 from storyline.resources.recognisers import load_recogniser
 from storyline.settings import parse_window
+from storyline.snapshot.loaded import LoadedSnapshot
 from storyline.snapshot.snapshot import build_snapshot
+from storyline.stories.answer import answer_request
 from storyline.tallies import Tallies
 from storyline.topics import model as streaming
 
@@ -93,15 +94,15 @@ class InMemoryPipeline:
             [history], authors=authors, locating=locating, topics=topics_by_slot(history, self.topic_memory)
         )
 
-    def teller(self, *, weights="paper", authors="mentioned", view_bytes=1 << 30):
+    def loaded(self, *, weights="paper", authors="mentioned", view_bytes=1 << 30):
         corrections = [each for segment in self.segments for each in segment.corrections]
         snapshot = build_snapshot(self.corpus(authors, weights), parse_weights(weights), corrections)
         info = SnapshotInfo(1, datetime(2030, 1, 1, tzinfo=UTC), len(self.bodies))
-        return SnapshotQueries(snapshot, info, self.post, view_bytes=view_bytes)
+        return LoadedSnapshot(snapshot, info, self.post, view_bytes=view_bytes)
 
 
-def ask(teller, start, to=None, **fields):
-    return teller.tell(Request(start, to, **fields))
+def ask(loaded, start, to=None, **fields):
+    return answer_request(loaded, Request(start, to, **fields))
 
 
 def names(story):

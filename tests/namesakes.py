@@ -7,7 +7,7 @@ from storyline.corpus.enrichers.senses.apply import with_senses
 from storyline.corpus.enrichers.senses.fit import find_senses
 from storyline.corpus.weights import parse_weights
 from storyline.messages.common import SnapshotInfo
-from storyline.queries.snapshot_queries import SnapshotQueries
+from storyline.snapshot.loaded import LoadedSnapshot
 from storyline.snapshot.snapshot import build_snapshot
 
 NAME = "Robin Hale"
@@ -61,6 +61,6 @@ def posts_by_sense(memory, corpus):
 
 def teller_of(memory, corpus):
     info = SnapshotInfo(1, datetime(2030, 1, 1, tzinfo=UTC), len(memory.bodies))
-    return SnapshotQueries(
+    return LoadedSnapshot(
         build_snapshot(corpus, parse_weights("default")), info, memory.post, view_bytes=1 << 20
     )

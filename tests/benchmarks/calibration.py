@@ -7,6 +7,7 @@ from storyline.graph.paths.strongest import strongest_chain
 from storyline.messages.stories import NOTABLE, Request
 from storyline.snapshot.coherence import score_chain
 from storyline.snapshot.entity_index import EntityIndex
+from storyline.stories.answer import answer_request
 from storyline.stories.coherent import coherent_chains
 from tests.benchmarks.corpora import parser_for, print_table, random_pairs, snapshot_of, teller_of
 from tests.benchmarks.witnesses import LEAST_POSTS, cases_of, with_views
@@ -14,11 +15,14 @@ from tests.benchmarks.witnesses import LEAST_POSTS, cases_of, with_views
 INDIRECT = ChainLimits(indirect=True)
 
 
-def random_rates(teller, snapshot, seed):
+def random_rates(loaded, snapshot, seed):
     entity_index, activity = EntityIndex(snapshot.listing), snapshot.post_index.by_entity.lengths
     for least in (1, LEAST_POSTS):
         pairs = random_pairs(np.random.default_rng(seed), np.flatnonzero(activity >= least), 2000)
-        replies = [teller.tell(Request(entity_index[start].id, entity_index[end].id)) for start, end in pairs]
+        replies = [
+            answer_request(loaded, Request(entity_index[start].id, entity_index[end].id))
+            for start, end in pairs
+        ]
         yield f"{np.mean([reply.notable for reply in replies]):.1%}"
     yield f"{np.mean([reply.direct.count > 0 for reply in replies]):.1%}"
 
@@ -51,9 +55,9 @@ def main():
     arguments = parser.parse_args()
     rows = []
     for corpus in arguments.corpora:
-        snapshot, teller = snapshot_of(arguments.data, corpus), teller_of(arguments.data, corpus)
+        snapshot, loaded = snapshot_of(arguments.data, corpus), teller_of(arguments.data, corpus)
         rows.append(
-            [corpus, *random_rates(teller, snapshot, arguments.seed), *recovery(snapshot, arguments.seed)]
+            [corpus, *random_rates(loaded, snapshot, arguments.seed), *recovery(snapshot, arguments.seed)]
         )
     header = ["", "Random pairs notable", "…of 10+ posts", "…of which direct", "Witness pairs notable"]
     print_table(

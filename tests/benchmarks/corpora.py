@@ -8,7 +8,7 @@ from pathlib import Path
 
 from storyline.sources.files import ReadOptions, read_file
 from storyline.store.data_dir import DataDir
-from storyline.store.snapshots import load_snapshot, open_teller
+from storyline.store.snapshots import load_snapshot, open_snapshot
 from tests.memory import batch_of
 
 BATCH = 2000
@@ -48,7 +48,7 @@ def snapshot_of(data, corpus):
 
 def teller_of(data, corpus):
     folder = folder_of(data, corpus)
-    return open_teller(folder, folder.newest(), view_memory_mb=4096)
+    return open_snapshot(folder, folder.newest(), view_memory_mb=4096)
 
 
 def ira_batches(data, tweets=450_000):

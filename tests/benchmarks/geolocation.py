@@ -21,7 +21,7 @@ from storyline.messages.common import SnapshotInfo
 from storyline.places.gazetteer import points_of
 from storyline.places.inference.ranker import RIGHT_KM
 from storyline.places.inference.results import CONFIDENT
-from storyline.queries.snapshot_queries import SnapshotQueries
+from storyline.snapshot.loaded import LoadedSnapshot
 from storyline.snapshot.snapshot import build_snapshot
 from storyline.store.state import StateReader
 from tests.benchmarks import geolocation_peers as peers
@@ -213,12 +213,12 @@ def story_cells(corpus, segments, state, info):
     pairs = random_pairs(np.random.default_rng(0), active, PAIRS)
     told = []
     for each in (corpus, with_inferred(corpus, infer_places(corpus, segments, geocoder), weight=WEIGHT)):
-        teller = SnapshotQueries(
+        loaded = LoadedSnapshot(
             build_snapshot(each, parse_weights("default")), info, state.post, view_bytes=1 << 30
         )
         told.append(
             [
-                ask(teller, *(corpus.entities[end].id for end in pair), route="strongest").stories[:1]
+                ask(loaded, *(corpus.entities[end].id for end in pair), route="strongest").stories[:1]
                 for pair in pairs
             ]
         )

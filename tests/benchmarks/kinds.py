@@ -32,10 +32,10 @@ def memory_of(data, corpus):
 
 def evidence_by_kind(memory, corpus):
     """Of 1,000 `strongest_chain` stories between random entities, how many list each kind; and the best of each."""
-    teller, counts, examples = memory.teller(), Counter(), {}
+    loaded, counts, examples = memory.loaded(), Counter(), {}
     active = np.flatnonzero(np.bincount(corpus.table.members.ids) >= 3)
     for pair in random_pairs(np.random.default_rng(SEED), active, 1000):
-        reply = ask(teller, *(corpus.entities[end].id for end in pair), route="strongest")
+        reply = ask(loaded, *(corpus.entities[end].id for end in pair), route="strongest")
         for story in reply.stories:
             listed = [each for hop in story.hops for each in hop.evidence]
             counts.update({each.kind for each in listed})

@@ -24,9 +24,10 @@ from storyline.messages.common import SnapshotInfo
 from storyline.messages.stories import Request
 from storyline.posts.names import Name, Role
 from storyline.posts.records import Correction, Example
-from storyline.queries.snapshot_queries import SnapshotQueries
+from storyline.snapshot.loaded import LoadedSnapshot
 from storyline.snapshot.snapshot import build_snapshot, lookup_words
 from storyline.store.state import StateReader
+from storyline.stories.answer import answer_request
 from tests.benchmarks.corpora import FILES, folder_of, parser_for, print_table
 
 PAIRS, LEAST_POSTS, COMPANIONS, EXAMPLES = 100, 50, 5, 5
@@ -164,7 +165,7 @@ def crossings(corpus, told, pairs, truth, read):
     It crosses if it comes to the shared name from one bearer's company and leaves by the other's.
     """
     info = SnapshotInfo(1, datetime.now(UTC), len(told.table.slots))
-    teller = SnapshotQueries(build_snapshot(told, parse_weights("default")), info, read, view_bytes=1 << 30)
+    loaded = LoadedSnapshot(build_snapshot(told, parse_weights("default")), info, read, view_bytes=1 << 30)
     posts, crossed = naming(corpus), []
     everywhere = told.table.members.transposed(len(told.entities))
 
@@ -183,7 +184,10 @@ def crossings(corpus, told, pairs, truth, read):
             own = (each for each in company if each not in truth and shared(each, name)[side])
             ends.append(next((each for each in own if not shared(each, name)[1 - side]), None))
         if all(ends):
-            chains = [[each.id for each in story.entities] for story in teller.tell(Request(*ends)).stories]
+            chains = [
+                [each.id for each in story.entities]
+                for story in answer_request(loaded, Request(*ends)).stories
+            ]
             sides = [
                 {int(np.argmax(own)) for step in (-1, 1) if any(own := shared(chain[at + step], name))}
                 for chain in chains

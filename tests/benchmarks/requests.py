@@ -18,8 +18,8 @@ from confluent_kafka import Consumer, Producer, TopicPartition
 
 from storyline.kafka.connection import open_cluster
 from storyline.kafka.topic_config import TopicNames
-from storyline.queries.snapshot_queries import FEW_POSTS
 from storyline.settings import Settings
+from storyline.stories.answer import FEW_POSTS
 from tests.benchmarks.corpora import files_of, parser_for, print_table
 from tests.benchmarks.machine import kafka_in, quietly, scratch_folder
 from tests.system import PATIENCE_S, System, eventually

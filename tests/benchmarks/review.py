@@ -17,6 +17,7 @@ from rich.console import Console
 from storyline.exports.terminal import draw_reply
 from storyline.messages.errors import QueryError
 from storyline.messages.stories import Direct, Request
+from storyline.stories.answer import answer_request
 from tests.benchmarks.corpora import STORIES, parser_for, print_table, teller_of
 
 QUESTIONS = Path(__file__).with_name("questions.tsv")
@@ -32,9 +33,9 @@ def items():
     return enumerate(shuffled, 1)
 
 
-def answer(teller, question, route):
+def answer(loaded, question, route):
     try:
-        reply = teller.tell(Request(question["from"], question["to"], route=route))
+        reply = answer_request(loaded, Request(question["from"], question["to"], route=route))
     except QueryError as refusal:
         return f"{refusal.message}\n"
     if route == "strongest":

@@ -17,6 +17,7 @@ from storyline.snapshot import snapshot as snapshots
 from storyline.snapshot.entity_index import EntityIndex
 from storyline.snapshot.view import Scope, build_view, period_range
 from storyline.store.state import StateReader
+from storyline.stories.answer import answer_request
 from tests.benchmarks.corpora import folder_of, parser_for, print_table, random_pairs, snapshot_of, teller_of
 
 PAIRS = 1000
@@ -68,8 +69,8 @@ def our_searches(snapshot, new_teller, ids, refused):
         return ChainLimits().avoiding([each for each in by_activity[:10] if each not in (start, end)])
 
     def reply(**fields):
-        teller = new_teller()  # so that no row finds the evidence that another has left cached
-        return lambda start, end: teller.tell(Request(ids[start], ids[end], **fields))
+        loaded = new_teller()  # so that no row finds the evidence that another has left cached
+        return lambda start, end: answer_request(loaded, Request(ids[start], ids[end], **fields))
 
     return {
         "`strongest_chain` route": lambda start, end: strongest_chain(network, start, end),

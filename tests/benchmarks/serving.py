@@ -17,9 +17,9 @@ import numpy as np
 import uvicorn
 from fastapi import FastAPI, Response
 
-from storyline.queries.engine import QueryEngine
-from storyline.queries.snapshot_queries import FEW_POSTS
+from storyline.local.engine import open_engine
 from storyline.settings import Settings
+from storyline.stories.answer import FEW_POSTS
 from storyline_services.api import http_app
 from storyline_services.node.node import listen
 from storyline_services.serve.dispatcher import RequestDispatcher
@@ -33,7 +33,7 @@ TARGETS = {"Empty request": "", "Suggestions": "3×", "`strongest` story": "5×"
 
 def serve(data, listener):
     settings, bare = Settings(data=data), FastAPI(openapi_url=None)
-    engine = QueryEngine(settings)
+    engine = open_engine(settings)
     engine.refresh(warm=True)
     storyline = http_app(settings, RequestDispatcher(engine), None, [])
 

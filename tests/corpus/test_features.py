@@ -8,6 +8,7 @@ import pytest
 from storyline.corpus.weights import parse_weights, profile_weight
 from storyline.exports.terminal import draw_reply
 from storyline.messages.queries import PostQuery
+from storyline.queries.posts import list_posts
 from tests.memory import InMemoryPipeline, ask, batch_of, without_topics
 from tests.reference import links_of, random_posts
 
@@ -26,13 +27,13 @@ def follows(follower, *accounts):
 def hop(records, start, end, *, weights="paper", **fields):
     """The only hop, or None if there is no story."""
     reply = ask(
-        InMemoryPipeline(records).teller(weights=weights), start, end, route="strongest", max_hops=1, **fields
+        InMemoryPipeline(records).loaded(weights=weights), start, end, route="strongest", max_hops=1, **fields
     )
     return reply.stories[0].hops[0] if reply.stories else None
 
 
 def printed(records, start, end):
-    reply = ask(InMemoryPipeline(records).teller(), start, end, route="strongest")
+    reply = ask(InMemoryPipeline(records).loaded(), start, end, route="strongest")
     return "\n".join(str(getattr(part, "text", part)) for part in draw_reply(reply, unfold=True))
 
 
@@ -159,9 +160,9 @@ def test_a_place_from_a_profile_counts_only_when_asked_for():
 
 
 def test_the_posts_behind_a_hop_include_those_of_pages_and_places():
-    teller = InMemoryPipeline(PLACED, [each | {"id": f"c{each['id']}"} for each in CARDED]).teller()
+    loaded = InMemoryPipeline(PLACED, [each | {"id": f"c{each['id']}"} for each in CARDED]).loaded()
     for ends, posts in ((("Ann", "Bob"), {"1", "2"}), (("Ann Lee", "Robert Green"), {"c1"})):
-        assert {quote.id for quote in teller.posts(PostQuery(hop=ends)).posts} == posts
+        assert {quote.id for quote in list_posts(loaded, PostQuery(hop=ends)).posts} == posts
 
 
 def random_records(random):
@@ -221,9 +222,9 @@ def test_views_orders_restarts_and_deletions_all_give_the_reference(seed):
         messy.add(batch_of([stream[i] for i in part]))
         messy.restart()
     whole, fresh, messy = (
-        InMemoryPipeline(posts + others).teller(),
-        InMemoryPipeline(others, early).teller(),
-        messy.teller(),
+        InMemoryPipeline(posts + others).loaded(),
+        InMemoryPipeline(others, early).loaded(),
+        messy.loaded(),
     )
     entities, links = reference_links(early, others)
     fields, kinds, scales = (

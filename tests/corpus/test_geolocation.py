@@ -15,8 +15,8 @@ from storyline.places.inference.slots import SLOTS
 from storyline.processors.enrichers import choose_enrichers
 from storyline.processors.enrichment import EnrichmentRunner
 from storyline.queries.account_location import AccountQuery, locate_account
-from storyline.queries.snapshot_queries import SnapshotQueries
 from storyline.settings import Settings
+from storyline.snapshot.loaded import LoadedSnapshot
 from storyline.snapshot.snapshot import build_snapshot
 from tests.memory import InMemoryPipeline, ask, batch_of, geocoder
 from tests.places.commuters import POINTS, WORKING, commuters
@@ -213,10 +213,10 @@ def test_an_inferred_place_links_entities_in_views_too():
 
     def stories(corpus, **fields):
         snapshot = build_snapshot(corpus, parse_weights("default"))
-        teller = SnapshotQueries(
+        loaded = LoadedSnapshot(
             snapshot, SnapshotInfo(1, datetime.now(UTC), 1), memory.post, view_bytes=1 << 20
         )
-        return ask(teller, "Ed Fox", "Di Orr", route="strongest", **fields).stories
+        return ask(loaded, "Ed Fox", "Di Orr", route="strongest", **fields).stories
 
     assert not stories(plain)
     for fields in ({}, {"since": "2020-01-09"}):

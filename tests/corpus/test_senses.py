@@ -60,12 +60,12 @@ def test_namesakes_become_entities_named_by_their_words():
 
 def test_the_false_bridge_is_gone_and_the_bare_name_is_ambiguous():
     memory = InMemoryPipeline(two_worlds())
-    assert ask(memory.teller(), "Tom Acker", "Ida Voss").status == "ok"
-    teller = teller_of(memory, corpus := divided(memory))
-    assert ask(teller, "Tom Acker", "Ida Voss").status == "no_story"
+    assert ask(memory.loaded(), "Tom Acker", "Ida Voss").status == "ok"
+    loaded = teller_of(memory, corpus := divided(memory))
+    assert ask(loaded, "Tom Acker", "Ida Voss").status == "no_story"
     for text in (NAME, "robin-hale", "#RobinHale", "robin-hale~forgotten"):
         with pytest.raises(QueryError) as refusal:
-            ask(teller, text, "Ida Voss")
+            ask(loaded, text, "Ida Voss")
         assert refusal.value.status == "ambiguous_entity"
         assert {each.id for each in refusal.value.suggestions} == set(posts_by_sense(memory, corpus))
 

@@ -64,7 +64,7 @@ def test_a_tweet_and_a_copy_without_its_platform_are_one_post():
 def test_avoiding_an_id_leaves_out_each_post_that_has_it():
     direct = [{"id": "1", "author": by, "text": by, "names": ["Ann", "Bob"]} for by in ("ada", "bo")]
     around = [{"id": "2", "names": ["Ann", "Cy"]}, {"id": "3", "names": ["Cy", "Bob"]}]
-    reply = ask(InMemoryPipeline(direct, around).teller(), "Ann", "Bob", avoid=("post:1",), route="strongest")
+    reply = ask(InMemoryPipeline(direct, around).loaded(), "Ann", "Bob", avoid=("post:1",), route="strongest")
     assert names(reply.stories[0]) == ["Ann", "Cy", "Bob"]
 
 

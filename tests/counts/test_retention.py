@@ -69,7 +69,7 @@ def test_a_rewrite_changes_no_answer_and_no_later_tally():
             sum_counts([counts]).counts.tolist()
             == count_cooccurrences(table.members, table.features).counts.tolist()
         )
-        tellers = [memory.teller(authors="all") for memory in (plain, rewritten)]
+        tellers = [memory.loaded(authors="all") for memory in (plain, rewritten)]
         for start, end in random.choice([each.id for each in entities], (10, 2), replace=len(entities) < 20):
             if start != end:
                 assert ask(tellers[0], str(start), str(end)) == ask(tellers[1], str(start), str(end))

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from storyline.messages.errors import QueryError
 from storyline.messages.queries import ClusterQuery
 from storyline.posts.records import ACTIONS, Correction, Profile
+from storyline.queries.neighbourhood import describe_neighbourhood
 from tests.entities.corpus import Corpus, beside, verified
 from tests.memory import InMemoryPipeline
 
@@ -155,7 +156,9 @@ def found(text, *corrections):
     posts.append({"names": ["Red Ed", "Ada Lund"], "mentions": ["ed_m"]})
     records = [correction | {"time": 1_500_000_000 + n} for n, correction in enumerate(corrections)]
     try:
-        return InMemoryPipeline(records[::-1], posts).teller().surroundings(ClusterQuery(text)).entity.id
+        return describe_neighbourhood(
+            InMemoryPipeline(records[::-1], posts).loaded(), ClusterQuery(text)
+        ).entity.id
     except QueryError as refusal:
         return refusal.status, sorted(entity.id for entity in refusal.suggestions)
 

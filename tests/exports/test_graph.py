@@ -5,10 +5,10 @@ import networkx as nx
 import pytest
 
 from storyline.exports import graph_xml
+from storyline.local.engine import open_engine
 from storyline.messages.queries import GraphQuery
-from storyline.queries.engine import QueryEngine
 from storyline.settings import Settings
-from tests.exports.town import CHAIN, HOSTILE, teller
+from tests.exports.town import CHAIN, HOSTILE, loaded
 from tests.memory import InMemoryPipeline, ask
 
 
@@ -17,8 +17,8 @@ def read(request, monkeypatch):
     monkeypatch.setattr(graph_xml, "_CHUNK", 5)
 
     def read(source=None, **fields):
-        engine = QueryEngine(Settings())
-        engine.teller = source or teller()
+        engine = open_engine(Settings())
+        engine.loaded = source or loaded()
         data = b"".join(engine.graph(GraphQuery(format=request.param, **fields)).chunks)
         found = getattr(nx, f"read_{request.param}")(io.BytesIO(data))
         assert type(found) is nx.Graph  # undirected, with each edge once
@@ -29,7 +29,7 @@ def read(request, monkeypatch):
 
 def test_networkx_reads_what_a_story_says(read):
     whole = read()
-    (story,) = ask(teller(), CHAIN[0], CHAIN[-1], route="strongest").stories
+    (story,) = ask(loaded(), CHAIN[0], CHAIN[-1], route="strongest").stories
     for entity in story.entities:
         node = whole.nodes[entity.name]
         assert (node["entity"], node["kind"], node["posts"]) == (entity.id, entity.kind, entity.posts)
@@ -55,5 +55,5 @@ def test_a_limit_keeps_the_nearest_or_the_most_mentioned(read):
 
 @pytest.mark.parametrize("names", [[], ["Odd\x01\uffff One"]])
 def test_a_graph_without_edges_or_with_forbidden_characters_is_read(read, names):
-    found = read(InMemoryPipeline([{"text": "hello", "names": names}]).teller())
+    found = read(InMemoryPipeline([{"text": "hello", "names": names}]).loaded())
     assert list(found) == ["Odd One"] * len(names)

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from storyline.exports.story import export_story
-from tests.exports.town import CHAIN, HOSTILE, teller
+from tests.exports.town import CHAIN, HOSTILE, loaded
 from tests.memory import ask
 
 QUESTIONS = [("Zoë Plain", HOSTILE), (CHAIN[-1], CHAIN[-3]), (CHAIN[0], CHAIN[-1]), (CHAIN[-1], "Una Tagg")]
@@ -27,7 +27,7 @@ def test_it_fits_and_stands_alone(browser, format, tmp_path):
     page.on("dialog", lambda dialog: (happened.append(dialog.message), dialog.dismiss()))
     paths = [tmp_path / f"{number}.{format}" for number in range(len(QUESTIONS))]
     for path, ends in zip(paths, QUESTIONS, strict=True):
-        path.write_bytes(export_story(ask(teller(), *ends), format))
+        path.write_bytes(export_story(ask(loaded(), *ends), format))
         page.goto(path.as_uri())
         page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
         edges = "[...document.querySelectorAll('text, article *')].map(e => e.getBoundingClientRect().right)"

@@ -8,7 +8,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from storyline.exports.story import export_story
 from storyline.messages.stories import Reply
-from tests.exports.town import CHAIN, FORMULAS, HOSTILE, MARKUP, TWEET, teller
+from tests.exports.town import CHAIN, FORMULAS, HOSTILE, MARKUP, TWEET, loaded
 from tests.memory import ask
 
 SVG = "{http://www.w3.org/2000/svg}"
@@ -31,12 +31,12 @@ def rows(reply):
 
 
 def test_json_reads_back_as_the_reply():
-    reply = ask(teller(), "Zoë Plain", HOSTILE)
+    reply = ask(loaded(), "Zoë Plain", HOSTILE)
     assert msgspec.json.decode(export_story(reply, "json"), type=Reply) == reply
 
 
 def test_markup_stays_text_in_the_report_and_only_originals_are_links():
-    page = report(ask(teller(), "Zoë Plain", HOSTILE))
+    page = report(ask(loaded(), "Zoë Plain", HOSTILE))
     assert not page.css("script, img, link, iframe, [onerror], [src]")
     assert MARKUP in page.css_first("h1").text()
     assert {link.attributes["href"] for link in page.css("a")} == {f"https://x.com/zoe/status/{TWEET}"}
@@ -45,19 +45,19 @@ def test_markup_stays_text_in_the_report_and_only_originals_are_links():
 
 
 def test_markup_and_forbidden_characters_leave_the_picture_whole():
-    svg = picture(ask(teller(), "Zoë Plain", HOSTILE))
+    svg = picture(ask(loaded(), "Zoë Plain", HOSTILE))
     tags = {each.tag.removeprefix(SVG) for each in svg.iter()}
     assert tags == {"svg", "title", "desc", "style", "rect", "line", "circle", "text", "tspan"}
     assert f"Zoë Plain quoted {HOSTILE} 🙂" in words_of(svg)
 
 
 def test_direct_posts_come_first():
-    headings = [each.text() for each in report(ask(teller(), "Al Link", "Bo Link")).css("h2")]
+    headings = [each.text() for each in report(ask(loaded(), "Al Link", "Bo Link")).css("h2")]
     assert headings == ["Linked directly by 3 posts", "Story, in 1 hop"]
 
 
 def test_every_format_marks_the_one_weakest_link():
-    reply = ask(teller(), CHAIN[0], CHAIN[-1], route="strongest")
+    reply = ask(loaded(), CHAIN[0], CHAIN[-1], route="strongest")
     steps = report(reply).css(".steps > li")
     assert [step.css_first("b").text() for step in steps] == CHAIN
     assert [number for number, step in enumerate(steps, 1) if "Weakest link" in step.text()] == [9]
@@ -67,11 +67,11 @@ def test_every_format_marks_the_one_weakest_link():
 
 
 def test_equal_hops_have_no_weakest():
-    assert not report(ask(teller(), CHAIN[0], CHAIN[2])).css(".weakest")
+    assert not report(ask(loaded(), CHAIN[0], CHAIN[2])).css(".weakest")
 
 
 def test_a_hop_without_a_post_looks_different():
-    tagged, named = ask(teller(), "Una Tagg", "Duo Tagg"), ask(teller(), "Al Link", "Bo Link")
+    tagged, named = ask(loaded(), "Una Tagg", "Duo Tagg"), ask(loaded(), "Al Link", "Bo Link")
     assert "linked only by a hashtag" in report(tagged).css_first(".faint").text()
     assert not report(named).css(".faint")
     assert picture(tagged).find(f"{SVG}line").get("stroke-dasharray")
@@ -80,14 +80,14 @@ def test_a_hop_without_a_post_looks_different():
 
 @pytest.mark.parametrize("number", range(len(FORMULAS)))
 def test_formulas_stay_text_in_the_sheet(number):
-    found = rows(ask(teller(), f"=Sum({number})", "Cal Cell"))
+    found = rows(ask(loaded(), f"=Sum({number})", "Cal Cell"))
     assert {(row["from"], row["text"]) for row in found} == {
         (f"'=Sum({number})", f"'{FORMULAS[number].strip()} is sum {number}")
     }
 
 
 def test_a_spreadsheet_gets_the_encoding_and_keeps_long_ids():
-    reply = ask(teller(), "Zoë Plain", HOSTILE)
+    reply = ask(loaded(), "Zoë Plain", HOSTILE)
     assert export_story(reply, "csv").startswith(b"\xef\xbb\xbfstory,")
     row = next(row for row in rows(reply) if row["url"])
     assert (row["from"], row["post"], row["time_utc"]) == (
@@ -98,7 +98,7 @@ def test_a_spreadsheet_gets_the_encoding_and_keeps_long_ids():
 
 
 def test_a_reply_without_a_story_says_why():
-    for reply in (ask(teller(), "Al Link", "Una Tagg"), Reply(status="not_ready", message="Not <yet>.")):
+    for reply in (ask(loaded(), "Al Link", "Una Tagg"), Reply(status="not_ready", message="Not <yet>.")):
         assert reply.message in report(reply).css_first(".notice").text()
         assert reply.message in words_of(picture(reply))
         assert rows(reply) == []

@@ -44,5 +44,5 @@ def memory():
 
 
 @cache
-def teller():
-    return memory().teller(weights="default")
+def loaded():
+    return memory().loaded(weights="default")

@@ -7,7 +7,7 @@ from storyline.processors.build import SnapshotBuilder
 from storyline.processors.count_processor import CountProcessor
 from storyline.settings import Settings
 from storyline.store.data_dir import DataDir
-from storyline.store.snapshots import load_snapshot, open_teller
+from storyline.store.snapshots import load_snapshot, open_snapshot
 from tests.corpus.test_geolocation import friend_of, villagers
 from tests.memory import NOW_MS, ask, batch_of
 from tests.namesakes import NAME, posts_on, two_worlds
@@ -50,8 +50,8 @@ def test_by_default_a_warm_and_a_cold_node_tell_the_same_stories_at_once(tmp_pat
     def built_by(builder):
         counter.state.checkpoint(folder.checkpoint)
         built = builder.build(hurry=False)
-        teller = open_teller(folder, built, view_memory_mb=1)
-        stories = ask(teller, "Tom Acker", "Ida Voss", via=("Jo Park",)).stories
+        loaded = open_snapshot(folder, built, view_memory_mb=1)
+        stories = ask(loaded, "Tom Acker", "Ida Voss", via=("Jo Park",)).stories
         return built.settled, stories, pack(load_snapshot(folder, built).table)
 
     with closing(CountProcessor(folder, "log")) as counter:

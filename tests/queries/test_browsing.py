@@ -14,6 +14,9 @@ from storyline.entities.normalise import fold_name
 from storyline.entities.types import Entity
 from storyline.messages.queries import ActivityQuery, PrefixQuery, ProposalQuery
 from storyline.messages.stories import NOTABLE
+from storyline.queries.activity import count_activity
+from storyline.queries.entities import suggest_entities
+from storyline.queries.proposals import propose_stories
 from storyline.snapshot.entity_index import pack_entities
 from storyline.snapshot.prefix_index import PrefixIndex
 from storyline.sources.sample import sample_posts
@@ -47,16 +50,16 @@ def test_suggestions_are_those_of_a_scan(rows, data):
 
 @pytest.mark.parametrize("typed", ["@bbc", "bbc_n", "NEWS", "@bbc_news"])
 def test_an_account_is_suggested_by_any_part_of_its_handle(typed):
-    teller = InMemoryPipeline([{"text": "hello @bbc_news and @cbbc"}]).teller()
-    assert [entity.id for entity in teller.suggestions(PrefixQuery(typed)).entities] == ["@bbc_news"]
+    loaded = InMemoryPipeline([{"text": "hello @bbc_news and @cbbc"}]).loaded()
+    assert [entity.id for entity in suggest_entities(loaded, PrefixQuery(typed)).entities] == ["@bbc_news"]
 
 
 @pytest.mark.parametrize("spacing", [1, 7, 1000, 100_000])
 def test_every_post_is_in_its_bin_or_in_a_tally(spacing):
     minutes = [spacing * at for at in range(60)]
     posts = [posted(each, "Ada Lund" if at % 3 else "Bo Chen") for at, each in enumerate(minutes)]
-    teller = InMemoryPipeline([*posts, posted(-1000 * spacing), {"text": "undated"}]).teller()
-    activity = teller.activity(ActivityQuery(("Bo Chen",), bins=20))
+    loaded = InMemoryPipeline([*posts, posted(-1000 * spacing), {"text": "undated"}]).loaded()
+    activity = count_activity(loaded, ActivityQuery(("Bo Chen",), bins=20))
 
     def counts(times):
         moments = [START + timedelta(minutes=each) for each in times]
@@ -68,22 +71,22 @@ def test_every_post_is_in_its_bin_or_in_a_tally(spacing):
 
 
 def test_activity_in_a_period_at_the_ends_of_time_and_without_dates():
-    teller = InMemoryPipeline(
+    loaded = InMemoryPipeline(
         [{"time": f"{year}-01-01", "text": year} for year in ("0001", "2031", "9999")]
-    ).teller()
-    assert sum(teller.activity(ActivityQuery(bins=2)).counts) == 3
-    inside = teller.activity(ActivityQuery(since="2000-01-01", until="3000-01-01"))
+    ).loaded()
+    assert sum(count_activity(loaded, ActivityQuery(bins=2)).counts) == 3
+    inside = count_activity(loaded, ActivityQuery(since="2000-01-01", until="3000-01-01"))
     assert (inside.earlier, inside.counts, inside.later) == (1, [1], 1)
-    assert InMemoryPipeline([{"text": "undated"}]).teller().activity(ActivityQuery()).counts == []
+    assert count_activity(InMemoryPipeline([{"text": "undated"}]).loaded(), ActivityQuery()).counts == []
 
 
 def test_a_proposal_is_the_story_that_opening_it_gives():
-    teller = InMemoryPipeline(map(json.loads, sample_posts())).teller()
-    stories = teller.proposals(ProposalQuery()).stories
+    loaded = InMemoryPipeline(map(json.loads, sample_posts())).loaded()
+    stories = propose_stories(loaded, ProposalQuery()).stories
     everyone = [name for story in stories for name in names(story)]
     assert len(stories) == 6 and len(everyone) == len(set(everyone))
     assert len(stories[0].hops) > 1
     for story in stories:
-        reply = ask(teller, story.entities[0].id, story.entities[-1].id)
+        reply = ask(loaded, story.entities[0].id, story.entities[-1].id)
         assert reply.stories[0] == story
         assert len(story.hops) == 1 or (story.chance <= NOTABLE and not reply.direct.count)

@@ -10,6 +10,9 @@ from storyline.exports.phrases import format_topic
 from storyline.local.results import told
 from storyline.messages.errors import QueryError
 from storyline.messages.queries import ActivityQuery, PostQuery, TopicQuery
+from storyline.queries.activity import count_activity
+from storyline.queries.posts import list_posts
+from storyline.queries.topic_report import topic_report
 from storyline.topics import model as streaming
 from tests.memory import InMemoryPipeline, ask, batch_of, names, without_topics
 from tests.subjects import BRIDGES, END, SIZES, START, WORDS, two_subjects
@@ -25,21 +28,21 @@ POSTS = [
 
 
 @pytest.fixture(scope="module")
-def teller():
-    return InMemoryPipeline(POSTS).teller()
+def loaded():
+    return InMemoryPipeline(POSTS).loaded()
 
 
 @pytest.mark.parametrize("subject", BRIDGES)
 @pytest.mark.parametrize("route", ["coherent", "strongest"])
-def test_a_topic_limits_a_story_to_its_posts_and_is_named_on_each_hop(teller, subject, route):
-    (story,) = ask(teller, START, END, route=route, topic=IDS[subject]).stories
+def test_a_topic_limits_a_story_to_its_posts_and_is_named_on_each_hop(loaded, subject, route):
+    (story,) = ask(loaded, START, END, route=route, topic=IDS[subject]).stories
     assert names(story) == [START, BRIDGES[subject], END]
     for hop in story.hops:
         assert hop.topic.id == IDS[subject]
         assert len(hop.topic.words) == 6 and set(hop.topic.words) < set(WORDS[subject])
     fresh = InMemoryPipeline(
         [post for post in POSTS if set(post["text"].split()) < set(WORDS[subject])]
-    ).teller()
+    ).loaded()
     assert without_topics(story) == without_topics(ask(fresh, START, END, route=route).stories[0])
 
 
@@ -47,8 +50,8 @@ def test_a_topic_limits_a_story_to_its_posts_and_is_named_on_each_hop(teller, su
     ("ends", "topic"),
     [(("Al Idle", "Bea Idle"), None), (("Cal Tag", "Dee Tag"), 0), (("Dee Tag", "Eli Tag"), None)],
 )
-def test_a_hop_has_no_topic_for_chatter_or_for_posts_that_disagree(teller, ends, topic):
-    (hop,) = ask(teller, *ends, route="strongest").stories[0].hops
+def test_a_hop_has_no_topic_for_chatter_or_for_posts_that_disagree(loaded, ends, topic):
+    (hop,) = ask(loaded, *ends, route="strongest").stories[0].hops
     assert (hop.topic and hop.topic.id) == topic
 
 
@@ -56,29 +59,29 @@ def test_a_hop_has_no_topic_for_chatter_or_for_posts_that_disagree(teller, ends,
     ("said", "named", "shown"), [(2, 0, True), (1, 0, False), (2, 2, False), (3, 2, True)]
 )
 def test_a_hop_shows_a_topic_only_if_its_post_has_two_top_words_and_not_just_a_name(
-    teller, said, named, shown
+    loaded, said, named, shown
 ):
-    top = teller.topics(TopicQuery(topic=0)).topics[0].words
+    top = topic_report(loaded, TopicQuery(topic=0)).topics[0].words
     rest = [word for word in WORDS["sport"] if word not in top]
     name = " ".join(top[:named]).title() or "Gil Odd"
     memory = InMemoryPipeline(
         [*POSTS, {"id": "x", "text": " ".join([*top[:said], *rest]), "names": [name, "Hal Odd"]}]
     )
-    other = memory.teller()
-    assert other.posts(PostQuery(entities=("Hal Odd",), topic=0)).count == 1
-    assert set(other.topics(TopicQuery(topic=0)).topics[0].words) == set(top)
+    other = memory.loaded()
+    assert list_posts(other, PostQuery(entities=("Hal Odd",), topic=0)).count == 1
+    assert set(topic_report(other, TopicQuery(topic=0)).topics[0].words) == set(top)
     assert bool(ask(other, name, "Hal Odd").stories[0].hops[0].topic) == shown
 
 
-def test_every_form_of_a_reply_names_the_topic(teller):
-    reply = told(ask(teller, START, "Sam Reed"))
+def test_every_form_of_a_reply_names_the_topic(loaded):
+    reply = told(ask(loaded, START, "Sam Reed"))
     line = format_topic(reply.stories[0].hops[0].topic)
     assert line.startswith("Topic 0: ")
     assert all(line in form for form in (repr(reply), reply._repr_html_(), render_csv(reply)))
 
 
-def test_topics_are_listed_by_size_with_their_times_and_entities(teller):
-    found = teller.topics(TopicQuery())
+def test_topics_are_listed_by_size_with_their_times_and_entities(loaded):
+    found = topic_report(loaded, TopicQuery())
     assert (found.count, found.posts, found.chatter) == (2, 74, 1)
     sport, science = found.topics
     assert (sport.id, sport.posts, sum(sport.counts)) == (0, 42, 40)
@@ -100,28 +103,28 @@ def test_topics_are_listed_by_size_with_their_times_and_entities(teller):
         ({"until": "2000-01-01"}, {}),
     ],
 )
-def test_the_list_can_be_narrowed(teller, fields, sizes):
-    found = teller.topics(TopicQuery(**fields))
+def test_the_list_can_be_narrowed(loaded, fields, sizes):
+    found = topic_report(loaded, TopicQuery(**fields))
     assert [(topic.id, topic.posts) for topic in found.topics] == list(sizes.items())
 
 
-def test_posts_and_activity_can_be_limited_to_a_topic(teller):
-    page = teller.posts(PostQuery(entities=(START,), topic=40, limit=100))
+def test_posts_and_activity_can_be_limited_to_a_topic(loaded):
+    page = list_posts(loaded, PostQuery(entities=(START,), topic=40, limit=100))
     assert {quote.id for quote in page.posts} == {f"science{n}" for n in range(0, 30, 2)}
-    activity = teller.activity(ActivityQuery(entities=(START, "Sam Reed"), topic=40))
+    activity = count_activity(loaded, ActivityQuery(entities=(START, "Sam Reed"), topic=40))
     assert [sum(each) for each in (activity.counts, *activity.by_entity)] == [30, 15, 0]
     assert (activity.edges[0].month, activity.undated) == (10, 1)
-    activity = teller.activity(ActivityQuery(since="2031-10-11", topic=40))
+    activity = count_activity(loaded, ActivityQuery(since="2031-10-11", topic=40))
     assert (sum(activity.counts), activity.earlier) == (10, 20)
 
 
 @pytest.mark.parametrize("topic", [1, 10**9])
-def test_an_unknown_topic_is_refused(teller, topic):
+def test_an_unknown_topic_is_refused(loaded, topic):
     for question in (
-        lambda: ask(teller, START, END, topic=topic),
-        lambda: teller.posts(PostQuery(topic=topic)),
-        lambda: teller.activity(ActivityQuery(topic=topic)),
-        lambda: teller.topics(TopicQuery(topic=topic)),
+        lambda: ask(loaded, START, END, topic=topic),
+        lambda: list_posts(loaded, PostQuery(topic=topic)),
+        lambda: count_activity(loaded, ActivityQuery(topic=topic)),
+        lambda: topic_report(loaded, TopicQuery(topic=topic)),
     ):
         with pytest.raises(QueryError, match=f"No topic has the id {topic}"):
             question()
@@ -133,5 +136,5 @@ def test_final_topics_follow_their_posts_through_deletions_and_compaction(monkey
     memory = InMemoryPipeline(POSTS)
     memory.add(batch_of([{"delete": f"sport{n}"} for n in range(15)]))
     memory.compact()
-    found = memory.teller().topics(TopicQuery())
+    found = topic_report(memory.loaded(), TopicQuery())
     assert [(topic.id, topic.posts) for topic in found.topics] == [(40, 31), (0, 27)]

@@ -66,9 +66,9 @@ def test_names_are_checked_before_anything_is_sent(monkeypatch, tmp_path, comman
         {"text": "Otto Varga met Tony Blair, said Mr Varga", "mentions": ["ada_l"]},
         {"text": "I met Varga"},
     ]
-    teller = InMemoryPipeline([*posts, {"merge": ["Otto Varga", "@ov"]}]).teller()
+    loaded = InMemoryPipeline([*posts, {"merge": ["Otto Varga", "@ov"]}]).loaded()
     sent = []
-    monkeypatch.setattr(discovery, "storyteller", lambda *_: nullcontext(teller.tell))
+    monkeypatch.setattr(discovery, "storyteller", lambda *_: nullcontext(loaded.tell))
     monkeypatch.setattr(correct, "_publish", lambda _, action, names, done: sent.append((action, names)))
     result = CliRunner().invoke(app, [*command, "--data", str(tmp_path)])
     if isinstance(outcome, str):

@@ -2,7 +2,7 @@ import asyncio
 import json
 import threading
 
-from storyline.queries.engine import QueryEngine
+from storyline.local.engine import open_engine
 from storyline.settings import Settings
 from storyline.snapshot import view_cache
 from storyline_services.serve.dispatcher import RequestDispatcher
@@ -29,8 +29,8 @@ def test_past_the_limit_http_is_overloaded_kafka_waits_and_plain_requests_pass(m
         release.set()
         return refused.result(), plain, await asyncio.gather(*waiting)
 
-    engine, release, build = QueryEngine(Settings()), threading.Event(), view_cache.view_of
-    engine.teller, dispatcher = InMemoryPipeline(POSTS).teller(), RequestDispatcher(engine)
+    engine, release, build = open_engine(Settings()), threading.Event(), view_cache.view_of
+    engine.loaded, dispatcher = InMemoryPipeline(POSTS).loaded(), RequestDispatcher(engine)
     monkeypatch.setattr("storyline_services.serve.dispatcher.MAX_SLOW", len(WORDS) - 1)
     monkeypatch.setattr(view_cache, "view_of", lambda *arguments: release.wait(60) and build(*arguments))
     refused, plain, others = asyncio.run(scenario())

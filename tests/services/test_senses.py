@@ -14,6 +14,7 @@ from storyline.messages.stories import Reply
 from storyline.posts.records import Example
 from storyline.snapshot.snapshot import build_snapshot
 from storyline.store.data_dir import SNAPSHOT_FORMAT, DataDir, SnapshotManifest
+from storyline.stories.answer import answer_request
 from storyline_services.cli import app, correct, senses
 from storyline_services.client import discovery
 from tests.memory import InMemoryPipeline
@@ -29,11 +30,11 @@ def cli(monkeypatch, tmp_path):
 
     def run(records, *command):
         memory, sent = InMemoryPipeline(records), []
-        teller = teller_of(memory, corpus := divided(memory))
+        loaded = teller_of(memory, corpus := divided(memory))
 
         def tell(request):
             try:
-                return teller.tell(request)
+                return answer_request(loaded, request)
             except QueryError as refusal:
                 return Reply(status=refusal.status, message=str(refusal), suggestions=refusal.suggestions)
 

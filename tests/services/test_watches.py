@@ -62,8 +62,8 @@ def test_a_watch_announces_once_a_change_across_restarts_and_nodes(real, tmp_pat
 
 
 def test_a_repeat_has_the_same_key_and_a_chain_that_comes_back_a_new_one():
-    story = ask(InMemoryPipeline([meeting("1", "A", "B")]).teller(), "A", "B")
-    nothing = ask(InMemoryPipeline([meeting("1", "A", "C"), meeting("2", "B", "D")]).teller(), "A", "B")
+    story = ask(InMemoryPipeline([meeting("1", "A", "B")]).loaded(), "A", "B")
+    nothing = ask(InMemoryPipeline([meeting("1", "A", "C"), meeting("2", "B", "D")]).loaded(), "A", "B")
     watch = Watch("w", Request("A", "B"), 5)
     assert next_turn(watch, nothing) is None
     told, first = next_turn(watch, story)

@@ -4,6 +4,7 @@ import pytest
 
 from storyline.messages.errors import QueryError
 from storyline.messages.queries import SeedQuery
+from storyline.queries.expansion import expand_seeds
 from storyline.snapshot.focus import build_focused_corpus
 from tests.memory import InMemoryPipeline, ask
 
@@ -29,18 +30,18 @@ def memory():
 
 
 def test_a_seed_grows_into_its_event_and_no_other(memory):
-    found = memory.teller().expansion(SeedQuery("town7", limit=5))
+    found = expand_seeds(memory.loaded(), SeedQuery("town7", limit=5))
     assert found.matching < found.related == 60
     assert {term.text for term in found.terms} == set(EVENTS[7])
 
 
 def test_a_focus_is_a_view_of_the_related_posts(memory):
-    teller = memory.teller()
-    assert ask(teller, "Red Cross", "Helper 7", focus="town7").direct.count == 60
-    assert ask(teller, "Helper 7", "Helper 8", focus="town7").status == "no_story"
-    assert ask(teller, "Helper 7", "Helper 8", focus="town7, town8").status == "ok"
+    loaded = memory.loaded()
+    assert ask(loaded, "Red Cross", "Helper 7", focus="town7").direct.count == 60
+    assert ask(loaded, "Helper 7", "Helper 8", focus="town7").status == "no_story"
+    assert ask(loaded, "Helper 7", "Helper 8", focus="town7, town8").status == "ok"
     with pytest.raises(QueryError, match="No post has all the words"):
-        ask(teller, "Helper 7", "Helper 8", focus="town7 town8")
+        ask(loaded, "Helper 7", "Helper 8", focus="town7 town8")
 
 
 def test_a_focused_corpus_has_only_the_related_posts(memory):

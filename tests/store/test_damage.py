@@ -12,10 +12,11 @@ import pytest
 from xxhash import xxh3_128_hexdigest
 
 from storyline.errors import StorylineError
+from storyline.local.engine import open_engine
 from storyline.messages.queries import PostQuery
 from storyline.processors.build import SnapshotBuilder
 from storyline.processors.count_processor import CountProcessor
-from storyline.queries.engine import QueryEngine
+from storyline.queries.registry import Questions
 from storyline.settings import Settings
 from storyline.store.backups import back_up, restore
 from storyline.store.data_dir import DataDir
@@ -157,9 +158,9 @@ def test_a_store_of_many_batches_opens_builds_and_is_backed_up_with_few_open_fil
         back_up(folder, tmp_path / "backup.tar")
         settings = Settings(data=str(tmp_path), senses=False)
         SnapshotBuilder(settings).build(hurry=True)
-        engine = QueryEngine(settings)
+        engine = open_engine(settings)
         engine.refresh()
         shutil.rmtree(folder.snapshots)
-        assert engine.posts(PostQuery()).count == 130 * 150
+        assert engine.ask(Questions.posts, PostQuery()).count == 130 * 150
     finally:
         resource.setrlimit(resource.RLIMIT_NOFILE, limits)

@@ -13,12 +13,13 @@ from tempfile import TemporaryDirectory
 import msgspec
 import pytest
 
+from storyline.local.engine import open_engine
 from storyline.messages.queries import PostQuery
 from storyline.messages.stories import Request
 from storyline.messages.watches import Watch
 from storyline.processors.build import SnapshotBuilder
 from storyline.processors.count_processor import CountProcessor
-from storyline.queries.engine import QueryEngine
+from storyline.queries.registry import Questions
 from storyline.settings import Settings
 from storyline.store.backups import back_up, restore
 from storyline.store.data_dir import DataDir
@@ -103,12 +104,12 @@ def test_a_stored_format_opens_whole_and_goes_on(tmp_path, version, restored):
         counter.state.checkpoint(folder.checkpoint)
     settings = Settings(data=str(folder.path))
     SnapshotBuilder(settings).build(hurry=True)
-    engine = QueryEngine(settings)
+    engine = open_engine(settings)
     engine.refresh()
     (story,) = engine.tell(Request("Ann Ash", "Cy Cole", route="coherent", avoid=("@wire",))).stories
     assert [entity.name for entity in story.entities] == ["Ann Ash", "Bob Birch", "Cy Cole"]
     assert [hop.quote.text for hop in story.hops] == ["Ann met Bob #port", "Bobby met Cy @wire"]
-    assert engine.posts(PostQuery()).count == TALLIES.stored
+    assert engine.ask(Questions.posts, PostQuery()).count == TALLIES.stored
     assert "{broken" in folder.rejected.read_text()
 
 

@@ -8,6 +8,9 @@ import pytest
 from storyline.messages.errors import QueryError
 from storyline.messages.queries import ClusterQuery, EntityQuery, PostQuery
 from storyline.messages.stories import Reply, read_request
+from storyline.queries.entities import find_entities
+from storyline.queries.neighbourhood import describe_neighbourhood
+from storyline.queries.posts import list_posts
 from storyline.sources.sample import END, START, sample_posts
 from tests.memory import InMemoryPipeline, ask, names
 
@@ -58,24 +61,24 @@ EXTRA = [
 
 
 @pytest.fixture(scope="module")
-def teller():
-    return InMemoryPipeline([*sample_posts(), *EXTRA]).teller(weights="default")
+def loaded():
+    return InMemoryPipeline([*sample_posts(), *EXTRA]).loaded(weights="default")
 
 
 @pytest.fixture(scope="module")
-def pairs(teller):
-    people = [each.id for each in teller.entities(EntityQuery(limit=500)).entities]
+def pairs(loaded):
+    people = [each.id for each in find_entities(loaded, EntityQuery(limit=500)).entities]
     return Random(0).sample(list(combinations(people, 2)), 400)
 
 
-def refusal(teller, *arguments, **fields):
+def refusal(loaded, *arguments, **fields):
     with pytest.raises(QueryError) as raised:
-        ask(teller, *arguments, **fields)
+        ask(loaded, *arguments, **fields)
     return raised.value
 
 
-def test_auto_keeps_to_the_subject_where_strongest_follows_the_celebrity(teller):
-    reply = ask(teller, START, END)
+def test_auto_keeps_to_the_subject_where_strongest_follows_the_celebrity(loaded):
+    reply = ask(loaded, START, END)
     coherent, strongest = reply.stories
     assert (coherent.route, names(coherent)) == ("coherent", [START, BRIDGE, END])
     assert (strongest.route, names(strongest)) == ("strongest", [START, "Rex Star", END])
@@ -85,14 +88,14 @@ def test_auto_keeps_to_the_subject_where_strongest_follows_the_celebrity(teller)
     assert coherent.hops[1].subject == ["harbour", "tunnel", "bids"]
 
 
-def test_few_random_pairs_are_notable(teller, pairs):
-    assert sum(ask(teller, *pair).notable for pair in pairs) <= 0.05 * len(pairs)
+def test_few_random_pairs_are_notable(loaded, pairs):
+    assert sum(ask(loaded, *pair).notable for pair in pairs) <= 0.05 * len(pairs)
 
 
 @pytest.mark.parametrize("route", ROUTES)
-def test_every_story_joins_its_ends_once_through_and_explains_each_hop(teller, pairs, route):
+def test_every_story_joins_its_ends_once_through_and_explains_each_hop(loaded, pairs, route):
     for pair in pairs[:40]:
-        reply = ask(teller, *pair, route=route, alternatives=3)
+        reply = ask(loaded, *pair, route=route, alternatives=3)
         assert reply.stories
         for story in reply.stories:
             ids = [entity.id for entity in story.entities]
@@ -110,98 +113,98 @@ def test_every_story_joins_its_ends_once_through_and_explains_each_hop(teller, p
 
 @pytest.mark.parametrize("route", ["coherent", "strongest"])
 class TestFollowUps:
-    def test_alternatives_share_no_inner_entity(self, teller, route):
-        stories = ask(teller, START, END, route=route, alternatives=2).stories
+    def test_alternatives_share_no_inner_entity(self, loaded, route):
+        stories = ask(loaded, START, END, route=route, alternatives=2).stories
         assert sorted(names(story)[1:-1] for story in stories) == [["Rex Star"], [BRIDGE]]
 
-    def test_avoid_an_entity(self, teller, route):
+    def test_avoid_an_entity(self, loaded, route):
         for avoided, left in (("Rex Star", BRIDGE), (BRIDGE, "Rex Star")):
-            assert names(ask(teller, START, END, route=route, avoid=(avoided,)).stories[0])[1] == left
+            assert names(ask(loaded, START, END, route=route, avoid=(avoided,)).stories[0])[1] == left
 
-    def test_via(self, teller, route):
+    def test_via(self, loaded, route):
         for via in ("Rex Star", BRIDGE):
-            assert names(ask(teller, START, END, route=route, via=(via,)).stories[0]) == [START, via, END]
+            assert names(ask(loaded, START, END, route=route, via=(via,)).stories[0]) == [START, via, END]
 
-    def test_max_hops(self, teller, route):
-        assert len(ask(teller, "@al", "@cy", route=route, max_hops=2).stories[0].hops) == 2
-        assert ask(teller, "@al", "@cy", route=route, max_hops=1).status == "no_story"
+    def test_max_hops(self, loaded, route):
+        assert len(ask(loaded, "@al", "@cy", route=route, max_hops=2).stories[0].hops) == 2
+        assert ask(loaded, "@al", "@cy", route=route, max_hops=1).status == "no_story"
 
-    def test_indirect(self, teller, route):
-        assert len(ask(teller, START, "Rex Star", route=route).stories[0].hops) == 1
-        reply = ask(teller, START, "Rex Star", route=route, indirect=True)
+    def test_indirect(self, loaded, route):
+        assert len(ask(loaded, START, "Rex Star", route=route).stories[0].hops) == 1
+        reply = ask(loaded, START, "Rex Star", route=route, indirect=True)
         assert len(reply.stories[0].hops) > 1
         assert reply.direct.count == 4
 
-    def test_a_period_uses_only_its_posts(self, teller, route):
-        (story,) = ask(teller, START, END, route=route, since="2031-03-01", until="2031-04-01").stories
+    def test_a_period_uses_only_its_posts(self, loaded, route):
+        (story,) = ask(loaded, START, END, route=route, since="2031-03-01", until="2031-04-01").stories
         assert names(story) == [START, BRIDGE, END]
         assert {quote.time.month for hop in story.hops for each in hop.evidence for quote in each.posts} == {
             3
         }
 
 
-def test_a_rejected_post_is_never_quoted(teller):
-    rejected = ask(teller, START, END).stories[0].hops[0].quote.id
+def test_a_rejected_post_is_never_quoted(loaded):
+    rejected = ask(loaded, START, END).stories[0].hops[0].quote.id
     for written in (rejected, f"post:{rejected}"):
-        assert f"'{rejected}'" not in repr(ask(teller, START, END, route="coherent", avoid=(written,)))
+        assert f"'{rejected}'" not in repr(ask(loaded, START, END, route="coherent", avoid=(written,)))
 
 
-def test_relations(teller):
-    (story,) = ask(teller, "@al", "@di", route="strongest").stories
+def test_relations(loaded):
+    (story,) = ask(loaded, "@al", "@di", route="strongest").stories
     assert [(hop.relation, hop.by, hop.quote.id) for hop in story.hops] == [
         ("replied_to", "@al", "r1"),
         ("wrote_about", "@bo", "r2"),
         ("reposted", "@cy", "r3"),
     ]
-    assert ask(teller, "@cy", "@di").direct.count == 1
+    assert ask(loaded, "@cy", "@di").direct.count == 1
 
 
-def test_a_mention_of_an_end_is_shown_as_its_posts(teller):
-    (evidence,) = ask(teller, "@al", "@bo", route="strongest").stories[0].hops[0].evidence
+def test_a_mention_of_an_end_is_shown_as_its_posts(loaded):
+    (evidence,) = ask(loaded, "@al", "@bo", route="strongest").stories[0].hops[0].evidence
     assert (evidence.kind, evidence.share, [quote.id for quote in evidence.posts]) == ("tweet", 1, ["r1"])
 
 
-def test_a_hop_on_a_hashtag_alone_is_no_notable_connection(teller):
-    reply = ask(teller, "Una Tagg", "Duo Tagg")
+def test_a_hop_on_a_hashtag_alone_is_no_notable_connection(loaded):
+    reply = ask(loaded, "Una Tagg", "Duo Tagg")
     (story,) = reply.stories
     (evidence,) = story.hops[0].evidence
     assert (story.hops[0].relation, story.hops[0].quote) == ("shared_hashtag", None)
     assert (evidence.value, [quote.id for quote in evidence.posts]) == ("icefair", ["h1", "h2"])
     assert not reply.notable
     assert reply.warnings == ["Una Tagg is in only 1 post.", "Duo Tagg is in only 1 post."]
-    assert ask(teller, "Una Tagg", "Duo Tagg", route="coherent").status == "no_story"
+    assert ask(loaded, "Una Tagg", "Duo Tagg", route="coherent").status == "no_story"
 
 
-def test_direct_lists_text_matches_as_such(teller):
-    reply = ask(teller, "Una Tagg", "Lone Wolf")
+def test_direct_lists_text_matches_as_such(loaded):
+    reply = ask(loaded, "Una Tagg", "Lone Wolf")
     assert (reply.status, reply.direct.count, reply.direct.text_matches) == ("no_story", 1, 1)
     assert [(quote.id, quote.match) for quote in reply.direct.posts] == [("t1", "text")]
-    assert [quote.id for quote in ask(teller, "Pat Copy", "Lone Wolf").direct.posts] == ["t3"]
+    assert [quote.id for quote in ask(loaded, "Pat Copy", "Lone Wolf").direct.posts] == ["t3"]
 
 
-def test_one_text_from_many_accounts_is_marked_and_shown_once(teller):
-    direct = ask(teller, "Pat Copy", "Sam Copy").direct
+def test_one_text_from_many_accounts_is_marked_and_shown_once(loaded):
+    direct = ask(loaded, "Pat Copy", "Sam Copy").direct
     assert (direct.count, [quote.copies for quote in direct.posts]) == (6, [6])
 
 
-def test_a_phrase_can_be_an_end(teller):
-    reply = ask(teller, '"leaked invoices"', START, route="coherent")
+def test_a_phrase_can_be_an_end(loaded):
+    reply = ask(loaded, '"leaked invoices"', START, route="coherent")
     assert names(reply.stories[0]) == ['"leaked invoices"', BRIDGE, START]
-    assert refusal(teller, '"invoices leaked"', START).status == "unknown_entity"
+    assert refusal(loaded, '"invoices leaked"', START).status == "unknown_entity"
 
 
-def test_from_alone_leads_to_what_is_not_directly_linked(teller):
-    stories = ask(teller, END).stories
+def test_from_alone_leads_to_what_is_not_directly_linked(loaded):
+    stories = ask(loaded, END).stories
     assert names(stories[0]) == [END, BRIDGE, START]
 
 
 @pytest.mark.parametrize("typed", ["helena marsh", " HELÉNA  Marsh ", "helena-marsh"])
-def test_names_are_found_however_typed(teller, typed):
-    assert ask(teller, typed, END).ends[0].name == START
+def test_names_are_found_however_typed(loaded, typed):
+    assert ask(loaded, typed, END).ends[0].name == START
 
 
-def test_a_misspelt_or_partial_name_gets_suggestions(teller):
-    misspelt, partial = refusal(teller, "Helna Marsch", END), refusal(teller, "Tagg", END)
+def test_a_misspelt_or_partial_name_gets_suggestions(loaded):
+    misspelt, partial = refusal(loaded, "Helna Marsch", END), refusal(loaded, "Tagg", END)
     assert (misspelt.status, misspelt.suggestions[0].name) == ("unknown_entity", START)
     assert (partial.status, {each.name for each in partial.suggestions}) == (
         "ambiguous_entity",
@@ -222,8 +225,8 @@ def test_a_misspelt_or_partial_name_gets_suggestions(teller):
         ({"via": (BRIDGE,), "max_hops": 1}, "max_hops"),
     ],
 )
-def test_a_request_that_makes_no_sense_says_why(teller, fields, words):
-    refused = refusal(teller, START, **{"to": END} | fields)
+def test_a_request_that_makes_no_sense_says_why(loaded, fields, words):
+    refused = refusal(loaded, START, **{"to": END} | fields)
     assert refused.status == "bad_request"
     assert words in refused.message
 
@@ -248,14 +251,14 @@ def test_an_unreadable_request_keeps_its_id(body, words):
 
 
 def test_a_story_past_the_longest_is_refused():
-    chain = InMemoryPipeline([{"id": str(n), "names": [f"N{n}", f"N{n + 1}"]} for n in range(300)]).teller()
+    chain = InMemoryPipeline([{"id": str(n), "names": [f"N{n}", f"N{n + 1}"]} for n in range(300)]).loaded()
     assert len(ask(chain, "N0", "N250").stories[0].hops) == 250
     assert "limit of 250" in refusal(chain, "N0", "N300").message
 
 
-def test_post_search(teller):
+def test_post_search(loaded):
     def found(**fields):
-        return [quote.id for quote in teller.posts(PostQuery(**fields)).posts]
+        return [quote.id for quote in list_posts(loaded, PostQuery(**fields)).posts]
 
     assert found(text="CHESTNUTS sold") == found(text='"sold chestnuts"') == ["h2"]
     assert found(text='"chestnuts sold"') == found(text="unheardof") == []
@@ -266,8 +269,8 @@ def test_post_search(teller):
     assert found(entities=("Rex Star",), offset=3, limit=2) == everything[3:5]
 
 
-def test_clusters_grow_from_the_entity_to_its_component(teller):
-    found = teller.surroundings(ClusterQuery("Rex Star", layers=6, limit=2))
+def test_clusters_grow_from_the_entity_to_its_component(loaded):
+    found = describe_neighbourhood(loaded, ClusterQuery("Rex Star", layers=6, limit=2))
     sizes = [cluster.size for cluster in found.clusters]
     assert {each.entity.name for each in found.neighbours} == {START, END}
     assert sizes == sorted(sizes)
@@ -276,10 +279,10 @@ def test_clusters_grow_from_the_entity_to_its_component(teller):
 
 
 def test_avoiding_a_post_that_has_gone_only_warns():
-    reply = ask(InMemoryPipeline([{"id": "1", "names": ["A", "B"]}]).teller(), "A", "B", avoid=("post:gone",))
+    reply = ask(InMemoryPipeline([{"id": "1", "names": ["A", "B"]}]).loaded(), "A", "B", avoid=("post:gone",))
     assert reply.stories and "No post has the id 'gone'" in reply.warnings[-1]
 
 
 def test_a_search_without_words_says_so():
     with pytest.raises(QueryError, match="by words"):
-        InMemoryPipeline([{"id": "1", "text": "ha 😂"}]).teller().posts(PostQuery("😂"))
+        list_posts(InMemoryPipeline([{"id": "1", "text": "ha 😂"}]).loaded(), PostQuery("😂"))

@@ -100,7 +100,7 @@ def test_epsilon_is_as_strong_as_its_layer_and_optimal_with_a_layer_for_each_lev
 def test_replies_equal_brute_force_on_the_posts_asked_about(seed):
     random = np.random.default_rng(seed)
     posts = random_posts(random)
-    teller = InMemoryPipeline(posts).teller()
+    loaded = InMemoryPipeline(posts).loaded()
     rejected = [post["id"] for post in posts[::7]]
     views = [
         ({}, weights_of(posts)),
@@ -118,7 +118,7 @@ def test_replies_equal_brute_force_on_the_posts_asked_about(seed):
             start, end = random.permutation(len(entities))[:2]
             max_hops = random.choice([None, 2, 3])
             reply = ask(
-                teller, entities[start], entities[end], route="strongest", max_hops=max_hops, **fields
+                loaded, entities[start], entities[end], route="strongest", max_hops=max_hops, **fields
             )
             best = best_min_edge(similarity, start, end, max_hops=max_hops)
             assert reply.status == ("ok" if best else "no_story")
@@ -132,8 +132,8 @@ def test_replies_equal_brute_force_on_the_posts_asked_about(seed):
                     assert sum(shares) + hop.other_share == pytest.approx(1)
 
 
-def told(teller, start, end, **fields):
-    reply = ask(teller, start, end, alternatives=2, **fields)
+def told(loaded, start, end, **fields):
+    reply = ask(loaded, start, end, alternatives=2, **fields)
     return msgspec.to_builtins((reply.direct, list(map(without_topics, reply.stories))))
 
 
@@ -142,7 +142,7 @@ def test_a_view_tells_what_a_fresh_run_on_its_posts_does_in_any_order(seed):
     random = np.random.default_rng(seed)
     posts = random_posts(random, 300, 90)
     period = [post for post in posts if post["time"][8] == "1"]
-    whole, fresh = InMemoryPipeline(posts).teller(), InMemoryPipeline(period[::-2], period).teller()
+    whole, fresh = InMemoryPipeline(posts).loaded(), InMemoryPipeline(period[::-2], period).loaded()
     entities, _ = weights_of(period)
     for route in ("auto", "coherent", "strongest", "epsilon"):
         for _ in range(10):

@@ -23,12 +23,14 @@ def entities(
     as_json: AsJson = False,
 ) -> None:
     """Find entities, most mentioned first."""
-    from storyline.exports.phrases import format_entity, format_namesake_warning, printable
+    from storyline.exports.phrases import format_entity
     from storyline.messages.queries import EntityQuery
+    from storyline.messages.wording import format_namesake_warning, printable
+    from storyline.queries.registry import Questions
     from storyline_services.cli.output import present, warn
     from storyline_services.client.discovery import connect
 
-    found = connect(settings, warn).entities(checked(EntityQuery, text=text, limit=limit))
+    found = connect(settings, warn).ask(Questions.entities, checked(EntityQuery, text=text, limit=limit))
     lines = [
         f"{entity.posts:>9,}  {entity.kind:<12}  {format_entity(entity)}"
         + (f"  (also {printable(', '.join(entity.aliases[:3]))})" if entity.aliases else "")
@@ -65,6 +67,7 @@ def posts(
     from storyline.exports.phrases import plural
     from storyline.exports.terminal import draw_quote
     from storyline.messages.queries import PostQuery
+    from storyline.queries.registry import Questions
     from storyline_services.cli.output import present, warn
     from storyline_services.client.discovery import connect
 
@@ -79,7 +82,7 @@ def posts(
         offset=offset,
         limit=limit,
     )
-    page = connect(settings, warn).posts(query)
+    page = connect(settings, warn).ask(Questions.posts, query)
     shown = (
         f"; {offset + 1:,} to {offset + len(page.posts):,} follow" if 0 < len(page.posts) < page.count else ""
     )
@@ -96,13 +99,15 @@ def clusters(
     as_json: AsJson = False,
 ) -> None:
     """Show an entity's nearest neighbours, and its cluster in each layer of the hierarchy."""
-    from storyline.exports.phrases import format_entity, printable
+    from storyline.exports.phrases import format_entity
     from storyline.messages.queries import ClusterQuery
+    from storyline.messages.wording import printable
+    from storyline.queries.registry import Questions
     from storyline_services.cli.output import present, warn
     from storyline_services.client.discovery import connect
 
-    found = connect(settings, warn).surroundings(
-        checked(ClusterQuery, entity=entity, layers=layers, limit=limit)
+    found = connect(settings, warn).ask(
+        Questions.clusters, checked(ClusterQuery, entity=entity, layers=layers, limit=limit)
     )
 
     def lines() -> Iterator["RenderableType"]:
@@ -124,12 +129,14 @@ def expand(
     as_json: AsJson = False,
 ) -> None:
     """Grow seed words into the weighted terms of their subject."""
-    from storyline.exports.phrases import plural, printable
+    from storyline.exports.phrases import plural
     from storyline.messages.queries import SeedQuery
+    from storyline.messages.wording import printable
+    from storyline.queries.registry import Questions
     from storyline_services.cli.output import present, warn
     from storyline_services.client.discovery import connect
 
-    found = connect(settings, warn).expansion(checked(SeedQuery, seeds=seeds, limit=limit))
+    found = connect(settings, warn).ask(Questions.expansion, checked(SeedQuery, seeds=seeds, limit=limit))
     summary = f"{plural(found.matching, 'post')} with the seed, {found.related:,} on its subject."
     terms = [f"{term.weight:>6.1f}  {term.posts:>7,}  {printable(term.text)}" for term in found.terms]
     present(found, [summary, "\nweight    posts  term", *terms], as_json=as_json)
@@ -168,7 +175,7 @@ def status(settings: Settings, as_json: AsJson = False) -> None:
 @with_settings(*PLACE)
 def rejected(settings: Settings, as_json: AsJson = False) -> None:
     """List the records that could not be used, with file, line and reason."""
-    from storyline.exports.phrases import printable
+    from storyline.messages.wording import printable
     from storyline_services.cli.output import print_json, say
 
     path = DataDir(settings.data).rejected

@@ -5,10 +5,9 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Annotated, Any, TypeVar, get_args, get_type_hints
 
-import msgspec
 import typer
 
-from storyline.errors import StorylineError
+from storyline.messages.validation import validate
 from storyline.settings import Settings, load_settings
 
 T = TypeVar("T")
@@ -78,11 +77,5 @@ def with_signature(command: Command, parameters: list[inspect.Parameter]) -> Com
 
 
 def checked(kind: type[T], **fields: object) -> T:
-    """A query from flags, held to the same limits as one from JSON. Flags that are None were not given."""
-    try:
-        given = {name: value for name, value in fields.items() if value is not None}
-        return msgspec.json.decode(msgspec.json.encode(given), type=kind)
-    except UnicodeError:
-        raise StorylineError("An argument is not valid UTF-8.") from None
-    except ValueError as error:
-        raise StorylineError(f"Bad option: {str(error).replace('$.', '')}.") from None
+    """Makes a query of flags, held to the limits of one from JSON. Flags that are None were not given."""
+    return validate({name: value for name, value in fields.items() if value is not None}, kind, "option")

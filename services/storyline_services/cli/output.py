@@ -8,8 +8,9 @@ import typer
 from rich.console import Console, RenderableType
 from rich.text import Text
 
-from storyline.exports.phrases import format_entity, plural, printable
+from storyline.exports.phrases import format_entity, plural
 from storyline.messages.common import Outcome
+from storyline.messages.wording import printable
 
 _WIDEST = 110
 _UNWRAPPED = 10_000  # so that grep finds a phrase

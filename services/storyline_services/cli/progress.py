@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
-from storyline.exports.phrases import printable
+from storyline.messages.wording import printable
 from storyline_services.cli.output import messages
 
 

@@ -28,7 +28,7 @@ def senses(
     """Show the names that are split into senses, and those that perhaps should be."""
     import msgspec
 
-    from storyline.exports.phrases import printable
+    from storyline.messages.wording import printable
     from storyline.snapshot.entity_index import EntityIndex
     from storyline_services.cli.output import print_json, show
 

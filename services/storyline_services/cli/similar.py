@@ -26,7 +26,8 @@ def similar(
     as_json: AsJson = False,
 ) -> None:
     """List the words and entities that are used like a word or an entity."""
-    from storyline.exports.phrases import format_entity, printable
+    from storyline.exports.phrases import format_entity
+    from storyline.messages.wording import printable
     from storyline.queries.nearest import SimilarQuery
     from storyline_services.cli.output import present
 

@@ -78,10 +78,11 @@ def topics(
 def _list_stored(settings: Settings, as_json: bool, **fields: object) -> None:
     from storyline.exports.terminal import draw_topics
     from storyline.messages.queries import TopicQuery
+    from storyline.queries.registry import Questions
     from storyline_services.cli.output import present, warn
     from storyline_services.client.discovery import connect
 
-    found = connect(settings, warn).topics(checked(TopicQuery, **fields))
+    found = connect(settings, warn).ask(Questions.topics, checked(TopicQuery, **fields))
     present(found, draw_topics(found), as_json=as_json)
 
 

@@ -31,8 +31,8 @@ def watch(settings: Settings, fields: dict[str, Any]) -> None:
 @with_settings(*PLACE)
 def watches(settings: Settings, as_json: AsJson = False) -> None:
     """List the watches, each with the chain that was last announced."""
-    from storyline.exports.phrases import printable
     from storyline.messages.watches import Watch, Watches
+    from storyline.messages.wording import printable
     from storyline_services.cli.output import present
 
     known = read_json(DataDir(settings.data).watches, dict[str, Watch]) or {}

@@ -15,11 +15,12 @@ from typing import TYPE_CHECKING, NamedTuple, Self, TypeVar
 from storyline.errors import StorylineError
 from storyline.local.base_client import BaseClient
 from storyline.local.export_files import PathName
-from storyline.local.results import Entities, Posts, Told, Unanswered, entities_of, posts_of, told
+from storyline.local.results import Told, Unanswered, told
 from storyline.local.signatures import takes_fields_of
-from storyline.messages.queries import EntityQuery, PostQuery
 from storyline.messages.stories import Request
 from storyline.posts.times import DateOrder
+from storyline.queries.question import Answer, Query, Question
+from storyline.queries.registry import Questions
 from storyline.settings import USUAL_PORT, Settings, load_settings
 from storyline.tallies import Tallies
 from storyline_services.client.http import HttpClient
@@ -81,7 +82,7 @@ class Client(BaseClient):
         return self._http
 
 
-class AsyncClient:
+class AsyncClient(Questions):
     """`Client` for asyncio. Requests wait their turn for one of 16 connections."""
 
     def __init__(
@@ -94,13 +95,8 @@ class AsyncClient:
     async def tell(self, request: Request) -> Told:
         return told(await self._run(partial(self._http.tell, request)))
 
-    @takes_fields_of(EntityQuery)
-    async def entities(self, query: EntityQuery) -> Entities:
-        return entities_of(await self._run(partial(self._http.entities, query)))
-
-    @takes_fields_of(PostQuery)
-    async def posts(self, query: PostQuery) -> Posts:
-        return posts_of(await self._run(partial(self._http.posts, query)))
+    async def _ask(self, question: Question[..., Query, Answer], query: Query) -> Answer:
+        return await self._run(partial(self._client._ask, question, query))
 
     async def publish(
         self,

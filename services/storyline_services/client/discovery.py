@@ -5,6 +5,7 @@ from contextlib import closing, contextmanager, suppress
 from typing import TYPE_CHECKING
 
 from storyline.errors import StorylineError
+from storyline.local.engine import open_engine
 from storyline.messages.stories import Reply, Request
 from storyline.queries.engine import QueryEngine
 from storyline.settings import Settings
@@ -32,7 +33,7 @@ def connect(settings: Settings, warn: Warn) -> "HttpClient | QueryEngine":
     folder = DataDir(settings.data)
     if service := running_service(folder):
         return service
-    newest, engine = folder.newest(), QueryEngine(settings)
+    newest, engine = folder.newest(), open_engine(settings)
     if newest and newest.revision != folder.progress().revision and not folder.running():
         warn("Some stored posts are not in the snapshot yet. `storyline run --until-idle` adds them.")
     engine.refresh()

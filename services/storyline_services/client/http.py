@@ -14,25 +14,17 @@ import httpx
 import msgspec
 
 from storyline.errors import StorylineError
-from storyline.exports.phrases import printable, truncate
+from storyline.exports.phrases import truncate
 from storyline.kafka.bundles import Bundle
 from storyline.messages.common import Outcome
 from storyline.messages.queries import (
-    ClusterQuery,
-    EntityList,
-    EntityQuery,
-    ExpandedTerms,
     GraphFile,
     GraphQuery,
-    Neighbourhood,
-    PostPage,
-    PostQuery,
-    SeedQuery,
-    TopicList,
-    TopicQuery,
 )
 from storyline.messages.stories import Reply, Request
 from storyline.messages.watches import Watches
+from storyline.messages.wording import printable
+from storyline.queries.question import Answer, Query, Question
 from storyline.tallies import Tallies, sum_tallies
 from storyline_services.node.status import NodeStatus
 
@@ -72,20 +64,9 @@ class HttpClient:
     def tell(self, request: Request) -> Reply:
         return self._call("/api/stories", Reply, msgspec.json.encode(request))
 
-    def entities(self, query: EntityQuery) -> EntityList:
-        return self._call(_with_query("/api/entities", query), EntityList)
-
-    def posts(self, query: PostQuery) -> PostPage:
-        return self._call(_with_query("/api/posts", query), PostPage)
-
-    def topics(self, query: TopicQuery) -> TopicList:
-        return self._call(_with_query("/api/topics", query), TopicList)
-
-    def expansion(self, query: SeedQuery) -> ExpandedTerms:
-        return self._call(_with_query("/api/expansion", query), ExpandedTerms)
-
-    def surroundings(self, query: ClusterQuery) -> Neighbourhood:
-        return self._call(_with_query("/api/clusters", query), Neighbourhood)
+    def ask(self, question: Question[..., Query, Answer], query: Query) -> Answer:
+        """Sends any declared question to its endpoint, and returns the answer."""
+        return self._call(_with_query(f"/api/{question.name}", query), question.answer_type)
 
     def graph(self, query: GraphQuery) -> GraphFile:
         """The file arrives as its chunks are read."""

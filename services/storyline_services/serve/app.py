@@ -7,8 +7,8 @@ from pathlib import Path
 
 from storyline.errors import StorylineError
 from storyline.kafka.connection import Cluster
+from storyline.local.engine import open_engine
 from storyline.processors.publish import Publisher
-from storyline.queries.engine import QueryEngine
 from storyline.settings import Settings
 from storyline.store.data_dir import DataDir
 from storyline_services.api import http_app
@@ -37,7 +37,7 @@ async def _serve(
         if stop.is_set():
             raise StorylineError("The service is stopping. Send this again.")
 
-    engine, folder = QueryEngine(settings), DataDir(settings.data) if settings.runs("count") else None
+    engine, folder = open_engine(settings), DataDir(settings.data) if settings.runs("count") else None
     dispatcher, readiness = RequestDispatcher(engine), Readiness(settings, cluster, engine)
     watching = WatchService(cluster, folder, engine, tick) if folder else None
     routers = [

@@ -63,7 +63,7 @@ class RequestDispatcher:
             return Reply(id=request.id, status="overloaded", message=message)
         self._slow[interface] += 1
         try:
-            return await asyncio.wrap_future(self._searching.submit(self.engine.tell, request, patient=False))
+            return await asyncio.wrap_future(self._searching.submit(self.engine.tell, request, block=False))
         except ViewNotCached:
             return await asyncio.wrap_future(self._viewing.submit(self.engine.tell, request))
         finally:

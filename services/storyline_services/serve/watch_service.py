@@ -89,7 +89,7 @@ class WatchService:
         """
         checks: dict[tuple[str, int], _Check] = {}
         while not stop.wait(_LOOK_S):
-            if (teller := self._engine.teller) is None or not leading():
+            if (snapshot := self._engine.snapshot) is None or not leading():
                 checks = {}
                 continue
             watches = {(each.id, each.set_ms): each for each in self.all()}
@@ -97,8 +97,8 @@ class WatchService:
             turns = {
                 key: after
                 for key, watch in watches.items()
-                if checks[key].is_due(teller.info.id) and leading() and not stop.is_set()
-                if (after := self._try_watch(watch, checks[key], teller.info.id))
+                if checks[key].is_due(snapshot.info.id) and leading() and not stop.is_set()
+                if (after := self._try_watch(watch, checks[key], snapshot.info.id))
             }
             try:
                 if turns:

@@ -6,9 +6,10 @@ import re
 from collections.abc import Iterator
 
 from storyline.exports.outline import story_steps
-from storyline.exports.phrases import distinct_stories, format_entity, format_topic, printable
+from storyline.exports.phrases import distinct_stories, format_entity, format_topic
 from storyline.messages.common import Quote
 from storyline.messages.stories import Evidence, Reply
+from storyline.messages.wording import printable
 
 Row = dict[str, str | float | None]
 

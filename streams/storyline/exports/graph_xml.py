@@ -10,10 +10,15 @@ from scipy import sparse
 
 from storyline.arrays.ops import concatenate
 from storyline.arrays.types import Ids
-from storyline.exports.phrases import printable
 from storyline.graph.similarity_graph import Adjacency
-from storyline.messages.queries import GraphFormat
+from storyline.messages.queries import (
+    GraphFile,
+    GraphFormat,
+    GraphQuery,
+)
+from storyline.messages.wording import printable
 from storyline.snapshot.entity_index import EntityIndex
+from storyline.snapshot.loaded import LoadedSnapshot
 from storyline.snapshot.snapshot import Snapshot
 
 _CHUNK = 4096  # nodes or edges
@@ -77,6 +82,14 @@ _DIALECTS = {
         tail="</edges>\n</graph>\n</gexf>\n",
     ),
 }
+
+
+def export_graph_file(snapshot: LoadedSnapshot, query: GraphQuery) -> GraphFile:
+    """Returns the whole graph, or what lies within some hops of an entity, as the chunks of a file."""
+    around = snapshot.find_entity(query.entity) if query.entity else None
+    return GraphFile(
+        chunks=export_graph(snapshot.data, around, hops=query.hops, limit=query.limit, format=query.format)
+    )
 
 
 def export_graph(

@@ -7,6 +7,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from storyline.exports import outline, phrases
 from storyline.messages.common import EntityInfo
+from storyline.messages.wording import UNPRINTABLE
 
 
 def split_at_names(text: str, entities: Sequence[EntityInfo]) -> list[tuple[str, bool]]:
@@ -20,7 +21,7 @@ def render(template: str, **values: object) -> str:
 
 
 def _legal(value: object) -> object:
-    return phrases.UNPRINTABLE.sub(" ", value) if type(value) is str else value
+    return UNPRINTABLE.sub(" ", value) if type(value) is str else value
 
 
 _templates = Environment(

@@ -6,10 +6,8 @@ from datetime import date, datetime
 
 from storyline.messages.common import EntityInfo, Outcome, Quote, Topic
 from storyline.messages.stories import NOTABLE, Direct, Evidence, Hop, Reply, Story
+from storyline.messages.wording import join_names, printable
 
-# Control characters would reach a terminal as commands, and direction overrides would reorder a quote.
-# XML forbids most of the former, and the last two ranges.
-UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 ROUTES = {
     "coherent": "Story",
     "strongest": "Strongest chain by similarity",
@@ -20,10 +18,6 @@ _VERBS = {"wrote_about": "wrote about", "replied_to": "replied to", "reposted": 
 _ONLY = {"follower": "followers", "place": "a place and day"}
 _ALIASES_SHOWN = 5
 _LEAST_SHARE = 0.1
-
-
-def printable(text: str) -> str:
-    return " ".join(UNPRINTABLE.sub(" ", text).split())
 
 
 def format_entity(entity: EntityInfo) -> str:
@@ -52,18 +46,13 @@ def format_aliases(end: EntityInfo) -> str | None:
     return printable(f"{end.name} stands for {', '.join(aliases)} too.") if aliases else None
 
 
-def format_namesake_warning(entity: EntityInfo) -> str:
-    groups = _listed([f"({', '.join(words)})" for words in entity.hints])
-    return printable(f"{entity.name} may cover namesakes: {groups}.")
-
-
 def format_topic(topic: Topic) -> str:
     return printable(f"Topic {topic.id}{': ' * bool(topic.words)}{', '.join(topic.words)}")
 
 
 def format_suggestions(outcome: Outcome) -> str:
     names = [format_entity(each) for each in outcome.suggestions]
-    return f"Did you mean {_listed(names, 'or')}?" if names else ""
+    return f"Did you mean {join_names(names, 'or')}?" if names else ""
 
 
 def format_direct_count(direct: Direct) -> str:
@@ -146,19 +135,15 @@ def _shared(evidence: Evidence, ends: Sequence[EntityInfo]) -> str:
             names = [format_entity(each) for each in evidence.followers] + [plural(more, "other")] * (
                 more > 0
             )
-            return f"both are followed by {_listed(names)}"
+            return f"both are followed by {join_names(names)}"
         case kind, None:
             return plural(evidence.count, "shared post" if kind == "tweet" else "repost")
         case "link", link:
             named = [end.name for end in ends if end.id in evidence.page_names]
-            return f"the link {link}" + (f", whose page names {_listed(named)}" if named else "")
+            return f"the link {link}" + (f", whose page names {join_names(named)}" if named else "")
         case "place", str(value):
             cell, day = value.split()[0], date.fromisoformat(value.split()[1])
             where = f"near {evidence.town}" if evidence.town else f"the grid square {cell}"
             how = ", going by profiles" * evidence.by_profile + ", by inference" * evidence.inferred
             return f"posts from {where} on {format_day(day)}{how}"
     return f"{'#' if evidence.kind == 'hashtag' else 'posts mentioning @'}{evidence.value}"
-
-
-def _listed(names: list[str], last: str = "and") -> str:
-    return f"{', '.join(names[:-1])} {last} {names[-1]}" if len(names) > 1 else names[0]

@@ -17,6 +17,7 @@ from storyline.exports import outline, phrases
 from storyline.exports.markup import render, split_at_names
 from storyline.messages.common import EntityInfo, Quote
 from storyline.messages.stories import Reply, Story
+from storyline.messages.wording import printable
 
 _WIDTH, _MARGIN, _INDENT = 720, 36, 28
 _LONGEST_QUOTE = 280
@@ -66,7 +67,7 @@ class _Canvas:
     def write(
         self, text: str, style: _Style, *, gap: int = 0, indent: int = 0, names: Sequence[EntityInfo] = ()
     ) -> None:
-        text, x, start = phrases.printable(text), _MARGIN + indent, 0
+        text, x, start = printable(text), _MARGIN + indent, 0
         named = [is_name for piece, is_name in split_at_names(text, names) for _ in piece]
         self.y += gap
         for line in _wrapped(text, (_WIDTH - _MARGIN - x) / style.size / (_BOLD if style.bold else 1)):
@@ -124,7 +125,7 @@ def _draw_stop(canvas: _Canvas, entity: EntityInfo) -> None:
 
 
 def _draw_quote(canvas: _Canvas, quote: Quote, ends: list[EntityInfo], *, indent: int) -> None:
-    text = phrases.truncate(phrases.printable(quote.text), _LONGEST_QUOTE)
+    text = phrases.truncate(printable(quote.text), _LONGEST_QUOTE)
     canvas.write(text and f"“{text}”", _PLAIN, gap=8, indent=indent, names=ends)
     canvas.write(phrases.format_credit(quote, with_id=False), _SMALL, indent=indent)
 

@@ -9,10 +9,11 @@ from rich.console import Console, ConsoleOptions, RenderableType
 from rich.text import Text
 
 from storyline.exports import phrases
-from storyline.exports.phrases import ROUTES, format_chain, format_chance, format_entity, plural, printable
+from storyline.exports.phrases import ROUTES, format_chain, format_chance, format_entity, plural
 from storyline.messages.common import EntityInfo, Quote
 from storyline.messages.queries import TopicInfo, TopicList
 from storyline.messages.stories import Reply, Story
+from storyline.messages.wording import printable
 
 _DIRECT_SHOWN = 3
 _LONGEST_QUOTE = 600

@@ -7,6 +7,7 @@ from pathlib import Path
 from storyline.errors import StorylineError
 from storyline.exports.phrases import format_minute, plural
 from storyline.local.base_client import BaseClient
+from storyline.local.engine import open_engine
 from storyline.local.export_files import PathName
 from storyline.queries.engine import QueryEngine
 from storyline.settings import load_settings
@@ -23,7 +24,7 @@ class LocalClient(BaseClient):
             raise StorylineError(
                 f"{self._folder.path} is not a data folder. `storyline run FILE --until-idle` makes one."
             )
-        self._engine = QueryEngine(load_settings({"data": str(self._folder.path)}))
+        self._engine = open_engine(load_settings({"data": str(self._folder.path)}))
         self._refreshing = threading.Lock()
 
     def __repr__(self) -> str:

@@ -2,18 +2,19 @@
 
 import io
 from collections.abc import Iterable
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from msgspec.structs import asdict, replace
 from rich.console import Console, RenderableType
 
 from storyline.errors import StorylineError
-from storyline.exports.phrases import format_chain, format_entity, format_suggestions, plural, printable
+from storyline.exports.phrases import format_chain, format_entity, format_suggestions, plural
 from storyline.exports.terminal import draw_quote, draw_reply
 from storyline.local.export_files import PathName, save_story
 from storyline.messages.common import Outcome
 from storyline.messages.queries import EntityList, PostPage
 from storyline.messages.stories import NOTABLE, Reply, Story
+from storyline.messages.wording import printable
 
 Answer = TypeVar("Answer", bound=Outcome)
 
@@ -78,12 +79,11 @@ def told(reply: Reply) -> Told:
     return Told(**asdict(replace(answered(reply), stories=stories)))
 
 
-def entities_of(found: EntityList) -> Entities:
-    return Entities(**asdict(answered(found)))
-
-
-def posts_of(page: PostPage) -> Posts:
-    return Posts(**asdict(answered(page)))
+def as_result(answer: Answer) -> Answer:
+    """Returns an answer as the subclass that shows itself, if it has one. Raises `Unanswered`."""
+    shown: dict[type[Outcome], Any] = {EntityList: Entities, PostPage: Posts}
+    kind: type[Answer] = shown.get(type(answer), type(answer))
+    return kind(**asdict(answered(answer)))
 
 
 def answered(outcome: Answer) -> Answer:

@@ -5,9 +5,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Concatenate, ParamSpec, TypeVar
 
-import msgspec
-
-from storyline.errors import StorylineError
+from storyline.messages.validation import validate
 
 Fields = ParamSpec("Fields")
 Owner = TypeVar("Owner")
@@ -23,7 +21,8 @@ def takes_fields_of(
     def decorate(method: Callable[[Owner, Query], Result]) -> Callable[Concatenate[Owner, Fields], Result]:
         @wraps(method)
         def call(self: Owner, /, *values: Fields.args, **fields: Fields.kwargs) -> Result:
-            return method(self, checked(kind(*values, **fields)))
+            query = kind(*values, **fields)
+            return method(self, validate(query, type(query)))
 
         own = inspect.signature(method)
         parameters = [own.parameters["self"], *inspect.signature(kind).parameters.values()]
@@ -31,11 +30,3 @@ def takes_fields_of(
         return call
 
     return decorate
-
-
-def checked(query: Query) -> Query:
-    """As it would arrive in JSON: held to the same limits, with lists as tuples and dates as text."""
-    try:
-        return msgspec.json.decode(msgspec.json.encode(query), type=type(query))
-    except (ValueError, TypeError) as error:
-        raise StorylineError(f"Bad argument: {str(error).replace('$.', '')}.") from None

@@ -1,15 +1,18 @@
 """Counts posts over time, in bins of a length that people read easily."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from storyline.arrays.ops import intersect_positions
-from storyline.arrays.types import Ids, Longs
+from storyline.arrays.types import Longs
 from storyline.counts.identities import NO_TIME
-from storyline.messages.queries import Activity
+from storyline.messages.queries import (
+    Activity,
+    ActivityQuery,
+)
 from storyline.posts.times import DAY_MS, to_datetime
-from storyline.snapshot.view import View
+from storyline.snapshot.loaded import LoadedSnapshot
+from storyline.snapshot.topic_labels import topic_posts
+from storyline.snapshot.view import period_range
 
 _STEPS_MS = [minutes * 60_000 for minutes in (1, 2, 5, 10, 15, 30, 60, 120, 180, 360, 720)] + [
     days * DAY_MS for days in (1, 2, 4, *(7 << doublings for doublings in range(20)))
@@ -18,17 +21,24 @@ _STRAYS = 0.05  # the most posts that are left out at either end
 _TIMES_MS = (-62_135_596_800_000, 253_402_300_799_999)  # that can be written
 
 
-def count_activity(
-    view: View, entities: Sequence[int], period: tuple[int, int] | None, bins: int, among: Ids | None = None
-) -> Activity:
-    """`period` is a range of posts. The posts of a bin are consecutive, so only `among` is ever scanned."""
-    times, rows = view.table.times, [view.index.by_entity.row(each) for each in entities]
+def count_activity(snapshot: LoadedSnapshot, query: ActivityQuery) -> Activity:
+    """Counts posts in bins of time, in all and for each entity of the query.
+
+    The posts of a bin are consecutive, so only a topic's posts are ever scanned.
+    """
+    view = snapshot.whole.view
+    times, rows = (
+        view.table.times,
+        [view.index.by_entity.row(snapshot.find_entity(name)) for name in query.entities],
+    )
+    period = period_range(view.table, query.since, query.until)
+    among = None if query.topic is None else topic_posts(snapshot.data.topics, query.topic)
     span = slice(*period) if period else slice(None)
     if among is not None:
         times, rows = times[among], [intersect_positions(among, row)[0].astype(np.int32) for row in rows]
         span = slice(*among.searchsorted(period)) if period else span
     undated = int(times.searchsorted(NO_TIME, "right"))
-    edges = bin_edges(times[span], bins, strays=period is not None)
+    edges = bin_edges(times[span], query.bins, strays=period is not None)
     if not len(edges):
         return Activity(undated=undated)
     cuts = times.searchsorted(edges).astype(np.int32)

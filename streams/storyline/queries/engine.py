@@ -1,117 +1,87 @@
-"""Answers every kind of question from a data folder's newest snapshot."""
+"""Holds the current snapshot, and answers every kind of question from it."""
 
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
-from storyline.messages.common import Outcome
+from msgspec.structs import replace
+
 from storyline.messages.errors import QueryError
-from storyline.messages.queries import (
-    Activity,
-    ActivityQuery,
-    ClusterQuery,
-    EntityList,
-    EntityQuery,
-    ExpandedTerms,
-    GraphFile,
-    GraphQuery,
-    Neighbourhood,
-    PostPage,
-    PostQuery,
-    PrefixQuery,
-    ProposalQuery,
-    Proposals,
-    SeedQuery,
-    TopicList,
-    TopicQuery,
-)
+from storyline.messages.queries import GraphFile, GraphQuery, PrefixQuery
 from storyline.messages.stories import Reply, Request
-from storyline.settings import Settings
-from storyline.store.data_dir import DataDir
+from storyline.queries.question import Answer, Query, Question
+from storyline.queries.registry import GRAPH_FILE, Questions
 
 if TYPE_CHECKING:
-    from storyline.queries.snapshot_queries import SnapshotQueries
-
-Answer = TypeVar("Answer", bound=Outcome)
+    from storyline.snapshot.loaded import LoadedSnapshot
 
 
 class QueryEngine:
-    """Safe to share between threads. A question is answered wholly from the snapshot that it began with."""
+    """Answers each question wholly from the snapshot that was current when it began. Thread-safe.
 
-    def __init__(self, settings: Settings) -> None:
-        self._settings, self._folder = settings, DataDir(settings.data)
-        self.teller: SnapshotQueries | None = None
-        self.not_ready_reason = (
-            "There is no snapshot yet: publish some posts first."  # while there is no teller
-        )
+    `load_newer` is given the current snapshot's id, and returns another snapshot or None.
+    """
+
+    def __init__(self, load_newer: Callable[[int | None], "LoadedSnapshot | None"]) -> None:
+        self._load_newer = load_newer
+        self.snapshot: LoadedSnapshot | None = None
+        self.not_ready_reason = "There is no snapshot yet: publish some posts first."
 
     def refresh(self, *, warm: bool = False) -> bool:
-        """Swaps in a newer snapshot if there is one. With `warm`, no request waits for code to load."""
-        built = self._folder.newest()
-        if built is None or (self.teller and self.teller.info.id == built.id):
+        """Swaps in a newer snapshot, and tells if there was one. With `warm`, its code is loaded first."""
+        snapshot = self._load_newer(self.snapshot.info.id if self.snapshot else None)
+        if snapshot is None:
             return False
-        from storyline.store.snapshots import open_teller
-
-        teller = open_teller(self._folder, built, view_memory_mb=self._settings.view_memory_mb)
         if warm:
             with suppress(Exception):  # whoever asks the same is told what went wrong
-                if len(top := teller.suggestions(PrefixQuery(limit=2)).entities) == 2:
-                    teller.tell(Request(top[0].id, top[1].id))
-        self.teller = teller
+                if len(top := Questions.suggestions.function(snapshot, PrefixQuery(limit=2)).entities) == 2:
+                    _answer_request(snapshot, Request(top[0].id, top[1].id))
+        self.snapshot = snapshot
         return True
 
     def is_quick(self, request: Request) -> bool:
-        return self.teller is None or self.teller.is_quick(request)
+        """Tells whether `tell` would answer at once, without building a view or searching at length."""
+        from storyline.stories.answer import is_quick
 
-    def tell(self, request: Request, *, patient: bool = True) -> Reply:
-        return self._ask(lambda teller: teller.tell(request, patient=patient), Reply, id=request.id)
+        return self.snapshot is None or is_quick(self.snapshot, request)
 
-    def entities(self, query: EntityQuery) -> EntityList:
-        return self._ask(lambda teller: teller.entities(query), EntityList)
+    def tell(self, request: Request, *, block: bool = True) -> Reply:
+        """Answers a story request. Unless `block`, raises `ViewNotCached` in place of building a view."""
+        return self._answer(
+            lambda snapshot: _answer_request(snapshot, request, block=block), Reply, id=request.id
+        )
 
-    def suggestions(self, query: PrefixQuery) -> EntityList:
-        return self._ask(lambda teller: teller.suggestions(query), EntityList)
-
-    def proposals(self, query: ProposalQuery) -> Proposals:
-        return self._ask(lambda teller: teller.proposals(query), Proposals)
-
-    def activity(self, query: ActivityQuery) -> Activity:
-        return self._ask(lambda teller: teller.activity(query), Activity)
-
-    def topics(self, query: TopicQuery) -> TopicList:
-        return self._ask(lambda teller: teller.topics(query), TopicList)
-
-    def posts(self, query: PostQuery) -> PostPage:
-        return self._ask(lambda teller: teller.posts(query), PostPage)
-
-    def expansion(self, query: SeedQuery) -> ExpandedTerms:
-        return self._ask(lambda teller: teller.expansion(query), ExpandedTerms)
-
-    def surroundings(self, query: ClusterQuery) -> Neighbourhood:
-        return self._ask(lambda teller: teller.surroundings(query), Neighbourhood)
+    def ask(self, question: Question[..., Query, Answer], query: Query) -> Answer:
+        """Answers any declared question. A refusal comes back as the answer's `status` and `message`."""
+        return self._answer(
+            lambda snapshot: replace(question.function(snapshot, query), snapshot=snapshot.info),
+            question.answer_type,
+        )
 
     def graph(self, query: GraphQuery) -> GraphFile:
-        from storyline.exports.graph_xml import export_graph
+        """Returns the graph, or a part of it, as the chunks of a file."""
+        return self.ask(GRAPH_FILE, query)
 
-        def exported(teller: "SnapshotQueries") -> GraphFile:
-            snapshot, around = teller.centred(query.entity)
-            chunks = export_graph(snapshot, around, hops=query.hops, limit=query.limit, format=query.format)
-            return GraphFile(snapshot=teller.info, chunks=chunks)
-
-        return self._ask(exported, GraphFile)
-
-    def _ask(self, ask: Callable[["SnapshotQueries"], Answer], kind: type[Answer], **fields: Any) -> Answer:
-        teller = self.teller
-        if teller is None:
+    def _answer(
+        self, function: Callable[["LoadedSnapshot"], Answer], kind: type[Answer], **fields: Any
+    ) -> Answer:
+        snapshot = self.snapshot
+        if snapshot is None:
             return kind(status="not_ready", message=self.not_ready_reason, **fields)
         try:
-            return ask(teller)
-        except QueryError as refusal:
+            return function(snapshot)
+        except QueryError as error:
             return kind(
-                status=refusal.status,
-                message=refusal.message,
-                about=refusal.about,
-                suggestions=refusal.suggestions,
-                snapshot=teller.info,
+                status=error.status,
+                message=error.message,
+                about=error.about,
+                suggestions=error.suggestions,
+                snapshot=snapshot.info,
                 **fields,
             )
+
+
+def _answer_request(snapshot: "LoadedSnapshot", request: Request, *, block: bool = True) -> Reply:
+    from storyline.stories.answer import answer_request  # which loads numba, and a client needs none
+
+    return answer_request(snapshot, request, block=block)

@@ -2,17 +2,34 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 
 from storyline.counts.features import FeatureKind, feature_value
-from storyline.messages.queries import Term
+from storyline.messages.queries import (
+    ExpandedTerms,
+    SeedQuery,
+    Term,
+)
+from storyline.snapshot.focus import expand_matches
+from storyline.snapshot.loaded import LoadedSnapshot
 from storyline.snapshot.reader import ViewReader
+from storyline.snapshot.view import match_seeds
 from storyline.topics.expansion import Expansion
 from storyline.topics.tokeniser import spell_words
 
 _SIGILS = {FeatureKind.HASHTAG: "#", FeatureKind.MENTION: "@"}
 _VOTERS = 5
+
+
+def expand_seeds(snapshot: LoadedSnapshot, query: SeedQuery) -> ExpandedTerms:
+    """Grows seed words into the weighted terms of their subject, by Dynamic Query Expansion."""
+    table, index = snapshot.whole.view.table, snapshot.whole.view.index
+    matches = match_seeds(table, index, query.seeds)
+    expansion = expand_matches(table, index, matches)
+    terms = list(islice(ranked_terms(snapshot.whole, expansion), query.limit))
+    return ExpandedTerms(matching=len(matches), related=len(expansion.posts), terms=terms)
 
 
 def spell_word(reader: ViewReader, word: int) -> str:

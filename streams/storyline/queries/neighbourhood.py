@@ -2,12 +2,35 @@
 
 import numpy as np
 
+from storyline.entities.types import whole_id
 from storyline.graph.similarity import full_rows
-from storyline.messages.queries import Cluster, Neighbour, SenseHint
+from storyline.messages.queries import (
+    Cluster,
+    ClusterQuery,
+    Neighbour,
+    Neighbourhood,
+    SenseHint,
+)
+from storyline.snapshot.loaded import LoadedSnapshot
 from storyline.snapshot.reader import ViewReader
 
 
-def nearest_neighbours(reader: ViewReader, entity: int, limit: int) -> list[Neighbour]:
+def describe_neighbourhood(snapshot: LoadedSnapshot, query: ClusterQuery) -> Neighbourhood:
+    """Returns an entity with its aliases and senses, its nearest neighbours and its cluster in each layer."""
+    whole, number = snapshot.whole, snapshot.find_entity(query.entity)
+    entity = whole.entity(number)
+    senses = snapshot.entities_named(whole_id(entity.id)) if entity.is_sense else []
+    return Neighbourhood(
+        entity=whole.describe(number),
+        aliases=entity.aliases,
+        neighbours=_nearest_neighbours(whole, number, query.limit),
+        clusters=_clusters_by_layer(whole, number, query.layers, query.limit),
+        senses=[whole.describe(each) for each in senses],
+        hints=_sense_hints(whole, number),
+    )
+
+
+def _nearest_neighbours(reader: ViewReader, entity: int, limit: int) -> list[Neighbour]:
     graph = reader.view.graph
     _, others, links = full_rows(graph.w, np.array([entity], np.int32), above=0.0)
     nearest = np.lexsort((others, -links))[:limit]
@@ -17,7 +40,7 @@ def nearest_neighbours(reader: ViewReader, entity: int, limit: int) -> list[Neig
     ]
 
 
-def clusters_by_layer(reader: ViewReader, entity: int, layers: int, limit: int) -> list[Cluster]:
+def _clusters_by_layer(reader: ViewReader, entity: int, layers: int, limit: int) -> list[Cluster]:
     """From layer 1, where it is alone, up to its whole component."""
     hierarchy = reader.view.graph.hierarchy
     by_activity = np.argsort(-reader.view.index.by_entity.lengths, kind="stable").astype(np.int32)
@@ -30,7 +53,7 @@ def clusters_by_layer(reader: ViewReader, entity: int, layers: int, limit: int) 
     return clusters
 
 
-def sense_hints(reader: ViewReader, entity: int) -> list[SenseHint]:
+def _sense_hints(reader: ViewReader, entity: int) -> list[SenseHint]:
     """Its suggested split, without any example that has been deleted since."""
     members = reader.view.table.members
     return [

@@ -7,9 +7,10 @@ import numpy as np
 
 from storyline.counts.features import FeatureKind
 from storyline.graph.paths.shortest import NO_LIMITS
-from storyline.messages.queries import MAX_PROPOSALS
+from storyline.messages.queries import MAX_PROPOSALS, ProposalQuery, Proposals
 from storyline.messages.stories import NOTABLE, Request, Story
 from storyline.snapshot.coherence import count_shared_posts
+from storyline.snapshot.loaded import LoadedSnapshot
 from storyline.snapshot.reader import ViewReader
 from storyline.stories.coherent import outgoing_chains
 from storyline.stories.direct import find_direct_posts
@@ -20,7 +21,12 @@ _TRIED = 150  # chains
 _LEAST_POSTS = 2  # of a hop: one post is often a slip of the recogniser
 
 
-def propose_stories(reader: ViewReader) -> list[Story]:
+def propose_stories(snapshot: LoadedSnapshot, query: ProposalQuery) -> Proposals:
+    """Lists stories worth opening, for someone who has no question yet."""
+    return Proposals(stories=snapshot.whole.memoised(_proposals)[: query.limit])
+
+
+def _proposals(reader: ViewReader) -> list[Story]:
     """Each is the story that asking about its ends gives, and no two have an entity in common.
 
     Where too few chains are notable, pairs that many posts link fill the list.

@@ -6,22 +6,33 @@ from storyline.arrays.types import Ids, Longs
 from storyline.corpus.table import Part, PostTable
 from storyline.counts.identities import NO_TIME
 from storyline.messages.common import Topic
-from storyline.messages.queries import TopicInfo, TopicList, TopicQuery
+from storyline.messages.queries import (
+    PostQuery,
+    TopicInfo,
+    TopicList,
+    TopicQuery,
+)
 from storyline.posts.times import to_datetime
 from storyline.queries.activity import bin_edges
+from storyline.queries.posts import select_posts
+from storyline.snapshot.loaded import LoadedSnapshot
 from storyline.snapshot.reader import ViewReader
-from storyline.snapshot.topic_labels import TopicLabels
-from storyline.topics.summaries import TopicSummaries
 
 _READ = 2000  # posts of each topic, spread evenly
 _ENTITIES = 5
 _LEAST_SHARE = 0.03  # of a topic's posts, for an entity to be one of its main ones
 
 
-def topic_report(
-    whole: ViewReader, names: TopicLabels, summaries: TopicSummaries, posts: Ids, query: TopicQuery
-) -> TopicList:
-    """Everything but a topic's words and example comes from `posts` alone."""
+def topic_report(snapshot: LoadedSnapshot, query: TopicQuery) -> TopicList:
+    """Lists the largest topics of a period or an entity, each over time and with its main entities.
+
+    Everything but a topic's words and example comes from the posts asked about.
+    """
+    whole, names, summaries = snapshot.whole, snapshot.views.topics, snapshot.data.topics
+    entities = (query.entity,) if query.entity else ()
+    posts = select_posts(
+        snapshot, PostQuery(entities=entities, since=query.since, until=query.until, topic=query.topic)
+    )
     table = whole.view.table
     chosen = np.zeros(len(table.slots), np.bool_)
     chosen[posts] = True

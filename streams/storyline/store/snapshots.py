@@ -19,7 +19,7 @@ from storyline.arrays.serialisation import pack, unpack
 from storyline.counts.segment import Segment
 from storyline.errors import StorylineError
 from storyline.messages.common import SnapshotInfo
-from storyline.queries.snapshot_queries import SnapshotQueries
+from storyline.snapshot.loaded import LoadedSnapshot
 from storyline.snapshot.snapshot import Snapshot
 from storyline.store.data_dir import SNAPSHOT_FORMAT, DataDir, SnapshotManifest
 from storyline.store.disk import disk_errors, sync
@@ -61,9 +61,9 @@ def read_segments(folder: DataDir, built: SnapshotManifest, start: int) -> list[
         return None
 
 
-def open_teller(folder: DataDir, built: SnapshotManifest, *, view_memory_mb: int) -> SnapshotQueries:
+def open_snapshot(folder: DataDir, built: SnapshotManifest, *, view_memory_mb: int) -> LoadedSnapshot:
     posts, info = open_posts(folder, built), SnapshotInfo(built.id, built.built, built.posts)
-    return SnapshotQueries(load_snapshot(folder, built), info, posts.post, view_bytes=view_memory_mb << 20)
+    return LoadedSnapshot(load_snapshot(folder, built), info, posts.post, view_bytes=view_memory_mb << 20)
 
 
 def load_snapshot(folder: DataDir, built: SnapshotManifest) -> Snapshot:

@@ -1,0 +1,88 @@
+"""Declares every question but the story request, which has Kafka's topics too."""
+
+from typing import Any
+
+from storyline.messages.queries import (
+    Activity,
+    ActivityQuery,
+    ClusterQuery,
+    EntityList,
+    EntityQuery,
+    ExpandedTerms,
+    GraphFile,
+    GraphQuery,
+    Neighbourhood,
+    PostPage,
+    PostQuery,
+    PrefixQuery,
+    ProposalQuery,
+    Proposals,
+    SeedQuery,
+    TopicList,
+    TopicQuery,
+)
+from storyline.queries.question import Question
+
+
+class Questions:
+    """Each attribute is a question: `GET /api/NAME` over HTTP, and a method of every Python client."""
+
+    suggestions = Question(
+        PrefixQuery,
+        EntityList,
+        "storyline.queries.entities:suggest_entities",
+        "The most mentioned entities in whose names some word starts with the text.",
+        quick=True,
+    )
+    entities = Question(
+        EntityQuery,
+        EntityList,
+        "storyline.queries.entities:find_entities",
+        "The entities with the text anywhere in a name, or else with a name like it.",
+    )
+    posts = Question(
+        PostQuery,
+        PostPage,
+        "storyline.queries.posts:list_posts",
+        "Posts by their words, their entities, their topic or the hop that they add to, newest first.",
+    )
+    clusters = Question(
+        ClusterQuery,
+        Neighbourhood,
+        "storyline.queries.neighbourhood:describe_neighbourhood",
+        "An entity with all its aliases, its neighbours, and its cluster in each layer.",
+    )
+    activity = Question(
+        ActivityQuery,
+        Activity,
+        "storyline.queries.activity:count_activity",
+        "How many posts there are over time, in all and of some entities.",
+    )
+    topics = Question(
+        TopicQuery,
+        TopicList,
+        "storyline.queries.topic_report:topic_report",
+        "The largest topics of a period or an entity, each over time and with its main entities.",
+    )
+    proposals = Question(
+        ProposalQuery,
+        Proposals,
+        "storyline.queries.proposals:propose_stories",
+        "Stories worth opening, for someone who has no question yet.",
+    )
+    expansion = Question(
+        SeedQuery,
+        ExpandedTerms,
+        "storyline.queries.expansion:expand_seeds",
+        "The terms of the subject that some seed words grow into.",
+    )
+
+
+QUESTIONS: list[Question[..., Any, Any]] = [
+    each for each in vars(Questions).values() if isinstance(each, Question)
+]
+
+# Its answer is a file and not JSON, so it has a route and a method of its own.
+GRAPH_FILE = Question(
+    GraphQuery, GraphFile, "storyline.exports.graph_xml:export_graph_file", "The graph as a file."
+)
