@@ -15,6 +15,7 @@ from storyline.errors import StorylineError
 CONFIG_FILE = Path("storyline.toml")
 ROLES = ("extract", "count", "build", "serve")
 USUAL_PORT = 8642
+EMBEDDED = "embedded-"  # starts the ids of the embedded broker's topics
 _RECIPE = ("authors", "weights", "focus", "window", "senses", "auto_split", "infer_places")
 _SECRETS = ("token", "sasl_password")
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}

@@ -60,9 +60,7 @@ def main():
             [corpus, *random_rates(loaded, snapshot, arguments.seed), *recovery(snapshot, arguments.seed)]
         )
     header = ["", "Random pairs notable", "…of 10+ posts", "…of which direct", "Witness pairs notable"]
-    print_table(
-        [*header, "`coherent_chains` hits / precision / via top ten", "`strongest_chain`", "Hits"], rows
-    )
+    print_table([*header, "`coherent` hits / precision / via top ten", "`strongest`", "Hits"], rows)
 
 
 if __name__ == "__main__":

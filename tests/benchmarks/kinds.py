@@ -31,7 +31,7 @@ def memory_of(data, corpus):
 
 
 def evidence_by_kind(memory, corpus):
-    """Of 1,000 `strongest_chain` stories between random entities, how many list each kind; and the best of each."""
+    """Of 1,000 `strongest` stories between random entities, how many list each kind; and the best of each."""
     loaded, counts, examples = memory.loaded(), Counter(), {}
     active = np.flatnonzero(np.bincount(corpus.table.members.ids) >= 3)
     for pair in random_pairs(np.random.default_rng(SEED), active, 1000):

@@ -18,11 +18,10 @@ from storyline.corpus.enrichers.senses.apply import number_of, with_senses
 from storyline.corpus.enrichers.senses.fit import find_senses, relabelled
 from storyline.corpus.table import Part
 from storyline.corpus.weights import parse_weights
-from storyline.entities.normalise import fold_name
 from storyline.entities.types import whole_id
 from storyline.messages.common import SnapshotInfo
 from storyline.messages.stories import Request
-from storyline.posts.names import Name, Role
+from storyline.posts.names import Name, Role, fold_name
 from storyline.posts.records import Correction, Example
 from storyline.snapshot.loaded import LoadedSnapshot
 from storyline.snapshot.snapshot import build_snapshot, lookup_words

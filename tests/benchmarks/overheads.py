@@ -10,8 +10,8 @@ import numpy as np
 
 from storyline.processors.build import SnapshotBuilder
 from storyline.processors.count_processor import CountProcessor
-from storyline.settings import Settings
-from storyline.store.data_dir import EMBEDDED, DataDir
+from storyline.settings import EMBEDDED, Settings
+from storyline.store.data_dir import DataDir
 from tests.benchmarks.corpora import files_of, folder_of, parser_for, print_table
 from tests.benchmarks.machine import scratch_folder
 from tests.memory import NOW_MS, batch_of

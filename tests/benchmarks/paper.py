@@ -49,7 +49,7 @@ def methods_of(network):
         "CTD": lambda start, end: connect_the_dots(network.kept, start, end),
         "LOME": lambda start, end: lome(rows_of(network.kept), size, start, end, hops=LONGEST),
         **{f"EC{count}": clustered(count) for count in (20, 50, 100)},
-        "`strongest_chain`": lambda start, end: (strongest_chain(network, start, end), 0),
+        "`strongest`": lambda start, end: (strongest_chain(network, start, end), 0),
         # What the baselines would find with all of S. These two are left out of the plots.
         "CTD, full graph": lambda start, end: (strongest_chain(network, start, end, ChainLimits(5)), 0),
         "LOME, full graph": lambda start, end: lome(full_row, size, start, end, hops=LONGEST),

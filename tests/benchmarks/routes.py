@@ -73,15 +73,15 @@ def our_searches(snapshot, new_teller, ids, refused):
         return lambda start, end: answer_request(loaded, Request(ids[start], ids[end], **fields))
 
     return {
-        "`strongest_chain` route": lambda start, end: strongest_chain(network, start, end),
+        "`strongest` route": lambda start, end: strongest_chain(network, start, end),
         **{
             f"…with `max_hops` {hops}": limited(lambda *_, hops=hops: ChainLimits(hops))
             for hops in (2, 3, 4, 6)
         },
         "…avoiding the top ten": limited(avoid),
         "…`indirect`": limited(lambda *_: ChainLimits(indirect=True)),
-        "`strongest_chain` reply, `via` a third": reply(route="strongest", via=(ids["via"],)),
-        "`strongest_chain` reply, `kinds` (view cached)": reply(route="strongest", kinds=("tweet",)),
+        "`strongest` reply, `via` a third": reply(route="strongest", via=(ids["via"],)),
+        "`strongest` reply, `kinds` (view cached)": reply(route="strongest", kinds=("tweet",)),
         "`epsilon` reply": reply(route="epsilon"),
         "`auto` reply with evidence": reply(),
     }

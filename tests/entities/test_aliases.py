@@ -2,9 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from storyline.entities.normalise import fold_name
 from storyline.entities.types import Entity
-from storyline.posts.names import Name, Role
+from storyline.posts.names import Name, Role, fold_name
 from storyline.posts.records import Profile
 from tests.entities.corpus import Corpus, beside, name, verified
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from storyline.entities.normalise import fold_name
+from storyline.posts.names import fold_name
 
 
 @pytest.mark.parametrize(

@@ -10,10 +10,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from storyline.entities.normalise import fold_name
 from storyline.entities.types import Entity
 from storyline.messages.queries import ActivityQuery, PrefixQuery, ProposalQuery
 from storyline.messages.stories import NOTABLE
+from storyline.posts.names import fold_name
 from storyline.queries.activity import count_activity
 from storyline.queries.entities import suggest_entities
 from storyline.queries.proposals import propose_stories

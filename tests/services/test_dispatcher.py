@@ -29,10 +29,10 @@ def test_past_the_limit_http_is_overloaded_kafka_waits_and_plain_requests_pass(m
         release.set()
         return refused.result(), plain, await asyncio.gather(*waiting)
 
-    engine, release, build = open_engine(Settings()), threading.Event(), view_cache.view_of
+    engine, release, build = open_engine(Settings()), threading.Event(), view_cache.build_view
     engine.loaded, dispatcher = InMemoryPipeline(POSTS).loaded(), RequestDispatcher(engine)
     monkeypatch.setattr("storyline_services.serve.dispatcher.MAX_SLOW", len(WORDS) - 1)
-    monkeypatch.setattr(view_cache, "view_of", lambda *arguments: release.wait(60) and build(*arguments))
+    monkeypatch.setattr(view_cache, "build_view", lambda *arguments: release.wait(60) and build(*arguments))
     refused, plain, others = asyncio.run(scenario())
     assert (refused, plain) == ("overloaded", "ok")
     assert set(others) <= {"ok", "no_story"}

@@ -32,7 +32,7 @@ def test_the_view_unused_longest_goes_when_the_budget_is_passed(snapshot):
 
 def test_views_wait_their_turn_and_none_holds_up_the_whole(snapshot, monkeypatch):
     views, release = ViewCache(snapshot, None, None, budget_bytes=0), threading.Event()
-    monkeypatch.setattr(module, "view_of", lambda *arguments: release.wait() and build_view(*arguments))
+    monkeypatch.setattr(module, "build_view", lambda *arguments: release.wait() and build_view(*arguments))
     with ThreadPoolExecutor(25) as threads:
         asked = [threads.submit(views.get, Scope(posts=(0, stop + 1))) for stop in range(25)]
         assert views.get(WHOLE) is views.whole

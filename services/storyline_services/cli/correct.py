@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from msgspec.structs import replace
 
-from storyline.entities.normalise import fold_name
 from storyline.entities.types import whole_id
 from storyline.errors import StorylineError
+from storyline.posts.names import fold_name
 from storyline.posts.records import Action, Correction, Example
 from storyline.settings import Settings
 from storyline.store.data_dir import DataDir

@@ -9,10 +9,11 @@ from storyline.arrays.ops import distinct, offsets_from_lengths, run_starts
 from storyline.arrays.ragged import Ragged
 from storyline.arrays.types import Bytes, Hashes, Ids, Longs
 from storyline.corpus.followers import follows_among
+from storyline.corpus.page_entities import find_page_entities, resolve_page_names
 from storyline.corpus.place_feature import NOWHERE, PlaceOptions, build_place_features
 from storyline.corpus.table import Part, PostTable, Reposts
 from storyline.counts.cooccurrence import Counts, count_cooccurrences
-from storyline.counts.pages import find_page_entities, latest_pages
+from storyline.counts.pages import latest_pages
 from storyline.counts.segment import Segment, invert_index, merge_segments
 from storyline.counts.sightings import live_follows, live_profiles
 from storyline.entities.resolver import Resolution, resolve_entities
@@ -95,8 +96,8 @@ def build_corpus(
         reposts=_reposts(reposted, reposters, members, parts),
         follows=follows_among(resolution.entities, follows, seen.renamed),
         pages=find_page_entities(
-            history.cards.moved(post_of_row).resolved(spellings, resolution.of_name),
-            pages.resolved(spellings, resolution.of_name),
+            resolve_page_names(history.cards.moved(post_of_row), spellings, resolution.of_name),
+            resolve_page_names(pages, spellings, resolution.of_name),
             ordered_features,
             feature_hashes,
         ),

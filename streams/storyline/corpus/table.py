@@ -10,8 +10,8 @@ from storyline.arrays.ops import offsets_from_lengths
 from storyline.arrays.ragged import Ragged
 from storyline.arrays.types import Bytes, Hashes, Ids, Longs
 from storyline.corpus.followers import Follows
+from storyline.corpus.page_entities import PageEntities
 from storyline.corpus.place_feature import PlaceFeatures
-from storyline.counts.pages import PageEntities
 from storyline.places.inference.results import InferredPlaces
 
 

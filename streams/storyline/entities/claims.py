@@ -5,8 +5,7 @@ from collections.abc import Iterator
 
 from storyline.entities import lexicons
 from storyline.entities.keys import name_key
-from storyline.entities.normalise import fold_name
-from storyline.posts.names import Role
+from storyline.posts.names import Role, fold_name
 from storyline.posts.records import Profile
 
 _NICKNAME = re.compile(r"""\s["“'‘(][^\s"”'’)]+["”'’)](?=\s)""")  # Glenn 'GT' Thompson

@@ -6,9 +6,8 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from storyline.entities.keys import name_key
-from storyline.entities.normalise import fold_name
 from storyline.entities.senses.labels import rejoins
-from storyline.posts.names import Role
+from storyline.posts.names import Role, fold_name
 from storyline.posts.records import Correction
 
 _GENERATION = re.compile(r"(?<=\w)~\d+$")  # of an id

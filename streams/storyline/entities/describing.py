@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from storyline.entities.normalise import fold_name
 from storyline.entities.types import Entity
+from storyline.posts.names import fold_name
 from storyline.posts.profiles import ProfileIndex
 
 Spellings = Sequence[tuple[str, int]]  # texts, with how often each is used

@@ -3,8 +3,7 @@
 from collections.abc import Container
 
 from storyline.entities import lexicons
-from storyline.entities.normalise import fold_name
-from storyline.posts.names import Role
+from storyline.posts.names import Role, fold_name
 
 _BEFORE_PERSON = lexicons.TITLES | lexicons.EPITHETS | lexicons.FILLERS | lexicons.ARTICLES
 _AFTER_PERSON = lexicons.HONOURS | lexicons.FILLERS

@@ -16,12 +16,11 @@ from storyline.entities.corrections import Corrections
 from storyline.entities.describing import Members, describe, is_account, retire_ids
 from storyline.entities.keys import name_key
 from storyline.entities.leftovers import settle_leftovers
-from storyline.entities.normalise import fold_name
 from storyline.entities.short_forms import resolve_short_forms
 from storyline.entities.types import Entity
 from storyline.entities.usage import Indices, Usage, roots
 from storyline.entities.variants import join_variants
-from storyline.posts.names import Name, Role
+from storyline.posts.names import Name, Role, fold_name
 from storyline.posts.profiles import ProfileIndex
 from storyline.posts.records import Correction, Follow, Profile
 

@@ -25,8 +25,7 @@ from storyline.kafka.access import (
 from storyline.kafka.security import Security, explain_failure, parse_connection
 from storyline.kafka.topic_config import MAX_KAFKA_BYTES, TopicNames, create_missing
 from storyline.kafka.topic_ids import find_topic_id
-from storyline.settings import ROLES, Settings
-from storyline.store.data_dir import EMBEDDED
+from storyline.settings import EMBEDDED, ROLES, Settings
 
 T = TypeVar("T")
 Client = TypeVar("Client", AdminClient, Producer)

@@ -6,10 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from storyline.entities.normalise import fold_name
 from storyline.ner import tokeniser
 from storyline.ner.base import Recogniser
-from storyline.posts.names import Role
+from storyline.posts.names import Role, fold_name
 
 Span = tuple[int, int, int, int]
 

@@ -10,8 +10,8 @@ from msgspec import Struct
 from msgspec.structs import astuple
 
 from storyline.arrays.types import Floats
-from storyline.entities.normalise import fold_name
 from storyline.places.lexicons import OTHER_NAMES, SHORT_FORMS
+from storyline.posts.names import fold_name
 
 EARTH_KM = 6371.0
 

@@ -17,8 +17,8 @@ from storyline.counts.retention import Cutoff, Window
 from storyline.counts.segment import merge_segments
 from storyline.errors import StorylineError
 from storyline.messages.watches import Watch, merge_watches, read_watch
-from storyline.settings import BuildConfig, parse_window
-from storyline.store.data_dir import EMBEDDED, DataDir, Progress, write_json
+from storyline.settings import EMBEDDED, BuildConfig, parse_window
+from storyline.store.data_dir import DataDir, Progress, write_json
 from storyline.store.rewrite import after_rewrite, migrate
 from storyline.store.state import StateStore
 from storyline.tallies import Tallies

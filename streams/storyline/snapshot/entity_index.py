@@ -11,8 +11,8 @@ from xxhash import xxh3_64_intdigest
 
 from storyline.arrays.ops import offsets_from_lengths
 from storyline.arrays.types import Bytes, Hashes, Ids, Longs
-from storyline.entities.normalise import fold_name
 from storyline.entities.types import Entity, whole_id
+from storyline.posts.names import fold_name
 
 _ID, _NAME, _ALIAS, _BARE_HANDLE, _HASHTAG = range(5)  # a better kind of match hides the worse
 _read_entity = msgspec.msgpack.Decoder(Entity).decode

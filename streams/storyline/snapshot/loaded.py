@@ -2,9 +2,9 @@
 
 from functools import cached_property, lru_cache
 
-from storyline.entities.normalise import fold_name
 from storyline.messages.common import SnapshotInfo
 from storyline.messages.errors import QueryError
+from storyline.posts.names import fold_name
 from storyline.snapshot.entity_index import EntityIndex
 from storyline.snapshot.prefix_index import PrefixIndex
 from storyline.snapshot.reader import ReadPost

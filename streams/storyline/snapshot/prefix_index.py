@@ -4,7 +4,7 @@ import numpy as np
 
 from storyline.arrays.jit import kernel
 from storyline.arrays.types import Bytes, Hashes, Ids, Longs
-from storyline.entities.normalise import fold_name
+from storyline.posts.names import fold_name
 from storyline.snapshot.entity_index import PackedEntities
 
 _HEAD = 8  # bytes, by which the words are sorted

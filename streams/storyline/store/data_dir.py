@@ -30,7 +30,6 @@ from storyline.tallies import Tallies
 T = TypeVar("T")
 
 SNAPSHOT_FORMAT = 1
-EMBEDDED = "embedded-"  # starts the ids of its topics
 
 
 class Progress(Struct, frozen=True):

@@ -1,4 +1,4 @@
-"""The `coherent_chains` route: every hop rests on a post, and consecutive posts agree in subject and time."""
+"""The `coherent` route: every hop rests on a post, and consecutive posts agree in subject and time."""
 
 import math
 from collections.abc import Iterator

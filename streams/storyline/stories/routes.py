@@ -9,7 +9,7 @@ import numpy as np
 from storyline.counts.features import FeatureKind
 from storyline.graph.paths.epsilon import epsilon_chain
 from storyline.graph.paths.shortest import ChainLimits
-from storyline.graph.paths.strongest import strongest_chain
+from storyline.graph.paths.strongest import SearchTooLarge, strongest_chain
 from storyline.graph.similarity import similarity_terms
 from storyline.messages.errors import QueryError
 from storyline.messages.stories import NOTABLE, Request, Route, Story
@@ -103,7 +103,7 @@ def _through_stops(view: View, question: ResolvedRequest, route: Route) -> list[
             hops = question.limits.max_hops - (len(chain) - 1) - len(ahead)
             limits = ChainLimits(hops, question.limits.avoid).avoiding(chain[:-1] + ahead)
         if route == "strongest":
-            found = strongest_chain(view.graph, start, end, limits)
+            found = _strongest(view, start, end, limits)
         elif route == "coherent":
             found = next(coherent_chains(view.coherence, start, end, limits), [])
         else:
@@ -112,6 +112,14 @@ def _through_stops(view: View, question: ResolvedRequest, route: Route) -> list[
             return []
         chain += found[1:]
     return chain
+
+
+def _strongest(view: View, start: int, end: int, limits: ChainLimits) -> list[int]:
+    try:
+        return strongest_chain(view.graph, start, end, limits)
+    except SearchTooLarge as error:
+        advice = "Change max_hops, avoid less, or ask about a shorter period."
+        raise QueryError("bad_request", f"{error} {advice}") from None
 
 
 def _leads(view: View, question: ResolvedRequest) -> list[_Rated]:
@@ -123,7 +131,7 @@ def _leads(view: View, question: ResolvedRequest) -> list[_Rated]:
 
 
 def _different(found: Iterable[_Rated], stops: list[int], *, by_posts: bool) -> Iterator[_Rated]:
-    """Passes over a chain that reuses an entity, or for `coherent_chains` a post, of one before it."""
+    """Passes over a chain that reuses an entity, or for `coherent` a post, of one before it."""
     entities: set[int] = set()
     posts: set[int] = set()
     for each in found:

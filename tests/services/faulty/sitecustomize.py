@@ -5,7 +5,7 @@ import time
 from storyline.snapshot import view_cache
 from storyline.snapshot.entity_index import EntityIndex
 
-named, build_view = EntityIndex.named, view_cache.view_of
+named, build_view = EntityIndex.named, view_cache.build_view
 
 
 def named_or_broken(self, text):
@@ -15,4 +15,4 @@ def named_or_broken(self, text):
 
 
 EntityIndex.named = named_or_broken
-view_cache.view_of = lambda *arguments: time.sleep(0.05) or build_view(*arguments)
+view_cache.build_view = lambda *arguments: time.sleep(0.05) or build_view(*arguments)

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from storyline.entities.normalise import fold_name
 from storyline.entities.types import Entity, whole_id
+from storyline.posts.names import fold_name
 from storyline.posts.records import MAX_SENSES, Correction, Example
 
 _MOST_EXAMPLES = 1000  # of one name; a split's time grows with their cube

@@ -1,4 +1,4 @@
-"""The `epsilon_chain` route: the paper's εCluster hierarchy of K layers, and its Algorithm 2 (Storytelling, §V).
+"""The `epsilon` route: the paper's εCluster hierarchy of K layers, and its Algorithm 2 (Storytelling, §V).
 
 layer 3   ( A ··········· B )        In a layer, findOptimalChain joins the clusters of the layer below
 layer 2   (A ··· x)━(y ··· B)        in at most τ hops, each the strongest link between two of them.

@@ -1,4 +1,4 @@
-"""The `strongest_chain` route: no chain in the full similarity graph has a higher MinEdge (the paper's Def. 3)."""
+"""The `strongest` route: no chain in the full similarity graph has a higher MinEdge (the paper's Def. 3)."""
 
 import math
 
@@ -9,10 +9,13 @@ from storyline.graph.paths.shortest import NO_LIMITS, ChainLimits, shortest_chai
 from storyline.graph.paths.widest import Links, held_links, widest_chain
 from storyline.graph.similarity import Edges, full_rows
 from storyline.graph.similarity_graph import SimilarityGraph
-from storyline.messages.errors import QueryError
 
 MAX_TERMS = 500_000_000
 _BISECTIONS = 8
+
+
+class SearchTooLarge(Exception):
+    """An exact search would have to add up more than `MAX_TERMS` terms."""
 
 
 def strongest_chain(
@@ -50,10 +53,8 @@ def all_links(graph: SimilarityGraph) -> Links:
         nonlocal terms
         terms += int(costs(entities, floor).sum())
         if terms > MAX_TERMS:
-            raise QueryError(
-                "bad_request",
-                f"An exact answer would pass the limit of {MAX_TERMS:,} similarity terms a search. "
-                "Change max_hops, avoid less, or ask about a shorter period.",
+            raise SearchTooLarge(
+                f"An exact answer would pass the limit of {MAX_TERMS:,} similarity terms a search."
             )
         cut = graph.bounds[entities] > floor
         if not cut.any():

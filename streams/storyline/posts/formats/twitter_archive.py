@@ -1,4 +1,4 @@
-"""The items of a personal Twitter archive. Its reader adds the owner's `account_handle` to each of them."""
+"""The items of a personal Twitter archive. Its reader adds the owner's `account` to each of them."""
 
 from msgspec import Struct, field
 

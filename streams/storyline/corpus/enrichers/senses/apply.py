@@ -13,9 +13,9 @@ from storyline.arrays.types import Bytes, Hashes, Ids, Longs, Singles
 from storyline.corpus.build import Corpus
 from storyline.corpus.enrichers.senses.context_terms import ContextTerms
 from storyline.corpus.followers import Follows
+from storyline.corpus.page_entities import PageEntities
 from storyline.corpus.table import Part, PostTable, Reposts
 from storyline.counts.cooccurrence import Counts, count_cooccurrences
-from storyline.counts.pages import PageEntities
 from storyline.entities.senses.classifier import SenseClassifier
 from storyline.entities.senses.embeddings import TermEmbeddings
 from storyline.entities.types import Entity, Hint

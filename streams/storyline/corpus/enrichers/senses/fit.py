@@ -13,7 +13,6 @@ from storyline.corpus.enrichers.senses.context_terms import MOST_TERMS, ContextT
 from storyline.corpus.enrichers.senses.keywords import Read, telling_words
 from storyline.corpus.table import Part, PostTable
 from storyline.counts.marks import hash_key
-from storyline.entities.normalise import fold_name
 from storyline.entities.senses.attribution import is_attribution
 from storyline.entities.senses.classifier import SenseClassifier, fit_classifier
 from storyline.entities.senses.clustering import LEAST_POSTS, Likeness, cluster_by_examples, cluster_senses
@@ -21,6 +20,7 @@ from storyline.entities.senses.contexts import Contexts, originals
 from storyline.entities.senses.embeddings import TermEmbeddings, fit_term_embeddings
 from storyline.entities.senses.labels import Labels
 from storyline.entities.types import Hint
+from storyline.posts.names import fold_name
 from storyline.posts.records import Correction, Example
 
 SPLIT, SUGGEST = 0.0, -1.5  # the evidence that each needs

@@ -10,8 +10,8 @@ from storyline.arrays.types import Floats, Ids, Longs
 from storyline.corpus.table import PostTable
 from storyline.counts.batch import Observation
 from storyline.entities.lexicons import GENERIC
-from storyline.entities.normalise import fold_name
 from storyline.entities.senses.contexts import Contexts
+from storyline.posts.names import fold_name
 from storyline.topics.tokeniser import spell_words
 
 Read = Callable[[int], Observation]  # by slot
