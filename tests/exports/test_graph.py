@@ -18,7 +18,7 @@ def read(request, monkeypatch):
 
     def read(source=None, **fields):
         engine = open_engine(Settings())
-        engine.loaded = source or loaded()
+        engine.snapshot = source or loaded()
         data = b"".join(engine.graph(GraphQuery(format=request.param, **fields)).chunks)
         found = getattr(nx, f"read_{request.param}")(io.BytesIO(data))
         assert type(found) is nx.Graph  # undirected, with each edge once

@@ -1,9 +1,11 @@
 import re
 from contextlib import nullcontext
+from functools import partial
 
 import pytest
 from typer.testing import CliRunner
 
+from storyline.stories.answer import answer_request
 from storyline_services.cli import app, correct
 from storyline_services.client import discovery
 from tests.memory import InMemoryPipeline
@@ -68,7 +70,7 @@ def test_names_are_checked_before_anything_is_sent(monkeypatch, tmp_path, comman
     ]
     loaded = InMemoryPipeline([*posts, {"merge": ["Otto Varga", "@ov"]}]).loaded()
     sent = []
-    monkeypatch.setattr(discovery, "storyteller", lambda *_: nullcontext(loaded.tell))
+    monkeypatch.setattr(discovery, "storyteller", lambda *_: nullcontext(partial(answer_request, loaded)))
     monkeypatch.setattr(correct, "_publish", lambda _, action, names, done: sent.append((action, names)))
     result = CliRunner().invoke(app, [*command, "--data", str(tmp_path)])
     if isinstance(outcome, str):

@@ -30,7 +30,7 @@ def test_past_the_limit_http_is_overloaded_kafka_waits_and_plain_requests_pass(m
         return refused.result(), plain, await asyncio.gather(*waiting)
 
     engine, release, build = open_engine(Settings()), threading.Event(), view_cache.build_view
-    engine.loaded, dispatcher = InMemoryPipeline(POSTS).loaded(), RequestDispatcher(engine)
+    engine.snapshot, dispatcher = InMemoryPipeline(POSTS).loaded(), RequestDispatcher(engine)
     monkeypatch.setattr("storyline_services.serve.dispatcher.MAX_SLOW", len(WORDS) - 1)
     monkeypatch.setattr(view_cache, "build_view", lambda *arguments: release.wait(60) and build(*arguments))
     refused, plain, others = asyncio.run(scenario())
