@@ -7,9 +7,9 @@ from pathlib import Path
 import msgspec
 from xxhash import xxh3_64_hexdigest
 
-from storyline.entities import normalise
 from storyline.places import gazetteer, lexicons
 from storyline.places.gazetteer import Area, Atlas, Gazetteer, Town, atlas_of
+from storyline.posts import names
 from storyline.resources.cache import cached_path, kept_at
 
 PLACES = Path(__file__).with_name("places.json.xz")
@@ -18,7 +18,7 @@ PLACES = Path(__file__).with_name("places.json.xz")
 @cache
 def load_gazetteer() -> Gazetteer:
     """Loads the gazetteer. Indexing the names takes about a second, so the index is cached on disk."""
-    inputs = (PLACES, gazetteer.__file__, lexicons.__file__, normalise.__file__)
+    inputs = (PLACES, gazetteer.__file__, lexicons.__file__, names.__file__)
     digests = [xxh3_64_hexdigest(Path(str(each)).read_bytes()) for each in inputs]
     return Gazetteer(kept_at(cached_path("gazetteer", digests), Atlas, _index_places))
 
