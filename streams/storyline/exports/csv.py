@@ -23,6 +23,7 @@ _LONGEST_CELL = 32_000  # Excel spills what is past 32,767 into a new row
 
 
 def render_csv(reply: Reply) -> str:
+    """Returns a reply as CSV that Excel opens safely, with a row for each quoted post."""
     sheet = io.StringIO()
     writer = csv.DictWriter(sheet, _COLUMNS)
     writer.writeheader()

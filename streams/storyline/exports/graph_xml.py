@@ -95,10 +95,10 @@ def export_graph_file(snapshot: LoadedSnapshot, query: GraphQuery) -> GraphFile:
 def export_graph(
     snapshot: Snapshot, around: int | None, *, hops: int, limit: int | None, format: GraphFormat
 ) -> Iterator[bytes]:
-    """The kept links among all entities, or among those within `hops` of one.
+    """Yields the chunks of a GraphML or GEXF file of all entities, or of those within `hops` of one.
 
-    A `limit` keeps the most mentioned entities or, around one, the nearest. An edge's weight is its *link*:
-    the paper's similarity before it is divided by the component's volume.
+    A `limit` keeps the most mentioned entities or, around one, the nearest. The edges are the kept links,
+    and a weight is the paper's similarity before it is divided by the component's volume.
     """
     if around is None:
         entities = np.argsort(-snapshot.post_index.by_entity.lengths, kind="stable")[:limit].astype(np.int32)

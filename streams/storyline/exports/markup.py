@@ -11,12 +11,13 @@ from storyline.messages.wording import UNPRINTABLE
 
 
 def split_at_names(text: str, entities: Sequence[EntityInfo]) -> list[tuple[str, bool]]:
-    """The whole text in pieces, each with whether it names one of the entities."""
+    """Splits a text into pieces, each with whether it is a name of one of the entities."""
     pieces = re.split(phrases.names_pattern(entities), text)
     return [(piece, at % 2 == 1) for at, piece in enumerate(pieces) if piece]
 
 
 def render(template: str, **values: object) -> str:
+    """Returns the named HTML or SVG template, filled with the values."""
     return _templates.get_template(template).render(values)
 
 
@@ -33,4 +34,4 @@ _templates = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_templates.globals.update(wording=phrases, outline=outline, pieces_of=split_at_names)
+_templates.globals.update(phrases=phrases, outline=outline, split_at_names=split_at_names)

@@ -1,4 +1,4 @@
-"""A reply in plain words, the same in a terminal, a report and a picture."""
+"""Formats the parts of a reply as plain English, the same for a terminal, a report and a picture."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -21,47 +21,59 @@ _LEAST_SHARE = 0.1
 
 
 def format_entity(entity: EntityInfo) -> str:
+    """Returns an entity's name, followed by its handle if it has one."""
     handle = f" (@{entity.handle})" if entity.handle and entity.kind != "account" else ""
     return printable(f"{entity.name}{handle}")
 
 
 def plural(number: int, noun: str) -> str:
+    """Returns a number with its noun, such as "1 post" or "1,200 posts"."""
     return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def truncate(text: str, length: int) -> str:
+    """Cuts a text to a length, and adds an ellipsis if anything was cut."""
     return text[:length] + "…" * (len(text) > length)
 
 
 def format_day(moment: date) -> str:
+    """Returns a date as "3 May 2015"."""
     return f"{moment.day} {moment:%b %Y}"
 
 
 def format_minute(moment: datetime) -> str:
+    """Returns a time as "3 May 2015 21:30"."""
     return f"{format_day(moment)} {moment:%H:%M}"
 
 
 def format_aliases(end: EntityInfo) -> str | None:
+    """Returns the sentence that lists an end's other names, or None if it has none."""
     aliases = [alias for alias in end.aliases if alias != f"@{end.handle}"][:_ALIASES_SHOWN]
     return printable(f"{end.name} stands for {', '.join(aliases)} too.") if aliases else None
 
 
 def format_topic(topic: Topic) -> str:
+    """Returns a topic's id and words on one line."""
     return printable(f"Topic {topic.id}{': ' * bool(topic.words)}{', '.join(topic.words)}")
 
 
 def format_suggestions(outcome: Outcome) -> str:
+    """Returns "Did you mean …?" for an answer's suggestions, or nothing if it has none."""
     names = [format_entity(each) for each in outcome.suggestions]
     return f"Did you mean {join_names(names, 'or')}?" if names else ""
 
 
 def format_direct_count(direct: Direct) -> str:
+    """Returns the heading that says how many posts link two ends directly."""
     spelled = f", {direct.text_matches:,} by their words alone" if direct.text_matches else ""
     return f"Linked directly by {plural(direct.count, 'post')}{spelled}"
 
 
 def distinct_stories(reply: Reply) -> Iterator[tuple[Story, bool]]:
-    """Each chain once, and whether to tell it in full: not if chance explains it or another says more."""
+    """Yields each of a reply's chains once, with whether it is worth telling in full.
+
+    It isn't if chance explains it, or if another says more.
+    """
     seen, told = [], False
     for story in reply.stories:
         if story.entities not in seen:
@@ -72,16 +84,19 @@ def distinct_stories(reply: Reply) -> Iterator[tuple[Story, bool]]:
 
 
 def format_chain(story: Story) -> str:
+    """Returns the names of a story's entities, joined by arrows."""
     return " → ".join(printable(entity.name) for entity in story.entities)
 
 
 def format_chance(story: Story) -> str:
+    """Returns the sentence that says how often random pairs have as good a story."""
     if story.chance >= 1:
         return "Its posts show no more than chance would."
     return f"{max(story.chance, 0.01):.0%} of random pairs this active have as good a story."
 
 
 def format_relation(hop: Hop, left: EntityInfo, right: EntityInfo) -> str:
+    """Returns the sentence that says how a hop's two entities are related, such as who replied to whom."""
     if hop.relation in _VERBS:
         actor, other = (left, right) if hop.by == left.id else (right, left)
         return f"{format_entity(actor)} {_VERBS[hop.relation]} {format_entity(other)}"
@@ -91,6 +106,7 @@ def format_relation(hop: Hop, left: EntityInfo, right: EntityInfo) -> str:
 
 
 def format_reasons(hop: Hop, ends: Sequence[EntityInfo]) -> str:
+    """Returns a hop's "Why:" line, which lists its main evidence."""
     shown = [
         each for each in hop.evidence if each.share >= _LEAST_SHARE or each.value is None
     ] or hop.evidence[:1]
@@ -101,16 +117,17 @@ def format_reasons(hop: Hop, ends: Sequence[EntityInfo]) -> str:
 
 
 def format_reason(evidence: Evidence, ends: Sequence[EntityInfo]) -> str:
-    """With its share of the hop, unless that is all."""
+    """Returns one piece of a hop's evidence in words, with its share of the hop unless that is all."""
     return _shared(evidence, ends) + f" ({max(evidence.share, 0.01):.0%})" * (evidence.share < 0.995)
 
 
 def leading_quotes(hop: Hop) -> list[Quote]:
-    """The posts that a hop leads with."""
+    """Returns the posts to show first for a hop: its quote, or else those of its largest evidence."""
     return [hop.quote] if hop.quote else hop.evidence[0].posts
 
 
 def format_credit(quote: Quote, *, with_id: bool = True) -> str:
+    """Returns the line under a quote: its author, time, id and number of copies."""
     notes = [
         f"@{quote.author}" if quote.author else quote.reposted_by and f"reposted by @{quote.reposted_by}",
         quote.time and format_minute(quote.time),
@@ -122,7 +139,7 @@ def format_credit(quote: Quote, *, with_id: bool = True) -> str:
 
 
 def names_pattern(entities: Sequence[EntityInfo]) -> str:
-    """Matches any of their names in a post, as its only group."""
+    """Returns a regular expression whose only group matches any name of the entities."""
     names = [name for entity in entities for name in (entity.name.strip('"'), *entity.aliases) if name]
     names += [f"@{entity.handle}" for entity in entities if entity.handle]
     return rf"(?i)(?<!\w)({'|'.join(map(re.escape, sorted(names, key=len)[::-1])) or '(?!)'})(?!\w)"

@@ -10,7 +10,7 @@ from storyline.messages.stories import Reply
 
 
 def export_story(reply: Reply, format: StoryFormat) -> bytes:
-    """A reply without a story makes a file too, which says why."""
+    """Returns a reply as an HTML, SVG, JSON or CSV file. One without a story makes a file that says why."""
     if format == "json":
         return msgspec.json.format(msgspec.json.encode(reply)) + b"\n"
     if format == "html":

@@ -79,6 +79,7 @@ class _Canvas:
 
 
 def render_svg(reply: Reply) -> str:
+    """Returns a reply as an SVG picture of its direct posts and stories."""
     canvas = _Canvas()
     canvas.write(outline.format_title(reply), _TITLE)
     for number, notice in enumerate(outline.reply_notices(reply)):
@@ -121,7 +122,7 @@ def _draw_story(canvas: _Canvas, story: Story, quoted: list[Quote]) -> None:
 def _draw_stop(canvas: _Canvas, entity: EntityInfo) -> None:
     canvas.stops.append(canvas.y + 14 + _NAME.size)
     canvas.write(entity.name, _NAME, gap=14, indent=_INDENT)
-    canvas.write(outline.format_standing(entity), _SMALL, indent=_INDENT)
+    canvas.write(outline.format_entity_details(entity), _SMALL, indent=_INDENT)
 
 
 def _draw_quote(canvas: _Canvas, quote: Quote, ends: list[EntityInfo], *, indent: int) -> None:

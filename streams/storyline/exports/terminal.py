@@ -32,9 +32,10 @@ class _Indented:
 
 
 def draw_reply(reply: Reply, *, unfold: bool, hint: bool = True) -> Iterator[RenderableType]:
-    """Direct posts, then each story. Unless `unfold`, a chain that chance explains gets one line.
+    """Yields a reply's lines for a terminal: the direct posts, and then each story.
 
-    With `hint`, a last line names the flag that unfolds it.
+    Unless `unfold`, a chain that chance explains gets one line. With `hint`, a last line names the flag
+    that unfolds it.
     """
     yield Text(
         " and ".join(f"{format_entity(end)}, {plural(end.posts, 'post')}," for end in reply.ends)[:-1], "bold"
@@ -64,6 +65,7 @@ def draw_reply(reply: Reply, *, unfold: bool, hint: bool = True) -> Iterator[Ren
 
 
 def draw_quote(quote: Quote, entities: list[EntityInfo], *, indent: int) -> Iterator[RenderableType]:
+    """Yields a post's text, with the entities' names highlighted, and its author and time."""
     text = printable(quote.text)
     body = Text(f"“{phrases.truncate(text, _LONGEST_QUOTE)}”" if text else "(no text)")
     body.highlight_regex(phrases.names_pattern(entities), "cyan")
@@ -72,6 +74,8 @@ def draw_quote(quote: Quote, entities: list[EntityInfo], *, indent: int) -> Iter
 
 
 class TopicRow(NamedTuple):
+    """One topic in the terminal's table of topics."""
+
     id: int
     posts: int
     words: Sequence[str]
@@ -80,6 +84,7 @@ class TopicRow(NamedTuple):
 
 
 def draw_topics(found: TopicList) -> Iterator[str]:
+    """Yields the lines of the table of topics for a `TopicList`."""
     rows = [
         TopicRow(each.id, each.posts, each.words, each.example.text, _when_and_who(each))
         for each in found.topics
@@ -88,6 +93,7 @@ def draw_topics(found: TopicList) -> Iterator[str]:
 
 
 def draw_topic_rows(rows: Sequence[TopicRow], *, topics: int, posts: int, chatter: int) -> Iterator[str]:
+    """Yields the lines of a table of topics, under a line with the totals."""
     yield f"{plural(topics, 'topic')} in {plural(posts, 'post')}; {chatter:,} unassigned."
     if rows:
         yield "\n  topic    posts  words, and an example"

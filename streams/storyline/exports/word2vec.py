@@ -9,7 +9,7 @@ _NUMBERS = b" ".join([b"%.6f"] * SIZE)
 
 
 def word2vec_lines(vectors: Iterable[tuple[str, Singles]], *, binary: bool) -> list[bytes]:
-    """A header, then a line a vector. Spaces end a label, so those within one become underscores."""
+    """Returns a word2vec file's lines: a header, then one a vector. Spaces in a label become underscores."""
     lines = [
         b"%s %s\n"
         % (

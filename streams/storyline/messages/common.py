@@ -21,12 +21,16 @@ TopicId = Annotated[int, Meta(ge=0, le=2**53)]
 
 
 class SnapshotInfo(Struct, frozen=True):
+    """The snapshot that answered: its number, when it was built, and how many posts it holds."""
+
     id: int
     built: datetime
     posts: int
 
 
 class EntityInfo(Struct, frozen=True, gc=False):
+    """A person, organisation, account or phrase, with its number of posts and its other names."""
+
     id: str
     name: str
     kind: str
@@ -37,6 +41,8 @@ class EntityInfo(Struct, frozen=True, gc=False):
 
 
 class Quote(Struct, frozen=True, gc=False):
+    """A post as an answer shows it: its id, time, author, text and link."""
+
     id: str
     time: datetime | None
     author: str | None
@@ -48,11 +54,15 @@ class Quote(Struct, frozen=True, gc=False):
 
 
 class Topic(Struct, frozen=True, gc=False):
+    """A topic's id and its most distinctive words."""
+
     id: int
     words: tuple[str, ...]  # the most distinctive first
 
 
 class Outcome(Struct, frozen=True, kw_only=True):
+    """The fields that every answer has: a status and, if that isn't `ok`, a message and suggestions."""
+
     status: Status = "ok"
     message: str | None = None
     about: str | None = None  # the name that is unknown or ambiguous, as it was given

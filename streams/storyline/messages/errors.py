@@ -4,7 +4,7 @@ from storyline.messages.common import EntityInfo, Status
 
 
 class QueryError(Exception):
-    """A question that gets a message in place of an answer."""
+    """Raised when a question can't be answered. It becomes the answer's `status` and `message`."""
 
     def __init__(
         self, status: Status, message: str, suggestions: tuple[EntityInfo, ...] = (), about: str | None = None
@@ -14,4 +14,4 @@ class QueryError(Exception):
 
 
 class ViewNotCached(Exception):
-    """The answer needs a view that isn't built yet."""
+    """Raised, for a caller that won't wait, when an answer needs a view that isn't built yet."""

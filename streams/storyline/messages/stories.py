@@ -13,6 +13,8 @@ Route = Literal["auto", "coherent", "strongest", "epsilon"]
 
 
 class Request(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """Asks how two entities are connected or, without `to`, which stories lead out of one."""
+
     start: Text = field(name="from")
     to: Text | None = None
     id: str | int | None = None
@@ -32,7 +34,10 @@ class Request(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=Tru
 
 
 class Evidence(Struct, frozen=True, gc=False, omit_defaults=True):
-    """One shared feature; or all of a hop's shared posts, reposts or common followers, with no `value`."""
+    """One reason for a hop: a feature that its two entities share, with some of its posts.
+
+    All of a hop's shared posts, reposts or common followers are one piece of evidence, with no `value`.
+    """
 
     kind: str
     value: str | None
@@ -47,6 +52,8 @@ class Evidence(Struct, frozen=True, gc=False, omit_defaults=True):
 
 
 class Hop(Struct, frozen=True):
+    """The link between two neighbouring entities of a story, with a quote and its evidence."""
+
     similarity: float
     strength: float
     relation: str
@@ -59,6 +66,8 @@ class Hop(Struct, frozen=True):
 
 
 class Story(Struct, frozen=True):
+    """A chain of entities, the hops between them, and the share of random pairs with as good a chain."""
+
     route: Route
     chance: float
     min_edge: float
@@ -69,12 +78,16 @@ class Story(Struct, frozen=True):
 
 
 class Direct(Struct, frozen=True):
+    """The posts that link a request's two ends themselves: their number, and the best few."""
+
     count: int = 0
     text_matches: int = 0  # how many of `count` link the ends only by their words
     posts: list[Quote] = []
 
 
 class Reply(Outcome, frozen=True, kw_only=True):
+    """The answer to a story request: its ends, the posts that link them directly, and its stories."""
+
     id: str | int | None = None
     notable: bool = False
     ends: list[EntityInfo] = []
@@ -100,7 +113,7 @@ def refuse_too_large(request_id: str | int | None, topic: str) -> Reply:
 
 
 def read_request(body: bytes) -> Request | Reply:
-    """The request, or the `bad_request` reply that it gets."""
+    """Parses a request's JSON. Returns the request, or the `bad_request` reply that it gets."""
     if len(body) > MAX_REQUEST_BYTES:
         return Reply(status="bad_request", message=f"A request may have at most {MAX_REQUEST_BYTES:,} bytes.")
     request_id = None

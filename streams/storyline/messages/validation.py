@@ -1,4 +1,4 @@
-"""Holds a query made in Python, or from flags, to the same limits as one that comes as JSON."""
+"""Checks a query made in Python, or from flags, against the same limits as one that comes as JSON."""
 
 from typing import TypeVar
 

@@ -1,4 +1,4 @@
-"""Stored requests, and what is announced of them."""
+"""Watches, which are stored story requests, and the rules for announcing that an answer has changed."""
 
 from collections.abc import Iterable, Mapping
 from typing import Literal
@@ -15,7 +15,10 @@ _CONCLUSIVE = ("ok", "no_story", "unknown_entity", "ambiguous_entity")  # the re
 
 
 class Watch(Struct, frozen=True):
-    """Nodes learn of it from the log. Of two with one id, the later set holds, and then the later turn."""
+    """A stored story request that is asked again of every snapshot, with what was last seen of its answer.
+
+    Nodes learn of it from the log. Of two with one id, the later set holds, and then the later turn.
+    """
 
     id: str
     request: Request | None  # None once it is removed
@@ -26,11 +29,13 @@ class Watch(Struct, frozen=True):
 
 
 class Watches(Outcome, frozen=True, kw_only=True):
+    """The list of a node's watches."""
+
     watches: tuple[Watch, ...] = ()
 
 
 class Update(Struct, frozen=True):
-    """A message on `story-updates`."""
+    """The announcement, on `story-updates`, that a watch's story has appeared or changed."""
 
     key: str  # the same for a repeat
     watch: str
@@ -40,6 +45,7 @@ class Update(Struct, frozen=True):
 
 
 def read_watch(data: bytes) -> Watch | None:
+    """Parses a watch's JSON, or returns None if it isn't one."""
     try:
         return msgspec.json.decode(data, type=Watch)
     except (ValueError, RecursionError):
@@ -47,13 +53,16 @@ def read_watch(data: bytes) -> Watch | None:
 
 
 def make_watch(request: Request, now_ms: int) -> Watch:
-    """Its id is the request's, or else one that the same request always gets."""
+    """Returns a new watch on a request. Its id is the request's, or else a hash of the request."""
     name = xxh3_64_hexdigest(msgspec.json.encode(request))[:8] if request.id is None else str(request.id)
     return Watch(name, request, now_ms)
 
 
 def merge_watches(known: Mapping[str, Watch], news: Iterable[Watch]) -> dict[str, Watch]:
-    """Of the removed ones, the latest are kept, so that a late announcement can't bring one back."""
+    """Returns the known watches by id, each replaced by any newer version among `news`.
+
+    Of the removed ones, the latest are kept, so that a late announcement can't bring one back.
+    """
     watches = dict(known)
     for watch in news:
         old = watches.get(watch.id)

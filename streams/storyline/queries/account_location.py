@@ -1,4 +1,4 @@
-"""Answers where an account is, by time slot."""
+"""Answers the question of where an account posts from, in each time slot of the week."""
 
 from typing import Literal
 
@@ -14,11 +14,13 @@ from storyline.posts.text import fold_tag
 
 
 class AccountQuery(Struct, frozen=True, forbid_unknown_fields=True):
+    """Asks where the account with this handle is."""
+
     account: Text
 
 
 class SlotPlace(Struct, frozen=True):
-    """`lat` and `lon` are the city's own, from the gazetteer."""
+    """The city that an account is in during one time slot. `lat` and `lon` are the city's own."""
 
     slot: str
     city: str
@@ -31,11 +33,14 @@ class SlotPlace(Struct, frozen=True):
 
 
 class Located(Outcome, frozen=True, kw_only=True):
+    """The answer to an `AccountQuery`: the account's city in each time slot that has evidence."""
+
     account: str | None = None
     places: tuple[SlotPlace, ...] = ()
 
 
 def locate_account(table: PostTable, query: AccountQuery) -> Located:
+    """Returns an account's observed or inferred cities, or a message that says why it has none."""
     handle = fold_tag(query.account)
     account, voice, inferences = f"@{handle}", author_hash(handle), table.inferences
     if inferences is None:

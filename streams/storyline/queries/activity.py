@@ -53,7 +53,10 @@ def count_activity(snapshot: LoadedSnapshot, query: ActivityQuery) -> Activity:
 
 
 def bin_edges(times: Longs, bins: int, *, strays: bool) -> Longs:
-    """Of at most so many bins, for ascending times; none if none is dated. With `strays` they hold all."""
+    """Returns the edges of at most `bins` bins over ascending times, or no edges if none is dated.
+
+    With `strays` the bins cover every dated time. Without, a few far outliers are left out.
+    """
     dated = times[times.searchsorted(NO_TIME, "right") :]
     if not len(dated):
         return dated
@@ -64,7 +67,7 @@ def bin_edges(times: Longs, bins: int, *, strays: bool) -> Longs:
 
 
 def _without_strays(times: Longs) -> Longs:
-    """One old post that someone reposted would squeeze an evening's posts into a single bar."""
+    """Drops outlying times: one old reposted post would squeeze an evening into a single bar."""
     strays = int(len(times) * _STRAYS)
     if not strays:
         return times

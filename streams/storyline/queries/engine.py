@@ -1,4 +1,4 @@
-"""Holds the current snapshot, and answers every kind of question from it."""
+"""The query engine: holds the current snapshot, and answers every kind of question from it."""
 
 from collections.abc import Callable
 from contextlib import suppress

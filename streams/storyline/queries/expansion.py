@@ -1,4 +1,4 @@
-"""Spells out words, and the terms that an expansion rests on."""
+"""Answers the question of which terms some seed words grow into, and spells hashed words out."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -33,7 +33,10 @@ def expand_seeds(snapshot: LoadedSnapshot, query: SeedQuery) -> ExpandedTerms:
 
 
 def spell_word(reader: ViewReader, word: int) -> str:
-    """In lower case, as its first post has it; or, if that is accented or styled, as most of a few do."""
+    """Returns the lower-case spelling of a word that the table knows only by number.
+
+    It is read from the word's first post or, if accented or styled there, from the majority of a few.
+    """
     posts, wanted = reader.view.index.by_word.row(word), int(reader.view.table.word_hashes[word])
     spellings = (
         spell_words(reader.observation(post).post.text)[wanted].lower()
@@ -44,7 +47,7 @@ def spell_word(reader: ViewReader, word: int) -> str:
 
 
 def ranked_terms(reader: ViewReader, expansion: Expansion) -> Iterator[Term]:
-    """Those that tell the related posts apart best come first. A hashtag stands for its word too."""
+    """Yields an expansion's terms as text, the most distinctive first. A hashtag stands for its word too."""
     table, index = reader.view.table, reader.view.index
     telling = expansion.weights * np.sqrt(expansion.uses) * (expansion.uses > 1)
     seen = set()

@@ -1,4 +1,4 @@
-"""The words and entities that are used like a given one."""
+"""Finds the words and entities whose vectors are nearest to those of a given word or entity."""
 
 from collections.abc import Callable, Iterator
 from typing import Annotated, NamedTuple
@@ -33,45 +33,59 @@ _DOUBT = 5  # posts; without it the rarest, whose vectors are the noisiest, woul
 
 
 class SimilarQuery(Struct, frozen=True):
+    """Asks for the words and entities that are used like a word, phrase or name."""
+
     text: Text
     limit: Annotated[int, Meta(ge=1, le=1000)] = 10
 
 
 class NearWord(Struct, frozen=True):
+    """A word that is used like the one asked about, with its score and its number of posts."""
+
     text: str
     score: float
     posts: int
 
 
 class NearEntity(Struct, frozen=True):
+    """An entity that is written about like the one asked about, with its score."""
+
     entity: EntityInfo
     score: float
 
 
 class Similar(Outcome, frozen=True, kw_only=True):
+    """The answer to a `SimilarQuery`: the nearest words and the nearest entities."""
+
     entity: EntityInfo | None = None  # if the text was read as one
     words: list[NearWord] = field(default_factory=list)
     entities: list[NearEntity] = field(default_factory=list)
 
 
 class Space(NamedTuple):
-    """Those that have a vector, ascending, and their vectors."""
+    """The vectors of some words or entities, with their numbers in ascending order."""
 
     ids: Ids
     values: Singles  # flat, as arrays are stored
 
     @property
     def vectors(self) -> Singles:
+        """The vectors as a matrix, one row for each of `ids`."""
         return self.values.reshape(-1, SIZE)
 
 
 class Vectors(NamedTuple):
+    """A snapshot's trained word vectors and entity vectors, which share one space."""
+
     words: Space
     entities: Space
 
 
 def train_vectors(table: PostTable, model: str) -> Vectors:
-    """Posts with the same words count once. An entity lies where the words of its posts do."""
+    """Trains word vectors on the posts, and places each entity where the words of its posts lie.
+
+    Posts with the same words count once.
+    """
     sums = np.concatenate([np.zeros(1, np.uint64), table.word_hashes[table.words.ids].cumsum()])
     originals = np.sort(np.unique(np.diff(sums[table.words.starts]), return_index=True)[1])
     posts, members = table.words.take(originals), table.members.take(originals)
@@ -87,7 +101,7 @@ def train_vectors(table: PostTable, model: str) -> Vectors:
 def find_similar(
     reader: ViewReader, entity_index: EntityIndex, vectors: Vectors, query: SimilarQuery
 ) -> Similar:
-    """Raises `QueryError` if the text has no vector."""
+    """Returns the words and entities nearest to a text. Raises `QueryError` if the text has no vector."""
     entity, words = _meaning(reader, entity_index, vectors, query.text)
     space, own = (vectors.entities, entity) if entity else (vectors.words, words)
     wanted, index = (
@@ -108,7 +122,10 @@ def find_similar(
 
 
 def labelled_vectors(reader: ViewReader, vectors: Vectors) -> Iterator[tuple[str, Singles]]:
-    """Words by their spelling, then entities as `entity:ID`; of each, those in the most posts first."""
+    """Yields every vector with its label, for export: words by spelling, then entities as `entity:ID`.
+
+    Of each, those in the most posts come first.
+    """
     index = reader.view.index
 
     def ranked(space: Space, posts: Ragged, label: Callable[[int], str]) -> Iterator[tuple[str, Singles]]:

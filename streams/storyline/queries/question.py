@@ -1,4 +1,4 @@
-"""The declaration of a question, which is also the method by which a Python client asks it."""
+"""The class that declares a question once, for HTTP and for the Python clients."""
 
 import inspect
 from collections.abc import Awaitable, Callable

@@ -1,4 +1,4 @@
-"""What some posts are about: their largest topics, each over time and with its main entities."""
+"""Answers the question of which topics some posts have, each over time and with its main entities."""
 
 import numpy as np
 
