@@ -1,4 +1,4 @@
-"""Posts in, snapshot out. `storyline.open` asks a data folder from Python."""
+"""Storyline's stream processing, from posts to snapshots. `storyline.open` queries a data folder."""
 
 from os import PathLike
 from typing import TYPE_CHECKING
@@ -8,7 +8,7 @@ if TYPE_CHECKING:
 
 
 def open(data_dir: str | PathLike[str] | None = None) -> "LocalClient":
-    """Opens a data folder, running or not; by default, the one that the command line would use.
+    """Returns a client for a data folder, running or not; by default, the command line's folder.
 
     >>> storyline.open("storyline-data").tell("Helena Marsh", "Corvane Holdings")
     """

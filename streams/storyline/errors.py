@@ -1,2 +1,5 @@
+"""The base class of errors that are shown to users."""
+
+
 class StorylineError(Exception):
-    """Something that the user can put right. The message says what, and is shown without a traceback."""
+    """An error that the user can put right. Its message is shown without a traceback."""

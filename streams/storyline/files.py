@@ -1,4 +1,4 @@
-"""Writes a file whole or not at all."""
+"""Atomic file writes."""
 
 import os
 from collections.abc import Iterator

@@ -28,7 +28,7 @@ class _JsonLines(logging.Formatter):
 
 
 class _Repeats(logging.Filter):
-    """While Kafka is away, its clients say so many times a second."""
+    """Drops a library's repeats of a log line: Kafka's clients log an outage many times a second."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -43,7 +43,10 @@ class _Repeats(logging.Filter):
 
 
 def start_logs(role: str, log_format: str) -> None:
-    """Other libraries are heard only on errors, each once a minute. A record's `extra` becomes fields."""
+    """Sets up logging for a role.
+
+    Other libraries log only errors, each once a minute. A record's `extra` becomes JSON fields.
+    """
     handler = logging.StreamHandler()
     as_json = log_format == "json"
     handler.setFormatter(_JsonLines(role) if as_json else logging.Formatter(f"{role}: %(message)s"))

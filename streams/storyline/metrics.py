@@ -1,4 +1,7 @@
-"""Every role's metrics. PROMETHEUS_MULTIPROC_DIR must be set before this is imported for them to add up."""
+"""Every role's Prometheus metrics.
+
+To add up across processes, they need PROMETHEUS_MULTIPROC_DIR to be set before this is imported.
+"""
 
 import os
 from collections.abc import Sequence
@@ -67,6 +70,7 @@ for _interface in ("kafka", "http"):
 
 
 def registry() -> CollectorRegistry:
+    """Returns the Prometheus registry to scrape, which covers all of the node's processes."""
     if "PROMETHEUS_MULTIPROC_DIR" not in os.environ:
         return REGISTRY
     collected = CollectorRegistry()
@@ -75,4 +79,5 @@ def registry() -> CollectorRegistry:
 
 
 def forget_process(pid: int) -> None:
+    """Drops the gauges of a process that has died."""
     multiprocess.mark_process_dead(pid)  # type: ignore[no-untyped-call]

@@ -24,6 +24,8 @@ BuildConfig = dict[str, str | bool | None]
 
 
 class Settings(Struct, frozen=True, forbid_unknown_fields=True):
+    """All the settings of a node or a command."""
+
     data: Annotated[str, Meta(min_length=1, description="The folder that holds posts and snapshots.")] = (
         "storyline-data"
     )
@@ -105,11 +107,12 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
         return f"Settings({', '.join(shown)})"
 
     def runs(self, role: str) -> bool:
+        """Whether this node runs the role."""
         return self.roles is None or role in self.roles
 
     @property
     def recipe(self) -> BuildConfig:
-        """What a snapshot depends on, besides the posts."""
+        """The settings that a snapshot depends on."""
         return {name: getattr(self, name) for name in _RECIPE}
 
     def remembering(self, stored: BuildConfig) -> "Settings":
@@ -122,7 +125,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 def recall_recipe(stored: BuildConfig | None, last_built: BuildConfig, window: str | None) -> BuildConfig:
-    """Returns the settings that a store remembers.
+    """Returns the build settings that a store remembers.
 
     One of format 1 holds only its window. The rest are its last snapshot's, but for `infer_places`, which was
     then on unasked.
@@ -133,12 +136,12 @@ def recall_recipe(stored: BuildConfig | None, last_built: BuildConfig, window: s
 
 
 def parse_window(window: str | None) -> int | None:
-    """In milliseconds."""
+    """Converts a window like `30d` to milliseconds."""
     return int(window[:-1]) * _SECONDS[window[-1]] * 1000 if window else None
 
 
 def load_settings(flags: Mapping[str, object]) -> Settings:
-    """Flags that are None were not given."""
+    """Merges flags, the environment and storyline.toml. A flag that is None was not given."""
     variables = {
         name: os.environ.get(f"STORYLINE_{name.upper()}") or None for name in Settings.__struct_fields__
     }

@@ -1,4 +1,4 @@
-"""What became of the input records."""
+"""Counts of input records by outcome."""
 
 from collections.abc import Sequence
 
@@ -6,6 +6,8 @@ from msgspec import Struct, structs
 
 
 class Tallies(Struct, frozen=True):
+    """How many input records were stored, duplicates, rejected, deleted and so on."""
+
     stored: int = 0
     duplicate: int = 0
     notice: int = 0
@@ -24,5 +26,5 @@ class Tallies(Struct, frozen=True):
 
 
 def sum_tallies(parts: Sequence[Tallies | None]) -> Tallies | None:
-    """None if it isn't known what became of some part."""
+    """Adds up tallies. Returns None if any of them is unknown."""
     return None if None in parts else sum(filter(None, parts), Tallies())

@@ -10,7 +10,7 @@ from storyline.arrays.types import Hashes, Ids, Longs
 
 
 def grow(array: NDArray[Any], size: int, fill: int = 0) -> NDArray[Any]:
-    """The array, or a copy that doubles until it has room for `size` items."""
+    """Returns the array if it has room for `size` items, or else a padded copy that has."""
     if size <= len(array):
         return array
     larger = np.full(1 << (size - 1).bit_length(), fill, array.dtype)
@@ -19,7 +19,7 @@ def grow(array: NDArray[Any], size: int, fill: int = 0) -> NDArray[Any]:
 
 
 class Interner:
-    """An open-addressing table that takes 16 to 32 bytes a hash, where a dict takes over 100."""
+    """Maps 64-bit hashes to dense ids. Open addressing takes 16 to 32 bytes a hash; a dict, over 100."""
 
     def __init__(self) -> None:
         self.size = 0
@@ -27,6 +27,7 @@ class Interner:
         self._table: Ids = np.full(128, -1, np.int32)
 
     def number(self, hashes: Hashes) -> Ids:
+        """Returns the id of each hash, giving new ones the next free ids."""
         self.hashes = grow(self.hashes, self.size + len(hashes))
         if len(self._table) < 2 * len(self.hashes):
             self._table = np.full(2 * len(self.hashes), -1, np.int32)
@@ -35,11 +36,11 @@ class Interner:
         return numbers
 
     def find(self, hashes: Hashes) -> Ids:
-        """The numbers of these hashes, or -1 for those that have none."""
+        """Returns the id of each hash, or -1 for those that have none."""
         return _find(hashes, self._table, self.hashes)
 
     def add(self, hashes: Hashes) -> Longs:
-        """Numbers the hashes, and returns the index at which each new one first stands."""
+        """Interns the hashes, and returns the index at which each new one first stands."""
         if not len(hashes):
             return np.empty(0, np.int64)
         known = self.size
@@ -47,10 +48,11 @@ class Interner:
         return firsts[numbers >= known]
 
     def forget(self, numbers: Ids) -> None:
-        """Their hashes get new numbers if they come again."""
+        """Retires these ids: their hashes get new ones if they come again."""
         self.hashes[numbers] = numbers
 
     def since(self, size: int) -> Hashes:
+        """Returns the hashes that were added after the first `size`."""
         return self.hashes[size : self.size].copy()
 
 

@@ -12,7 +12,7 @@ T = TypeVar("T")
 
 
 def kernel(function: Callable[P, T]) -> Callable[P, T]:
-    """Compiles a function once, to run without the GIL.
+    """Compiles a function with numba, cached on disk, to run without the GIL.
 
     numba's cache doesn't notice a change in another file, so a kernel calls only kernels of its own.
     """
@@ -20,7 +20,7 @@ def kernel(function: Callable[P, T]) -> Callable[P, T]:
 
 
 def light_kernel(function: Callable[P, T]) -> Callable[P, T]:
-    """A kernel that allocates nothing, and so needn't count references to each array that it is passed."""
+    """Compiles a kernel that allocates nothing, and so needn't count references to its arrays."""
     return compile_kernel(function, allocates=False)
 
 

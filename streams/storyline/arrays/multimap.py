@@ -8,7 +8,7 @@ from storyline.arrays.types import Hashes, Ids, Longs
 
 
 class Multimap:
-    """Entries are chained through arrays, and take 24 to 48 bytes each. None is ever removed."""
+    """An append-only hash multimap. Entries are chained through arrays, and take 24 to 48 bytes each."""
 
     def __init__(self) -> None:
         self._size = 0
@@ -18,6 +18,7 @@ class Multimap:
         self._links: Ids = np.zeros(64, np.int32)  # the entry before each in its bucket
 
     def add(self, keys: Hashes, values: Longs | Ids) -> None:
+        """Adds an entry for each key and its value."""
         first, stop = self._size, self._size + len(keys)
         self._keys, self._values = grow(self._keys, stop), grow(self._values, stop)
         self._keys[first:stop], self._values[first:stop], self._size = keys, values, stop

@@ -12,7 +12,8 @@ T = TypeVar("T")
 
 
 class _Cache(FunctionCache):
-    """numba's own sets up the whole compiler before it loads a kernel, which doubles a command's start."""
+    """A faster kernel cache. numba's own first sets up the whole compiler, which doubles a command's
+    start."""
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         rtsys.initialize(target_context)

@@ -1,4 +1,4 @@
-"""The array types that every step shares, and how kernels over them are compiled and run."""
+"""Small array operations: offsets, unique values, and search and intersection of sorted arrays."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -11,30 +11,32 @@ from storyline.arrays.types import Hashes, Ids, Longs, Mask
 
 
 def offsets_from_lengths(lengths: NDArray[Any] | Sequence[int]) -> Longs:
+    """Returns 0 and the running totals of `lengths`: the row starts of a CSR matrix."""
     starts = np.zeros(len(lengths) + 1, np.int64)
     np.cumsum(lengths, out=starts[1:])
     return starts
 
 
 def concatenate(parts: Iterable[NDArray[Any]], dtype: type[np.generic]) -> NDArray[Any]:
+    """Joins any number of arrays; with none, returns an empty one of `dtype`."""
     return np.concatenate([np.empty(0, dtype), *parts])
 
 
 def distinct(values: NDArray[Any]) -> NDArray[Any]:
-    """`np.unique` by sorting, which is many times faster than its hashing on large integer arrays."""
+    """Returns the sorted unique values. On large integer arrays, many times faster than `np.unique`."""
     ordered = np.sort(values)
     return np.asarray(ordered[run_starts(ordered)])
 
 
 def run_starts(values: NDArray[Any]) -> Mask:
-    """True where a value differs from the one before it."""
+    """Returns a mask that is True where a value differs from the one before it."""
     first = np.ones(len(values), np.bool_)
     first[1:] = values[1:] != values[:-1]
     return first
 
 
 def find_sorted(ascending: Hashes, wanted: Hashes) -> tuple[Ids, Mask]:
-    """Where those of `wanted` stand that are there, and which they are."""
+    """Searches an ascending array. Returns the positions of the values found, and a mask of which were."""
     places = ascending.searchsorted(wanted).astype(np.int32)
     there = places < len(ascending)
     there[there] = ascending[places[there]] == wanted[there]
@@ -42,7 +44,7 @@ def find_sorted(ascending: Hashes, wanted: Hashes) -> tuple[Ids, Mask]:
 
 
 def lookup_sorted(wanted: Hashes, keys: Hashes, values: Ids | None = None) -> Ids:
-    """The value of each wanted key among ascending `keys`, by default its place there, or -1."""
+    """Returns the value of each wanted key among ascending `keys`, by default its position, or -1."""
     places, there = find_sorted(keys, wanted)
     found = np.full(len(wanted), -1, np.int32)
     found[there] = places if values is None else values[places]
@@ -51,7 +53,10 @@ def lookup_sorted(wanted: Hashes, keys: Hashes, values: Ids | None = None) -> Id
 
 @kernel
 def intersect_positions(left: Ids, right: Ids) -> tuple[Longs, Longs]:
-    """Where two ascending arrays hold equal ids, by galloping: O(short × log(long / short))."""
+    """Returns the positions of the ids that two ascending arrays share.
+
+    It gallops, in O(short × log(long / short)).
+    """
     swapped = len(left) > len(right)
     short, long = (right, left) if swapped else (left, right)
     in_short, in_long = np.empty(len(short), np.int64), np.empty(len(short), np.int64)
@@ -72,4 +77,5 @@ def intersect_positions(left: Ids, right: Ids) -> tuple[Longs, Longs]:
 
 
 def intersection(left: Ids, right: Ids) -> Ids:
+    """Returns the ids that two ascending arrays share."""
     return left.take(intersect_positions(left, right)[0])

@@ -19,45 +19,52 @@ class Ragged(NamedTuple):
 
     @classmethod
     def concatenate(cls, parts: Sequence["Ragged"]) -> "Ragged":
+        """Stacks the rows of several ragged arrays."""
         lengths = concatenate((part.lengths for part in parts), np.int64)
         return cls(offsets_from_lengths(lengths), concatenate((part.ids for part in parts), np.int32))
 
     @property
     def height(self) -> int:
+        """The number of rows."""
         return len(self.starts) - 1
 
     @property
     def lengths(self) -> Longs:
+        """The length of each row."""
         return np.diff(self.starts)
 
     @property
     def owners(self) -> Ids:
-        """The row of each id."""
+        """The row index of each item of `ids`."""
         return np.repeat(np.arange(self.height, dtype=np.int32), self.lengths)
 
     def row_indices_at(self, positions: Longs) -> Ids:
-        """`owners[positions]`, without making all the others."""
+        """Returns the row index of each of these positions in `ids`."""
         return (self.starts.searchsorted(positions, "right") - 1).astype(np.int32)
 
     def row(self, index: int) -> Ids:
+        """Returns the ids in one row."""
         return self.ids[self.starts[index] : self.starts[index + 1]]
 
     def take(self, rows: NDArray[Any]) -> "Ragged":
+        """Returns a ragged array of these rows."""
         starts, positions = self.locate(rows)
         return Ragged(starts, self.ids[positions])
 
     def locate(self, rows: NDArray[Any]) -> tuple[Longs, Longs]:
-        """The starts that these rows would have on their own, and where their ids stand now."""
+        """Returns the starts that these rows would have on their own, and the positions of their ids."""
         return _locate(self.starts, rows.astype(np.int64, copy=False))
 
     def keep(self, wanted: Mask) -> "Ragged":
+        """Returns the same rows with only the ids that a mask over `ids` selects."""
         return Ragged(offsets_from_lengths(wanted)[self.starts], self.ids[wanted])
 
     def renamed(self, new_ids: Ids) -> "Ragged":
+        """Returns the same rows with each id `i` replaced by `new_ids[i]`."""
         return Ragged(self.starts, new_ids[self.ids])
 
     def transposed(self, width: int) -> "Ragged":
-        """For each id below `width`, the rows that hold it, ascending and without repeats."""
+        """Returns, for each id below `width`, the rows that hold it, ascending and without repeats."""
         return Ragged(*_transpose(self.starts, self.ids, width))
 
 

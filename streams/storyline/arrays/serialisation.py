@@ -1,4 +1,4 @@
-"""Values that hold arrays, as MessagePack."""
+"""MessagePack encoding of values that hold numpy arrays."""
 
 from collections.abc import Callable
 from functools import cache
@@ -15,12 +15,12 @@ _DTYPES = [np.dtype(code) for code in ("u1", "<i4", "<i8", "<u8", "<f4", "<f8")]
 
 
 def pack(value: object, put: Callable[[NDArray[Any]], bytes] = np.ndarray.tobytes) -> bytes:
-    """`put` gives the bytes that stand for an array: by default, its own."""
+    """Encodes a value as MessagePack. `put` gives the bytes that stand for an array: by default, its own."""
     return msgpack.encode(value, enc_hook=lambda array: msgpack.Ext(_DTYPES.index(array.dtype), put(array)))
 
 
 def unpack(data: bytes, kind: type[T], get: Callable[[memoryview], Any] | None = None) -> T:
-    """`get` undoes `put`, and gives a writable buffer."""
+    """Decodes what `pack` wrote as `kind`. `get` undoes `put`, and gives a writable buffer."""
     return (_usual_decoder(kind) if get is None else _decoder(kind, get)).decode(data)  # type: ignore[arg-type]
 
 

@@ -1,4 +1,4 @@
-"""How many posts have both a name and a feature. Adding, deleting, re-resolving and views all count here."""
+"""Counts how many posts have both a name and a feature. Ingest, re-resolving and views all use it."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from storyline.arrays.types import Ids, Longs
 
 
 class Counts(NamedTuple):
-    """A sparse matrix of names, or entities, by features. Entries of one cell add up."""
+    """A sparse matrix of post counts, names (or entities) by features. Entries of one cell add up."""
 
     names: Ids
     features: Ids
@@ -20,27 +20,29 @@ class Counts(NamedTuple):
 
     @classmethod
     def concatenate(cls, parts: Sequence["Counts"]) -> "Counts":
+        """Joins several matrices' entries, without summing them."""
         return cls(*(concatenate((part[i] for part in parts), np.int32) for i in range(3)))
 
     def negated(self) -> "Counts":
+        """Returns the counts with their signs flipped."""
         return self._replace(counts=-self.counts)
 
     def renamed(self, new_names: Ids) -> "Counts":
-        """Without the names that become -1."""
+        """Maps each name to its new number, and drops those that become -1."""
         names = new_names[self.names]
         kept = names >= 0
         return Counts(names[kept], self.features[kept], self.counts[kept])
 
 
 def count_cooccurrences(names: Ragged, features: Ragged) -> Counts:
-    """Counts over posts, given each post's names and features. Sorted by name, then feature."""
+    """Counts the posts that have each name with each feature. Sorted by name, then feature."""
     cells = np.sort(_cells(names, features))
     first = np.flatnonzero(run_starts(cells))
     return _counts(cells[first], np.diff(first, append=len(cells)))
 
 
 def sum_counts(parts: Sequence[Counts]) -> Counts:
-    """The sum of counts, sorted by name and then feature, without empty cells."""
+    """Adds up count matrices. The sum is sorted by name and then feature, and has no empty cells."""
     names, features, counts = Counts.concatenate(parts)
     cells = names.astype(np.int64) << 32 | features
     order = np.argsort(cells)

@@ -1,4 +1,4 @@
-"""The tombstones that deletions have left, and those that follow from them. `marks` explains both."""
+"""Applies deletions, through tombstones. `marks` explains both terms."""
 
 from collections.abc import Callable, Sequence
 from itertools import chain
@@ -19,6 +19,8 @@ T = TypeVar("T")
 
 
 class Deletions:
+    """The set of tombstones, which says what posts, reposts, profiles and follows are deleted."""
+
     def __init__(self, *history: Segment) -> None:
         self.tombstones = Interner()
         self._aliases, self._known_aliases = Multimap(), Interner()
@@ -29,10 +31,11 @@ class Deletions:
 
     @classmethod
     def in_history(cls, history: Segment) -> "Deletions":
-        """Only the tombstones, which are all that it takes to ask what is deleted."""
+        """Loads only a history's tombstones, which are enough to ask what is deleted."""
         return cls(Segment(tombstones=history.tombstones))
 
     def load(self, segment: Segment) -> None:
+        """Takes in a stored segment's tombstones, aliases and echoes."""
         self.tombstones.number(segment.tombstones.marks)
         self._add_aliases(segment.aliases)
         self._add_echoes(segment.echoes)
@@ -65,10 +68,11 @@ class Deletions:
         return slots
 
     def covers(self, marks: Hashes) -> Mask:
+        """Returns whether each mark has a tombstone."""
         return self.tombstones.find(marks) >= 0
 
     def reaches(self, records: Sequence[T], mark: Callable[[T], Sequence[int]]) -> Mask:
-        """Whether each record carries a tombstone."""
+        """Returns whether each record is deleted, that is, whether any of its marks has a tombstone."""
         if not self.tombstones.size:
             return np.zeros(len(records), np.bool_)
         marks = list(map(mark, records))
@@ -76,6 +80,7 @@ class Deletions:
         return np.diff(hits[offsets_from_lengths(list(map(len, marks)))]) > 0
 
     def survivors(self, records: list[T], mark: Callable[[T], Sequence[int]]) -> list[T]:
+        """Returns the records that are not deleted."""
         gone = self.reaches(records, mark)
         return [records[at] for at in np.flatnonzero(~gone).tolist()] if gone.any() else records
 

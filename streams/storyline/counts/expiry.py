@@ -1,4 +1,4 @@
-"""Expiry: each post's stamp, and which posts have left the window. `retention` has the window's rule."""
+"""Finds the posts that have left the retention window. `retention` has the window's rules."""
 
 import numpy as np
 
@@ -12,19 +12,22 @@ from storyline.counts.window_state import WindowState
 
 
 class Expiry:
+    """Tracks each post's retention time, or stamp, and expires posts as the window moves."""
+
     def __init__(self, versions: Versions, state: WindowState) -> None:
         self.window = WindowTracker(state)
         self._versions, self._due = versions, ExpiryQueue()
         self._stamps: Longs = np.empty(0, np.int64)  # by slot
 
     def load(self, segment: Segment) -> None:
+        """Takes in a stored segment's stamps."""
         self._stamps = grow(self._stamps, self._versions.keys.size)
         self._stamps[segment.stamps.slots] = segment.stamps.stamps
 
     def advance(
         self, slots: Ids, times: Longs, new: Mask, deleted: Ids, window: Window
     ) -> tuple[Stamps, Ids]:
-        """Stamps better copies and deletions, and moves the window. Returns the stamps, and what has expired.
+        """Moves the window for a batch. Returns the new stamps of its copies and deletions, and what expired.
 
         `new` tells which of the copies' posts had never come before.
         """

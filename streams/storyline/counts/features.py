@@ -1,4 +1,4 @@
-"""What entities can have in common, and how much each kind weighs."""
+"""The kinds of feature that entities can share, such as hashtags and links, and their hashes."""
 
 from enum import IntEnum
 
@@ -16,7 +16,7 @@ _KIND_OF_BYTE = [byte & 7 if byte & 7 < _ESCAPE else _ESCAPE + (byte >> _SHORT_B
 
 
 class FeatureKind(IntEnum):
-    """The numbers are stored, as the low bits of each feature's hash."""
+    """What two entities can have in common. The numbers are stored, as the low bits of feature hashes."""
 
     TWEET = 0
     HASHTAG = 1
@@ -28,6 +28,7 @@ class FeatureKind(IntEnum):
 
     @classmethod
     def of(cls, feature_hash: int) -> "FeatureKind":
+        """Returns the kind that a feature's hash encodes."""
         return cls(_KIND_OF_BYTE[int(feature_hash) & 255])
 
 
@@ -36,22 +37,24 @@ _SAID = (FeatureKind.HASHTAG.value, FeatureKind.MENTION.value, FeatureKind.LINK.
 
 
 def hash_tagged(tag: int, text: str) -> int:
+    """Hashes a text together with a small number, such as its role or kind."""
     # Not as xxh3's seed: under seeds that differ by little, short texts that differ by little collide.
     return xxh3_64_intdigest(f"{tag:c}{text}".encode())
 
 
 def hash_feature(kind: int, value: str) -> int:
+    """Returns a feature's 64-bit hash, whose low bits encode its kind."""
     bits = _SHORT_BITS if kind < _ESCAPE else _LONG_BITS
     return hash_tagged(kind, value) >> bits << bits | _TAGS[kind]
 
 
 def feature_kinds(hashes: Hashes) -> Bytes:
-    """The number of each feature's `FeatureKind`."""
+    """Returns the number of the `FeatureKind` of each feature hash."""
     return np.array(_KIND_OF_BYTE, np.uint8)[hashes.astype(np.uint8)]
 
 
 def post_features(post: Post) -> dict[int, str]:
-    """The post's hashtags, mentions and links, by hash."""
+    """Returns the post's hashtags, mentions and links, by hash."""
     return {
         hash_feature(kind, value): value
         for kind, values in zip(_SAID, (post.hashtags, post.mentions, post.links), strict=True)
@@ -60,12 +63,12 @@ def post_features(post: Post) -> dict[int, str]:
 
 
 def post_place(post: Post) -> Place | None:
-    """What the post itself says. Coordinates are finer than a tagged place, so they come first."""
+    """Returns the post's own geotag: its coordinates, which are finer, or else its tagged place."""
     return post.place if post.lat is None else Place("", post.lat, post.lon)
 
 
 def feature_value(post: Post, feature: int) -> str:
-    """Which of the post's hashtags, mentions or links has this hash."""
+    """Returns the hashtag, mention or link of the post that has this hash."""
     kind = _KIND_OF_BYTE[int(feature) & 255]
     values = (post.hashtags, post.mentions, post.links)[_SAID.index(kind)]
     return (

@@ -17,7 +17,7 @@ ENGAGEMENT_FIELDS = len(Engagement.__struct_fields__)
 
 
 class Trait(IntFlag):
-    """How a post is known. With none, it is only a copy in reposts, and goes with the last of them."""
+    """Flags for how a post came: itself, or inside a repost. With none, it goes with its last repost."""
 
     ORIGINAL = 1  # it came itself
     EMBEDDED = 2  # a repost gave its id and what it says
@@ -25,14 +25,14 @@ class Trait(IntFlag):
 
 
 class Engagements(NamedTuple):
-    """The counts that are known."""
+    """Posts' engagement counts, such as likes, as a sparse table."""
 
     cells: Longs = NO_LONGS  # a row or slot × ENGAGEMENT_FIELDS + the field of `Engagement`
     counts: Longs = NO_LONGS
 
 
 class RepostRows(NamedTuple):
-    """The rows that are reposts."""
+    """The columns of those rows of a batch that are reposts."""
 
     rows: Ids
     keys: Hashes
@@ -43,7 +43,7 @@ class RepostRows(NamedTuple):
 
 
 class SightingRows(NamedTuple):
-    """The profiles that the rows give."""
+    """The account profiles that came with a batch's posts, a row for each."""
 
     rows: Ids
     profiles: Ids  # indexes of `Identities.sighted`
@@ -52,7 +52,10 @@ class SightingRows(NamedTuple):
 
 
 class Identities(NamedTuple):
-    """A row a post. `aliases` and `wordings` are 0 where they don't apply."""
+    """The keys, deletion marks, reposts and profiles of a batch's posts.
+
+    Its first five columns have a row a post. `aliases` and `wordings` are 0 where they don't apply.
+    """
 
     keys: Hashes  # of `own_identity`, or else the label
     labels: Hashes  # of `post_key`
@@ -68,7 +71,7 @@ class Identities(NamedTuple):
 
 
 def identify(posts: Sequence[Post], shown_ids: Sequence[str]) -> Identities:
-    """Lays out the identities of posts, given the `post_key` of each."""
+    """Computes the identity columns of posts, given the `post_key` of each."""
     labels = np.array([hash_key(key) for key in shown_ids], np.uint64)
     keys, aliases, wordings = labels.copy(), np.zeros_like(labels), np.zeros_like(labels)
     traits = np.full(len(posts), Trait.ORIGINAL, np.uint8)
@@ -113,7 +116,7 @@ def identify(posts: Sequence[Post], shown_ids: Sequence[str]) -> Identities:
 
 
 def hash_repost(by: str | None, id: str | None = None, time_ms: int | None = None) -> int:
-    """Tells the reposts of one post apart: by account, and by id or else time."""
+    """Returns the key that tells one post's reposts apart: a hash of the account, and the id or else time."""
     return hash_key(f"{by or ''}\0{id or time_ms or ''}")
 
 

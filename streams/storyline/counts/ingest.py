@@ -36,6 +36,8 @@ T = TypeVar("T")
 
 
 class Change(NamedTuple):
+    """All that one batch changes in the store, to be written at once."""
+
     segment: Segment | None  # None if the batch left the corpus as it was
     bodies: dict[int, bytes]  # by slot
     rejected: list[DeadLetter]
@@ -53,7 +55,10 @@ class _Outcome(NamedTuple):
 
 
 class IngestState:
-    """What count keeps in memory of the whole history. The same batches in any order give the same counts."""
+    """Count's in-memory state, which turns each batch into a `Change`.
+
+    The same batches in any order give the same counts.
+    """
 
     def __init__(
         self,
@@ -82,10 +87,11 @@ class IngestState:
         self._reposts.settle(np.arange(self._versions.keys.size, dtype=np.int32))
 
     def horizon(self, window: Window) -> Cutoff | None:
+        """Returns the times before which posts have expired, or None without a window."""
         return self.window.horizon(window)
 
     def apply(self, batch: Batch, *, after: int, window: Window) -> Change:
-        """Takes in the records of a batch whose offsets are past `after`."""
+        """Takes in the records of a batch whose offsets are past `after`, and returns the change to store."""
         versions, deletions = self._versions, self._deletions
         known_slots, known_tombstones = versions.keys.size, deletions.tombstones.size
         aliases = deletions.add(

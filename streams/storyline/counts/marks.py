@@ -31,16 +31,18 @@ _REDACTED = "the record was deleted after it had been rejected"
 
 
 class Marks(NamedTuple):
-    """Marks, each with the row, slot or repost that carries it."""
+    """The hashes by which deletions find records, each with the row, slot or repost that carries it."""
 
     hashes: Hashes = NO_HASHES
     owners: Ids = NO_IDS
 
     @classmethod
     def of(cls, hashes: Sequence[int], owners: Sequence[int]) -> "Marks":
+        """Builds the arrays from lists."""
         return cls(np.array(hashes, np.uint64), np.array(owners, np.int32))
 
     def keep(self, wanted: Mask) -> "Marks":
+        """Returns the marks that a mask selects."""
         return Marks(self.hashes[wanted], self.owners[wanted])
 
     def moved(self, new_owners: Ids | Longs) -> "Marks":
@@ -50,35 +52,36 @@ class Marks(NamedTuple):
 
 
 class Aliases(NamedTuple):
-    """Pairs of marks. Once the cause is a tombstone, so is the effect."""
+    """Pairs of deletion marks: once the cause is deleted, so is the effect."""
 
     causes: Hashes = NO_HASHES
     effects: Hashes = NO_HASHES
 
 
 def hash_key(key: str) -> int:
+    """Returns the 64-bit hash of a string."""
     return xxh3_64_intdigest(key.encode())
 
 
 def mix(left: Hashes, right: Hashes | Ids | Longs) -> Hashes:
-    """Hashes pairs, of which the left is a hash already."""
+    """Combines each hash on the left with the number on the right into one hash."""
     return (left ^ left >> np.uint64(29)) * np.uint64(0xBF58476D1CE4E5B9) + right.astype(np.uint64)
 
 
 def mark_id(id: str, author: str | None) -> list[int]:
-    """The marks of anything that has this id, which may be a row's number."""
+    """Returns the deletion marks of anything that has this id, which may be a row's number."""
     id = row_number(id) or id
     return [hash_key(id), hash_key(f"\0by\0{author}\0{id}")] if author else [hash_key(id)]
 
 
 @lru_cache(maxsize=4096)
 def mark_account(name: str) -> int:
-    """The mark of what belongs to a handle, or to `id:123`."""
+    """Returns the deletion mark of all that belongs to a handle, or to `id:123`."""
     return hash_key(f"\0account\0{name}")
 
 
 def mark_owner(handle: str, profiles: Iterable[Profile]) -> int:
-    """The account's mark by its id, if a profile gives that: handles pass from one account to another."""
+    """Returns an account's deletion mark: by id if a profile gives one, since handles change hands."""
     for profile in profiles:
         if profile.handle == handle and profile.id:
             return mark_account(account_handle(None, profile.id) or handle)
@@ -86,21 +89,23 @@ def mark_owner(handle: str, profiles: Iterable[Profile]) -> int:
 
 
 def mark_echo(author: str, text: str) -> int:
-    """The mark that a post has in common with its `RT @name:` copies."""
+    """Returns the deletion mark that a post has in common with its `RT @name:` copies."""
     return hash_key(f"\0echo\0{author}\0{retweetable_text(text)}")
 
 
 def mark_profile(profile: Profile) -> list[int]:
+    """Returns the marks by which a deletion finds a profile."""
     return [mark_owner(profile.handle, [profile])]
 
 
 def mark_follow(follow: Follow) -> list[int]:
+    """Returns the marks by which a deletion finds a follow: its two accounts' and its id's."""
     own = mark_id(follow.id, follow.follower) if follow.id else []
     return [mark_account(follow.follower), mark_account(follow.followed), *own]
 
 
 def mark_rejection(rejection: Rejection) -> tuple[int, ...]:
-    """The marks of whatever may be an id or an account in a rejected record."""
+    """Returns the deletion marks of whatever may be an id or an account in a rejected record."""
     marks: list[int] = []
     for word in rejection.ids or find_ids(rejection.record):
         marks += (
@@ -113,12 +118,12 @@ def mark_rejection(rejection: Rejection) -> tuple[int, ...]:
 
 
 def redact(rejection: Rejection) -> Rejection:
-    """The rejection without the record's text, which its reason may quote too."""
+    """Returns the rejection without the record's text, which its reason may quote too."""
     return Rejection(rejection.code, _REDACTED)
 
 
 def mark_deletions(deletions: Iterable[Deletion], accounts: Iterable[AccountDeletion]) -> Hashes:
-    """The tombstones that these deletions leave."""
+    """Returns the tombstones that these deletions of posts and accounts leave."""
     marks: list[int] = []
     for each in deletions:
         marks += (
@@ -132,7 +137,7 @@ def mark_deletions(deletions: Iterable[Deletion], accounts: Iterable[AccountDele
 
 
 def find_aliases(profiles: Iterable[Profile]) -> Aliases:
-    """A request to delete an account by its handle reaches it by its id too, and the other way round."""
+    """Links each profile's handle and id, so that deleting an account by either reaches both."""
     pairs = dict.fromkeys((each.handle, account_handle(None, each.id) or "") for each in profiles if each.id)
     both = [*pairs, *((number, handle) for handle, number in pairs)]
     return Aliases(
@@ -146,5 +151,5 @@ def _mark_request(name: str) -> int:
 
 
 def _mark_narrowed(id: str) -> int:
-    """A broken record's author is unsure, so a deletion that names one reaches it by this."""
+    """Returns the mark by which a deletion with an author reaches a broken record, whose author is unsure."""
     return hash_key(f"\0narrowed\0{id}")

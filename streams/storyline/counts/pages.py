@@ -14,7 +14,7 @@ from storyline.posts.records import Page
 
 
 class PageNames(NamedTuple):
-    """A page with the names in it."""
+    """A linked web page, with the names found in it."""
 
     owner: int
     page: Page
@@ -22,7 +22,7 @@ class PageNames(NamedTuple):
 
 
 class PageNameColumns(NamedTuple):
-    """A row a page."""
+    """The names found in linked pages, in columns, a row a page."""
 
     owners: Longs  # for a card, the row of its post; for any other page, the offset of its message
     links: Hashes
@@ -31,6 +31,7 @@ class PageNameColumns(NamedTuple):
 
     @classmethod
     def of(cls, readings: Sequence[PageNames], number: Callable[[Name], int]) -> "PageNameColumns":
+        """Lays out pages in columns. `number` gives the id of a name."""
         return cls(
             np.array([each.owner for each in readings], np.int64),
             np.array([hash_feature(FeatureKind.LINK, each.page.link) for each in readings], np.uint64),
@@ -43,6 +44,7 @@ class PageNameColumns(NamedTuple):
 
     @classmethod
     def concatenate(cls, parts: Sequence["PageNameColumns"]) -> "PageNameColumns":
+        """Stacks the rows of several tables of pages."""
         return cls(
             concatenate((part.owners for part in parts), np.int64),
             concatenate((part.links for part in parts), np.uint64),
@@ -51,19 +53,21 @@ class PageNameColumns(NamedTuple):
         )
 
     def take(self, rows: Longs | Ids) -> "PageNameColumns":
+        """Returns the pages in these rows."""
         return PageNameColumns(self.owners[rows], self.links[rows], self.times[rows], self.names.take(rows))
 
     def moved(self, new_owners: Longs) -> "PageNameColumns":
-        """Without those whose owner becomes -1."""
+        """Renumbers the owners, and drops the pages whose owner becomes -1."""
         owners = new_owners[self.owners]
         return self._replace(owners=owners).take(np.flatnonzero(owners >= 0))
 
     def renamed(self, new_names: Ids) -> "PageNameColumns":
+        """Maps each name to its new number."""
         return self._replace(names=self.names.renamed(new_names))
 
 
 def latest_pages(pages: PageNameColumns, name_hashes: Hashes) -> PageNameColumns:
-    """One for each link, by link. The names settle a tie."""
+    """Returns the newest page of each link, sorted by link. The names break a tie."""
     contents = np.zeros(len(pages.links), np.uint64)
     np.add.at(contents, pages.names.owners, name_hashes[pages.names.ids])
     order = np.lexsort((contents, ~pages.times, pages.links))

@@ -17,7 +17,7 @@ END = 2**62  # the number of a position that follows every record of its message
 
 
 def last_counted(positions: Sequence[Position], whole: int, partial: Position | None) -> int:
-    """The index of the last of these ascending positions that has been counted, or -1.
+    """Returns the index of the last of these ascending positions that has been counted, or -1.
 
     `whole` is the last message that was counted to its end, and `partial` the last record of a later one.
     """
@@ -27,7 +27,7 @@ def last_counted(positions: Sequence[Position], whole: int, partial: Position | 
 def advance_partial(
     partials: dict[str, Position], source: str, positions: Sequence[Position], whole: int
 ) -> dict[str, Position]:
-    """The last record counted of each source's unfinished message, once these positions are counted."""
+    """Returns the last record counted of each source's unfinished message, after these positions."""
     last = max([partials.get(source, (whole, END)), *positions[-1:]])
     others = {name: position for name, position in partials.items() if name != source}
     return others | {source: last} if last[0] > whole else others

@@ -19,6 +19,8 @@ from storyline.counts.versions import Versions
 
 
 class RepostChange(NamedTuple):
+    """The reposts that a batch added and retracted."""
+
     segment: Segment
     numbers: Ids  # of each row's repost, or -1
     arrived: int  # reposts that had never come before
@@ -27,7 +29,7 @@ class RepostChange(NamedTuple):
 
 
 class RepostIndex:
-    """Numbers reposts in their order of arrival. A repost *stands* until it is retracted."""
+    """Tracks every repost, numbered in order of arrival. A repost *stands* until it is retracted."""
 
     def __init__(self, versions: Versions, counter: PostCounter, deletions: Deletions) -> None:
         self._versions, self._names, self._deletions = versions, counter, deletions
@@ -43,6 +45,7 @@ class RepostIndex:
         self._settled_sums: Hashes = np.empty(0, np.uint64)
 
     def load(self, segment: Segment) -> None:
+        """Takes in a stored segment's reposts and retractions."""
         events = segment.repost_events
         self._stand(self._number(events.keys, events.slots), events)
         self._marks.add(*segment.repost_marks)
@@ -103,7 +106,7 @@ class RepostIndex:
         return RepostChange(segment, numbers, len(new) - len(completed), bereft, orphans)
 
     def tally(self, slots: Ids) -> int:
-        """How many records of these distinct posts are tallied as `reposts`."""
+        """Returns how many records of these distinct posts are tallied as `reposts`."""
         return int(self._tallies(slots).sum())
 
     def settle(self, slots: Ids) -> tuple[int, int]:
@@ -117,7 +120,8 @@ class RepostIndex:
         return moved, digest
 
     def _tallies(self, slots: Ids) -> Ids:
-        """One repost of a post that never came itself is tallied as `stored`."""
+        """Counts each post's reposts, less the one that is tallied as `stored` if the post never came
+        itself."""
         stands_in = self._versions.traits[slots] & Trait.ORIGINAL.value == 0
         tallies: Ids = np.maximum(self._totals[slots] - stands_in, 0) * self._versions.is_stored(slots)
         return tallies

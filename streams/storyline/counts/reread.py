@@ -15,14 +15,14 @@ from storyline.posts.records import FoundName, Page, Post, Reread
 
 
 def format_version(contents: int) -> str:
-    """A `Reread.version`, from the hash of what a post says."""
+    """Formats the hash of a post's contents as a `Reread.version`."""
     return f"{contents >> DETAIL_BITS:x}"
 
 
 def lay_out_rereads(
     rereads: Sequence[Reread], versions: Versions, read: Callable[[Ids], list[Observation]]
 ) -> tuple[Ids, PostColumns]:
-    """Returns the slots of the posts that are still as they were read, and those with their new names."""
+    """Applies new names to the posts unchanged since they were read. Returns their slots and columns."""
     asked, found = versions.find(np.array([hash_key(each.post) for each in rereads], np.uint64))
     latest = {
         slot: rereads[at]
@@ -43,7 +43,7 @@ def lay_out_rereads(
 
 
 def _choose_names(source: Post | Page, found: Sequence[FoundName]) -> tuple[Name, ...]:
-    """A post's or card's own names come before any recogniser's, which must stand in its text."""
+    """Returns a post's or card's own names if it has any, or else those found that are in its text."""
     if source.names is not None:
         return tuple(Name(name, Role.GIVEN) for name in source.names)
     return tuple(Name(text, Role(role)) for text, role in found if text.strip() and text in source.text)

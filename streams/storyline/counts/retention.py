@@ -1,4 +1,4 @@
-"""Which posts a window keeps.
+"""The rules of the retention window: which posts it keeps, and how it moves.
 
 A post's *stamp* is its time. If it has none, or claims one that was still to come when it arrived, its stamp
 is its arrival, set apart in a range of its own:
@@ -34,36 +34,42 @@ _FEW = 500  # posts, which an archive outweighs however slowly it comes
 
 
 class Window(NamedTuple):
+    """The retention window's width, and the log's present time."""
+
     now_ms: int = 0  # the log's time, which every node reads alike
     width_ms: int | None = None  # None keeps everything
 
     @property
     def arrival(self) -> int:
+        """The stamp of an undated post that arrives now."""
         return _ARRIVED + self.now_ms
 
     def stamps_of(self, times: Longs) -> Longs:
+        """Returns each post's retention stamp: its time, or its arrival if that is missing or in the
+        future."""
         return np.where((times == NO_TIME) | (times > self.now_ms + _SKEW_MS), self.arrival, times)
 
 
 class Cutoff(NamedTuple):
-    """The earliest stamps that are kept."""
+    """The earliest post time, and the earliest arrival, that the window keeps."""
 
     post_ms: int
     arrival: int
 
     def passed(self, stamps: Longs) -> Mask:
+        """Returns whether each stamp is too old to keep."""
         return stamps < np.where(is_dated(stamps), self.post_ms, self.arrival)
 
 
 class ExpiryQueue:
-    """The slots that are soon to pass the horizon, so that a batch needn't look at every stamp."""
+    """The slots that are soon to expire, so that a batch needn't look at every stamp."""
 
     def __init__(self) -> None:
         self._reach: Cutoff | None = None
         self._slots = NO_IDS
 
     def passed(self, stamps: Longs, changed: Ids, horizon: Cutoff | None, window: Window) -> Ids:
-        """Ascending. It has every slot that has passed since the last call, and may have earlier ones."""
+        """Returns the slots that have expired since the last call, ascending, and perhaps earlier ones."""
         if horizon is None or window.width_ms is None:
             self._reach = None
             return NO_IDS
@@ -78,24 +84,29 @@ class ExpiryQueue:
 
 
 def is_dated(stamps: Longs) -> Mask:
+    """Returns whether each stamp is a post's own time, and not its arrival."""
     return stamps < _ARRIVED
 
 
 class WindowTracker:
-    """Moves a window as posts come. It goes back only if all its posts prove to be strays."""
+    """Moves the retention window as posts come. It goes back only if all its posts prove misdated."""
 
     def __init__(self, state: WindowState) -> None:
         self.state = state
         self._times: Longs | None = None  # those from the window's start on, ascending
 
     def horizon(self, window: Window) -> Cutoff | None:
+        """Returns the times before which posts have expired, or None without a window."""
         if window.width_ms is None:
             return None
         start_ms = NO_TIME if self.state.start_ms is None else self.state.start_ms
         return Cutoff(start_ms, window.arrival - window.width_ms)
 
     def advance(self, arrived: Longs, every: Callable[[], Longs], window: Window, *, redated: bool) -> None:
-        """Takes in the stamps of a batch's new posts. `every` gives all posts' stamps, theirs included."""
+        """Moves the window by the stamps of a batch's new posts.
+
+        `every` gives all stamps, theirs included.
+        """
         if (width_ms := window.width_ms) is None:
             self.state, self._times = WindowState(), None
             return

@@ -1,4 +1,4 @@
-"""Profiles and follows: which of a batch's are new, and which of a history's still stand."""
+"""Deduplicates profiles and follows, and finds those of a history that are not deleted."""
 
 from collections.abc import Sequence
 from typing import TypeVar
@@ -27,18 +27,22 @@ class SightingIndex:
         self._records, self._sighted, self._sightings = Interner(), Interner(), Interner()
 
     def load(self, segment: Segment) -> None:
+        """Takes in a stored segment's profiles and follows."""
         self.add_records([*segment.profiles, *segment.follows])
         self._sighted.number(_hash_records(segment.sighted))
         self._sightings.number(self._hash_sightings(segment.sightings))
 
     def add_records(self, records: list[T]) -> list[T]:
-        """Returns those that are new."""
+        """Remembers profiles or follows, and returns those that are new."""
         return [records[at] for at in self._records.add(_hash_records(records)).tolist()]
 
     def add_sightings(
         self, identities: Identities, wanted: Mask, slots: Ids, reposts: Ids
     ) -> tuple[list[Profile], Sightings]:
-        """Returns the new profiles and sightings among those `wanted`. The arrays are by sighting."""
+        """Remembers which `wanted` posts gave which profiles, and returns what is new.
+
+        Arrays are by sighting.
+        """
         given = identities.sightings
         used = distinct(given.profiles[wanted])
         profiles = [identities.sighted[at] for at in used.tolist()]
@@ -55,7 +59,7 @@ class SightingIndex:
 
 
 def live_sightings(history: Segment) -> Mask:
-    """Whether the post or repost that gave each sighting still stands, and so does the account."""
+    """Returns whether each sighting of a profile is live: its post or repost and account are undeleted."""
     sightings, live = history.sightings, np.ones(len(history.vocabulary.keys), np.bool_)
     live[history.deleted] = False
     gone = Deletions.in_history(history).reaches(history.sighted, mark_profile)
@@ -64,7 +68,7 @@ def live_sightings(history: Segment) -> Mask:
 
 
 def live_profiles(history: Segment) -> list[Profile]:
-    """The profiles that came on their own or with a live post, each as last seen. No deleted account's."""
+    """Returns undeleted accounts' profiles that came alone or with a live post, each as last seen."""
     live, latest = live_sightings(history), np.full(len(history.sighted), NO_TIME, np.int64)
     np.maximum.at(latest, history.sightings.profiles[live], history.sightings.times[live])
     seen = zip(history.sighted, latest.tolist(), strict=True)
@@ -73,6 +77,7 @@ def live_profiles(history: Segment) -> list[Profile]:
 
 
 def live_follows(history: Segment) -> list[Follow]:
+    """Returns the follows that no deletion reaches."""
     return Deletions.in_history(history).survivors(history.follows, mark_follow)
 
 

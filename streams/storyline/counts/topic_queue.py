@@ -14,6 +14,8 @@ from storyline.topics.model import BATCH_POSTS, CHATTER, TopicModel, TopicModelS
 
 
 class TopicQueue:
+    """Holds new posts until there is a full batch for the topic model."""
+
     def __init__(self, memory: TopicModelState) -> None:
         self.memory = memory
         self._slots: Ids = NO_IDS  # that are waiting, ascending
@@ -21,7 +23,7 @@ class TopicQueue:
         self._settled: Mask = np.empty(0, np.bool_)  # by slot: it has its topic, or is deleted
 
     def note(self, segment: Segment) -> None:
-        """A later copy of a waiting post takes its place."""
+        """Queues a segment's posts that have no topic yet. A later copy of a waiting post takes its place."""
         slots = np.concatenate([self._slots, segment.slots])
         settled = np.concatenate([segment.deleted, segment.topics.slots])
         self._settled = grow(self._settled, int(np.append(slots, settled).max(initial=0)) + 1)
@@ -31,7 +33,7 @@ class TopicQueue:
         self._words = Ragged.concatenate([self._words, segment.words]).take(rows[lasts])
 
     def advance(self, word_hashes: Hashes) -> TopicAssignments:
-        """Learns from every full batch, and gives the topics that have become final."""
+        """Trains the topic model on every full batch, and returns the topics that have become final."""
         if len(self._slots) < BATCH_POSTS:
             return TopicAssignments()
         model, final = self._fed(word_hashes)
@@ -42,7 +44,7 @@ class TopicQueue:
         return final
 
     def provisional(self, word_hashes: Hashes) -> TopicAssignments:
-        """What the waiting posts would get if their batch ended now."""
+        """Returns the topics that the waiting posts would get if their batch ended now."""
         model, final = self._fed(word_hashes)
         return TopicAssignments(self._slots, np.append(final.ids, model.provisional().topics))
 
@@ -53,7 +55,7 @@ class TopicQueue:
 
 
 def topics_by_slot(history: Segment, memory: TopicModelState) -> Longs:
-    """By slot."""
+    """Returns the topic of every post, by slot: final, or provisional if it is still waiting."""
     queue, topics = TopicQueue(memory), np.full(len(history.vocabulary.keys), CHATTER, np.int64)
     queue.note(history)
     for slots, ids in (history.topics, queue.provisional(history.vocabulary.words)):

@@ -27,7 +27,7 @@ class Winners(NamedTuple):
 
 
 def sum_marks(identities: Identities) -> Hashes:
-    """One hash of all the marks and echoes of each row."""
+    """Returns one hash of all the deletion marks and echoes of each row."""
     sums = np.zeros(len(identities.keys), np.uint64)
     for hashes, owners in (identities.marks, identities.echoes):
         np.add.at(sums, owners, hashes)
@@ -35,7 +35,7 @@ def sum_marks(identities: Identities) -> Hashes:
 
 
 class Versions:
-    """Every post's slot, marks and best copy. Its arrays are by slot."""
+    """Deduplicates posts: keeps every post's slot, deletion marks and best copy. Its arrays are by slot."""
 
     def __init__(self) -> None:
         self.keys = Interner()
@@ -49,6 +49,7 @@ class Versions:
         self._marks = Multimap()
 
     def load(self, segment: Segment) -> None:
+        """Takes in a stored segment's posts and deletions."""
         known = self.keys.size
         self.keys.number(segment.vocabulary.keys)
         self._make_room()
@@ -92,7 +93,7 @@ class Versions:
         return marks, identities.echoes.moved(chosen)
 
     def add_traits(self, identities: Identities, slots: Ids, rows: Longs) -> tuple[Traits, int]:
-        """Returns the traits that have changed, and how many posts came as originals for the first time."""
+        """Records how posts came. Returns the changed traits, and how many posts first came as originals."""
         touched = distinct(slots[rows])
         before = self.traits[touched]
         sure = rows[self.traits[slots[rows]] != Trait.UNSURE]
@@ -103,6 +104,7 @@ class Versions:
         )
 
     def add_copies(self, posts: PostColumns, slots: Ids, rows: Longs) -> Winners:
+        """Keeps the best version of each post, and returns the rows that beat the stored one."""
         rows = rows[np.lexsort((~posts.contents[rows], ~posts.ranks[rows], slots[rows]))]
         rows = rows[run_starts(slots[rows])]
         ranks, contents = self._ranks[slots[rows]], self.contents[slots[rows]]
@@ -116,30 +118,32 @@ class Versions:
         )
 
     def add_engagement(self, engagement: Engagements, slots: Ids) -> Engagements:
-        """Returns the counts of stored posts that are higher than any before."""
+        """Records engagement counts, and returns those that are higher than any before."""
         rows, fields = np.divmod(engagement.cells, ENGAGEMENT_FIELDS)
         kept = slots[rows] >= 0
         cells = slots[rows[kept]].astype(np.int64) * ENGAGEMENT_FIELDS + fields[kept]
         return self._raise_engagement(Engagements(cells, engagement.counts[kept]))
 
     def is_stored(self, slots: Ids) -> Mask:
+        """Returns whether each slot's post has come and is not deleted."""
         stored: Mask = (self._ranks[slots] != _UNSEEN) & ~self.deleted[slots]
         return stored
 
     def stored_among(self, slots: Ids) -> Ids:
+        """Returns those of the slots whose post has come and is not deleted."""
         return slots[self.is_stored(slots)]
 
     def seen(self) -> Ids:
-        """The slots whose post has come, and has not been forgotten."""
+        """Returns the slots whose post has come, and has not been forgotten."""
         return np.flatnonzero(self._ranks != _UNSEEN).astype(np.int32)
 
     def forget(self, slots: Ids) -> None:
-        """These posts get new slots if they come again."""
+        """Forgets expired posts, so that they get new slots if they come again."""
         self.keys.forget(slots)
         self._ranks[slots], self._forgotten[slots] = _UNSEEN, True
 
     def _choose_keys(self, identities: Identities, rows: Longs) -> Hashes:
-        """A row takes the key of the post that has its platform's id, or else its wording.
+        """Returns each row's key: that of the post that has its platform's id, or else its wording.
 
         Failing that it keeps its own, unless an unedited post with another wording has that already. So an
         edit, which has no wording, joins the first post with its id and minute.

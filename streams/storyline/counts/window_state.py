@@ -4,6 +4,8 @@ from msgspec import Struct
 
 
 class WindowState(Struct, frozen=True):
+    """Where the retention window stands, and how many posts bear that out."""
+
     width_ms: int | None = None  # that the rest was found for
     start_ms: int | None = None  # the earliest post time that is kept
     live: bool = False  # whether the window ends at the log's time

@@ -1,1 +1,1 @@
-"""Brokers, topics and clients."""
+"""Kafka plumbing: connections, topics, ACLs and message formats."""

@@ -23,6 +23,8 @@ class AccessDenied(StorylineError):
 
 
 class Permission(NamedTuple):
+    """One Kafka ACL: an operation on a topic or a consumer group."""
+
     operation: str
     kind: str  # topic or group
     name: str
@@ -31,7 +33,7 @@ class Permission(NamedTuple):
 def required_permissions(
     users: Iterable[str], topics: TopicNames, group: Callable[[str], str]
 ) -> list[Permission]:
-    """Returns what these users of Kafka can't work without. A user is a role, `publish` or `client`."""
+    """Returns the ACLs that these users of Kafka need. A user is a role, `publish` or `client`."""
 
     def topic(operation: str, name: str) -> Permission:
         return Permission(operation, "topic", name)
@@ -66,7 +68,7 @@ def check_permissions(
     *,
     timeout_s: float,
 ) -> None:
-    """Raises `AccessDenied`, naming each one that the login lacks, or `KafkaException` if Kafka can't say."""
+    """Raises `AccessDenied` naming each ACL that the login lacks, or `KafkaException` if Kafka can't say."""
     names = sorted({each.name for each in needed if each.kind == "topic"})
     topics = admin.describe_topics(
         TopicCollection(names), include_authorized_operations=True, request_timeout=timeout_s

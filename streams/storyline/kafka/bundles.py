@@ -1,4 +1,4 @@
-"""How `publish` puts many records in one message of the `tweets` topic: JSON Lines, labelled by its key.
+"""Packs many records into one message of the `tweets` topic: JSON Lines, labelled by the message's key.
 
 A header would be more usual, but confluent-kafka can crash on reading one whose name isn't UTF-8.
 """
@@ -20,6 +20,8 @@ _JOB_CHARS = 64
 
 
 class Bundle(Struct, frozen=True):
+    """Raw input records that travel in one Kafka message, with their origin and line numbers."""
+
     origin: str  # a file's name or an address
     lines: list[int]
     records: list[bytes]
@@ -32,7 +34,7 @@ class _Label(Struct, frozen=True):
 
 
 def make_bundles(origin: str, records: Iterable[tuple[int, bytes]]) -> Iterator[Bundle]:
-    """If reading fails, what was read before still comes out, and then the error."""
+    """Groups numbered records into bundles. If reading fails, those read so far come out first."""
     bundle, size = Bundle(origin, [], []), 0
     try:
         for line, record in records:
@@ -60,13 +62,13 @@ def _as_parsed(record: bytes) -> bytes:
 
 
 def to_message(bundle: Bundle, job: str | None) -> tuple[bytes, bytes]:
-    """Its value and key."""
+    """Encodes a bundle as a Kafka message's value and key."""
     label = _Label(job, bundle.origin[-_ORIGIN_CHARS:], bundle.lines)
     return b"\n".join(bundle.records), _MARK + msgspec.json.encode(label)
 
 
 def from_message(value: bytes, key: bytes | None, origin: str, offset: int) -> tuple[Bundle, str | None]:
-    """The records and their job. A message without a fitting key is one record."""
+    """Decodes a Kafka message into a bundle and its job's id. One with no bundle key is one record."""
     try:
         label = msgspec.json.decode((key or b"").partition(_MARK)[2], type=_Label)
         records = value.split(b"\n", len(label.lines))

@@ -1,4 +1,4 @@
-"""The broker in use, embedded or real, and its clients."""
+"""Connects to Kafka, or starts the embedded broker, and makes its clients."""
 
 import logging
 import time
@@ -43,8 +43,9 @@ _log.propagate = False  # it warns of much that it then retries
 
 
 class Cluster(Struct, frozen=True):
-    """Offsets mean nothing in another topic of the same name, so the two whose offsets we keep have ids.
+    """A Kafka cluster's address, login and topics, and a factory for its clients.
 
+    Offsets mean nothing in another topic of the same name, so the two topics whose offsets we keep have ids.
     For a command whose login may not see those topics, the ids are empty.
     """
 
@@ -59,6 +60,7 @@ class Cluster(Struct, frozen=True):
 
     @property
     def embedded(self) -> bool:
+        """Whether this is librdkafka's in-process broker."""
         return self.log_id.startswith(EMBEDDED)
 
     @property
@@ -66,18 +68,20 @@ class Cluster(Struct, frozen=True):
         return TopicNames.prefixed(self.prefix)
 
     def group(self, role: str) -> str:
-        """Extractors' offsets say what is on this log, so for another log they read `tweets` anew."""
+        """Returns a role's consumer group. Extract's is tied to the log, so a new log reads `tweets` anew."""
         log = f"-{xxh3_64_hexdigest(self.log_id.encode())[:8]}" if role == "extract" else ""
         return f"{self.prefix}storyline-{role}{log}"
 
     def source(self, partition: int) -> str:
+        """Returns the key under which the store keeps its offset in a partition of `tweets`."""
         return f"{self.tweets_id}/{partition}"
 
     def admin(self) -> AdminClient:
+        """Returns a connected admin client."""
         return self._introduced(AdminClient(_client(self.brokers, self.security)))
 
     def last_offsets(self, admin: AdminClient) -> tuple[list[int], int]:
-        """Of each partition of `tweets`, and of the log; -1 where there has been no message."""
+        """Returns the last offset of each partition of `tweets`, and of the log; -1 if there is none."""
         asked = [TopicPartition(self.topics.tweets, each) for each in range(self.partitions)]
         asked.append(TopicPartition(self.topics.observations, 0))
 
@@ -91,7 +95,7 @@ class Cluster(Struct, frozen=True):
     def producer(
         self, *, patient: bool = False, compression: str | None = None, **overrides: Any
     ) -> Producer:
-        """Unless `patient`, it gives a message up after a minute without Kafka."""
+        """Returns an idempotent producer. Unless `retry_forever`, it gives a message up after a minute."""
         producer = Producer(
             _client(self.brokers, self.security)
             | {
@@ -107,7 +111,10 @@ class Cluster(Struct, frozen=True):
         return self._introduced(producer)
 
     def consumer(self, role: str, **overrides: Any) -> Consumer:
-        """A gap in what it reads is an error. Overrides write the dots of Kafka's names as underscores."""
+        """Returns a consumer in a role's group, for which a gap in the offsets is an error.
+
+        Overrides write the dots of Kafka's setting names as underscores.
+        """
         return Consumer(
             _client(self.brokers, self.security)
             | {
@@ -123,7 +130,7 @@ class Cluster(Struct, frozen=True):
         )
 
     def is_served(self) -> bool:
-        """Whether any node is taking requests. True if the login may not ask."""
+        """Whether any node is taking story requests. True if the login may not ask."""
         if self.embedded:
             return True
         admin, group = self.admin(), self.group("serve")
@@ -195,7 +202,7 @@ class Cluster(Struct, frozen=True):
         return self._retried(admin, ask)
 
     def _retried(self, admin: AdminClient, ask: Callable[[], T]) -> T:
-        """A new partition or group has no leader for a moment."""
+        """Calls `ask` until it works or times out: a new partition or group has no leader for a moment."""
         deadline = time.monotonic() + TIMEOUT_S
         while True:
             admin.poll(0)  # or its log would pile up
@@ -209,7 +216,7 @@ class Cluster(Struct, frozen=True):
                     admin.list_topics(timeout=TIMEOUT_S / 2)
 
     def _introduced(self, client: Client) -> Client:
-        """The first answer names the brokers, and the second comes from one of them.
+        """Fetches metadata twice: the first answer names the brokers, and the second comes from one.
 
         Work that librdkafka is given before then often waits for a timer, of 0.5 s to 3 s.
         """
@@ -221,9 +228,9 @@ class Cluster(Struct, frozen=True):
 
 @contextmanager
 def open_cluster(settings: Settings, users: Sequence[str] = ROLES) -> Iterator[Cluster]:
-    """Connects, creates missing topics, and checks the ACLs that `users` need: roles, `publish` or `client`.
+    """Connects to Kafka, creates missing topics, and checks the ACLs that `users` need.
 
-    Without brokers, runs librdkafka's own meanwhile.
+    A user is a role, `publish` or `client`. Without brokers, the embedded one runs for the block.
     """
     if settings.brokers:
         yield _connect(settings, *parse_connection(settings), users)
@@ -264,7 +271,7 @@ def _connect(settings: Settings, brokers: str, security: Security, users: Sequen
 
 
 def _first_answer(admin: AdminClient, causes: list[KafkaError]) -> Any:
-    """librdkafka would try a refused password or certificate again until the time is up."""
+    """Fetches metadata, but stops at a refused password or certificate, which librdkafka would retry."""
     for wait_s in _FIRST_WAITS_S:
         try:
             return admin.list_topics(timeout=wait_s)

@@ -28,7 +28,10 @@ class _Piece(NamedTuple):
 
 
 class DeadLetters:
-    """A piece that Kafka finds too large is sent again in halves. Count keeps each rejection regardless."""
+    """The producer of the dead-letter topic.
+
+    A piece that Kafka finds too large is sent again in halves. Count keeps each rejection regardless.
+    """
 
     def __init__(self, cluster: Cluster, tick: Callable[[], None]) -> None:
         limit = find_message_limit(cluster, cluster.topics.rejected)
@@ -54,6 +57,7 @@ class DeadLetters:
         self._produce()
 
     def await_delivered(self) -> None:
+        """Blocks until Kafka has taken or refused every piece."""
         while self._producer.flush(0.1) or self._unsent:
             self._tick()
             self._produce()

@@ -1,4 +1,4 @@
-"""The messages of `observations`.
+"""The wire format of the `observations` topic, also called the log.
 
     storyline-log │ checksum of the rest, 8 bytes │ version, 2 bytes │ an Envelope in MessagePack
 
@@ -23,25 +23,28 @@ _CHECKED = len(_MARK) + 8  # where the part that the checksum covers starts
 
 
 class Envelope(Struct, frozen=True):
+    """One message of the log: a batch, and the positions of its records in `tweets`."""
+
     batch: Batch
     positions: list[Position]  # that the batch's offsets are indexes of. Empty if they are Kafka's own
 
 
 class NewerVersion(StorylineError):
-    """A later Storyline wrote the message. To skip it would lose posts."""
+    """A later Storyline wrote the log message. To skip it would lose posts."""
 
 
 class ForeignMessage(Exception):
-    """The message is not a whole batch of any version."""
+    """A message on the log is not a whole batch of any version."""
 
 
 def encode_envelope(envelope: Envelope, version: int = VERSION) -> bytes:
+    """Serialises a batch for the log, with its version and checksum."""
     checked = version.to_bytes(2) + pack(envelope)
     return _MARK + xxh3_64_digest(checked) + checked
 
 
 def decode_envelope(value: bytes) -> Envelope:
-    """Returns a batch that is safe to count, or raises `NewerVersion` or `ForeignMessage`."""
+    """Parses and validates a message of the log, or raises `NewerVersion` or `ForeignMessage`."""
     marked, checked = value.startswith(_MARK), value[_CHECKED:]
     if marked and value[len(_MARK) : _CHECKED] != xxh3_64_digest(checked):
         raise ForeignMessage("its checksum is wrong")

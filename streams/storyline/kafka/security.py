@@ -1,4 +1,4 @@
-"""Brokers, TLS and SASL, from one set of settings, for confluent-kafka and for Faust."""
+"""Turns the broker, TLS and SASL settings into configuration for confluent-kafka and for Faust."""
 
 import re
 import ssl
@@ -31,6 +31,8 @@ _EXPLANATIONS = {  # by a phrase of librdkafka's, whose messages name its own se
 
 
 class Security(Struct, frozen=True):
+    """The TLS and SASL settings of a Kafka connection."""
+
     protocol: str = "PLAINTEXT"
     ca: str | None = None
     cert: str | None = None
@@ -43,6 +45,7 @@ class Security(Struct, frozen=True):
         return f"Security({self.protocol})"
 
     def for_confluent(self) -> dict[str, str]:
+        """Returns these settings as confluent-kafka's configuration."""
         config = {
             "security.protocol": self.protocol,
             "ssl.ca.location": self.ca,
@@ -55,6 +58,7 @@ class Security(Struct, frozen=True):
         return {name: value for name, value in config.items() if value}
 
     def for_faust(self) -> "CredentialsT | None":
+        """Returns these settings as Faust's credentials, or None for plain text."""
         from faust import auth
 
         context = None
@@ -72,7 +76,7 @@ class Security(Struct, frozen=True):
 
 
 def parse_connection(settings: Settings) -> tuple[str, Security]:
-    """Returns the brokers as `HOST:PORT,HOST:PORT`, which every client reads alike, and how to reach them."""
+    """Returns the brokers as `HOST:PORT,HOST:PORT`, which every client reads alike, and their security."""
     addresses = []
     protocols: set[str] = {settings.security_protocol or ""}
     for text in (settings.brokers or "").replace(",", " ").split() or [""]:
@@ -89,7 +93,7 @@ def parse_connection(settings: Settings) -> tuple[str, Security]:
 
 
 def _load_security(settings: Settings, protocol: str | None) -> Security:
-    """A password travels over TLS unless `protocol` says otherwise."""
+    """Checks the TLS and SASL settings. A password goes over TLS unless `protocol` says otherwise."""
     files = (settings.tls_ca, settings.tls_cert, settings.tls_key)
     username, password = settings.sasl_username, settings.sasl_password
     protocol = protocol or ("SASL_SSL" if username else "SSL" if any(files) else "PLAINTEXT")
@@ -108,5 +112,5 @@ def _load_security(settings: Settings, protocol: str | None) -> Security:
 
 
 def explain_failure(reason: str) -> str:
-    """Why librdkafka could not connect, in terms of Storyline's settings where they may be the cause."""
+    """Rewords librdkafka's connection error in terms of the settings that may be its cause."""
     return next((words for phrase, words in _EXPLANATIONS.items() if phrase in reason), reason)

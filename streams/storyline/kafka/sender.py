@@ -1,4 +1,4 @@
-"""Sends to one partition after another, and knows when count has stored what was sent."""
+"""A round-robin Kafka producer that can wait until count has stored what was sent."""
 
 import time
 from collections import deque
@@ -19,11 +19,12 @@ class MessageTooLarge(StorylineError):
 
 
 def is_too_large(error: KafkaError) -> bool:
+    """Whether Kafka refused a message for its size."""
     return error.code() in (KafkaError.MSG_SIZE_TOO_LARGE, KafkaError.RECORD_LIST_TOO_LARGE)
 
 
 def find_message_limit(cluster: Cluster, topic: str) -> int:
-    """The most bytes to put in one message. Blocks while Kafka is asked."""
+    """Returns the most bytes to put in one message of a topic. Blocks while Kafka is asked."""
     return DEFAULT_KAFKA_BYTES if cluster.embedded else read_message_limit(cluster.admin(), topic)
 
 
@@ -34,7 +35,7 @@ class _Sent:
 
 
 class Sender:
-    """Not for sharing between threads.
+    """Produces to a topic's partitions in turn, with back-pressure from count. Not thread-safe.
 
     With a window, at most that many bytes of a partition are sent and not yet counted. That is what keeps
     the embedded broker from dropping any. `tick` is called while waiting, and may raise to give up.
@@ -57,11 +58,12 @@ class Sender:
         self._failures: list[KafkaError] = []
 
     def follow(self, last_offsets: Sequence[int]) -> None:
-        """Sends nothing to a partition until this offset is counted: a killed sender may have filled it."""
+        """Holds back each partition until its offset here is counted: a killed sender may have filled it."""
         for queue, offset in zip(self._uncounted, last_offsets, strict=True):
             queue.append(_Sent(self._window_bytes or 0, offset))
 
     def send(self, value: bytes, key: bytes | None = None) -> None:
+        """Queues a message for the next partition. Blocks while that partition's window is full."""
         partition = self._turn = (self._turn + 1) % len(self._uncounted)
         sent, queue = _Sent(len(value) + len(key or b"")), self._uncounted[partition]
         if self._window_bytes is None:
@@ -88,9 +90,11 @@ class Sender:
         queue.append(sent)
 
     def await_delivered(self) -> None:
+        """Blocks until the broker has every message."""
         self._await(lambda: self._producer.flush(0.1) == 0)
 
     def await_counted(self) -> None:
+        """Blocks until count has stored every message."""
         self._await(lambda: not any(map(self._backlog, range(len(self._uncounted)))))
 
     def _backlog(self, partition: int) -> int:

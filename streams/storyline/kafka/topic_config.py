@@ -1,4 +1,4 @@
-"""The topics, how those that are missing are created, and what limits they have."""
+"""Names the Kafka topics, creates those that are missing, and reads their limits."""
 
 import logging
 from typing import Any, NamedTuple
@@ -34,6 +34,8 @@ _log = logging.getLogger("storyline.node")
 
 
 class TopicNames(NamedTuple):
+    """The names of Storyline's Kafka topics."""
+
     tweets: str = "tweets"
     observations: str = "observations"
     rejected: str = "tweets-rejected"
@@ -43,6 +45,7 @@ class TopicNames(NamedTuple):
 
     @classmethod
     def prefixed(cls, prefix: str) -> "TopicNames":
+        """Returns the topics' names, each with `prefix` before it."""
         return cls(*(prefix + topic for topic in cls()))
 
 
@@ -82,19 +85,19 @@ def create_missing(admin: AdminClient, metadata: Any, topics: TopicNames, partit
 
 
 def read_message_limit(admin: AdminClient, topic: str) -> int:
-    """The most bytes of key, headers and value that a message can have. Kafka's default, if unknown."""
+    """Returns the most bytes of key, headers and value that a message can have, or Kafka's default."""
     limit = int(_read_config(admin, topic).get("max.message.bytes", DEFAULT_KAFKA_BYTES))
     return max(min(limit, MAX_KAFKA_BYTES) * 99 // 100 - _FRAMING_BYTES, 1)  # compression can add a little
 
 
 def read_retention_ms(admin: AdminClient, topic: str) -> int:
-    """How old a message must be for Kafka to drop it. 0 if unknown, or if age is not what drops them."""
+    """Returns the age at which Kafka drops a topic's messages. 0 if unknown, or if size can drop them."""
     config = _read_config(admin, topic)
     return max(int(config.get("retention.ms", 0)), 0) if config.get("retention.bytes") == "-1" else 0
 
 
 def _read_config(admin: AdminClient, topic: str) -> dict[str, str]:
-    """Empty if Kafka is away, or if the login lacks DescribeConfigs."""
+    """Returns a topic's settings: none if Kafka is away, or if the login lacks DescribeConfigs."""
     (future,) = admin.describe_configs([ConfigResource("topic", topic)], request_timeout=_TIMEOUT_S).values()
     try:
         return {name: entry.value for name, entry in future.result().items() if entry.value is not None}

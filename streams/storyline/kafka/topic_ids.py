@@ -43,7 +43,7 @@ def find_topic_id(
 
 
 def _commit(consumer: Consumer, topic: str, topic_id: str) -> None:
-    """The offset is no position, but the hour of the commit."""
+    """Stores a topic's id as an offset's metadata. The offset itself is the hour of the commit."""
     (done,) = consumer.commit(offsets=[TopicPartition(topic, 0, _hour(), topic_id)], asynchronous=False)
     if done.error:
         raise KafkaException(done.error)

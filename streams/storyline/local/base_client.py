@@ -1,4 +1,4 @@
-"""What can be asked from Python, of a data folder or of a service alike."""
+"""The query methods that the Python clients of a data folder and of a service share."""
 
 from abc import ABC, abstractmethod
 from typing import Protocol
@@ -14,20 +14,23 @@ from storyline.queries.registry import Questions
 
 
 class Source(Protocol):
+    """What answers a client's questions: a query engine, or a connection to a node."""
+
     def tell(self, request: Request) -> Reply: ...
     def ask(self, question: Question[..., Query, Answer], query: Query) -> Answer: ...
     def graph(self, query: GraphQuery) -> GraphFile: ...
 
 
 class BaseClient(Questions, ABC):
-    """Each method raises `Unanswered` for a name that is not exactly one entity's."""
+    """The base of the Python clients. Each method raises `Unanswered` for an unknown or ambiguous name."""
 
     @abstractmethod
     def _source(self) -> Source: ...
 
     @takes_fields_of(Request)
     def tell(self, request: Request) -> Told:
-        """How two people or organisations are connected; without `to`, the stories that lead out of one."""
+        """Tells how two people or organisations are connected; without `to`, the stories that lead from
+        one."""
         return told(self._source().tell(request))
 
     def _ask(self, question: Question[..., Query, Answer], query: Query) -> Answer:

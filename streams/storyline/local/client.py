@@ -1,4 +1,4 @@
-"""A data folder, asked in this process."""
+"""The Python client that reads a data folder in this process."""
 
 import os
 import threading
@@ -15,7 +15,7 @@ from storyline.store.data_dir import DataDir
 
 
 class LocalClient(BaseClient):
-    """Answers each question from the newest snapshot, so it follows a running node. Safe between threads."""
+    """Answers questions from a data folder's newest snapshot, so it follows a running node. Thread-safe."""
 
     def __init__(self, data_dir: PathName | None) -> None:
         named = load_settings({"data": None if data_dir is None else os.fspath(data_dir)}).data

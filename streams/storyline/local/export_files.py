@@ -1,4 +1,4 @@
-"""Writes an export to the file that names its format."""
+"""Saves exports to files, in the format that the file's suffix names."""
 
 import os
 from collections.abc import Iterable, Sequence
@@ -16,23 +16,26 @@ PathName = str | os.PathLike[str]
 
 
 def story_format(path: PathName) -> StoryFormat:
+    """Returns the story export format that a file's suffix names."""
     formats: Sequence[StoryFormat] = get_args(StoryFormat)
     return _format_of(path, formats, "a story")
 
 
 def graph_format(path: PathName) -> GraphFormat:
+    """Returns the graph export format that a file's suffix names."""
     formats: Sequence[GraphFormat] = get_args(GraphFormat)
     return _format_of(path, formats, "a graph")
 
 
 def save_story(reply: Reply, path: PathName) -> None:
+    """Exports a reply to a .html, .svg, .json or .csv file."""
     from storyline.exports.story import export_story
 
     write_whole(path, [export_story(reply, story_format(path))])
 
 
 def write_whole(path: PathName, chunks: Iterable[bytes]) -> None:
-    """Whatever fails, the path has its old file or all of the new one, with the old one's permissions."""
+    """Writes a file atomically and durably, with the permissions of the one that it replaces."""
     target = Path(path).expanduser().resolve()
     try:
         with atomic_write(target, durable=True) as file:

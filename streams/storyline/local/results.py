@@ -1,4 +1,4 @@
-"""Replies that show themselves: as HTML in a notebook, and as text anywhere else."""
+"""Results that display themselves: as HTML in a notebook, and as text anywhere else."""
 
 import io
 from collections.abc import Iterable
@@ -22,7 +22,7 @@ _COLUMNS = 100
 
 
 class Unanswered(StorylineError):
-    """A name is unknown or ambiguous, the request is bad, or the service is not ready, busy or at fault."""
+    """Raised for an unknown or ambiguous name, a bad request, or a service that can't answer."""
 
     def __init__(self, outcome: Outcome) -> None:
         super().__init__(outcome)
@@ -33,6 +33,8 @@ class Unanswered(StorylineError):
 
 
 class ToldStory(Story, frozen=True):
+    """A story that displays itself as text or HTML."""
+
     def __repr__(self) -> str:
         return f"<{self.route} story: {format_chain(self)}, chance {self.chance:.0%}>"
 
@@ -43,8 +45,10 @@ class ToldStory(Story, frozen=True):
 
 
 class Told(Reply, frozen=True):
+    """A story reply that displays itself as text or HTML, and can be saved."""
+
     def save(self, path: PathName) -> None:
-        """Writes a .html, .svg, .json or .csv file."""
+        """Exports the reply to a .html, .svg, .json or .csv file."""
         save_story(self, path)
 
     def __repr__(self) -> str:
@@ -55,6 +59,8 @@ class Told(Reply, frozen=True):
 
 
 class Entities(EntityList, frozen=True):
+    """A list of entities that displays itself as text or HTML."""
+
     def __repr__(self) -> str:
         lines = [
             f"{format_entity(each)}: {each.kind}, {plural(each.posts, 'post')}" for each in self.entities
@@ -66,6 +72,8 @@ class Entities(EntityList, frozen=True):
 
 
 class Posts(PostPage, frozen=True):
+    """A page of posts that displays itself as text or HTML."""
+
     def __repr__(self) -> str:
         quotes = [line for quote in self.posts for line in draw_quote(quote, [], indent=0)]
         return _text([f"{len(self.posts):,} of {plural(self.count, 'post')}", *quotes])
@@ -75,19 +83,20 @@ class Posts(PostPage, frozen=True):
 
 
 def told(reply: Reply) -> Told:
+    """Returns a story reply as the subclass that displays itself. Raises `Unanswered`."""
     stories: list[Story] = [ToldStory(**asdict(story)) for story in reply.stories]
     return Told(**asdict(replace(answered(reply), stories=stories)))
 
 
 def as_result(answer: Answer) -> Answer:
-    """Returns an answer as the subclass that shows itself, if it has one. Raises `Unanswered`."""
+    """Returns an answer as the subclass that displays itself, if it has one. Raises `Unanswered`."""
     shown: dict[type[Outcome], Any] = {EntityList: Entities, PostPage: Posts}
     kind: type[Answer] = shown.get(type(answer), type(answer))
     return kind(**asdict(answered(answer)))
 
 
 def answered(outcome: Answer) -> Answer:
-    """`no_story` is an answer."""
+    """Returns the outcome if its status is `ok` or `no_story`, and else raises `Unanswered`."""
     if outcome.status not in ("ok", "no_story"):
         raise Unanswered(outcome)
     return outcome

@@ -16,7 +16,10 @@ Result = TypeVar("Result")
 def takes_fields_of(
     kind: Callable[Fields, Query],
 ) -> Callable[[Callable[[Owner, Query], Result]], Callable[Concatenate[Owner, Fields], Result]]:
-    """Callers, editors and type checkers see the parameters of `kind`. The method gets one checked query."""
+    """Decorates a method that takes one query, so that callers pass the query's fields instead.
+
+    Editors and type checkers see the parameters of `kind`, and the query is validated.
+    """
 
     def decorate(method: Callable[[Owner, Query], Result]) -> Callable[Concatenate[Owner, Fields], Result]:
         @wraps(method)

@@ -1,1 +1,1 @@
-"""The extract, count and build loops."""
+"""The loops of the extract, count, build and fetch roles, and the publisher of input."""

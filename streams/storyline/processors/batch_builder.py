@@ -28,7 +28,7 @@ from storyline.posts.records import (
 
 
 class BatchBuilder:
-    """A batch being filled from one partition."""
+    """Collects the records of one partition into a `Batch`."""
 
     def __init__(self, source: str, job: str | None) -> None:
         self.source, self.job = source, job
@@ -52,10 +52,12 @@ class BatchBuilder:
         }
 
     def add(self, raw: bytes, offset: int, origin: str, line: int) -> None:
+        """Parses a raw record, and adds all that it holds."""
         for record in parse_record(raw):
             self.add_record(record, offset, origin, line)
 
     def add_record(self, record: Record, offset: int, origin: str, line: int) -> None:
+        """Adds one parsed record."""
         self.last_offset = offset
         if isinstance(record, Post):
             self._posts.append(record)
@@ -66,6 +68,7 @@ class BatchBuilder:
             self._others[type(record)].append((offset, record))
 
     def finish(self, recogniser: Recogniser) -> Batch:
+        """Finds the names in the posts and pages, and returns the batch."""
         cards = [(row, card) for row, post in enumerate(self._posts) for card in post.cards]
         readings = read_pages(recogniser, cards), read_pages(recogniser, self._others[Page])
         return Batch(
@@ -87,7 +90,7 @@ class BatchBuilder:
 
 
 def _names_of(recogniser: Recogniser, posts: list[Post]) -> list[tuple[Name, ...]]:
-    """Reposts repeat a text, which is read once."""
+    """Returns the names in each post. A text that reposts repeat is read once."""
     distinct = {(post.text, post.names): post for post in posts}
     found = dict(zip(distinct, find_names(recogniser, list(distinct.values())), strict=True))
     return [found[post.text, post.names] for post in posts]

@@ -31,7 +31,7 @@ _log = logging.getLogger("storyline.build")
 
 
 class SnapshotBuilder:
-    """Keeps the history that it has read, so that a build reads only the new segments."""
+    """Builds snapshots from checkpoints. It keeps the history, so a build reads only the new segments."""
 
     def __init__(self, settings: Settings) -> None:
         self._settings, self._folder = settings, DataDir(settings.data)
@@ -42,7 +42,7 @@ class SnapshotBuilder:
 
     @metrics.BUILD_SECONDS.time()
     def build(self, *, hurry: bool) -> SnapshotManifest:
-        """With `hurry`, someone is waiting for a last snapshot, and no slow step is put off."""
+        """Builds and saves a snapshot of the waiting checkpoint. With `hurry`, no enricher is put off."""
         started = time.perf_counter()
         with closing(StateReader(self._folder.checkpoint / "posts")) as state:
             corpus, filtered = self._corpus_in(state)
@@ -66,12 +66,12 @@ class SnapshotBuilder:
         return built
 
     def rest(self, built: SnapshotManifest) -> None:
-        """Lets the slow steps catch up with the last build."""
+        """Lets the enrichers refit in the background, and asks for another build if their models change."""
         if self._refiner.work(lambda: open_posts(self._folder, built)):
             self._folder.rebuild_wanted.touch()
 
     def _corpus_in(self, state: StateReader) -> tuple[Corpus, int]:
-        """And how many posts the focus leaves out."""
+        """Merges new segments. Returns the corpus, and the number of posts that the focus excluded."""
         progress = state.progress()
         known = self._history if progress.base < self._revision else []
         self._history = [merge_segments([*known, *state.segments(self._revision)])]
@@ -93,7 +93,7 @@ class SnapshotBuilder:
 
 
 def build(settings: Settings, stop: threading.Event, pace: Callable[[], int]) -> None:
-    """Runs until `stop`. It may also be killed at any point."""
+    """Runs the build role until `stop`. It may also be killed at any point."""
     builder, folder, built = SnapshotBuilder(settings), DataDir(settings.data), None
     tidy_at = time.monotonic() + _GRACE_S
     while not stop.wait(0.02):

@@ -1,8 +1,10 @@
+"""How urgently a node builds snapshots."""
+
 from enum import IntEnum
 
 
 class BuildMode(IntEnum):
-    """How soon new posts should be built."""
+    """How soon new posts are built into a snapshot: not yet, at the usual interval, or at once."""
 
     HOLD = 0
     USUAL = 1

@@ -13,7 +13,7 @@ _SCRUB_POSTS_PER_S = 2000  # holds rewrites for deletions to a few percent of co
 
 
 class BuildScheduler:
-    """Once something has changed, the last checkpoint is built, and build has rested."""
+    """Checkpoints the store for build when it has changed, build is free, and the interval is over."""
 
     def __init__(self, settings: Settings, counter: CountProcessor) -> None:
         self._settings, self._folder, self._counter = settings, DataDir(settings.data), counter
@@ -23,10 +23,12 @@ class BuildScheduler:
         self._building_s = 0.0
 
     def saw(self, posts: int) -> None:
+        """Notes a batch's size: large ones mean a backlog, during which builds are spaced out."""
         if posts >= _BULK_POSTS:
             self._bulk = time.monotonic()
 
     def consider(self, pace: int) -> None:
+        """Checkpoints the store if a build is due, after purging deleted posts if that is due too."""
         now, counter = time.monotonic(), self._counter
         scrub_due = now > self._scrubbed + counter.progress.posts.stored / _SCRUB_POSTS_PER_S
         if not self._settings.runs("build"):

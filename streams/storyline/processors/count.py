@@ -26,7 +26,7 @@ _log = logging.getLogger("storyline.count")
 
 
 def count(settings: Settings, cluster: Cluster, stop: threading.Event, pace: Callable[[], int]) -> None:
-    """Runs until `stop`. The store's own offset says where to go on, so nothing is committed to Kafka."""
+    """Runs the count role until `stop`. It resumes from the store's offset, and commits none to Kafka."""
     folder = DataDir(settings.data)
     with (
         closing(CountProcessor(folder, cluster.log_id, settings.window)) as counter,

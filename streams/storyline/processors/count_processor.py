@@ -31,7 +31,7 @@ _log = logging.getLogger("storyline.count")
 
 
 class CountProcessor:
-    """The store, and what it takes to add a batch to it."""
+    """Applies the log's batches to the store, and reports its progress."""
 
     def __init__(self, folder: DataDir, log_id: str, window: str | None = None) -> None:
         self._folder, self.state = folder, StateStore(folder.state)
@@ -57,7 +57,7 @@ class CountProcessor:
         self.state.close()
 
     def remember(self, recipe: BuildConfig) -> None:
-        """Stores the settings that later runs start from."""
+        """Stores the build settings that later runs start from."""
         if recipe != self.progress.recipe:
             self.progress = replace(self.progress, recipe=recipe)
             self.state.write(None, self.progress)
@@ -131,7 +131,10 @@ class CountProcessor:
         self._tidy()
 
     def _tidy(self) -> None:
-        """Forgetting can change a graph, so it is timed by the log alone, and every node does it alike."""
+        """Compacts if that is due.
+
+        Forgetting can change a graph, so the log alone times it, alike on all nodes.
+        """
         progress, stored = self.progress, self.progress.posts.stored
         due = progress.revision and _passed_over(progress) - progress.forgot_at > max(stored // 2, _FEW)
         if due and (horizon := self._ingest.horizon(self._window)):
@@ -146,6 +149,7 @@ class CountProcessor:
 
 
 def list_rejected(folder: DataDir, state: StateStore) -> None:
+    """Rewrites rejected.jsonl from the store's rejections."""
     folder.rejected.write_bytes(b"")
     rejected = state.rejected()
     while some := list(islice(rejected, 10_000)):
@@ -163,12 +167,15 @@ def _append_rejected(folder: DataDir, rejected: Iterable[DeadLetter]) -> None:
 
 
 def _passed_over(progress: Progress) -> int:
-    """The records that are not stored posts. Each may have left something behind."""
+    """Counts the records that are not stored posts. Each may have left something behind."""
     return sum(msgspec.structs.astuple(progress.posts)) - progress.posts.stored
 
 
 def _resumed(progress: Progress, log_id: str, folder: DataDir) -> Progress:
-    """A store belongs to one Kafka's log, or to the embedded broker, which has a new log in each run."""
+    """Returns the progress to go on from in this log, or raises if the store belongs to another.
+
+    The embedded broker has a new log in each run.
+    """
     if progress.log == log_id:
         return progress
     was_embedded, is_embedded = (progress.log or "").startswith(EMBEDDED), log_id.startswith(EMBEDDED)

@@ -18,15 +18,17 @@ Model = TypeVar("Model")
 
 
 class Sources(NamedTuple):
-    """What a corpus was made from."""
+    """The history and the stored posts that a corpus was made from."""
 
     history: Segment
     read: Read  # gives the stored post of a slot
 
 
 class Enricher(Protocol[Model]):
+    """An optional build step, which fits a model to a corpus and then applies it."""
+
     def fit(self, corpus: Corpus, sources: Sources) -> Model:
-        """Returns a model that `pack` can encode, and that depends on its arguments alone."""
+        """Fits a model that `pack` can encode, and that depends on the arguments alone."""
 
     def apply(self, corpus: Corpus, sources: Sources, model: Model) -> Corpus:
         """Returns the enriched corpus. The model may have been fitted to an earlier one."""
@@ -38,9 +40,11 @@ class SenseEnricher(NamedTuple):
     auto_split: bool
 
     def fit(self, corpus: Corpus, sources: Sources) -> Senses:
+        """Finds the names that stand for several entities."""
         return find_senses(corpus, (), sources.read, auto_split=self.auto_split)
 
     def apply(self, corpus: Corpus, sources: Sources, model: Senses) -> Corpus:
+        """Returns the corpus with those names split into their senses."""
         corrections = sources.history.corrections
         if self.auto_split:
             return with_senses(corpus, relabelled(corpus, model, corrections, sources.read))
@@ -54,9 +58,11 @@ class PlaceEnricher(NamedTuple):
     weight: float
 
     def fit(self, corpus: Corpus, sources: Sources) -> InferredPlaces:
+        """Infers authors' cities from the accounts that they interact with."""
         return infer_places(corpus, [sources.history], self.geocoder)
 
     def apply(self, corpus: Corpus, sources: Sources, model: InferredPlaces) -> Corpus:
+        """Returns the corpus with the inferred cities as place features."""
         return with_inferred(corpus, model, weight=self.weight)
 
 

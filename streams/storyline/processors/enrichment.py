@@ -23,6 +23,8 @@ _DRIFT = 0.25  # of the number of posts
 
 
 class EnrichmentRunner:
+    """Applies the enrichers in each build, and refits their models in the background."""
+
     def __init__(self, enrichers: Sequence[Enricher[Any]]) -> None:
         self._enrichers = enrichers
         self._models: list[Any] = []  # one for each enricher
@@ -33,12 +35,16 @@ class EnrichmentRunner:
         self._running: Future[list[Any]] | None = None
 
     def is_settled(self, revision: int) -> bool:
-        """Whether the models that are applied come from this very revision."""
+        """Whether the enrichers' models were fitted to this very revision."""
         return self._running is None and self._revision == revision
 
     def refine(
         self, corpus: Corpus, history: Segment, revision: int, posts: StateReader, *, hurry: bool
     ) -> Corpus:
+        """Returns the enriched corpus.
+
+        Refits first if in a hurry, or if the corpus is small or has drifted.
+        """
         size = len(corpus.table.slots)
         if hurry or size < _FEW_POSTS or abs(size - self._posts) > _DRIFT * self._posts:
             self._collect(wait=True)
@@ -50,7 +56,7 @@ class EnrichmentRunner:
         return corpus
 
     def work(self, open_posts: Callable[[], StateReader]) -> bool:
-        """For between builds. Whether the last one should be done again."""
+        """Starts or collects a background fit. Returns whether the models changed, so a build is needed."""
         if self._waiting and not self._running and time.monotonic() > self._ended + _REST * self._took_s:
             waiting, posts, self._waiting = self._waiting, open_posts(), None
 

@@ -28,7 +28,7 @@ _log = logging.getLogger("storyline.extract")
 
 
 def extract(settings: Settings, cluster: Cluster, stop: threading.Event, *, rank: int) -> None:
-    """Runs until `stop`. An offset is committed only once all of its message is on the log."""
+    """Runs the extract role until `stop`. An offset is committed once all of its message is on the log."""
     for code in (*get_args(Code), "expired", FAILED):
         metrics.REJECTED.labels(code)
     extractor = _Extractor(settings, cluster, stop, rank)

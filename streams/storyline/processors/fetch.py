@@ -29,7 +29,7 @@ _ROUND = 32  # links, between looks for a newer snapshot
 
 
 class Frontier:
-    """Which links are still to be read. The store knows which have a page, so a restart loses nothing."""
+    """The queue of links still to be fetched. The store knows which have a page, so a restart loses none."""
 
     def __init__(self) -> None:
         self.revision = 0
@@ -38,13 +38,16 @@ class Frontier:
         self._waiting: dict[int, str] = {}
 
     def start_over(self) -> None:
-        """A rewrite of the store numbers features anew. Of links that failed, the latest stay known."""
+        """Empties the queue after a rewrite has renumbered the features. Recently tried links stay known."""
         self._features = np.empty(0, np.uint64)
         tried = [link for link in self._seen if link not in self._waiting]
         self._seen, self._waiting = dict.fromkeys(tried[-SPARE:]), {}
 
     def add(self, segments: list[Segment], read: Callable[[int], Observation]) -> None:
-        """The segments that follow `revision`, and a way to read posts as they are after the last."""
+        """Queues the new links in the segments after `revision`.
+
+        `read` gives a post as it is after the last.
+        """
         self._features = concatenate([self._features, *(s.vocabulary.features for s in segments)], np.uint64)
         for link in concatenate((segment.pages.links for segment in segments), np.uint64).tolist():
             self._seen[link] = None
@@ -58,7 +61,7 @@ class Frontier:
                     self._want(read(slot).post.links)
 
     def take(self, count: int) -> list[str]:
-        """The oldest links, spread over as many hosts as the next few have."""
+        """Removes and returns the oldest links, spread over as many hosts as the next few have."""
         per_host: Counter[str] = Counter()
         turns = {}
         for key, link in islice(self._waiting.items(), 50 * count):
@@ -80,7 +83,7 @@ def fetch(
     stop: threading.Event,
     finished: Callable[[int], None],
 ) -> None:
-    """Runs until `stop`, and may be killed at any point. `finished` hears of each revision that is done."""
+    """Runs the fetch role until `stop` or a kill. `finished` is called with each revision that is done."""
     frontier = Frontier()
     with ThreadPoolExecutor(_THREADS) as pool:
         while not stop.is_set():
@@ -101,7 +104,7 @@ def fetch(
 
 
 def _page(fetcher: Fetcher, link: str) -> Page | None:
-    """An empty page records that there is nothing to read. Without any, the next run tries again."""
+    """Fetches a link's page, which may be empty. None if it is unavailable: the next run tries again."""
     try:
         text = fetcher.read(link)
     except Unavailable as error:

@@ -1,4 +1,4 @@
-"""Whether a log that has lost its start still has all the posts of a new node's window."""
+"""Checks whether a log that has lost its start still has all the posts of a new node's window."""
 
 import time
 from collections.abc import Iterable, Iterator
@@ -18,13 +18,13 @@ _STRAYS = 0.1  # the share of a batch's dates, at either end, that is not believ
 
 
 def log_covers_window(cluster: Cluster, width_ms: int) -> bool:
-    """Reads as much of the log as it takes to tell, and stores nothing."""
+    """Whether the log still has every post of the window. Reads only as much as it takes to tell."""
     retention_ms = read_retention_ms(cluster.admin(), cluster.topics.observations)
     return covers(_read_times(cluster), width_ms, now_ms=int(time.time() * 1000), retention_ms=retention_ms)
 
 
 def covers(batches: Iterable[tuple[int, Longs]], width_ms: int, *, now_ms: int, retention_ms: int) -> bool:
-    """Whether the dropped posts are older than the window. A batch is its arrival, and its posts' times.
+    """Whether the posts that Kafka dropped are older than the window. A batch is its arrival and post times.
 
     They arrived before the first batch, and longer ago than the retention. An archive's window ends at its
     own newest posts, so there they are taken to be older than the first posts that are left.

@@ -27,6 +27,8 @@ _log = logging.getLogger("storyline.extract")
 
 
 class Item(NamedTuple):
+    """A parsed record that is waiting for the log, with its position and origin."""
+
     position: Position
     record: Record | bytes  # bytes are a watch
     raw: bytes  # the input that it was parsed from, perhaps with others
@@ -53,7 +55,10 @@ def reject_failure(error: Exception, raw: bytes) -> Rejection:
 
 
 class LogWriter:
-    """Halves a batch that is too large or can't be built, until the record at fault is rejected alone."""
+    """Writes records to the log as batches.
+
+    One that is too large or can't be built is halved, until the record at fault is rejected alone.
+    """
 
     def __init__(
         self,
@@ -80,6 +85,7 @@ class LogWriter:
             self._sender.follow(cluster.last_offsets(cluster.admin())[1:])
 
     def is_full(self, pending: Pending) -> bool:
+        """Whether the pending records are enough for a batch."""
         return (
             len(pending.items) >= _FULL_RECORDS
             or pending.size >= _FULL_BYTES
@@ -88,7 +94,10 @@ class LogWriter:
 
     @metrics.EXTRACT_SECONDS.time()
     def write(self, pending: Pending) -> None:
-        """Returns once Apache Kafka has every record. The embedded broker is not waited for."""
+        """Sends the pending records, and blocks until Kafka has them.
+
+        The embedded broker is not waited for.
+        """
         self._write(pending)
 
     def _write(self, pending: Pending) -> None:

@@ -18,7 +18,10 @@ _WINDOW_BYTES = EMBEDDED_PARTITION_BYTES // _PUBLISHERS
 
 
 class Publisher:
-    """Not for sharing between threads. `folder` is that of a node which is counting this cluster's log."""
+    """Produces input records to `tweets`.
+
+    Not thread-safe. `folder`, if given, is that of a node which is counting this cluster's log.
+    """
 
     def __init__(
         self,
@@ -45,13 +48,13 @@ class Publisher:
             self._sender.follow(cluster.last_offsets(cluster.admin())[0])
 
     def publish(self, bundles: Iterable[Bundle]) -> Tallies | None:
-        """Returns once the records would survive a crash, with what became of them if a folder can tell."""
+        """Sends records and blocks until they are durable. Returns their tallies, if a folder can tell."""
         job = uuid.uuid4().hex
         self.send(bundles, job)
         return self._folder.progress().jobs.get(job, Tallies()) if self._folder else None
 
     def send(self, bundles: Iterable[Bundle], job: str | None = None) -> None:
-        """The same, without a report."""
+        """Sends records and blocks until they are durable, without reporting their tallies."""
         try:
             self._deliver(bundles, job)
         except MessageTooLarge as error:
@@ -64,6 +67,7 @@ class Publisher:
             self._sender.await_counted()
 
     def send_watches(self, watches: Iterable[Watch]) -> None:
+        """Sends new or changed watches, and blocks until they are durable."""
         for watch in watches:
             self._sender.send(msgspec.json.encode(watch), WATCH_KEY)
         self.send(())

@@ -1,4 +1,4 @@
-"""Runs a recogniser over the posts of a store."""
+"""Runs a name recogniser again over the posts of a store."""
 
 from collections.abc import Iterable, Iterator
 from itertools import islice

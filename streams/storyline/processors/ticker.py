@@ -26,12 +26,12 @@ class Ticker:
         self._next_check = 0.0
 
     def poll(self) -> None:
-        """Sends a tick if one may be due. It doesn't wait for Kafka."""
+        """Sends an empty batch if one is due. It doesn't wait for Kafka."""
         if time.monotonic() >= self._next_check:
             self._send_if_idle()
 
     def flush(self) -> None:
-        """Sends a tick if the log is idle, and waits until Kafka has it."""
+        """Sends an empty batch if the log is idle, and waits until Kafka has it."""
         self._send_if_idle()
         if self._producer is not None:
             self._producer.flush(_FLUSH_S)

@@ -1,4 +1,4 @@
-"""Where the user's machine keeps what is slow to prepare and can always be prepared again."""
+"""A per-user disk cache for what is slow to prepare and can always be prepared again."""
 
 import os
 from collections.abc import Callable
@@ -15,13 +15,13 @@ T = TypeVar("T")
 
 
 def cached_path(name: str, identity: object) -> Path:
-    """`identity` is everything that the contents depend on."""
+    """Returns the path of a cache entry. `identity` is everything that its contents depend on."""
     folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "storyline"
     return folder / f"{name}-{xxh3_64_hexdigest(repr(identity).encode())}"
 
 
 def kept_at(path: Path, kind: type[T], prepare: Callable[[], T]) -> T:
-    """A file that is damaged, or can't be written, only costs time."""
+    """Returns the value cached at `path`, or prepares and caches it. A bad file only costs time."""
     with suppress(OSError, ValueError):
         return msgpack.decode(path.read_bytes(), type=kind)
     value = prepare()

@@ -41,7 +41,7 @@ class _Tagger(Struct):
 
 
 def load_transformer(model: str, partner: SmallRecogniser | None = None) -> TransformerRecogniser:
-    """`model` is a folder or a name on the hub. Once converted, it loads without the network."""
+    """Loads a BERT tagger from a folder or by its hub name. Once converted, it needs no network."""
     converted = _cached(model)
     tagger = msgspec.json.decode((converted / "tagger.json").read_bytes(), type=_Tagger)
     # One thread, because extract scales by processes.
@@ -68,7 +68,10 @@ def word_pieces(vocabulary: list[str], *, lower_case: bool) -> WordPieces:
 
 
 def _cached(model: str) -> Path:
-    """Of several processes that start together, one converts and the others wait."""
+    """Returns the converted model's folder.
+
+    Of processes that start together, one converts and the rest wait.
+    """
     folder = Path(model).expanduser().resolve()
     files = [(each.name, each.stat().st_size, each.stat().st_mtime_ns) for each in sorted(folder.glob("*.*"))]
     converted = cached_path(folder.name, (_FORMAT, (folder, files) if folder.is_dir() else model))

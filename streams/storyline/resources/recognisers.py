@@ -21,7 +21,7 @@ _EXTRA = ("ctranslate2", "huggingface_hub", "safetensors", "tokenizers")
 
 @cache
 def load_recogniser(model: str = "small", names_file: str | None = None) -> Recogniser:
-    """`model` is `small`, `accurate` (that and BERT together), or a BERT tagger's folder or hub name."""
+    """Loads a name recogniser: `small`, `accurate` (small and BERT), or a tagger's folder or hub name."""
     if names_file:
         names, base = _read_names(Path(names_file).expanduser()), load_recogniser(model)
         recogniser: Recogniser = NameListRecogniser(names, base)
@@ -50,18 +50,20 @@ def _load_model(model: str) -> Recogniser:
 
 
 def read_recogniser(path: Path) -> SmallRecogniser:
+    """Loads the small recogniser from an .npz file."""
     with np.load(path) as arrays:
         lexicon = Lexicon(arrays["hashes"], arrays["codes"])
         return SmallRecogniser(lexicon, ConvNet(*(arrays[field] for field in ConvNet._fields)))
 
 
 def write_recogniser(recogniser: SmallRecogniser, path: Path) -> None:
+    """Saves the small recogniser as an .npz file."""
     lexicon = recogniser.lexicon
     np.savez_compressed(path, hashes=lexicon.hashes, codes=lexicon.codes, **recogniser.network._asdict())
 
 
 def _read_names(path: Path) -> list[str]:
-    """One name a line. Blank lines and lines that begin with `#` are passed over."""
+    """Reads a name from each line that is not blank and doesn't begin with `#`."""
     try:
         lines = path.read_text("utf-8-sig").splitlines()
     except OSError as error:

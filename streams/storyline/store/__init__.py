@@ -1,1 +1,1 @@
-"""The data folder, and what RocksDB holds in it."""
+"""Persistence: the data folder, the RocksDB store, snapshots and backups."""

@@ -1,4 +1,4 @@
-"""A backup is a tar file: a manifest with checksums, and a checkpoint of the store."""
+"""Backs up and restores the store, as a tar file of a checkpoint and a manifest with checksums."""
 
 import shutil
 import tarfile
@@ -33,9 +33,9 @@ class _Manifest(Struct, frozen=True):
 
 
 def back_up(folder: DataDir, target: Path) -> tuple[Path, Progress]:
-    """It has every post that was acknowledged before the call. Given a folder, it names a file there.
+    """Writes a backup of every post acknowledged so far, and returns its path and the store's progress.
 
-    A damaged store is refused, and no file is made.
+    If `target` is a folder, the file is named by the time. A damaged store is refused, and no file is made.
     """
     if target.is_dir():
         target /= f"storyline-{datetime.now(UTC):%Y%m%dT%H%M%SZ}.tar"
@@ -68,8 +68,9 @@ def back_up(folder: DataDir, target: Path) -> tuple[Path, Progress]:
 
 
 def restore(source: Path, folder: DataDir, *, new_log: bool) -> BuildConfig:
-    """Into a locked folder that has no posts. Given a folder of backups, it takes the newest.
+    """Restores a backup into a locked data folder that has no posts, and returns its build settings.
 
+    If `source` is a folder of backups, the newest is taken.
     With `new_log`, the store goes on from the start of whichever log it is run with next.
     """
     if folder.has_store():
@@ -102,7 +103,7 @@ def restore(source: Path, folder: DataDir, *, new_log: bool) -> BuildConfig:
 
 
 def serve_backups(folder: DataDir, state: StateStore) -> None:
-    """Count's part: freezes the store when asked, and clears up after a backup that was killed."""
+    """Checkpoints the live store if a backup asks for it, and clears up after a killed backup."""
     if folder.backup_wanted.exists():
         if not folder.frozen.exists():
             state.checkpoint(folder.frozen)
@@ -117,7 +118,7 @@ def serve_backups(folder: DataDir, state: StateStore) -> None:
 
 @contextmanager
 def frozen_store(folder: DataDir) -> Iterator[Path]:
-    """Gives a checkpoint of the store for as long as it is used, whether or not the node is running."""
+    """Yields the path of a temporary checkpoint of the store, whether or not the node is running."""
     with folder.backing_up(wait_s=1):
         shutil.rmtree(folder.frozen, ignore_errors=True)
         try:

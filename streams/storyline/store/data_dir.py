@@ -33,7 +33,7 @@ SNAPSHOT_FORMAT = 1
 
 
 class Progress(Struct, frozen=True):
-    """How far count has come. Everything that it covers is on disk."""
+    """Count's durable position: its offsets, tallies and revision. All that it covers is on disk."""
 
     revision: int = 0  # how many batches and rewrites have changed the store
     posts: Tallies = Tallies()
@@ -53,6 +53,7 @@ class Progress(Struct, frozen=True):
     first_rejected: int = 0  # of those kept
 
     def offset_in(self, log_id: str) -> int:
+        """Returns the last offset counted of this log, or -1 if the store follows another."""
         return self.offset if self.log == log_id else -1
 
     def includes(self, other: "Progress") -> bool:
@@ -60,11 +61,12 @@ class Progress(Struct, frozen=True):
         return self.revision >= other.revision and self.offset_in(other.log or "") >= other.offset
 
     def has_counted(self, log_id: str, offset: int, window: str | None) -> bool:
+        """Whether the store has counted this log up to `offset`, under this window."""
         return (self.log, self.window) == (log_id, window) and self.offset >= offset
 
 
 class SnapshotManifest(Struct, frozen=True):
-    """A snapshot's info.json."""
+    """A snapshot's info.json: its id, its sizes and what it was built from."""
 
     id: int
     built: datetime
@@ -78,11 +80,12 @@ class SnapshotManifest(Struct, frozen=True):
     settled: bool  # whether its senses and inferred places were found in these very posts
 
     def is_current(self, revision: int, recipe: BuildConfig) -> bool:
+        """Whether the snapshot was built from this revision, with these settings, in today's format."""
         return (self.revision, self.recipe, self.format) == (revision, recipe, SNAPSHOT_FORMAT)
 
 
 class RunningNode(Struct, frozen=True):
-    """run.json."""
+    """run.json: the process ids and addresses of the node that holds a data folder."""
 
     pid: int
     url: str | None  # of the HTTP API
@@ -93,6 +96,8 @@ class RunningNode(Struct, frozen=True):
 
 
 class DataDir:
+    """The paths, locks and status files of a data folder."""
+
     def __init__(self, path: str | Path) -> None:
         self.path = Path(path).expanduser()
         self.state = self.path / "state"
@@ -105,47 +110,53 @@ class DataDir:
         self.rejected = self.path / "rejected.jsonl"
 
     def progress(self) -> Progress:
+        """Reads the progress that count last reported."""
         return read_json(self.path / "progress.json", Progress) or Progress()
 
     def report(self, progress: Progress) -> None:
+        """Writes count's progress for other processes to read."""
         write_json(self.path / "progress.json", progress)
 
     def snapshot_ids(self) -> list[int]:
+        """Returns the ids of the snapshots on disk, ascending."""
         return sorted(int(path.name) for path in self.snapshots.glob("[0-9]*") if path.name.isdigit())
 
     def newest(self) -> SnapshotManifest | None:
+        """Returns the newest snapshot's manifest, if there is one."""
         ids = self.snapshot_ids()
         return read_json(self.snapshots / str(ids[-1]) / "info.json", SnapshotManifest) if ids else None
 
     def recipe(self, progress: Progress) -> BuildConfig:
-        """Returns the settings that the folder's store remembers, given its progress."""
+        """Returns the build settings that the folder's store remembers, given its progress."""
         newest = self.newest() if progress.recipe is None else None
         return recall_recipe(progress.recipe, newest.recipe if newest else {}, progress.window)
 
     def has_built(self, revision: int, recipe: BuildConfig, *, settled: bool = False) -> bool:
+        """Whether the newest snapshot covers `revision`; with `settled`, with its enrichers up to date
+        too."""
         newest = self.newest()
         current = newest is not None and newest.is_current(max(revision, newest.revision), recipe)
         return not revision or (current and bool(newest and newest.settled) >= settled)
 
     def has_store(self) -> bool:
-        """One that a node left before it had counted anything doesn't count."""
+        """Whether the folder holds a store that has counted anything."""
         found = read_json(self.path / "progress.json", Progress)
         return any(self.path.glob("state*")) and (found is None or found.offset >= 0 or found.revision > 0)
 
     def remove_snapshots(self, *, keep: int) -> None:
-        """A reader that has one open can go on with it."""
+        """Deletes all but the newest `keep` snapshots. A reader that has one open can go on with it."""
         trash = self.snapshots / "trash"
         shutil.rmtree(trash, ignore_errors=True)
         for old in self.snapshot_ids()[:-keep]:
             shutil.rmtree((self.snapshots / str(old)).rename(trash), ignore_errors=True)
 
     def clear_leftovers(self) -> None:
-        """Only while no role runs."""
+        """Deletes an unbuilt checkpoint and old snapshots. Call it only while no role runs."""
         shutil.rmtree(self.checkpoint, ignore_errors=True)  # count makes a newer one if one is needed
         self.remove_snapshots(keep=1)
 
     def running(self) -> RunningNode | None:
-        """The `storyline run` that holds the folder, if one does."""
+        """Returns the `storyline run` that holds the folder, if one does."""
         running = read_json(self.path / "run.json", RunningNode)
         if running is None:
             return None
@@ -156,10 +167,12 @@ class DataDir:
             return running
 
     def announce(self, running: RunningNode) -> None:
+        """Writes run.json, by which commands find the running node."""
         write_json(self.path / "run.json", running, mode=0o600 if running.token else 0o666)
 
     @contextmanager
     def locked(self, *, wait_s: float = 0.5) -> Iterator[None]:
+        """Holds the folder's lock for the block, or raises if another node has it."""
         self.path.mkdir(parents=True, exist_ok=True)
         busy = f"Another storyline is running on {self.path}. Stop it, or choose another --data."
         with _held(self.path / "lock", wait_s, busy):
@@ -170,6 +183,7 @@ class DataDir:
                 (self.path / "run.json").unlink(missing_ok=True)
 
     def backing_up(self, *, wait_s: float) -> AbstractContextManager[object]:
+        """Takes the lock that allows one backup at a time."""
         return _held(self.path / "backup.lock", wait_s, f"Another backup of {self.path} is being made.")
 
 
@@ -183,7 +197,7 @@ def _held(path: Path, wait_s: float, busy: str) -> AbstractContextManager[object
 
 
 def read_json(path: Path, kind: type[T]) -> T | None:
-    """None if the file is missing, or was left empty by a power cut."""
+    """Decodes a JSON file as `kind`. None if the file is missing, or was left empty by a power cut."""
     try:
         data = path.read_bytes()
     except (FileNotFoundError, NotADirectoryError):
@@ -195,7 +209,7 @@ def read_json(path: Path, kind: type[T]) -> T | None:
 
 
 def write_json(path: Path, value: object, *, mode: int = 0o666) -> None:
-    """Readers see the old file or the new one, never a part."""
+    """Writes a JSON file atomically."""
     try:
         with atomic_write(path, mode=mode) as file:
             file.write(msgspec.json.encode(value))

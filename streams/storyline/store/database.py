@@ -27,6 +27,8 @@ _DAMAGE = re.compile("Corruption|NotFound|No such file or directory|Invalid argu
 
 
 class DamagedStore(StorylineError):
+    """The store failed its integrity check, and was left unchanged."""
+
     def __init__(self, path: Path, cause: str) -> None:
         super().__init__(
             f"{path} is damaged: {cause}. Nothing in it was changed. "
@@ -36,6 +38,7 @@ class DamagedStore(StorylineError):
 
 
 def database_options() -> Options:
+    """Returns the RocksDB options that every store is opened with."""
     options = Options(raw_mode=True)
     options.set_max_open_files(_OPEN_FILES)
     options.set_table_cache_num_shard_bits(0)  # each shard would keep a file open
@@ -102,6 +105,7 @@ def check_store(path: Path, newest_format: int, reported: Progress | None) -> No
 
 
 def check_format(db: Rdict, path: Path, newest_format: int) -> None:
+    """Raises if the store's format is newer than this Storyline reads."""
     if (found := int(db.get(FORMAT_KEY) or newest_format)) > newest_format:
         raise StorylineError(
             f"{path} has format {found}, and this Storyline reads up to {newest_format}. Upgrade it."
@@ -109,6 +113,7 @@ def check_format(db: Rdict, path: Path, newest_format: int) -> None:
 
 
 def read_progress(db: Rdict) -> Progress:
+    """Reads count's progress from an open store."""
     return msgspec.json.decode(db.get(PROGRESS_KEY) or b"{}", type=Progress)
 
 
@@ -138,7 +143,8 @@ def _scan(db: Rdict, wanted: set[bytes]) -> set[bytes]:
 
 
 def _find_store(path: Path) -> Path:
-    """A rewrite moves the old store aside only once the new one is whole."""
+    """Returns the folder that has the whole store: `path`, or the new one if a rewrite's swap was cut
+    short."""
     cut_short = path.with_suffix(".old").exists() and not path.exists()
     return path.with_suffix(".new") if cut_short else path
 
@@ -175,7 +181,7 @@ def _inspected(path: Path, *, strict: bool) -> Iterator[Rdict]:
 
 
 def _link_files(path: Path) -> TemporaryDirectory[str]:
-    """A stand-in for a store's folder. rocksdict writes a file into each folder that it opens."""
+    """Returns a folder of links to a store's files: rocksdict writes into each folder that it opens."""
     links = TemporaryDirectory(prefix="storyline-")
     for file in path.iterdir():
         if file.name != "rocksdict-config.json":

@@ -1,4 +1,4 @@
-"""What writers of RocksDB folders share."""
+"""Disk errors, bulk loading and fsync, for the writers of RocksDB folders."""
 
 import errno
 import os
@@ -16,7 +16,7 @@ _FAULTS = ("IO error", "Corruption", "NotFound")
 
 @contextmanager
 def disk_errors(path: Path) -> Iterator[None]:
-    """Names the place of a full disk or a fault. rocksdict raises a bare `Exception`."""
+    """Turns a full disk or a RocksDB fault, a bare `Exception`, into a `StorylineError` naming `path`."""
     try:
         yield
     except Exception as error:
@@ -31,7 +31,7 @@ def disk_errors(path: Path) -> Iterator[None]:
 
 
 def load_table(db: Rdict, items: Iterable[tuple[bytes, bytes]], options: Options) -> None:
-    """Adds items, ascending by key, as one file. That is several times faster than putting them."""
+    """Bulk-loads items, ascending by key, as one SST file: several times faster than putting them."""
     items, table = iter(items), f"{db.path()}/table.draft"
     if (first := next(items, None)) is None:
         return
@@ -46,7 +46,7 @@ def load_table(db: Rdict, items: Iterable[tuple[bytes, bytes]], options: Options
 
 
 def sync(path: Path) -> None:
-    """Makes a file's contents, or a folder's list of names, survive a power cut."""
+    """Flushes a file's contents, or a folder's list of names, to disk."""
     descriptor = os.open(path, os.O_RDONLY)
     try:
         os.fsync(descriptor)

@@ -34,7 +34,7 @@ def migrate(state: StateStore) -> None:
 
 
 def scrub(state: StateStore) -> None:
-    """Takes what has been deleted out of the store's files, if they may hold any of it."""
+    """Rewrites the store if its files may still hold deleted data."""
     if state.progress().traces:
         migrate(state)
     if (progress := state.progress()).traces:
@@ -42,4 +42,5 @@ def scrub(state: StateStore) -> None:
 
 
 def after_rewrite(progress: Progress) -> Progress:
+    """Returns the progress that a store has once it has been rewritten as one segment."""
     return replace(progress, revision=progress.revision + 1, base=progress.revision, traces=False)

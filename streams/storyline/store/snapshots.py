@@ -44,6 +44,7 @@ def save_snapshot(folder: DataDir, snapshot: Snapshot, built: SnapshotManifest) 
 
 
 def open_posts(folder: DataDir, built: SnapshotManifest) -> StateReader:
+    """Opens a snapshot's stored posts for reading."""
     return StateReader(folder.snapshots / str(built.id) / "posts", pinned=True)
 
 
@@ -62,12 +63,13 @@ def read_segments(folder: DataDir, built: SnapshotManifest, start: int) -> list[
 
 
 def open_snapshot(folder: DataDir, built: SnapshotManifest, *, view_memory_mb: int) -> LoadedSnapshot:
+    """Opens a snapshot, with its posts, for answering queries."""
     posts, info = open_posts(folder, built), SnapshotInfo(built.id, built.built, built.posts)
     return LoadedSnapshot(load_snapshot(folder, built), info, posts.post, view_bytes=view_memory_mb << 20)
 
 
 def load_snapshot(folder: DataDir, built: SnapshotManifest) -> Snapshot:
-    """It outlives the removal of its folder."""
+    """Maps a snapshot's arrays into memory. They outlive the removal of its folder."""
     if built.format != SNAPSHOT_FORMAT:
         raise StorylineError("Another version built this snapshot. `storyline run --until-idle` rebuilds it.")
     path = folder.snapshots / str(built.id) / _ARRAYS

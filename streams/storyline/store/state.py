@@ -1,4 +1,4 @@
-"""Posts, counts and offsets in RocksDB. Every batch is one synced write."""
+"""The RocksDB store of posts, counts and offsets. Every batch is one synced write."""
 
 import shutil
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -44,7 +44,7 @@ Upgrade = Callable[[Observation], Observation]
 
 
 class StateReader:
-    """Reads a checkpoint. RocksDB gives wrong answers to a second reader of a live store."""
+    """Reads a checkpoint of the store. RocksDB gives wrong answers to a second reader of a live one."""
 
     def __init__(self, path: Path, *, pinned: bool = False) -> None:
         """A `pinned` reader outlives the removal of its folder, and is for reading posts alone."""
@@ -53,40 +53,47 @@ class StateReader:
             self._db = self._open()
 
     def close(self) -> None:
-        """What was written is on disk already, and a write that failed has said so."""
+        """Closes the database. Errors are ignored: every write was synced, or has already raised."""
         with suppress(StorylineError), disk_errors(self._path):
             self._db.close()
 
     @property
     def format(self) -> int:
-        """Only a rewrite changes it. Of an earlier one, all but the segments can be read as they are."""
+        """The store's format number. Of an earlier format, all but the segments can be read as they are."""
         return int(self._db.get(FORMAT_KEY) or FORMAT)
 
     def progress(self) -> Progress:
+        """Reads count's offsets and tallies."""
         return read_progress(self._db)
 
     def watches(self) -> dict[str, Watch]:
+        """Reads the stored watches, by id."""
         return msgspec.json.decode(self._db.get(_WATCHES_KEY) or b"{}", type=dict[str, Watch])
 
     def topic_memory(self) -> TopicModelState:
+        """Reads the topic model's state."""
         stored = self._db.get(_TOPICS_KEY)
         return unpack(stored, TopicModelState) if stored else TopicModelState()
 
     def post(self, slot: int) -> Observation:
+        """Reads the stored post in a slot."""
         return read_observation(cast(bytes, self._db[(_POST + slot).to_bytes(8)]))
 
     def posts(self, slots: Ids) -> list[Observation]:
+        """Reads the stored posts in these slots."""
         return [self.post(slot) for slot in slots.tolist()]
 
     def segments(self, start: int = 0) -> Iterator[Segment]:
-        """Those after revision `start`; or the whole history, if `progress().base` is not before it."""
+        """Yields the segments after revision `start`, or the whole history if it was rewritten since."""
         return self.segments_as(Segment, start)
 
     def segments_as(self, kind: type[T], start: int = 0) -> Iterator[T]:
+        """Yields the same segments as `segments`, decoded as `kind`."""
         first = SEGMENT_KEYS + max(start, self.progress().base)
         return (unpack(value, kind) for value in self._values(first))
 
     def rejected(self) -> Iterator[DeadLetter]:
+        """Yields the stored rejections, oldest first."""
         first = _REJECTED + self.progress().first_rejected
         return (unpack(value, DeadLetter) for value in self._values(first))
 
@@ -106,12 +113,12 @@ class StateReader:
 
 
 class StateStore(StateReader):
-    """The live store. Opening it refuses a damaged one, and finishes or undoes a rewrite cut short."""
+    """The writable store. Opening it refuses a damaged one, and finishes or undoes an interrupted rewrite."""
 
     def write(
         self, change: Change | None, progress: Progress, watches: Mapping[str, Watch] | None = None
     ) -> None:
-        """`progress` includes the change."""
+        """Stores a batch's change, and the progress that includes it, in one synced write."""
         batch = WriteBatch(raw_mode=True)
         if watches:
             batch.put(_WATCHES_KEY, msgspec.json.encode(watches))
@@ -130,7 +137,7 @@ class StateStore(StateReader):
         self._commit(self._db, batch, progress, self.format)
 
     def rewrite(self, compacted: Compacted, progress: Progress, upgrade: Upgrade | None = None) -> None:
-        """Replaces the store with new files, so that nothing else stays on disk."""
+        """Replaces the store with new files that hold only the compacted history."""
         new, old = self._path.with_suffix(".new"), self._path.with_suffix(".old")
         try:
             with disk_errors(new):

@@ -1,4 +1,4 @@
-"""A snapshot's vectors: trained when first asked for, and kept in its folder, to go away with it."""
+"""Trains a snapshot's embeddings on first use, and caches them in the snapshot's folder."""
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
@@ -31,7 +31,10 @@ _FORMAT = 1  # of the file and of the models
 
 
 class SnapshotVectors:
-    """Of the folder's newest snapshot, which may be removed once this is open. `waiting` wraps training."""
+    """The embeddings of a folder's newest snapshot.
+
+    The snapshot may be removed once this is open. `waiting` wraps training.
+    """
 
     def __init__(
         self, folder: DataDir, model: str, waiting: Callable[[], AbstractContextManager[object]]
@@ -55,6 +58,7 @@ class SnapshotVectors:
         self._vectors = vectors
 
     def similar(self, query: SimilarQuery) -> Similar:
+        """Answers a query for the nearest neighbours in the embeddings."""
         try:
             found = find_similar(self._reader, self._entity_index, self._vectors, query)
         except QueryError as refusal:
@@ -62,12 +66,15 @@ class SnapshotVectors:
         return msgspec.structs.replace(found, snapshot=self._info)
 
     def word2vec(self, *, binary: bool) -> list[bytes]:
-        """The lines of a file in word2vec's format."""
+        """Returns the embeddings as the lines of a file in word2vec's format."""
         return word2vec_lines(labelled_vectors(self._reader, self._vectors), binary=binary)
 
 
 def _read(path: Path, built: datetime) -> Vectors | None:
-    """None if the file is missing, was cut short, or is of an earlier snapshot with this number."""
+    """Reads cached vectors.
+
+    None if the file is missing, cut short, or of an earlier snapshot with this id.
+    """
     try:
         of, vectors = unpack(path.read_bytes(), tuple[datetime, Vectors])
     except (OSError, msgspec.DecodeError):
