@@ -1,4 +1,4 @@
-# Everything on one machine. It needs STORYLINE_TOKEN and GRAFANA_PASSWORD: see docs/deploying.md.
+# Everything on one machine. It needs STORYLINE_TOKEN and GRAFANA_PASSWORD: see docs/reference/deploying.md.
 name: storyline
 
 x-service: &service

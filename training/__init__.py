@@ -1,1 +1,1 @@
-"""Trains the shipped recogniser. See docs/recogniser.md."""
+"""Trains the shipped recogniser. See docs/internals/recogniser.md."""

@@ -1,4 +1,4 @@
-# Needs a Kafka, and a Secret named storyline: see docs/deploying.md.
+# Needs a Kafka, and a Secret named storyline: see docs/reference/deploying.md.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: storyline

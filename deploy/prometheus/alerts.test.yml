@@ -18,7 +18,7 @@ tests:
           - exp_labels: {severity: critical}
             exp_annotations:
               summary: No node takes requests.
-              runbook: docs/operations.md#storylinenonodeready
+              runbook: docs/reference/alerts.md#storylinenonodeready
 
   - name: A node's other roles don't stand in for an extractor.
     interval: 1m
@@ -35,7 +35,7 @@ tests:
           - exp_labels: {severity: critical, role: extract}
             exp_annotations:
               summary: No extractor runs, so new posts wait on Kafka.
-              runbook: docs/operations.md#storylinenoextractor
+              runbook: docs/reference/alerts.md#storylinenoextractor
 
   - name: It goes on firing for hours, and not for other programs.
     interval: 1m
@@ -54,7 +54,7 @@ tests:
           - exp_labels: {severity: warning, job: pods, instance: a}
             exp_annotations:
               summary: a can't be scraped.
-              runbook: docs/operations.md#storylineinstancedown
+              runbook: docs/reference/alerts.md#storylineinstancedown
 
   - name: A catch-up of 20 minutes is usual.
     interval: 1m
@@ -71,7 +71,7 @@ tests:
           - exp_labels: {severity: warning, instance: a}
             exp_annotations:
               summary: a has not caught up in 30 minutes.
-              runbook: docs/operations.md#storylinenodenotready
+              runbook: docs/reference/alerts.md#storylinenodenotready
 
   - name: A broker's restart passes.
     interval: 1m
@@ -86,7 +86,7 @@ tests:
           - exp_labels: {severity: critical, instance: a}
             exp_annotations:
               summary: a gets no answer from Kafka.
-              runbook: docs/operations.md#storylinekafkaunreachable
+              runbook: docs/reference/alerts.md#storylinekafkaunreachable
 
   - name: Neither a busy node (b) nor an idle stream (c) is stalled.
     interval: 1m
@@ -111,7 +111,7 @@ tests:
           - exp_labels: {severity: critical, instance: a, topic: tweets}
             exp_annotations:
               summary: a counts nothing, though messages wait on tweets.
-              runbook: docs/operations.md#storylinecountingstalled
+              runbook: docs/reference/alerts.md#storylinecountingstalled
 
   - name: A large backlog that shrinks (b) is in hand.
     interval: 1m
@@ -128,7 +128,7 @@ tests:
           - exp_labels: {severity: warning, instance: a, topic: tweets}
             exp_annotations:
               summary: a falls ever further behind on tweets.
-              runbook: docs/operations.md#storylinelaggrowing
+              runbook: docs/reference/alerts.md#storylinelaggrowing
 
   - name: An old snapshot of an idle stream (b) is not stale.
     interval: 1m
@@ -147,7 +147,7 @@ tests:
           - exp_labels: {severity: warning, instance: a}
             exp_annotations:
               summary: a answers without posts that it counted over 10 minutes ago.
-              runbook: docs/operations.md#storylinesnapshotstale
+              runbook: docs/reference/alerts.md#storylinesnapshotstale
 
   - name: 1% is usual, and 20% is not.
     interval: 1m
@@ -164,7 +164,7 @@ tests:
           - exp_labels: {severity: warning}
             exp_annotations:
               summary: Over 5% of input records are rejected.
-              runbook: docs/operations.md#storylinemanyrejections
+              runbook: docs/reference/alerts.md#storylinemanyrejections
 
   - name: 1% of slow requests is usual, and half is not.
     interval: 1m
@@ -183,7 +183,7 @@ tests:
           - exp_labels: {severity: warning, instance: a}
             exp_annotations:
               summary: a takes over a second on more than 5% of requests.
-              runbook: docs/operations.md#storylineslowrequests
+              runbook: docs/reference/alerts.md#storylineslowrequests
 
   - name: Two deaths pass, and the third doesn't.
     interval: 1m
@@ -198,7 +198,7 @@ tests:
           - exp_labels: {severity: warning, instance: a, role: build}
             exp_annotations:
               summary: The build role keeps dying on a.
-              runbook: docs/operations.md#storylinerolerestarting
+              runbook: docs/reference/alerts.md#storylinerolerestarting
 
   - name: A rewrite of the store takes room for a few minutes.
     interval: 1m
@@ -215,7 +215,7 @@ tests:
           - exp_labels: {severity: warning, instance: a}
             exp_annotations:
               summary: a has under a quarter of its disk free.
-              runbook: docs/operations.md#storylinedisklow
+              runbook: docs/reference/alerts.md#storylinedisklow
 
   - name: A disk with days left (b) can wait.
     interval: 1m
@@ -232,4 +232,4 @@ tests:
           - exp_labels: {severity: critical, instance: a}
             exp_annotations:
               summary: a will fill its disk within 6 hours at this rate.
-              runbook: docs/operations.md#storylinediskfilling
+              runbook: docs/reference/alerts.md#storylinediskfilling

@@ -8,7 +8,7 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "No node takes requests."
-          runbook: docs/operations.md#storylinenonodeready
+          runbook: docs/reference/alerts.md#storylinenonodeready
 
       - alert: StorylineNoExtractor
         expr: absent(storyline_node_memory_bytes{role="extract"})
@@ -16,7 +16,7 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "No extractor runs, so new posts wait on Kafka."
-          runbook: docs/operations.md#storylinenoextractor
+          runbook: docs/reference/alerts.md#storylinenoextractor
 
       - alert: StorylineInstanceDown
         expr: up == 0 and on (job, instance) last_over_time(storyline_node_kafka_up[1d])
@@ -24,7 +24,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.instance }} can't be scraped."
-          runbook: docs/operations.md#storylineinstancedown
+          runbook: docs/reference/alerts.md#storylineinstancedown
 
       - alert: StorylineNodeNotReady
         expr: storyline_serve_ready == 0
@@ -32,7 +32,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.instance }} has not caught up in 30 minutes."
-          runbook: docs/operations.md#storylinenodenotready
+          runbook: docs/reference/alerts.md#storylinenodenotready
 
       - alert: StorylineKafkaUnreachable
         expr: storyline_node_kafka_up == 0
@@ -40,7 +40,7 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "{{ $labels.instance }} gets no answer from Kafka."
-          runbook: docs/operations.md#storylinekafkaunreachable
+          runbook: docs/reference/alerts.md#storylinekafkaunreachable
 
       - alert: StorylineCountingStalled
         expr: |
@@ -50,7 +50,7 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "{{ $labels.instance }} counts nothing, though messages wait on {{ $labels.topic }}."
-          runbook: docs/operations.md#storylinecountingstalled
+          runbook: docs/reference/alerts.md#storylinecountingstalled
 
       - alert: StorylineLagGrowing
         expr: storyline_node_lag_messages > 100 and deriv(storyline_node_lag_messages[15m]) > 0
@@ -58,7 +58,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.instance }} falls ever further behind on {{ $labels.topic }}."
-          runbook: docs/operations.md#storylinelaggrowing
+          runbook: docs/reference/alerts.md#storylinelaggrowing
 
       - alert: StorylineSnapshotStale
         expr: time() - storyline_serve_current_timestamp_seconds > 600
@@ -66,7 +66,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.instance }} answers without posts that it counted over 10 minutes ago."
-          runbook: docs/operations.md#storylinesnapshotstale
+          runbook: docs/reference/alerts.md#storylinesnapshotstale
 
       - alert: StorylineManyRejections
         expr: |
@@ -76,7 +76,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "Over 5% of input records are rejected."
-          runbook: docs/operations.md#storylinemanyrejections
+          runbook: docs/reference/alerts.md#storylinemanyrejections
 
       - alert: StorylineSlowRequests
         expr: |
@@ -87,14 +87,14 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.instance }} takes over a second on more than 5% of requests."
-          runbook: docs/operations.md#storylineslowrequests
+          runbook: docs/reference/alerts.md#storylineslowrequests
 
       - alert: StorylineRoleRestarting
         expr: increase(storyline_node_restarts_total[30m]) > 2.5
         labels: {severity: warning}
         annotations:
           summary: "The {{ $labels.role }} role keeps dying on {{ $labels.instance }}."
-          runbook: docs/operations.md#storylinerolerestarting
+          runbook: docs/reference/alerts.md#storylinerolerestarting
 
       - alert: StorylineDiskLow
         expr: storyline_node_disk_free_bytes / storyline_node_disk_size_bytes < 0.25
@@ -102,7 +102,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.instance }} has under a quarter of its disk free."
-          runbook: docs/operations.md#storylinedisklow
+          runbook: docs/reference/alerts.md#storylinedisklow
 
       - alert: StorylineDiskFilling
         expr: predict_linear(storyline_node_disk_free_bytes[1h], 6 * 3600) < 0
@@ -110,4 +110,4 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "{{ $labels.instance }} will fill its disk within 6 hours at this rate."
-          runbook: docs/operations.md#storylinediskfilling
+          runbook: docs/reference/alerts.md#storylinediskfilling

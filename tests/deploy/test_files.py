@@ -23,7 +23,7 @@ def test_each_alert_fires_and_stays_quiet():
 
 
 def test_each_alert_has_a_heading_in_the_manual():
-    manual = "".join(page.read_text() for page in (DEPLOY.parent / "docs").glob("*.md"))
+    manual = "".join(page.read_text() for page in (DEPLOY.parent / "docs").rglob("*.md"))
     assert set(re.findall(r"^#+ (Storyline\w+)$", manual, re.M)) == {rule["alert"] for rule in alerts()}
     for rule in alerts():
         assert rule["annotations"]["runbook"].endswith(f"#{rule['alert'].lower()}")

@@ -18,7 +18,7 @@ from storyline.settings import Settings
 from tests.system import System, eventually, write_lines
 
 POSTS = [{"id": "1", "names": ["Ann", "Bob"]}, {"id": "2", "names": ["Bob", "Cy"]}]
-# The table of docs/deploying.md. A name that ends in * is a prefix.
+# The table of docs/reference/deploying.md. A name that ends in * is a prefix.
 LEAST = {
     "publish": {"Write topic tweets"},
     "client": {"Write topic story-requests", "Read topic story-replies"},

@@ -1,7 +1,7 @@
 """The cells of an xlsx workbook, streamed.
 
 This reads the XML itself and keeps the table of shared strings, which is all the text, on disk. Libraries
-hold that table in memory, and so break two limits of docs/inputs.md:
+hold that table in memory, and so break two limits of docs/reference/inputs.md:
 
                            Peak MB, 20,000 rows   200,000 rows   A 450 MB cell, under a 400 MB cap
     this reader                              29             29   refused in 0.2 s

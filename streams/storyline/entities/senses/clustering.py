@@ -22,7 +22,7 @@ _LEANING_ON_EXAMPLES = 0.5  # which keep a small one from being swallowed
 _SPREAD = 0.9
 _SPREADS = 20
 
-# From a logistic regression of planted namesakes against single entities; see docs/senses.md.
+# From a logistic regression of planted namesakes against single entities; see docs/internals/senses.md.
 _BIAS, _BY_LEAK, _BY_FEWNESS, _BY_OVERLAP, _BY_COMPANY = -9.0, -19.2, -29.9, -2.4, -3.6
 
 
