@@ -29,7 +29,7 @@ class SnapshotInfo(Struct, frozen=True):
 
 
 class EntityInfo(Struct, frozen=True, gc=False):
-    """A person, organisation, account or phrase, with its number of posts and its other names."""
+    """A person, organisation, account, issue or phrase, with its number of posts and its other names."""
 
     id: str
     name: str
@@ -38,6 +38,7 @@ class EntityInfo(Struct, frozen=True, gc=False):
     posts: int
     aliases: tuple[str, ...] = ()
     hints: tuple[tuple[str, ...], ...] = ()  # if it may be several namesakes, the words of each
+    period: tuple[datetime, datetime] | None = None  # of an issue: when most of its posts were written
 
 
 class Quote(Struct, frozen=True, gc=False):

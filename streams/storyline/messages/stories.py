@@ -66,7 +66,7 @@ class Hop(Struct, frozen=True):
 
 
 class Story(Struct, frozen=True):
-    """A chain of entities, the hops between them, and the share of random pairs with as good a chain."""
+    """A chain of entities, the hops between them, and the share of random pairs that are as well linked."""
 
     route: Route
     chance: float
@@ -75,6 +75,7 @@ class Story(Struct, frozen=True):
     dispersion: float | None
     entities: list[EntityInfo]
     hops: list[Hop]
+    reason: str | None = None  # of a coherent story with a bridge: what joins its ends, in one sentence
 
 
 class Direct(Struct, frozen=True):
@@ -90,6 +91,8 @@ class Reply(Outcome, frozen=True, kw_only=True):
 
     id: str | int | None = None
     notable: bool = False
+    chance: float | None = None  # the share of random pairs, as active as the ends, that are as well linked
+    summary: str | None = None  # the answer in a sentence, made from the evidence
     ends: list[EntityInfo] = []
     warnings: list[str] = []
     direct: Direct = Direct()
