@@ -29,7 +29,7 @@ bench: build/bench/installed
 
 pins: .venv/installed-dev
 	.venv/bin/pip install --quiet uv
-	.venv/bin/uv pip compile --quiet --universal --python-version 3.11 --extra accurate --extra dev \
+	.venv/bin/uv pip compile --quiet --universal --python-version 3.11 --extra accurate --extra mcp --extra dev \
 		--no-header --no-annotate pyproject.toml --output-file constraints.txt
 
 .venv/installed: pyproject.toml constraints.txt
@@ -38,11 +38,11 @@ pins: .venv/installed-dev
 	touch $@
 
 .venv/installed-dev: .venv/installed
-	.venv/bin/pip install --quiet --constraint constraints.txt --editable '.[accurate,dev]'
+	.venv/bin/pip install --quiet --constraint constraints.txt --editable '.[accurate,mcp,dev]'
 	touch $@
 
 # The peers want other versions of some libraries, so they get an environment of their own.
 build/bench/installed: pyproject.toml
 	$(PYTHON) -m venv build/bench
-	build/bench/bin/pip install --quiet --editable '.[accurate,dev,bench]'
+	build/bench/bin/pip install --quiet --editable '.[accurate,mcp,dev,bench]'
 	touch $@

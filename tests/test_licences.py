@@ -21,7 +21,8 @@ def installed_with(requirements, extras=()):
 
 def test_no_runtime_dependency_is_under_a_gnu_licence():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
-    names = installed_with(project["dependencies"] + project["optional-dependencies"]["accurate"])
+    extras = project["optional-dependencies"]
+    names = installed_with(project["dependencies"] + extras["accurate"] + extras["mcp"])
     assert "llvmlite" in names  # which only numba requires
     for name in names:
         about = distribution(name).metadata

@@ -11,7 +11,7 @@ from scipy.special import erf, softmax
 from storyline.errors import StorylineError
 from storyline.ner.transformer import TransformerRecogniser
 from storyline.posts.names import Name, Role
-from storyline.resources import huggingface, recognisers
+from storyline.resources import huggingface
 from storyline.resources.bert import Config, save_encoder
 from storyline.resources.recognisers import load_recogniser
 
@@ -181,7 +181,7 @@ def test_an_unusable_model_is_refused_though_an_earlier_one_is_cached(tiny, file
 def test_a_missing_folder_or_extra_is_explained(tiny, monkeypatch):
     with pytest.raises(StorylineError, match="is no folder"):
         load_recogniser(str(tiny / "absent"))
-    monkeypatch.setattr(recognisers, "find_spec", lambda name: None)
+    monkeypatch.setattr("storyline.extras.find_spec", lambda name: None)
     with pytest.raises(StorylineError, match=r"pip install '/path/to/clone\[accurate\]'"):
         load_recogniser("some/model")
 

@@ -13,6 +13,7 @@ from storyline_services.cli import (
     correct,
     export,
     locate,
+    mcp,
     publish,
     reread,
     run,
@@ -42,6 +43,7 @@ for module in (
     correct,
     reread,
     watch,
+    mcp,
     backup,
 ):
     for command in module.COMMANDS:

@@ -4,14 +4,12 @@ import os
 import threading
 from pathlib import Path
 
-from storyline.errors import StorylineError
 from storyline.exports.phrases import format_minute, plural
 from storyline.local.base_client import BaseClient
-from storyline.local.engine import open_engine
+from storyline.local.engine import open_engine, require_data_dir
 from storyline.local.export_files import PathName
 from storyline.queries.engine import QueryEngine
 from storyline.settings import load_settings
-from storyline.store.data_dir import DataDir
 
 
 class LocalClient(BaseClient):
@@ -19,11 +17,9 @@ class LocalClient(BaseClient):
 
     def __init__(self, data_dir: PathName | None) -> None:
         named = load_settings({"data": None if data_dir is None else os.fspath(data_dir)}).data
-        self._folder = DataDir(Path(named).expanduser().absolute())  # a notebook may change its directory
-        if not self._folder.state.is_dir() and not self._folder.newest() and not self._folder.running():
-            raise StorylineError(
-                f"{self._folder.path} is not a data folder. `storyline run FILE --until-idle` makes one."
-            )
+        self._folder = require_data_dir(
+            Path(named).expanduser().absolute()
+        )  # a notebook may change directory
         self._engine = open_engine(load_settings({"data": str(self._folder.path)}))
         self._refreshing = threading.Lock()
 

@@ -1,13 +1,13 @@
 """Loads the recogniser that the settings name, and reads and writes the small model's file."""
 
 from functools import cache
-from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
 from xxhash import xxh32_hexdigest
 
 from storyline.errors import StorylineError
+from storyline.extras import require_extra
 from storyline.ner.base import Recogniser, SmallRecogniser
 from storyline.ner.cnn import ConvNet
 from storyline.ner.lexicon import Lexicon
@@ -37,11 +37,7 @@ def load_recogniser(model: str = "small", names_file: str | None = None) -> Reco
 def _load_model(model: str) -> Recogniser:
     if model == "small":
         return read_recogniser(SHIPPED)
-    if not all(map(find_spec, _EXTRA)):
-        raise StorylineError(
-            f"Any recogniser but small, such as {model}, needs an extra. "
-            "With the path of your clone of Storyline, run: pip install '/path/to/clone[accurate]'"
-        )
+    require_extra("accurate", _EXTRA, f"Any recogniser but small, such as {model},")
     from storyline.resources.huggingface import load_transformer
 
     if model == "accurate":
