@@ -95,8 +95,8 @@ class InMemoryPipeline:
         )
 
     def loaded(self, *, weights="paper", authors="mentioned", view_bytes=1 << 30):
-        corrections = [each for segment in self.segments for each in segment.corrections]
-        snapshot = build_snapshot(self.corpus(authors, weights), parse_weights(weights), corrections)
+        history = merge_segments(self.segments)
+        snapshot = build_snapshot(self.corpus(authors, weights), parse_weights(weights), history)
         info = SnapshotInfo(1, datetime(2030, 1, 1, tzinfo=UTC), len(self.bodies))
         return LoadedSnapshot(snapshot, info, self.post, view_bytes=view_bytes)
 

@@ -77,7 +77,7 @@ def check_builds(batches, chosen):
         if memory.segments:
             history, posts = merge_segments(memory.segments), SimpleNamespace(post=memory.post)
             corpus = refiner.refine(corpus_of(memory, chosen), history, revision, posts, hurry=False)
-            snapshot = build_snapshot(corpus, parse_weights(chosen.weights), history.corrections)
+            snapshot = build_snapshot(corpus, parse_weights(chosen.weights), history)
             entity_index, ids = EntityIndex(snapshot.listing), [entity.id for entity in corpus.entities]
             assert ids == sorted(set(ids))
             for number, entity in enumerate(corpus.entities):

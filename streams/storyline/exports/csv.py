@@ -16,6 +16,7 @@ Row = dict[str, str | float | None]
 _COLUMNS = (
     *("story", "route", "hop", "from", "to", "relation", "evidence", "value", "count", "share"),
     *("time_utc", "author", "text", "url", "post", "chance", "similarity", "strength", "weakest", "topic"),
+    *("author_name", "reposted_by", "reposter_name"),
 )
 _BYTE_ORDER_MARK = "\ufeff"  # without it, Excel reads UTF-8 as the local code page
 _FORMULA = re.compile(r"[=+\-@＝＋－＠]")
@@ -64,6 +65,9 @@ def _post(quote: Quote) -> Row:
     return {
         "time_utc": f"{quote.time:%Y-%m-%d %H:%M:%S}" if quote.time else None,
         "author": quote.author,
+        "author_name": quote.author_name,
+        "reposted_by": quote.reposted_by,
+        "reposter_name": quote.reposter_name,
         "text": quote.text,
         "url": quote.url,
         "post": f"post:{quote.id}",  # as `avoid` takes it; Excel would round a bare id to 15 digits

@@ -126,10 +126,17 @@ def leading_quotes(hop: Hop) -> list[Quote]:
     return [hop.quote] if hop.quote else hop.evidence[0].posts
 
 
+def format_account(handle: str, name: str | None) -> str:
+    """Returns `Ann Lee (@al)`, or as much of that as is known."""
+    account = f"account {handle[3:]}" if handle.startswith("id:") else f"@{handle}"
+    return f"{name} ({account})" if name else account
+
+
 def format_credit(quote: Quote, *, with_id: bool = True) -> str:
     """Returns the line under a quote: its author, time, id and number of copies."""
     notes = [
-        f"@{quote.author}" if quote.author else quote.reposted_by and f"reposted by @{quote.reposted_by}",
+        quote.author and format_account(quote.author, quote.author_name),
+        quote.reposted_by and f"reposted by {format_account(quote.reposted_by, quote.reposter_name)}",
         quote.time and format_minute(quote.time),
         with_id and f"post {quote.id}",
         quote.copies > 2 and f"same text from {quote.copies:,} accounts",

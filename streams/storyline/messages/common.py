@@ -48,10 +48,12 @@ class Quote(Struct, frozen=True, gc=False):
     time: datetime | None
     author: str | None
     text: str
-    reposted_by: str | None = None  # where the author is unknown
+    reposted_by: str | None = None  # where the repost is the link, or the author is unknown
     copies: int = 1  # the accounts that posted this same text
     match: Literal["entities", "text"] = "entities"
     url: str | None = None  # of the original
+    author_name: str | None = None  # the display name
+    reposter_name: str | None = None
 
 
 class Topic(Struct, frozen=True, gc=False):

@@ -47,7 +47,7 @@ class SnapshotBuilder:
         with closing(StateReader(self._folder.checkpoint / "posts")) as state:
             corpus, filtered = self._corpus_in(state)
             corpus = self._refiner.refine(corpus, self._history[0], self._revision, state, hurry=hurry)
-        snapshot = build_snapshot(corpus, parse_weights(self._settings.weights), self._history[0].corrections)
+        snapshot = build_snapshot(corpus, parse_weights(self._settings.weights), self._history[0])
         built = SnapshotManifest(
             id=max(self._folder.snapshot_ids(), default=0) + 1,
             built=datetime.now(UTC).replace(microsecond=0),

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, Concatenate, Literal, ParamSpec, TypeVar
 
 import numpy as np
+from msgspec.structs import replace
 
 from storyline.arrays.types import Ids
 from storyline.counts.batch import Observation
@@ -12,6 +13,7 @@ from storyline.entities.types import Entity
 from storyline.messages.common import EntityInfo, Quote, Topic
 from storyline.posts.permalinks import permalink
 from storyline.posts.times import to_datetime
+from storyline.snapshot.accounts import NO_ACCOUNTS, AccountTable
 from storyline.snapshot.entity_index import EntityIndex
 from storyline.snapshot.post_index import evidence_scores
 from storyline.snapshot.topic_labels import TopicLabels
@@ -36,9 +38,10 @@ class ViewReader:
         read: ReadPost,
         phrases: Sequence[str] = (),
         topics: TopicLabels | None = None,
+        accounts: AccountTable = NO_ACCOUNTS,
     ) -> None:
         self.view, self._entity_index, self._read, self._phrases = view, entity_index, read, phrases
-        self._topics = topics
+        self.accounts, self._topics = accounts, topics
         self._memory: dict[tuple[object, ...], Any] = {}
 
     def memoised(self, work: Callable[Concatenate["ViewReader", P], T], *numbers: P.args, **_: P.kwargs) -> T:
@@ -92,16 +95,35 @@ class ViewReader:
     def _quote(self, post: int, match: Literal["entities", "text"]) -> Quote:
         observation = self.observation(post)
         said = observation.post
+        (author, name), (reposter, reposter_name) = map(self._speaker, (said.author, said.reposted_by))
         return Quote(
             id=observation.key,
             time=None if said.time_ms is None else to_datetime(said.time_ms),
-            author=said.author,
+            author=author,
             text=said.text,
-            reposted_by=said.reposted_by,
+            reposted_by=reposter,
             copies=int(self.view.index.copies[post]),
             match=match,
-            url=permalink(observation.key, said.author, said.platform),
+            url=permalink(observation.key, author, said.platform),
+            author_name=name,
+            reposter_name=reposter_name,
         )
+
+    def repost(self, post: int, reposter: int) -> Quote:
+        """Quotes a post, and says that this entity reposted it."""
+        entity = self.entity(reposter)
+        handles = (each[1:] for each in (entity.id, *entity.aliases) if each.startswith("@"))
+        handle, name = self._speaker(entity.handle or next(handles, None))
+        if name is None and entity.kind != "account":
+            name = entity.bare_name
+        return replace(self.quote(post), reposted_by=handle, reposter_name=name)
+
+    def _speaker(self, handle: str | None) -> tuple[str | None, str | None]:
+        """Returns a handle and a display name. An `id:123` gives way to its handle, if that is known."""
+        if handle is None:
+            return None, None
+        account = self.accounts.find(handle)
+        return account.handle if handle.startswith("id:") else handle, account.name
 
     def best(self, posts: Ids, left: int, right: int, limit: int) -> list[int]:
         """The posts that best show two entities together; of equals, the most reposted. No text twice."""

@@ -1,6 +1,6 @@
 """Everything that answers a request, built from the corpus and never changed."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from storyline.arrays.ops import lookup_sorted
@@ -8,10 +8,13 @@ from storyline.arrays.ragged import Ragged
 from storyline.corpus.build import Corpus
 from storyline.corpus.matrix import build_matrix
 from storyline.corpus.table import PostTable
+from storyline.counts.segment import Segment
+from storyline.counts.sightings import live_profiles
 from storyline.entities.corrections import Corrections
 from storyline.entities.types import Entity
 from storyline.graph.similarity_graph import SimilarityGraph, build_graph
-from storyline.posts.records import Correction
+from storyline.posts.profiles import ProfileIndex
+from storyline.snapshot.accounts import AccountTable, pack_accounts
 from storyline.snapshot.coherence import CoherenceIndex, CoherenceWeights
 from storyline.snapshot.entity_index import PackedEntities, pack_entities
 from storyline.snapshot.null_model import NullModel, Sample
@@ -21,6 +24,7 @@ from storyline.topics.tokeniser import hash_words
 
 _ALIASES = 8  # of an entity, whose words are not a post's subject
 _TOPIC_WORDS = 6
+_NO_HISTORY = Segment()
 
 
 class Snapshot(NamedTuple):
@@ -33,12 +37,12 @@ class Snapshot(NamedTuple):
     samples: list[Sample]
     topics: TopicSummaries
     hidden: list[str]  # names, as the analysts wrote them
+    accounts: AccountTable
 
 
-def build_snapshot(
-    corpus: Corpus, weights: tuple[float, ...], corrections: Iterable[Correction] = ()
-) -> Snapshot:
-    table = corpus.table
+def build_snapshot(corpus: Corpus, weights: tuple[float, ...], history: Segment = _NO_HISTORY) -> Snapshot:
+    """Builds a corpus's graph and indexes. `history` gives the profiles and corrections."""
+    table, profiles = corpus.table, live_profiles(history)
     index = build_post_index(table)
     name_words = _name_words(corpus.entities, table)
     return Snapshot(
@@ -50,7 +54,8 @@ def build_snapshot(
         name_words=name_words,
         samples=NullModel(build_coherence_index(table, index, name_words), []).calibrate(),
         topics=summarise(table.words, table.topics, table.word_hashes, most=_TOPIC_WORDS),
-        hidden=list(Corrections(corrections).hidden.values()),
+        hidden=list(Corrections(history.corrections).hidden.values()),
+        accounts=pack_accounts(ProfileIndex(profiles, ()), profiles),
     )
 
 

@@ -18,7 +18,7 @@ class ViewCache:
     ) -> None:
         self._entity_index, self._read = entity_index, read
         self.topics = TopicLabels(snapshot, read)
-        self.whole = ViewReader(build_view(snapshot), entity_index, read, topics=self.topics)
+        self.whole = ViewReader(build_view(snapshot), entity_index, read, (), self.topics, snapshot.accounts)
         self._snapshot, self._budget_bytes = snapshot, budget_bytes
         self._ready: OrderedDict[Scope, ViewReader] = OrderedDict()
         self._lock, self._building = threading.Lock(), threading.Lock()
@@ -40,7 +40,12 @@ class ViewCache:
 
     def _build(self, scope: Scope) -> ViewReader:
         view = ViewReader(
-            build_view(self._snapshot, scope), self._entity_index, self._read, scope.phrases, self.topics
+            build_view(self._snapshot, scope),
+            self._entity_index,
+            self._read,
+            scope.phrases,
+            self.topics,
+            self._snapshot.accounts,
         )
         with self._lock:
             self._ready[scope] = view

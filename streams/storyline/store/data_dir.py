@@ -29,7 +29,7 @@ from storyline.tallies import Tallies
 
 T = TypeVar("T")
 
-SNAPSHOT_FORMAT = 1
+SNAPSHOT_FORMAT = 2
 
 
 class Progress(Struct, frozen=True):

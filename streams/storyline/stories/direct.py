@@ -4,6 +4,7 @@ import numpy as np
 
 from storyline.arrays.ops import concatenate, distinct, intersection
 from storyline.arrays.types import NO_IDS, Ids
+from storyline.messages.common import Quote
 from storyline.messages.stories import Direct
 from storyline.snapshot.reader import ViewReader
 from storyline.snapshot.text_search import spelled_posts
@@ -22,12 +23,20 @@ def find_direct_posts(reader: ViewReader, start: int, end: int) -> Direct:
         return Direct()
     linked = distinct(concatenate([together, reposted], np.int32))
     by_text = np.sort(np.setdiff1d(spelling, linked, assume_unique=True))
-    quotes = [reader.quote(post) for post in reader.best(linked, start, end, _SHOWN)]
+    quotes = [
+        reader.quote(post) if post in together else _quote_repost(reader, post, start, end)
+        for post in reader.best(linked, start, end, _SHOWN)
+    ]
     if len(quotes) < _SHOWN:
         quotes += [
             reader.quote(post, "text") for post in reader.best(by_text, start, end, _SHOWN - len(quotes))
         ]
     return Direct(count=len(linked) + len(by_text), text_matches=len(by_text), posts=quotes)
+
+
+def _quote_repost(reader: ViewReader, post: int, start: int, end: int) -> Quote:
+    """The end that is not in the post is the one that reposted it."""
+    return reader.repost(post, end if start in reader.view.table.members.row(post) else start)
 
 
 def _reposted(reader: ViewReader, start: int, end: int) -> Ids:

@@ -75,7 +75,7 @@ def _explain(reader: ViewReader, left: int, right: int) -> _Explanation:
     if len(shared.reposts.ids):
         rows = shared.reposts.ids[-_POSTS_SHOWN:]
         reposter, reposted = int(reposts.reposters[rows[0]]), reposts.posts[rows].tolist()
-        quotes = [reader.quote(post) for post in reposted]
+        quotes = list(map(reader.repost, reposted, reposts.reposters[rows].tolist()))
         share = float(shared.reposts.values.sum()) / shared.link
         evidence.append(Evidence("repost", None, share, len(shared.reposts.ids), quotes))
     if len(shared.followers.ids):

@@ -5,16 +5,22 @@ import { button, h, webLink } from "../core/dom.js";
 import { count, minute } from "../core/format.js";
 
 export function quoteCard(quote, entities, words = [], action = question().from && rejectButton(`post:${quote.id}`)) {
-  const writer = quote.author ? `@${quote.author}` : quote.reposted_by && `reposted by @${quote.reposted_by}`;
   return h("figure.quote", null,
     h("blockquote", { dir: "auto" }, quote.text ? highlighted(quote.text, entities, words) : "(no text)"),
     h("figcaption", null,
-      writer && h("b", null, writer),
+      quote.author && h("b", null, speaker(quote.author, quote.author_name)),
+      quote.reposted_by && h("span", null, "reposted by ", h("b", null, speaker(quote.reposted_by, quote.reposter_name))),
       quote.time && h("time", { datetime: quote.time, title: "UTC" }, minute(quote.time)),
       quote.copies > 2 && h("span.tag.warning", null, `same text from ${count(quote.copies)} accounts`),
       quote.match === "text" && h("span.tag", { title: "It spells the name, which may mean someone else" }, "text match"),
       quote.url && webLink(quote.url, "Original ↗"),
       action));
+}
+
+/** A display name is isolated, so that a right-to-left one can't reorder its handle. */
+function speaker(handle, name) {
+  const account = handle.startsWith("id:") ? `account ${handle.slice(3)}` : `@${handle}`;
+  return name ? [h("bdi", null, name), ` (${account})`] : account;
 }
 
 function rejectButton(post) {
