@@ -34,7 +34,7 @@ def test_the_life_of_a_service(visit, tmp_path):
     system, flags = System(tmp_path), ("--token", TOKEN, "--extractors", "1", "--build-interval", "0")
     with system.running(*flags) as service:
         page = visit(service)
-        answer = page.geocoder("#answer")
+        answer = page.locator("#answer")
         sign_in(page)
         expect(answer).to_contain_text("No posts yet")
         upload(page)
@@ -59,24 +59,24 @@ def sign_in(page):
 
 
 def upload(page):
-    job = page.geocoder(".job").first
+    job = page.locator(".job").first
     with page.expect_file_chooser() as choosing:
         click(page, "Choose files")
     choosing.value.set_files({"name": "table.csv", "mimeType": "text/csv", "buffer": TABLE.encode()})
-    expect(job.geocoder(".error")).to_contain_text("--date-order")
+    expect(job.locator(".error")).to_contain_text("--date-order")
     page.get_by_label("--date-order").select_option("dmy")
     click(page, "Try again")
     expect(job).to_contain_text("2 stored")
     drop(page, "more.jsonl.gz", gzip.compress(LINES))
-    expect(job.geocoder(".figures li")).to_have_text(["2 read", "1 stored", "0 duplicate", "1 rejected"])
-    expect(job.geocoder(".rejections")).to_contain_text('{"id": <b>5')
+    expect(job.locator(".figures li")).to_have_text(["2 read", "1 stored", "0 duplicate", "1 rejected"])
+    expect(job.locator(".rejections")).to_contain_text('{"id": <b>5')
     click(page, "Close")
-    expect(page.geocoder("#live")).to_contain_text("3 posts read")
-    expect(page.geocoder("#answer")).to_contain_text("Most mentioned")
+    expect(page.locator("#live")).to_contain_text("3 posts read")
+    expect(page.locator("#answer")).to_contain_text("Most mentioned")
 
 
 def correct(page):
-    answer, chain = page.geocoder("#answer"), page.geocoder(".stop b")
+    answer, chain = page.locator("#answer"), page.locator(".stop b")
     expect(answer).to_contain_text("No chain joins")
     page.get_by_label("Merge with", exact=True).fill("Bob")
     page.get_by_role("option").click()
@@ -86,7 +86,7 @@ def correct(page):
     click(page, "Hide")
     expect(answer).to_contain_text("No chain joins")
     click(page, "Undo")
-    page.geocoder(".stop").get_by_text("Bo Chen").click()
+    page.locator(".stop").get_by_text("Bo Chen").click()
     click(page, "Split Bob Cheng")
     click(page, "Split")
     expect(answer).to_contain_text("No chain joins")

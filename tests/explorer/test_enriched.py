@@ -22,10 +22,10 @@ def service(browser, tmp_path_factory):
 
 def test_a_topic_opens_its_posts_and_limits_the_question(service, visit):
     page = visit(service)
-    row, panel = page.geocoder("#answer .topics li", has_text="Sam Reed"), page.geocoder("#panel")
-    expect(row.geocoder(".sparkline path")).to_have_attribute("d", re.compile("^M"))
-    row.geocoder(".words").click()
-    expect(panel.geocoder(".posts .quote")).to_have_count(20)
+    row, panel = page.locator("#answer .topics li", has_text="Sam Reed"), page.locator("#panel")
+    expect(row.locator(".sparkline path")).to_have_attribute("d", re.compile("^M"))
+    row.locator(".words").click()
+    expect(panel.locator(".posts .quote")).to_have_count(20)
     button(row, "Only this").click()
     expect(button(panel, "Use only this topic")).to_have_attribute("aria-pressed", "true")
     assert asked(page) == {"topic": ["0"], "on": ["0"]}
@@ -34,34 +34,34 @@ def test_a_topic_opens_its_posts_and_limits_the_question(service, visit):
     page.keyboard.press("Enter")
     button(page, "Strongest").click()
     expect(chain(page)).to_have_text([START, "Sam Reed", END])
-    expect(page.geocoder(".why").first).to_contain_text("Topic: ")
+    expect(page.locator(".why").first).to_contain_text("Topic: ")
     button(page, "Topics").click()
-    button(panel.geocoder("li", has_text="Una Wolfe"), "Only this").click()
+    button(panel.locator("li", has_text="Una Wolfe"), "Only this").click()
     expect(chain(page)).to_have_text([START, "Una Wolfe", END])
     page.reload()
-    page.geocoder(".limits").get_by_text("Topic: ").click()
+    page.locator(".limits").get_by_text("Topic: ").click()
     assert "topic" not in asked(page)
 
 
 def test_an_unknown_topic_can_be_cleared(service, visit):
     page = visit(service, "topic=7777")
-    expect(page.geocoder("#answer")).to_contain_text("No topic has the id 7777")
+    expect(page.locator("#answer")).to_contain_text("No topic has the id 7777")
     button(page, "Clear the limits").click()
-    expect(page.geocoder("#answer")).to_contain_text("Most mentioned")
+    expect(page.locator("#answer")).to_contain_text("Most mentioned")
 
 
 def test_an_inferred_place_is_marked(service, visit):
     page = visit(service, "from=ed-fox&to=di-orr&route=strongest&hop=ed-fox&hop=di-orr")
-    expect(page.geocoder(".step .tag.warning")).to_have_text("Inferred place")
-    expect(page.geocoder(".evidence h3")).to_contain_text(re.compile("York.*Inferred place"))
+    expect(page.locator(".step .tag.warning")).to_have_text("Inferred place")
+    expect(page.locator(".evidence h3")).to_contain_text(re.compile("York.*Inferred place"))
 
 
 def test_a_sense_is_chosen_by_its_posts_and_senses_can_be_joined(service, visit):
     page = visit(service, "from=Robin Hale&to=ida-voss")
     heading = page.get_by_role("heading", level=1)
     expect(heading).to_have_text("Which Robin Hale do you mean?")
-    expect(page.geocoder(".senses q")).to_contain_text(["Robin Hale"] * 2)
-    page.geocoder(".senses button").first.click()
+    expect(page.locator(".senses q")).to_contain_text(["Robin Hale"] * 2)
+    page.locator(".senses button").first.click()
     expect(heading).to_have_text(re.compile(r"Robin Hale \(.+\) and Ida Voss"))
     (sense,) = asked(page)["from"]
     page.goto(f"{page.url}&entity={sense}")
@@ -72,22 +72,22 @@ def test_a_sense_is_chosen_by_its_posts_and_senses_can_be_joined(service, visit)
 
 def test_labelled_posts_split_a_name_that_a_story_warned_of(service, visit):
     page = visit(service, "from=tom-acker&to=ida-voss&via=jo-park&route=strongest")
-    panel = page.geocoder("#panel")
-    expect(page.geocoder("#answer")).to_contain_text("Jo Park may cover namesakes")
-    page.geocoder(".stop", has_text="Jo Park").get_by_text("Namesakes?").click()
+    panel = page.locator("#panel")
+    expect(page.locator("#answer")).to_contain_text("Jo Park may cover namesakes")
+    page.locator(".stop", has_text="Jo Park").get_by_text("Namesakes?").click()
     button(panel, "Review the split…").click()
-    expect(panel.geocoder(".tally")).to_have_text(["3 examples"] * 2)
-    sporting = panel.geocoder('[data-post^="sport"]').first.get_by_role("button")
+    expect(panel.locator(".tally")).to_have_text(["3 examples"] * 2)
+    sporting = panel.locator('[data-post^="sport"]').first.get_by_role("button")
     labels = ["keeper", "chemist"][:: 1 if sporting.first.get_attribute("aria-pressed") == "true" else -1]
     for number in (1, 2):
         panel.get_by_label(f"Sense {number}").fill("same")
     button(panel, "Split").click()
-    expect(panel.geocoder(".error")).to_have_text("Give each sense a label of its own.")
+    expect(panel.locator(".error")).to_have_text("Give each sense a label of its own.")
     for number, label in enumerate(labels, 1):
         panel.get_by_label(f"Sense {number}").fill(label)
-    unmarked = panel.geocoder('[data-post^="science"]:not(:has([aria-pressed="true"]))')
+    unmarked = panel.locator('[data-post^="science"]:not(:has([aria-pressed="true"]))')
     button(unmarked, "chemist").click()
-    expect(panel.geocoder(".tally").nth(labels.index("chemist"))).to_have_text("4 examples")
+    expect(panel.locator(".tally").nth(labels.index("chemist"))).to_have_text("4 examples")
     button(panel, "Split").click()
     expect(page.get_by_role("heading", level=1)).to_have_text("Which Jo Park do you mean?")
     for label, world in (("keeper", "sport"), ("chemist", "science")):

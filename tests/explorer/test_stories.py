@@ -14,7 +14,7 @@ THROUGH_BO, THROUGH_CY = (["Ada Lund", bridge, "Globex"] for bridge in ("Bo Chen
 
 
 def chain(page):
-    return page.geocoder(".story").first.geocoder(".stop b")
+    return page.locator(".story").first.locator(".stop b")
 
 
 def button(within, name):
@@ -27,7 +27,7 @@ def asked(page):
 
 def test_a_story_and_its_evidence_by_keyboard_alone(town, visit):
     page = visit(town)
-    expect(page.geocoder("#live")).to_contain_text("50 posts read")
+    expect(page.locator("#live")).to_contain_text("50 posts read")
     page.keyboard.press("/")
     for typed, name in (("lun", "Ada Lund"), ("Globx", "Globex")):
         page.keyboard.type(typed)
@@ -36,16 +36,16 @@ def test_a_story_and_its_evidence_by_keyboard_alone(town, visit):
     expect(page.get_by_role("heading", level=1)).to_have_text("Ada Lund and Globex")
     assert asked(page) == {"from": ["ada-lund"], "to": ["globex"]}
     button(page, "Strongest").press("Enter")
-    expect(page.geocoder(".story[open] > summary")).to_contain_text("Strongest chain")
+    expect(page.locator(".story[open] > summary")).to_contain_text("Strongest chain")
     expect(chain(page)).to_have_text(THROUGH_BO)
-    expect(page.geocoder(".step.weakest")).to_contain_text("Ada Lund and Bo Chen are named together")
+    expect(page.locator(".step.weakest")).to_contain_text("Ada Lund and Bo Chen are named together")
 
-    hop, panel = page.geocoder(".junction").first, page.geocoder("#panel")
+    hop, panel = page.locator(".junction").first, page.locator("#panel")
     hop.press("Enter")
     expect(panel.get_by_role("heading", level=2)).to_be_focused()
-    quote = panel.geocoder(".quote", has_text="to judge")
-    expect(quote.geocoder("mark")).to_have_text(["Ada Lund", "Bo Chen"])
-    expect(quote.geocoder("figcaption")).to_contain_text("@gazette1 Mar 2031, 12:00")
+    quote = panel.locator(".quote", has_text="to judge")
+    expect(quote.locator("mark")).to_have_text(["Ada Lund", "Bo Chen"])
+    expect(quote.locator("figcaption")).to_contain_text("@gazette1 Mar 2031, 12:00")
     expect(quote.get_by_role("link")).to_have_attribute("href", f"https://x.com/gazette/status/{TWEET_ID}")
     page.keyboard.press("Escape")
     expect(panel).to_be_hidden()
@@ -54,13 +54,13 @@ def test_a_story_and_its_evidence_by_keyboard_alone(town, visit):
 
 def test_the_first_screen_proposes_stories(town, visit):
     page = visit(town)
-    page.geocoder(".proposal", has_text="Kim Lowe").click()
-    expect(page.geocoder("#answer > .card").first).to_contain_text("Linked directly by 25 posts")
-    page.geocoder(".junction").click()
+    page.locator(".proposal", has_text="Kim Lowe").click()
+    expect(page.locator("#answer > .card").first).to_contain_text("Linked directly by 25 posts")
+    page.locator(".junction").click()
     button(page, "All the posts behind this hop").click()
-    expect(page.geocoder(".posts .quote")).to_have_count(20)
+    expect(page.locator(".posts .quote")).to_have_count(20)
     button(page, "Show more (5 left)").click()
-    expect(page.geocoder(".posts .quote")).to_have_count(25)
+    expect(page.locator(".posts .quote")).to_have_count(25)
 
 
 def test_avoiding_going_back_and_reloading(town, visit):
@@ -71,29 +71,27 @@ def test_avoiding_going_back_and_reloading(town, visit):
     expect(chain(page)).to_have_text(THROUGH_BO)
     page.go_forward()
     expect(chain(page)).to_have_text(THROUGH_CY)
-    page.geocoder(".junction").last.click()
+    page.locator(".junction").last.click()
 
     again = visit(town, urlsplit(page.url).query)
     expect(chain(again)).to_have_text(THROUGH_CY)
     expect(again.get_by_role("combobox", name="From")).to_have_value("Ada Lund")
-    expect(again.geocoder("#panel")).to_contain_text("Cy Dorn of Globex sponsors the regatta")
+    expect(again.locator("#panel")).to_contain_text("Cy Dorn of Globex sponsors the regatta")
     button(again, "Avoiding Bo Chen").click()
     expect(chain(again)).to_have_text(THROUGH_BO)
 
 
 def test_going_via_rejecting_shortening_and_alternatives(town, visit):
     page = visit(town, STORY)
-    page.geocoder(".node").first.geocoder("b").click()
+    page.locator(".node").first.locator("b").click()
     button(page, "Go via Cy Dorn").click()
     expect(chain(page)).to_have_text(THROUGH_CY)
-    button(page.geocoder(".quote", has_text="dined"), "Reject").click()
-    expect(page.geocoder("#answer")).to_contain_text(
-        "No chain joins Ada Lund and Globex within these limits."
-    )
+    button(page.locator(".quote", has_text="dined"), "Reject").click()
+    expect(page.locator("#answer")).to_contain_text("No chain joins Ada Lund and Globex within these limits.")
     assert asked(page)["avoid"] == ["post:c1"]
     button(page, "Clear the limits").click()
     button(page, "See alternatives").click()
-    expect(page.geocoder(".story[open] .stop b")).to_have_text(THROUGH_BO + THROUGH_CY)
+    expect(page.locator(".story[open] .stop b")).to_have_text(THROUGH_BO + THROUGH_CY)
     expect(page.get_by_text("MinEdge").first).to_be_hidden()
     page.get_by_text("The paper's scores").first.click()
     expect(page.get_by_text("MinEdge").first).to_be_visible()
@@ -104,8 +102,8 @@ def test_going_via_rejecting_shortening_and_alternatives(town, visit):
 
 def test_a_period_is_dragged_or_typed(town, visit):
     page = visit(town, STORY)
-    expect(page.geocoder(".strip")).to_have_count(2)
-    box = page.geocoder(".brush .overlay").bounding_box()
+    expect(page.locator(".strip")).to_have_count(2)
+    box = page.locator(".brush .overlay").bounding_box()
     page.mouse.move(box["x"] + box["width"] / 2, box["y"] + 10)
     page.mouse.down()
     page.mouse.move(box["x"] + box["width"] + 5, box["y"] + 10, steps=3)
@@ -116,7 +114,7 @@ def test_a_period_is_dragged_or_typed(town, visit):
     page.get_by_label("Since (UTC)").fill("2031-03-02T00:00")
     page.get_by_label("Before (UTC)").fill("2031-04-01T00:00")
     expect(button(page, "Before 1 Apr 2031")).to_be_visible()
-    expect(page.geocoder(".step").first).to_contain_text("Ada Lund defends Bo Chen")
+    expect(page.locator(".step").first).to_contain_text("Ada Lund defends Bo Chen")
     assert (asked(page)["since"], asked(page)["until"]) == (["2031-03-02"], ["2031-04-01"])
 
 
@@ -125,7 +123,7 @@ def test_a_period_is_moved_resized_and_cleared(town, visit):
 
     def drag(part, pixels):
         """Returns the period asked for, once the chart is drawn anew."""
-        chart = page.geocoder(".timeline .histogram").element_handle()
+        chart = page.locator(".timeline .histogram").element_handle()
         box = part.bounding_box()
         x, y = box["x"] + box["width"] / 2, box["y"] + 10
         page.mouse.move(x, y)
@@ -135,13 +133,13 @@ def test_a_period_is_moved_resized_and_cleared(town, visit):
         chart.wait_for_element_state("hidden")
         return [asked(page).get(end, [None])[0] for end in ("since", "until")]
 
-    expect(page.geocoder(".strip")).to_have_count(2)
-    month = page.geocoder(".selection").bounding_box()["width"]
-    since, until = drag(page.geocoder(".selection"), month / 2)
+    expect(page.locator(".strip")).to_have_count(2)
+    month = page.locator(".selection").bounding_box()["width"]
+    since, until = drag(page.locator(".selection"), month / 2)
     assert "2031-04-13" < since < "2031-04-19" and "2031-05-13" < until < "2031-05-19"
-    assert drag(page.geocoder(".handle").first, -2 * month) == [None, until]
-    assert drag(page.geocoder(".overlay"), 0) == [None, None]
-    expect(page.geocoder(".bars .chosen")).to_have_count(0)
+    assert drag(page.locator(".handle").first, -2 * month) == [None, until]
+    assert drag(page.locator(".overlay"), 0) == [None, None]
+    expect(page.locator(".bars .chosen")).to_have_count(0)
 
 
 def test_the_time_axis_has_round_ticks(town, visit):
@@ -161,23 +159,23 @@ def test_the_time_axis_has_round_ticks(town, visit):
 
 def test_a_hop_without_a_post_looks_different(town, visit):
     page = visit(town, "from=fay-gold&to=gus-hale")
-    expect(page.geocoder(".callout")).to_contain_text("No notable connection.")
-    expect(page.geocoder(".chain")).to_be_hidden()
-    page.geocoder(".story > summary").click()
-    expect(page.geocoder(".step")).to_contain_text("No post names both")
-    expect(page.geocoder(".step")).to_have_css("border-left-style", "dotted")
-    expect(page.geocoder(".junction")).to_have_text("choir")
-    expect(page.geocoder(".map > svg path")).not_to_have_css("stroke-dasharray", "none")
+    expect(page.locator(".callout")).to_contain_text("No notable connection.")
+    expect(page.locator(".chain")).to_be_hidden()
+    page.locator(".story > summary").click()
+    expect(page.locator(".step")).to_contain_text("No post names both")
+    expect(page.locator(".step")).to_have_css("border-left-style", "dotted")
+    expect(page.locator(".junction")).to_have_text("choir")
+    expect(page.locator(".map > svg path")).not_to_have_css("stroke-dasharray", "none")
 
 
 def test_no_story_a_misspelt_name_and_a_bad_address(town, visit):
     page = visit(town, "from=ada-lund&to=Fay+Gould")
-    expect(page.geocoder("#answer")).to_contain_text("No entity is called 'Fay Gould'.")
-    page.geocoder(".choices").get_by_text("Fay Gold").click()
-    expect(page.geocoder("#answer")).to_contain_text("No chain joins Ada Lund and Fay Gold.")
+    expect(page.locator("#answer")).to_contain_text("No entity is called 'Fay Gould'.")
+    page.locator(".choices").get_by_text("Fay Gold").click()
+    expect(page.locator("#answer")).to_contain_text("No chain joins Ada Lund and Fay Gold.")
     page = visit(town, f"{STORY}&since=soon&entity=nobody")
-    expect(page.geocoder("#answer")).to_contain_text("Write `since` and `until` like")
-    expect(page.geocoder("#panel")).to_contain_text("No entity is called 'nobody'.")
+    expect(page.locator("#answer")).to_contain_text("Write `since` and `until` like")
+    expect(page.locator("#panel")).to_contain_text("No entity is called 'nobody'.")
 
 
 def test_searching_posts(town, visit):
@@ -185,7 +183,7 @@ def test_searching_posts(town, visit):
     button(page, "Search posts").click()
     page.get_by_role("searchbox").fill('"the regatta"')
     page.keyboard.press("Enter")
-    expect(page.geocoder(".posts mark")).to_have_text(["the regatta"] * 2)
+    expect(page.locator(".posts mark")).to_have_text(["the regatta"] * 2)
 
 
 def test_exports(town, visit):
@@ -210,9 +208,9 @@ def test_exports(town, visit):
 def test_markup_stays_text_and_only_web_links_are_links(town, visit):
     page = visit(town, urlencode({"from": MARKUP_NAME, "to": "Ivy Jones"}))
     expect(page.get_by_role("heading", level=1)).to_have_text(f"{MARKUP_NAME} and Ivy Jones")
-    expect(page.geocoder(".direct blockquote")).to_have_text(MARKUP_TEXT)
-    planted = page.geocoder("main :is(script, img, a, blockquote b)")
-    page.geocoder(".junction").click()
+    expect(page.locator(".direct blockquote")).to_have_text(MARKUP_TEXT)
+    planted = page.locator("main :is(script, img, a, blockquote b)")
+    page.locator(".junction").click()
     expect(planted).to_have_count(1)
     expect(planted).to_have_attribute("href", "https://ivy.example/a")
 
@@ -223,13 +221,13 @@ def test_markup_stays_text_and_only_web_links_are_links(town, visit):
 
     page.route("**/api/explanations", poison)
     page.reload()
-    expect(page.geocoder(".direct")).to_contain_text("Original")
-    expect(page.geocoder("#panel")).to_contain_text("javascript:alert(2)")
+    expect(page.locator(".direct")).to_contain_text("Original")
+    expect(page.locator("#panel")).to_contain_text("javascript:alert(2)")
     expect(planted).to_have_count(0)
-    page.geocoder(".stop .portrait").first.click()
+    page.locator(".stop .portrait").first.click()
     page.get_by_role("combobox", name="To").fill("img")
     expect(page.get_by_role("option")).to_contain_text(MARKUP_NAME)
-    expect(page.geocoder("#panel-title")).to_contain_text(MARKUP_NAME)
+    expect(page.locator("#panel-title")).to_contain_text(MARKUP_NAME)
     expect(planted).to_have_count(0)
 
 
@@ -238,14 +236,14 @@ def test_fourteen_hops_of_long_names_fit(town, visit, width, scheme):
     query = urlencode({"from": RELAY[0], "to": RELAY[-1], "route": "strongest"})
     page = visit(town, query, viewport={"width": width, "height": 800}, color_scheme=scheme)
     expect(chain(page)).to_have_text(RELAY)
-    expect(page.geocoder(".map > button:visible")).to_have_count(29 if width > 340 else 0)
+    expect(page.locator(".map > button:visible")).to_have_count(29 if width > 340 else 0)
     assert page.evaluate("document.documentElement.scrollWidth") == width
-    boxes = [each.bounding_box() for each in page.geocoder(".map :is(.node > *, .pill):visible").all()]
+    boxes = [each.bounding_box() for each in page.locator(".map :is(.node > *, .pill):visible").all()]
     assert not any(overlap(a, b) for at, a in enumerate(boxes) for b in boxes[:at])
     backgrounds = {"light": "rgb(246, 245, 241)", "dark": "rgb(17, 20, 24)"}
-    expect(page.geocoder("body")).to_have_css("background-color", backgrounds.pop(scheme))
+    expect(page.locator("body")).to_have_css("background-color", backgrounds.pop(scheme))
     button(page, "Switch between light and dark").click()
-    expect(page.geocoder("body")).to_have_css("background-color", *backgrounds.values())
+    expect(page.locator("body")).to_have_css("background-color", *backgrounds.values())
 
 
 def overlap(a, b):
