@@ -110,6 +110,7 @@ def test_a_stored_format_opens_whole_and_goes_on(tmp_path, version, restored):
     assert [entity.name for entity in story.entities] == ["Ann Ash", "Bob Birch", "Cy Cole"]
     assert [hop.quote.text for hop in story.hops] == ["Ann met Bob #port", "Bobby met Cy @wire"]
     assert engine.ask(Questions.posts, PostQuery()).count == TALLIES.stored
+    assert [each.posts for each in folder.newest().coverage.platforms] == [TALLIES.stored]
     assert "{broken" in folder.rejected.read_text()
 
 

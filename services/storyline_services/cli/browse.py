@@ -144,7 +144,8 @@ def expand(
 
 @with_settings(*PLACE)
 def status(settings: Settings, as_json: AsJson = False) -> None:
-    """Show what became of the input, and the newest snapshot."""
+    """Show what became of the input, what the posts cover, and the newest snapshot."""
+    from storyline.messages.wording import printable
     from storyline_services.cli.output import print_json, show
     from storyline_services.client.discovery import running_service
     from storyline_services.node.status import read_status
@@ -154,8 +155,6 @@ def status(settings: Settings, as_json: AsJson = False) -> None:
     if as_json:
         print_json(found)
         return
-    tallies = msgspec.structs.asdict(found.posts).items()
-    shown = [f"{number:,} {name}" for name, number in tallies if number or name == "stored"]
     snapshot = found.snapshot
     built = (
         snapshot
@@ -163,7 +162,9 @@ def status(settings: Settings, as_json: AsJson = False) -> None:
     )
     show(
         [
-            f"posts     {', '.join(shown)}",
+            f"posts     {', '.join(each.label for each in found.tallies)}",
+            *(f"{'':12}{each.label}: {each.text}" for each in found.tallies),
+            *(f"{each.label:<10}{printable(each.text)}" for each in found.overview),
             f"entities  {found.entities:,}",
             f"snapshot  {built or 'none'}{'' if found.current else '; newer posts are not in it yet'}",
             f"digest    {found.digest}",

@@ -2,7 +2,9 @@
 
 from msgspec import Struct
 
+from storyline.exports.overview import Fact, describe_coverage, explain_tallies
 from storyline.messages.common import SnapshotInfo
+from storyline.messages.overview import Coverage
 from storyline.store.data_dir import DataDir
 from storyline.tallies import Tallies
 
@@ -14,16 +16,24 @@ class NodeStatus(Struct, frozen=True):
     current: bool  # whether the snapshot has every stored post
     digest: str
     url: str | None  # of the running service
+    coverage: Coverage = Coverage()  # of the snapshot
+    overview: list[Fact] = []  # `coverage` in words
+    tallies: list[Fact] = []  # `posts` in words
 
 
 def read_status(folder: DataDir) -> NodeStatus:
     built, progress, running = folder.newest(), folder.progress(), folder.running()
     filtered = min(built.filtered, progress.posts.stored) if built else 0
+    posts = progress.posts + Tallies(stored=-filtered, filtered=filtered)
+    coverage = built.coverage if built else Coverage()
     return NodeStatus(
-        posts=progress.posts + Tallies(stored=-filtered, filtered=filtered),
+        posts=posts,
         entities=built.entities if built else 0,
         snapshot=SnapshotInfo(built.id, built.built, built.posts) if built else None,
         current=progress.revision == (built.revision if built else 0),
         digest=f"{progress.digest:016x}",
         url=running.url if running else None,
+        coverage=coverage,
+        overview=describe_coverage(coverage),
+        tallies=explain_tallies(posts),
     )

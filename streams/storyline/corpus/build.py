@@ -86,6 +86,7 @@ def build_corpus(
         slots=slots,
         keys=history.labels[slots],
         times=times,
+        origins=history.origins[rows],
         author_hashes=author_hashes,
         shares=np.bincount(reposted, minlength=len(rows)).astype(np.int32),
         topics=np.full(len(slots), CHATTER, np.int64) if topics is None else topics[slots],

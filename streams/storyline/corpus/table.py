@@ -38,6 +38,7 @@ class PostTable(NamedTuple):
     slots: Ids
     keys: Hashes
     times: Longs
+    origins: Ids  # platforms and languages; see `pack_origin`
     author_hashes: Hashes  # who wrote it, entity or not; 0 if unknown
     shares: Ids  # how many accounts reposted it
     topics: Longs  # their ids, negative for chatter. These alone depend on the order that posts came in
@@ -64,6 +65,7 @@ class PostTable(NamedTuple):
             slots=self.slots[posts],
             keys=self.keys[posts],
             times=self.times[posts],
+            origins=self.origins[posts],
             author_hashes=self.author_hashes[posts],
             shares=self.shares[posts],
             topics=self.topics[posts],

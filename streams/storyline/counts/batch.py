@@ -13,6 +13,7 @@ from storyline.arrays.ragged import Ragged
 from storyline.arrays.types import Hashes, Ids, Longs
 from storyline.counts.features import hash_tagged, post_features, post_place
 from storyline.counts.identities import NO_TIME, Identities, identify
+from storyline.counts.origins import pack_origin
 from storyline.counts.pages import PageNameColumns, PageNames
 from storyline.posts.identity import copy_rank, post_key
 from storyline.posts.names import Name, Role
@@ -57,6 +58,7 @@ class PostColumns(Struct, frozen=True):
     ranks: Longs
     contents: Hashes  # of what the post says, whatever was found in it. See `DETAIL_BITS`
     times: Longs
+    origins: Ids  # see `pack_origin`
     spellings: list[Name]  # of `names.hashes`
     names: DictEncoded
     features: DictEncoded
@@ -143,6 +145,7 @@ def build_columns(
         ranks=np.array([copy_rank(post) for post in posts], np.int64),
         contents=np.array(contents, np.uint64),
         times=np.array([NO_TIME if post.time_ms is None else post.time_ms for post in posts], np.int64),
+        origins=np.array([pack_origin(post.platform, post.lang) for post in posts], np.int32),
         spellings=[Name(*name) for name in numbers],
         names=DictEncoded(
             Ragged(offsets_from_lengths(name_counts), np.array(name_ids, np.int32)),

@@ -92,6 +92,7 @@ def compact_history(history: Segment, forgetting: Cutoff | None = None) -> Compa
         deleted=slot_ids[deleted],
         slots=slot_ids[live],
         times=history.times[rows],
+        origins=history.origins[rows],
         names=names,
         features=features,
         words=words.renamed(word_ids),

@@ -25,6 +25,7 @@ def check_batch(batch: Batch) -> None:
         posts.ranks,
         posts.contents,
         posts.times,
+        posts.origins,
         posts.reposters,
         batch.post_offsets,
     )

@@ -25,6 +25,7 @@ from storyline.counts.batch import (
 from storyline.counts.features import hash_tagged
 from storyline.counts.identities import NO_TIME, Trait, hash_repost, identify
 from storyline.counts.marks import Marks, find_aliases, mark_owner
+from storyline.counts.origins import pack_origin
 from storyline.counts.pages import PageNameColumns
 from storyline.counts.segment import RepostEvents, Segment, Sightings, Tombstones, Traits, merge_segments
 from storyline.counts.versions import sum_marks
@@ -118,7 +119,7 @@ def upgrade_history(
     labels, rows = history.vocabulary.keys, history.live_rows()
     live, pairs = np.flatnonzero(rows >= 0).astype(np.int32), pairs[rows[pairs >> 32] >= 0]
     keys, contents = labels.copy(), np.zeros(len(labels), np.uint64)
-    traits = np.zeros(len(labels), np.uint8)
+    traits, origins = np.zeros(len(labels), np.uint8), np.zeros(len(history.slots), np.int32)
     parts, sightings = [history], _Sightings(history.profiles)
     for slots in np.split(live, range(_POSTS_AT_ONCE, len(live), _POSTS_AT_ONCE)):
         stored = list(map(upgrade_observation, read(slots)))
@@ -128,6 +129,7 @@ def upgrade_history(
         ]
         identities = identify(posts, [each.key for each in stored])
         keys[slots], traits[slots] = identities.keys, identities.traits
+        origins[rows[slots]] = [pack_origin(post.platform, post.lang) for post in posts]
         contents[slots] = [hash_contents(each.post) for each in stored]
         parts.append(Segment(marks=identities.marks.moved(slots), echoes=identities.echoes.moved(slots)))
         parts.append(Segment(marks=Marks(sum_marks(identities), slots)))
@@ -147,6 +149,7 @@ def upgrade_history(
         merge_segments([*parts, sightings.as_segment()]),
         vocabulary=history.vocabulary._replace(keys=keys),
         labels=labels,
+        origins=origins,
         copies=history.copies._replace(contents=contents[history.copies.slots]),
         traits=Traits(live, traits[live]),
         repost_events=RepostEvents(

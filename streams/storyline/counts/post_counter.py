@@ -66,6 +66,7 @@ class PostCounter:
         segment = Segment(
             slots=slots,
             times=posts.times[rows],
+            origins=posts.origins[rows],
             names=names,
             features=features,
             words=_number_rows(posts.words, rows, self.words),

@@ -98,6 +98,7 @@ class Segment(Struct, frozen=True):
 
     slots: Ids = NO_IDS
     times: Longs = NO_LONGS
+    origins: Ids = NO_IDS  # see `pack_origin`
     names: Ragged = NO_ROWS
     features: Ragged = NO_ROWS
     words: Ragged = NO_ROWS

@@ -15,11 +15,17 @@ sinhala:si slovak:sk slovenian:sl somali:so spanish:es swahili:sw swedish:sv tag
 thai:th turkish:tr ukrainian:uk urdu:ur uzbek:uz vietnamese:vi welsh:cy
 """
 _CODES = dict(pair.split(":") for pair in _NAMES.split()) | {"in": "id", "iw": "he"}  # Twitter's old codes
+_NAMES_BY_CODE = {code: name.title() for name, code in _CODES.items() if len(name) > 2}
 _NO_LANGUAGE = {"und", "zxx", "art", "mul", "qam", "qct", "qht", "qme", "qst", "xx", "nan"}
 
 
 def language_code(language: str | None) -> str | None:
     return _code(language) if language and len(language) < 40 else None
+
+
+def language_name(code: str) -> str:
+    """Returns a language's English name, or its code if the name is not known."""
+    return _NAMES_BY_CODE.get(code, code)
 
 
 @lru_cache(maxsize=1024)

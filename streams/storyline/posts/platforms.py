@@ -11,7 +11,19 @@ HANDLE_SUFFIXES: dict[str | None, str] = {
     TELEGRAM: "@t.me",
     **{name: f"@{name}.com" for name in (REDDIT, TIKTOK, "truthsocial", "facebook", "instagram", "youtube")},
 }
-PLATFORMS = frozenset((TWITTER, BLUESKY, MASTODON, *HANDLE_SUFFIXES))
+PLATFORM_NAMES = {  # a platform's place here is stored, so add new ones at the end
+    TWITTER: "X (Twitter)",
+    BLUESKY: "Bluesky",
+    MASTODON: "Mastodon",
+    TELEGRAM: "Telegram",
+    REDDIT: "Reddit",
+    TIKTOK: "TikTok",
+    "truthsocial": "Truth Social",
+    "facebook": "Facebook",
+    "instagram": "Instagram",
+    "youtube": "YouTube",
+}
+PLATFORMS = frozenset(PLATFORM_NAMES)
 
 _DATE_SLACK_MS = 2 * DAY_MS  # a date without a time of day, in any zone
 _LATEST_GUESS_MS = 1_956_528_000_000  # 2032: larger ids are Instagram's, TikTok's or random

@@ -19,6 +19,7 @@ from storyline.processors.enrichers import choose_enrichers
 from storyline.processors.enrichment import EnrichmentRunner
 from storyline.resources.geonames import load_gazetteer
 from storyline.settings import Settings
+from storyline.snapshot.coverage import measure_coverage
 from storyline.snapshot.focus import build_focused_corpus
 from storyline.snapshot.snapshot import build_snapshot
 from storyline.store.data_dir import SNAPSHOT_FORMAT, DataDir, SnapshotManifest
@@ -59,6 +60,7 @@ class SnapshotBuilder:
             format=SNAPSHOT_FORMAT,
             links=len(snapshot.graph.kept.links) // 2,
             settled=self._refiner.is_settled(self._revision),
+            coverage=measure_coverage(corpus.table),
         )
         save_snapshot(self._folder, snapshot, built)
         facts = {"snapshot": built.id, "posts": built.posts, "entities": built.entities}

@@ -24,6 +24,7 @@ from msgspec import Struct
 from storyline.counts.window_state import WindowState
 from storyline.errors import StorylineError
 from storyline.files import atomic_write
+from storyline.messages.overview import Coverage
 from storyline.settings import BuildConfig, recall_recipe
 from storyline.tallies import Tallies
 
@@ -78,6 +79,7 @@ class SnapshotManifest(Struct, frozen=True):
     format: int
     links: int
     settled: bool  # whether its senses and inferred places were found in these very posts
+    coverage: Coverage = Coverage()
 
     def is_current(self, revision: int, recipe: BuildConfig) -> bool:
         """Whether the snapshot was built from this revision, with these settings, in today's format."""

@@ -1,4 +1,4 @@
-// The first screen: stories worth opening, the most mentioned entities and the largest topics.
+// The first screen: stories worth opening, the most mentioned entities, what the posts cover and the largest topics.
 
 import { askAnew, question } from "../core/address.js";
 import { button, h } from "../core/dom.js";
@@ -14,15 +14,18 @@ export async function firstScreen() {
 }
 
 async function overview() {
-  const [proposals, top] = await Promise.all([get("proposals"), get("suggestions", { limit: 14 })]);
+  const [proposals, top, status] = await Promise.all([get("proposals"), get("suggestions", { limit: 14 }), get("status")]);
   if (proposals.status !== "ok") return refusalCard(proposals);
   if (!proposals.snapshot.posts) return emptyCard("Publish some posts first.");
   return [
     proposals.stories.length > 0 && [h("h1", null, "Stories worth opening"), h("div.proposals", null, proposals.stories.map(proposal))],
     h("h2", null, "Most mentioned"),
     top.entities?.length ? entityChips(top.entities) : h("p.muted", null, "No post names a person, an organisation or an account yet."),
+    status.status === "ok" && [h("h2.apart", null, "These posts"), h("div.card.overview", null, facts(status.overview), facts(status.tallies))],
   ];
 }
+
+const facts = (lines) => h("dl.facts", null, lines.map(({ label, text }) => [h("dt", null, label), h("dd", null, text.replaceAll("`", ""))]));
 
 async function withinTopic(id) {
   const found = await get("topics", { topic: id });

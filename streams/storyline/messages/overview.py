@@ -1,0 +1,26 @@
+"""What a collection of posts covers: its period, authors, platforms and languages."""
+
+from datetime import datetime
+
+from msgspec import Struct
+
+
+class Share(Struct, frozen=True):
+    """A platform or a language, with its number of posts. `code` is None for the posts that give none."""
+
+    code: str | None
+    name: str
+    posts: int
+
+
+class Coverage(Struct, frozen=True):
+    """The period, authors, platforms and languages of some posts. Lists have the largest first."""
+
+    posts: int = 0
+    first: datetime | None = None
+    last: datetime | None = None
+    undated: int = 0
+    authors: int = 0
+    authorless: int = 0  # posts
+    platforms: list[Share] = []
+    languages: list[Share] = []
