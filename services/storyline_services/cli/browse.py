@@ -1,15 +1,15 @@
 """Commands that show what is stored."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import msgspec
 import typer
 
 from storyline.settings import Settings
 from storyline.store.data_dir import DataDir
-from storyline_services.cli.options import PLACE, AsJson, Limit, Since, Until, checked, with_settings
-from storyline_services.cli.request_flags import TopicId
+from storyline_services.cli.options import PLACE, AsJson, Limit, checked, with_settings
+from storyline_services.cli.selection_flags import with_selection
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -45,20 +45,10 @@ def entities(
 
 
 @with_settings(*PLACE)
+@with_selection
 def posts(
     settings: Settings,
-    text: Annotated[
-        str | None, typer.Argument(help='Words, "quoted phrases" and @handles, all required.')
-    ] = None,
-    entity: Annotated[
-        list[str] | None, typer.Option(help="An entity that the posts hold. Repeatable.")
-    ] = None,
-    hop: Annotated[
-        tuple[str, str] | None, typer.Option(help="Every post behind the hop of two entities.")
-    ] = None,
-    since: Since = None,
-    until: Until = None,
-    topic: TopicId = None,
+    fields: dict[str, Any],
     offset: Annotated[int, typer.Option(help="How many to pass over.")] = 0,
     limit: Limit = 20,
     as_json: AsJson = False,
@@ -71,17 +61,7 @@ def posts(
     from storyline_services.cli.output import present, warn
     from storyline_services.client.discovery import connect
 
-    query = checked(
-        PostQuery,
-        text=text,
-        entities=entity,
-        hop=hop,
-        since=since,
-        until=until,
-        topic=topic,
-        offset=offset,
-        limit=limit,
-    )
+    query = checked(PostQuery, **fields, offset=offset, limit=limit)
     page = connect(settings, warn).ask(Questions.posts, query)
     shown = (
         f"; {offset + 1:,} to {offset + len(page.posts):,} follow" if 0 < len(page.posts) < page.count else ""

@@ -68,6 +68,21 @@ def with_settings(*names: str) -> Callable[[Command], Command]:
     return decorate
 
 
+def with_flags(read: Callable[..., dict[str, Any]]) -> Callable[[Command], Command]:
+    """Gives a command the parameters of `read` as flags, and passes it what `read` returns, as `fields`."""
+    flags = inspect.signature(read).parameters
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def asked(**arguments: Any) -> None:
+            command(fields=read(**{name: arguments.pop(name) for name in flags}), **arguments)
+
+        own = [each for each in inspect.signature(command).parameters.values() if each.name != "fields"]
+        return with_signature(asked, [*flags.values(), *own])
+
+    return decorate
+
+
 def with_signature(command: Command, parameters: list[inspect.Parameter]) -> Command:
     """Which typer reads its flags from."""
     named = [each.replace(kind=inspect.Parameter.KEYWORD_ONLY) for each in parameters]

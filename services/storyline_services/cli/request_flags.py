@@ -1,17 +1,22 @@
 """A flag for each field of a story request."""
 
-import inspect
-from functools import wraps
 from typing import Annotated, Any
 
 import typer
 
-from storyline_services.cli.options import Command, Since, Until, with_signature
+from storyline_services.cli.options import Since, Until, with_flags
 
 Several = list[str] | None
 TopicId = Annotated[
     int | None, typer.Option(help="Use only the posts of this topic; `topics` lists the ids.")
 ]
+Focus = Annotated[str | None, typer.Option(help="Use only posts on the subject of these words.")]
+Kinds = Annotated[Several, typer.Option(help="The kinds of evidence to use, like tweet,link.")]
+
+
+def split_kinds(kinds: Several) -> list[str]:
+    """Returns the kinds of evidence in some `--kinds` flags, each of which may list several."""
+    return [kind.strip() for given in kinds or () for kind in given.split(",")]
 
 
 def _fields(
@@ -29,10 +34,10 @@ def _fields(
         Several, typer.Option(help="An entity or a post's id to do without. Repeatable.")
     ] = None,
     via: Annotated[Several, typer.Option(help="An entity to pass through. Repeatable.")] = None,
-    kinds: Annotated[Several, typer.Option(help="The kinds of evidence to use, like tweet,link.")] = None,
+    kinds: Kinds = None,
     since: Since = None,
     until: Until = None,
-    focus: Annotated[str | None, typer.Option(help="Use only posts on the subject of these words.")] = None,
+    focus: Focus = None,
     topic: TopicId = None,
     layers: Annotated[int | None, typer.Option(help="The epsilon route's K.", show_default="50")] = None,
     tau: Annotated[
@@ -42,16 +47,8 @@ def _fields(
 ) -> dict[str, Any]:
     fields = dict(locals())
     fields["from"], fields["id"] = fields.pop("start"), fields.pop("request_id")
-    return fields | {"kinds": [kind.strip() for given in kinds or () for kind in given.split(",")]}
+    return fields | {"kinds": split_kinds(kinds)}
 
 
-def with_request(command: Command) -> Command:
-    """Passes a command `fields`, as a request's JSON names them. One that was not given is None."""
-    flags = inspect.signature(_fields).parameters
-
-    @wraps(command)
-    def asked(**arguments: Any) -> None:
-        command(fields=_fields(**{name: arguments.pop(name) for name in flags}), **arguments)
-
-    own = [each for each in inspect.signature(command).parameters.values() if each.name != "fields"]
-    return with_signature(asked, [*flags.values(), *own])
+# Passes a command `fields`, as a request's JSON names them. One that was not given is None.
+with_request = with_flags(_fields)

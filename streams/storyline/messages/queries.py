@@ -13,6 +13,7 @@ from storyline.messages.common import (
     Text,
     TopicId,
 )
+from storyline.messages.selection import Selection
 from storyline.messages.stories import (
     Story,
 )
@@ -22,15 +23,9 @@ MAX_PROPOSALS = 6
 GraphFormat = Literal["graphml", "gexf"]
 
 
-class PostQuery(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
-    """Asks for one page of the posts that meet all the given conditions."""
+class PostQuery(Selection, frozen=True):
+    """Asks for one page of the posts of a selection."""
 
-    text: Text | None = None
-    entities: Annotated[tuple[Text, ...], Meta(max_length=10)] = ()
-    hop: tuple[Text, Text] | None = None
-    since: Text | None = None
-    until: Text | None = None
-    topic: TopicId | None = None
     offset: Annotated[int, Meta(ge=0, le=2**31)] = 0
     limit: Annotated[int, Meta(ge=0, le=1000)] = 20
 

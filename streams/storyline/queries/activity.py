@@ -9,9 +9,10 @@ from storyline.messages.queries import (
     Activity,
     ActivityQuery,
 )
+from storyline.messages.selection import Selection
 from storyline.posts.times import DAY_MS, to_datetime
+from storyline.queries.selection import select_posts
 from storyline.snapshot.loaded import LoadedSnapshot
-from storyline.snapshot.topic_labels import topic_posts
 from storyline.snapshot.view import period_range
 
 _STEPS_MS = [minutes * 60_000 for minutes in (1, 2, 5, 10, 15, 30, 60, 120, 180, 360, 720)] + [
@@ -26,13 +27,13 @@ def count_activity(snapshot: LoadedSnapshot, query: ActivityQuery) -> Activity:
 
     The posts of a bin are consecutive, so only a topic's posts are ever scanned.
     """
-    view = snapshot.whole.view
+    table = snapshot.data.table
     times, rows = (
-        view.table.times,
-        [view.index.by_entity.row(snapshot.find_entity(name)) for name in query.entities],
+        table.times,
+        [select_posts(snapshot, Selection(entities=(name,))) for name in query.entities],
     )
-    period = period_range(view.table, query.since, query.until)
-    among = None if query.topic is None else topic_posts(snapshot.data.topics, query.topic)
+    period = period_range(table, query.since, query.until)
+    among = None if query.topic is None else select_posts(snapshot, Selection(topic=query.topic))
     span = slice(*period) if period else slice(None)
     if among is not None:
         times, rows = times[among], [intersect_positions(among, row)[0].astype(np.int32) for row in rows]

@@ -44,7 +44,7 @@ class Questions:
         PostQuery,
         PostPage,
         "storyline.queries.posts:list_posts",
-        "Posts by their words, their entities, their topic or the hop that they add to, newest first.",
+        "Posts by their words, entities, authors, period, topic or the hop that they show, newest first.",
     )
     clusters = Question(
         ClusterQuery,

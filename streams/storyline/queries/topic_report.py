@@ -7,14 +7,14 @@ from storyline.corpus.table import Part, PostTable
 from storyline.counts.identities import NO_TIME
 from storyline.messages.common import Topic
 from storyline.messages.queries import (
-    PostQuery,
     TopicInfo,
     TopicList,
     TopicQuery,
 )
+from storyline.messages.selection import Selection
 from storyline.posts.times import to_datetime
 from storyline.queries.activity import bin_edges
-from storyline.queries.posts import select_posts
+from storyline.queries.selection import select_posts
 from storyline.snapshot.loaded import LoadedSnapshot
 from storyline.snapshot.reader import ViewReader
 
@@ -26,12 +26,12 @@ _LEAST_SHARE = 0.03  # of a topic's posts, for an entity to be one of its main o
 def topic_report(snapshot: LoadedSnapshot, query: TopicQuery) -> TopicList:
     """Lists the largest topics of a period or an entity, each over time and with its main entities.
 
-    Everything but a topic's words and example comes from the posts asked about.
+    Everything but a topic's words comes from the posts asked about.
     """
     whole, names, summaries = snapshot.whole, snapshot.views.topics, snapshot.data.topics
     entities = (query.entity,) if query.entity else ()
     posts = select_posts(
-        snapshot, PostQuery(entities=entities, since=query.since, until=query.until, topic=query.topic)
+        snapshot, Selection(entities=entities, since=query.since, until=query.until, topic=query.topic)
     )
     table = whole.view.table
     chosen = np.zeros(len(table.slots), np.bool_)
@@ -47,7 +47,11 @@ def topic_report(snapshot: LoadedSnapshot, query: TopicQuery) -> TopicList:
         edges=[to_datetime(edge) for edge in edges.tolist()],
         topics=[
             _describe(
-                whole, names[int(summaries.ids[row])], by_topic.row(row), int(summaries.examples[row]), edges
+                whole,
+                names[int(summaries.ids[row])],
+                by_topic.row(row),
+                summaries.example_among(row, by_topic.row(row), table.words),
+                edges,
             )
             for row in largest[query.offset : query.offset + query.limit].tolist()
         ],

@@ -1,7 +1,8 @@
 """A snapshot that is open for questions, with its look-up of names and its cache of views."""
 
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 
+from storyline.arrays.types import Ids
 from storyline.messages.common import SnapshotInfo
 from storyline.messages.errors import QueryError
 from storyline.posts.names import fold_name
@@ -9,6 +10,7 @@ from storyline.snapshot.entity_index import EntityIndex
 from storyline.snapshot.prefix_index import PrefixIndex
 from storyline.snapshot.reader import ReadPost
 from storyline.snapshot.snapshot import Snapshot
+from storyline.snapshot.view import Scope, focused_posts, limit_posts
 from storyline.snapshot.view_cache import ViewCache
 
 _SUGGESTIONS = 5
@@ -25,11 +27,16 @@ class LoadedSnapshot:
             data, self.entity_index, lru_cache(maxsize=4096)(read), budget_bytes=view_bytes
         )
         self.whole = self.views.whole  # the reader of all its posts
+        self._focused = lru_cache(maxsize=8)(partial(focused_posts, data))
 
     @cached_property
     def prefix_index(self) -> PrefixIndex:
         """The index for suggesting names as they are typed, built on first use."""
         return PrefixIndex(self.data.listing)
+
+    def within(self, scope: Scope, posts: Ids | None = None) -> Ids:
+        """Returns those of some ascending posts, or of all, that a scope keeps. It builds no view."""
+        return limit_posts(self.data, scope, posts, self._focused)
 
     def find_entity(self, text: str) -> int:
         """Returns the number of the one entity that a name, handle or id means, or raises `QueryError`."""

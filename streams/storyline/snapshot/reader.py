@@ -39,10 +39,16 @@ class ViewReader:
         phrases: Sequence[str] = (),
         topics: TopicLabels | None = None,
         accounts: AccountTable = NO_ACCOUNTS,
+        whole: "ViewReader | None" = None,
     ) -> None:
         self.view, self._entity_index, self._read, self._phrases = view, entity_index, read, phrases
-        self.accounts, self._topics = accounts, topics
+        self.accounts, self._topics, self._whole = accounts, topics, whole
         self._memory: dict[tuple[object, ...], Any] = {}
+
+    @property
+    def whole(self) -> "ViewReader":
+        """The reader of all the snapshot's posts."""
+        return self._whole or self
 
     def memoised(self, work: Callable[Concatenate["ViewReader", P], T], *numbers: P.args, **_: P.kwargs) -> T:
         """`work(self, *numbers)`, done once. Stories keep coming back to the same hubs and their hops."""

@@ -6,14 +6,19 @@ from functools import reduce
 import numpy as np
 
 from storyline.arrays.jit import kernel
-from storyline.arrays.ops import concatenate, distinct, intersect_positions, intersection
+from storyline.arrays.ops import concatenate, distinct, find_sorted, intersect_positions, intersection
 from storyline.arrays.ragged import Ragged
 from storyline.arrays.types import NO_IDS, Ids, Mask
 from storyline.corpus.table import PostTable
+from storyline.counts.features import FeatureKind, hash_feature
+from storyline.posts.links import clean_link
+from storyline.posts.text import fold_tag
 from storyline.snapshot.post_index import PostIndex
 from storyline.snapshot.snapshot import lookup_words
 
 _TERMS = re.compile(r'["“”]([^"“”]*)["“”]|(\S+)')
+_TAG = re.compile(r"([#＃@])(\S+?)[.,;:!?]*")
+_LINK = re.compile(r"https?://", re.IGNORECASE)
 _TRUSTED = 0.5  # the share of a lone word's posts in which it must be known to stand for the entity
 _PROBES = 256
 
@@ -24,13 +29,40 @@ def parse_phrase(text: str) -> str | None:
     return match[1] if match else None
 
 
+def terms(query: str) -> list[str]:
+    """Splits a query into its words and its phrases, which keep their quotes."""
+    return [match[0] for match in _TERMS.finditer(query)]
+
+
+def is_searchable(query: str) -> bool:
+    """Tells whether a query has a word, a handle or a link, and not only signs."""
+    return any(map(str.isalnum, query))
+
+
 def search_posts(table: PostTable, index: PostIndex, query: str) -> Ids:
-    """The posts that have every word and "quoted phrase" of a query."""
-    terms = lookup_words(table, [phrase or word for phrase, word in _TERMS.findall(query)])
-    found = [
-        posts_with_phrase(table, index, terms.row(term)) for term in np.flatnonzero(terms.lengths).tolist()
-    ]
+    """Returns the posts that have every word, "quoted phrase", #hashtag, @mention and link of a query."""
+    found = [_term_posts(table, index, term) for term in terms(query) if is_searchable(term)]
     return reduce(intersection, found) if found else NO_IDS
+
+
+def posts_with_feature(table: PostTable, index: PostIndex, kind: FeatureKind, value: str) -> Ids:
+    """Returns the posts that have a hashtag, mention or link."""
+    places, _ = find_sorted(table.feature_hashes, np.array([hash_feature(kind, value)], np.uint64))
+    return index.by_feature.row(int(places[0])) if len(places) else NO_IDS
+
+
+def _term_posts(table: PostTable, index: PostIndex, term: str) -> Ids:
+    """Returns the posts of one term. A plain word also finds the mentions of the handle that it spells."""
+    if tag := _TAG.fullmatch(term):
+        kind = FeatureKind.MENTION if tag[1] == "@" else FeatureKind.HASHTAG
+        return posts_with_feature(table, index, kind, fold_tag(tag[2]))
+    if _LINK.match(term):
+        return posts_with_feature(table, index, FeatureKind.LINK, clean_link(term) or term)
+    posts = posts_with_phrase(table, index, lookup_words(table, [term]).ids)
+    if parse_phrase(term) is not None:
+        return posts
+    mentions = posts_with_feature(table, index, FeatureKind.MENTION, fold_tag(term))
+    return distinct(concatenate([posts, mentions], np.int32)) if len(mentions) else posts
 
 
 def posts_with_phrase(table: PostTable, index: PostIndex, words: Ids) -> Ids:

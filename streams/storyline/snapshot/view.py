@@ -1,12 +1,12 @@
 """The posts that a request asks about, with their graph and indexes: all of a snapshot, or a part."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from storyline.arrays.ops import intersection
+from storyline.arrays.ops import intersect_positions, intersection
 from storyline.arrays.ragged import Ragged
 from storyline.arrays.types import Ids
 from storyline.corpus.matrix import build_matrix, column_layout
@@ -51,7 +51,9 @@ class View:
         *,
         graph: SimilarityGraph | None = None,
         samples: Sequence[Sample] = (),
+        rows: Ids | None = None,
     ) -> None:
+        self._rows = rows  # of its posts in the snapshot's table, unless it has them all
         self.table, self.index, self.weights = table, index, weights
         self.graph = graph or build_graph(
             build_matrix(table, count_cooccurrences(table.members, table.features), weights)
@@ -66,6 +68,14 @@ class View:
         """In bytes."""
         return _size((self.table, self.index, self.graph))
 
+    def snapshot_rows(self, posts: Ids) -> Ids:
+        """Returns the numbers that some of the view's posts have in the snapshot."""
+        return posts if self._rows is None else self._rows[posts]
+
+    def own_rows(self, posts: Ids) -> Ids:
+        """Returns the view's numbers for those of some of the snapshot's posts that it holds."""
+        return posts if self._rows is None else intersect_positions(self._rows, posts)[0].astype(np.int32)
+
     def activity(self, entity: int) -> int:
         starts = self.index.by_entity.starts
         return int(starts[entity + 1] - starts[entity])
@@ -79,19 +89,32 @@ def build_view(snapshot: Snapshot, scope: Scope = WHOLE) -> View:
     if scope._replace(kinds=None) == WHOLE:
         graph = None if scope.kinds else snapshot.graph
         return View(table, index, name_words, weights, graph=graph, samples=snapshot.samples)
-    posts: Ids = np.arange(*(scope.posts or (0, len(table.slots))), dtype=np.int32)
-    if scope.topic is not None:
-        posts = intersection(posts, topic_posts(snapshot.topics, scope.topic))
-    if scope.focus:
-        posts = intersection(
-            posts, expand_matches(table, index, match_seeds(table, index, scope.focus)).posts
-        )
+    posts = limit_posts(snapshot, scope, None, partial(focused_posts, snapshot))
     for phrase in scope.phrases:
         words = lookup_words(table, [phrase])
         table = table.with_entity(posts_with_phrase(table, index, words.ids))
         name_words = Ragged.concatenate([name_words, words])
-    table = table.take(posts[~np.isin(posts, scope.rejected)])
-    return View(table, build_post_index(table), name_words, weights)
+    table = table.take(posts)
+    return View(table, build_post_index(table), name_words, weights, rows=posts)
+
+
+def limit_posts(snapshot: Snapshot, scope: Scope, posts: Ids | None, focused: Callable[[str], Ids]) -> Ids:
+    """Returns those of some ascending posts, or of all, that a scope keeps. `focused` expands a focus."""
+    period = scope.posts or (0, len(snapshot.table.slots))
+    kept: Ids = (
+        np.arange(*period, dtype=np.int32) if posts is None else posts[slice(*posts.searchsorted(period))]
+    )
+    if scope.topic is not None:
+        kept = intersection(kept, topic_posts(snapshot.topics, scope.topic))
+    if scope.focus:
+        kept = intersection(kept, focused(scope.focus))
+    return kept[~np.isin(kept, scope.rejected)] if scope.rejected else kept
+
+
+def focused_posts(snapshot: Snapshot, seeds: str) -> Ids:
+    """Returns the posts on the subject that some seed words grow into."""
+    table, index = snapshot.table, snapshot.post_index
+    return expand_matches(table, index, match_seeds(table, index, seeds)).posts
 
 
 def match_seeds(table: PostTable, index: PostIndex, seeds: str) -> Ids:

@@ -46,6 +46,7 @@ class ViewCache:
             scope.phrases,
             self.topics,
             self._snapshot.accounts,
+            self.whole,
         )
         with self._lock:
             self._ready[scope] = view

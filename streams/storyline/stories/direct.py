@@ -1,32 +1,64 @@
 """The posts that link a story's two ends themselves."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from storyline.arrays.ops import concatenate, distinct, intersection
 from storyline.arrays.types import NO_IDS, Ids
 from storyline.messages.common import Quote
 from storyline.messages.stories import Direct
+from storyline.snapshot.loaded import LoadedSnapshot
 from storyline.snapshot.reader import ViewReader
-from storyline.snapshot.text_search import spelled_posts
+from storyline.snapshot.snapshot import lookup_words
+from storyline.snapshot.text_search import parse_phrase, posts_with_phrase, spelled_posts
 
 _SHOWN = 5
 _ALIASES = 8
 
 
+class End(NamedTuple):
+    """An entity or a phrase, with its posts in the whole snapshot."""
+
+    name: str
+    entity: int | None  # None for a phrase
+    posts: Ids
+
+
+class DirectPosts(NamedTuple):
+    """The posts that link two ends, ascending."""
+
+    linked: Ids  # that hold both, or that one reposted from the other
+    by_text: Ids  # that only spell an end's name
+
+    @property
+    def all(self) -> Ids:
+        """Both kinds, ascending."""
+        return np.sort(np.concatenate(self)) if len(self.by_text) else self.linked
+
+
+def find_end(snapshot: LoadedSnapshot, text: str) -> End:
+    """Looks up a name, handle, id or quoted phrase. Raises `QueryError` for an unknown name."""
+    if phrase := parse_phrase(text):
+        return _phrase_end(snapshot.whole, phrase)
+    return _end(snapshot.whole, snapshot.find_entity(text))
+
+
+def direct_posts(whole: ViewReader, start: End, end: End) -> DirectPosts:
+    """Returns the posts of the whole snapshot that link two ends. Limits only ever take posts away."""
+    linked, spelling = intersection(start.posts, end.posts), _spelling_both(whole, start, end)
+    if len(reposted := _reposted(whole, start, end)):
+        linked = distinct(concatenate([linked, reposted], np.int32))
+    return DirectPosts(linked, np.setdiff1d(spelling, linked) if len(spelling) else NO_IDS)
+
+
 def find_direct_posts(reader: ViewReader, start: int, end: int) -> Direct:
-    """Posts that hold both entities or that one reposted from the other, then those that spell them."""
-    view = reader.view
-    starts, ends = view.index.by_entity.row(start), view.index.by_entity.row(end)
-    together, reposted = intersection(starts, ends), _reposted(reader, start, end)
-    spelling = _spelling_both(reader, start, end)
-    if not (len(together) or len(reposted) or len(spelling)):
+    """Counts a view's posts that link two ends, and quotes the best. Those that only spell a name go last."""
+    found = direct_posts(reader.whole, _end(reader, start), _end(reader, end))
+    linked, by_text = map(reader.view.own_rows, found)
+    if not (len(linked) or len(by_text)):
         return Direct()
-    linked = distinct(concatenate([together, reposted], np.int32))
-    by_text = np.sort(np.setdiff1d(spelling, linked, assume_unique=True))
-    quotes = [
-        reader.quote(post) if post in together else _quote_repost(reader, post, start, end)
-        for post in reader.best(linked, start, end, _SHOWN)
-    ]
+    quotes = [_quote_link(reader, post, start, end) for post in reader.best(linked, start, end, _SHOWN)]
     if len(quotes) < _SHOWN:
         quotes += [
             reader.quote(post, "text") for post in reader.best(by_text, start, end, _SHOWN - len(quotes))
@@ -34,41 +66,53 @@ def find_direct_posts(reader: ViewReader, start: int, end: int) -> Direct:
     return Direct(count=len(linked) + len(by_text), text_matches=len(by_text), posts=quotes)
 
 
-def _quote_repost(reader: ViewReader, post: int, start: int, end: int) -> Quote:
-    """The end that is not in the post is the one that reposted it."""
-    return reader.repost(post, end if start in reader.view.table.members.row(post) else start)
+def _quote_link(reader: ViewReader, post: int, start: int, end: int) -> Quote:
+    """Quotes a post that links two ends. An end that is not in it is the one that reposted it."""
+    absent = {start, end}.difference(reader.view.table.members.row(post).tolist())
+    return reader.repost(post, absent.pop()) if absent else reader.quote(post)
 
 
-def _reposted(reader: ViewReader, start: int, end: int) -> Ids:
-    reposts = reader.view.table.reposts
-    ends = (reposts.reposters == start) & (reposts.authors == end)
-    ends |= (reposts.reposters == end) & (reposts.authors == start)
+def _end(reader: ViewReader, number: int) -> End:
+    entity = reader.entity(number)
+    if entity.kind == "phrase":
+        return _phrase_end(reader.whole, entity.name.strip('"'))
+    return End(entity.name, number, reader.whole.view.index.by_entity.row(number))
+
+
+def _phrase_end(whole: ViewReader, phrase: str) -> End:
+    table, index = whole.view.table, whole.view.index
+    return End(phrase, None, posts_with_phrase(table, index, lookup_words(table, [phrase]).ids))
+
+
+def _reposted(whole: ViewReader, start: End, end: End) -> Ids:
+    if start.entity is None or end.entity is None:
+        return NO_IDS
+    reposts = whole.view.table.reposts
+    ends = (reposts.reposters == start.entity) & (reposts.authors == end.entity)
+    ends |= (reposts.reposters == end.entity) & (reposts.authors == start.entity)
     return reposts.posts.compress(ends)
 
 
-def _spelling_both(reader: ViewReader, start: int, end: int) -> Ids:
-    """The posts that have both ends, at least one of them by its words alone."""
-    if _overlap(reader, start, end):
+def _spelling_both(whole: ViewReader, start: End, end: End) -> Ids:
+    """Returns the posts that have both ends, at least one of them by its words alone."""
+    if _overlap(start, end):
         return NO_IDS
-    by_entity = reader.view.index.by_entity
-    starts, ends = reader.memoised(_spelled, start), reader.memoised(_spelled, end)
-    parts = (
-        intersection(by_entity.row(start), ends),
-        intersection(starts, by_entity.row(end)),
-        intersection(starts, ends),
+    starts, ends = (
+        NO_IDS if each.entity is None else whole.memoised(_spelled, each.entity) for each in (start, end)
     )
+    parts = (intersection(start.posts, ends), intersection(starts, end.posts), intersection(starts, ends))
     return concatenate(parts, np.int32)
 
 
 def _spelled(reader: ViewReader, number: int) -> Ids:
     entity = reader.entity(number)
-    if entity.kind == "phrase" or entity.is_sense:
+    if entity.is_sense:
         return NO_IDS
     names = [name for name in (entity.name, *entity.aliases[:_ALIASES]) if not name.startswith("@")]
     return spelled_posts(reader.view.table, reader.view.index, number, tuple(names))
 
 
-def _overlap(reader: ViewReader, start: int, end: int) -> bool:
+def _overlap(start: End, end: End) -> bool:
     """Whether one name lies within the other, so that a post with only the longer would spell both."""
-    shorter, longer = sorted((f" {reader.entity(each).name.casefold()} " for each in (start, end)), key=len)
+    shorter, longer = sorted((f" {each.name.casefold()} " for each in (start, end)), key=len)
     return shorter in longer

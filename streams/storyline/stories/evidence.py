@@ -13,9 +13,14 @@ from storyline.corpus.table import Part, PostTable
 from storyline.counts.features import FeatureKind, feature_value
 from storyline.messages.common import Quote, Topic
 from storyline.messages.stories import Evidence, Hop
-from storyline.posts.times import DAY_MS
 from storyline.snapshot.reader import ViewReader
-from storyline.stories.shared_features import SharedFeatures, find_shared_features, posts_at, posts_linking
+from storyline.stories.shared_features import (
+    SharedFeatures,
+    find_shared_features,
+    format_spot,
+    posts_at,
+    posts_linking,
+)
 from storyline.topics.tokeniser import spell_words
 
 _FEATURES_SHOWN = 5
@@ -139,11 +144,11 @@ def _place_evidence(
     firmest = [PlaceSource(each.min()) for each in sources]
     shown = [posts[each == best] for posts, each, best in zip(sides, sources, firmest, strict=True)]
     (posts, _), count = _examples(table, *shown), len(np.union1d(*sides))
-    cell, day = where.cells[where.spot_cells[spot]], np.datetime64(int(table.times[posts[0]]) // DAY_MS, "D")
+    cell = where.cells[where.spot_cells[spot]]
     quotes = [reader.quote(post) for post in posts]
     return Evidence(
         "place",
-        f"{cell.code} {day}",
+        format_spot(table, posts[0]),
         share,
         count,
         quotes,

@@ -1,10 +1,13 @@
 """Checks a story request, and looks up its names, posts and period in a snapshot."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from storyline.counts.features import KINDS, FeatureKind
 from storyline.graph.paths.shortest import NO_LIMITS, ChainLimits
 from storyline.messages.errors import QueryError
+from storyline.messages.selection import Selection
 from storyline.messages.stories import Request
 from storyline.snapshot.loaded import LoadedSnapshot
 from storyline.snapshot.snapshot import lookup_words
@@ -18,27 +21,34 @@ def resolve_request(snapshot: LoadedSnapshot, request: Request) -> tuple[Scope, 
     _check_route(request)
     texts = [request.start, *request.via, *([request.to] if request.to else [])]
     phrases = tuple(sorted({phrase for text in texts if (phrase := parse_phrase(text))}))
+    stops, avoided = find_stops(snapshot, texts, phrases), set()
+    for text in request.avoid:
+        if text.startswith("post:") or _find_posts(snapshot, text):
+            continue
+        if (entity := snapshot.find_entity(text)) in stops:
+            raise QueryError("bad_request", f"A story can't both reach and avoid {text!r}.")
+        avoided.add(entity)
+    limits = ChainLimits(
+        request.max_hops or NO_LIMITS.max_hops, np.array(sorted(avoided), np.int32), request.indirect
+    )
+    return resolve_scope(snapshot, request)._replace(phrases=phrases), ResolvedRequest(request, stops, limits)
+
+
+def resolve_scope(snapshot: LoadedSnapshot, limits: Request | Selection) -> Scope:
+    """Returns the limits that a request and a selection share: period, topic, focus, kinds, avoided posts."""
+    rejected = {post for text in limits.avoid for post in _find_posts(snapshot, text)}
+    period = period_range(snapshot.data.table, limits.since, limits.until)
+    return Scope(period, tuple(sorted(rejected)), (), _kinds(limits), limits.focus, limits.topic)
+
+
+def find_stops(snapshot: LoadedSnapshot, texts: Sequence[str], phrases: tuple[str, ...]) -> list[int]:
+    """Returns the numbers of some different entities, in a view that has these phrases."""
     stops = [_find_stop(snapshot, text, phrases) for text in texts]
     if len(set(stops)) < len(stops):
         twice = next(stop for stop in stops if stops.count(stop) > 1)
         same = " and ".join(repr(text) for text, stop in zip(texts, stops, strict=True) if stop == twice)
         raise QueryError("bad_request", f"{same} are the same entity.")
-    rejected, avoided = set(), set()
-    for text in request.avoid:
-        if posts := _find_posts(snapshot, text):
-            rejected.update(posts)
-        elif text.startswith("post:"):
-            continue
-        elif (entity := snapshot.find_entity(text)) in stops:
-            raise QueryError("bad_request", f"A story can't both reach and avoid {text!r}.")
-        else:
-            avoided.add(entity)
-    period = period_range(snapshot.data.table, request.since, request.until)
-    limits = ChainLimits(
-        request.max_hops or NO_LIMITS.max_hops, np.array(sorted(avoided), np.int32), request.indirect
-    )
-    scope = Scope(period, tuple(sorted(rejected)), phrases, _kinds(request), request.focus, request.topic)
-    return scope, ResolvedRequest(request, stops, limits)
+    return stops
 
 
 def missing_post_ids(snapshot: LoadedSnapshot, request: Request) -> list[str]:
@@ -78,7 +88,7 @@ def _check_route(request: Request) -> None:
         )
 
 
-def _kinds(request: Request) -> frozenset[FeatureKind] | None:
+def _kinds(request: Request | Selection) -> frozenset[FeatureKind] | None:
     if unknown := set(request.kinds) - set(KINDS):
         raise QueryError("bad_request", f"Unknown kind {min(unknown)!r}; the kinds are {', '.join(KINDS)}.")
     kinds = frozenset(KINDS[kind] for kind in request.kinds)

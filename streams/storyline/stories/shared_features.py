@@ -7,8 +7,11 @@ import numpy as np
 from storyline.arrays.ops import concatenate, distinct, intersect_positions, intersection
 from storyline.arrays.types import NO_IDS, Floats, Ids
 from storyline.corpus.table import PostTable
-from storyline.counts.features import FeatureKind, hash_feature
+from storyline.counts.features import KINDS, FeatureKind, feature_kinds, hash_feature
 from storyline.graph.similarity import similarity_terms
+from storyline.messages.errors import QueryError
+from storyline.posts.text import fold_tag
+from storyline.posts.times import DAY_MS
 from storyline.snapshot.reader import ViewReader
 from storyline.snapshot.view import View
 
@@ -50,15 +53,37 @@ def find_shared_features(reader: ViewReader, left: int, right: int) -> SharedFea
     return SharedFeatures(float(values.sum()), posts, float(values[blocks == 0].sum()), *others)
 
 
-def posts_behind(reader: ViewReader, left: int, right: int) -> Ids:
-    """Every post that adds to the link of two entities."""
+def posts_behind(reader: ViewReader, left: int, right: int, evidence: str = "all") -> Ids:
+    """Returns the posts that add to the link of two entities: `all`, those of a kind, or of `kind:value`."""
     view, shared = reader.view, find_shared_features(reader, left, right)
-    featured = distinct(view.index.by_feature.take(shared.features.ids).ids)
-    parts = [shared.posts, view.table.reposts.posts[shared.reposts.ids]]
+    name, _, value = evidence.partition(":")
+    if name != "all" and name not in KINDS:
+        raise QueryError("bad_request", f"`evidence` starts with all or a kind: {', '.join(KINDS)}.")
+    features, kind = shared.features.ids, KINDS.get(name)
+    hashes = view.table.feature_hashes[features]
+    if kind is not None:
+        wanted = np.uint64(hash_feature(kind, value if kind == FeatureKind.LINK else fold_tag(value)))
+        features = features[hashes == wanted if value else feature_kinds(hashes) == kind]
+    featured = distinct(view.index.by_feature.take(features).ids)
+    parts = [shared.posts] if kind in (None, FeatureKind.TWEET) else []
+    if kind in (None, FeatureKind.REPOST):
+        parts.append(view.table.reposts.posts[shared.reposts.ids])
     for end in (left, right):
-        parts.append(intersection(featured, view.index.by_entity.row(end)))
-        parts += [posts_linking(view.table, shared.features.ids, end), posts_at(view, shared.spots.ids, end)]
+        parts += [
+            intersection(featured, view.index.by_entity.row(end)),
+            posts_linking(view.table, features, end),
+        ]
+        if kind in (None, FeatureKind.PLACE):
+            located = posts_at(view, shared.spots.ids, end)
+            parts.append(located[[not value or format_spot(view.table, each) == value for each in located]])
     return distinct(concatenate(parts, np.int32))
+
+
+def format_spot(table: PostTable, post: int) -> str:
+    """Returns the grid square and day of a located post, which are the `value` of its place as evidence."""
+    where = table.place_features
+    cell = where.cells[where.spot_cells[where.spots[where.posts.searchsorted(post)]]]
+    return f"{cell.code} {np.datetime64(int(table.times[post]) // DAY_MS, 'D')}"
 
 
 def posts_linking(table: PostTable, features: Ids, entity: int) -> Ids:

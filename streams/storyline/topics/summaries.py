@@ -27,6 +27,14 @@ class TopicSummaries(NamedTuple):
     holders: Ids  # for each of `words.ids`, a post that can spell it
     examples: Ids  # the post with most of the words
 
+    def example_among(self, row: int, posts: Ids, words: Ragged) -> int:
+        """Returns the one of some of a row's posts that shows it best: its example, if that is one."""
+        if self.examples[row] in posts:
+            return int(self.examples[row])
+        ranked = self.words.row(row)
+        read = posts[:: (len(posts) - 1) // _READ + 1].copy()
+        return _example(words, read, ranked, 1 / np.sqrt(np.arange(1.0, len(ranked) + 1)))
+
     def spelt(self, row: int, hashes: Hashes, text_of: Callable[[int], str]) -> list[str]:
         """A row's words in lower case, given each post's text by its number."""
         holders = Ragged(self.words.starts, self.holders).row(row).tolist()

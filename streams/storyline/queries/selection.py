@@ -1,0 +1,98 @@
+"""Turns a selection into its posts. Whatever lists, counts, charts or exports posts comes here."""
+
+from functools import reduce
+
+import numpy as np
+
+from storyline.arrays.ops import concatenate, distinct, intersection
+from storyline.arrays.types import NO_IDS, Ids
+from storyline.counts.features import FeatureKind, hash_tagged
+from storyline.messages.errors import QueryError
+from storyline.messages.selection import Selection
+from storyline.posts.names import Role
+from storyline.posts.text import fold_tag
+from storyline.snapshot.loaded import LoadedSnapshot
+from storyline.snapshot.text_search import (
+    is_searchable,
+    parse_phrase,
+    posts_with_feature,
+    search_posts,
+    terms,
+)
+from storyline.snapshot.view import Scope
+from storyline.stories.direct import direct_posts, find_end
+from storyline.stories.request import find_stops, resolve_scope
+from storyline.stories.shared_features import posts_behind
+
+
+def select_posts(snapshot: LoadedSnapshot, selection: Selection) -> Ids:
+    """Returns the posts of a selection as rows of the snapshot's table, ascending and so in order of time.
+
+    Raises `QueryError` for a name, author, topic or period that means nothing.
+    """
+    scope = resolve_scope(snapshot, selection)
+    found = [find_end(snapshot, name).posts for name in selection.entities]
+    if selection.text:
+        found += _text_conditions(snapshot, selection.text)
+    if selection.authors:
+        found.append(_written_by(snapshot, selection.authors))
+    if selection.hop:
+        found.append(_hop_posts(snapshot, selection.hop, selection.evidence, scope))
+    elif selection.evidence:
+        raise QueryError("bad_request", "`evidence` is a piece of a hop: give `hop` too.")
+    return snapshot.within(scope, reduce(intersection, sorted(found, key=len)) if found else None)
+
+
+def _text_conditions(snapshot: LoadedSnapshot, text: str) -> list[Ids]:
+    """Returns the posts of each @handle in a text, and those that have all its other terms."""
+    view = snapshot.whole.view
+    handles = [term for term in terms(text) if term.startswith("@") and len(term) > 1]
+    others = " ".join(term for term in terms(text) if term not in handles)
+    if others and not is_searchable(others):
+        raise QueryError("bad_request", "Posts are searched by words, numbers and links, and not by signs.")
+    found = [_involving(snapshot, handle) for handle in handles]
+    return [*found, search_posts(view.table, view.index, others)] if others else found
+
+
+def _involving(snapshot: LoadedSnapshot, handle: str) -> Ids:
+    """Returns the posts that an account wrote or that mention it, and those of its entity if it has one."""
+    view = snapshot.whole.view
+    parts = [view.index.by_entity.row(entity) for entity in snapshot.entities_named(handle)]
+    parts.append(posts_with_feature(view.table, view.index, FeatureKind.MENTION, fold_tag(handle)))
+    posts = distinct(concatenate([*parts, _authored(snapshot, [handle])], np.int32))
+    return posts if len(posts) else view.index.by_entity.row(snapshot.find_entity(handle))
+
+
+def _written_by(snapshot: LoadedSnapshot, authors: tuple[str, ...]) -> Ids:
+    """Returns the posts of any of some authors. One that is no handle is looked up as an entity's name."""
+    hashes = snapshot.data.table.author_hashes
+    posts = _authored(snapshot, list(authors))
+    known = set(distinct(hashes[posts]).tolist())
+    named = [author for author in authors if _hash_author(author) not in known and author[0] != "@"]
+    handles = []
+    for entity in map(snapshot.whole.entity, map(snapshot.find_entity, named)):
+        handles += [alias for alias in (f"@{entity.handle or ''}", *entity.aliases) if alias.startswith("@")]
+    return _authored(snapshot, [*authors, *handles]) if handles else posts
+
+
+def _authored(snapshot: LoadedSnapshot, handles: list[str]) -> Ids:
+    wanted = np.array(list(map(_hash_author, handles)), np.uint64)
+    return np.flatnonzero(np.isin(snapshot.data.table.author_hashes, wanted)).astype(np.int32)
+
+
+def _hash_author(handle: str) -> int:
+    return hash_tagged(Role.AUTHOR, fold_tag(handle.strip()))
+
+
+def _hop_posts(snapshot: LoadedSnapshot, hop: tuple[str, str], evidence: str | None, scope: Scope) -> Ids:
+    """Returns a hop's direct posts, which need no view, or else the posts of its evidence in the view."""
+    phrases = tuple(sorted(filter(None, map(parse_phrase, hop))))
+    (left, right), direct = find_stops(snapshot, hop, phrases), NO_IDS
+    if evidence in (None, "all"):
+        ends = (find_end(snapshot, text) for text in hop)
+        direct = snapshot.within(scope, direct_posts(snapshot.whole, *ends).all)
+    if evidence is None and len(direct):
+        return direct
+    reader = snapshot.views.get(scope._replace(phrases=phrases))
+    behind = reader.view.snapshot_rows(posts_behind(reader, left, right, evidence or "all"))
+    return distinct(concatenate([direct, behind], np.int32))
