@@ -58,7 +58,7 @@ def methods_of(network):
 
 def explored_by_layers(method, pair):
     """The nodes of every cluster that an εCluster story is searched in: a bound on those explored."""
-    with patch.object(epsilon_route, "shortest", wraps=epsilon_route.shortest) as searches:
+    with patch.object(epsilon_route, "shortest_chain", wraps=epsilon_route.shortest_chain) as searches:
         method(*pair)
     sizes = {}
     for graph, start, *_ in (call.args for call in searches.call_args_list):
@@ -71,7 +71,7 @@ def explored_by_layers(method, pair):
 
 def evaluate(view, pairs):
     """Table I's rows; and seconds and nodes explored, by method and length of story."""
-    network, reader = view.network, ViewReader(view, None, None)
+    network, reader = view.graph, ViewReader(view, None, None)
     best = np.array([network.hierarchy.bottleneck(*pair) for pair in pairs])
     rows, seconds, nodes = [], defaultdict(lambda: defaultdict(list)), defaultdict(lambda: defaultdict(list))
     for title, method in methods_of(network).items():
@@ -164,7 +164,7 @@ def main():
             snapshot_of(arguments.data, corpus)._replace(weights=parse_weights("paper")),
             Scope(kinds=frozenset(FeatureKind)),
         )
-        components = view.network.hierarchy.clusters(0.0)
+        components = view.graph.hierarchy.clusters(0.0)
         entities = np.flatnonzero(components == np.bincount(components).argmax())
         rows, seconds, nodes = evaluate(
             view, random_pairs(np.random.default_rng(2027), entities, arguments.pairs)
@@ -172,7 +172,7 @@ def main():
         print_table(
             [corpus, "Found", "MinEdge", "AvgEdge", "Dispersion", "Optimal", "Hops", "Median µs"], rows
         )
-        plot_hierarchy(figures["hierarchy"][1][row], corpus, view.network)
+        plot_hierarchy(figures["hierarchy"][1][row], corpus, view.graph)
         plot_stories(figures["stories"][1][row], corpus, seconds, nodes)
     IMAGES.mkdir(exist_ok=True)
     for name, (figure, _) in figures.items():
