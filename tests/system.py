@@ -1,5 +1,6 @@
 """Drives the real `storyline` command, as a user would."""
 
+import inspect
 import json
 import os
 import signal
@@ -16,10 +17,16 @@ STORYLINE = Path(sys.executable).with_name("storyline")
 PATIENCE_S = 180  # a first run compiles
 
 
-def eventually(check):
+def eventually(check, what=None, *, seen=None):
+    """Returns the first true result of `check`.
+
+    A wait that times out names `what` it was for, or else quotes `check`, and adds what `seen` then gives.
+    """
     deadline = time.monotonic() + PATIENCE_S
     while not (result := check()):
-        assert time.monotonic() < deadline, "it never happened"
+        if time.monotonic() > deadline:
+            what = what or f"this to hold: {inspect.getsource(check).strip()}"
+            raise TimeoutError(f"Waited {PATIENCE_S} s for {what}\nLast seen: {seen() if seen else result}")
         time.sleep(0.05)
     return result
 
@@ -75,7 +82,7 @@ class System:
             if "extract" in arguments:  # such a node has no folder
                 yield None
                 return
-            eventually(lambda: announced.exists() or process.poll() is not None)
+            eventually(lambda: announced.exists() or process.poll() is not None, "the node to start")
             assert process.poll() is None, log.read_text()
             with closing(Service(process, announced, self.prefix, log)) as service:
                 yield service
@@ -98,7 +105,12 @@ class Service:
     def interrupt(self):
         """Ctrl-C."""
         os.killpg(self.process.pid, signal.SIGINT)
-        return self.process.wait(PATIENCE_S)
+        return self.await_exit()
+
+    def await_exit(self):
+        """Returns the exit status."""
+        eventually(lambda: self.process.poll() is not None, "the node to stop", seen=self.roles)
+        return self.process.returncode
 
     def roles(self):
         """Their process ids, by role; None once the node has stopped."""
@@ -116,14 +128,16 @@ class Service:
 
     def await_snapshot(self, posts):
         eventually(
-            lambda: (status := self.status())["current"] and (status["snapshot"] or {}).get("posts") == posts
+            lambda: (status := self.status())["current"] and (status["snapshot"] or {}).get("posts") == posts,
+            f"a current snapshot of {posts} posts",
+            seen=self.status,
         )
 
     def produce(self, topic, value, codec="none", **fields):
         producer = Producer({"bootstrap.servers": self.brokers, "log_level": 0, "compression.type": codec})
         encoded = json.dumps(value).encode() if isinstance(value, dict) else value
         producer.produce(self.prefix + topic, encoded, **fields)
-        assert producer.flush(PATIENCE_S) == 0
+        assert producer.flush(PATIENCE_S) == 0, f"Waited {PATIENCE_S} s for Kafka to take a message"
 
     def consume(self, topic, count):
         """The topic's first messages."""
@@ -136,5 +150,9 @@ class Service:
                     for each in consumer.list_topics(topic).topics[topic].partitions
                 ]
             )
-            eventually(lambda: messages.extend(consumer.consume(count, 0.1)) or len(messages) >= count)
+            eventually(
+                lambda: messages.extend(consumer.consume(count, 0.1)) or len(messages) >= count,
+                f"{count} messages on {topic}",
+                seen=lambda: len(messages),
+            )
             return messages

@@ -55,7 +55,9 @@ def await_tallies(service, expected):
     def tallies():
         return +Counter(service.status()["posts"])
 
-    eventually(lambda: tallies().total() >= Counter(expected).total())
+    eventually(
+        lambda: tallies().total() >= Counter(expected).total(), f"the tallies {expected}", seen=tallies
+    )
     assert tallies() == +Counter(expected), (tallies(), expected)
 
 

@@ -136,7 +136,7 @@ def test_a_disk_that_refuses_writes_stops_the_node_and_damages_nothing(embedded,
         service.http.post("/api/posts", json=posts[0])
         resource.prlimit(service.roles()["count"][0], resource.RLIMIT_FSIZE, (300_000, 300_000))
         subprocess.run([STORYLINE, "publish", path, "--data", embedded.data], capture_output=True)
-        assert service.process.wait() == 1
+        assert service.await_exit() == 1
     assert "File too large" in service.log.read_text() and "Traceback" not in service.log.read_text()
     embedded.command("publish", path)
     assert embedded.json("status")["digest"] == digest_of(posts)
@@ -184,7 +184,7 @@ def test_after_the_log_is_lost_a_backup_and_the_tweets_topic_give_everything(rea
         admin.delete_topics([tweets])[tweets].result()
         eventually(lambda: tweets not in admin.list_topics().topics)
         admin.create_topics([NewTopic(tweets, 12)])[tweets].result()
-        assert service.process.wait(60) == 1
+        assert service.await_exit() == 1
     assert "deleted and made again" in service.log.read_text()
 
 
