@@ -1,11 +1,12 @@
 import json
 from contextlib import closing
 
+import msgspec
 from confluent_kafka import Consumer, TopicPartition
 
 from storyline.messages.stories import Request
-from storyline.messages.watches import Watch, merge_watches, next_turn
-from tests.memory import InMemoryPipeline, ask
+from storyline.messages.watches import REMOVED, Watch, merge_watches, name_chain, next_turn
+from tests.memory import InMemoryPipeline, ask, batch_of
 from tests.system import System, eventually
 
 ASK = {"id": "ab", "from": "Ann Ash", "to": "Bob Birch", "route": "strongest"}
@@ -72,6 +73,18 @@ def test_a_repeat_has_the_same_key_and_a_chain_that_comes_back_a_new_one():
     gone, silence = next_turn(told, nothing)
     _, again = next_turn(gone, story)
     assert (silence, again.change) == (None, "appeared") and again.key != first.key
+
+
+def test_a_stored_watch_keeps_no_name_of_its_chain_and_a_deleted_one_is_not_shown():
+    memory = InMemoryPipeline([meeting("1", "A", "Qzjx"), meeting("2", "Qzjx", "B"), meeting("3", "A", "C")])
+    loaded = memory.loaded()
+    told, _ = next_turn(Watch("w", Request("A", "B"), 5), ask(loaded, "A", "B", route="strongest"))
+    released = Watch("w", told.request, 5, 1, ("a", "qzjx", "b"), ("A", "Qzjx", "B"))
+    assert b"qzjx" not in msgspec.json.encode(told).lower()
+    assert merge_watches({}, [released]) == {"w": told}
+    assert name_chain(told, loaded.entity_index.find_by_id_hash) == released
+    memory.add(batch_of([{"delete": "1"}, {"delete": "2"}], first_offset=3))
+    assert name_chain(told, memory.loaded().entity_index.find_by_id_hash).names == ("A", REMOVED, REMOVED)
 
 
 def test_a_late_announcement_does_not_bring_back_a_removed_watch():

@@ -31,11 +31,17 @@ def watch(settings: Settings, fields: dict[str, Any]) -> None:
 @with_settings(*PLACE)
 def watches(settings: Settings, as_json: AsJson = False) -> None:
     """List the watches, each with the chain that was last announced."""
-    from storyline.messages.watches import Watch, Watches
+    from storyline.messages.watches import Watch, Watches, name_chain
     from storyline.messages.wording import printable
+    from storyline.snapshot.entity_index import EntityIndex
+    from storyline.store.snapshots import load_snapshot
     from storyline_services.cli.output import present
 
-    known = read_json(DataDir(settings.data).watches, dict[str, Watch]) or {}
+    folder = DataDir(settings.data)
+    known = read_json(folder.watches, dict[str, Watch]) or {}
+    if known and (built := folder.newest()):
+        find = EntityIndex(load_snapshot(folder, built).listing).find_by_id_hash
+        known = {name: name_chain(each, find) for name, each in known.items()}
     lines = [
         printable(
             f"{each.id}  {asked.start} to {asked.to or 'anyone'}: {' → '.join(each.names) or 'no story'}"

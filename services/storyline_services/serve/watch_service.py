@@ -14,7 +14,7 @@ from storyline.kafka.connection import Cluster
 from storyline.kafka.sender import MessageTooLarge, Sender
 from storyline.messages.errors import QueryError
 from storyline.messages.stories import Request, refuse_too_large
-from storyline.messages.watches import MAX_WATCHES, Update, Watch, make_watch, next_turn
+from storyline.messages.watches import MAX_WATCHES, Update, Watch, make_watch, name_chain, next_turn
 from storyline.processors.publish import Publisher
 from storyline.queries.engine import QueryEngine
 from storyline.store.data_dir import DataDir, read_json
@@ -59,7 +59,8 @@ class WatchService:
         )
 
     def all(self) -> list[Watch]:
-        return [each for each in self._known().values() if each.request]
+        """Returns the watches, with their chains named by the newest snapshot."""
+        return list(map(self._named, self._active()))
 
     def add(self, request: Request) -> Watch:
         """Its names needn't be entities yet. The same request again changes nothing."""
@@ -69,8 +70,8 @@ class WatchService:
         watch = make_watch(request, _now_ms())
         old = self._known().get(watch.id)
         if old and old.request == request:
-            return old
-        if not (old and old.request) and len(self.all()) >= MAX_WATCHES:
+            return self._named(old)
+        if not (old and old.request) and len(self._active()) >= MAX_WATCHES:
             raise QueryError("bad_request", f"The limit of {MAX_WATCHES:,} watches is reached.")
         self._record([_after(old, watch)])
         return watch
@@ -80,7 +81,7 @@ class WatchService:
         if not (old and old.request):
             raise QueryError("bad_request", f"No watch has the id {name!r}.")
         self._record([_after(old, Watch(name, None, _now_ms()))])
-        return old
+        return self._named(old)
 
     def announce(self, leading: Callable[[], bool], stop: threading.Event) -> None:
         """Runs until `stop`. An update is on its topic before its turn is on the log, so none is lost.
@@ -92,7 +93,7 @@ class WatchService:
             if (snapshot := self._engine.snapshot) is None or not leading():
                 checks = {}
                 continue
-            watches = {(each.id, each.set_ms): each for each in self.all()}
+            watches = {(each.id, each.set_ms): each for each in self._active()}
             checks = {key: checks.get(key) or _Check() for key in watches}
             turns = {
                 key: after
@@ -123,7 +124,7 @@ class WatchService:
         return after
 
     def _announce_change(self, watch: Watch, request: Request) -> Watch | None:
-        turn = next_turn(watch, self._engine.tell(request))
+        turn = next_turn(watch, self._engine.tell(request), self._named(watch).names)
         if turn is None:
             return None
         after, update = turn
@@ -138,6 +139,14 @@ class WatchService:
     def _deliver(self, update: Update) -> None:
         self._updates.send(msgspec.json.encode(update), update.key.encode())
         self._updates.await_delivered()
+
+    def _named(self, watch: Watch) -> Watch:
+        if (snapshot := self._engine.snapshot) is None:
+            return replace(watch, chain=())
+        return name_chain(watch, snapshot.entity_index.find_by_id_hash)
+
+    def _active(self) -> list[Watch]:
+        return [each for each in self._known().values() if each.request]
 
     def _known(self) -> dict[str, Watch]:
         return read_json(self._folder.watches, dict[str, Watch]) or {}

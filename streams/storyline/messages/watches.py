@@ -1,16 +1,20 @@
 """Watches, which are stored story requests, and the rules for announcing that an answer has changed."""
 
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Callable, Iterable, Mapping
 from typing import Literal
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 from xxhash import xxh3_64_hexdigest
 
 from storyline.messages.common import Outcome
 from storyline.messages.stories import Reply, Request
 
 MAX_WATCHES = 1000
+REMOVED = "(removed)"  # in place of the name of an entity that no post has any more
+_IS_HASH = re.compile("#[0-9a-f]{16}").fullmatch
 _CONCLUSIVE = ("ok", "no_story", "unknown_entity", "ambiguous_entity")  # the rest say nothing of the story
 
 
@@ -18,6 +22,7 @@ class Watch(Struct, frozen=True):
     """A stored story request that is asked again of every snapshot, with what was last seen of its answer.
 
     Nodes learn of it from the log. Of two with one id, the later set holds, and then the later turn.
+    The log and the store hold its chain only as hashes, so that it keeps nothing of a deleted post.
     """
 
     id: str
@@ -58,6 +63,22 @@ def make_watch(request: Request, now_ms: int) -> Watch:
     return Watch(name, request, now_ms)
 
 
+def hash_chain(watch: Watch) -> Watch:
+    """Returns a watch as it is stored: without its chain's names, and with hashes for the ids."""
+    return replace(watch, chain=_hash_ids(watch.chain), names=())
+
+
+def name_chain(watch: Watch, find: Callable[[int], tuple[str, str] | None]) -> Watch:
+    """Returns a stored watch with its chain's ids and names, which `find` gives for the hash of an id."""
+    found = [find(int(each[1:], 16)) or ("", REMOVED) for each in _hash_ids(watch.chain)]
+    return replace(watch, chain=tuple(each[0] for each in found), names=tuple(each[1] for each in found))
+
+
+def _hash_ids(ids: Iterable[str]) -> tuple[str, ...]:
+    """Hashes each id that is no hash yet, as the entity index does."""
+    return tuple(each if _IS_HASH(each) else "#" + xxh3_64_hexdigest(f"\0{each}".encode()) for each in ids)
+
+
 def merge_watches(known: Mapping[str, Watch], news: Iterable[Watch]) -> dict[str, Watch]:
     """Returns the known watches by id, each replaced by any newer version among `news`.
 
@@ -67,21 +88,23 @@ def merge_watches(known: Mapping[str, Watch], news: Iterable[Watch]) -> dict[str
     for watch in news:
         old = watches.get(watch.id)
         if old is None or (watch.set_ms, watch.turn) > (old.set_ms, old.turn):
-            watches[watch.id] = watch
+            watches[watch.id] = hash_chain(watch)
     removed = sorted((each.set_ms, each.id) for each in watches.values() if each.request is None)
     for _, name in removed[:-MAX_WATCHES]:
         del watches[name]
     return watches
 
 
-def next_turn(watch: Watch, reply: Reply) -> tuple[Watch, Update | None] | None:
-    """None if the chain is as it was. A story that vanishes is noted, and announced if it comes back."""
+def next_turn(watch: Watch, reply: Reply, before: tuple[str, ...] = ()) -> tuple[Watch, Update | None] | None:
+    """Returns the watch to store and the update to announce, or None if the chain is as it was.
+
+    `before` names the old chain. A story that vanishes is noted, and announced if it comes back.
+    """
     entities = reply.stories[0].entities if reply.stories else []
     chain = tuple(entity.id for entity in entities)
-    if chain == watch.chain or reply.status not in _CONCLUSIVE:
+    if _hash_ids(chain) == _hash_ids(watch.chain) or reply.status not in _CONCLUSIVE:
         return None
-    names = tuple(entity.name for entity in entities)
-    after = msgspec.structs.replace(watch, turn=watch.turn + 1, chain=chain, names=names)
+    after = hash_chain(replace(watch, turn=watch.turn + 1, chain=chain))
     key = f"{watch.id}/{after.turn}/{xxh3_64_hexdigest(msgspec.json.encode((watch.set_ms, chain)))}"
-    update = Update(key, watch.id, "changed" if watch.chain else "appeared", watch.names, reply)
+    update = Update(key, watch.id, "changed" if watch.chain else "appeared", before, reply)
     return after, update if chain else None

@@ -93,6 +93,14 @@ class EntityIndex:
                 break
         return [entity for rank, entity in matches if rank == min(matches)[0]]
 
+    def find_by_id_hash(self, id_hash: int) -> tuple[str, str] | None:
+        """Returns the id and name of the entity that has, or once had, the id with this hash."""
+        at = int(self._listing.keys.searchsorted(np.uint64(id_hash)))
+        if at == len(self._listing.keys) or int(self._listing.keys[at]) != id_hash:
+            return None
+        entity = self[int(self._listing.key_entities[at])]
+        return entity.id, entity.name
+
     def containing(self, text: str, limit: int, *, whole_words: bool = False) -> list[int]:
         """The entities with this text in a label, most mentioned first."""
         wanted = _key(text)

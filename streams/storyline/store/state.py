@@ -17,7 +17,7 @@ from storyline.counts.compaction import Compacted
 from storyline.counts.ingest import Change
 from storyline.counts.segment import Segment
 from storyline.errors import StorylineError
-from storyline.messages.watches import Watch
+from storyline.messages.watches import Watch, hash_chain
 from storyline.store.data_dir import Progress
 from storyline.store.database import (
     FORMAT_KEY,
@@ -68,7 +68,8 @@ class StateReader:
 
     def watches(self) -> dict[str, Watch]:
         """Reads the stored watches, by id."""
-        return msgspec.json.decode(self._db.get(_WATCHES_KEY) or b"{}", type=dict[str, Watch])
+        stored = msgspec.json.decode(self._db.get(_WATCHES_KEY) or b"{}", type=dict[str, Watch])
+        return {name: hash_chain(watch) for name, watch in stored.items()}  # format 1 kept names
 
     def topic_memory(self) -> TopicModelState:
         """Reads the topic model's state."""
@@ -146,8 +147,8 @@ class StateStore(StateReader):
                 for key, part in _parts(SEGMENT_KEYS + progress.base, pack(compacted.segment)):
                     db[key] = part
                 batch = WriteBatch(raw_mode=True)
-                for key in (_TOPICS_KEY, _WATCHES_KEY):
-                    batch.put(key, self._db.get(key) or b"")
+                batch.put(_TOPICS_KEY, self._db.get(_TOPICS_KEY) or b"")
+                batch.put(_WATCHES_KEY, msgspec.json.encode(self.watches()))
                 self._commit(db, batch, progress, FORMAT)
                 db.flush()
                 db.close()
