@@ -113,8 +113,14 @@ def test_the_documented_acls_are_enough_and_a_revoked_one_stops_the_node(logins,
         assert (refused.status_code, "authorization failed" in refused.text) == (503, True)
 
         logins.revoke(node.user, "Read group storyline-serve")
-        assert service.process.wait(60) == 1
+        assert service.await_exit() == 1
     assert f"Read on the group {node.prefix}storyline-serve" in service.log.read_text()
+
+
+def test_a_client_learns_that_no_node_is_up_only_if_it_may_describe_the_group(logins):
+    for grants, presumed in ((set(), True), ({"Describe group storyline-serve"}, False)):
+        with open_cluster(Settings(**logins.settings(LEAST["client"] | grants)), ["client"]) as cluster:
+            assert cluster.is_served() == presumed
 
 
 @pytest.mark.parametrize("role", ["extract", "serve"])

@@ -3,17 +3,21 @@
 import socket
 import ssl
 import subprocess
+import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
-from confluent_kafka import Uuid
+from confluent_kafka import TopicPartition, Uuid
 from confluent_kafka.admin import AdminClient
 
 from storyline.errors import StorylineError
 from storyline.kafka.connection import open_cluster
 from storyline.kafka.security import Security
+from storyline.processors.extract import extract
 from storyline.settings import Settings
 from tests.system import eventually
+from tests.traffic import produce
 
 
 def test_addresses_are_made_plain_for_both_clients(real, tls):
@@ -92,3 +96,27 @@ def test_a_topic_made_again_is_noticed_on_a_broker_without_topic_ids(real, monke
     after = connect()
     assert (after.source(0) != before.source(0), after.log_id) == (True, before.log_id)
     assert before.replaced_topic(admin) == tweets
+
+
+def test_posts_that_an_extractor_took_for_those_of_a_deleted_topic_are_read_again(real):
+    def extract_one(cluster, text):
+        produce(real, "tweets", [(b'{"text": "%b"}' % text, None)])
+        stop, first = threading.Event(), [TopicPartition(tweets, 0)]
+        with ThreadPoolExecutor(1) as thread, closing(cluster.consumer("extract")) as consumer:
+            running = thread.submit(extract, settings, cluster, stop, rank=0)
+            try:
+                eventually(lambda: running.done() or consumer.committed(first)[0].offset == 1)
+            finally:
+                stop.set()
+            running.result()
+
+    settings = Settings(data=str(real.data), brokers=real.brokers, topic_prefix=real.prefix, partitions=1)
+    with open_cluster(settings) as before:
+        admin, tweets = before.admin(), before.topics.tweets
+        extract_one(before, b"Fog")
+        admin.delete_topics([tweets])[tweets].result()
+        eventually(lambda: tweets not in admin.list_topics().topics)
+        with open_cluster(settings):
+            extract_one(before, b"Rain")
+    real.command("run", "--until-idle", "--extractors", "1", timeout=120)
+    assert real.json("status")["posts"]["stored"] == 2

@@ -8,7 +8,15 @@ from contextlib import closing, contextmanager, suppress
 from functools import partial
 from typing import Any, TypeVar
 
-from confluent_kafka import Consumer, KafkaError, KafkaException, Producer, TopicCollection, TopicPartition
+from confluent_kafka import (
+    Consumer,
+    ConsumerGroupState,
+    KafkaError,
+    KafkaException,
+    Producer,
+    TopicCollection,
+    TopicPartition,
+)
 from confluent_kafka.admin import AdminClient, OffsetSpec  # type: ignore[attr-defined]
 from msgspec import Struct
 from msgspec.structs import replace
@@ -76,6 +84,17 @@ class Cluster(Struct, frozen=True):
         """Returns the key under which the store keeps its offset in a partition of `tweets`."""
         return f"{self.tweets_id}/{partition}"
 
+    def last_extracted(self, consumer: Consumer, partitions: list[TopicPartition]) -> dict[int, int]:
+        """Returns extract's committed offset in these partitions of `tweets`, less one.
+
+        A commit carries the id of the topic that its extractor began with. One from before the topic was
+        made again is void, as its posts were taken for the old topic's.
+        """
+        return {
+            each.partition: max(each.offset, 0) - 1 if each.metadata in (None, "", self.tweets_id) else -1
+            for each in consumer.committed(partitions, TIMEOUT_S)
+        }
+
     def admin(self) -> AdminClient:
         """Returns a connected admin client."""
         return self._introduced(AdminClient(_client(self.brokers, self.security)))
@@ -130,19 +149,19 @@ class Cluster(Struct, frozen=True):
         )
 
     def is_served(self) -> bool:
-        """Whether any node is taking story requests. True if the login may not ask."""
+        """Whether any node is taking story requests. True if the login may not ask.
+
+        It lists groups, because librdkafka may abort the process if describing one times out.
+        """
         if self.embedded:
             return True
         admin, group = self.admin(), self.group("serve")
 
         def ask() -> bool:
-            try:
-                found = admin.describe_consumer_groups([group], request_timeout=TIMEOUT_S)[group].result()
-            except KafkaException as error:
-                if is_denial(error):
-                    return True
-                raise
-            return bool(found.members)
+            listing = admin.list_consumer_groups(request_timeout=TIMEOUT_S).result()
+            if states := [each.state for each in listing.valid if each.group_id == group]:
+                return states[0] not in (ConsumerGroupState.EMPTY, ConsumerGroupState.DEAD)
+            return bool(listing.errors) or self._is_hidden(group)
 
         return self._retried(admin, ask)
 
@@ -162,6 +181,20 @@ class Cluster(Struct, frozen=True):
                 if self._find_id(admin, topic, create=False) != known:
                     return topic
         return None
+
+    def _is_hidden(self, group: str) -> bool:
+        """Whether the login may not describe a group. A refusal shows only once the call has timed out."""
+        for wait_s in (0.25, TIMEOUT_S):
+            try:
+                with self._open_group(group) as consumer:
+                    consumer.committed([TopicPartition(self.topics.requests, 0)], wait_s)
+                break
+            except KafkaException as error:
+                if is_denial(error):
+                    return True
+                if wait_s == TIMEOUT_S:
+                    raise
+        return False
 
     @contextmanager
     def _open_group(self, name: str) -> Iterator[Consumer]:

@@ -131,12 +131,12 @@ class _LogReader:
         asked = [TopicPartition(cluster.topics.tweets, each) for each in range(cluster.partitions)]
         with closing(cluster.consumer("extract")) as consumer:
             try:
-                committed = consumer.committed(asked, TIMEOUT_S)
+                extracted = cluster.last_extracted(consumer, asked)
             except KafkaException as error:
                 if error.args[0].code() != KafkaError.GROUP_AUTHORIZATION_FAILED:
                     raise
                 return {}  # its lag on an idle partition is then overstated
-        return {cluster.source(each.partition): each.offset - 1 for each in committed}
+        return {cluster.source(partition): last for partition, last in extracted.items()}
 
     def _reject(self, rejection: Rejection, first: int, last: int) -> None:
         """Tallies and passes some offsets of the log itself. Their timestamps don't move the window."""

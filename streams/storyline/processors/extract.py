@@ -11,7 +11,7 @@ from storyline import metrics
 from storyline.counts.positions import END
 from storyline.errors import StorylineError
 from storyline.kafka.bundles import WATCH_KEY, from_message
-from storyline.kafka.connection import TIMEOUT_S, Cluster
+from storyline.kafka.connection import Cluster
 from storyline.kafka.dead_letters import DeadLetters
 from storyline.messages.watches import read_watch
 from storyline.posts.limits import Code
@@ -91,8 +91,10 @@ class _Extractor:
     def _resume(self, consumer: Consumer, partitions: list[TopicPartition]) -> None:
         while True:
             with suppress(KafkaException):  # Kafka is away
-                committed = consumer.committed(partitions, TIMEOUT_S)
-                self._expected |= {each.partition: max(each.offset, 0) for each in committed}
+                extracted = self._cluster.last_extracted(consumer, partitions)
+                for each in partitions:
+                    each.offset = self._expected[each.partition] = extracted[each.partition] + 1
+                consumer.assign(partitions)
                 return
             self._tick()
 
@@ -159,7 +161,7 @@ class _Extractor:
         self._writer.write(pending)
         if not self._cluster.embedded:
             self._dead_letters.await_delivered()
+            topic, topic_id = self._cluster.topics.tweets, self._cluster.tweets_id
+            done = TopicPartition(topic, partition, pending.last_offset + 1, topic_id)
             with suppress(KafkaException):  # the partition has gone to another, which reads this again
-                self.consumer.store_offsets(
-                    offsets=[TopicPartition(self._cluster.topics.tweets, partition, pending.last_offset + 1)]
-                )
+                self.consumer.store_offsets(offsets=[done])
