@@ -19,6 +19,7 @@ def _fields(
     author: Annotated[
         Several, typer.Option(help="Only the posts of this account. Repeat it for more.")
     ] = None,
+    reposter: Annotated[Several, typer.Option(help="Only what this account reposted. Repeatable.")] = None,
     hop: Annotated[
         tuple[str, str] | None,
         typer.Option(help="The posts that link two entities, or else those behind what they have in common."),
@@ -34,7 +35,8 @@ def _fields(
     kinds: Kinds = None,
 ) -> dict[str, Any]:
     fields = dict(locals())
-    fields["entities"], fields["authors"] = fields.pop("entity"), fields.pop("author")
+    for flag, field in (("entity", "entities"), ("author", "authors"), ("reposter", "reposters")):
+        fields[field] = fields.pop(flag)
     return fields | {"kinds": split_kinds(kinds)}
 
 

@@ -6,13 +6,22 @@ from msgspec import Meta, Struct
 
 from storyline.messages.common import Text, TopicId
 
+_Handles = Annotated[tuple[Text, ...], Meta(max_length=1000)]
+
 
 class _Positional(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     """The fields of a selection that Python callers may give by position."""
 
-    text: Text | None = None
-    entities: Annotated[tuple[Text, ...], Meta(max_length=10)] = ()
-    hop: tuple[Text, Text] | None = None
+    text: Annotated[
+        Text | None, Meta(description='Words, "quoted phrases", #hashtags, @handles and links, all required.')
+    ] = None
+    entities: Annotated[
+        tuple[Text, ...], Meta(max_length=10, description='Names, @handles, ids or "phrases", all required.')
+    ] = ()
+    hop: Annotated[
+        tuple[Text, Text] | None,
+        Meta(description="Two entities: the posts that link them, or else those behind what they share."),
+    ] = None
     since: Text | None = None
     until: Text | None = None
     topic: TopicId | None = None
@@ -21,15 +30,14 @@ class _Positional(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults
 class Selection(_Positional, frozen=True, kw_only=True):
     """The posts that meet all the given conditions. With none, it is every post.
 
-    `text` has words, "quoted phrases", #hashtags, @handles and links, all required. `entities` are names,
-    handles, ids or quoted phrases, all required. `authors` are handles, any of which will do. `hop` is the
-    posts that link two entities directly or, if none does, those behind what the two have in common.
-    `evidence` picks one piece of that hop instead: a kind, `kind:value`, or `all`. The period, `topic`,
-    `focus`, `avoid` and `kinds` mean what they do in a story request.
+    The period, `topic`, `focus`, `avoid` and `kinds` mean what they do in a story request.
     """
 
-    authors: Annotated[tuple[Text, ...], Meta(max_length=1000)] = ()
-    focus: Text | None = None
-    evidence: Text | None = None
+    authors: Annotated[_Handles, Meta(description="Handles: the posts that any of them wrote.")] = ()
+    reposters: Annotated[_Handles, Meta(description="Handles: the posts that any of them reposted.")] = ()
+    focus: Annotated[Text | None, Meta(description="Seed words: only posts on their subject.")] = None
+    evidence: Annotated[
+        Text | None, Meta(description="One piece of the hop's evidence, as `kind` or `kind:value`; or `all`.")
+    ] = None
     avoid: Annotated[tuple[Text, ...], Meta(max_length=100)] = ()
     kinds: Annotated[tuple[Text, ...], Meta(max_length=20)] = ()

@@ -1,16 +1,17 @@
 """Turns a selection into its posts. Whatever lists, counts, charts or exports posts comes here."""
 
+from collections.abc import Sequence
 from functools import reduce
 
 import numpy as np
 
 from storyline.arrays.ops import concatenate, distinct, intersection
 from storyline.arrays.types import NO_IDS, Ids
-from storyline.counts.features import FeatureKind, hash_tagged
+from storyline.counts.features import FeatureKind
 from storyline.messages.errors import QueryError
 from storyline.messages.selection import Selection
-from storyline.posts.names import Role
 from storyline.posts.text import fold_tag
+from storyline.snapshot.actions import UNKNOWN
 from storyline.snapshot.loaded import LoadedSnapshot
 from storyline.snapshot.text_search import (
     is_searchable,
@@ -36,6 +37,8 @@ def select_posts(snapshot: LoadedSnapshot, selection: Selection) -> Ids:
         found += _text_conditions(snapshot, selection.text)
     if selection.authors:
         found.append(_written_by(snapshot, selection.authors))
+    if selection.reposters:
+        found.append(_reposted_by(snapshot, selection.reposters))
     if selection.hop:
         found.append(_hop_posts(snapshot, selection.hop, selection.evidence, scope))
     elif selection.evidence:
@@ -59,29 +62,36 @@ def _involving(snapshot: LoadedSnapshot, handle: str) -> Ids:
     view = snapshot.whole.view
     parts = [view.index.by_entity.row(entity) for entity in snapshot.entities_named(handle)]
     parts.append(posts_with_feature(view.table, view.index, FeatureKind.MENTION, fold_tag(handle)))
-    posts = distinct(concatenate([*parts, _authored(snapshot, [handle])], np.int32))
+    posts = distinct(concatenate([*parts, _written_by(snapshot, [handle])], np.int32))
     return posts if len(posts) else view.index.by_entity.row(snapshot.find_entity(handle))
 
 
-def _written_by(snapshot: LoadedSnapshot, authors: tuple[str, ...]) -> Ids:
-    """Returns the posts of any of some authors. One that is no handle is looked up as an entity's name."""
-    hashes = snapshot.data.table.author_hashes
-    posts = _authored(snapshot, list(authors))
-    known = set(distinct(hashes[posts]).tolist())
-    named = [author for author in authors if _hash_author(author) not in known and author[0] != "@"]
-    handles = []
-    for entity in map(snapshot.whole.entity, map(snapshot.find_entity, named)):
-        handles += [alias for alias in (f"@{entity.handle or ''}", *entity.aliases) if alias.startswith("@")]
-    return _authored(snapshot, [*authors, *handles]) if handles else posts
+def _find_accounts(snapshot: LoadedSnapshot, texts: Sequence[str]) -> Ids:
+    """Returns the accounts with some handles. A text that is none, and has no @, is taken for a name."""
+    accounts, actions = snapshot.data.accounts, snapshot.data.actions
+
+    def find(handles: Sequence[str]) -> Ids:
+        return actions.find([accounts.find(fold_tag(handle.strip())).handle for handle in handles])
+
+    found = [find(texts)]
+    for text, account in zip(texts, found[0].tolist(), strict=True):
+        if account == UNKNOWN and not text.startswith("@"):
+            entity = snapshot.whole.entity(snapshot.find_entity(text))
+            aliases = (f"@{entity.handle}" if entity.handle else entity.id, *entity.aliases)
+            found.append(find([alias for alias in aliases if alias.startswith("@")]))
+    known = np.concatenate(found)
+    return known[known != UNKNOWN]
 
 
-def _authored(snapshot: LoadedSnapshot, handles: list[str]) -> Ids:
-    wanted = np.array(list(map(_hash_author, handles)), np.uint64)
-    return np.flatnonzero(np.isin(snapshot.data.table.author_hashes, wanted)).astype(np.int32)
+def _written_by(snapshot: LoadedSnapshot, authors: Sequence[str]) -> Ids:
+    written = np.isin(snapshot.data.actions.authors, _find_accounts(snapshot, authors))
+    return np.flatnonzero(written).astype(np.int32)
 
 
-def _hash_author(handle: str) -> int:
-    return hash_tagged(Role.AUTHOR, fold_tag(handle.strip()))
+def _reposted_by(snapshot: LoadedSnapshot, accounts: Sequence[str]) -> Ids:
+    reposters = snapshot.data.actions.reposters
+    reposts = np.flatnonzero(np.isin(reposters.ids, _find_accounts(snapshot, accounts)))
+    return distinct(reposters.row_indices_at(reposts))
 
 
 def _hop_posts(snapshot: LoadedSnapshot, hop: tuple[str, str], evidence: str | None, scope: Scope) -> Ids:

@@ -15,6 +15,7 @@ from storyline.entities.types import Entity
 from storyline.graph.similarity_graph import SimilarityGraph, build_graph
 from storyline.posts.profiles import ProfileIndex
 from storyline.snapshot.accounts import AccountTable, pack_accounts
+from storyline.snapshot.actions import Actions, build_actions
 from storyline.snapshot.coherence import CoherenceIndex, CoherenceWeights
 from storyline.snapshot.entity_index import PackedEntities, pack_entities
 from storyline.snapshot.null_model import NullModel, Sample
@@ -38,12 +39,13 @@ class Snapshot(NamedTuple):
     topics: TopicSummaries
     hidden: list[str]  # names, as the analysts wrote them
     accounts: AccountTable
+    actions: Actions
 
 
 def build_snapshot(corpus: Corpus, weights: tuple[float, ...], history: Segment = _NO_HISTORY) -> Snapshot:
-    """Builds a corpus's graph and indexes. `history` gives the profiles and corrections."""
+    """Builds a corpus's graph and indexes. `history` gives the profiles, reposts and corrections."""
     table, profiles = corpus.table, live_profiles(history)
-    index = build_post_index(table)
+    index, seen = build_post_index(table), ProfileIndex(profiles, ())
     name_words = _name_words(corpus.entities, table)
     return Snapshot(
         listing=pack_entities(corpus.entities, index.by_entity.lengths),
@@ -55,7 +57,8 @@ def build_snapshot(corpus: Corpus, weights: tuple[float, ...], history: Segment 
         samples=NullModel(build_coherence_index(table, index, name_words), []).calibrate(),
         topics=summarise(table.words, table.topics, table.word_hashes, most=_TOPIC_WORDS),
         hidden=list(Corrections(history.corrections).hidden.values()),
-        accounts=pack_accounts(ProfileIndex(profiles, ()), profiles),
+        accounts=pack_accounts(seen, profiles),
+        actions=build_actions(table, history, seen),
     )
 
 

@@ -30,7 +30,7 @@ from storyline.tallies import Tallies
 
 T = TypeVar("T")
 
-SNAPSHOT_FORMAT = 2
+SNAPSHOT_FORMAT = 3
 
 
 class Progress(Struct, frozen=True):
