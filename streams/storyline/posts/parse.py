@@ -6,7 +6,7 @@ import re
 import msgspec
 from msgspec import Raw
 
-from storyline.posts.formats import native, twitter_v1, twitter_v2
+from storyline.posts.formats import native_reader, twitter_v1, twitter_v2
 from storyline.posts.formats.registry import find_contents, find_format
 from storyline.posts.formats.tabular import flat
 from storyline.posts.leniency import unreadable_values
@@ -82,7 +82,7 @@ def _read(raw: bytes, depth: int, checked: bool) -> list[Record]:
     if raw.startswith(_PAGE_STARTS) and (records := twitter_v2.try_page(raw)):
         return records
     try:
-        return [native.read_post(raw)]
+        return [native_reader.read_post(raw)]
     except msgspec.ValidationError:
         pass
     if not checked:

@@ -15,6 +15,7 @@ from storyline.posts.formats import (
     gnip,
     mastodon,
     native,
+    native_reader,
     reddit,
     snscrape,
     telegram,
@@ -131,7 +132,7 @@ def _is_own_post(fields: Fields) -> bool:
 
 def _read_own_post(raw: bytes) -> list[Record]:
     try:
-        return [native.read_post_with_extras(raw)]
+        return [native_reader.read_post_with_extras(raw)]
     except msgspec.ValidationError:  # such as a number or a list written as text
         return flat.read_object(raw)
 
@@ -193,11 +194,11 @@ FORMATS = (
     ),
     Format("Twitter archive item", "|".join(_ARCHIVE_KEYS), twitter_archive.read_item, _is_archive_item),
     Format("Twitter stream notice", "limit|warning|disconnect|friends", _read_notice, lambda f: len(f) == 1),
-    Format("Storyline record", _NO_TEXT, native.read_other, _is_own_record),
+    Format("Storyline record", _NO_TEXT, native_reader.read_other, _is_own_record),
     Format(
         "Storyline correction",
         "|".join(ACTIONS),
-        native.read_correction,
+        native_reader.read_correction,
         lambda f: len(f) - ("time" in f) == 1,
     ),
     _OWN_POST,

@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from storyline.posts.formats import native
+from storyline.posts.formats import native, native_reader
 from storyline.posts.formats.tabular.column_values import complete_columns
 from storyline.posts.formats.tabular.columns import Columns, describe_unusable, find_columns
 from storyline.posts.formats.tabular.post_rows import Row
@@ -87,12 +87,12 @@ def read_object(raw: bytes) -> list[Record]:
     """The records, and a notice for each value that was left out as unreadable."""
     notes, records = Counter[str](), list[Record]()
     if not (rows := _READER.read(decode_object(raw), notes)):
-        return [native.read_post_with_extras(raw)]
+        return [native_reader.read_post_with_extras(raw)]
     for row in rows:
         records += (
-            [native.to_post(row)]
+            [native_reader.to_post(row)]
             if isinstance(row, native.OwnPost)
-            else native.read_other(native.encode_json(row))
+            else native_reader.read_other(native.encode_json(row))
         )
     return records + [Notice("unreadable_value") for note in notes if note.isidentifier()]
 
