@@ -154,7 +154,7 @@ def test_a_lone_sense_is_parted_from_the_rest():
 
 
 def test_an_example_stays_where_the_latest_word_put_it():
-    said = [split(2, b=["sport-R1"]), split(1, a=["sport-R1", "sport-R2", "sport-R3"], b=["science-R1"])]
+    said = [split(2, a=["sport-R1", "sport-R2", "sport-R3"], b=["science-R1"]), split(1, b=["sport-R1"])]
     memory = InMemoryPipeline([*two_worlds(), *said])
     assert "sport-R1" in posts_by_sense(memory, divided(memory))["robin-hale~b"]
 

@@ -22,7 +22,7 @@ PROFILES = [verified("ov", "Otto Varga")]
 
 def corrected(*steps, posts=POSTS, profiles=PROFILES):
     corrections = [Correction(action, tuple(names), time) for time, (action, *names) in enumerate(steps)]
-    return Corpus(posts, profiles, corrections=corrections[::-1])
+    return Corpus(posts, profiles, corrections=corrections)
 
 
 def test_a_merge_takes_the_first_name_and_brings_aliases_and_accounts_along():
@@ -141,9 +141,9 @@ NAMES = ["Otto Varga", "Varga", "Mr Varga", "Acme", "John", "RT", "@ov", "@fan",
         max_size=6,
     )
 )
-def test_neither_order_nor_repeats_matter(corrections):
+def test_neither_the_order_of_posts_nor_repeats_matter(corrections):
     once = Corpus(POSTS, PROFILES, corrections=corrections)
-    twice = Corpus(POSTS[::-1], PROFILES, corrections=corrections[::-1] * 2)
+    twice = Corpus(POSTS[::-1], PROFILES, corrections=corrections * 2)
     assert once.resolution.entities == twice.resolution.entities
     assert once.posts == twice.posts[::-1]
     ids = [entity.id for entity in once.resolution.entities]
@@ -156,9 +156,7 @@ def found(text, *corrections):
     posts.append({"names": ["Red Ed", "Ada Lund"], "mentions": ["ed_m"]})
     records = [correction | {"time": 1_500_000_000 + n} for n, correction in enumerate(corrections)]
     try:
-        return describe_neighbourhood(
-            InMemoryPipeline(records[::-1], posts).loaded(), ClusterQuery(text)
-        ).entity.id
+        return describe_neighbourhood(InMemoryPipeline(records, posts).loaded(), ClusterQuery(text)).entity.id
     except QueryError as refusal:
         return refusal.status, sorted(entity.id for entity in refusal.suggestions)
 

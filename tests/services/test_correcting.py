@@ -83,3 +83,11 @@ def test_a_stopped_folder_is_corrected_and_rebuilt(embedded, tmp_path):
     embedded.command("publish", posts)
     embedded.command("merge", "Ada Lund", "ada_l")
     assert entities(embedded) == {"Ada Lund": 2, "Otto Varga": 1, "The Professor": 1, "Globex": 1}
+    merge, hide = embedded.json("corrections")["corrections"]
+    assert (merge["names"], hide["names"]) == (["Ada Lund", "@ada_l"], ["Weather"])
+    assert (
+        "Undid merge Ada Lund and @ada_l; hide Weather."
+        in embedded.command("undo", merge["id"], hide["id"]).stderr
+    )
+    assert {"@ada_l", "Weather"} <= entities(embedded).keys()
+    assert "undone already" in embedded.command("undo", hide["id"], code=1).stderr

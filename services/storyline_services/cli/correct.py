@@ -1,6 +1,5 @@
 """`storyline merge`, `split`, `hide` and `show`. Each checks its names, then publishes one record."""
 
-import time
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,11 +9,11 @@ from msgspec.structs import replace
 from storyline.entities.types import whole_id
 from storyline.errors import StorylineError
 from storyline.posts.names import fold_name
-from storyline.posts.records import Action, Correction, Example
+from storyline.posts.records import Action, Example
 from storyline.settings import Settings
 from storyline.store.data_dir import DataDir
+from storyline_services.cli.corrections import has_own_snapshots, send_correction
 from storyline_services.cli.options import PIPELINE, PLACE, with_settings
-from storyline_services.cli.publish import deliver
 from storyline_services.cli.senses import check_examples, examples_in, senses
 
 if TYPE_CHECKING:
@@ -25,7 +24,6 @@ Unchecked = Annotated[
     bool, typer.Option("--unchecked", help="Take names as written, even if they are no entity yet.")
 ]
 
-_PATIENCE_S = 60  # for a running service to answer from a snapshot that has the correction
 _SUGGESTIONS = 5
 
 
@@ -62,7 +60,7 @@ def split(
     ] = None,
     unchecked: Unchecked = False,
 ) -> None:
-    """Part an alias or account from its entity, or undo a merge. With --example, tell namesakes apart."""
+    """Part an alias or account from its entity. With --example, tell namesakes apart."""
     if example:
         _split_senses(settings, alias, examples_in(example), unchecked)
         return
@@ -86,7 +84,7 @@ def split(
 def hide(settings: Settings, name: OneName, unchecked: Unchecked = False) -> None:
     """Leave an entity out of every story, with all its aliases. Its posts stay."""
     name = name if unchecked else _main_name(*_look_up(settings, [name]))
-    _publish(settings, "hide", [name], f"Hid {name}. `storyline show` brings it back.")
+    _publish(settings, "hide", [name], f"Hid {name}.")
 
 
 @with_settings(*PLACE, *PIPELINE)
@@ -95,8 +93,7 @@ def show(settings: Settings, name: OneName, unchecked: Unchecked = False) -> Non
     from rapidfuzz import process
 
     folder = DataDir(settings.data)
-    elsewhere = settings.brokers and not folder.newest()  # only a node's own folder knows what is hidden
-    if not unchecked and not elsewhere and fold_name(name) not in (hidden := _hidden(folder)):
+    if not unchecked and has_own_snapshots(settings) and fold_name(name) not in (hidden := _hidden(folder)):
         close = [
             hidden[match[0]] for match in process.extract(fold_name(name), list(hidden), limit=_SUGGESTIONS)
         ]
@@ -121,11 +118,13 @@ def _look_up(settings: Settings, names: list[str]) -> list["EntityInfo"]:
     """Exits with suggestions if a name is not exactly one entity's. A split name stands for its whole."""
     from storyline.messages.stories import Request
     from storyline_services.cli.output import present, warn
+    from storyline_services.client.corrections import check_names
     from storyline_services.client.discovery import storyteller
 
+    check_names(names)
     entities: list[EntityInfo] = []
     with storyteller(settings, warn) as tell:
-        for name in _spelt(names):
+        for name in names:
             reply = tell(Request(name, max_hops=1))
             wholes = {whole_id(each.id): _whole(each) for each in reply.suggestions}
             if reply.status == "ambiguous_entity" and len(wholes) == 1:
@@ -143,12 +142,6 @@ def _whole(entity: "EntityInfo") -> "EntityInfo":
     if (unsplit := whole_id(entity.id)) == entity.id:
         return entity
     return replace(entity, id=unsplit, name=entity.aliases[0], aliases=entity.aliases[1:])
-
-
-def _spelt(names: list[str]) -> list[str]:
-    if not all(name.strip() and name.isprintable() for name in names):
-        raise StorylineError("A name can't be empty, or hold characters that don't print.")
-    return names
 
 
 def _main_name(entity: "EntityInfo") -> str:
@@ -177,38 +170,9 @@ def _hidden(folder: DataDir) -> dict[str, str]:
 def _publish(
     settings: Settings, action: Action, names: list[str], done: str, examples: Sequence[Example] = ()
 ) -> None:
-    from storyline.kafka.bundles import Bundle
-    from storyline.posts.formats.native import encode_record
-    from storyline_services.cli.inputs import Inputs, Publish
-    from storyline_services.cli.output import say
+    from storyline_services.client.corrections import new_correction
 
-    record = encode_record(
-        Correction(action, tuple(_spelt(names)), time.time_ns() // 1_000_000, tuple(examples))
-    )
-
-    class OneRecord(Inputs):
-        def send_files(self, publish: Publish) -> bool:
-            tallies = publish([Bundle(f"storyline {action}", [1], [record])])
-            if tallies and tallies.rejected:
-                raise StorylineError("The correction was rejected. `storyline rejected` says why.")
-            return True
-
-    deliver(settings, OneRecord((), (), None, None))
-    say(done if _await_snapshot(DataDir(settings.data)) else f"{done} It shows with the next snapshot.")
-
-
-def _await_snapshot(folder: DataDir) -> bool:
-    """Whether answers from this folder have everything that it has counted so far."""
-    from storyline_services.client.http import HttpClient
-
-    revision, deadline = folder.progress().revision, time.monotonic() + _PATIENCE_S
-    while (running := folder.running()) and revision and time.monotonic() < deadline:
-        if (built := folder.newest()) and built.revision >= revision:
-            served = HttpClient(running.url, running.token).status().snapshot if running.url else built
-            if served and served.id >= built.id:
-                return True
-        time.sleep(0.05)
-    return bool(not running and (built := folder.newest()) and built.revision >= revision)
+    send_correction(settings, new_correction(action, names, examples=examples), done)
 
 
 COMMANDS = (senses, merge, split, hide, show)

@@ -7,10 +7,10 @@ Every client may be shared between threads or tasks, and raises `StorylineError`
 """
 
 import asyncio
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple, Self, TypeVar
+from typing import TYPE_CHECKING, Literal, NamedTuple, Self, TypeVar
 
 from storyline.errors import StorylineError
 from storyline.local.base_client import BaseClient
@@ -18,6 +18,7 @@ from storyline.local.export_files import PathName
 from storyline.local.results import Told, Unanswered, told
 from storyline.local.signatures import takes_fields_of
 from storyline.messages.stories import Request
+from storyline.posts.records import Action, RosterRow
 from storyline.posts.times import DateOrder
 from storyline.queries.question import Answer, Query, Question
 from storyline.queries.registry import Questions
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
 __all__ = ["AsyncClient", "AsyncKafkaClient", "Client", "KafkaClient", "StorylineError", "Told", "Unanswered"]
 
 T = TypeVar("T")
+Verdict = Literal["merge", "split", "separate", "hide", "show"]
 
 USUAL_URL = f"http://127.0.0.1:{USUAL_PORT}"
 TIMEOUT_S = 60.0
@@ -69,6 +71,14 @@ class Client(BaseClient):
         tallies = self._http.publish(make_bundles("python", read_posts(posts, options)))
         return Published(options.report.add_to(tallies), options.report.describe())
 
+    def correct(self, action: Verdict, *names: str) -> str:
+        """Sends a merge, split, hide or the like, of names as written. Returns its id once it is durable."""
+        return self._send(action, names)
+
+    def undo(self, *ids: str) -> str:
+        """Takes back the corrections with these ids, as if they had never been made. Returns its own id."""
+        return self._send("undo", ids)
+
     def close(self) -> None:
         self._http.close()
 
@@ -80,6 +90,13 @@ class Client(BaseClient):
 
     def _source(self) -> HttpClient:
         return self._http
+
+    def _send(self, action: Action, names: Sequence[str], rows: Sequence[RosterRow] = ()) -> str:
+        from storyline_services.client.corrections import bundle_correction, check_accepted, new_correction
+
+        correction = new_correction(action, names, rows=rows)
+        check_accepted(self._http.publish(bundle_correction(correction)))
+        return correction.id
 
 
 class AsyncClient(Questions):
@@ -106,6 +123,12 @@ class AsyncClient(Questions):
         date_order: DateOrder | None = None,
     ) -> Published:
         return await self._run(partial(self._client.publish, posts, columns=columns, date_order=date_order))
+
+    async def correct(self, action: Verdict, *names: str) -> str:
+        return await self._run(partial(self._client.correct, action, *names))
+
+    async def undo(self, *ids: str) -> str:
+        return await self._run(partial(self._client.undo, *ids))
 
     async def save_graph(
         self, path: PathName, *, around: str | None = None, hops: int = 1, limit: int | None = None

@@ -109,6 +109,7 @@ def upgrade_batch(old: OldBatch) -> Batch:
     same = {
         name: getattr(old, name) for name in OldBatch.__struct_fields__ if name not in ("posts", "sightings")
     }
+    same["corrections"] = [(offset, replace(each, by_clock=True)) for offset, each in old.corrections]
     return Batch(posts=columns, **same)
 
 
@@ -157,6 +158,7 @@ def upgrade_history(
         ),
         repost_marks=Marks.of(repost_marks, range(len(slots))),
         profiles=sightings.unclaimed(),
+        corrections=[replace(each, by_clock=True) for each in history.corrections],
         aliases=find_aliases(history.profiles),
         tombstones=Tombstones(labels[deleted], stamps[deleted]),
     )

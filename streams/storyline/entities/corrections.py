@@ -1,12 +1,12 @@
-"""What analysts' corrections come to, replayed by time and then content so that arrival order has no say."""
+"""What analysts' corrections come to, replayed in the order of the log."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+from storyline.entities.correction_log import rejoins, standing_corrections
 from storyline.entities.keys import name_key
-from storyline.entities.senses.labels import rejoins
 from storyline.posts.names import Role, fold_name
 from storyline.posts.records import Correction
 
@@ -37,8 +37,8 @@ class Corrections:
         self._renamed = renamed or {}
         self._merges_of: dict[str, set[int]] = defaultdict(set)  # by name, or by account under any handle
         self._partings: list[tuple[str, str]] = []
-        of_names = {each for each in corrections if not each.examples and not rejoins(each)}
-        for correction in sorted(of_names, key=lambda each: (each.time_ms, each.action, each.names)):
+        standing = standing_corrections(corrections)
+        for correction in (each for each in standing if not each.examples and not rejoins(each)):
             labels = [fold_name(_GENERATION.sub("", name)) for name in correction.names]
             match correction.action:
                 case "merge":

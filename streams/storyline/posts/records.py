@@ -4,7 +4,7 @@ from typing import Literal, get_args
 
 from msgspec import Struct
 
-Action = Literal["merge", "split", "hide", "show"]
+Action = Literal["merge", "split", "hide", "show", "separate", "undo", "roster"]
 ACTIONS: tuple[Action, ...] = get_args(Action)
 MAX_SENSES = 20  # of one name
 FoundName = tuple[str, Literal[0, 1, 2]]  # a text and its kind: a person, an organisation or a listed name
@@ -110,13 +110,31 @@ class Example(Struct, frozen=True, order=True, array_like=True, gc=False):
     post: str
 
 
+class RosterRow(Struct, frozen=True, array_like=True, gc=False):
+    """One person or organisation in a user's table. An alias may be a `$TICKER`."""
+
+    name: str
+    aliases: tuple[str, ...] = ()
+    handles: tuple[str, ...] = ()  # folded, without their sigil
+    ids: tuple[str, ...] = ()  # of the same accounts
+    attributes: tuple[tuple[str, str], ...] = ()
+
+
 class Correction(Struct, frozen=True, array_like=True, gc=False):
-    """An analyst's word on some names. Of corrections that disagree, the latest `time_ms` holds."""
+    """An analyst's word on some names. Of corrections that disagree, the later on the log holds.
+
+    The `names` of an undo are the ids of other corrections. A roster's one name is its own.
+    """
 
     action: Action
     names: tuple[str, ...]
     time_ms: int = 0
     examples: tuple[Example, ...] = ()  # with these, a split parts the bearers of one name
+    id: str = ""  # if its sender chose one
+    by_clock: bool = False  # it dates from format 1, which ordered corrections by `time_ms`
+    rows: tuple[RosterRow, ...] = ()
+    part: int = 1  # a long roster comes in several records
+    parts: int = 1
 
 
 class Reread(Struct, frozen=True, array_like=True, gc=False):

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from storyline.messages.corrections import CorrectionList, CorrectionQuery
 from storyline.messages.queries import (
     Activity,
     ActivityQuery,
@@ -75,6 +76,12 @@ class Questions:
         ExpandedTerms,
         "storyline.queries.expansion:expand_seeds",
         "The terms of the subject that some seed words grow into.",
+    )
+    corrections = Question(
+        CorrectionQuery,
+        CorrectionList,
+        "storyline.queries.corrections:list_corrections",
+        "Users' merges, splits, rosters and other corrections, the last on the log first.",
     )
 
 

@@ -10,10 +10,13 @@ from storyline.corpus.matrix import build_matrix
 from storyline.corpus.table import PostTable
 from storyline.counts.segment import Segment
 from storyline.counts.sightings import live_profiles
+from storyline.entities.correction_log import LoggedCorrection, replay_corrections
 from storyline.entities.corrections import Corrections
 from storyline.entities.types import Entity
 from storyline.graph.similarity_graph import SimilarityGraph, build_graph
+from storyline.messages.corrections import CorrectionInfo
 from storyline.posts.profiles import ProfileIndex
+from storyline.posts.times import to_datetime
 from storyline.snapshot.accounts import AccountTable, pack_accounts
 from storyline.snapshot.actions import Actions, build_actions
 from storyline.snapshot.coherence import CoherenceIndex, CoherenceWeights
@@ -40,6 +43,7 @@ class Snapshot(NamedTuple):
     hidden: list[str]  # names, as the analysts wrote them
     accounts: AccountTable
     actions: Actions
+    corrections: list[CorrectionInfo]  # in the order of the log
 
 
 def build_snapshot(corpus: Corpus, weights: tuple[float, ...], history: Segment = _NO_HISTORY) -> Snapshot:
@@ -59,7 +63,15 @@ def build_snapshot(corpus: Corpus, weights: tuple[float, ...], history: Segment 
         hidden=list(Corrections(history.corrections).hidden.values()),
         accounts=pack_accounts(seen, profiles),
         actions=build_actions(table, history, seen),
+        corrections=list(map(_describe_correction, replay_corrections(history.corrections))),
     )
+
+
+def _describe_correction(logged: LoggedCorrection) -> CorrectionInfo:
+    said = logged.correction
+    time = to_datetime(said.time_ms) if said.time_ms else None
+    sizes = len(said.examples), len(said.rows)
+    return CorrectionInfo(logged.id, said.action, said.names, time, logged.state, *sizes)
 
 
 def build_coherence_index(table: PostTable, index: PostIndex, name_words: Ragged) -> CoherenceIndex:

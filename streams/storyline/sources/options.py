@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 from storyline.errors import StorylineError
-from storyline.posts.formats.tabular.columns import FIELDS
+from storyline.posts.formats.tabular.columns import AS_ROSTER, fields_by_kind
 from storyline.posts.times import DateOrder
 from storyline.sources.report import ReadReport
 
@@ -29,8 +29,9 @@ class ReadOptions:
     report: ReadReport = field(default_factory=ReadReport, compare=False)  # which the readers fill in
 
     def check(self) -> None:
-        known = dict.fromkeys(name for fields in FIELDS.values() for name in fields)
-        if unknown := [name for name in self.columns if name not in known]:
+        known = dict.fromkeys(name for fields in fields_by_kind(self.columns).values() for name in fields)
+        chosen = [name for name, column in self.columns.items() if AS_ROSTER.get(name) != column]
+        if unknown := [name for name in chosen if name not in known]:
             raise UnreadableFile(f"--column has no field {unknown[0]!r}; the fields are {', '.join(known)}")
         try:
             "a".encode(self.encoding)

@@ -9,8 +9,9 @@ _SHOWN = {
     "post": ("text", "time", "author", "id"),
     "profile": ("handle", "id", "name"),
     "follow": ("follower", "followed"),
+    "roster": ("name", "aliases", "handle", "id", "ticker"),
 }
-_ALSO_GIVEN_BY = {"text": "names", "time": "clock", "author": "author_id"}
+_ALSO_GIVEN_BY = {"text": "names", "time": "clock", "author": "author_id", "name": "last_name"}
 _HEADINGS_SHOWN = 3
 
 

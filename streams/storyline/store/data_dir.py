@@ -30,7 +30,7 @@ from storyline.tallies import Tallies
 
 T = TypeVar("T")
 
-SNAPSHOT_FORMAT = 3
+SNAPSHOT_FORMAT = 4
 
 
 class Progress(Struct, frozen=True):

@@ -136,7 +136,7 @@ async function submit(event, { entity, senses }) {
   const fault = (used.length < 2 && "Mark a post for each of two senses.")
     || ((labels.has("") || labels.size < used.length) && "Give each sense a label of its own.");
   if (fault) return fill(event.target.querySelector(".error"), fault);
-  if (!(await tellApart(entity, Object.fromEntries(used), { undoable: !senses.length }))) return;
+  if (!(await tellApart(entity, Object.fromEntries(used)))) return;
   draft = null;
   show({ entity: entity.id });
 }

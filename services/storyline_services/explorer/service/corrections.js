@@ -6,24 +6,21 @@ import { awaitSnapshot } from "./live.js";
 import { bareName, isSense } from "../story/entity.js";
 
 export function merge(entity, other) {
-  const undo = () => correct("split", [mainName(other), mainName(entity)], `${other.name} stands alone again.`);
-  return correct("merge", [entity, other].map(mainName), `Merged ${other.name} into ${entity.name}.`, undo);
+  return correct("merge", [entity, other].map(mainName), `Merged ${other.name} into ${entity.name}.`);
 }
 
 export function split(entity, alias) {
-  const undo = () => correct("merge", [mainName(entity), alias], `${alias} is ${entity.name} again.`);
-  return correct("split", [alias, mainName(entity)], `Split ${alias} from ${entity.name}.`, undo);
+  return correct("split", [alias, mainName(entity)], `Split ${alias} from ${entity.name}.`);
 }
 
 export function hide(entity) {
-  const undo = () => correct("show", [mainName(entity)], `${entity.name} is no longer hidden.`);
-  return correct("hide", [mainName(entity)], `Hid ${entity.name}.`, undo);
+  return correct("hide", [mainName(entity)], `Hid ${entity.name}.`);
 }
 
 /** `examples` has some posts' ids by the label of their sense. */
-export function tellApart(entity, examples, { undoable }) {
+export function tellApart(entity, examples) {
   const name = mainName(entity);
-  return correct("split", { name, examples }, `Split ${name} by your examples.`, undoable && (() => rejoin(entity, Object.keys(examples))));
+  return correct("split", { name, examples }, `Split ${name} by your examples.`);
 }
 
 /** Merging any two senses of a name makes it whole, and keeps it so. */
@@ -34,10 +31,11 @@ export function rejoin(entity, labels) {
 }
 
 /** Resolves to true if it was published. */
-async function correct(action, names, done, undo) {
-  const { status, message, rejected } = await post("posts?origin=explorer", { [action]: names, time: new Date() });
+async function correct(action, names, done) {
+  const id = [...crypto.getRandomValues(new Uint8Array(5))].map((byte) => byte.toString(16).padStart(2, "0")).join("");
+  const { status, message, rejected } = await post("posts?origin=explorer", { [action]: names, time: new Date(), id });
   if (status !== "ok" || rejected) return toast(message ?? "The correction was rejected. `storyline rejected` says why.");
-  toast(done, undo && { label: "Undo", run: undo });
+  toast(done, action !== "undo" && { label: "Undo", run: () => correct("undo", [id], "That is undone.") });
   awaitSnapshot();
   return true;
 }

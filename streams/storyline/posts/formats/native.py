@@ -6,6 +6,7 @@ import msgspec
 from msgspec import Meta, Struct
 from msgspec.structs import astuple
 
+from storyline.posts.formats.corrections import to_own_correction
 from storyline.posts.identity import is_row_number, row_number
 from storyline.posts.limits import MAX_ITEMS
 from storyline.posts.normalise import (
@@ -18,7 +19,6 @@ from storyline.posts.platforms import (
     shorten_handle,
 )
 from storyline.posts.records import (
-    MAX_SENSES,
     AccountDeletion,
     Correction,
     Deletion,
@@ -106,26 +106,6 @@ class OwnRejection(Struct, omit_defaults=True, gc=False):
     ids: tuple[str, ...] = ()
 
 
-_Names = Annotated[tuple[Annotated[str, Meta(pattern=r"\S")], ...], Meta(min_length=1)]
-
-
-_PostIds = Annotated[tuple[Annotated[str, Meta(pattern=r"\S")] | int, ...], Meta(min_length=1)]
-_SenseName = Annotated[str, Meta(pattern=r"^([^\W\d_][\w -]{0,39})?\Z")]
-
-
-class OwnSenses(Struct, forbid_unknown_fields=True, gc=False):
-    name: Annotated[str, Meta(pattern=r"^\s*[^\s@]")]
-    examples: Annotated[dict[_SenseName, _PostIds], Meta(min_length=1, max_length=MAX_SENSES)]
-
-
-class OwnCorrection(Struct, omit_defaults=True, gc=False):
-    merge: _Names | None = None
-    split: _Names | OwnSenses | None = None
-    hide: _Names | None = None
-    show: _Names | None = None
-    time: str | float | None = None
-
-
 class OwnRecord(Struct, omit_defaults=True, gc=False):
     delete: Annotated[str, Meta(pattern=r"\S")] | int | None = None
     author: str | int | None = None
@@ -164,10 +144,7 @@ def encode_record(record: Record) -> bytes:
         case Page():
             body = OwnRecord(page=_from_page(record))
         case Correction():
-            body = {
-                record.action: _from_examples(record) if record.examples else record.names,
-                "time": format_time(record.time_ms) if record.time_ms else None,
-            }
+            body = to_own_correction(record)
         case Reread():
             body = OwnRecord(reread=record)
         case Notice():
@@ -175,13 +152,6 @@ def encode_record(record: Record) -> bytes:
         case Rejection():
             body = OwnRecord(rejected=OwnRejection(record.code, record.reason, record.record, record.ids))
     return encode_json(body)
-
-
-def _from_examples(correction: Correction) -> OwnSenses:
-    examples: dict[str, tuple[str | int, ...]] = {}
-    for example in correction.examples:
-        examples[example.sense] = (*examples.get(example.sense, ()), example.post)
-    return OwnSenses(correction.names[0], examples)
 
 
 def _mark_as_handle(handle: str) -> str:

@@ -5,18 +5,16 @@ from msgspec.structs import astuple, replace
 
 from storyline.posts.formats.native import (
     OWN_IDS,
-    OwnCorrection,
     OwnPage,
     OwnPlace,
     OwnPost,
     OwnProfile,
     OwnRecord,
     OwnRejection,
-    OwnSenses,
 )
 from storyline.posts.identity import is_row_number, row_id
 from storyline.posts.leniency import optional_time
-from storyline.posts.limits import MAX_ITEMS, MAX_LINKED_CHARS, InvalidRecord, too_large
+from storyline.posts.limits import MAX_LINKED_CHARS, InvalidRecord
 from storyline.posts.links import clean_link
 from storyline.posts.normalise import (
     account_handle,
@@ -38,11 +36,8 @@ from storyline.posts.platforms import (
     shorten_handle,
 )
 from storyline.posts.records import (
-    ACTIONS,
     AccountDeletion,
-    Correction,
     Deletion,
-    Example,
     Follow,
     Notice,
     Page,
@@ -64,7 +59,6 @@ class _PostWithExtras(OwnPost, forbid_unknown_fields=False, gc=False):
 _decode_post = msgspec.json.Decoder(OwnPost).decode
 _decode_post_with_extras = msgspec.json.Decoder(_PostWithExtras).decode
 _decode_other = msgspec.json.Decoder(OwnRecord).decode
-_decode_correction = msgspec.json.Decoder(OwnCorrection).decode
 
 
 def read_post(raw: bytes) -> Post:
@@ -201,35 +195,6 @@ def read_other(raw: bytes) -> list[Record]:
         case OwnRecord(rejected=OwnRejection() as rejected):
             return [Rejection(rejected.code, rejected.reason, rejected.record, rejected.ids)]
     raise InvalidRecord("empty", "the record's fields are null")
-
-
-def read_correction(raw: bytes) -> list[Record]:
-    own = _decode_correction(raw)
-    if isinstance(own.split, OwnSenses):
-        return [
-            Correction(
-                "split", (normalise_text(own.split.name),), parse_time(own.time) or 0, _to_examples(own.split)
-            )
-        ]
-    for action in ACTIONS:
-        if names := getattr(own, action):
-            if action == "merge" and len(names) < 2:
-                raise InvalidRecord("bad_field", "a merge needs two names or more")
-            return [Correction(action, tuple(map(normalise_text, names)), parse_time(own.time) or 0)]
-    raise InvalidRecord("empty", "the record's fields are null")
-
-
-def _to_examples(own: OwnSenses) -> tuple[Example, ...]:
-    examples = {
-        Example(normalise_text(sense), str(post).strip())
-        for sense, ids in own.examples.items()
-        for post in ids
-    }
-    if len(examples) > MAX_ITEMS:
-        raise too_large("a list of examples", MAX_ITEMS, "items")
-    if len({example.post for example in examples}) < len(examples):
-        raise InvalidRecord("bad_field", "a post can be an example of only one sense")
-    return tuple(sorted(examples))
 
 
 def _handle_or_id(value: str | int) -> str:

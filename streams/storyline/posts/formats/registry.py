@@ -11,6 +11,7 @@ from msgspec import Raw
 from storyline.posts.formats import (
     apify,
     bluesky,
+    corrections,
     datasift,
     gnip,
     mastodon,
@@ -198,8 +199,8 @@ FORMATS = (
     Format(
         "Storyline correction",
         "|".join(ACTIONS),
-        native_reader.read_correction,
-        lambda f: len(f) - ("time" in f) == 1,
+        corrections.read_correction,
+        lambda f: len(f.keys() - {"time", "id"}) == 1,
     ),
     _OWN_POST,
 )

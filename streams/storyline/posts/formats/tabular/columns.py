@@ -84,6 +84,19 @@ FIELDS = {
     kind: {field: names.split() for field, names in fields.items()}
     for kind, fields in {"post": _POST_NAMES, "follow": _FOLLOW_NAMES, "profile": _PROFILE_NAMES}.items()
 }
+_ROSTER_NAMES = {
+    "name": "fullname officialfull nameofficialfull name displayname company companyname organisation "
+    "organization person nombre nom nome",
+    "first_name": "firstname namefirst givenname forename first",
+    "last_name": "lastname namelast familyname surname last",
+    "aliases": "aliases alias aka alsoknownas othernames alternativenames nicknames",
+    "handle": "screenname screennames handle handles twitterhandle twitter socialtwitter username usernames "
+    "account accounts accountsscreenname",
+    "id": "userid useridstr accountid twitterid socialtwitterid did",
+    "ticker": "ticker tickers symbol tickersymbol cashtag",
+}
+_ROSTER_FIELDS = {"roster": {field: names.split() for field, names in _ROSTER_NAMES.items()}}
+AS_ROSTER = {"roster": ""}  # among the chosen columns, it has a table read as a roster and nothing else
 LIST_FIELDS = ("hashtags", "mentions", "links")
 
 _ITEM_NUMBER = re.compile(r"(?<=\w)[/.]\d+(?=[/.]|$)")  # as in `entities/urls/0/expanded_url`
@@ -108,7 +121,7 @@ _KNOWN_NAMES.update(name for layout in LAYOUTS for name in _split(layout.marks))
 
 @dataclass
 class Columns:
-    """What a table's rows are (`post`, `follow` or `profile`), and the positions that give each field."""
+    """What a table's rows are (`post`, `follow`, `profile` or `roster`), and each field's positions."""
 
     kind: str
     header: Sequence[str]
@@ -124,6 +137,11 @@ class Columns:
         return _printable(self.header[position]) or f"column {position + 1}"
 
 
+def fields_by_kind(chosen: Mapping[str, str]) -> dict[str, dict[str, list[str]]]:
+    """Returns the kinds of table that a file may be, each with its fields and their usual names."""
+    return _ROSTER_FIELDS if AS_ROSTER.items() <= chosen.items() else FIELDS
+
+
 def find_columns(header: Sequence[str], chosen: Mapping[str, str]) -> Columns | None:
     """None if the header is of no use. `chosen` maps fields to column names, or to "" to switch one off."""
     named: dict[str, list[int]] = {}
@@ -135,7 +153,7 @@ def find_columns(header: Sequence[str], chosen: Mapping[str, str]) -> Columns | 
     if not all(given.values()):
         return None
     tool = next((each for each in LAYOUTS if any(name in named for name in _split(each.marks))), Layout())
-    for kind, fields in FIELDS.items():
+    for kind, fields in fields_by_kind(chosen).items():
         if not given.keys() <= fields.keys():
             continue
         layout, found = tool if kind == "post" else Layout(), dict(given)
@@ -165,6 +183,8 @@ def _is_enough(kind: str, found: Collection[str], names: Collection[str]) -> boo
         return "text" in found or "names" in found
     if kind == "follow":
         return len(found) == 2
+    if kind == "roster":
+        return any(field in found for field in ("name", "last_name", "handle", "id"))
     # Posts whose text goes by an unknown name also have a handle and an id, and must not pass for profiles.
     if "handle" not in found or "description" in found:
         return "handle" in found
@@ -180,6 +200,8 @@ def describe_unusable(what: str, header: Sequence[str], chosen: Mapping[str, str
     found = f"found the {what} {shown}" if header else f"found no {what}"
     if missing := [name for name in chosen.values() if name and not _find_chosen(header, name)]:
         return f"--column names {missing[0]!r}, but {found}"
+    if "roster" in fields_by_kind(chosen):
+        return f"expected names or handles, but {found}; use --column name=NAME or --column handle=NAME"
     return f"expected posts, profiles or follows, but {found}; if one holds the text, use --column text=NAME"
 
 

@@ -1,8 +1,9 @@
 """A row of a table, or a flat JSON object, to our own JSON."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 
-from storyline.posts.formats.tabular.cells import BLANK, YES, whole_id
+from storyline.posts.formats.tabular.cells import BLANK, YES, items, whole_id
 from storyline.posts.formats.tabular.columns import Columns
 from storyline.posts.formats.tabular.post_rows import Notes, PostReader, Row
 from storyline.posts.limits import InvalidRecord
@@ -11,6 +12,8 @@ from storyline.posts.limits import InvalidRecord
 RowReader = Callable[[list[str], Notes], Sequence[Row]]
 
 _MAX_ATTRIBUTES = 50
+_BETWEEN_NAMES = re.compile(r"[;|\n]")  # a name may have a comma
+_BETWEEN_WORDS = re.compile(r"[\s,;|]+")
 
 
 def row_reader(columns: Columns, sample: Sequence[Sequence[str]] | None = None) -> RowReader:
@@ -20,8 +23,11 @@ def row_reader(columns: Columns, sample: Sequence[Sequence[str]] | None = None) 
     positions = {field: at[0] for field, at in columns.positions.items()}
     if columns.kind == "follow":
         return lambda row, _: (_follow(_named(positions, row)),)
-    others = {columns.header[at].strip(): at for at in columns.unused()[:_MAX_ATTRIBUTES] if sample}
+    others = {columns.header[at].strip(): at for at in columns.unused()[:_MAX_ATTRIBUTES]}
     others.pop("", None)
+    if columns.kind == "roster":
+        return lambda row, _: (_roster(_named(positions, row), _named(others, row)),)
+    others = others if sample else {}
     return lambda row, _: (_profile(_named(positions, row), _named(others, row)),)
 
 
@@ -44,3 +50,24 @@ def _profile(cells: Mapping[str, str], attributes: Mapping[str, str]) -> dict[st
         raise InvalidRecord("empty", "the profile has no handle")
     verified, account_id = cells.get("verified", "").lower() in YES, whole_id(cells.get("id", ""))
     return {"profile": {**cells, "id": account_id, "verified": verified, "attributes": attributes or None}}
+
+
+def _roster(cells: Mapping[str, str], attributes: Mapping[str, str]) -> dict[str, object]:
+    """Returns a roster of this one row."""
+    name = cells.get("name") or " ".join(filter(None, map(cells.get, ("first_name", "last_name"))))
+    tickers = [f"${each.lstrip('$')}" for each in items(cells.get("ticker", ""), _BETWEEN_WORDS)]
+    handles = items(cells.get("handle", ""), _BETWEEN_WORDS)
+    row = {
+        "name": name,
+        "aliases": [*items(cells.get("aliases", ""), _BETWEEN_NAMES), *tickers],
+        "handles": [each.partition("?")[0].rstrip("/").rpartition("/")[2] for each in handles],  # of a link
+        "ids": list(
+            filter(
+                None, map(whole_id, _BETWEEN_WORDS.split(cells.get("id", "").strip("[]").replace('"', "")))
+            )
+        ),
+        "attributes": attributes,
+    }
+    if not (name or handles or row["ids"]):
+        raise InvalidRecord("empty", "the row has no name, handle or id")
+    return {"roster": {"name": "row", "rows": [row]}}
