@@ -2,26 +2,32 @@
 
 import json
 import os
+import resource
+import shutil
 import signal
 import time
 from collections import Counter
 from contextlib import ExitStack, closing, suppress
+from functools import partial
 
 import httpx
 import numpy as np
+import psutil
 from confluent_kafka import Consumer, Producer, TopicPartition
 
 from deploy.kafka import local
 from tests.memory import InMemoryPipeline
 from tests.reference import random_posts
-from tests.system import System, eventually
+from tests.system import PATIENCE_S, System, eventually, files_holding
+from tests.traffic import TOPICS, Traffic
 
 ROLES = ("extract", "count", "build", "serve")
-EMBEDDED_FAULTS = (*ROLES, "resend")
-KAFKA_FAULTS = (*EMBEDDED_FAULTS, "rebalance", "stall", "node", "broker")
+EMBEDDED_FAULTS = (*ROLES, "resend", "huge", "foreign", "stray", "deletion", "file limit")
+KAFKA_FAULTS = (*EMBEDDED_FAULTS, "rebalance", "stall", "node", "broker", "damage")
 _POSTS_PER_FAULT = 400
 _REQUESTS_PER_FAULT = 10
 _SESSION_S = 7  # a consumer that is silent this long loses its partitions
+_SECRET = "qzjxkvbwpf"  # in the text and a name of posts that are deleted
 
 
 def stream_of(random, count):
@@ -39,7 +45,11 @@ class Storm:
         self._folder, self._random = folder, np.random.default_rng(seed)
         self._port = local.free_port() if real else None
         self._parts = {}
+        self._traffic = Traffic(seed)
+        self._most_bytes = 1_500_000 if real else 850_000  # over Kafka's default limit; within a line's
         self._sent, self._asked = [], set()
+        self._sizes = {}  # how many tallies a record makes, where that may not be one
+        self._strays = 0
         self.faults = Counter()
 
     def close(self):
@@ -56,6 +66,8 @@ class Storm:
                 "bootstrap.servers": brokers,
                 "enable.idempotence": True,
                 "message.timeout.ms": 0,
+                "message.max.bytes": 4_000_000,
+                "batch.size": 100_000,
                 "log_level": 0,
             }
         )
@@ -71,11 +83,23 @@ class Storm:
             self._send(records[1::2])
             self.faults[kind] += 1
             time.sleep(self._random.uniform(0.2, 2))
-        assert self._producer.flush(180) == 0
-        return self._settled(), InMemoryPipeline(stream), self._unanswered(brokers)
+        self._flush()
+        statuses = self._settled()
+        for name in self._node_names():
+            self._await_purge(name)
+        return statuses, InMemoryPipeline(list(dict.fromkeys(self._sent))), self._unanswered(brokers)
+
+    def _flush(self):
+        assert self._producer.flush(PATIENCE_S) == 0, f"Waited {PATIENCE_S} s for Kafka to take the input"
+
+    def _node_names(self):
+        return [name for name in ("first", "second") if name in self._parts]
+
+    def _system(self, name):
+        return System(self._folder / name, self._port and f"127.0.0.1:{self._port}")
 
     def _nodes(self):
-        return [self._parts[name][1] for name in ("first", "second") if name in self._parts]
+        return [self._parts[name][1] for name in self._node_names()]
 
     def _start(self, name):
         stack = ExitStack()
@@ -83,8 +107,8 @@ class Storm:
             started = local.broker(self._folder / name, self._port)
         else:
             roles = {"second": "count,build,serve", "spare": "extract"}.get(name, ",".join(ROLES))
-            system = System(self._folder / name, self._port and f"127.0.0.1:{self._port}")
-            started = system.running("--roles", roles, "--extractors", "1" if name == "spare" else "2")
+            extractors = "1" if name == "spare" else "2"
+            started = self._system(name).running("--roles", roles, "--extractors", extractors)
         self._parts[name] = stack, stack.enter_context(started)
 
     def _send(self, records):
@@ -98,7 +122,7 @@ class Storm:
                 self._producer.produce("tweets", record)
             self._producer.poll(0)
         else:
-            eventually(lambda: self._acknowledged(records))
+            eventually(lambda: self._acknowledged(records), "posts to be acknowledged")
 
     def _acknowledged(self, records):
         with suppress(httpx.TransportError):
@@ -110,6 +134,21 @@ class Storm:
         elif kind == "resend":
             start = self._random.integers(len(self._sent))
             self._send(self._sent[start : start + 1000])
+        elif kind == "huge":
+            self._send([self._make(each) for each in ("long list", "long post")])
+        elif kind == "foreign":
+            self._send([self._make(each) for each in ("junk", "junk", "list")])
+            for topic in TOPICS[2:]:
+                self._send_junk(topic)
+        elif kind == "stray":
+            self._send_junk("observations")
+            self._strays += 1
+        elif kind == "deletion":
+            self._delete()
+        elif kind == "file limit":
+            self._limit_open_files()
+        elif kind == "damage":
+            self._damage_and_restore()
         elif kind == "rebalance" and "spare" in self._parts:
             self._parts.pop("spare")[0].close()
         elif kind == "rebalance":
@@ -126,22 +165,79 @@ class Storm:
             stack.close()
             self._start(name)
 
-    def _signal(self, role, number):
-        nodes = [node for node in self._nodes() if role in node.roles()]
+    def _make(self, kind):
+        before = self._traffic.expected.total()
+        record = self._traffic.record(self._most_bytes, kind)
+        self._sizes[record] = self._traffic.expected.total() - before
+        return record
+
+    def _send_junk(self, topic):
+        self._producer.produce(topic, self._traffic.junk(400_000), self._traffic.key(), 0)
+        self._flush()
+
+    def _delete(self):
+        """Deletes a post and an account, and kills count, which may be rewriting the store by then."""
+        key = f"gone{self.faults['deletion']}"
+        post = {"text": f"{_SECRET} {key}", "names": [_SECRET.title(), "Name0"]}
+        records = [post | {"id": key, "author": "ann"}, post | {"id": f"{key}b", "author": key}]
+        for part in (records, [{"delete": key}, {"delete_account": key}]):
+            self._send([json.dumps(each).encode() for each in part])
+            time.sleep(self._random.exponential(0.5))
+        self._signal("count", signal.SIGKILL)
+
+    def _limit_open_files(self):
+        """Gives a node macOS's limit until it is next started, and has count open its store under that."""
+        node = self._nodes()[self._random.integers(len(self._nodes()))]
+        parent = psutil.Process(node.process.pid)
+        for process in (parent, *parent.children(recursive=True)):
+            with suppress(ProcessLookupError):
+                resource.prlimit(process.pid, resource.RLIMIT_NOFILE, (256, 256))
+        self._signal("count", signal.SIGKILL, [node])
+
+    def _damage_and_restore(self):
+        """A node must refuse its damaged store. It is then replaced from a backup of the other."""
+        name, other = self._random.permutation(self._node_names()).tolist()
+        system, backup = self._system(name), self._folder / "backup.tar"
+        stack, node = self._parts.pop(name)
+        with stack:
+            assert node.interrupt() == 0
+        tables = [path for kind in ("sst", "blob") for path in system.data.glob(f"state/*.{kind}")]
+        if tables and self._random.random() < 0.7:
+            with max(tables, key=lambda path: path.stat().st_size).open("r+b") as file:
+                file.seek(file.seek(0, os.SEEK_END) // 2)
+                file.write(bytes(4096))
+        else:
+            (system.data / "state" / "CURRENT").unlink()
+        assert "is damaged" in system.command("run", code=1, timeout=PATIENCE_S).stderr
+        shutil.rmtree(system.data)
+        self._system(other).command("backup", backup)
+        system.command("restore", backup)
+        backup.unlink()
+        self._start(name)
+
+    def _await_purge(self, name):
+        def holding():
+            return files_holding(self._system(name).data, _SECRET[1:].encode())
+
+        eventually(lambda: not holding(), "deleted posts to leave the disk", seen=holding)
+
+    def _signal(self, role, number, nodes=None):
+        nodes = nodes or [node for node in self._nodes() if role in node.roles()]
         node = nodes[self._random.integers(len(nodes))]
         rank = self._random.integers(len(node.roles()[role]))
         pid = node.roles()[role][rank]
         os.kill(pid, number)
         if number == signal.SIGKILL:
-            eventually(lambda: node.roles()[role][rank] != pid)
+            eventually(lambda: node.roles()[role][rank] != pid, f"{role} to be started again")
         return pid
 
     def _settled(self):
         def status(node):
             found = node.is_ready() and node.status()
-            return found and found["current"] and sum(found["posts"].values()) >= len(self._sent) and found
+            return found and found["current"] and sum(found["posts"].values()) >= self.sent and found
 
-        return [eventually(lambda: status(node)) for node in self._nodes()]  # noqa: B023
+        what = f"a current snapshot and {self.sent} records in the tallies"
+        return [eventually(partial(status, node), what, seen=node.status) for node in self._nodes()]
 
     def _unanswered(self, brokers):
         waiting, deadline = set(self._asked), time.monotonic() + 120
@@ -155,7 +251,8 @@ class Storm:
 
     @property
     def sent(self):
-        return len(self._sent)
+        """How many records the tallies must add up to."""
+        return sum(self._sizes.get(record, 1) for record in self._sent) + self._strays
 
     @property
     def asked(self):

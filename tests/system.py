@@ -37,6 +37,16 @@ def write_lines(path, records):
     return path
 
 
+def files_holding(folder, *texts):
+    """The files that have any of these bytes. A running node may remove some meanwhile."""
+    held = []
+    for parent, _, names in os.walk(folder):
+        for path in (Path(parent, name) for name in names):
+            with suppress(OSError):
+                held += [path] * any(text in path.read_bytes() for text in texts)
+    return held
+
+
 class System:
     """A data folder, and topics of its own."""
 

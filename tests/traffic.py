@@ -71,7 +71,7 @@ class Traffic:
         """Its text doesn't compress."""
         text = " ".join(self.random.randbytes(3).hex() for _ in range(characters // 7))
         names = [f"Name{each}" for each in self.random.sample(range(30), 2)]
-        self._posts.append({"id": f"p{len(self._posts)}", "text": text, "names": names})
+        self._posts.append({"id": f"t{len(self._posts)}", "text": text, "names": names})
         self.expected["stored"] += 1
         return self._posts[-1]
 
@@ -109,9 +109,10 @@ class Traffic:
         marked = [b"storyline-bundle" + each for each in labels]
         return self.random.choice([None, b"\xff\x00", b"storyline-watch", *marked])
 
-    def record(self, most):
+    def record(self, most, kind=None):
         """One line of about `most` bytes or fewer."""
-        kind = self.random.choices(["item", "junk", "list", "long list", "long post"], [4, 4, 2, 1, 1])[0]
+        kinds = ["item", "junk", "list", "long list", "long post"]
+        kind = kind or self.random.choices(kinds, [4, 4, 2, 1, 1])[0]
         if kind == "item":
             return json.dumps(self.item()).encode()
         if kind == "list":

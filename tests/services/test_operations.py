@@ -23,7 +23,7 @@ from storyline.store.state import StateReader
 from storyline_services.node.node import listen
 from tests.memory import InMemoryPipeline
 from tests.reference import random_posts
-from tests.system import STORYLINE, System, eventually, write_lines
+from tests.system import STORYLINE, System, eventually, files_holding, write_lines
 
 POSTS = random_posts(np.random.default_rng(0), 300, 60)
 
@@ -93,13 +93,7 @@ def test_a_deleted_post_leaves_the_disk_of_a_running_node(embedded):
     secret = {"id": "s", "text": "qzjxkvbwpf", "names": ["Wqzjx Kvbpf", "Ann"]}
 
     def holding():
-        held = []
-        for path in embedded.data.rglob("*"):
-            try:
-                held += [path] * any(text in path.read_bytes() for text in (b"qzjxkvbwpf", b"Wqzjx Kvbpf"))
-            except OSError:
-                continue
-        return held
+        return files_holding(embedded.data, b"qzjxkvbwpf", b"Wqzjx Kvbpf")
 
     with embedded.running() as service:
         service.http.post("/api/posts", content="\n".join(map(json.dumps, [secret, *POSTS[:5]])))
