@@ -1,13 +1,20 @@
 PYTHON ?= python3
 DATA ?= ../shared/data
 
-.PHONY: demo test lint wheel kafka bench pins
+.PHONY: demo test test-fast lint wheel kafka bench pins
 
 demo: .venv/installed
 	.venv/bin/storyline demo $(ARGS)
 
+# Many tests wait on a node or a broker, so three workers suit two cores. WORKERS=0 runs them in one process.
+WORKERS ?= 3
+PYTEST = .venv/bin/pytest --numprocesses $(WORKERS) --dist loadfile --no-loadscope-reorder
+
 test: .venv/installed-dev
-	.venv/bin/pytest $(ARGS)
+	$(PYTEST) $(ARGS)
+
+test-fast: .venv/installed-dev
+	$(PYTEST) -m "not slow" $(ARGS)
 
 lint: .venv/installed-dev
 	.venv/bin/ruff check .

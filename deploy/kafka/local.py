@@ -2,6 +2,7 @@
 
 import argparse
 import base64
+import fcntl
 import os
 import secrets
 import shutil
@@ -55,12 +56,14 @@ def secured(folder: Path) -> Secured:
 def classpath() -> str:
     """The broker's jars, which Maven fetches the first time."""
     listing = BUILD / "kafka.classpath"
-    if not listing.exists() or listing.stat().st_mtime < POM.stat().st_mtime:
-        BUILD.mkdir(exist_ok=True)
-        listing.unlink(missing_ok=True)
-        goal = ["dependency:build-classpath", f"-Dmdep.outputFile={listing}"]
-        subprocess.run(["mvn", "--batch-mode", "--quiet", "--file", POM, *goal], check=True)
-    return listing.read_text()
+    with POM.open() as pom:
+        fcntl.flock(pom, fcntl.LOCK_EX)  # several test workers may ask at once
+        if not listing.exists() or listing.stat().st_mtime < POM.stat().st_mtime:
+            BUILD.mkdir(exist_ok=True)
+            listing.unlink(missing_ok=True)
+            goal = ["dependency:build-classpath", f"-Dmdep.outputFile={listing}"]
+            subprocess.run(["mvn", "--batch-mode", "--quiet", "--file", POM, *goal], check=True)
+        return listing.read_text()
 
 
 @contextmanager

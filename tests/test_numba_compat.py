@@ -5,7 +5,7 @@ import sys
 
 KERNELS = """
 import numpy as np
-from storyline.compiling import compiled
+from storyline.arrays.numba_compat import compile_kernel
 
 def doubled(values):
     return 2 * values
@@ -13,10 +13,10 @@ def doubled(values):
 def first(values):
     return values[0]
 
-kernels = compiled(doubled), compiled(first, allocates=False)
+kernels = compile_kernel(doubled), compile_kernel(first, allocates=False)
 print(kernels[1](kernels[0](np.ones(3))), [len(each.stats.cache_hits) for each in kernels])
 if len(sys.argv) > 1:
-    compiled(lambda size: np.empty(size), allocates=False)(3)
+    compile_kernel(lambda size: np.empty(size), allocates=False)(3)
 """
 
 
