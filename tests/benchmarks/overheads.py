@@ -21,7 +21,7 @@ from tests.system import STORYLINE, System
 WITHOUT_TOPICS = """
 import sys
 if any("multiprocessing.forkserver" in argument for argument in sys.orig_argv):
-    from storyline.graph.topical import TopicQueue
+    from storyline.counts.topic_queue import TopicQueue
     TopicQueue.note = lambda *_: None
 """
 REBUILDS = 3
