@@ -3,13 +3,15 @@ from contextlib import closing
 
 import msgspec
 from confluent_kafka import Consumer, TopicPartition
+from msgspec.structs import replace
 
-from storyline.messages.stories import Request
+from storyline.messages.stories import NOTABLE, Request
 from storyline.messages.watches import REMOVED, Watch, merge_watches, name_chain, next_turn
 from tests.memory import InMemoryPipeline, ask, batch_of
 from tests.system import System, eventually
 
 ASK = {"id": "ab", "from": "Ann Ash", "to": "Bob Birch", "route": "strongest"}
+DIRECT = [{"id": f"m{n}", "names": ["Ann Ash", "Bob Birch"]} for n in range(3)]
 
 
 def meeting(key, *names):
@@ -32,25 +34,26 @@ def test_a_watch_announces_once_a_change_across_restarts_and_nodes(real, tmp_pat
             "is watched"
             in real.command("watch", "Ann Ash", "Bob Birch", "--route=strongest", "--id=ab").stderr
         )
-        link(first, meeting("1", "Ann Ash", "Cy Cole"), meeting("2", "Cy Cole", "Bob Birch"))
+        link(first, DIRECT[0], meeting("1", "Ann Ash", "Cy Cole"), meeting("2", "Cy Cole", "Bob Birch"))
         eventually(lambda: turn_of(first) == 1)
         assert first.http.post("/api/watches", json=ASK).json()["watches"][0]["turn"] == 1
-        assert "Ann Ash → Cy Cole → Bob Birch" in real.command("watches").stdout
+        assert "Ann Ash → Bob Birch" in real.command("watches").stdout
     with real.running("--extractors", "1") as first, second.running("--roles", "count,build,serve") as other:
         eventually(other.is_ready)
         link(first, meeting("3", "Dee Dunn", "Eve East"))
-        other.await_snapshot(posts=3)
-        link(other, *(meeting(f"m{n}", "Ann Ash", "Bob Birch") for n in range(3)))
+        other.await_snapshot(posts=4)
+        link(other, {"delete": "m0"})
         eventually(lambda: turn_of(first) == turn_of(other) == 2)
+        link(other, *DIRECT[1:])
+        eventually(lambda: turn_of(first) == turn_of(other) == 3)
 
         messages = first.consume("story-updates", 2)
         updates = [json.loads(message.value()) for message in messages]
         assert [(each["watch"], each["change"]) for each in updates] == [
             ("ab", "appeared"),
-            ("ab", "changed"),
+            ("ab", "appeared"),
         ]
         assert [message.key().decode() for message in messages] == [each["key"] for each in updates]
-        assert updates[1]["before"] == ["Ann Ash", "Cy Cole", "Bob Birch"]
         assert len(updates[1]["reply"]["stories"][0]["hops"]) == 1
         with closing(Consumer({"bootstrap.servers": real.brokers, "group.id": "test"})) as consumer:
             assert consumer.get_watermark_offsets(TopicPartition(f"{real.prefix}story-updates", 0))[1] == 2
@@ -75,10 +78,34 @@ def test_a_repeat_has_the_same_key_and_a_chain_that_comes_back_a_new_one():
     assert (silence, again.change) == (None, "appeared") and again.key != first.key
 
 
+def rated(reply, chance):
+    stories = [replace(story, chance=chance) for story in reply.stories]
+    return replace(reply, stories=stories, notable=chance <= NOTABLE)
+
+
+def test_only_a_notable_chain_is_news_and_only_when_the_old_one_has_gone():
+    def through(bridge, *more):
+        posts = [meeting("1", "A", bridge), meeting("2", bridge, "B"), *more]
+        return ask(InMemoryPipeline(posts).loaded(), "A", "B", route="strongest")
+
+    watch, by_c, by_d = Watch("w", Request("A", "B"), 5), through("C"), through("D")
+    assert next_turn(watch, rated(by_c, 0.4)) is next_turn(watch, rated(by_d, 0.3)) is None
+    told, update = next_turn(watch, rated(by_c, 0.01))
+    assert update.change == "appeared"
+    assert next_turn(told, rated(replace(by_d, stories=by_d.stories + by_c.stories), 0.01)) is None
+    _, update = next_turn(told, rated(by_d, 0.01), ("A", "C", "B"))
+    assert (update.change, update.before) == ("changed", ("A", "C", "B"))
+    linked, update = next_turn(told, through("C", meeting("3", "A", "B")))
+    assert update.change == "changed"
+    assert next_turn(linked, through("D", meeting("3", "A", "B"))) is None
+
+
 def test_a_stored_watch_keeps_no_name_of_its_chain_and_a_deleted_one_is_not_shown():
     memory = InMemoryPipeline([meeting("1", "A", "Qzjx"), meeting("2", "Qzjx", "B"), meeting("3", "A", "C")])
     loaded = memory.loaded()
-    told, _ = next_turn(Watch("w", Request("A", "B"), 5), ask(loaded, "A", "B", route="strongest"))
+    told, _ = next_turn(
+        Watch("w", Request("A", "B"), 5), rated(ask(loaded, "A", "B", route="strongest"), 0.01)
+    )
     released = Watch("w", told.request, 5, 1, ("a", "qzjx", "b"), ("A", "Qzjx", "B"))
     assert b"qzjx" not in msgspec.json.encode(told).lower()
     assert merge_watches({}, [released]) == {"w": told}

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 @with_settings(*PLACE)
 @with_request
 def watch(settings: Settings, fields: dict[str, Any]) -> None:
-    """Have a story announced on story-updates when it appears or its chain changes."""
+    """Have it announced on story-updates when two names become notably connected."""
     from storyline.messages.stories import Request
     from storyline_services.cli.output import present, say
 
@@ -44,7 +44,7 @@ def watches(settings: Settings, as_json: AsJson = False) -> None:
         known = {name: name_chain(each, find) for name, each in known.items()}
     lines = [
         printable(
-            f"{each.id}  {asked.start} to {asked.to or 'anyone'}: {' → '.join(each.names) or 'no story'}"
+            f"{each.id}  {asked.start} to {asked.to or 'anyone'}: {' → '.join(each.names) or 'not notable'}"
         )
         for each in known.values()
         if (asked := each.request)

@@ -1,6 +1,7 @@
 """The columns of a batch that say which post each record is, and whose."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from enum import IntFlag
 from typing import NamedTuple
 
@@ -11,9 +12,15 @@ from storyline.arrays.types import Bytes, Hashes, Ids, Longs
 from storyline.counts.marks import NO_LONGS, Marks, hash_key, mark_echo, mark_id, mark_owner
 from storyline.posts.identity import own_identity, row_number, wording
 from storyline.posts.records import Engagement, Post, Profile
+from storyline.posts.times import to_datetime
 
 NO_TIME = -(2**62)
 ENGAGEMENT_FIELDS = len(Engagement.__struct_fields__)
+
+
+def optional_datetime(time_ms: int) -> datetime | None:
+    """Returns a stored time as a datetime, or None for `NO_TIME`."""
+    return None if time_ms == NO_TIME else to_datetime(time_ms)
 
 
 class Trait(IntFlag):

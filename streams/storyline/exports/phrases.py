@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from datetime import date, datetime
+from datetime import date
 
 from storyline.messages.common import EntityInfo, Outcome, Quote, Topic
 from storyline.messages.stories import NOTABLE, Direct, Evidence, Hop, Reply, Story
-from storyline.messages.wording import join_names, printable
+from storyline.messages.wording import format_day as format_day
+from storyline.messages.wording import format_minute as format_minute
+from storyline.messages.wording import format_moment, join_names, printable
+from storyline.messages.wording import plural as plural
 
 ROUTES = {
     "coherent": "Story",
@@ -26,24 +29,9 @@ def format_entity(entity: EntityInfo) -> str:
     return printable(f"{entity.name}{handle}")
 
 
-def plural(number: int, noun: str) -> str:
-    """Returns a number with its noun, such as "1 post" or "1,200 posts"."""
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
 def truncate(text: str, length: int) -> str:
     """Cuts a text to a length, and adds an ellipsis if anything was cut."""
     return text[:length] + "…" * (len(text) > length)
-
-
-def format_day(moment: date) -> str:
-    """Returns a date as "3 May 2015"."""
-    return f"{moment.day} {moment:%b %Y}"
-
-
-def format_minute(moment: datetime) -> str:
-    """Returns a time as "3 May 2015 21:30"."""
-    return f"{format_day(moment)} {moment:%H:%M}"
 
 
 def format_aliases(end: EntityInfo) -> str | None:
@@ -137,7 +125,7 @@ def format_credit(quote: Quote, *, with_id: bool = True) -> str:
     notes = [
         quote.author and format_account(quote.author, quote.author_name),
         quote.reposted_by and f"reposted by {format_account(quote.reposted_by, quote.reposter_name)}",
-        quote.time and format_minute(quote.time),
+        quote.time and format_moment(quote.time),
         with_id and f"post {quote.id}",
         quote.copies > 2 and f"same text from {quote.copies:,} accounts",
         quote.match == "text" and "text match",

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from xxhash import xxh3_64_hexdigest
 
 from storyline.messages.common import Outcome
-from storyline.messages.stories import Reply, Request
+from storyline.messages.stories import NOTABLE, Reply, Request
 
 MAX_WATCHES = 1000
 REMOVED = "(removed)"  # in place of the name of an entity that no post has any more
@@ -29,7 +29,7 @@ class Watch(Struct, frozen=True):
     request: Request | None  # None once it is removed
     set_ms: int
     turn: int = 0  # how often its chain has changed
-    chain: tuple[str, ...] = ()  # the ids of the entities of its story, when last seen
+    chain: tuple[str, ...] = ()  # the ids of the entities of its notable story, when last seen
     names: tuple[str, ...] = ()
 
 
@@ -40,7 +40,7 @@ class Watches(Outcome, frozen=True, kw_only=True):
 
 
 class Update(Struct, frozen=True):
-    """The announcement, on `story-updates`, that a watch's story has appeared or changed."""
+    """The announcement, on `story-updates`, that a pair has become notable, or is so for a new reason."""
 
     key: str  # the same for a repeat
     watch: str
@@ -95,15 +95,28 @@ def merge_watches(known: Mapping[str, Watch], news: Iterable[Watch]) -> dict[str
     return watches
 
 
-def next_turn(watch: Watch, reply: Reply, before: tuple[str, ...] = ()) -> tuple[Watch, Update | None] | None:
-    """Returns the watch to store and the update to announce, or None if the chain is as it was.
+def _notable_chains(watch: Watch, reply: Reply) -> list[tuple[str, ...]]:
+    """Returns the ids along each chain worth announcing, best first, or one empty chain.
 
-    `before` names the old chain. A story that vanishes is noted, and announced if it comes back.
+    Direct posts are the chain of the two ends. It hides all others, unless the request looks past it.
     """
-    entities = reply.stories[0].entities if reply.stories else []
-    chain = tuple(entity.id for entity in entities)
-    if _hash_ids(chain) == _hash_ids(watch.chain) or reply.status not in _CONCLUSIVE:
+    ends = tuple(end.id for end in reply.ends)
+    if reply.direct.count and not (watch.request and (watch.request.indirect or watch.request.via)):
+        return [ends]
+    notable = [story for story in reply.stories if story.chance <= NOTABLE]
+    return [tuple(entity.id for entity in story.entities) for story in notable] or [ends * reply.notable]
+
+
+def next_turn(watch: Watch, reply: Reply, before: tuple[str, ...] = ()) -> tuple[Watch, Update | None] | None:
+    """Returns the watch to store and the update to announce, or None if there is no news.
+
+    `before` names the old chain. Only a notable chain is news, and only once the old one is no longer among
+    the notable. A connection that stops being notable is noted, and announced if it comes back.
+    """
+    chains = _notable_chains(watch, reply)
+    if _hash_ids(watch.chain) in map(_hash_ids, chains) or reply.status not in _CONCLUSIVE:
         return None
+    chain = chains[0]
     after = hash_chain(replace(watch, turn=watch.turn + 1, chain=chain))
     key = f"{watch.id}/{after.turn}/{xxh3_64_hexdigest(msgspec.json.encode((watch.set_ms, chain)))}"
     update = Update(key, watch.id, "changed" if watch.chain else "appeared", before, reply)
