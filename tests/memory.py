@@ -88,7 +88,7 @@ class InMemoryPipeline:
         return read_observation(self.bodies[slot])
 
     def corpus(self, authors="mentioned", weights="paper"):
-        locating = PlaceOptions(geocoder.cell_of, profile_weight(weights))
+        locating = PlaceOptions(geocoder.find_cell, profile_weight(weights))
         history = merge_segments(self.segments)
         return build_corpus(
             [history], authors=authors, locating=locating, topics=topics_by_slot(history, self.topic_memory)

@@ -18,7 +18,7 @@ from storyline.corpus.place_feature import PlaceOptions, PlaceSource
 from storyline.corpus.weights import inferred_weight, parse_weights
 from storyline.counts.segment import merge_segments
 from storyline.messages.common import SnapshotInfo
-from storyline.places.gazetteer import points_of
+from storyline.places.gazetteer import to_cartesian
 from storyline.places.inference.ranker import RIGHT_KM
 from storyline.places.inference.results import CONFIDENT
 from storyline.snapshot.loaded import LoadedSnapshot
@@ -151,13 +151,13 @@ def print_commuters(count=2000, seed=1):
     tagged = [record for record in records if "lat" in record]
 
     def thesis(posts):
-        points = points_of([post["lat"] for post in posts], [post["lon"] for post in posts])
+        points = to_cartesian([post["lat"] for post in posts], [post["lon"] for post in posts])
         owners = accounts_of(account_graph, [author_hash(post["author"]) for post in posts])
         return [peers.community_medoids(graph, cap, owners, points, accounts) for cap in CAPS[2:]]
 
     errors, timeless = defaultdict(list), thesis(tagged)
     for slot, moment in enumerate(TIMES):
-        truths = points_of(*zip(*(POINTS[person.town(slot)] for person in hidden), strict=True))
+        truths = to_cartesian(*zip(*(POINTS[person.town(slot)] for person in hidden), strict=True))
         found = {
             f"{OURS}, by slot": [answers(inferences, author_hashes, slot)[0]],
             f"{OURS}, one place": [answers(inferences, author_hashes)[0]],
@@ -187,7 +187,7 @@ def held_out(corpus, segments):
             corpus._replace(table=table._replace(place_features=masked)), segments, geocoder
         )
         author_hashes = set(table.author_hashes[where.tagged[hidden]].tolist())
-        author_hashes = [voice for voice in author_hashes if truths.geotags[truths.rows_of(voice)].any()]
+        author_hashes = [voice for voice in author_hashes if truths.geotags[truths.author_rows(voice)].any()]
         points, confidences = answers(inferences, author_hashes)
         found.append([confidences, km_between(points, answers(truths, author_hashes)[0])])
     return np.concatenate(found, axis=1)
@@ -236,7 +236,7 @@ def corpus_row(data, name):
     built = folder.newest()
     with closing(StateReader(folder.snapshots / str(built.id) / "posts")) as state:
         segments = [merge_segments(list(state.segments()))]
-        corpus = build_corpus(segments, authors="mentioned", locating=PlaceOptions(geocoder.cell_of, 0.0))
+        corpus = build_corpus(segments, authors="mentioned", locating=PlaceOptions(geocoder.find_cell, 0.0))
         row = [name, *cost_row(corpus, segments)]
         if not len(corpus.table.place_features.tagged):
             return [*row, "", ""]

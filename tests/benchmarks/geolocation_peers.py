@@ -10,7 +10,7 @@ from scipy.spatial.distance import cdist
 
 from storyline.corpus.enrichers.geolocation.account_graph import undirected_ties
 from storyline.places.inference.louvain import find_communities
-from storyline.places.inference.votes import matrix_of, pruned, scaled, shares, tally, weighted
+from storyline.places.inference.votes import indicator_matrix, pruned, scaled, shares, tally, weighted
 from tests.benchmarks.geotext import km_between
 
 NOWHERE = np.full(3, np.nan)
@@ -18,7 +18,7 @@ NOWHERE = np.full(3, np.nan)
 
 def graphs_of(account_graph):
     """Of mutual ties, and of all but dead ends."""
-    ties = matrix_of(account_graph.ties, account_graph.ties.height)
+    ties = indicator_matrix(account_graph.ties, account_graph.ties.height)
     return ties.multiply(ties.T).tocsr(), undirected_ties(
         account_graph, np.zeros(account_graph.ties.height, bool)
     )

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from storyline.corpus.enrichers.geolocation.enricher import infer_places
-from storyline.places.gazetteer import EARTH_KM, points_of
+from storyline.places.gazetteer import EARTH_KM, to_cartesian
 from storyline.places.inference.slots import ANY_TIME
 from tests.memory import InMemoryPipeline, geocoder
 
@@ -46,15 +46,15 @@ def answers(inferences, author_hashes, slot=ANY_TIME):
     """Each account's point and confidence in the slot. Without an answer they are NaN and 0."""
     found = np.tile([np.nan, np.nan, 0], (len(author_hashes), 1))
     for at, voice in enumerate(author_hashes):
-        rows = inferences.rows_of(voice)
+        rows = inferences.author_rows(voice)
         for row in rows[inferences.slots[rows] == slot][:1]:
             city = inferences.city_list[inferences.cities[row]]
             found[at] = city.lat, city.lon, inferences.confidences[row]
-    return points_of(found[:, 0], found[:, 1]), found[:, 2]
+    return to_cartesian(found[:, 0], found[:, 1]), found[:, 2]
 
 
 def points_of_users(users):
-    return points_of([user.lat for user in users], [user.lon for user in users])
+    return to_cartesian([user.lat for user in users], [user.lon for user in users])
 
 
 def km_between(left, right):

@@ -14,8 +14,8 @@ from scipy.optimize import linear_sum_assignment
 from storyline.arrays.ops import intersection
 from storyline.arrays.ragged import Ragged
 from storyline.corpus.build import build_corpus
-from storyline.corpus.enrichers.senses.apply import number_of, with_senses
-from storyline.corpus.enrichers.senses.fit import find_senses, relabelled
+from storyline.corpus.enrichers.senses.apply import find_entity_number, with_senses
+from storyline.corpus.enrichers.senses.fit import apply_labels, find_senses
 from storyline.corpus.table import Part
 from storyline.corpus.weights import parse_weights
 from storyline.entities.types import whole_id
@@ -169,7 +169,7 @@ def crossings(corpus, told, pairs, truth, read):
     everywhere = told.table.members.transposed(len(told.entities))
 
     def shared(entity_id, name):
-        number = number_of(told.entities, entity_id)
+        number = find_entity_number(told.entities, entity_id)
         return (
             [0, 0]
             if number is None
@@ -218,7 +218,7 @@ def trial(state, segments, corpus, seed, developing):
     pairs = unrelated_pairs(corpus, seed, developing=developing)
     mixed, read = planted(segments, corpus, pairs), reader_of(state, corpus, pairs)
     truth, senses = bearers(corpus, mixed, pairs), find_senses(mixed, [], read, auto_split=True)
-    labelled = relabelled(mixed, senses, list(examples_for(mixed, truth, read, seed)), read)
+    labelled = apply_labels(mixed, senses, list(examples_for(mixed, truth, read, seed)), read)
     rows = [(seed, "Before", 0, "", "", crossings(corpus, mixed, pairs, truth, read))]
     for label, each in (("Unaided", senses), (f"{EXAMPLES} examples a bearer", labelled)):
         divided = with_senses(mixed, each)

@@ -12,7 +12,7 @@ from sklearn.metrics import v_measure_score
 from sklearn.metrics.cluster import contingency_matrix
 
 from storyline.corpus.enrichers.senses.apply import with_senses
-from storyline.corpus.enrichers.senses.fit import find_senses, relabelled
+from storyline.corpus.enrichers.senses.fit import apply_labels, find_senses
 from storyline.counts.marks import hash_key
 from storyline.entities.types import whole_id
 from storyline.posts.records import Correction, Example
@@ -87,7 +87,7 @@ class Product:
 
     def _given(self, examples):
         corrections = [Correction("split", (name,), 0, tuple(own)) for name, own in examples]
-        return self._found(relabelled(self.corpus, self.senses, corrections, self.memory.post))
+        return self._found(apply_labels(self.corpus, self.senses, corrections, self.memory.post))
 
     def _found(self, senses):
         entities, table, _ = with_senses(self.corpus, senses)

@@ -79,7 +79,7 @@ def print_cost(table):
         seconds = 0.0
         for call in np.split(part, range(CALL, len(part), CALL)):
             starts, ids = table.words.take(call)
-            (model, final), spent = timed(model.fed, starts, table.word_hashes[ids], call)
+            (model, final), spent = timed(model.with_posts, starts, table.word_hashes[ids], call)
             seconds += spent
             topics.append(final.topics)
         size = f"{len(pack(model)) / 1e6:.2f} MB"

@@ -194,11 +194,11 @@ def test_a_crowd_shares_no_place():
 )
 def test_the_weights_say_what_inferred_places_count_for(weights, total):
     memory = InMemoryPipeline([*villagers(), friend_of("York", "ann"), friend_of("York", "bob")])
-    refiner, posts = (
+    runner, posts = (
         EnrichmentRunner(choose_enrichers(Settings(weights=weights, infer_places=True))),
         SimpleNamespace(post=memory.post),
     )
-    corpus = refiner.refine(memory.corpus(weights=weights), memory.segments[0], 1, posts, hurry=True)
+    corpus = runner.enrich(memory.corpus(weights=weights), memory.segments[0], 1, posts, hurry=True)
     where = corpus.table.place_features
     assert where.weights[where.sources == PlaceSource.INFERRED].sum() == total
     assert inferred_towns(corpus) == ["York", "York"] * bool(total)

@@ -64,19 +64,19 @@ SETTINGS = st.builds(
 def corpus_of(memory, chosen):
     if not chosen.focus:
         return memory.corpus(chosen.authors, chosen.weights)
-    locating = PlaceOptions(geocoder.cell_of, profile_weight(chosen.weights))
+    locating = PlaceOptions(geocoder.find_cell, profile_weight(chosen.weights))
     return build_focused_corpus(
         [merge_segments(memory.segments)], chosen.focus, authors=chosen.authors, locating=locating
     )[0]
 
 
 def check_builds(batches, chosen):
-    memory, refiner = InMemoryPipeline(window=chosen.window), EnrichmentRunner(choose_enrichers(chosen))
+    memory, runner = InMemoryPipeline(window=chosen.window), EnrichmentRunner(choose_enrichers(chosen))
     for revision, records in enumerate(batches):
         memory.add(batch_of(records))
         if memory.segments:
             history, posts = merge_segments(memory.segments), SimpleNamespace(post=memory.post)
-            corpus = refiner.refine(corpus_of(memory, chosen), history, revision, posts, hurry=False)
+            corpus = runner.enrich(corpus_of(memory, chosen), history, revision, posts, hurry=False)
             snapshot = build_snapshot(corpus, parse_weights(chosen.weights), history)
             entity_index, ids = EntityIndex(snapshot.listing), [entity.id for entity in corpus.entities]
             assert ids == sorted(set(ids))

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from storyline.arrays.serialisation import pack, unpack
 from storyline.corpus.enrichers.senses import fit
 from storyline.corpus.enrichers.senses.apply import Senses, with_senses
-from storyline.corpus.enrichers.senses.fit import relabelled
+from storyline.corpus.enrichers.senses.fit import apply_labels
 from storyline.corpus.table import Part
 from storyline.counts.cooccurrence import count_cooccurrences, sum_counts
 from storyline.entities.senses.labels import Labels
@@ -140,11 +140,11 @@ def test_examples_take_effect_without_a_slow_run(slow_run):
     memory = InMemoryPipeline(
         [*posts, split(Keeper=["sport-R1", "sport-R2"], chemist=["science-R1", "unknown"])]
     )
-    senses = relabelled(memory.corpus(), senses, corrections_of(memory), memory.post)
+    senses = apply_labels(memory.corpus(), senses, corrections_of(memory), memory.post)
     corpus = with_senses(memory.corpus(), senses)
     assert subjects(memory, corpus) == {"robin-hale~keeper": {"sport"}, "robin-hale~chemist": {"science"}}
     assert f"{NAME} (Keeper)" in [entity.name for entity in corpus.entities]
-    again = relabelled(memory.corpus(), senses, corrections_of(memory), memory.post)
+    again = apply_labels(memory.corpus(), senses, corrections_of(memory), memory.post)
     assert pack(again) == pack(senses)
 
 
@@ -171,7 +171,7 @@ def test_merging_senses_undoes_a_split_until_there_are_new_examples():
     senses = senses_of(InMemoryPipeline(two_worlds()))
     rejoin = {"merge": ["robin-hale~goal", "robin-hale~acid"], "time": 1_900_000_005}
     memory = InMemoryPipeline([*two_worlds(), split(1, a=["sport-R1"]), rejoin])
-    assert not relabelled(memory.corpus(), senses, corrections_of(memory), memory.post).splits
+    assert not apply_labels(memory.corpus(), senses, corrections_of(memory), memory.post).splits
     assert not senses_of(memory).splits
     memory = InMemoryPipeline([*two_worlds(), rejoin, split(9, a=["sport-R1"], b=["science-R1"])])
     assert subjects(memory, divided(memory)) == {"robin-hale~a": {"sport"}, "robin-hale~b": {"science"}}
@@ -265,7 +265,7 @@ def test_bad_examples_are_rejected(examples):
 def test_a_name_keeps_only_its_latest_examples_and_senses():
     def standing(examples):
         said = (Correction("split", (NAME,), time, (example,)) for time, example in enumerate(examples))
-        return Labels(said).of(Entity("robin-hale", NAME, "name"))
+        return Labels(said).examples(Entity("robin-hale", NAME, "name"))
 
     many = [Example("a", f"{n:04}") for n in range(1200)]
     assert standing([*many, many[0]]) == [many[0], *many[201:]]

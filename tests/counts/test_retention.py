@@ -86,7 +86,7 @@ def test_a_rewrite_keeps_nothing_of_a_deleted_post_but_still_refuses_it():
         each.tolist() for each in alone.vocabulary[1:]
     ]
     change = memory.add(batch_of([secret]))
-    assert (kept(memory), change.segment, change.traces) == ({"p1"}, None, False)
+    assert (kept(memory), change.segment, change.needs_purge) == ({"p1"}, None, False)
 
 
 def test_stray_dates_expire_nothing():

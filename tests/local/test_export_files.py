@@ -1,7 +1,7 @@
 import pytest
 
 from storyline.errors import StorylineError
-from storyline.local.export_files import graph_format, story_format, write_whole
+from storyline.local.export_files import graph_format, story_format, write_export
 
 
 @pytest.mark.parametrize("failure", [KeyboardInterrupt, StorylineError])
@@ -12,14 +12,14 @@ def test_a_failure_leaves_the_old_file_and_nothing_else(tmp_path, failure):
 
     (path := tmp_path / "graph.gexf").write_bytes(b"old")
     with pytest.raises(failure):
-        write_whole(path, chunks())
+        write_export(path, chunks())
     assert [(each, each.read_bytes()) for each in tmp_path.iterdir()] == [(path, b"old")]
 
 
 def test_a_link_is_followed_and_a_private_file_stays_private(tmp_path):
     (real := tmp_path / "real.csv").touch(0o600)
     (link := tmp_path / "link.csv").symlink_to(real)
-    write_whole(link, [b"a", b"b"])
+    write_export(link, [b"a", b"b"])
     assert (link.is_symlink(), real.read_bytes(), real.stat().st_mode & 0o777) == (True, b"ab", 0o600)
 
 
@@ -27,7 +27,7 @@ def test_a_link_is_followed_and_a_private_file_stays_private(tmp_path):
 def test_an_error_names_the_users_path(tmp_path, name):
     (tmp_path / "folder.csv").mkdir()
     with pytest.raises(StorylineError, match=f"Can't write .*{name}: "):
-        write_whole(tmp_path / name, [b"a"])
+        write_export(tmp_path / name, [b"a"])
     assert [each.name for each in tmp_path.iterdir()] == ["folder.csv"]
 
 

@@ -39,7 +39,7 @@ def test_towns(text, lat, lon):
 def test_a_region_is_located_but_has_no_cell(text, lat, lon):
     found = geocoder.locate(Place(text))
     assert (found[:2], found.exact) == (pytest.approx((lat, lon), abs=1.1), False)
-    assert geocoder.cell_of(Place(text)) is None
+    assert geocoder.find_cell(Place(text)) is None
 
 
 @pytest.mark.parametrize(
@@ -60,12 +60,12 @@ def test_a_point_beats_a_name_and_needs_no_gazetteer():
 
 def test_cells_are_ten_kilometres_wide_and_named_after_their_town():
     leeds = Cell("30UWE96", "Leeds, United Kingdom")
-    assert [geocoder.cell_of(place) for place in (Place("Leeds"), Place("", 53.85, -1.6))] == [leeds, leeds]
-    assert geocoder.cell_of(Place("", 38.8977, -77.0365)) == Cell("18SUJ20", "Washington, United States")
-    assert geocoder.cell_of(Place("", -40, -130)).town is None
+    assert [geocoder.find_cell(place) for place in (Place("Leeds"), Place("", 53.85, -1.6))] == [leeds, leeds]
+    assert geocoder.find_cell(Place("", 38.8977, -77.0365)) == Cell("18SUJ20", "Washington, United States")
+    assert geocoder.find_cell(Place("", -40, -130)).town is None
 
 
 def test_every_point_on_earth_has_a_cell():
     for lat in (-90, -80.001, -80, -79.999, -0.001, -1e-9, 0, 7.999, 56, 63.999, 72, 83.999, 84, 84.001, 90):
         for lon in (-180, -0.001, 0, 2.999, 3, 8.999, 21, 41.999, 179.999, 180):
-            assert len(geocoder.cell_of(Place("", lat, lon)).code) in (5, 7)
+            assert len(geocoder.find_cell(Place("", lat, lon)).code) in (5, 7)

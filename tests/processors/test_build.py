@@ -27,15 +27,15 @@ def test_warm_builds_settle_on_just_what_a_cold_start_builds(tmp_path, monkeypat
 
     with closing(CountProcessor(folder, "log")) as counter:
         counter.add(batch_of(first), 0, NOW_MS)
-        assert built_by(warm)[0].settled
+        assert built_by(warm)[0].enrichment_current
         counter.add(batch_of([{"delete": "gone"}], first_offset=len(first)), 1, NOW_MS)
         counter.compact()
         counter.add(batch_of([friend_of("York", "ann")], first_offset=len(first) + 1), 2, NOW_MS)
         built, early = built_by(warm)
-        assert not built.settled
-        eventually(lambda: warm.rest(built) or folder.rebuild_wanted.exists())
+        assert not built.enrichment_current
+        eventually(lambda: warm.poll_enrichers(built) or folder.rebuild_wanted.exists())
         built, settled = built_by(warm)
-        assert built.settled
+        assert built.enrichment_current
         shutil.rmtree(folder.snapshots)
         assert early != settled == built_by(SnapshotBuilder(settings))[1]
 
@@ -52,7 +52,7 @@ def test_by_default_a_warm_and_a_cold_node_tell_the_same_stories_at_once(tmp_pat
         built = builder.build(hurry=False)
         loaded = open_snapshot(folder, built, view_memory_mb=1)
         stories = ask(loaded, "Tom Acker", "Ida Voss", via=("Jo Park",)).stories
-        return built.settled, stories, pack(load_snapshot(folder, built).table)
+        return built.enrichment_current, stories, pack(load_snapshot(folder, built).table)
 
     with closing(CountProcessor(folder, "log")) as counter:
         counter.add(batch_of(first), 0, NOW_MS)

@@ -7,7 +7,7 @@ import pytest
 from storyline.counts import topic_queue
 from storyline.exports.csv import render_csv
 from storyline.exports.phrases import format_topic
-from storyline.local.results import told
+from storyline.local.results import as_story_result
 from storyline.messages.errors import QueryError
 from storyline.messages.queries import ActivityQuery, PostQuery, TopicQuery
 from storyline.queries.activity import count_activity
@@ -74,7 +74,7 @@ def test_a_hop_shows_a_topic_only_if_its_post_has_two_top_words_and_not_just_a_n
 
 
 def test_every_form_of_a_reply_names_the_topic(loaded):
-    reply = told(ask(loaded, START, "Sam Reed"))
+    reply = as_story_result(ask(loaded, START, "Sam Reed"))
     line = format_topic(reply.stories[0].hops[0].topic)
     assert line.startswith("Topic 0: ")
     assert all(line in form for form in (repr(reply), reply._repr_html_(), render_csv(reply)))

@@ -70,7 +70,7 @@ def test_names_are_checked_before_anything_is_sent(monkeypatch, tmp_path, comman
     ]
     loaded = InMemoryPipeline([*posts, {"merge": ["Otto Varga", "@ov"]}]).loaded()
     sent = []
-    monkeypatch.setattr(discovery, "storyteller", lambda *_: nullcontext(partial(answer_request, loaded)))
+    monkeypatch.setattr(discovery, "story_client", lambda *_: nullcontext(partial(answer_request, loaded)))
     monkeypatch.setattr(correct, "_publish", lambda _, action, names, done: sent.append((action, names)))
     result = CliRunner().invoke(app, [*command, "--data", str(tmp_path)])
     if isinstance(outcome, str):

@@ -12,7 +12,7 @@ def save(system, corpus, number):
     folder = DataDir(system.data)
     folder.checkpoint.mkdir(parents=True)
     built = SnapshotManifest(
-        number, datetime.now(UTC), 1, 0, 1, 1, {}, SNAPSHOT_FORMAT, links=0, settled=True
+        number, datetime.now(UTC), 1, 0, 1, 1, {}, SNAPSHOT_FORMAT, links=0, enrichment_current=True
     )
     save_snapshot(folder, build_snapshot(corpus, parse_weights("default")), built)
 

@@ -22,7 +22,7 @@ def test_a_request_is_acknowledged_after_its_reply_and_those_before_it():
     async def run(replies):
         following = asyncio.create_task(replies.follow_deliveries())
         slow, quick, other, huge = [
-            await replies.place_for(event(*at)) for at in ((0, 0), (0, 1), (1, 0), (1, 1))
+            await replies.register_request(event(*at)) for at in ((0, 0), (0, 1), (1, 0), (1, 1))
         ]
         await replies.send(quick, b"{}")
         await replies.send(other, b"{}")

@@ -41,7 +41,7 @@ def cli(monkeypatch, tmp_path):
         def publish(_, action, names, done, examples=()):
             sent.append((action, names, *examples))
 
-        monkeypatch.setattr(discovery, "storyteller", lambda *_: nullcontext(tell))
+        monkeypatch.setattr(discovery, "story_client", lambda *_: nullcontext(tell))
         monkeypatch.setattr(senses, "_newest", lambda _: build_snapshot(corpus, parse_weights("default")))
         monkeypatch.setattr(correct, "_publish", publish)
         return CliRunner().invoke(app, [*command, "--data", str(tmp_path)]), sent

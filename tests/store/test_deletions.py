@@ -120,7 +120,7 @@ def test_the_data_folder_holds_nothing_that_was_deleted_once_it_is_rewritten(tmp
     assert b"zqx" in read_everything(folder.path, tmp_path / "before")
     with closing(CountProcessor(folder, "log")) as counter:
         counter.add(batch_of(DELETIONS, first_offset=1000), 1000, NOW_MS)
-        assert counter.progress.traces
+        assert counter.progress.needs_purge
         counter.compact()
         counter.add(batch_of(SENT, first_offset=2000), 2000, NOW_MS)
         counter.state.checkpoint(folder.checkpoint)

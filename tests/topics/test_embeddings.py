@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from storyline.topics.embeddings import SIZE, frequent_ids, group_vectors, ppmi_vectors, unit_vectors
-from storyline.topics.thesis.cliques import covered, post_cliques
+from storyline.topics.thesis.cliques import covered_shares, post_cliques
 from storyline.topics.thesis.degpar import colour
 from storyline.topics.thesis.random_indexing import build_context_vectors, number_words
 from storyline.topics.thesis.relegraph import relegraph_vectors
@@ -82,7 +82,7 @@ def test_a_group_lies_among_the_words_that_it_favours():
 def test_relegraph_is_each_words_distribution_over_topics():
     posts, hashes, words = corpus(subjects=5, posts=200)
     cliques = post_cliques(posts, build_context_vectors(posts, hashes, seed=0), online=True)
-    shares = covered(cliques, colour(cliques, SIZE), SIZE, 0, posts.height)
+    shares = covered_shares(cliques, colour(cliques, SIZE), SIZE, 0, posts.height)
     shares = np.array([row / (row.sum() or 1) for row in shares])
     expected = [
         np.sqrt(row / row.sum()) - np.sqrt(shares.sum(axis=0) / shares.sum()) if row.any() else row

@@ -49,7 +49,7 @@ def topics_of(texts):
 
 
 def fed(model, texts, first=0):
-    return model.fed(*hash_words(texts), np.arange(first, first + len(texts)))
+    return model.with_posts(*hash_words(texts), np.arange(first, first + len(texts)))
 
 
 @pytest.mark.parametrize("count", [50, BATCH, 5 * BATCH + 30])

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from storyline.errors import StorylineError
-from storyline.topics.thesis.cliques import covered, post_cliques
+from storyline.topics.thesis.cliques import covered_shares, post_cliques
 from storyline.topics.thesis.degpar import colour, degpar
 from storyline.topics.thesis.gdtm import gdtm, partition
 from storyline.topics.thesis.random_indexing import (
@@ -151,7 +151,9 @@ def test_degpar_ends_balanced_with_no_gaining_move_left():
     posts, _, contexts = indexed(planted(150))
     cliques, graph, k = post_cliques(posts, contexts, online=False), Counter(), 5
     owners, held = colour(cliques, k), np.zeros((DIMENSIONS, k))
-    for clique, shares in zip(listed(cliques), covered(cliques, owners, k, 0, posts.height), strict=True):
+    for clique, shares in zip(
+        listed(cliques), covered_shares(cliques, owners, k, 0, posts.height), strict=True
+    ):
         edges = edges_of(clique)
         graph.update(edges)
         assert shares == pytest.approx(

@@ -7,7 +7,7 @@ from fastapi import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from storyline_services.api.codec import Problem, json_response
-from storyline_services.api.static import is_page
+from storyline_services.api.static import is_explorer_path
 from storyline_services.serve.health import OPEN_PATHS
 
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
@@ -24,7 +24,7 @@ def _refusal(path: str, headers: dict[bytes, bytes], token: str | None) -> Respo
     host = headers.get(b"host", b"")
     if not token and not _is_loopback(host):
         return json_response(Problem("Only this machine's programs may ask."), 403)
-    if is_page(path):
+    if is_explorer_path(path):
         return None
     foreign = b"origin" in headers and headers[b"origin"] not in (b"http://" + host, b"https://" + host)
     if foreign or _is_embedded_elsewhere(headers):

@@ -23,7 +23,7 @@ from storyline.store.data_dir import DataDir
 from storyline.tallies import Tallies
 from storyline_services.api.codec import Problem, json_response, read_body, read_query
 from storyline_services.api.openapi import describe_route
-from storyline_services.api.uploads import FileQuery, Upload, UploadReport, options_of
+from storyline_services.api.uploads import FileQuery, Upload, UploadReport, upload_options
 
 T = TypeVar("T")
 
@@ -78,7 +78,7 @@ def ingest_router(publisher: Publisher, folder: DataDir) -> APIRouter:
     async def publish_file(request: Request) -> Response:
         """Publishes a file of any format. Each line of the answer is a report, and the last is `done`."""
         query = read_query(request, FileQuery)
-        options, scratch = options_of(query), TemporaryDirectory(prefix="storyline-upload-")
+        options, scratch = upload_options(query), TemporaryDirectory(prefix="storyline-upload-")
         path = Path(scratch.name, query.name)
         try:
             await _receive(request, path)

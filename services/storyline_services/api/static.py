@@ -20,7 +20,7 @@ _HEADERS = {
 }
 
 
-def is_page(path: str) -> bool:
+def is_explorer_path(path: str) -> bool:
     return path == "/" or path.startswith(_PREFIX)
 
 

@@ -49,7 +49,7 @@ class UploadReport(Struct):
     error: str | None = None  # why the rest of the file was not published
 
 
-def options_of(query: FileQuery) -> ReadOptions:
+def upload_options(query: FileQuery) -> ReadOptions:
     options = ReadOptions(dict(each.split("=", 1) for each in query.column), query.date_order, query.encoding)
     if len(query.name.encode()) > _NAME_BYTES:
         raise QueryError("bad_request", f"A file's name may have at most {_NAME_BYTES} bytes.")

@@ -14,7 +14,7 @@ from storyline.settings import Settings
 from storyline.store.data_dir import DataDir
 from storyline_services.cli.corrections import has_own_snapshots, send_correction
 from storyline_services.cli.options import PIPELINE, PLACE, with_settings
-from storyline_services.cli.senses import check_examples, examples_in, senses
+from storyline_services.cli.senses import check_examples, parse_examples, senses
 
 if TYPE_CHECKING:
     from storyline.messages.common import EntityInfo
@@ -62,7 +62,7 @@ def split(
 ) -> None:
     """Part an alias or account from its entity. With --example, tell namesakes apart."""
     if example:
-        _split_senses(settings, alias, examples_in(example), unchecked)
+        _split_senses(settings, alias, parse_examples(example), unchecked)
         return
     if unchecked:
         _publish(settings, "split", [alias], f"{alias} will stand alone.")
@@ -119,11 +119,11 @@ def _look_up(settings: Settings, names: list[str]) -> list["EntityInfo"]:
     from storyline.messages.stories import Request
     from storyline_services.cli.output import present, warn
     from storyline_services.client.corrections import check_names
-    from storyline_services.client.discovery import storyteller
+    from storyline_services.client.discovery import story_client
 
     check_names(names)
     entities: list[EntityInfo] = []
-    with storyteller(settings, warn) as tell:
+    with story_client(settings, warn) as tell:
         for name in names:
             reply = tell(Request(name, max_hops=1))
             wholes = {whole_id(each.id): _whole(each) for each in reply.suggestions}

@@ -22,7 +22,7 @@ def export(
     ] = None,
 ) -> None:
     """Write the graph for Gephi or NetworkX. For a story, see tell --export."""
-    from storyline.local.export_files import graph_format, write_whole
+    from storyline.local.export_files import graph_format, write_export
     from storyline.messages.queries import GraphQuery
     from storyline_services.cli.output import present, say, warn
     from storyline_services.client.discovery import connect
@@ -32,7 +32,7 @@ def export(
     query = checked(GraphQuery, entity=around, hops=hops, limit=limit, format=graph_format(path))
     graph = connect(settings, warn).graph(query)
     present(graph, [], as_json=False)
-    write_whole(path, graph.chunks)
+    write_export(path, graph.chunks)
     say(f"Wrote {path}.")
 
 

@@ -95,7 +95,7 @@ def run_node(settings: Settings, inputs: "Inputs", *, until_idle: bool) -> None:
         for name, before in newest.recipe.items() if newest and "build" in node.roles else ():
             if (now := node.settings.recipe.get(name)) != before:
                 warn(f"Rebuilding with {name} = {now!r}, where the last snapshot had {before!r}.")
-        node.set_pace(BuildMode.HOLD if until_idle else BuildMode.USUAL)
+        node.set_build_mode(BuildMode.HOLD if until_idle else BuildMode.USUAL)
         publisher = Publisher(node.cluster, node.folder if "count" in node.roles else None, node.check)
         succeeded = inputs.send_files(publisher.publish)
         if until_idle:

@@ -79,7 +79,7 @@ def _command(entity: Entity) -> str:
     return shlex.join(["storyline", "split", entity.id, *flags])
 
 
-def examples_in(flags: Sequence[str]) -> tuple[Example, ...]:
+def parse_examples(flags: Sequence[str]) -> tuple[Example, ...]:
     """Reads `bulls=17,23`. The posts for which no sense is named are all of one sense."""
     from storyline.posts.formats.native import encode_record
     from storyline.posts.parse import parse_record

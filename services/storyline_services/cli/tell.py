@@ -32,7 +32,7 @@ def tell(
     from storyline.local.export_files import save_story, story_format
     from storyline.messages.stories import Request, read_request
     from storyline_services.cli.output import present, print_json, say, warn
-    from storyline_services.client.discovery import storyteller
+    from storyline_services.client.discovery import story_client
 
     if (fields["from"] is None) == (batch is None):
         raise StorylineError("Give one or two names, or --batch FILE.")
@@ -42,12 +42,12 @@ def tell(
     if batch is not None:
         if export or request != Request(request.start):
             raise StorylineError("With --batch, each line has its own fields: leave out the other flags.")
-        with storyteller(settings, warn) as ask:
+        with story_client(settings, warn) as ask:
             for line in filter(bytes.strip, batch):
                 read = read_request(line.removeprefix(b"\xef\xbb\xbf"))
                 print_json(ask(read) if isinstance(read, Request) else read)
         return
-    with storyteller(settings, warn) as ask:
+    with story_client(settings, warn) as ask:
         reply = ask(request)
     present(
         reply,

@@ -15,8 +15,8 @@ from typing import TYPE_CHECKING, Literal, NamedTuple, Self, TypeVar
 from storyline.errors import StorylineError
 from storyline.local.base_client import BaseClient
 from storyline.local.export_files import PathName
-from storyline.local.results import Told, Unanswered, told
-from storyline.local.signatures import takes_fields_of
+from storyline.local.results import StoryResult, Unanswered, as_story_result
+from storyline.local.signatures import with_query_fields
 from storyline.messages.stories import Request
 from storyline.posts.records import Action, RosterRow
 from storyline.posts.times import DateOrder
@@ -29,7 +29,15 @@ from storyline_services.client.http import HttpClient
 if TYPE_CHECKING:
     from storyline_services.client.kafka import TopicClient
 
-__all__ = ["AsyncClient", "AsyncKafkaClient", "Client", "KafkaClient", "StorylineError", "Told", "Unanswered"]
+__all__ = [
+    "AsyncClient",
+    "AsyncKafkaClient",
+    "Client",
+    "KafkaClient",
+    "StoryResult",
+    "StorylineError",
+    "Unanswered",
+]
 
 T = TypeVar("T")
 Verdict = Literal["merge", "split", "separate", "hide", "show"]
@@ -108,9 +116,9 @@ class AsyncClient(Questions):
         self._client = Client(url, token=token, timeout_s=timeout_s)
         self._http, self._threads = self._client._source(), ThreadPoolExecutor(_CONNECTIONS, "storyline")
 
-    @takes_fields_of(Request)
-    async def tell(self, request: Request) -> Told:
-        return told(await self._run(partial(self._http.tell, request)))
+    @with_query_fields(Request)
+    async def tell(self, request: Request) -> StoryResult:
+        return as_story_result(await self._run(partial(self._http.tell, request)))
 
     async def _ask(self, question: Question[..., Query, Answer], query: Query) -> Answer:
         return await self._run(partial(self._client._ask, question, query))
@@ -158,11 +166,11 @@ class KafkaClient:
     ) -> None:
         self._topics, self._timeout_s = _open_topics(_with_brokers(brokers, settings)), timeout_s
 
-    @takes_fields_of(Request)
-    def tell(self, request: Request) -> Told:
+    @with_query_fields(Request)
+    def tell(self, request: Request) -> StoryResult:
         reply = self._topics.send(request)
         try:
-            return told(reply.result(self._timeout_s))
+            return as_story_result(reply.result(self._timeout_s))
         except TimeoutError:
             raise self._topics.silence(self._timeout_s) from None
         finally:
@@ -189,11 +197,13 @@ class AsyncKafkaClient:
         self._timeout_s = timeout_s
         thread.shutdown(wait=False)
 
-    @takes_fields_of(Request)
-    async def tell(self, request: Request) -> Told:
+    @with_query_fields(Request)
+    async def tell(self, request: Request) -> StoryResult:
         topics = await self._topics()
         try:
-            return told(await asyncio.wait_for(asyncio.wrap_future(topics.send(request)), self._timeout_s))
+            return as_story_result(
+                await asyncio.wait_for(asyncio.wrap_future(topics.send(request)), self._timeout_s)
+            )
         except TimeoutError:
             raise topics.silence(self._timeout_s) from None
 

@@ -41,7 +41,7 @@ def connect(settings: Settings, warn: Warn) -> "HttpClient | QueryEngine":
 
 
 @contextmanager
-def storyteller(settings: Settings, warn: Warn) -> Iterator[Callable[[Request], Reply]]:
+def story_client(settings: Settings, warn: Warn) -> Iterator[Callable[[Request], Reply]]:
     """With brokers, asks on the topics, unless nothing serves them and the folder has a snapshot."""
     if not settings.brokers:
         yield connect(settings, warn).tell

@@ -39,9 +39,9 @@ class Node:
             DataDir(settings.data),
         )
         self.url: str | None = None
-        self._pace: c_int = FORKS.RawValue(c_int, BuildMode.HOLD)
+        self._build_mode: c_int = FORKS.RawValue(c_int, BuildMode.HOLD)
         self._fetched: c_int = FORKS.RawValue(c_int, 0)
-        self._supervisor = Supervisor(self._progress_of)
+        self._supervisor = Supervisor(self._role_progress)
         self._monitor = Monitor(cluster, self.folder if "count" in roles else None, self._supervisor.pids)
         self._ticker = Ticker(cluster, self.folder)
         self._stopping = threading.Event()
@@ -52,12 +52,12 @@ class Node:
                 own = listener if role == "serve" else None
                 self._supervisor.start(
                     Assignment(
-                        role, rank, self.settings, self.cluster, self._pace, self._fetched, own, scratch
+                        role, rank, self.settings, self.cluster, self._build_mode, self._fetched, own, scratch
                     )
                 )
         threading.Thread(target=self._monitor.run, args=(self._stopping,), daemon=True).start()
         if listener and "serve" in self.roles:
-            self.url = _url_of(listener)
+            self.url = _local_url(listener)
         elif listener:
             from storyline_services.serve.health import serve_health
 
@@ -83,8 +83,8 @@ class Node:
             time.sleep(_WATCH_S)
         self.check()
 
-    def set_pace(self, pace: BuildMode) -> None:
-        self._pace.value = pace
+    def set_build_mode(self, build_mode: BuildMode) -> None:
+        self._build_mode.value = build_mode
 
     def await_counted(self) -> None:
         """Until count has everything that is on the topics now."""
@@ -99,23 +99,23 @@ class Node:
 
     def await_built(self) -> None:
         """Until a snapshot has everything that count has now, and deleted posts are off the disk."""
-        self.set_pace(BuildMode.HURRY)
-        self.wait(lambda: not self.folder.progress().traces)
+        self.set_build_mode(BuildMode.HURRY)
+        self.wait(lambda: not self.folder.progress().needs_purge)
         revision = self.folder.progress().revision
-        self.wait(lambda: self.folder.has_built(revision, self.settings.recipe, settled=True))
-        self.set_pace(BuildMode.USUAL)
+        self.wait(lambda: self.folder.has_built(revision, self.settings.recipe, enrichment_current=True))
+        self.set_build_mode(BuildMode.USUAL)
 
     def await_fetched(self) -> None:
         """Until every link of the newest snapshot has been tried, and the pages are counted."""
         revision = built.revision if (built := self.folder.newest()) else 0
-        self.set_pace(BuildMode.HOLD)
+        self.set_build_mode(BuildMode.HOLD)
         self.wait(lambda: self._fetched.value >= revision)
 
     def _await_offset(self, offset: int) -> None:
         log_id, window = self.cluster.log_id, self.settings.window
         self.wait(lambda: self.folder.progress().has_counted(log_id, offset, window))
 
-    def _progress_of(self, role: str) -> object:
+    def _role_progress(self, role: str) -> object:
         return self.folder.snapshot_ids()[-1:] if role == "build" else self.folder.progress().offset
 
     def _announce(self) -> None:
@@ -129,7 +129,10 @@ class Node:
 
 @contextmanager
 def running_node(settings: Settings, *, until_idle: bool) -> Iterator[Node]:
-    """Builds are held until `set_pace` or `await_built`. A node that will exit when idle doesn't serve."""
+    """Starts a node's roles, yields the node, and stops them when the block ends.
+
+    Builds are held until `set_build_mode` or `await_built`. A node that will exit when idle doesn't serve.
+    """
     roles, folder = _roles(settings, until_idle), DataDir(settings.data)
     try:
         parse_weights(settings.weights)
@@ -150,7 +153,7 @@ def running_node(settings: Settings, *, until_idle: bool) -> Iterator[Node]:
         listener = None
         if "serve" in roles or (settings.port is not None and not until_idle):
             listener = stack.enter_context(listen(settings.host, settings.port))
-        if listener and "serve" in roles and not settings.token and not _address_of(listener).is_loopback:
+        if listener and "serve" in roles and not settings.token and not _bound_address(listener).is_loopback:
             raise StorylineError(f"Others could reach {settings.host}. Set STORYLINE_TOKEN to listen there.")
         node = Node(settings, stack.enter_context(open_cluster(settings, roles)), roles)
         stack.callback(node.stop)
@@ -197,12 +200,12 @@ def listen(host: str, port: int | None) -> socket.socket:
     return listener
 
 
-def _address_of(listener: socket.socket) -> ipaddress.IPv4Address | ipaddress.IPv6Address:
+def _bound_address(listener: socket.socket) -> ipaddress.IPv4Address | ipaddress.IPv6Address:
     return ipaddress.ip_address(listener.getsockname()[0])
 
 
-def _url_of(listener: socket.socket) -> str:
+def _local_url(listener: socket.socket) -> str:
     """For this machine's programs."""
-    address = _address_of(listener)
+    address = _bound_address(listener)
     host = ("127.0.0.1" if address.version == 4 else "::1") if address.is_unspecified else str(address)
     return f"http://{f'[{host}]' if address.version == 6 else host}:{listener.getsockname()[1]}"

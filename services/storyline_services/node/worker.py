@@ -29,7 +29,7 @@ class Assignment(NamedTuple):
     rank: int
     settings: Settings
     cluster: Cluster
-    pace: c_int
+    build_mode: c_int
     fetched: c_int  # the last revision whose links have all been tried
     listener: socket.socket | None
     scratch: Path
@@ -69,11 +69,11 @@ def _run(assignment: Assignment, stop: threading.Event) -> None:
     elif assignment.role == "count":
         from storyline.processors.count import count
 
-        count(settings, cluster, stop, lambda: assignment.pace.value)
+        count(settings, cluster, stop, lambda: assignment.build_mode.value)
     elif assignment.role == "build":
         from storyline.processors.build import build
 
-        build(settings, stop, lambda: assignment.pace.value)
+        build(settings, stop, lambda: assignment.build_mode.value)
     elif assignment.role == "fetch":
         from storyline.processors.fetch import fetch
         from storyline.processors.publish import Publisher
@@ -81,7 +81,7 @@ def _run(assignment: Assignment, stop: threading.Event) -> None:
 
         # One bundle at a time fits in what the other publishers leave of an embedded partition.
         folder = DataDir(settings.data)
-        publisher = Publisher(cluster, folder, lambda: None, window_bytes=0, patient=True)
+        publisher = Publisher(cluster, folder, lambda: None, window_bytes=0, retry_forever=True)
         fetch(folder, Fetcher(), publisher.send, stop, partial(setattr, assignment.fetched, "value"))
     elif assignment.listener:
         from storyline_services.serve.app import serve

@@ -44,7 +44,7 @@ def query_app(cluster: Cluster, dispatcher: RequestDispatcher, scratch: Path) ->
             async with asyncio.TaskGroup() as replying:
                 replying.create_task(replies.follow_deliveries())
                 async for event in requests.noack().events():
-                    replying.create_task(reply_to(await replies.place_for(event)))
+                    replying.create_task(reply_to(await replies.register_request(event)))
         except Exception as error:  # noqa: BLE001 (Faust would go on without the requests in hand)
             await app.crash(error)
 

@@ -50,12 +50,12 @@ class ReplyProducer:
 
     def __init__(self, cluster: Cluster) -> None:
         self._cluster, self._topic = cluster, cluster.topics.replies
-        self._producer = cluster.producer(patient=True, compression="none")  # which any client can read
+        self._producer = cluster.producer(retry_forever=True, compression="none")  # which any client can read
         self._room = asyncio.Semaphore(_MAX_IN_HAND)
         self._places: dict[int, deque[PendingAck]] = defaultdict(deque)
         self._refused: asyncio.Queue[tuple[PendingAck, _Outgoing]] = asyncio.Queue()
 
-    async def place_for(self, event: Any) -> PendingAck:
+    async def register_request(self, event: Any) -> PendingAck:
         """Waits while too many requests have no reply on the broker."""
         await self._room.acquire()
         self._places[event.message.partition].append(place := PendingAck(event))
@@ -111,7 +111,7 @@ class ReplyProducer:
 
     @cached_property
     def _lone_producer(self) -> Producer:
-        return self._cluster.producer(patient=True, compression="none")
+        return self._cluster.producer(retry_forever=True, compression="none")
 
     async def _send_alone(self, outgoing: _Outgoing) -> KafkaError | None:
         producer = await asyncio.to_thread(lambda: self._lone_producer)

@@ -50,7 +50,7 @@ class WatchService:
         self._folder, self._engine, self._topic = folder, engine, cluster.topics.updates
         self._publisher, self._publishing = Publisher(cluster, folder, tick, window_bytes=0), threading.Lock()
         self._updates = Sender(
-            cluster.producer(patient=True),
+            cluster.producer(retry_forever=True),
             cluster.topics.updates,
             partitions=1,
             window_bytes=None,

@@ -14,7 +14,7 @@ from storyline.posts.times import DAY_MS
 
 
 class PlaceOptions(NamedTuple):
-    cell_of: Callable[[Place], Cell | None]
+    find_cell: Callable[[Place], Cell | None]
     profile_weight: float  # of a post that only its author's profile places, where any other has 1
 
 
@@ -63,7 +63,7 @@ class PlaceFeatures(NamedTuple):
             np.append(old[self.spot_cells[self.spots]], new[in_cell]),
         )
         order = posts.argsort(kind="stable")
-        spots, spot_cells = spots_of(in_cell[order], times[posts[order]])
+        spots, spot_cells = number_spots(in_cell[order], times[posts[order]])
         return self._replace(
             posts=posts[order],
             spots=spots,
@@ -81,7 +81,7 @@ def build_place_features(
     """From the places of posts and of their authors' profiles, by post. A post's own word is final."""
     places = {**homes, **own}
     posts = np.array(sorted(places), np.int32)
-    found = [locating.cell_of(places[post]) for post in posts.tolist()]
+    found = [locating.find_cell(places[post]) for post in posts.tolist()]
     cells = sorted(set(filter(None, found)))
     numbers = {cell: number for number, cell in enumerate(cells)}
     in_cell = np.array([numbers[cell] if cell else -1 for cell in found], np.int32)
@@ -89,7 +89,7 @@ def build_place_features(
         [PlaceSource.OWN if post in own else PlaceSource.PROFILE for post in posts.tolist()], np.uint8
     )
     located, tagged = (in_cell >= 0) & (times[posts] != NO_TIME), sources == PlaceSource.OWN
-    spots, spot_cells = spots_of(in_cell[located], times[posts[located]])
+    spots, spot_cells = number_spots(in_cell[located], times[posts[located]])
     return PlaceFeatures(
         posts=posts[located],
         spots=spots,
@@ -102,7 +102,7 @@ def build_place_features(
     )
 
 
-def spots_of(in_cell: Ids, times: Longs) -> tuple[Ids, Ids]:
+def number_spots(in_cell: Ids, times: Longs) -> tuple[Ids, Ids]:
     """Each post's spot, and each spot's cell."""
     keys, spots = np.unique((in_cell.astype(np.int64) << 32) + (times // DAY_MS + 2**31), return_inverse=True)
     return spots.astype(np.int32), (keys >> 32).astype(np.int32)

@@ -31,7 +31,7 @@ class Expiry:
 
         `new` tells which of the copies' posts had never come before.
         """
-        versions, stamps = self._versions, window.stamps_of(times)
+        versions, stamps = self._versions, window.retention_stamps(times)
         self._stamps = grow(self._stamps, versions.keys.size)
         redated = bool((stamps != self._stamps[slots])[~new].any())
         self._stamps[slots] = stamps

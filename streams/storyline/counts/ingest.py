@@ -43,7 +43,7 @@ class Change(NamedTuple):
     rejected: list[DeadLetter]
     tallies: Tallies
     digest: int  # to add, modulo 2⁶⁴
-    traces: bool  # whether the store may now hold something that has been deleted
+    needs_purge: bool  # whether the store may now hold something that has been deleted
     topic_memory: TopicModelState | None  # if it changed
 
 
@@ -121,7 +121,7 @@ class IngestState:
             rejected=deletions.redact(_fresh(batch.rejected, after)),
             tallies=posts.tallies + others.tallies,
             digest=posts.digest + reread.digest,
-            traces=len(tombstones) > 0 or posts.deletes,
+            needs_purge=len(tombstones) > 0 or posts.deletes,
             topic_memory=self._topics.memory if len(segment.topics.slots) else None,
         )
 

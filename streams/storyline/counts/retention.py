@@ -44,7 +44,7 @@ class Window(NamedTuple):
         """The stamp of an undated post that arrives now."""
         return _ARRIVED + self.now_ms
 
-    def stamps_of(self, times: Longs) -> Longs:
+    def retention_stamps(self, times: Longs) -> Longs:
         """Returns each post's retention stamp: its time, or its arrival if that is missing or in the
         future."""
         return np.where((times == NO_TIME) | (times > self.now_ms + _SKEW_MS), self.arrival, times)

@@ -50,7 +50,9 @@ class TopicQueue:
 
     def _fed(self, word_hashes: Hashes) -> tuple[TopicModel, TopicAssignments]:
         tags = self._slots.astype(np.int64)
-        model, final = TopicModel(self.memory).fed(self._words.starts, word_hashes[self._words.ids], tags)
+        model, final = TopicModel(self.memory).with_posts(
+            self._words.starts, word_hashes[self._words.ids], tags
+        )
         return model, TopicAssignments(final.tags.astype(np.int32), final.topics)
 
 

@@ -112,7 +112,7 @@ class Cluster(Struct, frozen=True):
         return tweets, log
 
     def producer(
-        self, *, patient: bool = False, compression: str | None = None, **overrides: Any
+        self, *, retry_forever: bool = False, compression: str | None = None, **overrides: Any
     ) -> Producer:
         """Returns an idempotent producer. Unless `retry_forever`, it gives a message up after a minute."""
         producer = Producer(
@@ -121,7 +121,7 @@ class Cluster(Struct, frozen=True):
                 "enable.idempotence": True,
                 "compression.type": compression or self.compression,
                 "linger.ms": 0,
-                "message.timeout.ms": 0 if patient else 60_000,
+                "message.timeout.ms": 0 if retry_forever else 60_000,
                 "message.max.bytes": MAX_KAFKA_BYTES,
                 "queue.buffering.max.kbytes": 4 * MAX_KAFKA_BYTES >> 10,
             }

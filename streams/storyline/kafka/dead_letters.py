@@ -36,7 +36,7 @@ class DeadLetters:
     def __init__(self, cluster: Cluster, tick: Callable[[], None]) -> None:
         limit = find_message_limit(cluster, cluster.topics.rejected)
         # Kafka's limit is on a batch of messages, so a large batch would fail small ones.
-        self._producer = cluster.producer(patient=True, batch_size=min(limit, _BATCH_BYTES))
+        self._producer = cluster.producer(retry_forever=True, batch_size=min(limit, _BATCH_BYTES))
         self._topic, self._limit, self._tick = cluster.topics.rejected, limit, tick
         self._unsent: deque[_Piece] = deque()
         self._last_sent: tuple[str, bytes] | None = None

@@ -3,9 +3,9 @@
 from abc import ABC, abstractmethod
 from typing import Protocol
 
-from storyline.local.export_files import PathName, graph_format, write_whole
-from storyline.local.results import Told, answered, as_result, told
-from storyline.local.signatures import takes_fields_of
+from storyline.local.export_files import PathName, graph_format, write_export
+from storyline.local.results import StoryResult, answered, as_result, as_story_result
+from storyline.local.signatures import with_query_fields
 from storyline.messages.queries import GraphFile, GraphQuery
 from storyline.messages.stories import Reply, Request
 from storyline.messages.validation import validate
@@ -27,11 +27,11 @@ class BaseClient(Questions, ABC):
     @abstractmethod
     def _source(self) -> Source: ...
 
-    @takes_fields_of(Request)
-    def tell(self, request: Request) -> Told:
+    @with_query_fields(Request)
+    def tell(self, request: Request) -> StoryResult:
         """Tells how two people or organisations are connected; without `to`, the stories that lead from
         one."""
-        return told(self._source().tell(request))
+        return as_story_result(self._source().tell(request))
 
     def _ask(self, question: Question[..., Query, Answer], query: Query) -> Answer:
         return as_result(self._source().ask(question, query))
@@ -41,4 +41,4 @@ class BaseClient(Questions, ABC):
     ) -> None:
         """Writes a .graphml or .gexf file of the whole graph, or of what is within `hops` of an entity."""
         query = validate(GraphQuery(around, hops, limit, graph_format(path)), GraphQuery)
-        write_whole(path, answered(self._source().graph(query)).chunks)
+        write_export(path, answered(self._source().graph(query)).chunks)

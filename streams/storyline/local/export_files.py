@@ -18,23 +18,23 @@ PathName = str | os.PathLike[str]
 def story_format(path: PathName) -> StoryFormat:
     """Returns the story export format that a file's suffix names."""
     formats: Sequence[StoryFormat] = get_args(StoryFormat)
-    return _format_of(path, formats, "a story")
+    return _suffix_format(path, formats, "a story")
 
 
 def graph_format(path: PathName) -> GraphFormat:
     """Returns the graph export format that a file's suffix names."""
     formats: Sequence[GraphFormat] = get_args(GraphFormat)
-    return _format_of(path, formats, "a graph")
+    return _suffix_format(path, formats, "a graph")
 
 
 def save_story(reply: Reply, path: PathName) -> None:
     """Exports a reply to a .html, .svg, .json or .csv file."""
     from storyline.exports.story import export_story
 
-    write_whole(path, [export_story(reply, story_format(path))])
+    write_export(path, [export_story(reply, story_format(path))])
 
 
-def write_whole(path: PathName, chunks: Iterable[bytes]) -> None:
+def write_export(path: PathName, chunks: Iterable[bytes]) -> None:
     """Writes a file atomically and durably, with the permissions of the one that it replaces."""
     target = Path(path).expanduser().resolve()
     try:
@@ -46,7 +46,7 @@ def write_whole(path: PathName, chunks: Iterable[bytes]) -> None:
         raise StorylineError(f"Can't write {path}: {error.strerror}.") from None
 
 
-def _format_of(path: PathName, formats: Sequence[Format], subject: str) -> Format:
+def _suffix_format(path: PathName, formats: Sequence[Format], subject: str) -> Format:
     for format in formats:
         if Path(path).suffix.lower() == f".{format}":
             return format

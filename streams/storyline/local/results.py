@@ -32,7 +32,7 @@ class Unanswered(StorylineError):
         return printable(f"{self.outcome.message} {format_suggestions(self.outcome)}")
 
 
-class ToldStory(Story, frozen=True):
+class DisplayedStory(Story, frozen=True):
     """A story that displays itself as text or HTML."""
 
     def __repr__(self) -> str:
@@ -44,7 +44,7 @@ class ToldStory(Story, frozen=True):
         return _html("report.html", reply=alone)
 
 
-class Told(Reply, frozen=True):
+class StoryResult(Reply, frozen=True):
     """A story reply that displays itself as text or HTML, and can be saved."""
 
     def save(self, path: PathName) -> None:
@@ -82,10 +82,10 @@ class Posts(PostPage, frozen=True):
         return _html("posts.html", page=self)
 
 
-def told(reply: Reply) -> Told:
+def as_story_result(reply: Reply) -> StoryResult:
     """Returns a story reply as the subclass that displays itself. Raises `Unanswered`."""
-    stories: list[Story] = [ToldStory(**asdict(story)) for story in reply.stories]
-    return Told(**asdict(replace(answered(reply), stories=stories)))
+    stories: list[Story] = [DisplayedStory(**asdict(story)) for story in reply.stories]
+    return StoryResult(**asdict(replace(answered(reply), stories=stories)))
 
 
 def as_result(answer: Answer) -> Answer:

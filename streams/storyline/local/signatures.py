@@ -13,7 +13,7 @@ Query = TypeVar("Query")
 Result = TypeVar("Result")
 
 
-def takes_fields_of(
+def with_query_fields(
     kind: Callable[Fields, Query],
 ) -> Callable[[Callable[[Owner, Query], Result]], Callable[Concatenate[Owner, Fields], Result]]:
     """Decorates a method that takes one query, so that callers pass the query's fields instead.

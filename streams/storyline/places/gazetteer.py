@@ -47,7 +47,7 @@ class Entry(Struct, frozen=True, order=True, array_like=True, gc=False):
     within: tuple[str, ...]
 
 
-class Atlas(NamedTuple):
+class GazetteerTables(NamedTuple):
     """A gazetteer's tables, which are quicker to read from a file than to make."""
 
     towns: list[Town]  # the largest first
@@ -57,13 +57,13 @@ class Atlas(NamedTuple):
     towns_in: dict[str, list[int]]
 
 
-def atlas_of(unsorted: Iterable[Town], all_areas: Iterable[Area]) -> Atlas:
+def build_gazetteer_tables(unsorted: Iterable[Town], all_areas: Iterable[Area]) -> GazetteerTables:
     towns = sorted(unsorted, key=lambda town: (-town.population, astuple(town)))
     named: dict[str, list[Entry]] = defaultdict(list)
     coded: dict[str, list[Entry]] = defaultdict(list)
     towns_in: dict[str, list[int]] = defaultdict(list)
     for number, town in enumerate(towns):
-        named[key_of(town.name)].append(Entry(town.population, number, "", town.areas))
+        named[place_key(town.name)].append(Entry(town.population, number, "", town.areas))
         for key in town.areas:
             towns_in[key].append(number)
     areas = {area.key: area for area in all_areas if area.key in towns_in}
@@ -71,7 +71,7 @@ def atlas_of(unsorted: Iterable[Town], all_areas: Iterable[Area]) -> Atlas:
         area, around = areas[key], towns[inside[0]].areas
         people = sum(towns[number].population for number in inside)
         entry = Entry(people, -1, key, around[around.index(key) + 1 :])
-        for name in {key_of(name) for name in (area.name, *area.aliases)}:
+        for name in {place_key(name) for name in (area.name, *area.aliases)}:
             named[name].append(entry)
         for code in area.codes:
             coded[code.lower()].append(entry)
@@ -79,16 +79,16 @@ def atlas_of(unsorted: Iterable[Town], all_areas: Iterable[Area]) -> Atlas:
         del named[name]  # more often a code or a word
     for other, name in OTHER_NAMES.items():
         named[other] += named[name]
-    return Atlas(towns, areas, dict(named), dict(coded), dict(towns_in))
+    return GazetteerTables(towns, areas, dict(named), dict(coded), dict(towns_in))
 
 
 class Gazetteer:
-    def __init__(self, atlas: Atlas) -> None:
+    def __init__(self, tables: GazetteerTables) -> None:
         from scipy.spatial import KDTree  # slow to import, and most processes never get here
 
-        self.towns, self.areas, self.named, self.coded, self._towns_in = atlas
+        self.towns, self.areas, self.named, self.coded, self._towns_in = tables
         self._people = np.array([town.population for town in self.towns])
-        self._points = points_of([town.lat for town in self.towns], [town.lon for town in self.towns])
+        self._points = to_cartesian([town.lat for town in self.towns], [town.lon for town in self.towns])
         self._tree = KDTree(self._points)
         self.heartland = cache(self._heartland)
 
@@ -98,14 +98,14 @@ class Gazetteer:
 
     def full_label(self, town: Town) -> str:
         """With its state or region, where its country has another town of that name."""
-        namesakes = [each for each in self.named.get(key_of(town.name), ()) if each.town >= 0]
+        namesakes = [each for each in self.named.get(place_key(town.name), ()) if each.town >= 0]
         if len(town.areas) < 2 or sum(each.within[-1] == town.areas[-1] for each in namesakes) < 2:
             return self.label(town)
         return ", ".join([town.name, *(self.areas[key].name for key in town.areas[-2:])])
 
     def town_at(self, lat: float, lon: float) -> Town | None:
         """The largest town within 8 km, or else the nearest within Carmen's 40."""
-        point = points_of([lat], [lon])[0]
+        point = to_cartesian([lat], [lon])[0]
         if close := self._tree.query_ball_point(point, _WITHIN_KM):
             return self.towns[int(np.min(close))]
         distance, nearest = self._tree.query(point)
@@ -113,17 +113,17 @@ class Gazetteer:
 
     def city_at(self, lat: float, lon: float) -> int:
         """The city of the nearest town within 100 km, or -1."""
-        distance, town = self._tree.query(points_of([lat], [lon])[0])
-        return self.city_of(int(town)) if distance <= _COUNTRYSIDE_KM else -1
+        distance, town = self._tree.query(to_cartesian([lat], [lon])[0])
+        return self.parent_city(int(town)) if distance <= _COUNTRYSIDE_KM else -1
 
-    def city_of(self, town: int) -> int:
+    def parent_city(self, town: int) -> int:
         """A city has no larger town within 15 km, and no metropolis within 25. Suburbs lead to theirs."""
         close, wide = (
             int(np.min(self._tree.query_ball_point(self._points[town], km)))
             for km in (_CITY_KM, _METROPOLIS_KM)
         )
         larger = wide if self._people[wide] >= _METROPOLIS else close
-        return town if larger == town else self.city_of(larger)
+        return town if larger == town else self.parent_city(larger)
 
     def _heartland(self, area: str) -> Town:
         """The area's town that has most of its people nearby."""
@@ -133,11 +133,11 @@ class Gazetteer:
         return self.towns[largest[int((near @ self._people[largest]).argmax())]]
 
 
-def key_of(name: str) -> str:
+def place_key(name: str) -> str:
     return " ".join([SHORT_FORMS.get(word, word) for word in fold_name(name).split()])
 
 
-def points_of(lats: Sequence[float], lons: Sequence[float]) -> Floats:
+def to_cartesian(lats: Sequence[float], lons: Sequence[float]) -> Floats:
     """In space, in kilometres. Up to 1,000 km, a straight line is within 0.1% of the way over land."""
     lat, lon = np.radians(lats), np.radians(lons)
     across = EARTH_KM * np.cos(lat)

@@ -43,7 +43,7 @@ class Geocoder:
 
     def __init__(self, load: Callable[[], Gazetteer]) -> None:
         self._gazetteer, self._grid = cache(load), MGRS()
-        self.cell_of, self._cell = lru_cache(_PLACES)(self._cell_of), cache(self._named_cell)
+        self.find_cell, self._cell = lru_cache(_PLACES)(self._find_cell), cache(self._named_cell)
         self.city_around = cache(self._city_around)
 
     @property
@@ -66,7 +66,7 @@ class Geocoder:
         town = gazetteer.towns[entry.town] if entry.town >= 0 else gazetteer.heartland(entry.key)
         return Location(town.lat, town.lon, entry.town >= 0)
 
-    def _cell_of(self, place: Place) -> Cell | None:
+    def _find_cell(self, place: Place) -> Cell | None:
         """None for a region or a country, whose people are not in one place."""
         found = self.locate(place)
         if found is None or not found.exact:

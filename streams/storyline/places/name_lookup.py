@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from storyline.places.gazetteer import Entry, Gazetteer, key_of
+from storyline.places.gazetteer import Entry, Gazetteer, place_key
 from storyline.places.lexicons import FILLERS, NOT_PLACES, UNLISTED
 
 _PARTS = re.compile(r"[,/|;•·&()#\n]| - ")
@@ -25,7 +25,7 @@ class _Mention(NamedTuple):
 def find_entry(gazetteer: Gazetteer, text: str) -> Entry | None:
     """The entry that most of the other names hold; without any, the first name's most populous."""
     parts = _PARTS.split(text[:_LONGEST_TEXT])
-    mentions = [mention for part in parts for mention in _mentions(gazetteer, key_of(part).split())]
+    mentions = [mention for part in parts for mention in _mentions(gazetteer, place_key(part).split())]
     ranked = []
     for position, mention in enumerate(mentions):
         others = [{e.key for e in other.entries + other.codes} for other in mentions if other is not mention]

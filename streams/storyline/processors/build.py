@@ -38,8 +38,8 @@ class SnapshotBuilder:
         self._settings, self._folder = settings, DataDir(settings.data)
         self._history: list[Segment] = []  # merged into one
         self._revision = 0
-        self._locating = PlaceOptions(Geocoder(load_gazetteer).cell_of, profile_weight(settings.weights))
-        self._refiner = EnrichmentRunner(choose_enrichers(settings))
+        self._locating = PlaceOptions(Geocoder(load_gazetteer).find_cell, profile_weight(settings.weights))
+        self._enrichment = EnrichmentRunner(choose_enrichers(settings))
 
     @metrics.BUILD_SECONDS.time()
     def build(self, *, hurry: bool) -> SnapshotManifest:
@@ -47,7 +47,7 @@ class SnapshotBuilder:
         started = time.perf_counter()
         with closing(StateReader(self._folder.checkpoint / "posts")) as state:
             corpus, filtered = self._corpus_in(state)
-            corpus = self._refiner.refine(corpus, self._history[0], self._revision, state, hurry=hurry)
+            corpus = self._enrichment.enrich(corpus, self._history[0], self._revision, state, hurry=hurry)
         snapshot = build_snapshot(corpus, parse_weights(self._settings.weights), self._history[0])
         built = SnapshotManifest(
             id=max(self._folder.snapshot_ids(), default=0) + 1,
@@ -59,7 +59,7 @@ class SnapshotBuilder:
             recipe=self._settings.recipe,
             format=SNAPSHOT_FORMAT,
             links=len(snapshot.graph.kept.links) // 2,
-            settled=self._refiner.is_settled(self._revision),
+            enrichment_current=self._enrichment.is_current(self._revision),
             coverage=measure_coverage(corpus.table),
         )
         save_snapshot(self._folder, snapshot, built)
@@ -67,9 +67,9 @@ class SnapshotBuilder:
         _log.info("Built a snapshot.", extra=facts | {"seconds": round(time.perf_counter() - started, 3)})
         return built
 
-    def rest(self, built: SnapshotManifest) -> None:
+    def poll_enrichers(self, built: SnapshotManifest) -> None:
         """Lets the enrichers refit in the background, and asks for another build if their models change."""
-        if self._refiner.work(lambda: open_posts(self._folder, built)):
+        if self._enrichment.poll(lambda: open_posts(self._folder, built)):
             self._folder.rebuild_wanted.touch()
 
     def _corpus_in(self, state: StateReader) -> tuple[Corpus, int]:
@@ -94,16 +94,16 @@ class SnapshotBuilder:
         return corpus, filtered
 
 
-def build(settings: Settings, stop: threading.Event, pace: Callable[[], int]) -> None:
+def build(settings: Settings, stop: threading.Event, build_mode: Callable[[], int]) -> None:
     """Runs the build role until `stop`. It may also be killed at any point."""
     builder, folder, built = SnapshotBuilder(settings), DataDir(settings.data), None
     tidy_at = time.monotonic() + _GRACE_S
     while not stop.wait(0.02):
         if folder.checkpoint.exists():
-            built = builder.build(hurry=pace() == BuildMode.HURRY)
+            built = builder.build(hurry=build_mode() == BuildMode.HURRY)
             tidy_at = time.monotonic() + _GRACE_S
         elif time.monotonic() > tidy_at:
             folder.remove_snapshots(keep=1)
             tidy_at = float("inf")
         if built:  # also when one build follows another without a pause
-            builder.rest(built)
+            builder.poll_enrichers(built)

@@ -17,7 +17,7 @@ class BuildScheduler:
 
     def __init__(self, settings: Settings, counter: CountProcessor) -> None:
         self._settings, self._folder, self._counter = settings, DataDir(settings.data), counter
-        self._revision = counter.progress.revision if self._is_settled() else 0
+        self._revision = counter.progress.revision if self._is_enrichment_current() else 0
         self._handed = self._built = self._bulk = -float("inf")
         self._scrubbed = time.monotonic()
         self._building_s = 0.0
@@ -27,7 +27,7 @@ class BuildScheduler:
         if posts >= _BULK_POSTS:
             self._bulk = time.monotonic()
 
-    def consider(self, pace: int) -> None:
+    def consider(self, build_mode: int) -> None:
         """Checkpoints the store if a build is due, after purging deleted posts if that is due too."""
         now, counter = time.monotonic(), self._counter
         scrub_due = now > self._scrubbed + counter.progress.posts.stored / _SCRUB_POSTS_PER_S
@@ -40,24 +40,28 @@ class BuildScheduler:
         if self._handed > self._built:
             self._built, self._building_s = now, now - self._handed
         rested = self._built + _BULK_REST * self._building_s * (now - self._bulk < 0.5)
-        if pace == BuildMode.HOLD or (
-            pace == BuildMode.USUAL and now < max(rested, self._handed + self._settings.build_interval)
+        if build_mode == BuildMode.HOLD or (
+            build_mode == BuildMode.USUAL and now < max(rested, self._handed + self._settings.build_interval)
         ):
             return
-        if scrub_due or pace == BuildMode.HURRY:
+        if scrub_due or build_mode == BuildMode.HURRY:
             self._scrub()
-        again = self._folder.rebuild_wanted.exists() or (pace == BuildMode.HURRY and not self._is_settled())
+        again = self._folder.rebuild_wanted.exists() or (
+            build_mode == BuildMode.HURRY and not self._is_enrichment_current()
+        )
         if counter.progress.revision and (again or self._revision != counter.progress.revision):
             self._folder.rebuild_wanted.unlink(missing_ok=True)
             counter.state.checkpoint(self._folder.checkpoint)
             self._revision, self._handed = counter.progress.revision, time.monotonic()
 
-    def _is_settled(self) -> bool:
+    def _is_enrichment_current(self) -> bool:
         revision, newest = self._counter.progress.revision, self._folder.newest()
-        return bool(newest and newest.settled and newest.is_current(revision, self._settings.recipe))
+        return bool(
+            newest and newest.enrichment_current and newest.is_current(revision, self._settings.recipe)
+        )
 
     def _scrub(self) -> None:
         """Takes what deleted posts left in the store's files off the disk."""
-        if self._counter.progress.traces:
+        if self._counter.progress.needs_purge:
             self._counter.compact()
             self._scrubbed = time.monotonic()

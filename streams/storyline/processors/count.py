@@ -25,7 +25,7 @@ from storyline.store.data_dir import DataDir
 _log = logging.getLogger("storyline.count")
 
 
-def count(settings: Settings, cluster: Cluster, stop: threading.Event, pace: Callable[[], int]) -> None:
+def count(settings: Settings, cluster: Cluster, stop: threading.Event, build_mode: Callable[[], int]) -> None:
     """Runs the count role until `stop`. It resumes from the store's offset, and commits none to Kafka."""
     folder = DataDir(settings.data)
     with (
@@ -39,7 +39,9 @@ def count(settings: Settings, cluster: Cluster, stop: threading.Event, pace: Cal
         while not stop.is_set():
             if (posts := reader.count_next()) is not None:
                 scheduler.saw(posts)
-            scheduler.consider(pace() if counter.progress.offset >= reader.backlog_end else BuildMode.HOLD)
+            scheduler.consider(
+                build_mode() if counter.progress.offset >= reader.backlog_end else BuildMode.HOLD
+            )
             serve_backups(folder, counter.state)
 
 

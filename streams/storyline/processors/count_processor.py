@@ -97,7 +97,7 @@ class CountProcessor:
         self._ingest = IngestState(
             [result.segment], self.state.posts, self.state.topic_memory(), self.progress.window_state
         )
-        if before.traces or progress.first_rejected != before.first_rejected:
+        if before.needs_purge or progress.first_rejected != before.first_rejected:
             list_rejected(self._folder, self.state)
         self._report()
         metrics.COMPACTIONS.inc()
@@ -120,7 +120,7 @@ class CountProcessor:
             digest=(before.digest + change.digest) % 2**64,
             window_state=self._ingest.window.state,
             jobs=dict(list(jobs.items())[-_JOBS:]),
-            traces=before.traces or change.traces,
+            needs_purge=before.needs_purge or change.needs_purge,
         )
         self.state.write(change, self.progress, watches)
         if watches:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, Protocol, TypeVar
 from storyline.corpus.build import Corpus
 from storyline.corpus.enrichers.geolocation.enricher import infer_places, with_inferred
 from storyline.corpus.enrichers.senses.apply import Senses, with_senses
-from storyline.corpus.enrichers.senses.fit import find_senses, relabelled, split_by_examples
+from storyline.corpus.enrichers.senses.fit import apply_labels, find_senses, split_by_examples
 from storyline.corpus.enrichers.senses.keywords import Read
 from storyline.corpus.weights import inferred_weight
 from storyline.counts.segment import Segment
@@ -47,7 +47,7 @@ class SenseEnricher(NamedTuple):
         """Returns the corpus with those names split into their senses."""
         corrections = sources.history.corrections
         if self.auto_split:
-            return with_senses(corpus, relabelled(corpus, model, corrections, sources.read))
+            return with_senses(corpus, apply_labels(corpus, model, corrections, sources.read))
         return with_senses(corpus, split_by_examples(corpus, model.suggestions, corrections, sources.read))
 
 

@@ -34,11 +34,11 @@ class EnrichmentRunner:
         self._thread = ThreadPoolExecutor(1, "refine")
         self._running: Future[list[Any]] | None = None
 
-    def is_settled(self, revision: int) -> bool:
+    def is_current(self, revision: int) -> bool:
         """Whether the enrichers' models were fitted to this very revision."""
         return self._running is None and self._revision == revision
 
-    def refine(
+    def enrich(
         self, corpus: Corpus, history: Segment, revision: int, posts: StateReader, *, hurry: bool
     ) -> Corpus:
         """Returns the enriched corpus.
@@ -55,7 +55,7 @@ class EnrichmentRunner:
             corpus = enricher.apply(corpus, Sources(history, posts.post), model)
         return corpus
 
-    def work(self, open_posts: Callable[[], StateReader]) -> bool:
+    def poll(self, open_posts: Callable[[], StateReader]) -> bool:
         """Starts or collects a background fit. Returns whether the models changed, so a build is needed."""
         if self._waiting and not self._running and time.monotonic() > self._ended + _REST * self._took_s:
             waiting, posts, self._waiting = self._waiting, open_posts(), None

@@ -32,7 +32,7 @@ def covers(batches: Iterable[tuple[int, Longs]], width_ms: int, *, now_ms: int, 
     dropped_ms, dated = now_ms - retention_ms, False
     for arrival_ms, times in batches:
         dropped_ms = min(dropped_ms, arrival_ms)
-        if not len(times := np.sort(times[is_dated(Window(arrival_ms).stamps_of(times))])):
+        if not len(times := np.sort(times[is_dated(Window(arrival_ms).retention_stamps(times))])):
             continue
         strays = int(_STRAYS * (len(times) - 1))
         newest_ms = int(times[-1 - strays])

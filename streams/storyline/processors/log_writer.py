@@ -74,7 +74,7 @@ class LogWriter:
         self._limit = window_bytes or find_message_limit(cluster, cluster.topics.observations)
         self._growth = 1.0  # the last batch's size, over that of its input
         self._sender = Sender(
-            cluster.producer(patient=True),
+            cluster.producer(retry_forever=True),
             cluster.topics.observations,
             partitions=1,
             window_bytes=window_bytes,

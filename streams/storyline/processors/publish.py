@@ -30,12 +30,13 @@ class Publisher:
         tick: Callable[[], None],
         *,
         window_bytes: int = _WINDOW_BYTES,
-        patient: bool = False,
+        retry_forever: bool = False,
     ) -> None:
         self._cluster, self._folder = cluster, folder
         self._limit: int | None = None
         self._sender = Sender(
-            cluster.producer(patient=patient, batch_num_messages=1),  # Kafka's limit is on a batch
+            # One message a batch, since Kafka's limit is on a batch.
+            cluster.producer(retry_forever=retry_forever, batch_num_messages=1),
             cluster.topics.tweets,
             partitions=cluster.partitions,
             window_bytes=window_bytes if folder else None,

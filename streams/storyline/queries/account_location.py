@@ -46,7 +46,7 @@ def locate_account(table: PostTable, query: AccountQuery) -> Located:
     if inferences is None:
         message = "This snapshot was built with the inference of places off. Run with `--infer-places`."
         return Located(status="bad_request", message=message, account=account)
-    if places := tuple(_place(inferences, row) for row in inferences.rows_of(voice).tolist()):
+    if places := tuple(_place(inferences, row) for row in inferences.author_rows(voice).tolist()):
         return Located(account=account, places=places)
     if np.uint64(voice) not in table.author_hashes:
         message = f"No post is by {account}. Give the handle of an account that has written one."

@@ -20,7 +20,7 @@ def cached_path(name: str, identity: object) -> Path:
     return folder / f"{name}-{xxh3_64_hexdigest(repr(identity).encode())}"
 
 
-def kept_at(path: Path, kind: type[T], prepare: Callable[[], T]) -> T:
+def load_or_prepare(path: Path, kind: type[T], prepare: Callable[[], T]) -> T:
     """Returns the value cached at `path`, or prepares and caches it. A bad file only costs time."""
     with suppress(OSError, ValueError):
         return msgpack.decode(path.read_bytes(), type=kind)

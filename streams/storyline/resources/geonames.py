@@ -8,9 +8,9 @@ import msgspec
 from xxhash import xxh3_64_hexdigest
 
 from storyline.places import gazetteer, lexicons
-from storyline.places.gazetteer import Area, Atlas, Gazetteer, Town, atlas_of
+from storyline.places.gazetteer import Area, Gazetteer, GazetteerTables, Town, build_gazetteer_tables
 from storyline.posts import names
-from storyline.resources.cache import cached_path, kept_at
+from storyline.resources.cache import cached_path, load_or_prepare
 
 PLACES = Path(__file__).with_name("places.json.xz")
 
@@ -20,9 +20,9 @@ def load_gazetteer() -> Gazetteer:
     """Loads the gazetteer. Indexing the names takes about a second, so the index is cached on disk."""
     inputs = (PLACES, gazetteer.__file__, lexicons.__file__, names.__file__)
     digests = [xxh3_64_hexdigest(Path(str(each)).read_bytes()) for each in inputs]
-    return Gazetteer(kept_at(cached_path("gazetteer", digests), Atlas, _index_places))
+    return Gazetteer(load_or_prepare(cached_path("gazetteer", digests), GazetteerTables, _index_places))
 
 
-def _index_places() -> Atlas:
+def _index_places() -> GazetteerTables:
     places = lzma.decompress(PLACES.read_bytes())
-    return atlas_of(*msgspec.json.decode(places, type=tuple[list[Town], list[Area]]))
+    return build_gazetteer_tables(*msgspec.json.decode(places, type=tuple[list[Town], list[Area]]))

@@ -134,7 +134,7 @@ def frozen_store(folder: DataDir) -> Iterator[Path]:
 def _scrub_frozen(posts: Path) -> Progress:
     """Rewrites the checkpoint if it may hold something deleted, so that no backup does."""
     with closing(StateReader(posts)) as reader:
-        if not (progress := reader.progress()).traces:
+        if not (progress := reader.progress()).needs_purge:
             return progress
     with closing(StateStore(posts)) as state:
         scrub(state)

@@ -19,7 +19,7 @@ from pathlib import Path
 from typing import TypeVar
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, field
 
 from storyline.counts.window_state import WindowState
 from storyline.errors import StorylineError
@@ -49,7 +49,7 @@ class Progress(Struct, frozen=True):
     recipe: BuildConfig | None = None  # the settings that the store remembers. Format 1 had none
     window_state: WindowState = WindowState()
     base: int = 0  # the revision before the last rewrite, whose segment stands for all before it
-    traces: bool = False  # whether posts have been deleted since
+    needs_purge: bool = field(default=False, name="traces")  # whether posts have been deleted since
     forgot_at: int = 0  # how many records had been passed over when a rewrite last forgot any
     first_rejected: int = 0  # of those kept
 
@@ -78,7 +78,7 @@ class SnapshotManifest(Struct, frozen=True):
     recipe: BuildConfig
     format: int
     links: int
-    settled: bool  # whether its senses and inferred places were found in these very posts
+    enrichment_current: bool = field(name="settled")  # whether the enrichers were fitted to these very posts
     coverage: Coverage = Coverage()
 
     def is_current(self, revision: int, recipe: BuildConfig) -> bool:
@@ -133,12 +133,12 @@ class DataDir:
         newest = self.newest() if progress.recipe is None else None
         return recall_recipe(progress.recipe, newest.recipe if newest else {}, progress.window)
 
-    def has_built(self, revision: int, recipe: BuildConfig, *, settled: bool = False) -> bool:
+    def has_built(self, revision: int, recipe: BuildConfig, *, enrichment_current: bool = False) -> bool:
         """Whether the newest snapshot covers `revision`; with `settled`, with its enrichers up to date
         too."""
         newest = self.newest()
         current = newest is not None and newest.is_current(max(revision, newest.revision), recipe)
-        return not revision or (current and bool(newest and newest.settled) >= settled)
+        return not revision or (current and bool(newest and newest.enrichment_current) >= enrichment_current)
 
     def has_store(self) -> bool:
         """Whether the folder holds a store that has counted anything."""

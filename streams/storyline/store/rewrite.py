@@ -35,12 +35,12 @@ def migrate(state: StateStore) -> None:
 
 def scrub(state: StateStore) -> None:
     """Rewrites the store if its files may still hold deleted data."""
-    if state.progress().traces:
+    if state.progress().needs_purge:
         migrate(state)
-    if (progress := state.progress()).traces:
+    if (progress := state.progress()).needs_purge:
         state.rewrite(compact_history(merge_segments(list(state.segments()))), after_rewrite(progress))
 
 
 def after_rewrite(progress: Progress) -> Progress:
     """Returns the progress that a store has once it has been rewritten as one segment."""
-    return replace(progress, revision=progress.revision + 1, base=progress.revision, traces=False)
+    return replace(progress, revision=progress.revision + 1, base=progress.revision, needs_purge=False)

@@ -56,7 +56,7 @@ def frequent_ids(posts: Ragged) -> Ids:
 def ppmi_vectors(posts: Ragged, words: Ids, *, seed: int) -> Singles:
     """A vector for each of `words`; 0 for one that has no company."""
     size = len(words)
-    text = _Text(*_laid_out(posts, _places_of(posts, words), size))
+    text = _Text(*_laid_out(posts, _word_positions(posts, words), size))
     trust = (np.diff(text.starts).clip(max=_TRUSTED_USES) ** _TRUST_POWER).astype(np.float32)
     blocks = on_all_cores(lambda a, b: _Block(*_rows(text, trust, a, b)), size, step=_BLOCK)
 
@@ -83,7 +83,7 @@ def group_vectors(groups: Ragged, posts: Ragged, words: Ids, vectors: Singles) -
 
 def count_uses(posts: Ragged, words: Ids) -> "sparse.csr_array[np.float32]":
     """Posts × `words`."""
-    renamed = posts.renamed(_places_of(posts, words))
+    renamed = posts.renamed(_word_positions(posts, words))
     return _ones(renamed.keep(renamed.ids >= 0), len(words))
 
 
@@ -92,7 +92,7 @@ def unit_vectors(vectors: Singles) -> Singles:
     return np.asarray(vectors / (lengths + np.float32(1e-9)), np.float32)
 
 
-def _places_of(posts: Ragged, words: Ids) -> Ids:
+def _word_positions(posts: Ragged, words: Ids) -> Ids:
     """Where each of the posts' words stands in `words`, or -1."""
     places = np.full(posts.ids.max(initial=0) + 1, -1, np.int32)
     places[words] = np.arange(len(words))

@@ -43,20 +43,20 @@ class TopicModelState(NamedTuple):
     anchors: Hashes = _NO_WORDS  # each topic's strongest word when it got its id
 
 
-class Waiting(NamedTuple):
+class PendingPosts(NamedTuple):
     """The posts of the unfinished batch."""
 
     starts: Longs = np.zeros(1, np.int64)
     words: Hashes = _NO_WORDS
     tags: Longs = _NONE
 
-    def between(self, first: int, stop: int) -> "Waiting":
+    def between(self, first: int, stop: int) -> "PendingPosts":
         """Copies, so that a model doesn't keep the whole of a large call alive."""
         starts, tags = self.starts[first : stop + 1], self.tags[first:stop].copy()
-        return Waiting(starts - starts[0], self.words[starts[0] : starts[-1]].copy(), tags)
+        return PendingPosts(starts - starts[0], self.words[starts[0] : starts[-1]].copy(), tags)
 
 
-class Assigned(NamedTuple):
+class AssignedTopics(NamedTuple):
     tags: Longs
     topics: Longs
 
@@ -65,9 +65,9 @@ class TopicModel(NamedTuple):
     """A value that `pack` can store. `TopicModel()` has seen nothing."""
 
     memory: TopicModelState = TopicModelState()
-    waiting: Waiting = Waiting()
+    waiting: PendingPosts = PendingPosts()
 
-    def fed(self, starts: Longs, words: Hashes, tags: Longs) -> tuple["TopicModel", Assigned]:
+    def with_posts(self, starts: Longs, words: Hashes, tags: Longs) -> tuple["TopicModel", AssignedTopics]:
         """The model after these posts, given as `hash_words` does, and the topics that became final.
 
         Unless some did, the new model's `memory` is the same object.
@@ -78,31 +78,31 @@ class TopicModel(NamedTuple):
             memory, found = _learn(memory, posts.between(first, first + BATCH_POSTS))
             topics.append(found)
         model = TopicModel(memory, posts.between(finished, len(posts.tags)))
-        return model, Assigned(posts.tags[:finished], concatenate(topics, np.int64))
+        return model, AssignedTopics(posts.tags[:finished], concatenate(topics, np.int64))
 
-    def provisional(self) -> Assigned:
+    def provisional(self) -> AssignedTopics:
         """The topics that the waiting posts would have if their batch ended now."""
-        return Assigned(self.waiting.tags, _learn(self.memory, self.waiting)[1])
+        return AssignedTopics(self.waiting.tags, _learn(self.memory, self.waiting)[1])
 
 
 def stream_topics(starts: Longs, words: Hashes) -> Longs:
     """The topic of each post of a whole stream, or `CHATTER`."""
-    model, final = TopicModel().fed(starts, words, np.arange(len(starts) - 1))
+    model, final = TopicModel().with_posts(starts, words, np.arange(len(starts) - 1))
     return np.append(final.topics, model.provisional().topics)
 
 
-def _queued(waiting: Waiting, starts: Longs, words: Hashes, tags: Longs) -> Waiting:
+def _queued(waiting: PendingPosts, starts: Longs, words: Hashes, tags: Longs) -> PendingPosts:
     wanted = ~lone_letters(words)
     starts, words = offsets_from_lengths(wanted)[starts], words[wanted]
     lengths = np.diff(starts)
     words = words[np.arange(len(words)) < np.repeat(starts[:-1] + _POST_WORDS, lengths)]
     lengths = np.append(np.diff(waiting.starts), np.minimum(lengths, _POST_WORDS))
-    return Waiting(
+    return PendingPosts(
         offsets_from_lengths(lengths), np.append(waiting.words, words), np.append(waiting.tags, tags)
     )
 
 
-def _learn(memory: TopicModelState, batch: Waiting) -> tuple[TopicModelState, Longs]:
+def _learn(memory: TopicModelState, batch: PendingPosts) -> tuple[TopicModelState, Longs]:
     vocabulary, moved, words = memory.vocabulary.extended(batch.words)
     posts, bag_of = build_bags(Ragged(batch.starts, words), vocabulary.hashes)
     vocabulary = vocabulary.counting(posts.words.ids, posts.counts, float(posts.sizes.sum()))

@@ -18,8 +18,8 @@ def compute_salience(by_word: Ragged, author_hashes: Hashes) -> Singles:
 
     "knows" and "tarmac" are about as rare, but only one belongs to an event. Burstiness is the log of how
     much likelier two uses of a word are to fall in one period than two random posts are. A word that
-    one account keeps to itself is a signature, and loses by it. `voices` has each post's author or 0, and
-    the posts must be numbered in order of time.
+    one account keeps to itself is a signature, and loses by it. `author_hashes` has each post's author or
+    0, and the posts must be numbered in order of time.
     """
     posts, uses = len(author_hashes), by_word.lengths.astype(np.float64)
     periods = min(max(posts // _LEAST_POSTS, 1), _PERIODS)
@@ -27,7 +27,7 @@ def compute_salience(by_word: Ragged, author_hashes: Hashes) -> Singles:
     bursts = np.log(together).clip(0, _FULL_BURST) / _FULL_BURST
     rarity = np.log((posts + 1) / (uses + 0.5))
     weights = np.maximum(rarity + np.log(_COMMON), rarity / 20) * (_STEADY + (1 - _STEADY) * bursts)
-    weights *= 1 - _repeated_voices(by_word, author_hashes) / (uses + 2)
+    weights *= 1 - _repeats_by_author(by_word, author_hashes) / (uses + 2)
     mean_square = (weights**2 * uses)[uses > 0].sum() / max(uses.sum(), 1)
     salience: Singles = (weights / np.sqrt(mean_square or 1)).astype(np.float32)
     return salience
@@ -47,7 +47,7 @@ def _pairs_in_one_period(by_word: Ragged, posts: int, periods: int) -> Floats:
 
 
 @kernel
-def _repeated_voices(by_word: Ragged, author_hashes: Hashes) -> Floats:
+def _repeats_by_author(by_word: Ragged, author_hashes: Hashes) -> Floats:
     """How many uses of each word are by the author of one of the two before."""
     repeats = np.zeros(len(by_word.starts) - 1)
     for word in range(len(repeats)):

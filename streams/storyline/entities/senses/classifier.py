@@ -7,7 +7,7 @@ from scipy import linalg
 
 from storyline.arrays.ops import find_sorted
 from storyline.arrays.types import Hashes, Longs, Singles
-from storyline.entities.senses.clustering import Likeness
+from storyline.entities.senses.clustering import ContextSimilarities
 from storyline.entities.senses.contexts import Contexts
 from storyline.entities.senses.embeddings import COLOURS
 
@@ -34,11 +34,15 @@ class SenseClassifier(NamedTuple):
         return scores
 
 
-def fit_classifier(contexts: Contexts, likeness: Likeness, senses: Longs) -> SenseClassifier:
+def fit_classifier(contexts: Contexts, similarities: ContextSimilarities, senses: Longs) -> SenseClassifier:
     """Ridge regression, solved over the posts because they are fewer than the terms."""
     wanted = np.eye(senses.max() + 1, dtype=np.float32)[senses]
     shares = wanted.mean(axis=0)
-    gram = likeness.tints + _BY_TERMS * likeness.overlaps + _RIDGE * np.eye(len(senses), dtype=np.float32)
+    gram = (
+        similarities.colour_cosines
+        + _BY_TERMS * similarities.overlaps
+        + _RIDGE * np.eye(len(senses), dtype=np.float32)
+    )
     by_post = linalg.solve(gram, wanted - shares, assume_a="pos").astype(np.float32)
     by_term = np.float32(_BY_TERMS) * (contexts.said.T @ by_post)
     used = by_term.any(axis=1)

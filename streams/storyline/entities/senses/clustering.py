@@ -26,17 +26,20 @@ _SPREADS = 20
 _BIAS, _BY_LEAK, _BY_FEWNESS, _BY_OVERLAP, _BY_COMPANY = -9.0, -19.2, -29.9, -2.4, -3.6
 
 
-class Likeness(NamedTuple):
+class ContextSimilarities(NamedTuple):
     """What a name's posts have in common, two by two."""
 
     overlaps: Singles  # the cosine of their terms
-    tints: Singles  # the cosine of their colours
+    colour_cosines: Singles  # the cosine of their colours
     company: "Sparse[np.float32]"  # the other entities in each post
     chance: float  # the overlap of any two posts
 
-    def take(self, posts: Longs) -> "Likeness":
-        return Likeness(
-            self.overlaps[posts][:, posts], self.tints[posts][:, posts], self.company[posts], self.chance
+    def take(self, posts: Longs) -> "ContextSimilarities":
+        return ContextSimilarities(
+            self.overlaps[posts][:, posts],
+            self.colour_cosines[posts][:, posts],
+            self.company[posts],
+            self.chance,
         )
 
 
@@ -45,22 +48,22 @@ class SenseClustering(NamedTuple):
     evidence: float  # for the first cut; 0 is enough, and each unit more is a factor e in the odds
 
 
-def cluster_senses(likeness: Likeness, *, bar: float, seed: int) -> SenseClustering:
+def cluster_senses(similarities: ContextSimilarities, *, bar: float, seed: int) -> SenseClustering:
     """The best cut in two, however weak. If its evidence reaches `bar`, so may cuts of the parts."""
-    senses, evidence = _bisect(likeness, seed)
+    senses, evidence = _bisect(similarities, seed)
     pending, count = [0, 1] if evidence >= bar else [], 2
     while pending and count < _MOST_SENSES:
         posts = np.flatnonzero(senses == (sense := pending.pop(0)))
-        if (finer := _bisect(likeness.take(posts), seed)).evidence >= bar:
+        if (finer := _bisect(similarities.take(posts), seed)).evidence >= bar:
             senses[posts[finer.senses == 1]] = count
             pending += [sense, count]
             count += 1
     return SenseClustering(senses, evidence)
 
 
-def cluster_by_examples(likeness: Likeness, examples: Longs) -> Longs:
+def cluster_by_examples(similarities: ContextSimilarities, examples: Longs) -> Longs:
     """`examples` has the senses of the first posts, from 0 up. A lone sense is parted from the rest."""
-    links, count = _links(likeness), int(examples.max()) + 1
+    links, count = _links(similarities), int(examples.max()) + 1
     reached = _spread(links, examples, count)
     if count > 1:
         start = (reached / reached.mean(axis=0)).argmax(axis=1)
@@ -70,23 +73,23 @@ def cluster_by_examples(likeness: Likeness, examples: Longs) -> Longs:
     return min(_cuts(links, starts, examples), key=lambda cut: cut[0], default=(0, starts[0] * 0))[1]
 
 
-def _bisect(likeness: Likeness, seed: int) -> SenseClustering:
-    whole = SenseClustering(np.zeros(len(likeness.tints), np.int64), -np.inf)
-    if len(likeness.tints) < LEAST_POSTS:
+def _bisect(similarities: ContextSimilarities, seed: int) -> SenseClustering:
+    whole = SenseClustering(np.zeros(len(similarities.colour_cosines), np.int64), -np.inf)
+    if len(similarities.colour_cosines) < LEAST_POSTS:
         return whole
-    links = _links(likeness)
+    links = _links(similarities)
     cuts = _cuts(links, (_slowest_colours(links, seed).T > 0).astype(np.int64), np.empty(0, np.int64))
-    partings = (SenseClustering(senses, _evidence(likeness, senses, leak)) for leak, senses in cuts)
+    partings = (SenseClustering(senses, _evidence(similarities, senses, leak)) for leak, senses in cuts)
     return max(partings, key=lambda parting: parting.evidence, default=whole)
 
 
-def _evidence(likeness: Likeness, senses: Longs, leak: float) -> float:
+def _evidence(similarities: ContextSimilarities, senses: Longs, leak: float) -> float:
     """It is strong if few links cross the cut, both sides are large, and they share few terms or entities."""
     sides = _memberships(senses, 2)
     sizes = sides.sum(axis=0)
     shares = sides / sizes
-    overlap = max(shares[:, 0] @ likeness.overlaps @ shares[:, 1] - likeness.chance, 0)
-    company = (likeness.company.T @ shares).min(axis=1).sum()
+    overlap = max(shares[:, 0] @ similarities.overlaps @ shares[:, 1] - similarities.chance, 0)
+    company = (similarities.company.T @ shares).min(axis=1).sum()
     return float(
         _BIAS
         + _BY_LEAK * leak
@@ -96,9 +99,9 @@ def _evidence(likeness: Likeness, senses: Longs, leak: float) -> float:
     )
 
 
-def _links(likeness: Likeness) -> Singles:
+def _links(similarities: ContextSimilarities) -> Singles:
     """Symmetric. A link that both ends chose counts twice."""
-    links: Singles = np.maximum(likeness.tints, 0) ** 2 + 2 * likeness.overlaps
+    links: Singles = np.maximum(similarities.colour_cosines, 0) ** 2 + 2 * similarities.overlaps
     np.fill_diagonal(links, 0)
     rank = max(len(links) - max(_FEWEST_NEIGHBOURS, int(_NEIGHBOURS * len(links))), 0)
     links *= links >= np.partition(links, rank, axis=1)[:, rank, None]

@@ -48,7 +48,7 @@ def build_contexts(posts: Ragged, hashes: Hashes, own: Hashes, embeddings: TermE
     return Contexts(terms, said, unit_vectors(said @ colours))
 
 
-def originals(posts: Ragged, overlaps: Singles, kept: int) -> Longs:
+def drop_copies(posts: Ragged, overlaps: Singles, kept: int) -> Longs:
     """The first `kept` posts, and each other that says something and copies none of those chosen before.
 
     A copy has much the same telling terms or, whatever tags are stuck on it, the same wording.

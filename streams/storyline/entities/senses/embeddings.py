@@ -60,14 +60,14 @@ def fit_term_embeddings(posts: Ragged, hashes: Hashes, *, seed: int) -> TermEmbe
     telling = uses < max(_COMMON * posts.height, _COMMON_USES)
     colours = np.zeros((len(terms), COLOURS), np.float32)
     if telling.any():
-        blends = unit_vectors(_diffused(_graph_of(used[:, terms[telling]]), seed))
+        blends = unit_vectors(_diffused(_cooccurrence_graph(used[:, terms[telling]]), seed))
         colours[telling] = blends - np.average(blends, axis=0, weights=uses[telling])
     shares = uses / (posts.height + 1)
     chance = ((shares * weights) ** 2).sum() / ((shares * weights**2).sum() or 1)
     return TermEmbeddings(hashes[terms], weights.astype(np.float32), colours.ravel(), float(chance))
 
 
-def _graph_of(used: "Sparse[np.float32]") -> "Sparse[np.float32]":
+def _cooccurrence_graph(used: "Sparse[np.float32]") -> "Sparse[np.float32]":
     """Joins terms that meet more often than by chance, by their mutual information, less for few meetings."""
     graph: Sparse[np.float32] = used.T.tocsr() @ used
     nodes = np.arange(graph.shape[0], dtype=np.int32)

@@ -28,7 +28,7 @@ class Labels:
         said = (correction for corrections in self._by_name.values() for _, correction in corrections)
         return {example.post for correction in said for example in correction.examples}
 
-    def of(self, entity: Entity) -> list[Example] | None:
+    def examples(self, entity: Entity) -> list[Example] | None:
         """Sorted. None if no one has spoken of the entity, and empty if it is to stay whole."""
         keys = {_key(name) for name in (entity.id, entity.name, *entity.aliases, *entity.former_ids)}
         said = dict(each for key in keys for each in self._by_name.get(key, ()))

@@ -14,7 +14,7 @@ from storyline.arrays.ops import distinct, run_starts
 from storyline.arrays.types import Floats, Ids, Longs
 from storyline.graph.hierarchy import Hierarchy
 from storyline.graph.paths.shortest import NO_LIMITS, ChainLimits, shortest_chain
-from storyline.graph.paths.widest import held_links, widest_chain
+from storyline.graph.paths.widest import adjacency_links, widest_chain
 from storyline.graph.similarity import Edges
 from storyline.graph.similarity_graph import Adjacency, SimilarityGraph, build_adjacency
 
@@ -72,7 +72,9 @@ def _cross(layers: Layers, start: int, end: int, tau: int) -> list[tuple[int, in
     first, last = layer.clusters.searchsorted(labels).tolist()
     limits = ChainLimits(max_hops=tau)
     chain, _ = shortest_chain(layer.graph, first, last, ceiling, limits)
-    chain = chain or widest_chain(held_links(layer.graph), first, last, limits, floor=0.0, ceiling=ceiling)
+    chain = chain or widest_chain(
+        adjacency_links(layer.graph), first, last, limits, floor=0.0, ceiling=ceiling
+    )
     chain = chain or shortest_chain(layer.graph, first, last, 0.0, NO_LIMITS)[0]
     crossings = []
     for here, there in pairwise(chain):

@@ -6,7 +6,7 @@ import numpy as np
 
 from storyline.arrays.types import Ids, Longs
 from storyline.graph.paths.shortest import NO_LIMITS, ChainLimits, shortest_chain
-from storyline.graph.paths.widest import Links, held_links, widest_chain
+from storyline.graph.paths.widest import Links, adjacency_links, widest_chain
 from storyline.graph.similarity import Edges, full_rows
 from storyline.graph.similarity_graph import SimilarityGraph
 
@@ -47,9 +47,9 @@ def strongest_chain(
 
 def all_links(graph: SimilarityGraph) -> Links:
     """The full graph. A row is recomputed from W only if what it dropped could be above the floor."""
-    kept, terms = held_links(graph.kept), 0
+    kept, terms = adjacency_links(graph.kept), 0
 
-    def of(entities: Ids, floor: float) -> Edges:
+    def edges(entities: Ids, floor: float) -> Edges:
         nonlocal terms
         terms += int(costs(entities, floor).sum())
         if terms > MAX_TERMS:
@@ -58,12 +58,12 @@ def all_links(graph: SimilarityGraph) -> Links:
             )
         cut = graph.bounds[entities] > floor
         if not cut.any():
-            return kept.of(entities, floor)
+            return kept.edges(entities, floor)
         return Edges.concatenate(
-            [kept.of(entities[~cut], floor), full_rows(graph.w, entities[cut], above=floor)]
+            [kept.edges(entities[~cut], floor), full_rows(graph.w, entities[cut], above=floor)]
         )
 
     def costs(entities: Ids, floor: float) -> Longs:
         return np.where(graph.bounds[entities] > floor, graph.costs[entities], kept.costs(entities, floor))
 
-    return Links(kept.size, of, costs)
+    return Links(kept.size, edges, costs)

@@ -25,7 +25,7 @@ class Links(NamedTuple):
     """A graph, as the links of some entities above a floor, and what finding them would cost."""
 
     size: int
-    of: Callable[[Ids, float], Edges]
+    edges: Callable[[Ids, float], Edges]
     costs: Callable[[Ids, float], Longs]
 
 
@@ -71,7 +71,7 @@ def widest_chain(
         frontier = frontier[np.argsort(-near.widths[frontier], kind="stable")]
         found = []
         for bite in _bites(frontier, graph.costs(frontier, floor)):
-            sources, targets, links = graph.of(bite[near.widths[bite] > floor], floor)
+            sources, targets, links = graph.edges(bite[near.widths[bite] > floor], floor)
             widths = np.minimum(near.widths[sources], links)
             useful = (widths > near.widths[targets]) & allowed[targets]
             if limits.indirect:
@@ -90,11 +90,11 @@ def widest_chain(
     return chain
 
 
-def held_links(graph: Adjacency) -> Links:
+def adjacency_links(graph: Adjacency) -> Links:
     starts = graph.neighbours.starts
     return Links(
         size=graph.neighbours.height,
-        of=lambda entities, floor: Edges(*_links_above(graph, entities, floor)),
+        edges=lambda entities, floor: Edges(*_links_above(graph, entities, floor)),
         costs=lambda entities, _: starts[entities + 1] - starts[entities],
     )
 

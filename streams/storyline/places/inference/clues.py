@@ -26,7 +26,7 @@ _REMOTE = 0.002  # a region with this share of the geotagging accounts has its n
 _NAME_TRUST, _NAME_TRIALS = 0.7, 3  # how often a town's name is its user's town, until geotags tell
 
 
-class Traces(NamedTuple):
+class AccountSignals(NamedTuple):
     """All but geotags. Rows are accounts, unless stated."""
 
     ties: Matrix  # symmetric; 2 if mutual
@@ -39,30 +39,30 @@ class Traces(NamedTuple):
     points: Floats  # of the cities
 
 
-class Social(NamedTuple):
+class SocialClues(NamedTuple):
     neighbours: Matrix
     second: Matrix  # neighbours' neighbours: mostly those who mention the same account
     spread: Matrix
     community: Matrix
 
 
-class Personal(NamedTuple):
+class PersonalClues(NamedTuple):
     words: Matrix
     names: Matrix
     profile: Matrix
 
 
-def social_clues(traces: Traces, seeds: Matrix, accounts: Ids) -> Social:
+def social_clues(signals: AccountSignals, seeds: Matrix, accounts: Ids) -> SocialClues:
     """`seeds` has the shares of each account's geotags. The cost is linear in the ties."""
-    ties, degrees = traces.ties, np.maximum(np.diff(traces.ties.indptr), 1.0)
+    ties, degrees = signals.ties, np.maximum(np.diff(signals.ties.indptr), 1.0)
     unknown = 1.0 * (seeds.sum(axis=1) == 0)
-    known = pruned(seeds + scaled(traces.profiles, _HEARSAY * unknown))
+    known = pruned(seeds + scaled(signals.profiles, _HEARSAY * unknown))
     walk = shares(weighted(ties, 1 / degrees))
     spread = known
     for _ in range(_ROUNDS):
         spread = known + scaled(pruned(walk @ spread), 1 - known.sum(axis=1).clip(max=1))
-    own, members = ties[accounts], traces.communities
-    return Social(
+    own, members = ties[accounts], signals.communities
+    return SocialClues(
         neighbours=pruned(own @ scaled(known, _POPULAR / (_POPULAR + degrees))),
         second=pruned(own @ scaled(pruned(ties @ known), 1 / np.maximum(degrees - 1, 1))),
         spread=pruned(walk[accounts] @ spread),
@@ -70,16 +70,18 @@ def social_clues(traces: Traces, seeds: Matrix, accounts: Ids) -> Social:
     )
 
 
-def personal_clues(traces: Traces, seeds: Matrix, accounts: Ids) -> Personal:
-    expected = density(seeds.sum(axis=0), traces.points, _REGION_KM)
+def personal_clues(signals: AccountSignals, seeds: Matrix, accounts: Ids) -> PersonalClues:
+    expected = density(seeds.sum(axis=0), signals.points, _REGION_KM)
     seeded = np.flatnonzero(seeds.sum(axis=1))
     word_uses, name_uses = (
-        (each[seeded].sign().T @ seeds[seeded]).tocsr() for each in (traces.words, traces.names)
+        (each[seeded].sign().T @ seeds[seeded]).tocsr() for each in (signals.words, signals.names)
     )
-    return Personal(
-        words=pruned(traces.words[accounts] @ _local_words(word_uses, expected, traces.points)),
-        names=pruned(traces.names[accounts] @ _trusted(traces.meanings, name_uses, expected, traces.points)),
-        profile=traces.profiles[accounts],
+    return PersonalClues(
+        words=pruned(signals.words[accounts] @ _local_words(word_uses, expected, signals.points)),
+        names=pruned(
+            signals.names[accounts] @ _trusted(signals.meanings, name_uses, expected, signals.points)
+        ),
+        profile=signals.profiles[accounts],
     )
 
 

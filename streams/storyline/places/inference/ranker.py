@@ -9,9 +9,17 @@ from scipy.special import expit, logit, softmax
 
 from storyline.arrays.ragged import Ragged
 from storyline.arrays.types import Floats, Ids, Mask
-from storyline.places.inference.clues import Personal, Social
+from storyline.places.inference.clues import PersonalClues, SocialClues
 from storyline.places.inference.dialect import Dialect
-from storyline.places.inference.votes import Matrix, density, leaders, matrix_of, nearness, shares, support
+from storyline.places.inference.votes import (
+    Matrix,
+    density,
+    indicator_matrix,
+    leaders,
+    nearness,
+    shares,
+    support,
+)
 
 RIGHT_KM = 50  # a confidence is the chance of being this near
 
@@ -19,7 +27,7 @@ _CANDIDATES, _LARGEST = 20, 3  # the cities with most geotagging accounts are al
 _FAINT = 0.01  # votes
 _CLUE_KM, _SAME_KM, _CHOICE_KM, _DIALECT_KM = 60, 30, 100, 100
 _UNSEEN = 0.3  # accounts, added to every city's count
-# What a vote counts for: those of `Social`, of `Personal`, and the account's geotags in other slots.
+# What a vote counts for: each of `SocialClues` and `PersonalClues`, then geotags in other slots.
 _SCALES = (0.3, 0.3, 0.6, 1.0, 1.0, 2.0, 1.0, 1.0)
 # Where fitting starts, and what it is drawn back to. Those clues; then the city's share of `spread`, its
 # geotagging accounts and its region's; the dialect, plain and scaled; and last, for
@@ -29,7 +37,7 @@ _STIFFNESS = 2.0
 _UNPROVEN = np.array([1.0, 0.0, 0.7])  # a calibration that is never confident
 
 
-class Ballot(NamedTuple):
+class CityCandidates(NamedTuple):
     """Candidate cities for some accounts, a row each."""
 
     cities: Ids  # padded with -1
@@ -37,27 +45,32 @@ class Ballot(NamedTuple):
     backed: Mask  # whether any clue speaks
 
     @classmethod
-    def concatenate(cls, parts: Sequence["Ballot"]) -> "Ballot":
+    def concatenate(cls, parts: Sequence["CityCandidates"]) -> "CityCandidates":
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
-    def take(self, rows: Ids | Mask) -> "Ballot":
-        return Ballot(self.cities[rows], self.features[rows], self.backed[rows])
+    def take(self, rows: Ids | Mask) -> "CityCandidates":
+        return CityCandidates(self.cities[rows], self.features[rows], self.backed[rows])
 
 
-class Chooser(NamedTuple):
+class CityRanker(NamedTuple):
     weights: Floats
     calibration: Floats
     points: Floats
 
-    def choose(self, ballot: Ballot) -> tuple[Ids, Floats]:
+    def choose(self, candidates: CityCandidates) -> tuple[Ids, Floats]:
         """The city with most of the probability around it, and the confidence in it."""
-        cities, odds = _best(ballot, self.weights, self.points)
+        cities, odds = _best(candidates, self.weights, self.points)
         return cities, _confidences(odds, self.calibration)
 
 
-def ballot_of(
-    social: Social, personal: Personal, dialect: Dialect, elsewhen: Matrix, counts: Floats, points: Floats
-) -> Ballot:
+def build_candidates(
+    social: SocialClues,
+    personal: PersonalClues,
+    dialect: Dialect,
+    elsewhen: Matrix,
+    counts: Floats,
+    points: Floats,
+) -> CityCandidates:
     """`counts` are the geotagging accounts of each city.
 
     A clue's feature is log(1 + its support for the city ÷ that of a random account), so that a friend in a
@@ -68,54 +81,54 @@ def ballot_of(
     crowded = density(counts, points, _CLUE_KM)
     largest = np.argsort(-counts, kind="stable")[:_LARGEST].astype(np.int32)
     everywhere = Ragged(np.arange(heard.shape[0] + 1) * len(largest), np.tile(largest, heard.shape[0]))
-    cities, _ = leaders(heard + matrix_of(everywhere, len(points)), _CANDIDATES)
+    cities, _ = leaders(heard + indicator_matrix(everywhere, len(points)), _CANDIDATES)
     features = [np.log1p(support(clue, cities, points, _CLUE_KM) / crowded[cities]) for clue in clues]
     spread = shares(social.spread, 0.05)
     features += [support(spread, cities, points, _CLUE_KM), np.log(counts / counts.sum())[cities]]
     leaning = support(dialect.leanings, cities, points, _DIALECT_KM)
     features += [np.log(crowded)[cities], leaning]
     features += [leaning / np.sqrt(density(dialect.usual, points, _DIALECT_KM)[cities] + 0.01)]
-    return Ballot(cities, np.stack(features, axis=2), heard.sum(axis=1) > _FAINT)
+    return CityCandidates(cities, np.stack(features, axis=2), heard.sum(axis=1) > _FAINT)
 
 
-def unfitted(points: Floats) -> Chooser:
-    return Chooser(_USUAL, _UNPROVEN, points)
+def default_ranker(points: Floats) -> CityRanker:
+    return CityRanker(_USUAL, _UNPROVEN, points)
 
 
-def fit(ballot: Ballot, truths: Ids, points: Floats) -> Chooser:
+def fit_ranker(candidates: CityCandidates, truths: Ids, points: Floats) -> CityRanker:
     """A conditional logit, then Platt's scaling. No clue of a row may rest on that row's truth."""
-    squared = ((points[ballot.cities] - points[truths, None]) ** 2).sum(axis=2)
-    near = nearness(squared, _SAME_KM) * (ballot.cities >= 0)
+    squared = ((points[candidates.cities] - points[truths, None]) ** 2).sum(axis=2)
+    near = nearness(squared, _SAME_KM) * (candidates.cities >= 0)
     credit = np.column_stack([near, 1 - near.max(axis=1)])
 
     def loss(weights: Floats) -> tuple[float, Floats]:
-        chances, drift = _chances(ballot, weights), weights - _USUAL
+        chances, drift = _chances(candidates, weights), weights - _USUAL
         likelihoods = (chances * credit).sum(axis=1, keepdims=True) + 1e-300
         errors = chances - chances * credit / likelihoods
-        slope = np.append(np.tensordot(errors[:, :-1], ballot.features), errors[:, -1].sum())
+        slope = np.append(np.tensordot(errors[:, :-1], candidates.features), errors[:, -1].sum())
         return _STIFFNESS / 2 * drift @ drift - np.log(likelihoods).sum(), slope + _STIFFNESS * drift
 
     weights = minimize(loss, _USUAL, jac=True, method="L-BFGS-B").x
-    cities, odds = _best(ballot, weights, points)
+    cities, odds = _best(candidates, weights, points)
     right = np.linalg.norm(points[cities] - points[truths], axis=1) <= RIGHT_KM
-    return Chooser(weights, _calibration(odds, right), points)
+    return CityRanker(weights, _calibration(odds, right), points)
 
 
-def _chances(ballot: Ballot, weights: Floats) -> Floats:
+def _chances(candidates: CityCandidates, weights: Floats) -> Floats:
     """Of each candidate, and last of anywhere else."""
-    scores = np.where(ballot.cities >= 0, ballot.features @ weights[:-1], -np.inf)
+    scores = np.where(candidates.cities >= 0, candidates.features @ weights[:-1], -np.inf)
     return softmax(np.column_stack([scores, np.full(len(scores), weights[-1])]), axis=1)
 
 
-def _best(ballot: Ballot, weights: Floats, points: Floats) -> tuple[Ids, Floats]:
-    chances, at = _chances(ballot, weights)[:, :-1], points[ballot.cities]
+def _best(candidates: CityCandidates, weights: Floats, points: Floats) -> tuple[Ids, Floats]:
+    chances, at = _chances(candidates, weights)[:, :-1], points[candidates.cities]
     around = [
         (chances * nearness(((at - at[:, [each]]) ** 2).sum(axis=2), _CHOICE_KM)).sum(axis=1)
         for each in range(_CANDIDATES)
     ]
-    best = np.arange(len(at)), np.where(ballot.cities >= 0, np.column_stack(around), -1).argmax(axis=1)
+    best = np.arange(len(at)), np.where(candidates.cities >= 0, np.column_stack(around), -1).argmax(axis=1)
     close = np.linalg.norm(at - at[best][:, None], axis=2) <= RIGHT_KM
-    return ballot.cities[best], logit((chances * close).sum(axis=1).clip(0.005, 0.995))
+    return candidates.cities[best], logit((chances * close).sum(axis=1).clip(0.005, 0.995))
 
 
 def _calibration(odds: Floats, right: Mask) -> Floats:

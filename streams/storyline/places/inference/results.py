@@ -18,7 +18,7 @@ class InferredPlaces(NamedTuple):
     author_hashes: (
         Hashes  # ascending. They outlive any numbering, and an account that was renamed has several
     )
-    voice_accounts: Ids
+    author_accounts: Ids
     accounts: Ids
     slots: Ids
     cities: Ids
@@ -26,14 +26,16 @@ class InferredPlaces(NamedTuple):
     geotags: Ids  # the account's own posts from there in that slot; 0 if the place is inferred
     city_list: list[City]
 
-    def rows_of(self, voice: int) -> Longs:
-        account = lookup_sorted(np.array([voice], np.uint64), self.author_hashes, self.voice_accounts)[0]
+    def author_rows(self, author_hash: int) -> Longs:
+        account = lookup_sorted(np.array([author_hash], np.uint64), self.author_hashes, self.author_accounts)[
+            0
+        ]
         return np.arange(*self.accounts.searchsorted([account, account + 1]))
 
     def confident_cities(self, author_hashes: Hashes, times: Longs) -> Ids:
         """For posts by these voices at these times, or -1. `any_time` stands in for a slot with no row."""
         found = np.full(len(author_hashes), -1, np.int32)
-        accounts = lookup_sorted(author_hashes, self.author_hashes, self.voice_accounts)
+        accounts = lookup_sorted(author_hashes, self.author_hashes, self.author_accounts)
         posts = np.flatnonzero(accounts >= 0)
         keys, firsts = np.unique(self.accounts * len(SLOTS) + self.slots, return_index=True)
         rows = np.full(len(SLOTS) * (self.accounts.max(initial=0) + 1), -1)

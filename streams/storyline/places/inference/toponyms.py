@@ -60,7 +60,7 @@ def _meanings(gazetteer: Gazetteer, name: str) -> list[tuple[int, float]]:
     people = sum(each.population for each in entries)
     return [
         (
-            gazetteer.city_of(each.town),
+            gazetteer.parent_city(each.town),
             each.population / people * min(each.population / _WELL_KNOWN, 1) ** 0.5,
         )
         for each in entries

@@ -14,7 +14,7 @@ Matrix: TypeAlias = "sparse.csr_array[np.float64]"
 _KEPT = 8
 
 
-def matrix_of(rows: Ragged, width: int) -> Matrix:
+def indicator_matrix(rows: Ragged, width: int) -> Matrix:
     return sparse.csr_array((np.ones(len(rows.ids)), rows.ids, rows.starts), (rows.height, width))
 
 

@@ -40,7 +40,7 @@ def post_cliques(posts: Ragged, contexts: ContextVectors, *, online: bool) -> Cl
 
 
 @kernel
-def covered(cliques: Cliques, owners: Ids, topics: int, start: int, stop: int) -> Singles:
+def covered_shares(cliques: Cliques, owners: Ids, topics: int, start: int, stop: int) -> Singles:
     """How much of each clique in a range each topic owns. `owners[low, high]` is an edge's topic, or -1."""
     shares, nodes = np.zeros((stop - start, topics), np.float32), cliques.nodes
     for row in range(start, stop):

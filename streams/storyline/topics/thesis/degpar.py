@@ -14,7 +14,7 @@ import numpy as np
 from storyline.arrays.jit import kernel, on_all_cores
 from storyline.arrays.types import Floats, Hashes, Ids, Longs, Singles
 from storyline.errors import StorylineError
-from storyline.topics.thesis.cliques import Cliques, covered, post_cliques
+from storyline.topics.thesis.cliques import Cliques, covered_shares, post_cliques
 from storyline.topics.thesis.random_indexing import DIMENSIONS, build_context_vectors, number_words
 
 _SLACK = 2.0
@@ -29,7 +29,9 @@ def degpar(starts: Longs, words: Hashes, *, k: int, seed: int) -> Ids:
     posts, hashes = number_words(starts, words)
     cliques = post_cliques(posts, build_context_vectors(posts, hashes, seed=seed), online=False)
     owners = colour(cliques, k)
-    leaders = on_all_cores(lambda a, b: covered(cliques, owners, k, a, b).argmax(1), posts.height, step=4096)
+    leaders = on_all_cores(
+        lambda a, b: covered_shares(cliques, owners, k, a, b).argmax(1), posts.height, step=4096
+    )
     return np.where(cliques.nodes.lengths > 0, np.concatenate(leaders), -1).astype(np.int32)
 
 

@@ -10,7 +10,7 @@ from storyline.arrays.jit import on_all_cores
 from storyline.arrays.ragged import Ragged
 from storyline.arrays.types import Hashes, Ids, Singles
 from storyline.topics.embeddings import SIZE, count_uses, unit_vectors
-from storyline.topics.thesis.cliques import covered, post_cliques
+from storyline.topics.thesis.cliques import covered_shares, post_cliques
 from storyline.topics.thesis.degpar import colour
 from storyline.topics.thesis.random_indexing import build_context_vectors
 
@@ -23,7 +23,7 @@ def relegraph_vectors(posts: Ragged, hashes: Hashes, words: Ids, *, seed: int) -
     owners, uses = colour(cliques, SIZE), count_uses(posts, words)
 
     def summed(start: int, stop: int) -> Singles:
-        shares = _shares(covered(cliques, owners, SIZE, start, stop))
+        shares = _shares(covered_shares(cliques, owners, SIZE, start, stop))
         return np.vstack([uses[start:stop].T @ shares, shares.sum(axis=0)])
 
     roots = np.sqrt(_shares(np.sum(on_all_cores(summed, posts.height, step=_POSTS_AT_ONCE), axis=0)))

@@ -11,7 +11,7 @@ from storyline.corpus.table import PostTable
 from storyline.counts.features import FeatureKind, hash_feature, hash_tagged
 from storyline.counts.segment import Segment, invert_index
 from storyline.counts.sightings import live_follows, live_profiles
-from storyline.places.inference.votes import Matrix, matrix_of, scaled, weighted
+from storyline.places.inference.votes import Matrix, indicator_matrix, scaled, weighted
 from storyline.posts.names import Role
 from storyline.posts.profiles import ProfileIndex
 
@@ -19,8 +19,8 @@ from storyline.posts.profiles import ProfileIndex
 class AccountGraph(NamedTuple):
     """Accounts are numbered in the order of their present handles."""
 
-    author_hashes: Hashes  # ascending: each handle that an account has had, hashed as `PostTable.voices` is
-    accounts: Ids  # of `voices`
+    author_hashes: Hashes  # ascending: each handle that an account has had, as `author_hash` gives it
+    accounts: Ids  # of `author_hashes`
     authors: Ids  # by post; -1 if unknown
     ties: Ragged  # whom each follows or reposts, and whom its `posts` mention
     posts: Ragged  # that each wrote or reposted
@@ -72,7 +72,7 @@ def build_account_graph(table: PostTable, history: Segment) -> AccountGraph:
     sources, targets = accounts[sources], accounts[targets]
     return AccountGraph(
         author_hashes=np.array(sorted(known), np.uint64),
-        accounts=np.array([known[voice] for voice in sorted(known)], np.int32),
+        accounts=np.array([known[hashed] for hashed in sorted(known)], np.int32),
         authors=accounts[authors],
         ties=_rows(sources, np.where(sources == targets, -1, targets), len(ranks)),
         posts=_rows(accounts[writers], posts, len(ranks)),
@@ -82,7 +82,7 @@ def build_account_graph(table: PostTable, history: Segment) -> AccountGraph:
 
 def undirected_ties(account_graph: AccountGraph, housed: Mask) -> Matrix:
     """2 if mutual. An account with one tie, no post and no town only echoes, so it is left out."""
-    ties = matrix_of(account_graph.ties, account_graph.ties.height)
+    ties = indicator_matrix(account_graph.ties, account_graph.ties.height)
     ties = (ties + ties.T).tocsr()
     useful = (housed | (np.diff(ties.indptr) > 1)).astype(np.float64)
     useful[account_graph.authors[account_graph.authors >= 0]] = 1

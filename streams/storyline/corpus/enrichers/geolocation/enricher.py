@@ -13,20 +13,20 @@ from storyline.corpus.enrichers.geolocation.account_graph import (
     build_account_graph,
     undirected_ties,
 )
-from storyline.corpus.place_feature import spots_of
+from storyline.corpus.place_feature import number_spots
 from storyline.corpus.table import PostTable
 from storyline.counts.identities import NO_TIME
 from storyline.counts.segment import Segment, merge_segments
-from storyline.places.gazetteer import points_of
+from storyline.places.gazetteer import to_cartesian
 from storyline.places.geocoder import Geocoder
-from storyline.places.inference.clues import Traces
+from storyline.places.inference.clues import AccountSignals
 from storyline.places.inference.dialect import word_vectors
 from storyline.places.inference.louvain import find_communities
-from storyline.places.inference.predictor import Guesses, guess
+from storyline.places.inference.predictor import CityPredictions, predict_cities
 from storyline.places.inference.results import InferredPlaces
 from storyline.places.inference.slots import ANY_TIME, time_slots
 from storyline.places.inference.toponyms import find_toponyms
-from storyline.places.inference.votes import Matrix, leaders, matrix_of, scaled, tally, weighted
+from storyline.places.inference.votes import Matrix, indicator_matrix, leaders, scaled, tally, weighted
 from storyline.posts.records import Place
 
 _COMMUNITY = 200  # accounts
@@ -48,17 +48,17 @@ def infer_places(corpus: Corpus, segments: Sequence[Segment], geocoder: Geocoder
     account_graph = build_account_graph(table, merge_segments(segments))
     geotags = _geotags(table, account_graph, where.tagged[usable], in_cell[usable], geocoder)
     observed = [_observed(tags, slot) for slot, tags in enumerate(geotags)]
-    traces, cities = _traces(table, account_graph, distinct(in_cell[usable]), geocoder)
-    guessed = guess(
-        traces,
+    signals, cities = _account_signals(table, account_graph, distinct(in_cell[usable]), geocoder)
+    predicted = predict_cities(
+        signals,
         [tags[:, cities] for tags in geotags],
         distinct(account_graph.authors[account_graph.authors >= 0]),
     )
     found = [
         *(each for each, _ in observed),
-        *(each._replace(cities=cities[each.cities]) for each in guessed),
+        *(each._replace(cities=cities[each.cities]) for each in predicted),
     ]
-    rows = Guesses(*map(np.concatenate, zip(*found, strict=True)))
+    rows = CityPredictions(*map(np.concatenate, zip(*found, strict=True)))
     return _inferences(
         rows, concatenate((counts for _, counts in observed), np.int32), account_graph, geocoder
     )
@@ -81,7 +81,7 @@ def with_inferred(corpus: Corpus, inferences: InferredPlaces, *, weight: float) 
 
 def _in_a_crowd(author_hashes: Hashes, cities: Ids, times: Longs) -> Mask:
     """To be one of many in a city on a day says nothing, and would tie together everyone in a capital."""
-    spots, _ = spots_of(cities, times)
+    spots, _ = number_spots(cities, times)
     visits = distinct(spots.astype(np.int64) << 32 | np.unique(author_hashes, return_inverse=True)[1])
     return np.bincount(visits >> 32)[spots] > _CROWD
 
@@ -96,50 +96,53 @@ def _geotags(
     return [tally(authors[each], cities[each], (account_graph.ties.height, len(towns))) for each in chosen]
 
 
-def _observed(tags: Matrix, slot: int) -> tuple[Guesses, Ids]:
+def _observed(tags: Matrix, slot: int) -> tuple[CityPredictions, Ids]:
     """With their counts. The confidence allows for one more post, from somewhere else."""
     cities, counts = leaders(tags, _PLACES_A_SLOT)
     accounts, ranks = np.nonzero(cities >= 0)
     seen = counts[accounts, ranks]
     confidences: Floats = seen / (tags.sum(axis=1)[accounts] + 1)
     slots = np.full(len(accounts), slot, np.int32)
-    rows = Guesses(accounts.astype(np.int32), slots, cities[accounts, ranks], confidences)
+    rows = CityPredictions(accounts.astype(np.int32), slots, cities[accounts, ranks], confidences)
     return rows, seen.astype(np.int32)
 
 
-def _traces(
+def _account_signals(
     table: PostTable, account_graph: AccountGraph, tagged: Ids, geocoder: Geocoder
-) -> tuple[Traces, Ids]:
+) -> tuple[AccountSignals, Ids]:
     """With the cities that its columns stand for."""
     size, gazetteer = account_graph.ties.height, geocoder.gazetteer
-    cells = [geocoder.cell_of(Place(text)) if text else None for text in account_graph.locations]
+    cells = [geocoder.find_cell(Place(text)) if text else None for text in account_graph.locations]
     homes = np.array([geocoder.city_around(cell) if cell else -1 for cell in cells], np.int32)
     housed = np.flatnonzero(homes >= 0).astype(np.int32)
     said, meant, weights = find_toponyms(table.words, table.word_hashes, gazetteer)
     cities = distinct(concatenate([tagged, homes[housed], meant.ids], np.int32))
     towns = [gazetteer.towns[city] for city in cities.tolist()]
-    ties, posts = undirected_ties(account_graph, homes >= 0), matrix_of(account_graph.posts, len(table.slots))
+    ties, posts = (
+        undirected_ties(account_graph, homes >= 0),
+        indicator_matrix(account_graph.posts, len(table.slots)),
+    )
     damping = np.maximum(np.diff(ties.indptr), 1.0) ** -0.5
     communities = find_communities(scaled(weighted(ties, damping), damping), largest=_COMMUNITY)
     meanings = sparse.coo_array(
         (weights, (meant.owners, cities.searchsorted(meant.ids))), (meant.height, len(cities))
     )
-    words = posts @ matrix_of(table.words, len(table.word_hashes))
-    traces = Traces(
+    words = posts @ indicator_matrix(table.words, len(table.word_hashes))
+    signals = AccountSignals(
         ties=ties,
         communities=tally(np.arange(size, dtype=np.int32), communities, (size, int(communities.max()) + 1)),
         words=words.sign(),
         vectors=word_vectors(words),
-        names=posts @ matrix_of(said, meant.height),
+        names=posts @ indicator_matrix(said, meant.height),
         meanings=meanings.tocsr(),
         profiles=tally(housed, cities.searchsorted(homes[housed]).astype(np.int32), (size, len(cities))),
-        points=points_of([town.lat for town in towns], [town.lon for town in towns]),
+        points=to_cartesian([town.lat for town in towns], [town.lon for town in towns]),
     )
-    return traces, cities
+    return signals, cities
 
 
 def _inferences(
-    rows: Guesses, geotags: Ids, account_graph: AccountGraph, geocoder: Geocoder
+    rows: CityPredictions, geotags: Ids, account_graph: AccountGraph, geocoder: Geocoder
 ) -> InferredPlaces:
     """`geotags` are those of the first rows."""
     order = np.lexsort((rows.slots, rows.accounts))
@@ -147,7 +150,7 @@ def _inferences(
     placed = np.isin(account_graph.accounts, rows.accounts)
     return InferredPlaces(
         author_hashes=account_graph.author_hashes[placed],
-        voice_accounts=account_graph.accounts[placed],
+        author_accounts=account_graph.accounts[placed],
         accounts=rows.accounts[order],
         slots=rows.slots[order],
         cities=numbers.astype(np.int32),

@@ -59,7 +59,7 @@ class _Division(NamedTuple):
     page_senses: Longs
 
 
-def number_of(entities: Sequence[Entity], entity_id: str) -> int | None:
+def find_entity_number(entities: Sequence[Entity], entity_id: str) -> int | None:
     at = bisect_left(entities, entity_id, key=lambda entity: entity.id)
     return at if at < len(entities) and entities[at].id == entity_id else None
 
@@ -70,12 +70,14 @@ def with_senses(corpus: Corpus, senses: Senses) -> Corpus:
     if senses.suggestions:
         corpus = corpus._replace(entities=(entities := list(entities)))
         for entity_id, hints in senses.suggestions:
-            if (entity := number_of(entities, entity_id)) is not None:
+            if (entity := find_entity_number(entities, entity_id)) is not None:
                 entities[entity] = replace(entities[entity], hints=hints)
-    splits = {n: split for split in senses.splits if (n := number_of(entities, split.entity)) is not None}
+    splits = {
+        n: split for split in senses.splits if (n := find_entity_number(entities, split.entity)) is not None
+    }
     if not splits:
         return corpus
-    terms, members = ContextTerms.of(corpus), corpus.table.members
+    terms, members = ContextTerms.from_corpus(corpus), corpus.table.members
     positions = np.flatnonzero(np.isin(members.ids, list(splits), kind="table"))
     divisions = [
         _divide(terms, senses.embeddings, entity, split, positions[members.ids[positions] == entity])
@@ -85,7 +87,7 @@ def with_senses(corpus: Corpus, senses: Senses) -> Corpus:
     return _divided(corpus, divisions) if divisions else corpus
 
 
-def scores_of(
+def score_senses(
     terms: ContextTerms, embeddings: TermEmbeddings, entity: int, rule: SenseClassifier, posts: Ids
 ) -> Singles:
     return rule.scores(terms.contexts(entity, posts, embeddings))
@@ -96,7 +98,7 @@ def _divide(
 ) -> _Division:
     table = terms.corpus.table
     posts = table.members.row_indices_at(positions)
-    senses = scores_of(terms, embeddings, entity, split.rule, posts).argmax(axis=1)
+    senses = score_senses(terms, embeddings, entity, split.rule, posts).argmax(axis=1)
     rows, pinned = find_sorted(split.pinned, table.keys[posts])
     senses[pinned] = split.pinned_senses[rows]
     senses[table.parts[positions] != Part.NAMED] = split.account
@@ -107,15 +109,15 @@ def _divide(
     pages = np.flatnonzero(table.pages.entities == entity)
     links, link_of = np.unique(table.pages.features[pages], return_inverse=True)
     votes = np.zeros((len(links), len(split.senses)), np.float32)
-    np.add.at(votes, link_of, scores_of(terms, embeddings, entity, split.rule, table.pages.posts[pages]))
+    np.add.at(votes, link_of, score_senses(terms, embeddings, entity, split.rule, table.pages.posts[pages]))
     page_senses = votes[:, used].argmax(axis=1)[link_of] if len(used) else link_of
 
     whole = terms.corpus.entities[entity]
-    made = [_entity_of(whole, split.senses[sense], n == account) for n, sense in enumerate(used.tolist())]
+    made = [_sense_entity(whole, split.senses[sense], n == account) for n, sense in enumerate(used.tolist())]
     return _Division(entity, made, account, positions, senses, pages, page_senses)
 
 
-def _entity_of(whole: Entity, sense: Sense, has_account: bool) -> Entity:
+def _sense_entity(whole: Entity, sense: Sense, has_account: bool) -> Entity:
     def own(labels: Sequence[str]) -> list[str]:
         return [label for label in labels if has_account or not label.startswith("@")]
 

@@ -29,7 +29,7 @@ class ContextTerms(NamedTuple):
     hashes: Hashes
 
     @classmethod
-    def of(cls, corpus: Corpus) -> "ContextTerms":
+    def from_corpus(cls, corpus: Corpus) -> "ContextTerms":
         return cls(corpus, np.append(corpus.table.word_hashes, np.zeros(len(corpus.entities), np.uint64)))
 
     def rows(self, posts: Ids) -> Ragged:

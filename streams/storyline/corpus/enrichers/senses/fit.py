@@ -8,15 +8,27 @@ import numpy as np
 from storyline.arrays.ops import find_sorted
 from storyline.arrays.types import NO_IDS, Ids, Longs
 from storyline.corpus.build import Corpus
-from storyline.corpus.enrichers.senses.apply import Sense, Senses, Split, Suggestions, number_of, scores_of
+from storyline.corpus.enrichers.senses.apply import (
+    Sense,
+    Senses,
+    Split,
+    Suggestions,
+    find_entity_number,
+    score_senses,
+)
 from storyline.corpus.enrichers.senses.context_terms import MOST_TERMS, ContextTerms
-from storyline.corpus.enrichers.senses.keywords import Read, telling_words
+from storyline.corpus.enrichers.senses.keywords import Read, distinctive_words
 from storyline.corpus.table import Part, PostTable
 from storyline.counts.marks import hash_key
 from storyline.entities.senses.attribution import is_attribution
 from storyline.entities.senses.classifier import SenseClassifier, fit_classifier
-from storyline.entities.senses.clustering import LEAST_POSTS, Likeness, cluster_by_examples, cluster_senses
-from storyline.entities.senses.contexts import Contexts, originals
+from storyline.entities.senses.clustering import (
+    LEAST_POSTS,
+    ContextSimilarities,
+    cluster_by_examples,
+    cluster_senses,
+)
+from storyline.entities.senses.contexts import Contexts, drop_copies
 from storyline.entities.senses.embeddings import TermEmbeddings, fit_term_embeddings
 from storyline.entities.senses.labels import Labels
 from storyline.entities.types import Hint
@@ -24,7 +36,7 @@ from storyline.posts.names import fold_name
 from storyline.posts.records import Correction, Example
 
 SPLIT, SUGGEST = 0.0, -1.5  # the evidence that each needs
-_LEARNT_TERMS = 2_500_000  # about how many uses of terms the palette is made from
+_LEARNT_TERMS = 2_500_000  # about how many uses of terms the embeddings are made from
 _LEARNT_PAIRS = 60_000_000  # and how many pairs of them, which is the limit where posts are long
 _SAMPLE = 500  # posts of a name
 _LABELLED_SAMPLE = 1500
@@ -39,21 +51,21 @@ def find_senses(
     corpus: Corpus, corrections: Iterable[Correction], read: Read, *, auto_split: bool, seed: int = 0
 ) -> Senses:
     """Splits names by analysts' examples, and suggests other splits. `auto_split` makes the strong ones."""
-    terms = ContextTerms.of(corpus)
-    embeddings = _fit_palette(terms, seed)
+    terms = ContextTerms.from_corpus(corpus)
+    embeddings = _fit_embeddings(terms, seed)
     table, splits, suggestions = corpus.table, [], []
     named = table.members.keep(table.parts == Part.NAMED).transposed(table.entity_count)
     for entity in np.flatnonzero(named.lengths >= LEAST_POSTS).tolist():
         if corpus.entities[entity].kind != "account":
             name = _Name(terms, embeddings, read, entity)
             sample = name.sample(named.row(entity), _SAMPLE)
-            senses, evidence = cluster_senses(sample.likeness, bar=SPLIT, seed=seed)
+            senses, evidence = cluster_senses(sample.similarities, bar=SPLIT, seed=seed)
             if auto_split and evidence >= SPLIT and not name.is_credit(sample, senses):
                 splits.append(name.split(sample, senses))
             elif evidence >= SUGGEST:
                 suggestions.append((corpus.entities[entity].id, name.hints(sample, senses)))
     worded = tuple(each for each in suggestions if all(hint.words for hint in each[1]))
-    return relabelled(corpus, Senses(embeddings, tuple(splits), worded), corrections, read)
+    return apply_labels(corpus, Senses(embeddings, tuple(splits), worded), corrections, read)
 
 
 def split_by_examples(
@@ -62,12 +74,14 @@ def split_by_examples(
     """Makes the analysts' splits from this corpus alone, so that every node that has it makes the same."""
     labels = Labels(corrections)
     embeddings = (
-        _fit_palette(ContextTerms.of(corpus), 0) if labels and _examples(corpus, labels) else TermEmbeddings()
+        _fit_embeddings(ContextTerms.from_corpus(corpus), 0)
+        if labels and _examples(corpus, labels)
+        else TermEmbeddings()
     )
-    return relabelled(corpus, Senses(embeddings, (), suggestions), corrections, read)
+    return apply_labels(corpus, Senses(embeddings, (), suggestions), corrections, read)
 
 
-def relabelled(corpus: Corpus, senses: Senses, corrections: Iterable[Correction], read: Read) -> Senses:
+def apply_labels(corpus: Corpus, senses: Senses, corrections: Iterable[Correction], read: Read) -> Senses:
     """Brings `senses` up to date with the analysts' examples and merges."""
     labels = Labels(corrections)
     if not labels:
@@ -76,11 +90,11 @@ def relabelled(corpus: Corpus, senses: Senses, corrections: Iterable[Correction]
     examples = _examples(corpus, labels)
 
     def unspoken(entity_id: str) -> bool:
-        entity = number_of(corpus.entities, entity_id)
-        return entity is None or not (entity in examples or labels.of(corpus.entities[entity]) == [])
+        entity = find_entity_number(corpus.entities, entity_id)
+        return entity is None or not (entity in examples or labels.examples(corpus.entities[entity]) == [])
 
     splits = [split for split in senses.splits if not split.examples and unspoken(split.entity)]
-    terms = ContextTerms.of(corpus)
+    terms = ContextTerms.from_corpus(corpus)
     splits += [
         _Name(terms, senses.embeddings, read, each).split_by(posts) for each, posts in examples.items()
     ]
@@ -88,7 +102,7 @@ def relabelled(corpus: Corpus, senses: Senses, corrections: Iterable[Correction]
     return Senses(senses.embeddings, tuple(sorted(splits, key=lambda split: split.entity)), suggestions)
 
 
-def _fit_palette(terms: ContextTerms, seed: int) -> TermEmbeddings:
+def _fit_embeddings(terms: ContextTerms, seed: int) -> TermEmbeddings:
     return fit_term_embeddings(terms.rows(_varied_posts(terms.corpus.table)), terms.hashes, seed=seed)
 
 
@@ -103,7 +117,7 @@ def _examples(corpus: Corpus, labels: Labels) -> dict[int, dict[Example, int]]:
     )
     examples: dict[int, dict[Example, int]] = {}
     for entity in np.unique(members.ids).tolist():
-        for example in labels.of(corpus.entities[entity]) or ():
+        for example in labels.examples(corpus.entities[entity]) or ():
             if (post := post_of.get((hash_key(example.post), entity))) is not None:
                 examples.setdefault(entity, {})[example] = post
     return {entity: own for entity, own in examples.items() if corpus.entities[entity].kind != "account"}
@@ -112,7 +126,7 @@ def _examples(corpus: Corpus, labels: Labels) -> dict[int, dict[Example, int]]:
 class _Sample(NamedTuple):
     posts: Ids
     contexts: Contexts
-    likeness: Likeness
+    similarities: ContextSimilarities
 
 
 class _Name(NamedTuple):
@@ -132,13 +146,15 @@ class _Name(NamedTuple):
         posts = np.append(examples, posts[np.argsort(self.table.keys[posts])[:size]])
         contexts = self.terms.contexts(self.entity, posts, self.embeddings)
         overlaps = contexts.overlaps()
-        kept = originals(self.terms.rows(posts), overlaps, len(examples))
+        kept = drop_copies(self.terms.rows(posts), overlaps, len(examples))
         contexts = contexts.take(kept)
-        tints = contexts.colours @ contexts.colours.T
+        colour_cosines = contexts.colours @ contexts.colours.T
         _, is_word = find_sorted(self.table.word_hashes, contexts.terms)
         company = contexts.said[:, np.flatnonzero(~is_word)].sign()
-        likeness = Likeness(overlaps[kept][:, kept], tints, company, self.embeddings.chance)
-        return _Sample(posts[kept], contexts, likeness)
+        similarities = ContextSimilarities(
+            overlaps[kept][:, kept], colour_cosines, company, self.embeddings.chance
+        )
+        return _Sample(posts[kept], contexts, similarities)
 
     def is_credit(self, sample: _Sample, senses: Longs) -> bool:
         """Whether some sense is largely the name as the source of a quote or a headline."""
@@ -148,9 +164,11 @@ class _Name(NamedTuple):
 
     def hints(self, sample: _Sample, senses: Longs) -> tuple[Hint, ...]:
         """The examples that it offers are the most typical posts of each sense."""
-        words = telling_words(self.table, self.read, sample.posts, sample.contexts, senses, _HINT_WORDS)
+        words = distinctive_words(self.table, self.read, sample.posts, sample.contexts, senses, _HINT_WORDS)
         sizes = np.bincount(senses)
-        like = (sample.likeness.tints + sample.likeness.overlaps) @ (np.eye(len(sizes))[senses] / sizes)
+        like = (sample.similarities.colour_cosines + sample.similarities.overlaps) @ (
+            np.eye(len(sizes))[senses] / sizes
+        )
         hints = []
         for sense in range(len(sizes)):
             order = np.argsort(like.mean(axis=1) - like[:, sense], kind="stable")
@@ -164,7 +182,7 @@ class _Name(NamedTuple):
         posts = np.array(list(examples.values()), np.int32)
         named, of_account = self._posts()
         sample = self.sample(np.setdiff1d(named, posts), _LABELLED_SAMPLE, posts)
-        split = self.split(sample, cluster_by_examples(sample.likeness, given), list(called.values()))
+        split = self.split(sample, cluster_by_examples(sample.similarities, given), list(called.values()))
         owned, order = given[np.isin(posts, of_account)], np.argsort(self.table.keys[posts])
         return split._replace(
             account=int(np.bincount(owned).argmax()) if len(owned) else split.account,
@@ -175,9 +193,9 @@ class _Name(NamedTuple):
 
     def split(self, sample: _Sample, senses: Longs, called: Sequence[str] = ()) -> Split:
         """The accounts go to the sense that most of their posts point to."""
-        rule = fit_classifier(sample.contexts, sample.likeness, senses)
+        rule = fit_classifier(sample.contexts, sample.similarities, senses)
         named, of_account = self._posts()
-        words = telling_words(self.table, self.read, sample.posts, sample.contexts, senses, _FORMER_TAGS)
+        words = distinctive_words(self.table, self.read, sample.posts, sample.contexts, senses, _FORMER_TAGS)
         described = _described(called, self._first_words(named, rule), words)
         account = int(np.bincount(self._classify(of_account[:_SAMPLE], rule), minlength=1).argmax())
         entity_id = self.terms.corpus.entities[self.entity].id
@@ -190,37 +208,37 @@ class _Name(NamedTuple):
         return posts[named], posts[~named]
 
     def _classify(self, posts: Ids, rule: SenseClassifier) -> Longs:
-        senses: Longs = scores_of(self.terms, self.embeddings, self.entity, rule, posts).argmax(axis=1)
+        senses: Longs = score_senses(self.terms, self.embeddings, self.entity, rule, posts).argmax(axis=1)
         return senses
 
     def _first_words(self, posts: Ids, rule: SenseClassifier) -> list[list[str]]:
-        """Those of each sense's earliest posts, without the palette, so that later posts have no say."""
+        """Words of each sense's earliest posts, without embeddings, so that later posts have no say."""
         senses = self._classify(posts, rule)
         firsts = np.concatenate([np.flatnonzero(senses == n)[:_FIRST_POSTS] for n in range(len(rule.shares))])
         contexts = self.terms.contexts(self.entity, posts[firsts], TermEmbeddings())
-        kept = originals(self.terms.rows(posts[firsts]), contexts.overlaps(), 0)
+        kept = drop_copies(self.terms.rows(posts[firsts]), contexts.overlaps(), 0)
         if not len(kept):
             return []
         firsts = firsts[kept]
-        return telling_words(self.table, self.read, posts[firsts], contexts.take(kept), senses[firsts], 3)
+        return distinctive_words(self.table, self.read, posts[firsts], contexts.take(kept), senses[firsts], 3)
 
 
 def _described(called: Sequence[str], firsts: list[list[str]], words: list[list[str]]) -> tuple[Sense, ...]:
     """A sense's tag is what an analyst called it, or else a word of its first posts."""
-    senses, taken = [], set(map(_tag_of, called))
+    senses, taken = [], set(map(_sense_tag, called))
     for n, own in enumerate(words):
         name = called[n] if n < len(called) else ""
         tags = list(dict.fromkeys([*(firsts[n] if n < len(firsts) else ()), *own]))
         tags = [tag for tag in tags if tag not in taken]
-        if _tag_of(name)[:1].isalpha():
-            tags.insert(0, _tag_of(name))
+        if _sense_tag(name)[:1].isalpha():
+            tags.insert(0, _sense_tag(name))
         tags = tags or [f"sense_{n + 1}"]
         taken.add(tags[0])
         senses.append(Sense(name or ", ".join(own[:_LABEL_WORDS]) or tags[0], tuple(tags)))
     return tuple(senses)
 
 
-def _tag_of(name: str) -> str:
+def _sense_tag(name: str) -> str:
     return fold_name(name).replace(" ", "-")
 
 

@@ -21,7 +21,7 @@ _TRIED = 60
 _SHORTEST, _LONGEST = 3, 30
 
 
-def telling_words(
+def distinctive_words(
     table: PostTable, read: Read, posts: Ids, contexts: Contexts, senses: Longs, limit: int
 ) -> list[list[str]]:
     """For each sense, the words that weigh most in its posts and little in the others'. None is in two."""
