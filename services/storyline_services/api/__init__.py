@@ -25,6 +25,7 @@ from storyline_services.serve.dispatcher import RequestDispatcher
 def http_app(
     settings: Settings, dispatcher: RequestDispatcher, publisher: Publisher, routers: Sequence[APIRouter]
 ) -> ASGIApp:
+    """Assembles the ASGI app: the API's routes and the explorer, behind access control."""
     app = FastAPI(
         title="Storyline",
         summary="Tells how two people or organisations are connected in a stream of posts.",

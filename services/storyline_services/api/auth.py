@@ -1,4 +1,7 @@
-"""Who may ask. Binding loopback doesn't keep out a web page that the user has open; these checks do."""
+"""Access control for HTTP: the bearer token, and checks of Host and Origin.
+
+Binding loopback doesn't keep out a web page that the user has open; these checks do.
+"""
 
 from hmac import compare_digest
 from urllib.parse import urlsplit
@@ -14,6 +17,8 @@ _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
 
 def with_access_control(app: ASGIApp, token: str | None) -> ASGIApp:
+    """Wraps an app so that it refuses a wrong token, a foreign Host, or another site's page."""
+
     async def guard(scope: Scope, receive: Receive, send: Send) -> None:
         await (_refusal(scope["path"], dict(scope["headers"]), token) or app)(scope, receive, send)
 
@@ -43,7 +48,10 @@ def _is_loopback(host: bytes) -> bool:
 
 
 def _is_embedded_elsewhere(headers: dict[bytes, bytes]) -> bool:
-    """A browser sends no Origin for an image or a script, but does say whose page wants it."""
+    """Whether another site's page is loading this as a resource.
+
+    A browser sends no Origin for an image or a script, but does say whose page wants it.
+    """
     elsewhere = headers.get(b"sec-fetch-site") in (b"cross-site", b"same-site")
     return elsewhere and headers.get(b"sec-fetch-dest") != b"document"
 

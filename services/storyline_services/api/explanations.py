@@ -1,4 +1,4 @@
-"""A reply with the sentences that the terminal and the reports use, so that the page says the same."""
+"""Adds to a reply the sentences that the terminal and the reports use, for the explorer to show."""
 
 from msgspec import Struct
 
@@ -7,12 +7,16 @@ from storyline.messages.stories import Reply, Story
 
 
 class HopWords(Struct, frozen=True):
+    """The English sentences that describe one hop."""
+
     relation: str
     reasons: list[str]  # one for each piece of evidence
     weakest: bool
 
 
 class StoryWords(Struct, frozen=True):
+    """The English sentences that describe one story and its hops."""
+
     story: int  # its place in the reply
     heading: str
     chance: str
@@ -21,6 +25,8 @@ class StoryWords(Struct, frozen=True):
 
 
 class Explanation(Struct, frozen=True):
+    """A reply together with the English sentences that describe it."""
+
     reply: Reply
     title: str
     directness: str
@@ -29,6 +35,7 @@ class Explanation(Struct, frozen=True):
 
 
 def explain_reply(reply: Reply) -> Explanation:
+    """Returns the reply with its title and the sentences for each distinct story."""
     stories = [
         StoryWords(
             reply.stories.index(story),

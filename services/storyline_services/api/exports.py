@@ -19,10 +19,13 @@ from storyline_services.serve.dispatcher import RequestDispatcher
 
 
 class StoryExportQuery(Struct, frozen=True, forbid_unknown_fields=True):
+    """The URL parameters of a story's export: the file format."""
+
     format: StoryFormat = "html"
 
 
 def exports_router(dispatcher: RequestDispatcher) -> APIRouter:
+    """Returns the routes under /api/exports, which send a story or the graph as a file."""
     router = APIRouter(prefix="/api/exports", tags=["exports"])
 
     @router.post("/story", **describe_route(_answers(StoryFormat), query=StoryExportQuery, body=StoryRequest))
@@ -56,7 +59,7 @@ def _answers(formats: object) -> dict[int, object]:
 
 
 def _refused(outcome: Outcome) -> Response:
-    """Never 200, or a client would save it as the file."""
+    """Returns a refusal under an HTTP error code: with 200, a client would save it as the file."""
     plain = Outcome(
         status=outcome.status,
         message=outcome.message,

@@ -36,11 +36,14 @@ _decode_numbered: Callable[[bytes], list[tuple[int, bytes]]] = msgspec.msgpack.D
 
 
 class LinesQuery(Struct, frozen=True):
+    """The URL parameters of a JSON Lines upload, which label its rejections by origin and line."""
+
     origin: Text = "http"
     first_line: Annotated[int, Meta(ge=0, le=2**53)] = 1
 
 
 def ingest_router(publisher: Publisher, folder: DataDir) -> APIRouter:
+    """Returns the routes POST /api/posts and /api/files, which publish uploaded records."""
     router, thread = APIRouter(prefix="/api", tags=["publishing"]), ThreadPoolExecutor(1, "publish")
 
     async def in_turn(work: Callable[[], T]) -> T:

@@ -32,7 +32,7 @@ _TYPES = "x-schemas"  # of an operation, until the document gathers them
 def describe_route(
     answers: Mapping[int, Content], *, query: type[Struct] | None = None, body: Content = None
 ) -> Json:
-    """Keyword arguments for a route: its answers by HTTP status, and what it takes."""
+    """Returns FastAPI keyword arguments that document a route's query, body and answers."""
     schemas: Json = {}
 
     def content(kinds: Content) -> Json:
@@ -52,6 +52,7 @@ def describe_route(
 
 
 def openapi_router(app: FastAPI, *, needs_token: bool) -> APIRouter:
+    """Returns the route that serves /openapi.json."""
     router = APIRouter(include_in_schema=False)
 
     @cache
@@ -89,7 +90,7 @@ def _parameters(query: type[Struct]) -> list[Json]:
 
 
 def _never_null(schema: Json) -> Json:
-    """A query has no way to write null: the parameter is left out."""
+    """Drops null from a parameter's schema. A query has no way to write it."""
     if "anyOf" not in schema:
         return schema
     choices: list[Json] = schema["anyOf"]

@@ -27,6 +27,7 @@ from storyline_services.serve.dispatcher import RequestDispatcher
 
 
 def queries_router(dispatcher: RequestDispatcher, folder: DataDir) -> APIRouter:
+    """Returns the routes for story requests, status and every declared question."""
     router, engine = APIRouter(prefix="/api", tags=["questions"]), dispatcher.engine
 
     @router.post("/stories", **describe_route(_or_refused(Reply), body=StoryRequest))

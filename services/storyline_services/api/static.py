@@ -21,10 +21,12 @@ _HEADERS = {
 
 
 def is_explorer_path(path: str) -> bool:
+    """Whether a URL path is the explorer's page or one of its files."""
     return path == "/" or path.startswith(_PREFIX)
 
 
 def page_router() -> APIRouter:
+    """Returns the routes that serve the explorer's static files."""
     router = APIRouter(include_in_schema=False)
     files = {
         path.relative_to(_FILES).as_posix(): path for path in _FILES.rglob("*") if path.suffix in _MEDIA_TYPES

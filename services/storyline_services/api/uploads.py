@@ -24,7 +24,7 @@ _NAME_BYTES = 255
 
 
 class FileQuery(Struct, frozen=True, forbid_unknown_fields=True):
-    """The file's name, and the options of `storyline publish`."""
+    """The URL parameters of a file upload: its name, and the options of `storyline publish`."""
 
     name: Annotated[str, Meta(max_length=_NAME_BYTES, pattern=_FILE_NAME)]
     column: Annotated[tuple[Annotated[str, Meta(pattern="=")], ...], Meta(max_length=50)] = ()
@@ -33,6 +33,8 @@ class FileQuery(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class RejectedRecord(Struct, frozen=True):
+    """A record of an upload that was rejected, with its line and the reason."""
+
     origin: str
     line: int
     reason: str
@@ -40,6 +42,8 @@ class RejectedRecord(Struct, frozen=True):
 
 
 class UploadReport(Struct):
+    """An upload's progress so far, sent to the client as a line of JSON after each part."""
+
     done: bool = False
     share: float = 0.0  # of the file's bytes
     read: int = 0
@@ -50,6 +54,7 @@ class UploadReport(Struct):
 
 
 def upload_options(query: FileQuery) -> ReadOptions:
+    """Converts an upload's URL parameters to options for reading, or raises `QueryError`."""
     options = ReadOptions(dict(each.split("=", 1) for each in query.column), query.date_order, query.encoding)
     if len(query.name.encode()) > _NAME_BYTES:
         raise QueryError("bad_request", f"A file's name may have at most {_NAME_BYTES} bytes.")
@@ -61,6 +66,8 @@ def upload_options(query: FileQuery) -> ReadOptions:
 
 
 class Upload:
+    """An uploaded file that is being published part by part, with its progress report."""
+
     def __init__(self, path: Path, options: ReadOptions, publisher: Publisher, folder: DataDir) -> None:
         self.report = UploadReport()
         self._path, self._publisher, self._rejected = path, publisher, folder.rejected
@@ -68,7 +75,7 @@ class Upload:
         self._bundles = self._read(options)
 
     def advance(self) -> None:
-        """Blocks until the next part is durable."""
+        """Publishes the file's next part, blocks until it is durable, and updates the report."""
         report, listed = self.report, self._rejected.stat().st_size if self._rejected.exists() else 0
         try:
             tallies = self._publisher.publish(islice(self._bundles, _PART_BUNDLES))

@@ -20,10 +20,13 @@ _ANSWERS = {200: Watches, 400: Watches, 503: Problem}
 
 
 class WatchQuery(Struct, frozen=True, forbid_unknown_fields=True):
+    """The URL parameters that name the watch to remove."""
+
     id: str
 
 
 def watches_router(watching: WatchService) -> APIRouter:
+    """Returns the routes under /api/watches, which list, add and remove watches."""
     router = APIRouter(prefix="/api/watches", tags=["watches"])
     threads = ThreadPoolExecutor(8, "watches")  # of its own, since a change may wait long for a view or Kafka
 

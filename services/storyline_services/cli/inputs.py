@@ -32,10 +32,12 @@ _NAMED_AT_MOST = 10
 
 
 class Inputs:
+    """The files, folders and stream named on a command line, with the options for reading them."""
+
     def __init__(
         self, given: Sequence[str], columns: Sequence[str], date_order: str | None, encoding: str | None
     ) -> None:
-        """Raises if one is missing, before anything has been started."""
+        """Checks the arguments, so that a missing file fails before anything has been started."""
         self.streams = [each for each in given if each.startswith(_STREAMS)]
         named = [Path(each) for each in given if each not in self.streams]
         for path in named:
@@ -56,16 +58,20 @@ class Inputs:
         self.options.check()
 
     def use_files(self, use: Callable[[Path], None]) -> bool:
-        """Reports a file for which `use` raises `UnreadableFile`, and goes on. False if one failed."""
+        """Calls `use` on each file, reporting unreadable ones. Returns False if any failed."""
         return all([_use_all(named, files, use) for named, files in self._files])  # noqa: C419
 
     def send_files(self, publish: Publish) -> bool:
+        """Publishes each file and prints its tallies. Returns False if any failed."""
         return self.use_files(lambda path: self._send_file(path, publish))
 
     def follow_stream(
         self, publish: Publish, folder: DataDir, tick: Callable[[], None] = lambda: None
     ) -> None:
-        """Until Ctrl-C. The cursor is saved once its events are durable, so a restart misses none."""
+        """Publishes the Jetstream's events until Ctrl-C.
+
+        The cursor is saved once its events are durable, so a restart misses none.
+        """
         from storyline.sources.jetstream import follow
 
         (url,) = self.streams
@@ -110,11 +116,13 @@ class Inputs:
 
 
 def show_report(name: str, report: ReadReport) -> None:
+    """Prints which columns of a file were used, as a warning if an important one is missing."""
     if line := report.describe():
         (warn if report.lacks_something() else say)(f"{name}: {line}")
 
 
 def shown(path: Path) -> str:
+    """Returns a path as it is printed in messages; `-` is stdin."""
     return "stdin" if str(path) == "-" else str(path).encode(errors="replace").decode()
 
 
@@ -133,7 +141,10 @@ def _summary(read: int, tallies: Tallies | None) -> str:
 
 
 def _use_all(named: Path, files: Sequence[Path], use: Callable[[Path], None]) -> bool:
-    """Of a folder's files, one that holds something other than posts is no error, unless all do."""
+    """Calls `use` on the files of one argument, and returns whether that succeeded.
+
+    Of a folder's files, one that holds something other than posts is no error, unless all do.
+    """
     used = failed = False
     for path in files:
         try:

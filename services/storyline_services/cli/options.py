@@ -44,7 +44,7 @@ Limit = Annotated[int, typer.Option(help="How many to show.")]
 
 
 def with_settings(*names: str) -> Callable[[Command], Command]:
-    """Gives a command a flag for each of these settings, and passes it `settings`."""
+    """Decorates a command to take a flag for each of these settings, and to be passed `settings`."""
     hints, defaults = get_type_hints(Settings, include_extras=True), Settings()
 
     def flag(name: str) -> inspect.Parameter:
@@ -84,7 +84,7 @@ def with_flags(read: Callable[..., dict[str, Any]]) -> Callable[[Command], Comma
 
 
 def with_signature(command: Command, parameters: list[inspect.Parameter]) -> Command:
-    """Which typer reads its flags from."""
+    """Replaces a command's signature, from which typer makes its flags."""
     named = [each.replace(kind=inspect.Parameter.KEYWORD_ONLY) for each in parameters]
     command.__signature__ = inspect.Signature(named)  # type: ignore[attr-defined]
     command.__annotations__ = {each.name: each.annotation for each in named}
@@ -92,5 +92,5 @@ def with_signature(command: Command, parameters: list[inspect.Parameter]) -> Com
 
 
 def checked(kind: type[T], **fields: object) -> T:
-    """Makes a query of flags, held to the limits of one from JSON. Flags that are None were not given."""
+    """Builds and validates a query of type `kind` from flags. Those that are None were not given."""
     return validate({name: value for name, value in fields.items() if value is not None}, kind, "option")

@@ -11,7 +11,7 @@ from storyline_services.cli.output import messages
 
 @contextmanager
 def progress_bar(title: str, total: int | None = None) -> Iterator[Callable[[int], None]]:
-    """Gives a function to call with how much is done."""
+    """Shows a progress bar during the block, and yields a function that sets how much is done."""
     columns = (
         TextColumn("{task.description}", markup=False),
         BarColumn(),

@@ -36,7 +36,10 @@ def publish(
 
 
 def deliver(settings: Settings, inputs: "Inputs") -> None:
-    """To the brokers, the folder's service, or a node that runs until idle. Exits if an input is no use."""
+    """Publishes inputs through the brokers, the folder's service, or a node started for them.
+
+    Exits with 1 if an input can't be used.
+    """
     from storyline.kafka.connection import open_cluster
     from storyline.processors.publish import Publisher
     from storyline_services.cli.inputs import Publish

@@ -83,6 +83,7 @@ def demo(
 
 
 def run_node(settings: Settings, inputs: "Inputs", *, until_idle: bool) -> None:
+    """Starts a node, publishes the inputs, and then serves or, with `until_idle`, builds and stops."""
     from storyline.processors.build_mode import BuildMode
     from storyline.processors.publish import Publisher
     from storyline_services.cli.output import warn

@@ -74,13 +74,13 @@ def senses(
 
 
 def _command(entity: Entity) -> str:
-    """The one that would make a suggested split."""
+    """Returns the shell command that would make an entity's suggested split."""
     flags = [f"--example={hint.words[0]}={','.join(hint.posts)}" for hint in entity.hints]
     return shlex.join(["storyline", "split", entity.id, *flags])
 
 
 def parse_examples(flags: Sequence[str]) -> tuple[Example, ...]:
-    """Reads `bulls=17,23`. The posts for which no sense is named are all of one sense."""
+    """Parses `--example` flags like `bulls=17,23`. Posts with no sense named are all of one sense."""
     from storyline.posts.formats.native import encode_record
     from storyline.posts.parse import parse_record
 
@@ -100,7 +100,7 @@ def parse_examples(flags: Sequence[str]) -> tuple[Example, ...]:
 
 
 def check_examples(settings: Settings, entity: "EntityInfo", examples: Sequence[Example]) -> None:
-    """Each must be a stored post that has the entity. Only a node's own folder can tell."""
+    """Raises unless each example is a stored post with the entity. Without a snapshot, all pass."""
     from storyline.counts.marks import hash_key
     from storyline.snapshot.entity_index import EntityIndex
 

@@ -31,6 +31,8 @@ _TEXTS_AT_ONCE = 20_000
 
 
 class Model(StrEnum):
+    """The topic models that `--model` chooses among."""
+
     DEFAULT = "default"
     GDTM = "gdtm"
     DEGPAR = "degpar"

@@ -21,6 +21,7 @@ _PATIENCE_S = 60
 
 
 def running_service(folder: DataDir) -> "HttpClient | None":
+    """Returns an HTTP client of the node that serves this data folder, or None if none does."""
     running = folder.running()
     if not running or not running.url:
         return None
@@ -30,6 +31,7 @@ def running_service(folder: DataDir) -> "HttpClient | None":
 
 
 def connect(settings: Settings, warn: Warn) -> "HttpClient | QueryEngine":
+    """Returns a client of the folder's running service, or else an engine over its newest snapshot."""
     folder = DataDir(settings.data)
     if service := running_service(folder):
         return service
@@ -42,7 +44,10 @@ def connect(settings: Settings, warn: Warn) -> "HttpClient | QueryEngine":
 
 @contextmanager
 def story_client(settings: Settings, warn: Warn) -> Iterator[Callable[[Request], Reply]]:
-    """With brokers, asks on the topics, unless nothing serves them and the folder has a snapshot."""
+    """Yields a function that answers story requests: over Kafka if `brokers` is set, else locally.
+
+    If no node serves the topics, it falls back on the folder's snapshot.
+    """
     if not settings.brokers:
         yield connect(settings, warn).tell
         return
@@ -63,7 +68,10 @@ def story_client(settings: Settings, warn: Warn) -> Iterator[Callable[[Request],
 
 
 def _while_served(topics: "TopicClient", request: Request) -> Reply | None:
-    """None if no node is left to answer. One that was killed takes some seconds to be missed."""
+    """Waits for a request's reply, or returns None once no node is left to answer.
+
+    One that was killed takes some seconds to be missed.
+    """
     reply = topics.send(request)
     for _ in range(_PATIENCE_S):
         with suppress(TimeoutError):

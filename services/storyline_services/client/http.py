@@ -55,13 +55,16 @@ class HttpClient:
         )
 
     def close(self) -> None:
+        """Closes the connections."""
         self._http.close()
 
     def check_open(self) -> None:
+        """Raises if the client has been closed."""
         if self._http.is_closed:
             raise StorylineError("The client is closed.")
 
     def tell(self, request: Request) -> Reply:
+        """Sends a story request, and returns its reply."""
         return self._call("/api/stories", Reply, msgspec.json.encode(request))
 
     def ask(self, question: Question[..., Query, Answer], query: Query) -> Answer:
@@ -69,7 +72,7 @@ class HttpClient:
         return self._call(_with_query(f"/api/{question.name}", query), question.answer_type)
 
     def graph(self, query: GraphQuery) -> GraphFile:
-        """The file arrives as its chunks are read."""
+        """Requests the graph's export. The file is downloaded as its chunks are read."""
         with self._explained():
             response = self._send("GET", _with_query("/api/exports/graph", query))
             if response.status_code == 200:
@@ -77,17 +80,23 @@ class HttpClient:
             return self._read(response, GraphFile)
 
     def watch(self, request: Request) -> Watches:
+        """Stores a story request on the service as a watch."""
         return self._call("/api/watches", Watches, msgspec.json.encode(request))
 
     def unwatch(self, name: str) -> Watches:
+        """Removes the watch with this id."""
         with self._explained():
             return self._read(self._send("DELETE", _with_query("/api/watches", {"id": name})), Watches)
 
     def status(self) -> NodeStatus:
+        """Fetches the node's tallies, snapshot and digest."""
         return self._call("/api/status", NodeStatus)
 
     def publish(self, bundles: Iterable[Bundle]) -> Tallies | None:
-        """Returns once the records are durable. The next upload is read while the last is counted."""
+        """Uploads records, and returns their tallies once they are durable.
+
+        The next upload is read while the last is counted.
+        """
         uploads: list[Future[Tallies | None]] = []
         records: list[tuple[int, bytes]] = []
         origin, size = "", 0

@@ -18,7 +18,7 @@ _POLL_S = 0.05
 
 
 class TopicClient:
-    """Safe to share between threads. One of its own reads the replies."""
+    """Sends story requests to Kafka, and matches replies to them in a background thread. Thread-safe."""
 
     def __init__(self, settings: Settings) -> None:
         self._waiting: dict[bytes | None, Future[Reply]] = {}
@@ -35,7 +35,7 @@ class TopicClient:
         atexit.register(self.close)  # librdkafka must not be polling while Python shuts down
 
     def send(self, request: Request) -> Future[Reply]:
-        """Returns at once. Cancel the future to stop waiting for its reply."""
+        """Produces a request, and returns a future of its reply. Cancel that to stop waiting."""
         key, reply = uuid.uuid4().hex.encode(), Future[Reply]()
         reply.add_done_callback(lambda _: self._waiting.pop(key, None))
         with self._sending:
@@ -51,12 +51,12 @@ class TopicClient:
         return reply
 
     def silence(self, seconds: float) -> StorylineError:
-        """The error for a reply that didn't come."""
+        """Returns the error to raise when no reply has come in this many seconds."""
         where = f"{self.cluster.topics.replies} at {self.cluster.brokers}"
         return StorylineError(f"No reply came on {where} in {seconds:g} s. Is `storyline run` up?")
 
     def close(self) -> None:
-        """Requests that are still waiting fail."""
+        """Disconnects from Kafka. Requests that are still waiting fail."""
         with self._sending:
             self._closed.set()
         self._reader.join()
@@ -89,7 +89,10 @@ class TopicClient:
 
 
 def _start_at_the_end(consumer: Consumer, topic: str) -> None:
-    """By number: the symbolic end is looked up later, and would miss a quick reply."""
+    """Assigns the consumer the topic's present end offsets.
+
+    The symbolic end is looked up later, and would miss a quick reply.
+    """
     try:
         partitions = consumer.list_topics(topic, TIMEOUT_S).topics[topic].partitions
         ends = {

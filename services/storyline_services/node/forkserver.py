@@ -1,4 +1,4 @@
-"""Roles are forked from a process that has imported what they share, and has run none of it."""
+"""The fork server from which roles start. It has imported what they share, and has run none of it."""
 
 import multiprocessing
 import os
@@ -16,7 +16,10 @@ _SHARED_MODULES = [
 
 
 def prepare_forks() -> None:
-    """Starts importing what the roles share, and returns at once. They get the environment as it is now."""
+    """Starts the fork server, which imports the roles' modules in the background.
+
+    Roles get the environment as it is now.
+    """
     FORKS.set_forkserver_preload(_SHARED_MODULES)
     os.environ["PYTHONSAFEPATH"] = "1"  # or a file in the user's folder could pass for a library
     resource_tracker.ensure_running()  # which would undo the mask

@@ -7,7 +7,7 @@ _YOUNG_OBJECTS = 50_000  # between collections. At the usual 700, a batch is sea
 
 
 def tune_gc() -> None:
-    """What has been imported is never searched again, nor is anything at exit."""
+    """Makes garbage collection rarer, and exempts everything imported so far, and all at exit."""
     gc.freeze()
     gc.set_threshold(_YOUNG_OBJECTS)
     atexit.register(gc.freeze)

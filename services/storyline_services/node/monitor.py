@@ -1,4 +1,4 @@
-"""Measures what no role can say of itself: Kafka, the lag, the disk and memory."""
+"""Measures a node from outside its roles: Kafka's reachability, the lag, the disk and memory."""
 
 import logging
 import shutil
@@ -22,7 +22,10 @@ _log = logging.getLogger("storyline.node")
 
 
 class Monitor:
-    """`folder` is that of a node which counts."""
+    """Polls Kafka, the disk and the roles' memory for metrics, and notes any trouble.
+
+    `folder` is None unless the node counts.
+    """
 
     def __init__(self, cluster: Cluster, folder: DataDir | None, pids: Callable[[], Mapping[str, list[int]]]):
         self._cluster, self._folder, self._pids, self._admin = cluster, folder, pids, cluster.admin()
@@ -31,6 +34,7 @@ class Monitor:
         self._access_checked = time.monotonic()
 
     def run(self, stop: threading.Event) -> None:
+        """Takes the measurements every two seconds, until `stop`."""
         while not stop.is_set():
             self._measure_memory()
             if self._folder:

@@ -1,4 +1,4 @@
-"""A running system: its roles, its addresses, and waiting for its work."""
+"""Starts and stops a node's roles, and waits for them to count and build."""
 
 import ipaddress
 import os
@@ -26,7 +26,10 @@ _WATCH_S = 0.02
 
 
 class Node:
-    """Metrics are imported only once their folder is set."""
+    """One `storyline run`: its supervised role processes, its data folder and its address.
+
+    Metrics are imported only once their folder is set.
+    """
 
     def __init__(self, settings: Settings, cluster: Cluster, roles: list[str]) -> None:
         from storyline_services.node.monitor import Monitor
@@ -47,6 +50,7 @@ class Node:
         self._stopping = threading.Event()
 
     def start(self, listener: socket.socket | None, scratch: Path) -> None:
+        """Starts a process for each role, and records the node's address in its data folder."""
         for role in self.roles:
             for rank in range(self.settings.extractors if role == "extract" else 1):
                 own = listener if role == "serve" else None
@@ -65,11 +69,12 @@ class Node:
         self._announce()
 
     def stop(self) -> None:
+        """Stops the monitor and every role's process."""
         self._stopping.set()
         self._supervisor.stop()
 
     def check(self) -> None:
-        """Starts dead roles again, or raises."""
+        """Restarts dead roles, and raises if the node can't go on."""
         if reason := self._monitor.fatal:
             raise StorylineError(reason)
         if self._supervisor.check():
@@ -78,16 +83,18 @@ class Node:
             self._ticker.poll()
 
     def wait(self, done: Callable[[], object]) -> None:
+        """Blocks until `done()` is true, supervising the roles meanwhile."""
         while not done():
             self.check()
             time.sleep(_WATCH_S)
         self.check()
 
     def set_build_mode(self, build_mode: BuildMode) -> None:
+        """Tells the roles whether to hold builds, build at the usual interval, or build at once."""
         self._build_mode.value = build_mode
 
     def await_counted(self) -> None:
-        """Until count has everything that is on the topics now."""
+        """Blocks until count has stored everything that is on the topics now."""
         cluster, admin = self.cluster, self.cluster.admin()
         for partition, offset in enumerate(cluster.last_offsets(admin)[0]):
             source = cluster.source(partition)
@@ -98,7 +105,7 @@ class Node:
             self._await_offset(cluster.last_offsets(admin)[1])
 
     def await_built(self) -> None:
-        """Until a snapshot has everything that count has now, and deleted posts are off the disk."""
+        """Blocks until a snapshot has all that is counted, and deleted posts are off the disk."""
         self.set_build_mode(BuildMode.HURRY)
         self.wait(lambda: not self.folder.progress().needs_purge)
         revision = self.folder.progress().revision
@@ -106,7 +113,7 @@ class Node:
         self.set_build_mode(BuildMode.USUAL)
 
     def await_fetched(self) -> None:
-        """Until every link of the newest snapshot has been tried, and the pages are counted."""
+        """Blocks until every link of the newest snapshot has been tried, and the pages are counted."""
         revision = built.revision if (built := self.folder.newest()) else 0
         self.set_build_mode(BuildMode.HOLD)
         self.wait(lambda: self._fetched.value >= revision)
@@ -162,7 +169,10 @@ def running_node(settings: Settings, *, until_idle: bool) -> Iterator[Node]:
 
 
 def _with_remembered(settings: Settings, folder: DataDir) -> Settings:
-    """Asks the store itself, since a power cut can leave progress.json behind it."""
+    """Returns the settings with those that the store remembers filled in.
+
+    It asks the store itself, since a power cut can leave progress.json behind it.
+    """
     from storyline.store.database import peek_progress
 
     return settings.remembering(folder.recipe(peek_progress(folder.state)))
@@ -187,6 +197,7 @@ def _roles(settings: Settings, until_idle: bool) -> list[str]:
 
 
 def listen(host: str, port: int | None) -> socket.socket:
+    """Opens the HTTP server's socket. Without a port, it takes the usual one or else any free one."""
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         listener = socket.create_server((host, USUAL_PORT if port is None else port), family=family)
@@ -205,7 +216,7 @@ def _bound_address(listener: socket.socket) -> ipaddress.IPv4Address | ipaddress
 
 
 def _local_url(listener: socket.socket) -> str:
-    """For this machine's programs."""
+    """Returns the URL by which this machine's programs reach the listener."""
     address = _bound_address(listener)
     host = ("127.0.0.1" if address.version == 4 else "::1") if address.is_unspecified else str(address)
     return f"http://{f'[{host}]' if address.version == 6 else host}:{listener.getsockname()[1]}"

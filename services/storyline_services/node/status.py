@@ -1,4 +1,4 @@
-"""What a data folder holds."""
+"""The status report of a data folder, for `storyline status` and GET /api/status."""
 
 from msgspec import Struct
 
@@ -10,6 +10,8 @@ from storyline.tallies import Tallies
 
 
 class NodeStatus(Struct, frozen=True):
+    """A data folder's status: its tallies of posts, its newest snapshot and its digest."""
+
     posts: Tallies
     entities: int
     snapshot: SnapshotInfo | None
@@ -22,6 +24,7 @@ class NodeStatus(Struct, frozen=True):
 
 
 def read_status(folder: DataDir) -> NodeStatus:
+    """Reads a data folder's status from its files, whether or not a node is running."""
     built, progress, running = folder.newest(), folder.progress(), folder.running()
     filtered = min(built.filtered, progress.posts.stored) if built else 0
     posts = progress.posts + Tallies(stored=-filtered, filtered=filtered)

@@ -1,4 +1,4 @@
-"""Keeps a process running for each assignment."""
+"""Keeps each role's process running."""
 
 import logging
 import signal
@@ -34,7 +34,9 @@ class _Worker:
 
 
 class Supervisor:
-    """A role that dies is started again, unless it said why it can't go on, or keeps dying to no gain.
+    """Runs the roles' processes, and restarts those that die.
+
+    It gives up on a role that said why it can't go on, or that keeps dying without progress.
 
     The pause before a restart doubles for as long as the role dies young.
     """
@@ -44,17 +46,19 @@ class Supervisor:
         self._workers: list[_Worker] = []
 
     def start(self, assignment: Assignment) -> None:
+        """Starts a process for a role."""
         self._workers.append(_Worker(assignment, _started(assignment)))
         metrics.RESTARTS.labels(assignment.role)
 
     def pids(self) -> dict[str, list[int]]:
+        """Returns the process ids of each role."""
         pids: dict[str, list[int]] = {}
         for worker in self._workers:
             pids.setdefault(worker.assignment.role, []).append(worker.process.pid or 0)
         return pids
 
     def check(self) -> bool:
-        """Whether a role had to be started again. Raises if one can't be."""
+        """Restarts dead roles that are due, and returns whether there were any. Raises if it gives up."""
         ended = wait([worker.process.sentinel for worker in self._workers], 0)
         for worker in self._workers:
             if worker.restart_at is None and worker.process.sentinel in ended:
@@ -66,6 +70,7 @@ class Supervisor:
         return bool(due)
 
     def stop(self) -> None:
+        """Sends every role SIGTERM, and kills those that have not ended in time."""
         processes = [worker.process for worker in self._workers]
         for process in processes:
             process.terminate()

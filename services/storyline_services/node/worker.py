@@ -25,6 +25,8 @@ _NICENESS = {"extract": 15, "count": 15, "build": 19, "fetch": 19}  # requests c
 
 
 class Assignment(NamedTuple):
+    """All that a role's process is started with: its role, the settings and shared state."""
+
     role: str
     rank: int
     settings: Settings

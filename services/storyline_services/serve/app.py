@@ -27,6 +27,7 @@ _STOP_S = 5
 def serve(
     settings: Settings, cluster: Cluster, stop: threading.Event, listener: socket.socket, scratch: Path
 ) -> None:
+    """Runs the serve role, which answers over Kafka and HTTP, until `stop`."""
     asyncio.run(_serve(settings, cluster, stop, listener, scratch))
 
 

@@ -25,18 +25,20 @@ _log = logging.getLogger("storyline.serve")
 
 
 class RequestDispatcher:
+    """Answers story requests: quick ones on the event loop, and slow ones in thread pools."""
+
     def __init__(self, engine: QueryEngine) -> None:
         self.engine = engine
         self._searching, self._viewing = ThreadPoolExecutor(8, "search"), ThreadPoolExecutor(32, "view")
         self._slow: Counter[str] = Counter()  # by interface
 
     async def answer(self, body: bytes, interface: str) -> tuple[str, bytes]:
-        """Returns the reply's status, and its JSON."""
+        """Answers an encoded story request. Returns the reply's status and its JSON."""
         reply, encoded = await self.reply(body, interface)
         return reply.status, encoded
 
     async def reply(self, body: bytes, interface: str) -> tuple[Reply, bytes]:
-        """Returns the reply to any bytes, and its JSON. Never raises."""
+        """Answers any bytes as a story request. Returns the reply and its JSON, and never raises."""
         started, request_id = time.perf_counter(), None
         try:
             request = read_request(body)

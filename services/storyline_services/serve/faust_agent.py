@@ -14,7 +14,10 @@ from storyline_services.serve.reply_producer import PendingAck, ReplyProducer
 
 
 def query_app(cluster: Cluster, dispatcher: RequestDispatcher, scratch: Path) -> faust.App:
-    """A request is acknowledged once its reply is on the broker, so each gets at least one."""
+    """Builds the Faust app that consumes story requests and produces their replies.
+
+    A request is acknowledged once its reply is on the broker, so each gets at least one.
+    """
     app = faust.App(
         cluster.group("serve"),
         broker=[f"kafka://{address}" for address in cluster.brokers.split(",")],
@@ -54,5 +57,5 @@ def query_app(cluster: Cluster, dispatcher: RequestDispatcher, scratch: Path) ->
 
 
 def holds_first_partition(app: faust.App, cluster: Cluster) -> bool:
-    """Of the requests. Kafka gives it to one node at a time."""
+    """Whether this node has partition 0 of the requests, which Kafka gives to one node at a time."""
     return not app.rebalancing and TP(cluster.topics.requests, 0) in app.consumer.assignment()

@@ -1,4 +1,4 @@
-"""What probes and Prometheus ask a node. None of it tells anything of the posts."""
+"""The endpoints for probes and Prometheus. None of them tells anything of the posts."""
 
 import socket
 import threading
@@ -15,7 +15,7 @@ OPEN_PATHS = ("/healthz", "/readyz", "/metrics")  # need no token
 
 
 def health_router(not_ready_reason: Callable[[], str | None]) -> APIRouter:
-    """`excuse` says why the node is not ready, if it isn't."""
+    """Returns the routes /healthz, /readyz and /metrics."""
     router = APIRouter(tags=["operations"], default_response_class=PlainTextResponse)
     registry = metrics.registry()
 
@@ -36,7 +36,7 @@ def health_router(not_ready_reason: Callable[[], str | None]) -> APIRouter:
 
 
 def serve_health(listener: socket.socket, not_ready_reason: Callable[[], str | None]) -> None:
-    """For a node without the serve role. Goes on in a thread until the process ends."""
+    """Serves the health and metrics routes in a thread, for a node without the serve role."""
     app = FastAPI(openapi_url=None)
     app.include_router(health_router(not_ready_reason))
     server = uvicorn.Server(uvicorn.Config(app, lifespan="off", log_config=None, access_log=False, ws="none"))

@@ -1,4 +1,4 @@
-"""Keeps a node on the newest snapshot, and from answering out of part of the data."""
+"""Keeps a node on the newest snapshot, and unready until it has caught up with the log."""
 
 import logging
 import time
@@ -18,7 +18,7 @@ _log = logging.getLogger("storyline.serve")
 
 
 class Readiness:
-    """A node is ready once it has counted to the log's end, and opened a snapshot of all that."""
+    """Tracks whether a node may answer: once it has a snapshot of the log up to its end."""
 
     def __init__(self, settings: Settings, cluster: Cluster, engine: QueryEngine) -> None:
         self._settings, self._cluster, self._engine = settings, cluster, engine
@@ -36,7 +36,7 @@ class Readiness:
                 metrics.REQUESTS.labels(interface, status)
 
     def advance(self) -> None:
-        """Blocks while a snapshot is opened."""
+        """Checks how far the node has caught up, and opens any newer snapshot. Blocks meanwhile."""
         if self._needed is None:
             self._chase_log()
         if self._needed is None:

@@ -30,7 +30,7 @@ _log = logging.getLogger("storyline.serve")
 
 @dataclass(slots=True)
 class PendingAck:
-    """A request's place in its partition."""
+    """A Kafka request that is not yet acknowledged, and whether its reply has been delivered."""
 
     event: Any  # Faust's
     replied: bool = False
@@ -43,7 +43,9 @@ class _Outgoing(NamedTuple):
 
 
 class ReplyProducer:
-    """Replies leave in any order, by librdkafka, whose thread needs nothing of the event loop.
+    """Produces replies to Kafka, and acknowledges each request once its reply is delivered.
+
+    Replies leave in any order, by librdkafka, whose thread needs nothing of the event loop.
 
     Requests are acknowledged in order: if the oldest is the only one missing, Faust commits past it.
     """
@@ -56,7 +58,7 @@ class ReplyProducer:
         self._refused: asyncio.Queue[tuple[PendingAck, _Outgoing]] = asyncio.Queue()
 
     async def register_request(self, event: Any) -> PendingAck:
-        """Waits while too many requests have no reply on the broker."""
+        """Queues a request for in-order acknowledgement. Waits while too many lack a reply."""
         await self._room.acquire()
         self._places[event.message.partition].append(place := PendingAck(event))
         return place
@@ -75,7 +77,7 @@ class ReplyProducer:
                 return delivered(error.args[0])
 
     async def follow_deliveries(self) -> None:
-        """Runs until cancelled. Raises if Kafka takes no replies at all."""
+        """Handles delivery reports until cancelled. Raises if Kafka takes no replies at all."""
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(self._resend_refused())
             while True:

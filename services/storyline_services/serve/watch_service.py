@@ -42,7 +42,10 @@ class _Check:
 
 
 class WatchService:
-    """Safe to share between threads. Changes return once this node has counted them."""
+    """Adds, removes and lists watches, and announces changes in their stories. Thread-safe.
+
+    A change returns once this node has counted it.
+    """
 
     def __init__(
         self, cluster: Cluster, folder: DataDir, engine: QueryEngine, tick: Callable[[], None]
@@ -63,7 +66,10 @@ class WatchService:
         return list(map(self._named, self._active()))
 
     def add(self, request: Request) -> Watch:
-        """Its names needn't be entities yet. The same request again changes nothing."""
+        """Stores a story request as a watch. Its names needn't be entities yet.
+
+        The same request again changes nothing.
+        """
         reply = self._engine.tell(request)
         if reply.status in ("bad_request", "ambiguous_entity"):
             raise QueryError(reply.status, reply.message or "", tuple(reply.suggestions))
@@ -77,6 +83,7 @@ class WatchService:
         return watch
 
     def remove(self, name: str) -> Watch:
+        """Removes and returns the watch with this id, or raises `QueryError`."""
         old = self._known().get(name)
         if not (old and old.request):
             raise QueryError("bad_request", f"No watch has the id {name!r}.")
@@ -84,7 +91,9 @@ class WatchService:
         return self._named(old)
 
     def announce(self, leading: Callable[[], bool], stop: threading.Event) -> None:
-        """Runs until `stop`. An update is on its topic before its turn is on the log, so none is lost.
+        """Asks each watch of each new snapshot, and publishes the changes, until `stop`.
+
+        An update is on its topic before the watch's new state is on the log, so none is lost.
 
         A watch that fails is logged and tried again, ever more seldom, and holds up no other.
         """
@@ -157,7 +166,7 @@ class WatchService:
 
 
 def _after(old: Watch | None, new: Watch) -> Watch:
-    """Whatever the clock of the node that set the old one."""
+    """Returns `new`, dated after `old`, so that clock skew between nodes can't lose a change."""
     return replace(new, set_ms=max(new.set_ms, old.set_ms + 1)) if old else new
 
 

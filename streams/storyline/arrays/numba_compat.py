@@ -12,8 +12,7 @@ T = TypeVar("T")
 
 
 class _Cache(FunctionCache):
-    """A faster kernel cache. numba's own first sets up the whole compiler, which doubles a command's
-    start."""
+    """A kernel cache that loads without setting up the compiler, which doubles a command's start-up."""
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         rtsys.initialize(target_context)

@@ -12,7 +12,7 @@ from storyline.posts.records import Follow
 
 
 class Follows(NamedTuple):
-    """Entities. Sorted by follower, and each pair once."""
+    """Pairs of entities of which the first follows the second, once each and sorted by follower."""
 
     followers: Ids
     followed: Ids
@@ -21,7 +21,10 @@ class Follows(NamedTuple):
 def follows_among(
     entities: Sequence[Entity], follows: Sequence[Follow], renamed: Mapping[str, str]
 ) -> Follows:
-    """`renamed` leads from `@id:123`, or a former `@handle`, to the present one."""
+    """Returns the follows in which both accounts are entities, by the entities' numbers.
+
+    `renamed` leads from `@id:123`, or a former `@handle`, to the present one.
+    """
     owners = {
         account[1:]: number
         for number, entity in enumerate(entities if follows else ())

@@ -14,6 +14,8 @@ from storyline.posts.times import DAY_MS
 
 
 class PlaceOptions(NamedTuple):
+    """How posts are placed: a geocoding function, and the weight of a profile's location."""
+
     find_cell: Callable[[Place], Cell | None]
     profile_weight: float  # of a post that only its author's profile places, where any other has 1
 
@@ -22,7 +24,7 @@ NOWHERE = PlaceOptions(lambda _: None, 0.0)
 
 
 class PlaceSource(IntEnum):
-    """What gives a post its place. The numbers are stored."""
+    """Where a post's place came from: its geotag, a profile or inference. The numbers are stored."""
 
     OWN = 0
     PROFILE = 1
@@ -30,7 +32,10 @@ class PlaceSource(IntEnum):
 
 
 class PlaceFeatures(NamedTuple):
-    """The dated posts that have a cell. A *spot* is a cell on a day, numbered by cell and then day."""
+    """The grid cell and day of each dated post that has a place.
+
+    A *spot* is a cell on a day. Spots are numbered by cell and then day.
+    """
 
     posts: Ids  # ascending
     spots: Ids
@@ -44,7 +49,7 @@ class PlaceFeatures(NamedTuple):
 
     @property
     def weights(self) -> Floats:
-        """Inferred posts share one weight, so that their number counts for nothing."""
+        """Each placed post's weight, by the source of its place. A spot's inferred posts share one."""
         inferred = self.sources == PlaceSource.INFERRED
         weights = np.where(self.sources == PlaceSource.PROFILE, self.profile_weight, 1.0)
         weights[inferred] = self.inferred_weight / np.bincount(self.spots[inferred])[self.spots[inferred]]
@@ -53,7 +58,7 @@ class PlaceFeatures(NamedTuple):
     def with_inferred(
         self, posts: Ids, in_cell: Ids, cells: list[Cell], times: Longs, weight: float
     ) -> "PlaceFeatures":
-        """With more posts, whose `in_cell` points into `cells`."""
+        """Returns the features with these posts added as inferred. `in_cell` points into `cells`."""
         merged = sorted({*self.cells, *cells})
         numbers = {cell: number for number, cell in enumerate(merged)}
         old, new = (np.array([*map(numbers.get, some), -1], np.int32) for some in (self.cells, cells))
@@ -78,7 +83,7 @@ class PlaceFeatures(NamedTuple):
 def build_place_features(
     own: Mapping[int, Place], homes: Mapping[int, Place], times: Longs, locating: PlaceOptions
 ) -> PlaceFeatures:
-    """From the places of posts and of their authors' profiles, by post. A post's own word is final."""
+    """Geocodes posts to grid cells and days, by their own places or else their authors' profiles."""
     places = {**homes, **own}
     posts = np.array(sorted(places), np.int32)
     found = [locating.find_cell(places[post]) for post in posts.tolist()]
@@ -103,6 +108,6 @@ def build_place_features(
 
 
 def number_spots(in_cell: Ids, times: Longs) -> tuple[Ids, Ids]:
-    """Each post's spot, and each spot's cell."""
+    """Numbers the distinct pairs of a cell and a day. Returns each post's number, and each one's cell."""
     keys, spots = np.unique((in_cell.astype(np.int64) << 32) + (times // DAY_MS + 2**31), return_inverse=True)
     return spots.astype(np.int32), (keys >> 32).astype(np.int32)

@@ -45,8 +45,7 @@ class Window(NamedTuple):
         return _ARRIVED + self.now_ms
 
     def retention_stamps(self, times: Longs) -> Longs:
-        """Returns each post's retention stamp: its time, or its arrival if that is missing or in the
-        future."""
+        """Returns the time by which each post expires: its own, or now if that is missing or future."""
         return np.where((times == NO_TIME) | (times > self.now_ms + _SKEW_MS), self.arrival, times)
 
 

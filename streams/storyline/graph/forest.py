@@ -29,7 +29,7 @@ class _Growth(NamedTuple):
 
 
 def spanning_forest(w: Bipartite, kept: KeptLinks, costs: Longs) -> Edges:
-    """The forest's edges, strongest first."""
+    """Returns the edges of the full similarity graph's maximum spanning forest, strongest first."""
     size = len(kept.bounds)
     edges = Edges(np.empty(size, np.int32), np.empty(size, np.int32), np.empty(size))
     growth = _Growth(

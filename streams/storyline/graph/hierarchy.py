@@ -15,34 +15,41 @@ from storyline.graph.similarity import Edges
 
 
 class Hierarchy(NamedTuple):
+    """The single-linkage clustering of the entities at every threshold ε, as one shallow tree."""
+
     parents: Ids
     joins: Floats  # the link at which each entity came under its parent; 0 for a root
     levels: Floats  # the forest's links, ascending
 
     def clusters(self, epsilon: float, entities: Ids | None = None) -> Ids:
-        """A label for the cluster of each entity; at ε = 0, its connected component."""
+        """Returns a label for each entity's cluster at threshold ε; at 0, its connected component."""
         chosen = np.arange(len(self.parents), dtype=np.int32) if entities is None else entities
         return _clusters(self.parents, self.joins, chosen, epsilon)
 
     def bottleneck(self, left: int, right: int) -> float:
-        """The highest ε at which two entities share a cluster, which is their best MinEdge; else 0."""
+        """Returns the weakest link of the best chain between two entities, or 0 if none joins them.
+
+        That is their best MinEdge, and the highest ε at which they share a cluster.
+        """
         return _bottleneck(self.parents, self.joins, left, right)
 
     def bottlenecks(self, entity: int, others: Ids) -> Floats:
+        """Returns the weakest link of the best chain from one entity to each of the others."""
         return _bottlenecks(self.parents, self.joins, entity, others)
 
     def strength(self, link: float) -> float:
-        """The share of the forest's links that are no stronger than this one."""
+        """Returns a link's percentile, from 0 to 1, among the links of the spanning forest."""
         return int(self.levels.searchsorted(link * (1 + 1e-9), "right")) / max(len(self.levels), 1)
 
     def thresholds(self, layers: int) -> Floats:
-        """The paper's ε for each layer, from lone entities (∞) to whole components (0), even in strength."""
+        """Returns each layer's ε, from lone entities (∞) to whole components (0), even in strength."""
         ranks = len(self.levels) * np.arange(layers - 2, 0, -1) // (layers - 1)
         inner = self.levels[ranks] if len(self.levels) else np.zeros(len(ranks))
         return np.concatenate([[np.inf], inner, [0.0]])
 
 
 def build_hierarchy(forest: Edges, size: int) -> Hierarchy:
+    """Builds the cluster hierarchy of `size` entities from their spanning forest's edges."""
     return Hierarchy(*_link_up(forest, size), levels=forest.links[::-1].copy())
 
 

@@ -27,7 +27,7 @@ _ROUNDING = 1 - 1e-12  # a bound that only rounding puts above a link is not abo
 
 
 class Bipartite(NamedTuple):
-    """W by rows and by columns, without the features that only one entity has.
+    """The entity-by-feature matrix W, by rows and by columns, without features of only one entity.
 
     Columns from `first_giant` on are long, and list their entities heaviest first.
     """
@@ -42,7 +42,7 @@ class Bipartite(NamedTuple):
     masses: Floats  # each entity's whole weight
 
     def without(self, entities: Mask) -> "Bipartite":
-        """The same rows, but these entities are nobody's neighbour."""
+        """Returns the matrix with these entities out of its columns, so that no row links to them."""
         stays = ~entities[self.entities.ids]
         return self._replace(entities=self.entities.keep(stays), entity_weights=self.entity_weights[stays])
 
@@ -57,20 +57,27 @@ class KeptLinks(NamedTuple):
 
 
 class Edges(NamedTuple):
+    """A list of weighted edges between entities, as three parallel arrays."""
+
     sources: Ids
     targets: Ids
     links: Floats
 
     @classmethod
     def concatenate(cls, parts: Sequence["Edges"]) -> "Edges":
+        """Joins several lists of edges."""
         return cls(*(np.concatenate(column) for column in zip(*parts, strict=True)))
 
     def take(self, which: Longs | Mask | slice) -> "Edges":
+        """Returns the edges that indices, a mask or a slice select."""
         return Edges(self.sources[which], self.targets[which], self.links[which])
 
 
 def build_bipartite(weights: "sparse.csc_array[np.float64]", *, head: int = HEAD) -> Bipartite:
-    """From entities × features. A feature is giant when it has more than twice `head` entities."""
+    """Lays out a matrix of entities × features for computing similarities.
+
+    A feature is giant when it has more than twice `head` entities.
+    """
     lengths = np.diff(weights.indptr)
     giant = lengths > 2 * head
     ordinary = np.flatnonzero((lengths > 1) & ~giant)
@@ -96,7 +103,10 @@ def build_bipartite(weights: "sparse.csc_array[np.float64]", *, head: int = HEAD
 
 
 def keep_strongest(w: Bipartite, *, keep: int = KEEP, head: int = HEAD) -> KeptLinks:
-    """Reads only the first `head` entities of a giant feature, so the cost is O(head × entries of W)."""
+    """Finds each entity's `keep` strongest links, and an upper bound on its others.
+
+    Reads only the first `head` entities of a giant feature, so the cost is O(head × entries of W).
+    """
     size = w.features.height
     kept = KeptLinks(
         np.empty((size, keep), np.int32), np.empty((size, keep)), np.zeros(size, np.int32), np.zeros(size)
@@ -108,12 +118,12 @@ def keep_strongest(w: Bipartite, *, keep: int = KEEP, head: int = HEAD) -> KeptL
 
 
 def full_rows(w: Bipartite, entities: Ids, *, above: float) -> Edges:
-    """Every link of these entities that is stronger than `above`."""
+    """Computes every link of these entities that is stronger than `above`."""
     return Edges(*_full_rows(w, entities, above))
 
 
 def strongest_outward(w: Bipartite, entities: Ids, groups: Ids) -> tuple[Ids, Floats]:
-    """Each entity's strongest link to another group; -1 and 0 if it has none."""
+    """Returns the target and weight of each entity's strongest link to another group, or -1 and 0."""
     targets, links = np.full(len(entities), -1, np.int32), np.zeros(len(entities))
     on_all_cores(
         lambda a, b: _strongest_outward(w, entities[a:b], groups, targets[a:b], links[a:b]),
@@ -124,12 +134,12 @@ def strongest_outward(w: Bipartite, entities: Ids, groups: Ids) -> tuple[Ids, Fl
 
 
 def row_costs(w: Bipartite) -> Longs:
-    """How many terms make up each full row."""
+    """Returns how many terms it takes to compute all of each entity's links."""
     return _row_costs(w)
 
 
 def similarity_terms(w: Bipartite, left: int, right: int) -> tuple[Ids, Floats]:
-    """The columns that two entities share, and what each adds to their link."""
+    """Returns the columns of W that two entities share, and what each adds to their link."""
     features = w.features.row(left)
     in_left, in_right = intersect_positions(features, w.features.row(right))
     shared = features[in_left]

@@ -25,13 +25,18 @@ NEARLY = 1 - 1e-6
 
 
 class Adjacency(NamedTuple):
-    """Undirected links. Rows descend to float32's precision: scan until a link is below `NEARLY` × yours."""
+    """An undirected weighted graph as adjacency lists, each with its strongest link first.
+
+    Rows descend only to float32's precision: scan until a link is below `NEARLY` × yours.
+    """
 
     neighbours: Ragged
     links: Floats
 
 
 class SimilarityGraph(NamedTuple):
+    """The graph of entities: each one's strongest links, the hierarchy, and W to compute the rest."""
+
     w: Bipartite
     kept: Adjacency  # holds the whole forest
     bounds: Floats  # no link missing from an entity's kept row is above its bound
@@ -43,7 +48,10 @@ class SimilarityGraph(NamedTuple):
 def build_graph(
     weights: "sparse.csc_array[np.float64]", *, keep: int = KEEP, head: int = HEAD
 ) -> SimilarityGraph:
-    """From entities × features. `keep` and `head` change the speed of builds and searches, never a result."""
+    """Builds the similarity graph and its hierarchy from a matrix of entities × features.
+
+    `keep` and `head` change the speed of builds and searches, never a result.
+    """
     w = build_bipartite(weights, head=head)
     size = len(w.masses)
     kept, costs = keep_strongest(w, keep=keep, head=head), row_costs(w)
@@ -61,6 +69,7 @@ def build_graph(
 
 
 def build_adjacency(edges: Edges, size: int) -> Adjacency:
+    """Converts undirected edges to adjacency lists, each with its strongest link first."""
     # One sort of 64-bit keys is several times faster than an argsort, and its order of ties is fixed.
     keys = (~edges.links.astype(np.float32).view(np.uint32)).astype(np.uint64) << np.uint64(32)
     keys |= np.arange(len(keys), dtype=np.uint64)

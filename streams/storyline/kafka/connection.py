@@ -73,6 +73,7 @@ class Cluster(Struct, frozen=True):
 
     @property
     def topics(self) -> TopicNames:
+        """The names of the topics, with the settings' prefix."""
         return TopicNames.prefixed(self.prefix)
 
     def group(self, role: str) -> str:

@@ -16,9 +16,14 @@ from storyline.queries.registry import Questions
 class Source(Protocol):
     """What answers a client's questions: a query engine, or a connection to a node."""
 
-    def tell(self, request: Request) -> Reply: ...
-    def ask(self, question: Question[..., Query, Answer], query: Query) -> Answer: ...
-    def graph(self, query: GraphQuery) -> GraphFile: ...
+    def tell(self, request: Request) -> Reply:
+        """Answers a story request."""
+
+    def ask(self, question: Question[..., Query, Answer], query: Query) -> Answer:
+        """Answers any declared question."""
+
+    def graph(self, query: GraphQuery) -> GraphFile:
+        """Returns the graph, or a part of it, as the chunks of a file."""
 
 
 class BaseClient(Questions, ABC):
@@ -29,8 +34,7 @@ class BaseClient(Questions, ABC):
 
     @with_query_fields(Request)
     def tell(self, request: Request) -> StoryResult:
-        """Tells how two people or organisations are connected; without `to`, the stories that lead from
-        one."""
+        """Tells how two people or organisations are connected or, without `to`, where one leads."""
         return as_story_result(self._source().tell(request))
 
     def _ask(self, question: Question[..., Query, Answer], query: Query) -> Answer:

@@ -1,4 +1,4 @@
-"""Finds the people and organisations that a text names."""
+"""The recognisers' base classes, the small recogniser, and the decoding of tag scores into names."""
 
 import re
 from abc import ABC, abstractmethod
@@ -29,12 +29,15 @@ _NUMBER, _MARK = tokeniser.NUMBER, tokeniser.MARK
 
 
 class Recogniser(ABC):
-    """A text gets the same names in any batch, and threads may share a recogniser."""
+    """Finds the names of people and organisations in texts. Thread-safe.
+
+    A text gets the same names in any batch.
+    """
 
     label = ""  # which each post that it reads records. `load_recogniser` sets it
 
     def find(self, texts: Sequence[str]) -> list[tuple[Name, ...]]:
-        """Each text's names as it writes them, in order and without repeats.
+        """Returns each text's names as it writes them, in order and without repeats.
 
         A name is never a mention, hashtag or link, and leaves out a possessive `'s`.
         """
@@ -51,17 +54,18 @@ class Recogniser(ABC):
 
     @abstractmethod
     def spans(self, texts: Sequence[str]) -> NDArray[np.int32]:
-        """One row for each occurrence of a name: the number of its text, its start, end and `Role`."""
+        """Returns a row for each occurrence of a name: its text's index, its start, end and `Role`."""
 
 
 class Tagger(Recogniser):
-    """A model that scores each token's tags."""
+    """A recogniser that scores each token's tags with a model, and decodes names from those."""
 
     @abstractmethod
     def scores(self, texts: Sequence[str], table: NDArray[np.int32]) -> NDArray[np.float32]:
-        """Tokens × tags, as logarithms of odds."""
+        """Returns the log-odds of each tag for each token, as tokens × tags."""
 
     def spans(self, texts: Sequence[str]) -> NDArray[np.int32]:
+        """Tokenises and tags texts, and returns a row for each name: text, start, end and `Role`."""
         parts = [np.empty((0, 4), np.int32)]
         for first in range(0, len(texts), _CHUNK):
             chunk = texts[first : first + _CHUNK]
@@ -75,17 +79,20 @@ class Tagger(Recogniser):
 
 
 class SmallRecogniser(Tagger):
+    """The shipped name recogniser: a lexicon and a small convolutional network."""
+
     def __init__(self, lexicon: Lexicon, network: ConvNet) -> None:
         self.lexicon = lexicon
         self.network = network
 
     def scores(self, texts: Sequence[str], table: NDArray[np.int32]) -> NDArray[np.float32]:
+        """Returns the network's score of each tag for each token."""
         return self.network.score(self.lexicon.rows(table), table[:, _TEXT])
 
 
 @kernel
 def decode(scores: NDArray[np.float32], table: NDArray[np.int32]) -> NDArray[np.int32]:
-    """The names that don't overlap and gain most over tagging everything as outside (semi-Markov Viterbi).
+    """Decodes tag scores into the best set of non-overlapping name spans (semi-Markov Viterbi).
 
     A name stays within one text, begins with a word and ends with a word or a number.
     """

@@ -30,6 +30,8 @@ def _fused(function: Callable[P, T]) -> Callable[P, T]:
 
 
 class ConvNet(NamedTuple):
+    """The weights of the small recogniser's convolutional network."""
+
     embeddings: NDArray[np.int8]  # rows × width, the width being a multiple of 4
     scale: Floats  # width: what one step of an embedding is worth
     filters: Floats  # layers × width out × width in × 3
@@ -39,7 +41,7 @@ class ConvNet(NamedTuple):
     tag_bias: Floats  # tags
 
     def score(self, rows: NDArray[np.uint16], text: NDArray[np.int32]) -> Floats:
-        """Tokens × tags, given each token's embedding rows and the number of its text."""
+        """Returns tag scores, as tokens × tags, from each token's embedding rows and its text's index."""
         columns = np.arange(len(text)) + GAP * text.astype(np.int64)
         return _score(rows, columns, *self)
 

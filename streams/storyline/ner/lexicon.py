@@ -1,4 +1,4 @@
-"""Which rows of the recogniser's embedding table describe a token.
+"""Maps each token to the rows of the recogniser's embedding table that describe it.
 
 The table is laid out in blocks, and a token takes one row of each:
 
@@ -28,7 +28,7 @@ WORD_COLUMN = 5  # of a token's rows; the codes follow it
 
 
 class Lexicon:
-    """What is known of each word out of context: a few bytes of `codes` under the hash of the word."""
+    """The recogniser's vocabulary: a few bytes that encode each word's meaning, by the word's hash."""
 
     def __init__(self, hashes: NDArray[np.int32], codes: NDArray[np.uint8]) -> None:
         self.hashes = hashes
@@ -36,7 +36,7 @@ class Lexicon:
         self._slots = _index(hashes)
 
     def rows(self, table: NDArray[np.int32]) -> NDArray[np.uint16]:
-        """The embedding rows of each token of `tokeniser.tokenise`."""
+        """Returns the rows of the embedding table for each token of `tokeniser.tokenise`."""
         return _rows(table, self._slots, self.hashes, self.codes)
 
 

@@ -14,7 +14,9 @@ Span = tuple[int, int, int, int]
 
 
 class NameListRecogniser(Recogniser):
-    """Adds listed names to what `model` finds. A listed name replaces any that it overlaps, bar a longer one.
+    """A recogniser that adds the names on a user's list to those that a model finds.
+
+    A listed name replaces any that it overlaps, except a longer one.
 
     A name is found as whole words, in any case and with or without accents. But one word that the list
     capitalises is not found in lower case: `Apple` is no apple.
@@ -33,6 +35,7 @@ class NameListRecogniser(Recogniser):
         self._any_case = {fold_name(name) for name in names if name.islower() or " " in fold_name(name)}
 
     def spans(self, texts: Sequence[str]) -> NDArray[np.int32]:
+        """Returns the spans of listed names, and those of the model that they don't replace."""
         listed: dict[int, list[Span]] = defaultdict(list)
         for span in self._listed(texts):
             listed[span[0]].append(span)

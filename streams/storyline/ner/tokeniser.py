@@ -34,7 +34,9 @@ def _inlined(function: Callable[P, T]) -> Callable[P, T]:
 
 
 def tokenise(texts: Sequence[str]) -> NDArray[np.int32]:
-    """Returns one row per token, in order. START and END are offsets in the token's own text.
+    """Splits texts into tokens, and returns a row of integer attributes for each, in order.
+
+    START and END are offsets in the token's own text.
 
     Mentions, hashtags and links are single tokens. A possessive `'s` is its own token, and so is a
     hyphen. A line break or a wider gap becomes a BREAK.
@@ -199,7 +201,7 @@ def _hash(plain: NDArray[np.uint16], low: int, high: int) -> int:
 
 @_inlined
 def _casing(table: NDArray[np.int32], first: int, stop: int) -> int:
-    """Judged by words of four letters or more, which even a headline capitalises."""
+    """Classifies a text's use of capitals by its longer words, which even a headline capitalises."""
     words = lower = upper = 0
     for token in range(first, stop):
         shape = table[token, SHAPE]

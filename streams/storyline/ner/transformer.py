@@ -38,7 +38,7 @@ def plain_word(written: str, shape: int) -> str:
 
 
 def tag_shares(labels: Sequence[str]) -> NDArray[np.float32]:
-    """Labels × tags: how each label's chance, as of `B-PER`, counts towards our tags.
+    """Returns the matrix that maps a BERT model's labels, such as `B-PER`, to our tags.
 
     Raises ValueError if no label is a person's or an organisation's.
     """
@@ -77,6 +77,7 @@ class TransformerRecogniser(Tagger):
         self._window, self._partner = longest - 2, partner
 
     def scores(self, texts: Sequence[str], table: NDArray[np.int32]) -> NDArray[np.float32]:
+        """Returns BERT's log-probability of each tag for each token, plus any partner's scores."""
         chances = np.zeros((len(table), TAGS), np.float32)
         bounds = table[:, tokens.TEXT].searchsorted(np.arange(len(texts) + 1)).tolist()
         for text, first, stop in zip(texts, bounds, bounds[1:], strict=False):

@@ -1,1 +1,1 @@
-"""Where posts were written: names and points in, grid cells out."""
+"""Geocoding of posts' places to grid cells, and inference of authors' cities."""

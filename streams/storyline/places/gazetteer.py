@@ -22,6 +22,8 @@ _HEARTLAND_KM, _HEARTLAND_TOWNS = 161, 300
 
 
 class Town(Struct, frozen=True, array_like=True, gc=False):
+    """A town of the gazetteer, with its position, its population and the areas that hold it."""
+
     name: str
     lat: float
     lon: float
@@ -39,7 +41,7 @@ class Area(NamedTuple):
 
 
 class Entry(Struct, frozen=True, order=True, array_like=True, gc=False):
-    """A town or an area, as a name finds it. An area has its towns' population."""
+    """A town or an area that a place name may mean. An area has its towns' population."""
 
     population: int
     town: int  # -1 for an area
@@ -48,7 +50,7 @@ class Entry(Struct, frozen=True, order=True, array_like=True, gc=False):
 
 
 class GazetteerTables(NamedTuple):
-    """A gazetteer's tables, which are quicker to read from a file than to make."""
+    """The gazetteer's towns, areas and indexes of names, in the form that is cached on disk."""
 
     towns: list[Town]  # the largest first
     areas: dict[str, Area]
@@ -58,6 +60,7 @@ class GazetteerTables(NamedTuple):
 
 
 def build_gazetteer_tables(unsorted: Iterable[Town], all_areas: Iterable[Area]) -> GazetteerTables:
+    """Sorts towns by size, and indexes them and their areas by name and code."""
     towns = sorted(unsorted, key=lambda town: (-town.population, astuple(town)))
     named: dict[str, list[Entry]] = defaultdict(list)
     coded: dict[str, list[Entry]] = defaultdict(list)
@@ -83,6 +86,8 @@ def build_gazetteer_tables(unsorted: Iterable[Town], all_areas: Iterable[Area]) 
 
 
 class Gazetteer:
+    """Looks up the world's towns and areas by name and by position."""
+
     def __init__(self, tables: GazetteerTables) -> None:
         from scipy.spatial import KDTree  # slow to import, and most processes never get here
 
@@ -93,18 +98,19 @@ class Gazetteer:
         self.heartland = cache(self._heartland)
 
     def label(self, town: Town) -> str:
+        """Returns a town's name with its country's, such as `Leeds, United Kingdom`."""
         country = self.areas[town.areas[-1]].name
         return town.name if town.name == country else f"{town.name}, {country}"
 
     def full_label(self, town: Town) -> str:
-        """With its state or region, where its country has another town of that name."""
+        """Returns a town's label, with its region too if its country has another town of that name."""
         namesakes = [each for each in self.named.get(place_key(town.name), ()) if each.town >= 0]
         if len(town.areas) < 2 or sum(each.within[-1] == town.areas[-1] for each in namesakes) < 2:
             return self.label(town)
         return ", ".join([town.name, *(self.areas[key].name for key in town.areas[-2:])])
 
     def town_at(self, lat: float, lon: float) -> Town | None:
-        """The largest town within 8 km, or else the nearest within Carmen's 40."""
+        """Returns the largest town within 8 km of a point, or else the nearest within 40 km."""
         point = to_cartesian([lat], [lon])[0]
         if close := self._tree.query_ball_point(point, _WITHIN_KM):
             return self.towns[int(np.min(close))]
@@ -112,12 +118,15 @@ class Gazetteer:
         return self.towns[nearest] if distance <= _NEAR_KM else None
 
     def city_at(self, lat: float, lon: float) -> int:
-        """The city of the nearest town within 100 km, or -1."""
+        """Returns the number of the city that the nearest town within 100 km belongs to, or -1."""
         distance, town = self._tree.query(to_cartesian([lat], [lon])[0])
         return self.parent_city(int(town)) if distance <= _COUNTRYSIDE_KM else -1
 
     def parent_city(self, town: int) -> int:
-        """A city has no larger town within 15 km, and no metropolis within 25. Suburbs lead to theirs."""
+        """Returns the number of the city that a town is a suburb of, or else its own.
+
+        A city has no larger town within 15 km, and no metropolis within 25.
+        """
         close, wide = (
             int(np.min(self._tree.query_ball_point(self._points[town], km)))
             for km in (_CITY_KM, _METROPOLIS_KM)
@@ -134,11 +143,15 @@ class Gazetteer:
 
 
 def place_key(name: str) -> str:
+    """Normalises a place name for look-up: folded, with `saint` as `st` and the like."""
     return " ".join([SHORT_FORMS.get(word, word) for word in fold_name(name).split()])
 
 
 def to_cartesian(lats: Sequence[float], lons: Sequence[float]) -> Floats:
-    """In space, in kilometres. Up to 1,000 km, a straight line is within 0.1% of the way over land."""
+    """Converts latitudes and longitudes to 3D points, in kilometres.
+
+    Up to 1,000 km, a straight line is within 0.1% of the way over land.
+    """
     lat, lon = np.radians(lats), np.radians(lons)
     across = EARTH_KM * np.cos(lat)
     return np.column_stack([across * np.cos(lon), across * np.sin(lon), EARTH_KM * np.sin(lat)])

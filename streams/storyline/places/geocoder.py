@@ -19,18 +19,22 @@ _PLACES = 1 << 20  # remembered; an endless stream of geotags never repeats itse
 
 
 class Location(NamedTuple):
+    """The coordinates that a place resolves to, and whether they are as exact as a town."""
+
     lat: float
     lon: float
     exact: bool  # a town or better. Otherwise the point only stands for a region or a country
 
 
 class Cell(Struct, frozen=True, order=True, array_like=True, gc=False):
+    """A 10 km square of the MGRS grid, with the name of a town in or near it."""
+
     code: str  # of a square of 10 km: 30UWE96 ends in one digit of easting and one of northing
     town: str | None
 
 
 class City(Struct, frozen=True, array_like=True, gc=False):
-    """As the gazetteer has it."""
+    """A city's name and position in the gazetteer, and the grid cell of that position."""
 
     name: str
     lat: float
@@ -39,7 +43,10 @@ class City(Struct, frozen=True, array_like=True, gc=False):
 
 
 class Geocoder:
-    """Remembers its answers. The gazetteer is loaded when it is first needed."""
+    """Resolves places to coordinates, grid cells and cities, and caches the answers.
+
+    The gazetteer is loaded when it is first needed.
+    """
 
     def __init__(self, load: Callable[[], Gazetteer]) -> None:
         self._gazetteer, self._grid = cache(load), MGRS()
@@ -48,14 +55,16 @@ class Geocoder:
 
     @property
     def gazetteer(self) -> Gazetteer:
+        """The gazetteer, loaded on first use."""
         return self._gazetteer()
 
     def city(self, number: int) -> City:
+        """Returns the city with this number in the gazetteer."""
         town = self.gazetteer.towns[number]
         return City(self.gazetteer.full_label(town), town.lat, town.lon, self._cell_at(town.lat, town.lon))
 
     def locate(self, place: Place) -> Location | None:
-        """By its point, or else by its name. A profile's location is a place with only a name."""
+        """Resolves a place to coordinates, by its point or else its name. None if it is unknown."""
         if place.lat is not None and place.lon is not None:
             return Location(place.lat, place.lon, True)
         if (point := _POINT.search(place.name)) and abs(float(point[1])) <= 90 >= abs(float(point[2])) / 2:
@@ -67,7 +76,7 @@ class Geocoder:
         return Location(town.lat, town.lon, entry.town >= 0)
 
     def _find_cell(self, place: Place) -> Cell | None:
-        """None for a region or a country, whose people are not in one place."""
+        """Returns a place's grid cell. None for a region or a country, which is in no one cell."""
         found = self.locate(place)
         if found is None or not found.exact:
             return None
@@ -77,7 +86,7 @@ class Geocoder:
         return self._cell(self._grid.toMGRS(lat if abs(lat) > _EQUATOR else 0, lon, MGRSPrecision=1))
 
     def _city_around(self, cell: Cell) -> int:
-        """Its number in the gazetteer, or -1."""
+        """Returns the gazetteer's number of the city that a cell belongs to, or -1."""
         return self.gazetteer.city_at(*self._centre(cell.code))
 
     def _named_cell(self, code: str) -> Cell:

@@ -23,7 +23,10 @@ class _Mention(NamedTuple):
 
 
 def find_entry(gazetteer: Gazetteer, text: str) -> Entry | None:
-    """The entry that most of the other names hold; without any, the first name's most populous."""
+    """Returns the town or area that a free-text location names, or None.
+
+    It is the entry that most of the text's other names hold, or without any, the first name's most populous.
+    """
     parts = _PARTS.split(text[:_LONGEST_TEXT])
     mentions = [mention for part in parts for mention in _mentions(gazetteer, place_key(part).split())]
     ranked = []

@@ -54,6 +54,7 @@ class CountProcessor:
         self._report()
 
     def close(self) -> None:
+        """Closes the store."""
         self.state.close()
 
     def remember(self, recipe: BuildConfig) -> None:

@@ -34,6 +34,8 @@ _TINY = 1e-200
 
 
 class CoherenceWeights(NamedTuple):
+    """The coefficients of the coherence score."""
+
     support: float = 0.7
     fame: float = 0.75
     toll: float = 2.0  # for each bridge
@@ -44,7 +46,7 @@ class CoherenceWeights(NamedTuple):
 
 
 class CoherenceIndex(NamedTuple):
-    """What coherence reads of a view."""
+    """The arrays of a view that scoring and searching for coherent chains read."""
 
     pairs: Pairs
     by_entity: Ragged
@@ -74,7 +76,7 @@ class _Sample(NamedTuple):
 
 @kernel
 def score_chain(coherence: CoherenceIndex, chain: Ids) -> tuple[float, Ids]:
-    """A chain's score, and each hop's post or -1."""
+    """Returns a chain's coherence score, and the best post to quote for each hop, or -1."""
     quotes = np.empty(len(chain) - 1, np.int32)
     return _rate(coherence, chain, _new_sample(len(quotes)), quotes), quotes
 
@@ -83,7 +85,10 @@ def score_chain(coherence: CoherenceIndex, chain: Ids) -> tuple[float, Ids]:
 def find_bridges(
     coherence: CoherenceIndex, start: int, end: int, avoid: Ids, max_hops: int
 ) -> tuple[Ids, Floats]:
-    """Promising chains of two and three hops, as their inner entities (padded with -1), and their scores."""
+    """Finds promising chains of two and three hops. Returns their inner entities and their scores.
+
+    The inner entities are padded with -1.
+    """
     ids, starts = coherence.pairs.partners.ids, coherence.pairs.partners.starts
     inner, priors = np.full((_BRIDGES + _LONGER, 2), -1, np.int32), np.empty(_BRIDGES + _LONGER)
     few, many = (
@@ -108,7 +113,10 @@ def find_bridges(
 
 @kernel
 def closest_partners(coherence: CoherenceIndex, entity: int, other: int, avoid: Ids) -> tuple[Ids, Floats]:
-    """An entity's most promising partners but `other`, best first, and their priors."""
+    """Returns the best next steps from an entity, among those it shares posts with, and their priors.
+
+    They come best first, and leave out `other`.
+    """
     partners = coherence.pairs.partners
     best, priors, count = np.empty((_REACH, 2), np.int32), np.empty(_REACH), 0
     for entry in range(partners.starts[entity], partners.starts[entity + 1]):
@@ -121,6 +129,7 @@ def closest_partners(coherence: CoherenceIndex, entity: int, other: int, avoid: 
 
 @light_kernel
 def count_shared_posts(coherence: CoherenceIndex, left: int, right: int) -> int:
+    """Returns how many posts have both entities, leaving out posts that are long lists of names."""
     entry = _entry(coherence.pairs.partners, left, right)
     return 0 if entry < 0 else coherence.pairs.posts.starts[entry + 1] - coherence.pairs.posts.starts[entry]
 

@@ -19,12 +19,12 @@ from storyline.topics.expansion import Expansion, expand
 
 
 def seeded_posts(table: PostTable, index: PostIndex, seeds: str) -> Ids:
-    """Those that have all the words of any of the seeds, which commas part."""
+    """Returns the posts that have all the words of any of the comma-separated seeds."""
     return distinct(concatenate((search_posts(table, index, seed) for seed in seeds.split(",")), np.int32))
 
 
 def expand_matches(table: PostTable, index: PostIndex, matches: Ids) -> Expansion:
-    """Its terms are the table's words, and then its features."""
+    """Runs query expansion from matching posts. Its terms are the table's words, then its features."""
     return expand(Ragged.concatenate([index.by_word, index.by_feature]), matches, len(table.slots))
 
 
@@ -36,7 +36,7 @@ def build_focused_corpus(
     locating: PlaceOptions = NOWHERE,
     topics: Longs | None = None,
 ) -> tuple[Corpus, int]:
-    """The corpus as if every unrelated post were deleted, and how many those are."""
+    """Builds a corpus of only the posts on the seeds' subject. Also returns how many it left out."""
     table = build_corpus(segments, authors=authors).table
     index = build_post_index(table)
     unrelated = np.delete(table.slots, expand_matches(table, index, seeded_posts(table, index, seeds)).posts)

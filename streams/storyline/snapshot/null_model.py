@@ -19,7 +19,7 @@ _UNALIKE = 0.005
 
 
 class Sample(NamedTuple):
-    """Random pairs from two bands."""
+    """The shared posts and best story scores of random pairs of entities from two bands of activity."""
 
     low: int
     high: int
@@ -28,7 +28,10 @@ class Sample(NamedTuple):
 
 
 class NullModel:
-    """Draws each sample when first needed. The draws depend only on the posts, so nodes agree."""
+    """Estimates a story's chance, by comparing it with those of random pairs of similar activity.
+
+    Each sample is drawn when first needed. The draws depend only on the posts, so nodes agree.
+    """
 
     def __init__(self, coherence: CoherenceIndex, samples: list[Sample]) -> None:
         self._coherence = coherence
@@ -36,7 +39,9 @@ class NullModel:
         self._pools: dict[int, Ids] = {}
 
     def of(self, chain: list[int], score: float) -> float:
-        """One hop is measured by its posts, against all pairs; a longer chain, against pairs that need one.
+        """Returns the share of random pairs whose story scores at least as well as this chain.
+
+        One hop is measured by its posts, against all pairs; a longer chain, against pairs that need one.
 
         The share is raised by its standard error, so that a lucky sample doesn't make stories notable.
         """

@@ -12,7 +12,10 @@ _NEWLINE, _SPACE, _AT = b"\n @"
 
 
 class PrefixIndex:
-    """Labels stand in order of their entities' posts, so the best matches are those that come first."""
+    """The type-ahead index, which finds entities by the start of any word of their names.
+
+    Labels stand in order of their entities' posts, so the best matches are those that come first.
+    """
 
     def __init__(self, listing: PackedEntities) -> None:
         self._text = _spaced(listing.labels)
@@ -21,7 +24,10 @@ class PrefixIndex:
         self._starts, self._entities, self._heads = starts[order], entities[order], heads[order]
 
     def starting(self, text: str, limit: int) -> list[int]:
-        """Most mentioned first. Costs a binary search, and a comparison for each word with the same head."""
+        """Returns the entities with a word that starts with the text, most mentioned first.
+
+        It costs a binary search, and a comparison for each word with the same head.
+        """
         wanted = _spaced(fold_name(text))
         found: list[int] = _first(
             self._text, self._starts, self._entities, self._heads, wanted, limit

@@ -16,7 +16,7 @@ _LEAST_POSTS = 8  # smaller topics are mostly a chance phrase
 
 
 class TopicLabels(dict[int, Topic]):
-    """By id. Spells each topic when it is first shown, once for all views. Safe to share between threads."""
+    """A mapping from a topic's id to its top words, spelt on first use. Thread-safe."""
 
     def __init__(self, snapshot: Snapshot, read: Callable[[int], Observation]) -> None:
         self._summaries, self._table, self._read = snapshot.topics, snapshot.table, read
@@ -28,7 +28,7 @@ class TopicLabels(dict[int, Topic]):
         return self.setdefault(topic, Topic(topic, tuple(word for word in words if not word.isdigit())))
 
     def evident_in(self, table: PostTable, post: int, name_words: Ragged) -> Topic | None:
-        """The post's topic, if a reader would see why: it has two of the top words, and not just a name."""
+        """Returns a post's topic if it has two of the top words, and not just a name; else None."""
         topic = table.topics.item(post)
         if topic < 0:
             return None
@@ -44,10 +44,12 @@ class TopicLabels(dict[int, Topic]):
 
 
 def topic_posts(summaries: TopicSummaries, topic: int) -> Ids:
+    """Returns the posts of the topic with this id, or raises `QueryError`."""
     return summaries.posts.row(topic_row(summaries, topic))
 
 
 def topic_row(summaries: TopicSummaries, topic: int) -> int:
+    """Returns the row of the topic with this id in the summaries, or raises `QueryError`."""
     row = int(summaries.ids.searchsorted(topic))
     if row == len(summaries.ids) or summaries.ids[row] != topic:
         raise QueryError("bad_request", f"No topic has the id {topic}. `storyline topics` lists them.")

@@ -23,7 +23,10 @@ _LEAD_FAME = 0.4
 def coherent_chains(
     coherence: CoherenceIndex, start: int, end: int, limits: ChainLimits
 ) -> Iterator[list[int]]:
-    """Chains, best first: the direct hop, then bridges by score, then the shortest chain of posts."""
+    """Yields chains between two entities whose every hop has a post, best first.
+
+    The direct hop comes first, then bridges by score, then the shortest chain of posts.
+    """
     if not limits.indirect and count_shared_posts(coherence, start, end):
         yield [start, end]
     inner, scores = find_bridges(coherence, start, end, limits.avoid, limits.max_hops)
@@ -35,7 +38,9 @@ def coherent_chains(
 
 
 def outgoing_chains(coherence: CoherenceIndex, start: int, limits: ChainLimits) -> list[list[int]]:
-    """Chains out of an entity, best first: coherent ones to those it shares no post with, then its partners.
+    """Returns chains that lead out of one entity, best first.
+
+    Coherent ones to entities that it shares no post with come before single hops to its partners.
 
     A lead is worth more if it goes somewhere known, so fame counts for less here, and for the far end.
     """

@@ -15,4 +15,5 @@ def find_doubtful(stories: list[Story]) -> list[EntityInfo]:
 
 
 def strip_hints(story: Story) -> Story:
+    """Returns the story without the suggested splits of its entities."""
     return replace(story, entities=[replace(each, hints=()) for each in story.entities])

@@ -43,7 +43,10 @@ class _Explanation(NamedTuple):
 
 
 def explain_hop(reader: ViewReader, chain: list[int], quotes: list[int], number: int) -> Hop:
-    """`quotes` has the post that each hop of the chain leads with, or -1 to have one chosen."""
+    """Builds hop `number` of a chain, with its relation, its quote and its evidence.
+
+    `quotes` has the post that each hop of the chain leads with, or -1 to have one chosen.
+    """
     left, right = chain[number : number + 2]
     post, before = quotes[number], quotes[number - 1] if number else -1
     link, evidence, other_share, best_posts, by, shown = reader.memoised(_explain, left, right)

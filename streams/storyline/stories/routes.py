@@ -39,6 +39,7 @@ class _Rated(NamedTuple):
 
 
 def find_stories(reader: ViewReader, question: ResolvedRequest) -> list[Story]:
+    """Finds a request's chains by its route, and returns them as stories with evidence and chance."""
     view, request = reader.view, question.request
     by_posts = view.weights[FeatureKind.TWEET] > 0
     if not by_posts and (request.route == "coherent" or request.to is None):
@@ -57,7 +58,10 @@ def find_stories(reader: ViewReader, question: ResolvedRequest) -> list[Story]:
 
 
 def dispersion(reader: ViewReader, chain: list[int]) -> float | None:
-    """The paper's coefficient (§III-A), with θ the median link of the spanning forest."""
+    """Returns how few of a chain's non-adjacent entities are strongly linked, from 0 to 1 (§III-A).
+
+    The paper's θ is the median link of the spanning forest. One hop has no dispersion.
+    """
     size, levels = len(chain), reader.view.graph.hierarchy.levels
     if size < 3:
         return None
@@ -70,6 +74,7 @@ def dispersion(reader: ViewReader, chain: list[int]) -> float | None:
 
 
 def link_weight(reader: ViewReader, left: int, right: int) -> float:
+    """Computes the exact weight of the edge between two entities from W."""
     return float(similarity_terms(reader.view.graph.w, left, right)[1].sum())
 
 

@@ -17,7 +17,7 @@ from storyline.snapshot.view import View
 
 
 class SimilarityTerms(NamedTuple):
-    """Things of one sort, each with what it adds to a link."""
+    """Shared features of one kind, each with what it adds to the link between two entities."""
 
     ids: Ids
     values: Floats
@@ -27,6 +27,8 @@ _NO_TERMS = SimilarityTerms(NO_IDS, np.empty(0))
 
 
 class SharedFeatures(NamedTuple):
+    """The posts and other features that two entities share, with what each adds to their link."""
+
     link: float
     posts: Ids
     posts_term: float
@@ -37,6 +39,7 @@ class SharedFeatures(NamedTuple):
 
 
 def find_shared_features(reader: ViewReader, left: int, right: int) -> SharedFeatures:
+    """Breaks the link between two entities down into the posts and features that they share."""
     view, layout = reader.view, reader.view.layout
     columns, values = similarity_terms(view.graph.w, left, right)
     blocks = np.array(layout).searchsorted(columns, "right")
@@ -87,7 +90,7 @@ def format_spot(table: PostTable, post: int) -> str:
 
 
 def posts_linking(table: PostTable, features: Ids, entity: int) -> Ids:
-    """Those with one of these links, whose page names the entity."""
+    """Returns the posts that have one of these links, where the linked page names the entity."""
     rows = np.flatnonzero(table.pages.entities == entity)
     if not len(rows):
         return NO_IDS
@@ -95,6 +98,7 @@ def posts_linking(table: PostTable, features: Ids, entity: int) -> Ids:
 
 
 def posts_at(view: View, spots: Ids, entity: int) -> Ids:
+    """Returns an entity's posts from these spots, each a grid cell on one day."""
     where = view.table.place_features
     rows = intersect_positions(where.posts, view.index.by_entity.row(entity))[0]
     return where.posts[rows[np.isin(where.spots[rows], spots)]]

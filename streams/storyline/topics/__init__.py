@@ -1,1 +1,1 @@
-"""What posts are about."""
+"""Topic models, word vectors and query expansion over the words of posts."""

@@ -14,38 +14,43 @@ _MOST_FOR_COPIES = 3
 
 
 class Bags(NamedTuple):
+    """Sparse bags of words with counts, a row for each post or group of posts."""
+
     words: Ragged = Ragged(np.zeros(1, np.int64), NO_IDS)  # no word twice in a row
     counts: Singles = np.empty(0, np.float32)  # of `words.ids`: the posts that have the word
     sizes: Singles = np.empty(0, np.float32)  # the posts in each bag
 
     def followed_by(self, other: "Bags") -> "Bags":
+        """Returns these bags with the other's appended."""
         counts, sizes = np.append(self.counts, other.counts), np.append(self.sizes, other.sizes)
         return Bags(Ragged.concatenate([self.words, other.words]), counts, sizes)
 
     def take(self, bags: Longs) -> "Bags":
+        """Returns the bags in these rows."""
         starts, positions = self.words.locate(bags)
         return Bags(Ragged(starts, self.words.ids[positions]), self.counts[positions], self.sizes[bags])
 
     def keep(self, wanted: Mask) -> "Bags":
+        """Returns the same bags with only the entries that a mask over `words.ids` selects."""
         return Bags(self.words.keep(wanted), self.counts[wanted], self.sizes)
 
     def narrowed(self, vocabulary: Mask) -> "Bags":
-        """With words numbered among only these, which must include all that the bags have."""
+        """Renumbers the words among those that a mask selects, which must include all in the bags."""
         return self._replace(words=self.words.renamed(np.cumsum(vocabulary, dtype=np.int32) - 1))
 
     def summed(self, groups: Ids, count: int, width: int) -> "Bags":
-        """A bag for each group below `count`. Word ids are below `width`, and group -1 is left out."""
+        """Adds up the bags of each group below `count`. Word ids are below `width`; -1 is no group."""
         members = Ragged(offsets_from_lengths(groups >= 0), groups[groups >= 0]).transposed(count)
         starts, ids, counts, sizes = _sum(self, members, width)
         return Bags(Ragged(starts, ids), counts, sizes)
 
     def strongest(self, weights: Singles, most: int) -> Mask:
-        """Which of `words.ids` are among a bag's `most` heaviest, given the words' squared weights."""
+        """Returns a mask of the entries that are among their bag's `most` heaviest words."""
         return _heaviest(self.words.starts, self.counts**2 * weights[self.words.ids], most)
 
 
 def build_bags(posts: Ragged, hashes: Hashes) -> tuple[Bags, Longs]:
-    """A bag for each distinct set of words, in order of first sight, and the bag of each post.
+    """Returns a bag for each distinct set of words among posts, and the index of each post's bag.
 
     Copies count for little, so that they don't rule a topic, but many can make one.
     """

@@ -52,7 +52,9 @@ class _Index(NamedTuple):
 
 
 def cluster(topics: Bags, posts: Bags, vocabulary: Vocabulary, weights: Singles) -> tuple[Ids, int]:
-    """The cluster of each topic and then of each post, or -1, and a bound on the clusters' numbers.
+    """Clusters a batch of posts together with the known topics.
+
+    Returns the cluster of each topic and then of each post, or -1, and a bound on the clusters' numbers.
 
     A topic's cluster has the topic's own number, unless it joined a larger topic.
     """

@@ -13,7 +13,10 @@ _SLOTS = 8192  # twice the words of both sets
 
 @kernel
 def word_cosine(words: Ragged, salience: Singles, left: Ids, right: Ids) -> float:
-    """The cosine of the roots of each set's summed unit vectors; the roots keep one word from ruling it."""
+    """Returns the cosine similarity of the words in two sets of posts.
+
+    The cosine of the roots of each set's summed unit vectors; the roots keep one word from ruling it.
+    """
     table = np.zeros(_SLOTS, np.int16)  # a word's row, from 1
     known, sums = np.empty(_SLOTS // 2 + 1, np.int32), np.empty((_SLOTS // 2 + 1, 2))
     count = 0

@@ -49,12 +49,12 @@ class _Block(NamedTuple):
 
 
 def frequent_ids(posts: Ragged) -> Ids:
-    """The words that are used often enough for a vector, ascending."""
+    """Returns the ids of the words that are used often enough to get a vector, ascending."""
     return np.flatnonzero(np.bincount(posts.ids) >= LEAST_USES).astype(np.int32)
 
 
 def ppmi_vectors(posts: Ragged, words: Ids, *, seed: int) -> Singles:
-    """A vector for each of `words`; 0 for one that has no company."""
+    """Trains a vector for each of `words` by an SVD of PPMI. One that meets no other gets zeros."""
     size = len(words)
     text = _Text(*_laid_out(posts, _word_positions(posts, words), size))
     trust = (np.diff(text.starts).clip(max=_TRUSTED_USES) ** _TRUST_POWER).astype(np.float32)
@@ -72,7 +72,10 @@ def ppmi_vectors(posts: Ragged, words: Ids, *, seed: int) -> Singles:
 
 
 def group_vectors(groups: Ragged, posts: Ragged, words: Ids, vectors: Singles) -> Singles:
-    """For each group of posts, the direction of Σ uses · log(lift) · direction, over the words it favours."""
+    """Returns a unit vector for each group of posts, from the vectors of the words that it favours.
+
+    It is the direction of Σ uses · log(lift) · direction.
+    """
     uses = count_uses(posts, words)
     held = _ones(groups, posts.height) @ uses
     shares = np.bincount(uses.indices) / max(uses.nnz, 1)
@@ -82,12 +85,13 @@ def group_vectors(groups: Ragged, posts: Ragged, words: Ids, vectors: Singles) -
 
 
 def count_uses(posts: Ragged, words: Ids) -> "sparse.csr_array[np.float32]":
-    """Posts × `words`."""
+    """Returns the sparse matrix of posts by `words`, with each word's uses."""
     renamed = posts.renamed(_word_positions(posts, words))
     return _ones(renamed.keep(renamed.ids >= 0), len(words))
 
 
 def unit_vectors(vectors: Singles) -> Singles:
+    """Scales each vector to length 1. A zero vector stays zero."""
     lengths = np.sqrt(np.einsum("...j,...j->...", vectors, vectors))[..., None]
     return np.asarray(vectors / (lengths + np.float32(1e-9)), np.float32)
 

@@ -27,13 +27,18 @@ _QUIET = 0.02  # the least use of the seed that any period is taken to have
 
 
 class Expansion(NamedTuple):
+    """The result of query expansion: the related posts, and each term's weight and uses."""
+
     posts: Ids
     weights: Floats  # of each term
     uses: Floats  # how many of `posts` have each term
 
 
 def expand(by_term: Ragged, matches: Ids, size: int) -> Expansion:
-    """`by_term` lists each term's posts, which are numbered below `size` in order of time."""
+    """Grows the posts that match a seed into all those on its subject, and weighs their terms.
+
+    `by_term` lists each term's posts, which are numbered below `size` in order of time.
+    """
     holders = sparse.csr_array(
         (np.ones(len(by_term.ids)), by_term.ids, by_term.starts), (by_term.height, size)
     )
@@ -66,7 +71,10 @@ def _log_odds(related: Floats, others: Floats, share: float) -> Floats:
 
 
 def _timeliness(seeded: Mask) -> Floats:
-    """The window is counted in posts, so that it suits one evening as well as years."""
+    """Returns the log of how much the seed is used around each post, against its usual rate.
+
+    The window is counted in posts, so that it suits one evening as well as years.
+    """
     size, running = len(seeded), np.concatenate([[0], np.cumsum(seeded)])
     window, posts = max(_NARROWEST_WINDOW, size // running[-1] // 2), np.arange(size)
     first, last = np.maximum(posts - window, 0), np.minimum(posts + window + 1, size)

@@ -34,7 +34,7 @@ _NO_WORDS: Hashes = np.empty(0, np.uint64)
 
 
 class TopicModelState(NamedTuple):
-    """What the finished batches leave: sums, and nothing of any one post."""
+    """What the topic model has learnt from finished batches: sums, and nothing of any one post."""
 
     posts: int = 0
     vocabulary: Vocabulary = Vocabulary()
@@ -44,31 +44,35 @@ class TopicModelState(NamedTuple):
 
 
 class PendingPosts(NamedTuple):
-    """The posts of the unfinished batch."""
+    """The posts that wait for the topic model's batch to fill, as hashed words with their tags."""
 
     starts: Longs = np.zeros(1, np.int64)
     words: Hashes = _NO_WORDS
     tags: Longs = _NONE
 
     def between(self, first: int, stop: int) -> "PendingPosts":
-        """Copies, so that a model doesn't keep the whole of a large call alive."""
+        """Returns a copy of a range of the posts, which doesn't keep the whole arrays alive."""
         starts, tags = self.starts[first : stop + 1], self.tags[first:stop].copy()
         return PendingPosts(starts - starts[0], self.words[starts[0] : starts[-1]].copy(), tags)
 
 
 class AssignedTopics(NamedTuple):
+    """The topic of each of some posts, which are known by the tags that the caller gave them."""
+
     tags: Longs
     topics: Longs
 
 
 class TopicModel(NamedTuple):
-    """A value that `pack` can store. `TopicModel()` has seen nothing."""
+    """The streaming topic model, as an immutable value that `pack` can store. It starts empty."""
 
     memory: TopicModelState = TopicModelState()
     waiting: PendingPosts = PendingPosts()
 
     def with_posts(self, starts: Longs, words: Hashes, tags: Longs) -> tuple["TopicModel", AssignedTopics]:
-        """The model after these posts, given as `hash_words` does, and the topics that became final.
+        """Returns the model after it has read these posts, and the topics that became final.
+
+        The posts are given as `hash_words` returns them.
 
         Unless some did, the new model's `memory` is the same object.
         """
@@ -81,12 +85,12 @@ class TopicModel(NamedTuple):
         return model, AssignedTopics(posts.tags[:finished], concatenate(topics, np.int64))
 
     def provisional(self) -> AssignedTopics:
-        """The topics that the waiting posts would have if their batch ended now."""
+        """Returns the topics that the pending posts would have if their batch ended now."""
         return AssignedTopics(self.waiting.tags, _learn(self.memory, self.waiting)[1])
 
 
 def stream_topics(starts: Longs, words: Hashes) -> Longs:
-    """The topic of each post of a whole stream, or `CHATTER`."""
+    """Runs a new model over a whole stream, and returns each post's topic or `CHATTER`."""
     model, final = TopicModel().with_posts(starts, words, np.arange(len(starts) - 1))
     return np.append(final.topics, model.provisional().topics)
 

@@ -14,7 +14,7 @@ _STEADY = 0.2  # the weight of a word that is used evenly, beside one that comes
 
 
 def compute_salience(by_word: Ragged, author_hashes: Hashes) -> Singles:
-    """Rarity times burstiness, scaled so that the mean square over all uses is 1.
+    """Returns each word's salience: its rarity times its burstiness, with a mean square of 1.
 
     "knows" and "tarmac" are about as rare, but only one belongs to an event. Burstiness is the log of how
     much likelier two uses of a word are to fall in one period than two random posts are. A word that

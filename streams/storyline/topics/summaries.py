@@ -19,7 +19,7 @@ _WEAKEST = 0.1  # beside the topic's best word
 
 
 class TopicSummaries(NamedTuple):
-    """A row for each topic."""
+    """Each topic's id, posts, top words and example post, a row a topic."""
 
     ids: Longs  # ascending
     posts: Ragged  # ascending
@@ -36,7 +36,7 @@ class TopicSummaries(NamedTuple):
         return _example(words, read, ranked, 1 / np.sqrt(np.arange(1.0, len(ranked) + 1)))
 
     def spelt(self, row: int, hashes: Hashes, text_of: Callable[[int], str]) -> list[str]:
-        """A row's words in lower case, given each post's text by its number."""
+        """Returns a topic's top words as lower-case text, spelt from the posts that have them."""
         holders = Ragged(self.words.starts, self.holders).row(row).tolist()
         wanted, known = hashes[self.words.row(row)].tolist(), spell_words(text_of(int(self.examples[row])))
         for word, post in zip(wanted, holders, strict=True):
@@ -48,7 +48,9 @@ class TopicSummaries(NamedTuple):
 def summarise(
     words: Ragged, topics: NDArray[np.signedinteger], hashes: Hashes, *, most: int = 8
 ) -> TopicSummaries:
-    """Of any model's topics. `words` has each post's words, as places in `hashes`; a negative topic is none.
+    """Finds each topic's posts, top words and example post, from any model's topic for each post.
+
+    `words` has each post's words, as places in `hashes`. A negative topic is none.
 
     A word that is in the share p of a topic's posts and q of all scores p · log(p / q) · log(1 / q).
     The last factor sinks function words.

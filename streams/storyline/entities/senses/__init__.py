@@ -1,1 +1,1 @@
-"""Tells namesakes apart by the words around them: contexts ─▶ palette ─▶ parting ─▶ rule."""
+"""Tells namesakes apart by the words around them: contexts ─▶ embeddings ─▶ clustering ─▶ classifier."""

@@ -9,7 +9,7 @@ _ALIASES = 16
 
 
 def is_attribution(entity: Entity, texts: Iterable[str]) -> list[bool]:
-    """Such a post isn't about the name, so its subject says nothing of who is meant."""
+    """Returns whether each text only credits the entity as a source, and so isn't about it."""
     names = [entity.name, entity.name.replace(" ", ""), *entity.aliases[:_ALIASES]]
     name = f"(?:{'|'.join(map(re.escape, names))})"
     before, after = r"(?:[(\[|~―–—-] {0,3}|\bvia (?:the )?)#?", r" ?[:)\]]"

@@ -1,4 +1,4 @@
-"""Gives any post of a name to a sense, having seen some that were parted."""
+"""Assigns any post of a name to one of its senses, having been fitted to a sample."""
 
 from typing import NamedTuple
 
@@ -16,7 +16,7 @@ _RIDGE = 1.0
 
 
 class SenseClassifier(NamedTuple):
-    """Linear in a post's terms and colours. The weights have a column a sense."""
+    """A linear classifier of a name's posts into senses, over their terms and embeddings."""
 
     terms: Hashes  # ascending
     by_term: Singles
@@ -24,7 +24,7 @@ class SenseClassifier(NamedTuple):
     shares: Singles
 
     def scores(self, contexts: Contexts) -> Singles:
-        """A row a post. One that says nothing goes to the commonest sense."""
+        """Returns each post's score for each sense. One that says nothing favours the commonest."""
         count = len(self.shares)
         rows, known = find_sorted(self.terms, contexts.terms)
         by_term = np.zeros((len(known), count), np.float32)
@@ -35,7 +35,10 @@ class SenseClassifier(NamedTuple):
 
 
 def fit_classifier(contexts: Contexts, similarities: ContextSimilarities, senses: Longs) -> SenseClassifier:
-    """Ridge regression, solved over the posts because they are fewer than the terms."""
+    """Fits a sense classifier to posts of known sense, by ridge regression.
+
+    It is solved over the posts, because they are fewer than the terms.
+    """
     wanted = np.eye(senses.max() + 1, dtype=np.float32)[senses]
     shares = wanted.mean(axis=0)
     gram = (

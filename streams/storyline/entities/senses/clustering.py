@@ -27,7 +27,7 @@ _BIAS, _BY_LEAK, _BY_FEWNESS, _BY_OVERLAP, _BY_COMPANY = -9.0, -19.2, -29.9, -2.
 
 
 class ContextSimilarities(NamedTuple):
-    """What a name's posts have in common, two by two."""
+    """The pairwise similarities of one name's posts, by their terms and by their embeddings."""
 
     overlaps: Singles  # the cosine of their terms
     colour_cosines: Singles  # the cosine of their colours
@@ -35,6 +35,7 @@ class ContextSimilarities(NamedTuple):
     chance: float  # the overlap of any two posts
 
     def take(self, posts: Longs) -> "ContextSimilarities":
+        """Returns the similarities among only these posts."""
         return ContextSimilarities(
             self.overlaps[posts][:, posts],
             self.colour_cosines[posts][:, posts],
@@ -44,12 +45,17 @@ class ContextSimilarities(NamedTuple):
 
 
 class SenseClustering(NamedTuple):
+    """The sense of each of a name's posts, and the strength of the evidence for splitting it."""
+
     senses: Longs  # of each post
     evidence: float  # for the first cut; 0 is enough, and each unit more is a factor e in the odds
 
 
 def cluster_senses(similarities: ContextSimilarities, *, bar: float, seed: int) -> SenseClustering:
-    """The best cut in two, however weak. If its evidence reaches `bar`, so may cuts of the parts."""
+    """Clusters a name's posts into senses by repeated bisection.
+
+    It makes the best cut in two, however weak. If its evidence reaches `bar`, so may cuts of the parts.
+    """
     senses, evidence = _bisect(similarities, seed)
     pending, count = [0, 1] if evidence >= bar else [], 2
     while pending and count < _MOST_SENSES:
@@ -62,7 +68,10 @@ def cluster_senses(similarities: ContextSimilarities, *, bar: float, seed: int) 
 
 
 def cluster_by_examples(similarities: ContextSimilarities, examples: Longs) -> Longs:
-    """`examples` has the senses of the first posts, from 0 up. A lone sense is parted from the rest."""
+    """Returns the sense of each of a name's posts, by spreading the labels of example posts.
+
+    `examples` has the senses of the first posts, from 0 up. A lone sense is parted from the rest.
+    """
     links, count = _links(similarities), int(examples.max()) + 1
     reached = _spread(links, examples, count)
     if count > 1:

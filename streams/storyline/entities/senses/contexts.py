@@ -17,22 +17,28 @@ _FEWEST_PAIRS = 4  # so that sharing the name alone is not sharing the wording
 
 
 class Contexts(NamedTuple):
-    """A row a post. Rows have length 1, or 0 if nothing is known of them."""
+    """What surrounds a name in each of its posts, as a sparse vector of terms and a dense embedding.
+
+    Rows have length 1, or 0 if nothing is known of them.
+    """
 
     terms: Hashes  # ascending; the columns of `said`
     said: "Sparse[np.float32]"
     colours: Singles
 
     def take(self, rows: Longs | Ids) -> "Contexts":
+        """Returns the contexts in these rows."""
         return Contexts(self.terms, self.said[rows], self.colours[rows])
 
     def overlaps(self) -> Singles:
-        """The cosine of every two posts' terms."""
+        """Returns the matrix of cosines between every two posts' terms."""
         return _overlaps(self.said.indptr, self.said.indices, self.said.data, len(self.terms))
 
 
 def build_contexts(posts: Ragged, hashes: Hashes, own: Hashes, embeddings: TermEmbeddings) -> Contexts:
-    """`posts` holds each post's terms in order, as positions in `hashes`.
+    """Builds the context vectors of a name's posts from the terms around it.
+
+    `posts` holds each post's terms in order, as positions in `hashes`.
 
     The name's `own` terms are left out, and a term counts up to twice as much for standing near them.
     """
@@ -49,7 +55,9 @@ def build_contexts(posts: Ragged, hashes: Hashes, own: Hashes, embeddings: TermE
 
 
 def drop_copies(posts: Ragged, overlaps: Singles, kept: int) -> Longs:
-    """The first `kept` posts, and each other that says something and copies none of those chosen before.
+    """Returns the indices of the first `kept` posts, and of others that copy none before them.
+
+    A post that says nothing is left out too.
 
     A copy has much the same telling terms or, whatever tags are stuck on it, the same wording.
     """

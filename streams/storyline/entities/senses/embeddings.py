@@ -29,7 +29,10 @@ Sparse = sparse.csr_array
 
 
 class TermEmbeddings(NamedTuple):
-    """What the commoner terms weigh, and their colours. Any other term is as rare as can be, and blank."""
+    """A weight and a dense vector, its *colours*, for each common word or entity.
+
+    Any other term is as rare as can be, and has a vector of zeros.
+    """
 
     terms: Hashes = np.empty(0, np.uint64)  # ascending
     weights: Singles = np.empty(0, np.float32)
@@ -37,7 +40,7 @@ class TermEmbeddings(NamedTuple):
     chance: float = 0.0  # about the cosine of two random posts' terms
 
     def describe(self, terms: Hashes) -> tuple[Singles, Singles]:
-        """Each term's weight, and its row of colours."""
+        """Returns the weight and the embedding of each of these terms."""
         rows, known = find_sorted(self.terms, terms)
         weights = np.full(len(terms), self.weights.max() if len(self.weights) else 1, np.float32)
         colours = np.zeros((len(terms), COLOURS), np.float32)
@@ -46,7 +49,10 @@ class TermEmbeddings(NamedTuple):
 
 
 def fit_term_embeddings(posts: Ragged, hashes: Hashes, *, seed: int) -> TermEmbeddings:
-    """`posts` holds each post's terms, as positions in `hashes`. It costs Σ (a post's terms)²."""
+    """Learns the terms' weights and embeddings from how they occur together in posts.
+
+    `posts` holds each post's terms, as positions in `hashes`. It costs Σ (a post's terms)².
+    """
     cells = np.ones(len(posts.ids), np.float32), posts.ids.copy(), posts.starts.astype(np.int32)
     used: Sparse[np.float32] = Sparse(cells, shape=(posts.height, len(hashes)))
     used.sum_duplicates()

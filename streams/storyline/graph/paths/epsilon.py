@@ -20,7 +20,7 @@ from storyline.graph.similarity_graph import Adjacency, SimilarityGraph, build_a
 
 
 class Layer(NamedTuple):
-    """The clusters of the layer below, and the strongest link between each two that this layer joins."""
+    """One εCluster layer: a graph over the clusters of the layer below, by their strongest links."""
 
     clusters: Ids  # their labels, ascending
     graph: Adjacency
@@ -29,13 +29,15 @@ class Layer(NamedTuple):
 
 
 class Layers(NamedTuple):
+    """The εCluster hierarchy cut into K layers, which the `epsilon` route searches."""
+
     hierarchy: Hierarchy
     thresholds: Floats
     layers: list[Layer]  # layers[k] lies between thresholds k and k + 1
 
 
 def build_layers(graph: SimilarityGraph, count: int) -> Layers:
-    """Algorithm 1, over the kept links."""
+    """Cuts the hierarchy into `count` layers over the kept links (the paper's Algorithm 1)."""
     thresholds = graph.hierarchy.thresholds(count)
     owners, (_, neighbours), links = graph.kept.neighbours.owners, *graph.kept
     once = np.flatnonzero(owners < neighbours)
@@ -48,7 +50,10 @@ def build_layers(graph: SimilarityGraph, count: int) -> Layers:
 
 
 def epsilon_chain(layers: Layers, start: int, end: int, *, tau: int) -> list[int]:
-    """Algorithm 2. Where no chain of τ hops crosses a cluster, the shortest one does."""
+    """Finds a chain between two entities down through the layers (the paper's Algorithm 2).
+
+    Where no chain of τ hops crosses a cluster, the shortest one does.
+    """
     if not layers.hierarchy.bottleneck(start, end):
         return []
     chain, ahead = [start], [end]

@@ -13,13 +13,14 @@ _scratch = threading.local()
 
 
 class ChainLimits(NamedTuple):
-    """What a chain may not do."""
+    """Constraints on a chain: its most hops, entities to avoid, and whether one hop is forbidden."""
 
     max_hops: int = 2**30
     avoid: Ids = NO_IDS  # never an end
     indirect: bool = False
 
     def avoiding(self, entities: list[int]) -> "ChainLimits":
+        """Returns the same limits, with these entities avoided too."""
         return self._replace(avoid=np.array([*self.avoid, *entities], np.int32))
 
 
@@ -29,7 +30,7 @@ NO_LIMITS = ChainLimits()
 def shortest_chain(
     graph: Adjacency, start: int, end: int, floor: float, limits: ChainLimits
 ) -> tuple[list[int], float]:
-    """A chain over links ≥ `floor`, and its weakest link; or no chain and 0.
+    """Returns the chain of fewest hops over links ≥ `floor` and its weakest link, or [] and 0.
 
     Of equally short chains, the one with the greater product of links wins.
     """

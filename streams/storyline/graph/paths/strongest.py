@@ -21,7 +21,9 @@ class SearchTooLarge(Exception):
 def strongest_chain(
     graph: SimilarityGraph, start: int, end: int, limits: ChainLimits = NO_LIMITS
 ) -> list[int]:
-    """The chain, or none if the full graph has none. Refuses a search of over `MAX_TERMS` terms.
+    """Returns the chain between two entities whose weakest link is strongest, or [].
+
+    Raises `SearchTooLarge` for a search of over `MAX_TERMS` terms.
 
     The hierarchy gives the best MinEdge there can be, and without limits the kept links always reach it.
     If limits stand in the way, the kept links give a good chain quickly, and a search of the full graph
@@ -46,7 +48,10 @@ def strongest_chain(
 
 
 def all_links(graph: SimilarityGraph) -> Links:
-    """The full graph. A row is recomputed from W only if what it dropped could be above the floor."""
+    """Returns the full similarity graph as `Links`, recomputing rows from W on demand.
+
+    A row is recomputed only if what it dropped could be above the floor.
+    """
     kept, terms = adjacency_links(graph.kept), 0
 
     def edges(entities: Ids, floor: float) -> Edges:

@@ -22,7 +22,7 @@ _FIRST_BITE = 20_000
 
 
 class Links(NamedTuple):
-    """A graph, as the links of some entities above a floor, and what finding them would cost."""
+    """A graph given by functions: the edges of some entities above a floor, and their cost to find."""
 
     size: int
     edges: Callable[[Ids, float], Edges]
@@ -57,7 +57,10 @@ class _Side:
 def widest_chain(
     graph: Links, start: int, end: int, limits: ChainLimits, *, floor: float, ceiling: float
 ) -> list[int]:
-    """The best chain whose links are all above `floor`, if any. No chain may be wider than `ceiling`."""
+    """Returns the chain with the strongest weakest link within the limits, if that is above `floor`.
+
+    No chain may be wider than `ceiling`.
+    """
     sides = _Side(start, graph.size, ceiling), _Side(end, graph.size, ceiling)
     allowed = np.ones(graph.size, np.bool_)
     allowed[limits.avoid] = False
@@ -91,6 +94,7 @@ def widest_chain(
 
 
 def adjacency_links(graph: Adjacency) -> Links:
+    """Wraps stored adjacency lists as `Links`, for `widest_chain` to search."""
     starts = graph.neighbours.starts
     return Links(
         size=graph.neighbours.height,

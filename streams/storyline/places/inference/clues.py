@@ -27,7 +27,10 @@ _NAME_TRUST, _NAME_TRIALS = 0.7, 3  # how often a town's name is its user's town
 
 
 class AccountSignals(NamedTuple):
-    """All but geotags. Rows are accounts, unless stated."""
+    """The inputs of city inference other than geotags: accounts' ties, words and profiles.
+
+    Rows are accounts, unless stated.
+    """
 
     ties: Matrix  # symmetric; 2 if mutual
     communities: Matrix
@@ -40,6 +43,8 @@ class AccountSignals(NamedTuple):
 
 
 class SocialClues(NamedTuple):
+    """Each account's votes for cities that come from its social ties."""
+
     neighbours: Matrix
     second: Matrix  # neighbours' neighbours: mostly those who mention the same account
     spread: Matrix
@@ -47,13 +52,18 @@ class SocialClues(NamedTuple):
 
 
 class PersonalClues(NamedTuple):
+    """Each account's votes for cities that come from its own words and profile."""
+
     words: Matrix
     names: Matrix
     profile: Matrix
 
 
 def social_clues(signals: AccountSignals, seeds: Matrix, accounts: Ids) -> SocialClues:
-    """`seeds` has the shares of each account's geotags. The cost is linear in the ties."""
+    """Computes these accounts' votes for cities from their neighbours and communities.
+
+    `seeds` has the shares of each account's geotags. The cost is linear in the ties.
+    """
     ties, degrees = signals.ties, np.maximum(np.diff(signals.ties.indptr), 1.0)
     unknown = 1.0 * (seeds.sum(axis=1) == 0)
     known = pruned(seeds + scaled(signals.profiles, _HEARSAY * unknown))
@@ -71,6 +81,7 @@ def social_clues(signals: AccountSignals, seeds: Matrix, accounts: Ids) -> Socia
 
 
 def personal_clues(signals: AccountSignals, seeds: Matrix, accounts: Ids) -> PersonalClues:
+    """Computes these accounts' votes for cities from local words, town names and profiles."""
     expected = density(seeds.sum(axis=0), signals.points, _REGION_KM)
     seeded = np.flatnonzero(seeds.sum(axis=1))
     word_uses, name_uses = (
@@ -95,7 +106,10 @@ def _local_words(uses: Matrix, expected: Floats, points: Floats) -> Matrix:
 
 
 def _trusted(meanings: Matrix, uses: Matrix, expected: Floats, points: Floats) -> Matrix:
-    """A name counts as far as those who use it are there: not `Reading`, nor a city that is in the news."""
+    """Weighs each town name's votes by how well it predicts its users' geotags.
+
+    A name counts as far as those who use it are there: not `Reading`, nor a city that is in the news.
+    """
     cities, weights = leaders(shares(meanings), 3)
     users: Floats = uses.sum(axis=1)
     excess = support(uses, cities, points, _REGION_KM) - users[:, None] * expected[cities]

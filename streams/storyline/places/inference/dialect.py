@@ -16,12 +16,14 @@ _STEPS = 25
 
 
 class Dialect(NamedTuple):
+    """The regions that accounts' words point to, as predicted by a ridge regression."""
+
     leanings: Matrix  # how much likelier than usual each account is to be in the region around a city
     usual: Floats  # each such region's share of the accounts, by city
 
 
 def word_vectors(words: Matrix) -> Matrix:
-    """TF-IDF of unit length, from counts. A word that only one account uses is left out."""
+    """Converts accounts' word counts to unit TF-IDF vectors, without words that only one uses."""
     users, speakers = (
         np.bincount(words.indices, minlength=words.shape[1]),
         np.count_nonzero(np.diff(words.indptr)),
@@ -32,7 +34,10 @@ def word_vectors(words: Matrix) -> Matrix:
 
 
 def fit_dialect(vectors: Matrix, seeds: Matrix, accounts: Ids, points: Floats) -> Dialect:
-    """Solves (XXᵀ + λI)·A = Y − mean by conjugate gradients, each step linear in the seeds' words."""
+    """Fits a ridge regression from words to regions on geotagging accounts, and applies it.
+
+    Solves (XXᵀ + λI)·A = Y − mean by conjugate gradients, each step linear in the seeds' words.
+    """
     seeded = np.flatnonzero(seeds.sum(axis=1))
     if not len(seeded):
         return Dialect(sparse.csr_array((len(accounts), len(points))), np.zeros(len(points)))

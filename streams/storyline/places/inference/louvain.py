@@ -11,7 +11,9 @@ _SPLITS = 6
 
 
 def find_communities(graph: "sparse.csr_array[np.float64]", *, largest: int) -> Ids:
-    """Each node's community in a symmetric graph. One that modularity can't split may exceed `largest`.
+    """Returns each node's Louvain community, splitting those with over `largest` nodes again.
+
+    The graph is symmetric. A community that modularity can't split stays too large.
 
     Nodes are visited in their own order, so nothing is random.
     """
@@ -27,7 +29,10 @@ def find_communities(graph: "sparse.csr_array[np.float64]", *, largest: int) -> 
 
 
 def louvain(graph: "sparse.csr_array[np.float64]", parts: Ids) -> Ids:
-    """The communities of each part, as if it were the whole graph. No edge may join two parts."""
+    """Runs the Louvain method on each part of a graph, and returns each node's community.
+
+    No edge may join two parts.
+    """
     totals = np.bincount(parts, graph.sum(axis=1))[parts].astype(np.float64)
     found = np.arange(len(parts), dtype=np.int32)
     while True:

@@ -33,6 +33,8 @@ _AT_ONCE = 10_000  # accounts, whose candidates are in memory
 
 
 class CityPredictions(NamedTuple):
+    """A city and a confidence for each of some accounts in a time slot."""
+
     accounts: Ids
     slots: Ids
     cities: Ids
@@ -52,7 +54,10 @@ class _Cases(NamedTuple):
 def predict_cities(
     signals: AccountSignals, geotags: Sequence[Matrix], authors: Ids
 ) -> Iterator[CityPredictions]:
-    """For each slot that has geotags, the authors who have none in it. `geotags` are counts, by slot."""
+    """Predicts the city of each author in each time slot in which it has no geotag.
+
+    `geotags` are counts, by slot. A slot in which nobody geotags is left out.
+    """
     tagging = geotags[ANY_TIME].sum(axis=1) > 0
     seeded = np.flatnonzero(tagging).astype(np.int32)
     folds = [seeded[fold::_FOLDS] for fold in range(min(_FOLDS, len(seeded)))]

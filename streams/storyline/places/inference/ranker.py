@@ -38,7 +38,7 @@ _UNPROVEN = np.array([1.0, 0.0, 0.7])  # a calibration that is never confident
 
 
 class CityCandidates(NamedTuple):
-    """Candidate cities for some accounts, a row each."""
+    """The candidate cities of some accounts, with the features to rank them by, a row an account."""
 
     cities: Ids  # padded with -1
     features: Floats  # by row, candidate and weight
@@ -46,19 +46,23 @@ class CityCandidates(NamedTuple):
 
     @classmethod
     def concatenate(cls, parts: Sequence["CityCandidates"]) -> "CityCandidates":
+        """Stacks the rows of several sets of candidates."""
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
     def take(self, rows: Ids | Mask) -> "CityCandidates":
+        """Returns the candidates in these rows."""
         return CityCandidates(self.cities[rows], self.features[rows], self.backed[rows])
 
 
 class CityRanker(NamedTuple):
+    """A model that picks each account's city among its candidates, with a calibrated confidence."""
+
     weights: Floats
     calibration: Floats
     points: Floats
 
     def choose(self, candidates: CityCandidates) -> tuple[Ids, Floats]:
-        """The city with most of the probability around it, and the confidence in it."""
+        """Returns each row's city with most of the probability around it, and the confidence in it."""
         cities, odds = _best(candidates, self.weights, self.points)
         return cities, _confidences(odds, self.calibration)
 
@@ -71,7 +75,9 @@ def build_candidates(
     counts: Floats,
     points: Floats,
 ) -> CityCandidates:
-    """`counts` are the geotagging accounts of each city.
+    """Chooses each account's candidate cities from its clues, and computes their features.
+
+    `counts` are the geotagging accounts of each city.
 
     A clue's feature is log(1 + its support for the city ÷ that of a random account), so that a friend in a
     small town says more than one in the capital.
@@ -92,11 +98,15 @@ def build_candidates(
 
 
 def default_ranker(points: Floats) -> CityRanker:
+    """Returns a city ranker with preset weights, for a corpus with too few geotags to fit one."""
     return CityRanker(_USUAL, _UNPROVEN, points)
 
 
 def fit_ranker(candidates: CityCandidates, truths: Ids, points: Floats) -> CityRanker:
-    """A conditional logit, then Platt's scaling. No clue of a row may rest on that row's truth."""
+    """Fits a city ranker to accounts of known city: a conditional logit, then Platt's scaling.
+
+    No clue of a row may rest on that row's truth.
+    """
     squared = ((points[candidates.cities] - points[truths, None]) ** 2).sum(axis=2)
     near = nearness(squared, _SAME_KM) * (candidates.cities >= 0)
     credit = np.column_stack([near, 1 - near.max(axis=1)])

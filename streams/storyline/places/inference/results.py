@@ -13,7 +13,10 @@ CONFIDENT = 0.85
 
 
 class InferredPlaces(NamedTuple):
-    """A row for each account, slot and city: by account and slot, and then the likeliest first."""
+    """The observed or inferred cities of accounts in each time slot, with confidences.
+
+    There is a row for each account, slot and city: by account and slot, and then the likeliest first.
+    """
 
     author_hashes: (
         Hashes  # ascending. They outlive any numbering, and an account that was renamed has several
@@ -27,13 +30,17 @@ class InferredPlaces(NamedTuple):
     city_list: list[City]
 
     def author_rows(self, author_hash: int) -> Longs:
+        """Returns the rows of the account whose handle has this hash."""
         account = lookup_sorted(np.array([author_hash], np.uint64), self.author_hashes, self.author_accounts)[
             0
         ]
         return np.arange(*self.accounts.searchsorted([account, account + 1]))
 
     def confident_cities(self, author_hashes: Hashes, times: Longs) -> Ids:
-        """For posts by these voices at these times, or -1. `any_time` stands in for a slot with no row."""
+        """Returns the city that each author is confidently in at each time, or -1.
+
+        `any_time` stands in for a slot with no row.
+        """
         found = np.full(len(author_hashes), -1, np.int32)
         accounts = lookup_sorted(author_hashes, self.author_hashes, self.author_accounts)
         posts = np.flatnonzero(accounts >= 0)

@@ -17,7 +17,7 @@ _EPOCH_WEEKDAY = 3  # a Thursday
 
 
 def time_slots(times: Longs, lons: Floats) -> Ids:
-    """Local time goes by the sun: an hour for each 15° of longitude."""
+    """Returns the time slot of the week for each time, in solar time at its longitude."""
     days, hours = np.divmod(times // _HOUR_MS + np.rint(lons / 15).astype(np.int64), 24)
     slots: Ids = (3 * ((days + _EPOCH_WEEKDAY) % 7 >= 5) + _PART_OF_HOUR[hours]).astype(np.int32)
     return slots

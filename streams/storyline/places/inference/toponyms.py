@@ -16,12 +16,15 @@ _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Toponyms(NamedTuple):
+    """The town names in each post, and the cities that each name may mean."""
+
     said: Ragged  # names, by post
     cities: Ragged  # by name
     weights: Floats  # of `cities.ids`: how likely the name is to mean that city
 
 
 def find_toponyms(words: Ragged, word_hashes: Hashes, gazetteer: Gazetteer) -> Toponyms:
+    """Finds the gazetteer's town names, of one word or two, among posts' words."""
     names, keys = _names(gazetteer)
     hashes, owners = word_hashes[words.ids], words.owners
     found = lookup_sorted(word_hashes, keys)[words.ids]

@@ -29,19 +29,27 @@ _KEPT_FROM = 64  # terms; a shorter context is summed anew at each use, which sa
 
 
 class Cliques(NamedTuple):
+    """A small weighted clique for each post: its nodes and their weights."""
+
     nodes: Ragged  # ascending
     weights: Singles  # of `nodes.ids`
 
 
 def post_cliques(posts: Ragged, contexts: ContextVectors, *, online: bool) -> Cliques:
-    """Online, a post's clique rests on it and those before it alone. A post of few words has none."""
+    """Builds each post's clique from its words' context vectors. A post of few words has none.
+
+    With `online`, a post's clique rests only on it and the posts before it.
+    """
     starts, nodes, weights = _post_cliques(posts, contexts, online, DIMENSIONS, WINDOW)
     return Cliques(Ragged(starts, nodes), weights)
 
 
 @kernel
 def covered_shares(cliques: Cliques, owners: Ids, topics: int, start: int, stop: int) -> Singles:
-    """How much of each clique in a range each topic owns. `owners[low, high]` is an edge's topic, or -1."""
+    """Returns how much of each clique's edge weight each topic owns, for a range of cliques.
+
+    `owners[low, high]` is an edge's topic, or -1.
+    """
     shares, nodes = np.zeros((stop - start, topics), np.float32), cliques.nodes
     for row in range(start, stop):
         for i in range(nodes.starts[row], nodes.starts[row + 1]):

@@ -23,7 +23,7 @@ _LEAST_GAIN = 1e-9
 
 
 def degpar(starts: Longs, words: Hashes, *, k: int, seed: int) -> Ids:
-    """Each post's topic, below `k`: the colour that covers most of its clique. -1 if it has no clique."""
+    """Runs the DeGPar topic model. Returns each post's topic, below `k`, or -1 if it has no clique."""
     if not 1 <= k <= DIMENSIONS:
         raise StorylineError(f"DeGPar finds from 1 to {DIMENSIONS:,} topics, not {k:,}.")
     posts, hashes = number_words(starts, words)
@@ -36,7 +36,10 @@ def degpar(starts: Longs, words: Hashes, *, k: int, seed: int) -> Ids:
 
 
 def colour(cliques: Cliques, k: int) -> Ids:
-    """The colour of each edge, as `[low, high]`; -1 where there is none."""
+    """Partitions the edges of the summed cliques into `k` topics, which the thesis calls colours.
+
+    Returns each edge's topic at `[low, high]`, and -1 where there is no edge.
+    """
     graph = _summed(cliques, DIMENSIONS)
     low, high = np.nonzero(graph)
     order = np.argsort(-graph[low, high], kind="stable")

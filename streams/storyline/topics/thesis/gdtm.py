@@ -31,13 +31,13 @@ class _Graph(NamedTuple):
 
 
 def gdtm(starts: Longs, words: Hashes, *, seed: int) -> Ids:
-    """Each post's topic, numbered as they open, or -1. No post's topic depends on a later post."""
+    """Runs the GDTM topic model in one pass. Returns each post's topic, numbered as they open, or -1."""
     posts, hashes = number_words(starts, words)
     return partition(post_cliques(posts, build_context_vectors(posts, hashes, seed=seed), online=True))[0]
 
 
 def partition(cliques: Cliques) -> tuple[Ids, Ids]:
-    """Each clique's topic, and each edge's last owner."""
+    """Assigns cliques to topics in order. Returns each clique's topic, and each edge's last topic."""
     shape, most = (DIMENSIONS, DIMENSIONS), cliques.nodes.height
     graph = _Graph(
         np.zeros(shape, np.float32), np.full(shape, -1, np.int32), np.zeros(most), np.zeros(most, np.int64)

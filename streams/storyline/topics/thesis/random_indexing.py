@@ -22,7 +22,10 @@ WINDOW = 2
 
 
 class ContextVectors(NamedTuple):
-    """Term `2 * b + side` is word b's index, shifted for a neighbour before (0) or after (1)."""
+    """Each word's random-indexing context, as a list of its neighbours' sparse indexes.
+
+    Term `2 * b + side` is word b's index, shifted for a neighbour before (0) or after (1).
+    """
 
     terms: Ragged  # of each word
     since: Ids  # the post that brought each of `terms.ids`
@@ -30,7 +33,7 @@ class ContextVectors(NamedTuple):
 
 
 def number_words(starts: Longs, words: Hashes) -> tuple[Ragged, Hashes]:
-    """The result of `hash_words` as rows of ids, and each id's hash, ascending."""
+    """Converts the result of `hash_words` to rows of word ids, and each id's hash, ascending."""
     numbering = Interner()
     posts = Ragged(starts, numbering.number(words))
     hashes, ranks = np.unique(numbering.since(0), return_inverse=True)
@@ -38,7 +41,7 @@ def number_words(starts: Longs, words: Hashes) -> tuple[Ragged, Hashes]:
 
 
 def build_context_vectors(posts: Ragged, hashes: Hashes, *, seed: int) -> ContextVectors:
-    """A word's index depends on its hash and the seed alone."""
+    """Builds each word's context from its neighbours. An index depends on hash and seed alone."""
     shifted = random_indexes(hashes, seed=seed)[:, None, :] + np.array([[-1], [1]], np.int32)
     places = (shifted % DIMENSIONS).reshape(-1, NON_ZEROS)
     starts, terms, since = _first_meetings(posts, len(hashes))
@@ -46,7 +49,7 @@ def build_context_vectors(posts: Ragged, hashes: Hashes, *, seed: int) -> Contex
 
 
 def random_indexes(hashes: Hashes, *, seed: int) -> Ids:
-    """Each word's places, by multiply-shift hashing."""
+    """Returns the non-zero positions of each word's random index, by multiply-shift hashing."""
     factors = np.random.default_rng(seed).integers(2**64, size=NON_ZEROS, dtype=np.uint64) | np.uint64(1)
     mixed = (hashes ^ (hashes >> np.uint64(32)))[:, None] * factors
     return np.asarray((mixed >> np.uint64(32)) % np.uint64(DIMENSIONS), np.int32)

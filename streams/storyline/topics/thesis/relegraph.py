@@ -18,7 +18,7 @@ _POSTS_AT_ONCE = 65_536
 
 
 def relegraph_vectors(posts: Ragged, hashes: Hashes, words: Ids, *, seed: int) -> Singles:
-    """A vector for each of `words`: of length 1, or 0 if none of its posts has a clique."""
+    """Trains ReLeGraph's unit vector for each of `words`; zeros if none of its posts has a clique."""
     cliques = post_cliques(posts, build_context_vectors(posts, hashes, seed=seed), online=True)
     owners, uses = colour(cliques, SIZE), count_uses(posts, words)
 

@@ -17,7 +17,10 @@ from storyline.posts.profiles import ProfileIndex
 
 
 class AccountGraph(NamedTuple):
-    """Accounts are numbered in the order of their present handles."""
+    """Every account with its posts, its profile's location and its ties to other accounts.
+
+    Accounts are numbered in the order of their present handles.
+    """
 
     author_hashes: Hashes  # ascending: each handle that an account has had, as `author_hash` gives it
     accounts: Ids  # of `author_hashes`
@@ -28,11 +31,15 @@ class AccountGraph(NamedTuple):
 
 
 def author_hash(handle: str) -> int:
+    """Returns the hash by which the table of posts knows the author with this handle."""
     return hash_tagged(Role.AUTHOR, handle)
 
 
 def build_account_graph(table: PostTable, history: Segment) -> AccountGraph:
-    """Names that only deleted posts had are left out, so the order of arrival makes no difference."""
+    """Builds the graph of accounts from the live posts, follows and profiles.
+
+    Names that only deleted posts had are left out, so the order of arrival makes no difference.
+    """
     spellings, follows, profiles = (
         history.spellings,
         live_follows(history),
@@ -81,7 +88,10 @@ def build_account_graph(table: PostTable, history: Segment) -> AccountGraph:
 
 
 def undirected_ties(account_graph: AccountGraph, housed: Mask) -> Matrix:
-    """2 if mutual. An account with one tie, no post and no town only echoes, so it is left out."""
+    """Returns the symmetric matrix of ties between accounts, with 2 for a mutual one.
+
+    An account with one tie, no post and no town only echoes, so it is left out.
+    """
     ties = indicator_matrix(account_graph.ties, account_graph.ties.height)
     ties = (ties + ties.T).tocsr()
     useful = (housed | (np.diff(ties.indptr) > 1)).astype(np.float64)

@@ -36,7 +36,9 @@ _NOTHING = InferredPlaces(np.empty(0, np.uint64), NO_IDS, NO_IDS, NO_IDS, NO_IDS
 
 
 def infer_places(corpus: Corpus, segments: Sequence[Segment], geocoder: Geocoder) -> InferredPlaces:
-    """The result depends on what the corpus holds, and not on the order that it came in.
+    """Infers each author's city in each time slot, from the accounts that geotag.
+
+    The result depends on what the corpus holds, and not on the order that it came in.
 
     Cities go by their numbers in the gazetteer, which put the larger first.
     """
@@ -65,7 +67,7 @@ def infer_places(corpus: Corpus, segments: Sequence[Segment], geocoder: Geocoder
 
 
 def with_inferred(corpus: Corpus, inferences: InferredPlaces, *, weight: float) -> Corpus:
-    """Gives each dated post that has no place the one that its author is confidently in at that time."""
+    """Returns the corpus with each dated, unplaced post at its author's confidently inferred city."""
     table, where = corpus.table, corpus.table.place_features
     if weight and len(inferences.accounts):
         unplaced = table.times != NO_TIME
@@ -80,7 +82,10 @@ def with_inferred(corpus: Corpus, inferences: InferredPlaces, *, weight: float) 
 
 
 def _in_a_crowd(author_hashes: Hashes, cities: Ids, times: Longs) -> Mask:
-    """To be one of many in a city on a day says nothing, and would tie together everyone in a capital."""
+    """Returns whether each post's city and day have too many inferred authors.
+
+    To be one of many in a city on a day says nothing, and would tie together everyone in a capital.
+    """
     spots, _ = number_spots(cities, times)
     visits = distinct(spots.astype(np.int64) << 32 | np.unique(author_hashes, return_inverse=True)[1])
     return np.bincount(visits >> 32)[spots] > _CROWD

@@ -25,11 +25,15 @@ Suggestions = tuple[tuple[str, tuple[Hint, ...]], ...]  # by entity
 
 
 class Sense(NamedTuple):
+    """The label and id suffixes of one bearer of a split name."""
+
     label: str
     tags: tuple[str, ...]  # the first ends its id, and the others may have ended it before
 
 
 class Split(NamedTuple):
+    """How one entity is divided into senses: their labels, and a classifier for its posts."""
+
     entity: str  # its id
     senses: tuple[Sense, ...]
     rule: SenseClassifier
@@ -40,7 +44,10 @@ class Split(NamedTuple):
 
 
 class Senses(NamedTuple):
-    """Knows entities by id, and terms and posts by hash, so it fits a later corpus too."""
+    """The model of namesakes: the splits to apply, the suggested ones, and term embeddings.
+
+    It knows entities by id, and terms and posts by hash, so it fits a later corpus too.
+    """
 
     embeddings: TermEmbeddings = TermEmbeddings()
     splits: tuple[Split, ...] = ()
@@ -60,12 +67,16 @@ class _Division(NamedTuple):
 
 
 def find_entity_number(entities: Sequence[Entity], entity_id: str) -> int | None:
+    """Returns the index of the entity with this id, in a list sorted by id, or None."""
     at = bisect_left(entities, entity_id, key=lambda entity: entity.id)
     return at if at < len(entities) and entities[at].id == entity_id else None
 
 
 def with_senses(corpus: Corpus, senses: Senses) -> Corpus:
-    """A sense without posts makes no entity, and a name with posts in only one sense stays whole."""
+    """Returns the corpus with each split entity replaced by an entity for each of its senses.
+
+    A sense without posts makes no entity, and a name with posts in only one sense stays whole.
+    """
     entities = corpus.entities
     if senses.suggestions:
         corpus = corpus._replace(entities=(entities := list(entities)))
@@ -90,6 +101,7 @@ def with_senses(corpus: Corpus, senses: Senses) -> Corpus:
 def score_senses(
     terms: ContextTerms, embeddings: TermEmbeddings, entity: int, rule: SenseClassifier, posts: Ids
 ) -> Singles:
+    """Returns how well each of an entity's posts fits each of its senses, a row a post."""
     return rule.scores(terms.contexts(entity, posts, embeddings))
 
 

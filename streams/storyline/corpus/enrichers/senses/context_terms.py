@@ -23,16 +23,21 @@ MOST_TERMS = _MOST_WORDS + _MOST_ENTITIES
 
 
 class ContextTerms(NamedTuple):
-    """Numbers the corpus's words and then its entities. An entity is hashed once a post has needed it."""
+    """One numbering of a corpus's words and entities, the terms by which namesakes are told apart.
+
+    An entity is hashed once a post has needed it.
+    """
 
     corpus: Corpus
     hashes: Hashes
 
     @classmethod
     def from_corpus(cls, corpus: Corpus) -> "ContextTerms":
+        """Numbers a corpus's words, and then its entities."""
         return cls(corpus, np.append(corpus.table.word_hashes, np.zeros(len(corpus.entities), np.uint64)))
 
     def rows(self, posts: Ids) -> Ragged:
+        """Returns the terms of each of these posts: its words in order, and then its entities."""
         table, first = self.corpus.table, len(self.corpus.table.word_hashes)
         rows = Ragged(*_rows(table.words, table.members, posts, first))
         for term in distinct(rows.ids[self.hashes[rows.ids] == 0]).tolist():
@@ -40,6 +45,7 @@ class ContextTerms(NamedTuple):
         return rows
 
     def contexts(self, entity: int, posts: Ids, embeddings: TermEmbeddings) -> Contexts:
+        """Returns the vectors of what surrounds an entity in each of these posts."""
         return build_contexts(
             self.rows(posts), self.hashes, _own_terms(self.corpus.entities[entity]), embeddings
         )

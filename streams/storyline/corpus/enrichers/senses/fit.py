@@ -82,7 +82,7 @@ def split_by_examples(
 
 
 def apply_labels(corpus: Corpus, senses: Senses, corrections: Iterable[Correction], read: Read) -> Senses:
-    """Brings `senses` up to date with the analysts' examples and merges."""
+    """Returns `senses` brought up to date with the analysts' example posts and merges."""
     labels = Labels(corrections)
     if not labels:
         return senses

@@ -24,7 +24,7 @@ _SHORTEST, _LONGEST = 3, 30
 def distinctive_words(
     table: PostTable, read: Read, posts: Ids, contexts: Contexts, senses: Longs, limit: int
 ) -> list[list[str]]:
-    """For each sense, the words that weigh most in its posts and little in the others'. None is in two."""
+    """Returns each sense's words that are common in its posts and rare in the other senses'."""
     count = int(senses.max()) + 1
     weights = (contexts.said.T @ np.eye(count)[senses]) / np.bincount(senses).clip(1)
     telling = weights * (weights / (weights.sum(axis=1, keepdims=True) + 1e-12)) ** _PURITY
