@@ -29,7 +29,7 @@ wheel: .venv/installed-dev
 kafka:
 	$(PYTHON) deploy/kafka/local.py $(ARGS)
 
-# Every feature through every interface, and the speed targets; or one benchmark, as in `make bench NAME=graph`.
+# Times every feature through every interface; or one benchmark, as in `make bench NAME=graph`.
 NAME ?= speed
 bench: build/bench/installed
 	build/bench/bin/python -m tests.benchmarks.$(NAME) $(DATA) $(ARGS)

@@ -41,12 +41,12 @@ def compare(corpus, arguments, tagger, brokers, scratch):
     records = [record for path in files for _, record in read_file(path, options=ReadOptions())]
     assert all(accounted >= len(records) for _, accounted in runs)
 
-    def row(name, sample, seconds, target):
+    def row(name, sample, seconds):
         seconds *= len(records) / len(sample)
-        ratio = f"{seconds / ours:.1f}×" if target else ""
-        return name, f"{len(sample):,}", f"{seconds:,.1f}", f"{len(records) / seconds:,.0f}", ratio, target
+        ratio = "" if name == "Storyline" else f"{seconds / ours:.1f}×"
+        return name, f"{len(sample):,}", f"{seconds:,.1f}", f"{len(records) / seconds:,.0f}", ratio
 
-    rows = [row("Storyline", records, ours, "")]
+    rows = [row("Storyline", records, ours)]
     for workers in sorted({1, os.cpu_count()}):
         sample = spread(records, STACK_SAMPLE * workers)
         seconds, tagging_s = assembled_stack(
@@ -55,10 +55,10 @@ def compare(corpus, arguments, tagger, brokers, scratch):
         name = (
             f"The paper's stack, {workers} worker{'s' * (workers > 1)} ({tagging_s / seconds:.0%} in spaCy)"
         )
-        rows.append(row(name, sample, seconds, "10×"))
+        rows.append(row(name, sample, seconds))
     sample = spread(records, LOOP_SAMPLE)
-    rows.append(row("`json.loads` and python-crfsuite", sample, bare_loop(sample, tagger), "2×"))
-    header = [corpus, "Posts timed", "Seconds for all", "Posts a second", "Storyline is faster by", "Target"]
+    rows.append(row("`json.loads` and python-crfsuite", sample, bare_loop(sample, tagger)))
+    header = [corpus, "Posts timed", "Seconds for all", "Posts a second", "Storyline is faster by"]
     print_table(header, rows)
 
 

@@ -142,7 +142,6 @@ def rates(asker, echoer, requests):
             f"{np.mean([len(reply) for reply in replies[kind]]):,.0f}",
             "" if kind == "echo" else f"{told(replies[kind]):.0%}",
             f"{medians[kind] / medians['echo']:.2f}",
-            "0.5" if kind == "strongest" else "",
         )
         for kind in REQUESTS
     ]
@@ -175,9 +174,8 @@ def delays(asker, requests, system, service, files):
             f"{len(delays):,}",
             *(f"{each:.1f}" for each in np.percentile(delays, [50, 99, 100])),
             f"{np.percentile(delays, 99) / np.percentile(idle, 99):.1f}×",
-            target,
         )
-        for name, delays, target in (("Idle", idle, ""), (f"During an ingest: {work}", busy, "5×"))
+        for name, delays in (("Idle", idle), (f"During an ingest: {work}", busy))
     ]
 
 
@@ -196,11 +194,11 @@ def main():
                 rate_rows = rates(asker, echoer, requests)
             delay_rows = delays(asker, requests["strongest"], system, service, copies)
     print_table(
-        ["ira", "Replies a second", "Bytes in a reply", "With a story", "Against the echo", "Target"],
+        ["ira", "Replies a second", "Bytes in a reply", "With a story", "Against the echo"],
         rate_rows,
     )
     print_table(
-        ["`strongest`", "Requests", "Median, ms", "p99, ms", "Worst, ms", "p99 against idle", "Target"],
+        ["`strongest`", "Requests", "Median, ms", "p99, ms", "Worst, ms", "p99 against idle"],
         delay_rows,
     )
 

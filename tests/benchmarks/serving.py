@@ -28,7 +28,7 @@ from tests.benchmarks.corpora import folder_of, parser_for, print_table, random_
 HOST = "Host: localhost\r\n"
 ROUNDS = 1000
 TURN = 50  # the first only warms up
-TARGETS = {"Empty request": "", "Suggestions": "3×", "`strongest` story": "5×", "Default reply": "20×"}
+KINDS = ("Empty request", "Suggestions", "`strongest` story", "Default reply")
 
 
 def serve(data, listener):
@@ -101,8 +101,8 @@ def measure(connection):
                 story(*default),
             ]
         )
-    seconds = np.empty((2, len(rounds), len(TARGETS)))
-    for start, again, kind in product(range(0, len(rounds), TURN), range(2), range(len(TARGETS))):
+    seconds = np.empty((2, len(rounds), len(KINDS)))
+    for start, again, kind in product(range(0, len(rounds), TURN), range(2), range(len(KINDS))):
         for at in range(start, start + TURN):
             seconds[again, at, kind] = exchange(connection, rounds[at][kind])[0]
     return seconds[:, TURN:]
@@ -125,13 +125,10 @@ def main():
                 f"{slow[at]:.2f}",
                 f"{medians[at] / medians[0]:.1f}×",
                 f"{repeated[at] / repeated[0]:.1f}×",
-                target,
             )
-            for at, (name, target) in enumerate(TARGETS.items())
+            for at, name in enumerate(KINDS)
         ]
-        print_table(
-            [corpus, "Median, ms", "95th percentile, ms", "Against empty", "Asked again", "Target"], rows
-        )
+        print_table([corpus, "Median, ms", "95th percentile, ms", "Against empty", "Asked again"], rows)
 
 
 if __name__ == "__main__":
