@@ -28,6 +28,8 @@ _CASES: tuple[Callable[[str], str], ...] = (
 
 
 class Batch(NamedTuple):
+    """The input tensors and true tags of one training step."""
+
     rows: Tensor
     kept: Tensor
     words: Tensor
@@ -36,7 +38,7 @@ class Batch(NamedTuple):
 
 
 class Lessons:
-    """The tokens of many examples, end to end."""
+    """A training set: the tokens of many examples, end to end, from which batches are drawn."""
 
     def __init__(self, examples: Sequence[Example], hashes: NDArray[np.int32]) -> None:
         texts = [example.text for example in examples]

@@ -31,18 +31,22 @@ Tagged = list[tuple[str, str]]
 
 
 class Example(NamedTuple):
+    """A text with its labelled name spans."""
+
     text: str
     spans: tuple[Span, ...]
 
 
 class Score(NamedTuple):
+    """A recogniser's precision, recall and F1, in percent."""
+
     precision: float
     recall: float
     f1: float
 
 
 def labelled(data: Path, split: str) -> dict[str, list[Example]]:
-    """The corpora of `train`, `dev` or `test`, by name. The Spanish tweets are split 7:1:2 in file order."""
+    """Reads the labelled corpora of `train`, `dev` or `test`. Spanish is split 7:1:2 in file order."""
 
     def read(*files: str) -> list[Example]:
         return [_example(tagged) for file in files for tagged in _sentences(data / "ner" / file)]
@@ -75,7 +79,7 @@ def labelled(data: Path, split: str) -> dict[str, list[Example]]:
 
 
 def unlabelled(data: Path, corpus: str) -> list[str]:
-    """The distinct texts of `ira`, `crisislex` or `spanish`, in file order."""
+    """Reads the distinct texts of `ira`, `crisislex` or `spanish`, in file order."""
     column = 0 if corpus == "spanish" else 1
     texts: dict[str, None] = {}
     for path in sorted((data / "tweets" / corpus).glob("*.csv*")):
@@ -86,7 +90,7 @@ def unlabelled(data: Path, corpus: str) -> list[str]:
 
 
 def score(examples: Sequence[Example], found: Sequence[Sequence[int]], *, hashtags: bool = True) -> Score:
-    """Exact matches, in percent, of (text number, start, end, kind) rows. Places and mentions don't count.
+    """Scores (text number, start, end, kind) rows by exact match. Places and mentions don't count.
 
     Some corpora label hashtags as names. They count, and so are misses, unless `hashtags` is false.
     """
@@ -102,7 +106,7 @@ def score(examples: Sequence[Example], found: Sequence[Sequence[int]], *, hashta
 
 
 def title_case(text: str, minor: frozenset[str] = frozenset()) -> str:
-    """As a headline: every word but the `minor` ones begins with a capital."""
+    """Capitalises a text as a headline: every word but the `minor` ones begins with a capital."""
     return _WORD.sub(lambda word: word[0] if word[0] in minor else word[0][0].upper() + word[0][1:], text)
 
 

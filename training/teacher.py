@@ -20,7 +20,7 @@ _WORD = re.compile(r"(?<![\w@#/])\w+")
 
 
 def choose(texts: Sequence[str], count: int, seed: int) -> list[str]:
-    """Texts that the teacher reads well (English, in sentence case), each with a rare capitalised word."""
+    """Picks texts for the teacher: English, in sentence case, and each with a rare capitalised word."""
     shuffled = [texts[n] for n in np.random.default_rng(seed).permutation(len(texts))[: 10 * count]]
     table = tokeniser.tokenise(shuffled)
     table = table[(table[:, tokeniser.CASING] == tokeniser.SENTENCE_CASE) & (table[:, tokeniser.START] > 0)]
@@ -36,7 +36,7 @@ def choose(texts: Sequence[str], count: int, seed: int) -> list[str]:
 
 @torch.inference_mode()
 def label(texts: Sequence[str]) -> Iterator[tuple[str, list[tuple[int, int, int]]]]:
-    """Each text with its spans. Where the teacher hesitates, a span's kind is UNSURE."""
+    """Labels texts with the BERT teacher. Where it hesitates, a span's kind is UNSURE."""
     from transformers import AutoModelForTokenClassification, AutoTokenizer
 
     pieces = AutoTokenizer.from_pretrained(ACCURATE)

@@ -54,7 +54,7 @@ def main() -> None:
 
 
 def train(gold: list[Example], silver: list[Example], vocabulary: Vocabulary) -> Tagger:
-    """Each epoch has every text that people labelled, and a fresh sample of the teacher's."""
+    """Trains the network, each epoch on every text that people labelled and a sample of the teacher's."""
     torch.manual_seed(SEED)
     random = np.random.default_rng(SEED)
     lessons = Lessons([*gold, *silver], vocabulary.hashes)

@@ -14,7 +14,7 @@ _COMPONENTS = 96  # kept of each kind of vector
 
 
 class Vocabulary(NamedTuple):
-    """Words that differ only in case or accents are one word. The most used come first."""
+    """The lexicon's words and what is known of each, most used first. Case and accents are ignored."""
 
     hashes: NDArray[np.int32]
     facts: NDArray[np.float16]
@@ -23,7 +23,7 @@ class Vocabulary(NamedTuple):
 def build_vocabulary(
     labelled: Sequence[str], unlabelled: Sequence[str], english: str, spanish: str
 ) -> Vocabulary:
-    """`english` and `spanish` are the names or folders of spaCy pipelines. Only their vectors are read."""
+    """Builds the vocabulary from texts, and from the vectors of an English and a Spanish spaCy pipeline."""
     sources = [_spacy_vectors(english), _spacy_vectors(spanish, _SPANISH_SPELLINGS), _multilingual_vectors()]
     trained, trained_counts = np.unique(tokeniser.tokenise(labelled)[:, tokeniser.WORD], return_counts=True)
     seen = np.concatenate(

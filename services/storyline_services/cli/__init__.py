@@ -53,6 +53,7 @@ for module in (
 
 
 def main() -> None:
+    """Runs the `storyline` command, and shows a user's error as a message without a traceback."""
     tune_gc()
     # Two thirds of httpx's import is its own command line, which it does without if that can't be imported.
     sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]

@@ -48,12 +48,14 @@ _CONNECTIONS = 16  # of an async client
 
 
 class Published(NamedTuple):
+    """The result of `Client.publish`: what became of the posts, and which fields were used."""
+
     tallies: Tallies | None  # None if the service doesn't count
     fields: str  # which columns or keys gave the text, time, author and id
 
 
 class Client(BaseClient):
-    """Over HTTP. The token is by default the setting, such as STORYLINE_TOKEN."""
+    """A blocking client of a service's HTTP API. `token` defaults to the setting, as STORYLINE_TOKEN."""
 
     def __init__(
         self, url: str = USUAL_URL, *, token: str | None = None, timeout_s: float = TIMEOUT_S
@@ -88,6 +90,7 @@ class Client(BaseClient):
         return self._send("undo", ids)
 
     def close(self) -> None:
+        """Closes the connections."""
         self._http.close()
 
     def __enter__(self) -> Self:
@@ -108,7 +111,7 @@ class Client(BaseClient):
 
 
 class AsyncClient(Questions):
-    """`Client` for asyncio. Requests wait their turn for one of 16 connections."""
+    """An asyncio client of a service's HTTP API. Requests share 16 connections."""
 
     def __init__(
         self, url: str = USUAL_URL, *, token: str | None = None, timeout_s: float = TIMEOUT_S
@@ -118,6 +121,7 @@ class AsyncClient(Questions):
 
     @with_query_fields(Request)
     async def tell(self, request: Request) -> StoryResult:
+        """Tells how two people or organisations are connected, as `Client.tell` does."""
         return as_story_result(await self._run(partial(self._http.tell, request)))
 
     async def _ask(self, question: Question[..., Query, Answer], query: Query) -> Answer:
@@ -130,6 +134,7 @@ class AsyncClient(Questions):
         columns: Mapping[str, str] | None = None,
         date_order: DateOrder | None = None,
     ) -> Published:
+        """Sends a data frame, or any iterable of posts. Returns once they are durable."""
         return await self._run(partial(self._client.publish, posts, columns=columns, date_order=date_order))
 
     async def correct(self, action: Verdict, *names: str) -> str:
@@ -141,9 +146,11 @@ class AsyncClient(Questions):
     async def save_graph(
         self, path: PathName, *, around: str | None = None, hops: int = 1, limit: int | None = None
     ) -> None:
+        """Writes a .graphml or .gexf file of the graph, or of what is within `hops` of an entity."""
         await self._run(partial(self._client.save_graph, path, around=around, hops=hops, limit=limit))
 
     async def close(self) -> None:
+        """Closes the connections."""
         self._http.close()
         self._threads.shutdown(wait=False)
 
@@ -159,7 +166,10 @@ class AsyncClient(Questions):
 
 
 class KafkaClient:
-    """Over the request and reply topics. Other keywords are settings, such as `topic_prefix`."""
+    """A blocking client that asks for stories over Kafka's request and reply topics.
+
+    Other keywords are settings, such as `topic_prefix`.
+    """
 
     def __init__(
         self, brokers: str | None = None, *, timeout_s: float = TIMEOUT_S, **settings: object
@@ -168,6 +178,7 @@ class KafkaClient:
 
     @with_query_fields(Request)
     def tell(self, request: Request) -> StoryResult:
+        """Sends a story request over Kafka, and blocks until its reply comes."""
         reply = self._topics.send(request)
         try:
             return as_story_result(reply.result(self._timeout_s))
@@ -177,6 +188,7 @@ class KafkaClient:
             reply.cancel()
 
     def close(self) -> None:
+        """Disconnects from Kafka. Requests that are still waiting fail."""
         self._topics.close()
 
     def __enter__(self) -> Self:
@@ -199,6 +211,7 @@ class AsyncKafkaClient:
 
     @with_query_fields(Request)
     async def tell(self, request: Request) -> StoryResult:
+        """Sends a story request over Kafka, and awaits its reply."""
         topics = await self._topics()
         try:
             return as_story_result(
@@ -208,6 +221,7 @@ class AsyncKafkaClient:
             raise topics.silence(self._timeout_s) from None
 
     async def close(self) -> None:
+        """Disconnects from Kafka. Requests that are still waiting fail."""
         if not await asyncio.to_thread(self._opening.exception):
             await asyncio.to_thread(self._opening.result().close)
 

@@ -32,6 +32,8 @@ _NO_HISTORY = Segment()
 
 
 class Snapshot(NamedTuple):
+    """The immutable result of a build: the entities, posts, graph and indexes that answer questions."""
+
     listing: PackedEntities
     weights: tuple[float, ...]
     table: PostTable
@@ -75,6 +77,7 @@ def _describe_correction(logged: LoggedCorrection) -> CorrectionInfo:
 
 
 def build_coherence_index(table: PostTable, index: PostIndex, name_words: Ragged) -> CoherenceIndex:
+    """Gathers the arrays that the coherence score reads from a table and its indexes."""
     return CoherenceIndex(
         index.pairs,
         index.by_entity,
@@ -88,7 +91,7 @@ def build_coherence_index(table: PostTable, index: PostIndex, name_words: Ragged
 
 
 def lookup_words(table: PostTable, texts: Sequence[str]) -> Ragged:
-    """Each text's words by the table's numbers; -1 for a word that no post has."""
+    """Converts texts to rows of the table's word numbers, with -1 for a word that no post has."""
     starts, hashes = hash_words(texts)
     return Ragged(starts, lookup_sorted(hashes, table.word_hashes))
 

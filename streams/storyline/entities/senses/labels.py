@@ -11,7 +11,10 @@ _MOST_EXAMPLES = 1000  # of one name; a split's time grows with their cube
 
 
 class Labels:
-    """Examples add up, and the latest word on a post holds. A merge of the senses wipes them out."""
+    """The example posts that analysts have given for the senses of each name.
+
+    Examples add up, and the latest word on a post holds. A merge of the senses wipes them out.
+    """
 
     def __init__(self, corrections: Iterable[Correction]) -> None:
         self._by_name: dict[str, list[tuple[int, Correction]]] = {}
@@ -29,7 +32,7 @@ class Labels:
         return {example.post for correction in said for example in correction.examples}
 
     def examples(self, entity: Entity) -> list[Example] | None:
-        """Sorted. None if no one has spoken of the entity, and empty if it is to stay whole."""
+        """Returns an entity's examples, sorted. None if it never had any; empty if it is to stay whole."""
         keys = {_key(name) for name in (entity.id, entity.name, *entity.aliases, *entity.former_ids)}
         said = dict(each for key in keys for each in self._by_name.get(key, ()))
         standing: dict[str, Example] = {}
