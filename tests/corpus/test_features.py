@@ -38,8 +38,8 @@ def printed(records, start, end):
 
 
 def test_weights():
-    assert parse_weights("paper") == (1, 1, 1, 1, 0, 1, 1)
-    assert parse_weights("paper, place=0,link=2") == (1, 1, 1, 2, 0, 1, 0)
+    assert parse_weights("paper") == (1, 1, 1, 1, 0, 1, 1, 1)
+    assert parse_weights("paper, place=0,link=2") == (1, 1, 1, 2, 0, 1, 0, 1)
     assert [profile_weight(text) for text in ("default", "paper", "profile_place=0.5")] == [0, 1, 0.5]
 
 

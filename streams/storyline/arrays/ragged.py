@@ -68,6 +68,11 @@ class Ragged(NamedTuple):
         return Ragged(*_transpose(self.starts, self.ids, width))
 
 
+def group_by_label(labels: Ids, count: int) -> Ragged:
+    """Returns, for each label below `count`, the ascending positions that have it: a counting sort."""
+    return Ragged(np.arange(len(labels) + 1), labels).transposed(count)
+
+
 @kernel
 def _locate(starts: Longs, rows: Longs) -> tuple[Longs, Longs]:
     taken = np.zeros(len(rows) + 1, np.int64)

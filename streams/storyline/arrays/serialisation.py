@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 T = TypeVar("T")
 
 # An array is an extension whose code is its type's place here. The codes are stored.
-_DTYPES = [np.dtype(code) for code in ("u1", "<i4", "<i8", "<u8", "<f4", "<f8")]
+_DTYPES = [np.dtype(code) for code in ("u1", "<i4", "<i8", "<u8", "<f4", "<f8", "<u2")]
 
 
 def pack(value: object, put: Callable[[NDArray[Any]], bytes] = np.ndarray.tobytes) -> bytes:

@@ -13,6 +13,7 @@ from storyline.corpus.page_entities import find_page_entities, resolve_page_name
 from storyline.corpus.place_feature import NOWHERE, PlaceOptions, build_place_features
 from storyline.corpus.table import Part, PostTable, Reposts
 from storyline.counts.cooccurrence import Counts, count_cooccurrences
+from storyline.counts.copies import group_copies
 from storyline.counts.pages import latest_pages
 from storyline.counts.segment import Segment, invert_index, merge_segments
 from storyline.counts.sightings import live_follows, live_profiles
@@ -88,6 +89,7 @@ def build_corpus(
         times=times,
         origins=history.origins[rows],
         author_hashes=author_hashes,
+        copy_groups=group_copies(words, history.shapes[history.words.locate(rows)[1]], vocabulary.words),
         shares=np.bincount(reposted, minlength=len(rows)).astype(np.int32),
         topics=np.full(len(slots), CHATTER, np.int64) if topics is None else topics[slots],
         members=members,

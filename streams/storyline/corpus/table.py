@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from storyline.arrays.ops import offsets_from_lengths
 from storyline.arrays.ragged import Ragged
-from storyline.arrays.types import Bytes, Hashes, Ids, Longs
+from storyline.arrays.types import Bytes, Floats, Hashes, Ids, Longs, Mask
 from storyline.corpus.followers import Follows
 from storyline.corpus.page_entities import PageEntities
 from storyline.corpus.place_feature import PlaceFeatures
@@ -40,6 +40,7 @@ class PostTable(NamedTuple):
     times: Longs
     origins: Ids  # platforms and languages; see `pack_origin`
     author_hashes: Hashes  # who wrote it, entity or not; 0 if unknown
+    copy_groups: Ids  # the earliest post that it is a copy of, or itself
     shares: Ids  # how many accounts reposted it
     topics: Longs  # their ids, negative for chatter. These alone depend on the order that posts came in
     members: Ragged  # entities, ascending
@@ -67,6 +68,7 @@ class PostTable(NamedTuple):
             times=self.times[posts],
             origins=self.origins[posts],
             author_hashes=self.author_hashes[posts],
+            copy_groups=_regroup(self.copy_groups[posts], len(self.slots)),
             shares=self.shares[posts],
             topics=self.topics[posts],
             members=Ragged(starts, self.members.ids[positions]),
@@ -80,6 +82,17 @@ class PostTable(NamedTuple):
             ),
         )
 
+    def first_copies(self) -> Mask:
+        """Returns which posts are the earliest of their group of copies, or have no copies."""
+        first: Mask = self.copy_groups == np.arange(len(self.copy_groups))
+        return first
+
+    def witness_weights(self, further_copy: float = 0.0) -> Floats:
+        """Returns each post's equal share of its group, which weighs 1, and `further_copy` for each copy."""
+        sizes = np.bincount(self.copy_groups)[self.copy_groups]
+        shares: Floats = (1 + further_copy * (sizes - 1.0)) / sizes
+        return shares
+
     def with_entity(self, posts: Ids) -> "PostTable":
         """With one more entity, named in these posts."""
         ends = self.members.starts[posts + 1]
@@ -92,6 +105,13 @@ class PostTable(NamedTuple):
             parts=np.insert(self.parts, ends, Part.NAMED),
             entity_count=self.entity_count + 1,
         )
+
+
+def _regroup(groups: Ids, size: int) -> Ids:
+    """Replaces each label below `size` by the position where it first stands."""
+    firsts = np.full(size, len(groups), np.int32)
+    np.minimum.at(firsts, groups, np.arange(len(groups), dtype=np.int32))
+    return firsts[groups]
 
 
 def _among(posts: Ids, owners: Ids, *columns: NDArray[Any]) -> list[NDArray[Any]]:

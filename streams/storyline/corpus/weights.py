@@ -2,16 +2,23 @@
 
 from storyline.counts.features import KINDS
 
+COPY = len(KINDS)  # where the weight of a further copy stands, after those of the kinds
 _PROFILE, _INFERRED = "profile_place", "inferred_place"
 _DEFAULT = {"hashtag": 0.25, "repost": 0.5, "follower": 0.25, "place": 0.25, _PROFILE: 0.0, _INFERRED: 0.5}
-_PRESETS = {"default": _DEFAULT, "paper": {"repost": 0.0, _INFERRED: 0.0}}  # any other weight is 1
+_PRESETS = {
+    "default": _DEFAULT | {"copy": 0.0},
+    "paper": {"repost": 0.0, _INFERRED: 0.0},
+}  # any other weight is 1
 _WEIGHT_RANGE = (1e-6, 1e6)
 
 
 def parse_weights(text: str) -> tuple[float, ...]:
-    """The paper's α for each `Kind`, from a preset, changes such as `hashtag=0.5,link=2`, or both."""
+    """The paper's α for each `FeatureKind`, and then what each copy of a post after the first adds.
+
+    `text` is a preset, changes such as `hashtag=0.5,link=2`, or both.
+    """
     weights = _read_weights(text)
-    return tuple(weights[kind] for kind in KINDS)
+    return tuple(weights[kind] for kind in (*KINDS, "copy"))
 
 
 def profile_weight(text: str) -> float:
@@ -27,7 +34,7 @@ def inferred_weight(text: str) -> float:
 def _read_weights(text: str) -> dict[str, float]:
     parts = [part.strip() for part in text.split(",")]
     preset = parts.pop(0) if parts[0] in _PRESETS else "default"
-    weights = dict.fromkeys([*KINDS, _PROFILE, _INFERRED], 1.0) | _PRESETS[preset]
+    weights = dict.fromkeys([*KINDS, _PROFILE, _INFERRED, "copy"], 1.0) | _PRESETS[preset]
     for part in parts:
         kind, _, number = (each.strip() for each in part.partition("="))
         try:

@@ -10,11 +10,12 @@ from xxhash import xxh3_64_intdigest
 
 from storyline.arrays.ops import offsets_from_lengths
 from storyline.arrays.ragged import Ragged
-from storyline.arrays.types import Hashes, Ids, Longs
+from storyline.arrays.types import Hashes, Ids, Longs, Shorts
 from storyline.counts.features import hash_tagged, post_features, post_place
 from storyline.counts.identities import NO_TIME, Identities, identify
 from storyline.counts.origins import pack_origin
 from storyline.counts.pages import PageNameColumns, PageNames
+from storyline.counts.word_shapes import find_tags, shape_words
 from storyline.posts.identity import copy_rank, post_key
 from storyline.posts.names import Name, Role
 from storyline.posts.records import (
@@ -29,7 +30,6 @@ from storyline.posts.records import (
     Rejection,
     Reread,
 )
-from storyline.topics.tokeniser import hash_words
 
 DETAIL_BITS = 2  # a platform, a parent and a quoted post: they change no count
 
@@ -63,6 +63,8 @@ class PostColumns(Struct, frozen=True):
     names: DictEncoded
     features: DictEncoded
     words: DictEncoded
+    shapes: Shorts  # of `words.rows.ids`
+    tags: list[tuple[int, str]]  # by row
     reposters: Ids  # a name, or -1
     places: list[tuple[int, Place]]  # by row
     cards: PageNameColumns
@@ -139,6 +141,7 @@ def build_columns(
 
     numbered_cards, numbered_pages = PageNameColumns.of(cards, number), PageNameColumns.of(pages, number)
     name_hashes = [hash_tagged(role, text) for text, role in numbers]
+    word_starts, word_hashes, shapes = shape_words(posts)
     return PostColumns(
         bodies=bodies,
         identities=identify(posts, keys),
@@ -152,7 +155,9 @@ def build_columns(
             np.array(name_hashes, np.uint64),
         ),
         features=_coded(offsets_from_lengths(feature_counts), np.array(features, np.uint64)),
-        words=_coded(*hash_words([post.text for post in posts])),
+        words=_coded(word_starts, word_hashes),
+        shapes=shapes,
+        tags=find_tags(posts),
         reposters=np.array(reposters, np.int32),
         places=[(row, place) for row, post in enumerate(posts) if (place := post_place(post))],
         cards=numbered_cards,

@@ -96,6 +96,8 @@ def compact_history(history: Segment, forgetting: Cutoff | None = None) -> Compa
         names=names,
         features=features,
         words=words.renamed(word_ids),
+        shapes=history.shapes[history.words.locate(rows)[1]],
+        tags=sorted((int(new_rows[row]), tags) for row, tags in history.tags if new_rows[row] >= 0),
         places=[(int(new_rows[row]), place) for row, place in history.places if new_rows[row] >= 0],
         cards=cards.renamed(name_ids),
         pages=pages.renamed(name_ids),

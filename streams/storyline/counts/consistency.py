@@ -38,6 +38,8 @@ def check_batch(batch: Batch) -> None:
     _check_range(posts.reposters, -1, names)
     _check_range(posts.cards.owners, 0, height)
     _require(all(0 <= row < height for row, _ in posts.places), "a place has no post")
+    _require(all(0 <= row < height for row, _ in posts.tags), "a tag has no post")
+    _require(len(posts.shapes) == len(posts.words.rows.ids), "words lack shapes")
     for pages in (posts.cards, posts.pages):
         lengths = {len(pages.owners), len(pages.links), len(pages.times), pages.names.height}
         _require(len(lengths) == 1, "the columns of pages differ in length")

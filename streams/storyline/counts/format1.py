@@ -29,6 +29,7 @@ from storyline.counts.origins import pack_origin
 from storyline.counts.pages import PageNameColumns
 from storyline.counts.segment import RepostEvents, Segment, Sightings, Tombstones, Traits, merge_segments
 from storyline.counts.versions import sum_marks
+from storyline.counts.word_shapes import find_tags, shape_words
 from storyline.posts.identity import post_key
 from storyline.posts.names import Name
 from storyline.posts.normalise import account_handle
@@ -122,12 +123,15 @@ def upgrade_history(
     keys, contents = labels.copy(), np.zeros(len(labels), np.uint64)
     traits, origins = np.zeros(len(labels), np.uint8), np.zeros(len(history.slots), np.int32)
     parts, sightings = [history], _Sightings(history.profiles)
+    shapes, tags = np.zeros(len(history.words.ids), np.uint16), []
     for slots in np.split(live, range(_POSTS_AT_ONCE, len(live), _POSTS_AT_ONCE)):
         stored = list(map(upgrade_observation, read(slots)))
         posts = [
             sightings.add_post(slot, _as_sent(each))
             for slot, each in zip(slots.tolist(), stored, strict=True)
         ]
+        shapes[history.words.locate(rows[slots])[1]] = shape_words(posts)[2]
+        tags += [(int(rows[slots[at]]), text) for at, text in find_tags(posts)]
         identities = identify(posts, [each.key for each in stored])
         keys[slots], traits[slots] = identities.keys, identities.traits
         origins[rows[slots]] = [pack_origin(post.platform, post.lang) for post in posts]
@@ -151,6 +155,8 @@ def upgrade_history(
         vocabulary=history.vocabulary._replace(keys=keys),
         labels=labels,
         origins=origins,
+        shapes=shapes,
+        tags=tags,
         copies=history.copies._replace(contents=contents[history.copies.slots]),
         traits=Traits(live, traits[live]),
         repost_events=RepostEvents(

@@ -70,6 +70,8 @@ class PostCounter:
             names=names,
             features=features,
             words=_number_rows(posts.words, rows, self.words),
+            shapes=posts.shapes[posts.words.rows.locate(rows)[1]],
+            tags=[(int(new_rows[row]), tags) for row, tags in posts.tags if new_rows[row] >= 0],
             places=[(int(new_rows[row]), place) for row, place in posts.places if new_rows[row] >= 0],
             cards=self.number_pages(posts, posts.cards.moved(new_rows)),
             counts=counts,

@@ -9,7 +9,7 @@ from msgspec import Struct, structs
 
 from storyline.arrays.ops import distinct, offsets_from_lengths
 from storyline.arrays.ragged import Ragged
-from storyline.arrays.types import NO_IDS, Bytes, Hashes, Ids, Longs, Mask
+from storyline.arrays.types import NO_IDS, Bytes, Hashes, Ids, Longs, Mask, Shorts
 from storyline.counts.cooccurrence import Counts
 from storyline.counts.identities import Engagements
 from storyline.counts.marks import NO_HASHES, NO_LONGS, Aliases, Marks
@@ -102,6 +102,8 @@ class Segment(Struct, frozen=True):
     names: Ragged = NO_ROWS
     features: Ragged = NO_ROWS
     words: Ragged = NO_ROWS
+    shapes: Shorts = np.empty(0, np.uint16)  # of `words.ids`
+    tags: list[tuple[int, str]] = []  # by row
     places: list[tuple[int, Place]] = []  # by row
     cards: PageNameColumns = _NO_READINGS
     pages: PageNameColumns = _NO_READINGS
@@ -162,8 +164,10 @@ def merge_segments(segments: Sequence[Segment]) -> Segment:
     for name, empty, *parts in zip(
         Segment.__struct_fields__, *map(structs.astuple, (_EMPTY, *segments)), strict=True
     ):
-        if name == "places":
-            fields[name] = [(start + row, place) for each, start in shifted for row, place in each.places]
+        if name in ("places", "tags"):
+            fields[name] = [
+                (start + row, item) for each, start in shifted for row, item in getattr(each, name)
+            ]
             continue
         if name == "cards":
             parts = [

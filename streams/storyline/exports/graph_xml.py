@@ -145,9 +145,7 @@ def _edges(snapshot: Snapshot, entities: Ids, template: str) -> Iterator[bytes]:
     chosen = np.zeros(size, np.bool_)
     chosen[entities] = True
     edges = np.flatnonzero((owners < neighbours.ids) & chosen[owners] & chosen[neighbours.ids])
-    shared = sparse.csr_array(
-        (pairs.posts.lengths, pairs.partners.ids, pairs.partners.starts), shape=(size, size)
-    )
+    shared = sparse.csr_array((pairs.totals, pairs.partners.ids, pairs.partners.starts), shape=(size, size))
     counts = shared[owners[edges], neighbours.ids[edges]]
     for start in range(0, len(edges), _CHUNK):
         at = edges[start : start + _CHUNK]

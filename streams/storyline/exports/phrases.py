@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from datetime import date
+from datetime import date, datetime
+from math import ceil
 
 from storyline.messages.common import EntityInfo, Outcome, Quote, Topic
 from storyline.messages.stories import NOTABLE, Direct, Evidence, Hop, Reply, Story
@@ -120,6 +121,23 @@ def format_account(handle: str, name: str | None) -> str:
     return f"{name} ({account})" if name else account
 
 
+def format_span(first: datetime, last: datetime) -> str:
+    """Returns `in 13 minutes` or `over 3 days`. Two midnights are dates that have no time of day."""
+    seconds = (last - first).total_seconds()
+    if not any(each.hour or each.minute or each.second for each in (first, last)):
+        return f"over {(last - first).days + 1:,} days" if seconds else "on one day"
+    if seconds > 2 * 86400:
+        return f"over {ceil(seconds / 86400):,} days"
+    length, unit = (3600, "hour") if seconds > 7200 else (60, "minute")
+    return f"in {plural(max(ceil(seconds / length), 1), unit)}"
+
+
+def format_copies(quote: Quote) -> str:
+    """Returns how many accounts posted a quote or a near-identical text, and over how long."""
+    span = f" {format_span(*quote.copied)}" if quote.copied else ""
+    return f"same text from {quote.copies:,} accounts{span}"
+
+
 def format_credit(quote: Quote, *, with_id: bool = True) -> str:
     """Returns the line under a quote: its author, time, id and number of copies."""
     notes = [
@@ -127,7 +145,7 @@ def format_credit(quote: Quote, *, with_id: bool = True) -> str:
         quote.reposted_by and f"reposted by {format_account(quote.reposted_by, quote.reposter_name)}",
         quote.time and format_moment(quote.time),
         with_id and f"post {quote.id}",
-        quote.copies > 2 and f"same text from {quote.copies:,} accounts",
+        quote.copies > 1 and format_copies(quote),
         quote.match == "text" and "text match",
     ]
     return printable(" · ".join(str(note) for note in notes if note))

@@ -49,11 +49,12 @@ class Quote(Struct, frozen=True, gc=False):
     author: str | None
     text: str
     reposted_by: str | None = None  # where the repost is the link, or the author is unknown
-    copies: int = 1  # the accounts that posted this same text
+    copies: int = 1  # the accounts that posted it, or a near-identical text
     match: Literal["entities", "text"] = "entities"
     url: str | None = None  # of the original
     author_name: str | None = None  # the display name
     reposter_name: str | None = None
+    copied: tuple[datetime, datetime] | None = None  # when the first and the last of those were posted
 
 
 class Topic(Struct, frozen=True, gc=False):

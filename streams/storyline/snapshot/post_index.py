@@ -6,23 +6,27 @@ import numpy as np
 
 from storyline.arrays.interner import Interner
 from storyline.arrays.jit import kernel
-from storyline.arrays.ragged import Ragged
-from storyline.arrays.types import Bytes, Hashes, Ids, Longs, Singles
+from storyline.arrays.ragged import Ragged, group_by_label
+from storyline.arrays.types import Bytes, Ids, Longs, Singles
 from storyline.corpus.table import Part, PostTable
+from storyline.counts.marks import mix
 from storyline.topics.salience import compute_salience
 
 CROWD = 12  # a post with more entities than this is a list, and says little about any two of them
-_SHORTEST_COPY = 5  # words; shorter texts are the same by accident
 _NAMED, _MENTIONED, _AUTHOR = Part.NAMED.value, Part.MENTIONED.value, Part.AUTHOR.value
 
 
 class Pairs(NamedTuple):
-    """Entities that share posts. Entry k of `partners.ids` has row k of `posts`, in order of time."""
+    """Entities that share posts. Entry k of `partners.ids` has row k of `posts`, in order of time.
+
+    A row has only the first of each group of copies: they are one witness.
+    """
 
     partners: Ragged
     supports: Singles  # the sum of each entry's `merits`
     posts: Ragged
     merits: Singles  # of `posts.ids`
+    totals: Ids  # how many posts each entry has, with their copies
 
 
 class PostIndex(NamedTuple):
@@ -31,17 +35,16 @@ class PostIndex(NamedTuple):
     by_word: Ragged
     salience: Singles  # of each word
     entity_salience: Singles
-    copies: Ids  # how many accounts posted each post's text
+    copies: Ids  # how many accounts posted each post or a copy of it
+    by_copy_group: Ragged
     pairs: Pairs
 
 
 def build_post_index(table: PostTable) -> PostIndex:
     by_entity = table.members.transposed(table.entity_count)
     by_word = table.words.transposed(len(table.word_hashes))
-    copies = _copies(table)
-    starts, partners, supports, post_starts, posts, merits = _pairs(
-        table.members, table.parts, table.words.starts, by_entity, copies
-    )
+    copies = _count_copiers(table)
+    entries = _pairs(table.members, table.parts, table.words.starts, by_entity, copies)
     return PostIndex(
         by_entity=by_entity,
         by_feature=table.features.transposed(len(table.feature_hashes)),
@@ -49,7 +52,8 @@ def build_post_index(table: PostTable) -> PostIndex:
         salience=compute_salience(by_word, table.author_hashes),
         entity_salience=compute_salience(by_entity, table.author_hashes),
         copies=copies,
-        pairs=Pairs(Ragged(starts, partners), supports, Ragged(post_starts, posts), merits),
+        by_copy_group=group_by_label(table.copy_groups, len(table.slots)),
+        pairs=_gather_pairs(*entries, table.copy_groups),
     )
 
 
@@ -58,22 +62,13 @@ def evidence_scores(table: PostTable, index: PostIndex, posts: Ids, left: int, r
     return _merits(table.members, table.parts, table.words.starts, index.copies, posts, left, right)
 
 
-def _copies(table: PostTable) -> Ids:
-    hashes = _hash_texts(table.words, table.word_hashes)
-    texts = Interner().number(hashes)
-    voiced = Interner().number(hashes ^ table.author_hashes)
-    first = np.diff(np.maximum.accumulate(voiced), prepend=-1) > 0
-    copies = np.bincount(texts, first & (table.author_hashes != 0))[texts]
-    return np.where(table.words.lengths >= _SHORTEST_COPY, copies, 1).clip(1).astype(np.int32)
-
-
-@kernel
-def _hash_texts(words: Ragged, word_hashes: Hashes) -> Hashes:
-    hashes = np.zeros(len(words.starts) - 1, np.uint64)
-    for post in range(len(hashes)):
-        for word in words.ids[words.starts[post] : words.starts[post + 1]]:
-            hashes[post] = hashes[post] * np.uint64(0x9E3779B97F4A7C15) + word_hashes[word]
-    return hashes
+def _count_copiers(table: PostTable) -> Ids:
+    """Returns how many accounts posted each post or a copy of it."""
+    groups = table.copy_groups
+    posts = np.flatnonzero((np.bincount(groups)[groups] > 1) & (table.author_hashes != 0))
+    voices = Interner().number(mix(table.author_hashes[posts], groups[posts]))
+    first = np.diff(np.maximum.accumulate(voices), prepend=-1) > 0
+    return np.bincount(groups[posts[first]], minlength=len(groups))[groups].clip(1).astype(np.int32)
 
 
 @kernel
@@ -105,7 +100,7 @@ def _merits(
 @kernel
 def _pairs(
     members: Ragged, parts: Bytes, words: Longs, by_entity: Ragged, copies: Ids
-) -> tuple[Longs, Ids, Singles, Longs, Ids, Singles]:
+) -> tuple[Longs, Ids, Ids, Singles]:
     # Visiting entities in order, and each one's posts in order, fills every partner's list already sorted.
     size = len(by_entity.starts) - 1
     ends = np.zeros(size + 2, np.int64)
@@ -138,15 +133,32 @@ def _pairs(
                         copies[post],
                     )
                     ends[members.ids[at] + 1] += 1
-    starts, post_starts = np.zeros(size + 1, np.int64), np.empty(len(posts) + 1, np.int64)
-    partners, supports = np.empty(len(posts), np.int32), np.zeros(len(posts), np.float32)
-    count = 0
-    for entity in range(size):
+    return ends[:-1], others, posts, merits
+
+
+@kernel
+def _gather_pairs(ends: Longs, others: Ids, posts: Ids, merits: Singles, groups: Ids) -> Pairs:
+    """Cuts each entity's entries into a row a partner, and keeps one post of each group of copies."""
+    starts, post_starts = np.zeros(len(ends), np.int64), np.empty(len(posts) + 1, np.int64)
+    partners, totals = np.empty(len(posts), np.int32), np.zeros(len(posts), np.int32)
+    supports, last_pair = np.zeros(len(posts), np.float32), np.zeros(len(groups), np.int32)
+    count = kept = 0
+    for entity in range(len(ends) - 1):
         for at in range(ends[entity], ends[entity + 1]):
             if at == ends[entity] or others[at] != others[at - 1]:
-                partners[count], post_starts[count] = others[at], at
+                partners[count], post_starts[count] = others[at], kept
                 count += 1
-            supports[count - 1] += merits[at]
+            totals[count - 1] += 1
+            if last_pair[groups[posts[at]]] != count:
+                last_pair[groups[posts[at]]] = count
+                supports[count - 1] += merits[at]
+                posts[kept], merits[kept], kept = posts[at], merits[at], kept + 1
         starts[entity + 1] = count
-    post_starts[count] = len(posts)
-    return starts, partners[:count], supports[:count], post_starts[: count + 1], posts, merits
+    post_starts[count] = kept
+    return Pairs(
+        Ragged(starts, partners[:count]),
+        supports[:count],
+        Ragged(post_starts[: count + 1], posts[:kept]),
+        merits[:kept],
+        totals[:count],
+    )

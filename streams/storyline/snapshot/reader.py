@@ -1,6 +1,7 @@
 """Turns a view's numbers for posts and entities into what a reply shows."""
 
 from collections.abc import Callable, Sequence
+from datetime import datetime
 from typing import Any, Concatenate, Literal, ParamSpec, TypeVar
 
 import numpy as np
@@ -8,6 +9,7 @@ from msgspec.structs import replace
 
 from storyline.arrays.types import Ids
 from storyline.counts.batch import Observation
+from storyline.counts.identities import NO_TIME
 from storyline.counts.marks import hash_key
 from storyline.entities.types import Entity
 from storyline.messages.common import EntityInfo, Quote, Topic
@@ -113,7 +115,16 @@ class ViewReader:
             url=permalink(observation.key, author, said.platform),
             author_name=name,
             reposter_name=reposter_name,
+            copied=self._copy_period(post),
         )
+
+    def _copy_period(self, post: int) -> tuple[datetime, datetime] | None:
+        table, index = self.view.table, self.view.index
+        if index.copies[post] == 1:
+            return None
+        times = table.times[index.by_copy_group.row(int(table.copy_groups[post]))]
+        times = times[times != NO_TIME]
+        return (to_datetime(int(times[0])), to_datetime(int(times[-1]))) if len(times) > 1 else None
 
     def repost(self, post: int, reposter: int) -> Quote:
         """Quotes a post, and says that this entity reposted it."""
@@ -142,7 +153,9 @@ class ViewReader:
         )
         by_text: dict[bytes, int] = {}
         for post in posts[np.argsort(-worth, kind="stable")].tolist():
-            by_text.setdefault(table.words.row(post)[:10].tobytes() or str(post).encode(), post)
+            by_text.setdefault(
+                table.words.row(table.copy_groups[post])[:10].tobytes() or str(post).encode(), post
+            )
             if len(by_text) == limit:
                 break
         return list(by_text.values())

@@ -11,6 +11,7 @@ from storyline.arrays.ragged import Ragged
 from storyline.arrays.types import Ids
 from storyline.corpus.matrix import build_matrix, column_layout
 from storyline.corpus.table import PostTable
+from storyline.corpus.weights import COPY
 from storyline.counts.cooccurrence import count_cooccurrences
 from storyline.counts.features import FeatureKind
 from storyline.counts.identities import NO_TIME
@@ -85,7 +86,7 @@ def build_view(snapshot: Snapshot, scope: Scope = WHOLE) -> View:
     """As a fresh run on just those posts would build it, given the same aliases."""
     table, index, name_words = snapshot.table, snapshot.post_index, snapshot.name_words
     kinds = scope.kinds or frozenset(FeatureKind)
-    weights = [weight * (kind in kinds) for kind, weight in zip(FeatureKind, snapshot.weights, strict=True)]
+    weights = [weight * (kind in kinds or kind == COPY) for kind, weight in enumerate(snapshot.weights)]
     if scope._replace(kinds=None) == WHOLE:
         graph = None if scope.kinds else snapshot.graph
         return View(table, index, name_words, weights, graph=graph, samples=snapshot.samples)

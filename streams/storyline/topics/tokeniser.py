@@ -22,10 +22,18 @@ _FNV_BASIS, _FNV_PRIME = 0xCBF29CE484222325, 0x100000001B3
 
 def hash_words(texts: Sequence[str]) -> tuple[Longs, Hashes]:
     """Each text's words in order, without case or accents. Links and @handles are not words."""
-    plain = [_NOT_WORDS.sub(" ", text) for text in texts]
+    return locate_words(texts)[:2]
+
+
+def locate_words(texts: Sequence[str]) -> tuple[Longs, Hashes, Longs, NDArray[np.uint32], Longs]:
+    """Returns `hash_words`, each word's span, the code points of all the texts, and where each text starts.
+
+    A line break stands in the place of each link and @handle.
+    """
+    plain = [_NOT_WORDS.sub("\n", text) for text in texts]
     points = np.frombuffer("".join(plain).encode("utf-32-le", "replace"), np.uint32)
-    starts, hashes, _ = _hash_words(points, offsets_from_lengths([len(text) for text in plain]), _letters())
-    return starts, hashes
+    offsets = offsets_from_lengths([len(text) for text in plain])
+    return *_hash_words(points, offsets, _letters()), points, offsets
 
 
 def spell_words(text: str) -> dict[int, str]:

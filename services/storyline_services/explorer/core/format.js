@@ -9,6 +9,16 @@ export const clock = timeFormat(({ date, month, hours }) => `${date} ${month}, $
 export const minute = timeFormat(({ date, month, year, hours }) => `${date} ${month} ${year}, ${hours}`);
 export const days = (first, last) => [...new Set([day(first), day(last)])].join(" to ");
 
+/** "in 13 minutes" or "over 3 days". Two midnights are dates that have no time of day. */
+export function span(first, last) {
+  const [start, end] = [first, last].map((time) => new Date(time) / 1000);
+  const seconds = end - start;
+  if (start % 86400 === 0 && end % 86400 === 0) return seconds ? `over ${count(seconds / 86400 + 1)} days` : "on one day";
+  if (seconds > 2 * 86400) return `over ${count(Math.ceil(seconds / 86400))} days`;
+  const [length, unit] = seconds > 7200 ? [3600, "hour"] : [60, "minute"];
+  return `in ${plural(Math.max(Math.ceil(seconds / length), 1), unit)}`;
+}
+
 /** Splits a time into `{ date: 2, month: "Sep", year: "2015", hours: "09:30" }`. */
 export function utcParts(time) {
   const [, date, month, year, hours] = new Date(time).toUTCString().split(" ");

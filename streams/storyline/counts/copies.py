@@ -1,0 +1,367 @@
+"""Groups near-identical posts, whatever tags, links, handles or opening words differ.
+
+1. Posts with the same words, hashtags aside, are one *text*.
+2. Texts that share one of their least trigram hashes are candidates (bottom-k MinHash; Broder, 1997).
+3. Candidates are aligned word by word, and joined if they differ by few edits and say the same:
+
+       BREAKING:  Soros    funds  the  new  border study  #a         an opening and tags cost nothing
+                  Sorso    funds       new  border study  #b #c      a typo and a lost word are edits
+                  Mercer   funds  the  new  border study             another name, number or negation
+                                                                     makes another statement
+
+4. Each text must also be close to its group's most typical text, so that no chain of edits drifts.
+
+The words and shapes that it reads are made once for each post, on arrival. The groups are worked out from
+the live posts alone, in time linear in their words, so no deleted post holds a group together.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from storyline.arrays.interner import Interner
+from storyline.arrays.jit import kernel, light_kernel
+from storyline.arrays.ops import run_starts
+from storyline.arrays.ragged import Ragged
+from storyline.arrays.types import Hashes, Ids, Longs, Mask, Shorts
+from storyline.counts.word_shapes import BREAK, CAPITAL, HASHTAG, HEAD, NUMBER, STOP, TAIL, TICKER
+from storyline.topics.tokeniser import hash_words
+
+SHORTEST_COPY = 5  # words; shorter texts are the same by accident
+_KEYS = 6  # trigrams a text
+_NEIGHBOURS = 6  # earlier texts with the same trigram that a text is compared with
+_LEADERS = 32  # groups that one set of linked texts is tried against
+_REACH = 16  # words that one gap of an alignment may skip, in both texts
+_OPENING = 6  # words
+_NEAR, _FAR = 5, 3  # shared words for each edit: between linked texts, and to a group's leader
+_SHARED = 0.6  # of the longer text
+_LOWER_CASE = 0.05  # a word that is written in lower case more often than this is no name
+_RARE = 3  # texts that may make the same typo
+_NEGATIONS = "not no never t cannot nunca não nicht kein pas non не"  # "t" ends "don't"
+_CELLS = 1 << 16
+_MIX = 0x9E3779B97F4A7C15
+
+
+class _Texts(NamedTuple):
+    """A row a distinct text, and what all of them tell of each word."""
+
+    words: Ragged
+    shapes: Shorts  # of `words.ids`
+    uses: Ids  # by word, as are the rest
+    lower_case: Ids
+    negations: Mask
+
+
+def group_copies(words: Ragged, shapes: Shorts, word_hashes: Hashes) -> Ids:
+    """Returns, for each post, the first post that it is a copy of, or itself.
+
+    `shapes` are those of `words.ids`, which point into `word_hashes`. The result depends on the order of
+    the posts, but not on how words are numbered.
+    """
+    hashes = _hash_texts(words, shapes, word_hashes)
+    posts = np.flatnonzero(hashes)
+    text_ids = Interner().number(hashes[posts])
+    firsts = posts[np.diff(np.maximum.accumulate(text_ids), prepend=-1) > 0]
+    texts = _read_texts(words, shapes, word_hashes, firsts)
+    keys, masks = _sign(texts, word_hashes, len(firsts).bit_length())
+    roots = _link(texts, np.sort(keys), masks, len(firsts).bit_length())
+    linked = np.flatnonzero(np.bincount(roots)[roots] > 1)
+    linked = linked[np.argsort(roots[linked], kind="stable")]
+    components = Ragged(
+        np.append(np.flatnonzero(run_starts(roots[linked])), len(linked)), linked.astype(np.int32)
+    )
+    leaders = _follow_leaders(texts, word_hashes, components, np.bincount(text_ids))
+    earliest = firsts.copy()
+    np.minimum.at(earliest, leaders[linked], firsts[linked])
+    groups = np.arange(words.height, dtype=np.int32)
+    groups[posts] = earliest[leaders[text_ids]]
+    return groups
+
+
+def _read_texts(words: Ragged, shapes: Shorts, word_hashes: Hashes, posts: Longs) -> _Texts:
+    negations = np.isin(word_hashes, hash_words([_NEGATIONS])[1])
+    return _Texts(*_gather(words, shapes, posts, len(word_hashes)), negations)
+
+
+@kernel
+def _gather(words: Ragged, shapes: Shorts, posts: Longs, width: int) -> tuple[Ragged, Shorts, Ids, Ids]:
+    starts, ids, kept = np.zeros(len(posts) + 1, np.int64), np.empty_like(words.ids), np.empty_like(shapes)
+    uses, lower_case, count = np.zeros(width, np.int32), np.zeros(width, np.int32), 0
+    for text, post in enumerate(posts):
+        for at in range(words.starts[post], words.starts[post + 1]):
+            ids[count], kept[count] = words.ids[at], shapes[at]
+            uses[ids[count]] += 1
+            lower_case[ids[count]] += not shapes[at] & (CAPITAL | HASHTAG)
+            count += 1
+        starts[text + 1] = count
+    return Ragged(starts, ids[:count]), kept[:count], uses, lower_case
+
+
+@kernel
+def _hash_texts(words: Ragged, shapes: Shorts, word_hashes: Hashes) -> Hashes:
+    """Hashes each post's words, with its hashtags only if it has little else. 0 if it is too short."""
+    hashes = np.zeros(len(words.starts) - 1, np.uint64)
+    for post in range(len(hashes)):
+        whole, body, length = np.uint64(0), np.uint64(0), 0
+        for at in range(words.starts[post], words.starts[post + 1]):
+            whole = whole * np.uint64(_MIX) + word_hashes[words.ids[at]]
+            if not shapes[at] & HASHTAG:
+                body, length = body * np.uint64(_MIX) + word_hashes[words.ids[at]], length + 1
+        if words.starts[post + 1] - words.starts[post] >= SHORTEST_COPY:
+            hashes[post] = body if length >= SHORTEST_COPY else whole
+    return hashes
+
+
+@kernel
+def _sign(texts: _Texts, word_hashes: Hashes, bits: int) -> tuple[Hashes, Hashes]:
+    """Returns each text's least trigram hashes, ending in its number, and a Bloom filter of its words."""
+    starts = texts.words.starts
+    keys, masks = np.empty((len(starts) - 1) * _KEYS, np.uint64), np.zeros(len(starts) - 1, np.uint64)
+    least, count = np.empty(_KEYS, np.uint64), 0
+    for text in range(len(masks)):
+        before, last, length = np.uint64(0), np.uint64(0), 0
+        least[:] = ~np.uint64(0)
+        for at in range(starts[text], starts[text + 1]):
+            if texts.shapes[at] & HASHTAG:
+                continue
+            word = word_hashes[texts.words.ids[at]] * np.uint64(_MIX)
+            masks[text] |= np.uint64(1) << (word >> np.uint64(58))
+            key = (before ^ last >> np.uint64(21) ^ word >> np.uint64(42) ^ word << np.uint64(7)) * np.uint64(
+                _MIX
+            )
+            before, last, length = last, word, length + 1
+            for k in range(_KEYS if length > 2 else 0):
+                least[k], key = min(least[k], key), max(least[k], key)
+        for key in least[: max(min(length - 2, _KEYS), 0)]:
+            keys[count] = key << np.uint64(bits) | np.uint64(text)
+            count += 1
+    return keys[:count], masks
+
+
+@kernel
+def _link(texts: _Texts, keys: Hashes, masks: Hashes, bits: int) -> Ids:
+    """Returns the first text of each text's connected component of near texts."""
+    roots = np.arange(len(masks), dtype=np.int32)
+    low, scratch = (np.uint64(1) << np.uint64(bits)) - np.uint64(1), _new_scratch(texts)
+    tried = np.full(len(masks), -1, np.int32)
+    for at in range(1, len(keys)):
+        for other in range(at - 1, max(at - _NEIGHBOURS, 0) - 1, -1):
+            if keys[at] ^ keys[other] > low:
+                break
+            a, b = int(np.int64(keys[other] & low)), int(np.int64(keys[at] & low))
+            if a == b or _count_bits(masks[a] & masks[b]) * 2 < _count_bits(masks[a] | masks[b]):
+                continue
+            left, right = _find_root(roots, a), _find_root(roots, b)
+            if left != right and tried[b] != a and _are_copies(texts, a, b, _NEAR, scratch):
+                roots[max(left, right)] = min(left, right)
+            tried[b] = a
+    for text in range(len(roots)):
+        roots[text] = roots[roots[text]]
+    return roots
+
+
+@kernel
+def _follow_leaders(texts: _Texts, word_hashes: Hashes, components: Ragged, posts: Longs) -> Ids:
+    """Takes a component's texts, the most typical first. Each follows the first leader near it, or leads."""
+    leaders, scratch = np.arange(len(posts), dtype=np.int32), _new_scratch(texts)
+    known, votes = np.empty(_LEADERS, np.int64), np.zeros(_CELLS, np.int64)
+    for component in range(len(components.starts) - 1):
+        members, count = components.ids[components.starts[component] : components.starts[component + 1]], 0
+        for text in members[
+            np.argsort(-_score_typical(texts, word_hashes, members, posts, votes), kind="mergesort")
+        ]:
+            for leader in known[:count]:
+                if _are_copies(texts, leader, text, _FAR, scratch):
+                    leaders[text] = leader
+                    break
+            if leaders[text] == text:
+                count = min(count + 1, _LEADERS)
+                known[count - 1] = text
+    return leaders
+
+
+@kernel
+def _score_typical(texts: _Texts, word_hashes: Hashes, members: Ids, posts: Longs, votes: Longs) -> Longs:
+    """Sums, over each text's bigrams, the posts that have one less those that lack it. `votes` stays zero."""
+    scores, total = np.zeros(len(members), np.int64), posts[members].sum()
+    for step in range(3):  # count, score, clear
+        for member, text in enumerate(members):
+            last = np.uint64(0)
+            for at in range(texts.words.starts[text], texts.words.starts[text + 1]):
+                if not texts.shapes[at] & HASHTAG:
+                    word = word_hashes[texts.words.ids[at]] * np.uint64(_MIX) >> np.uint64(32)
+                    cell, last = (word + np.uint64(3) * last) % np.uint64(_CELLS), word
+                    scores[member] += (2 * votes[cell] - total) * (step == 1)
+                    votes[cell] += posts[text] * (1 - step)
+    return scores
+
+
+@kernel
+def _new_scratch(texts: _Texts) -> Longs:
+    return np.empty((2, np.diff(texts.words.starts).max() if len(texts.words.ids) else 0), np.int64)
+
+
+@light_kernel
+def _are_copies(texts: _Texts, left: int, right: int, words_an_edit: int, scratch: Longs) -> bool:
+    """Aligns two texts greedily, and weighs each gap between their runs of shared words."""
+    a = scratch[0, : _list_words(texts, left, right, scratch[0])]
+    b = scratch[1, : _list_words(texts, right, left, scratch[1])]
+    ids, longest = texts.words.ids, max(len(a), len(b))
+    i = j = shared = edits = 0
+    while i < len(a) or j < len(b):
+        if i < len(a) and j < len(b) and ids[a[i]] == ids[b[j]] and (shared or _runs_on(ids, a[i:], b[j:])):
+            i, j, shared = i + 1, j + 1, shared + 1
+            continue
+        skip_a, skip_b = _find_next_run(ids, a[i:], b[j:])
+        gap_a, gap_b = a[i : i + skip_a], b[j : j + skip_b]
+        i, j = i + skip_a, j + skip_b
+        at_end = i == len(a) and j == len(b)
+        if not shared and not at_end and _is_opening(texts, a, skip_a) and _is_opening(texts, b, skip_b):
+            if _has_figure(texts, gap_a) and _has_figure(texts, gap_b):
+                return False
+            longest = max(len(a) - skip_a, len(b) - skip_b)
+        elif not (at_end and _is_cut(texts, gap_a, gap_b)):
+            if _changes_meaning(texts, gap_a, gap_b):
+                return False
+            moved = _count_common(ids, gap_a, gap_b)
+            if skip_a and skip_b:
+                edits += max(max(skip_a, skip_b) - moved, 1)
+            elif shared:  # words that one text only adds change less than words put for others
+                edits += (skip_a + skip_b + 1) // 2
+            shared += moved
+            if edits * words_an_edit > longest:
+                return False
+    return shared >= max(SHORTEST_COPY, edits * words_an_edit, _SHARED * longest)
+
+
+@light_kernel
+def _list_words(texts: _Texts, text: int, other: int, out: Longs) -> int:
+    """Writes out the positions of a text's words, with only those hashtags that the other has as words."""
+    count = 0
+    for at in range(texts.words.starts[text], texts.words.starts[text + 1]):
+        word = texts.words.ids[at]
+        if not texts.shapes[at] & HASHTAG or (_says(texts, other, word) and not _says(texts, text, word)):
+            out[count], count = at, count + 1
+    return count
+
+
+@light_kernel
+def _says(texts: _Texts, text: int, word: int) -> bool:
+    found = False
+    for at in range(texts.words.starts[text], texts.words.starts[text + 1]):
+        found |= texts.words.ids[at] == word and not texts.shapes[at] & HASHTAG
+    return found
+
+
+@light_kernel
+def _runs_on(ids: Ids, a: Longs, b: Longs) -> bool:
+    """Whether two lists of words start with the same two, or are the same one word."""
+    if ids[a[0]] != ids[b[0]]:
+        return False
+    return bool(ids[a[1]] == ids[b[1]]) if len(a) > 1 and len(b) > 1 else len(a) == len(b)
+
+
+@light_kernel
+def _find_next_run(ids: Ids, a: Longs, b: Longs) -> tuple[int, int]:
+    """Returns the fewest words to skip in each list until they agree again, or else all that are left."""
+    for skipped in range(1, _REACH):
+        for i in range(max(skipped - len(b) + 1, 0), min(skipped + 1, len(a))):
+            if _runs_on(ids, a[i:], b[skipped - i :]):
+                return i, skipped - i
+    return len(a), len(b)
+
+
+@light_kernel
+def _is_opening(texts: _Texts, words: Longs, length: int) -> bool:
+    """Whether a text starts anew after its first words: after punctuation, or with a telling capital."""
+    if not 0 < length <= _OPENING:
+        return length == 0
+    capitals = 0
+    for at in words[length:]:
+        capitals += texts.shapes[at] & CAPITAL
+    shape = texts.shapes[words[length]]
+    return bool(shape & (BREAK | STOP) or (shape & CAPITAL and capitals * 2 < len(words) - length))
+
+
+@light_kernel
+def _is_cut(texts: _Texts, a: Longs, b: Longs) -> bool:
+    """Whether, of the words that end two texts, one list is empty or is the other cut off in mid-word."""
+    if not (len(a) and len(b)):
+        return True
+    left, right = texts.shapes[a[0]], texts.shapes[b[0]]
+    return min(len(a), len(b)) == 1 < max(len(a), len(b)) and not (left ^ right) & HEAD
+
+
+@light_kernel
+def _changes_meaning(texts: _Texts, a: Longs, b: Longs) -> bool:
+    """Whether the words of a gap put one name or number for another, or add a negation."""
+    ids = texts.words.ids
+    while len(a) and len(b) and ids[a[0]] == ids[b[0]]:
+        a, b = a[1:], b[1:]
+    if len(a) == len(b) == 2 and ids[a[0]] == ids[b[1]] and ids[a[1]] == ids[b[0]]:
+        return False
+    if _negates(texts, a) != _negates(texts, b):
+        return True
+    left, right = _find_name(texts, a), _find_name(texts, b)
+    if min(left, right) < 0 or ids[left] == ids[right]:
+        return False
+    if (texts.shapes[left] | texts.shapes[right]) & (NUMBER | TICKER):
+        return True
+    differences = texts.shapes[left] ^ texts.shapes[right]
+    rare = min(texts.uses[ids[left]], texts.uses[ids[right]]) <= _RARE
+    return not rare or bool(differences & HEAD and differences & TAIL)
+
+
+@light_kernel
+def _has_figure(texts: _Texts, words: Longs) -> bool:
+    shapes = 0
+    for at in words:
+        shapes |= texts.shapes[at]
+    return bool(shapes & (NUMBER | TICKER))
+
+
+@light_kernel
+def _negates(texts: _Texts, words: Longs) -> bool:
+    found = False
+    for at in words:
+        found |= texts.negations[texts.words.ids[at]]
+    return found
+
+
+@light_kernel
+def _find_name(texts: _Texts, words: Longs) -> int:
+    """Returns the position of the first of these words that is a name, number or ticker, or -1."""
+    for at in words:
+        word, shape = texts.words.ids[at], texts.shapes[at]
+        if shape & (NUMBER | TICKER) or (
+            shape & CAPITAL and texts.lower_case[word] <= _LOWER_CASE * texts.uses[word]
+        ):
+            return int(at)
+    return -1
+
+
+@light_kernel
+def _count_common(ids: Ids, words: Longs, others: Longs) -> int:
+    common = 0
+    for at in words[:_REACH]:
+        found = False
+        for other in others[:_REACH]:
+            found |= ids[at] == ids[other]
+        common += found
+    return min(common, len(others))
+
+
+@light_kernel
+def _find_root(roots: Ids, text: int) -> int:
+    while roots[text] != text:
+        roots[text] = roots[roots[text]]
+        text = roots[text]
+    return text
+
+
+@light_kernel
+def _count_bits(mask: np.uint64) -> int:
+    count = 0
+    while mask:  # LLVM makes this one instruction
+        mask, count = mask & (mask - np.uint64(1)), count + 1
+    return count
