@@ -66,6 +66,43 @@ ROWS = {
         | {"selftext": "Thick", "url": LINK, "permalink": "/r/port/comments/1abcde/fog/"},
         {"id": "t3_1abcde", "text": "Fog\n\nThick", "author": "ada@reddit.com", "links": (LINK,)},
     ),
+    "minet, Reddit": (
+        {"comment_url": "https://www.reddit.com/r/port/comments/1abcde/fog/l3abcde/", "author": "ada"}
+        | {
+            "id": "l3abcde",
+            "parent": "l3abcdd",
+            "points": -3,
+            "published_date": TIME,
+            "comment": "Hi u/bo_i",
+        },
+        {"id": "t1_l3abcde", "parent_id": "t1_l3abcdd", "time_ms": TIME_MS, "mentions": ("bo_i@reddit.com",)}
+        | {"engagement": Engagement(0)},
+    ),
+    "4CAT, Telegram": (
+        {"id": "port-6", "author": 5, "author_username": "port", "body": "Fog", "unix_timestamp": 1715591700}
+        | {"author_forwarded_from_name": "Ada", "author_forwarded_from_username": "ada"}
+        | {"unix_timestamp_forwarded_from": 1715587200},
+        {"author": "ada@t.me", "time_ms": TIME_MS, "reposted_by": "port@t.me", "repost_ms": LATER_MS},
+    ),
+    "TikTok": (
+        {"authorMeta/name": "ada", "authorMeta/nickName": "Reed", "createTime": 1715587200, "diggCount": 3}
+        | {"id": "7368391234567890123", "text": "Fog @bo.ito."},
+        {"author": "ada@tiktok.com", "mentions": ("bo.ito@tiktok.com",), "engagement": Engagement(3)},
+    ),
+    "Instagram": (
+        {"username": "ada", "id": "3367123456789012345", "shortcode": "C66abcdEFgh", "caption": "Fog"}
+        | {"taken_at_timestamp": 1715587200},
+        {"id": "C66abcdEFgh", "time_ms": TIME_MS, "author": "ada@instagram.com"},
+    ),
+    "YouTube": (
+        {"comment_id": "UgxAbc", "author_name": "@ada", "author_channel_id": "UC1", "text": "Fog @bo-ito"},
+        {"id": "UgxAbc", "author": "ada@youtube.com", "mentions": ("bo-ito@youtube.com",)},
+    ),
+    "Bluesky": (
+        {"uri": URI, "author.handle": "ada.example.org", "author.created_at": "2023-01-01"}
+        | {"record.text": "Fog @bo.example.org @cy", "record.created_at": TIME},
+        {"id": URI, "time_ms": TIME_MS, "author": "ada.example.org", "mentions": ("bo.example.org",)},
+    ),
     "twint": (
         {"id": ID, "username": "ada", "tweet": "Fog", "user_rt_id": "", "retweet_id": LATER_ID}
         | {"reply_to": "[{'screen_name': 'bo'}]", "hashtags": "['sea']"},
@@ -82,6 +119,30 @@ ROWS = {
         {"status_id": f"x{LATER_ID}", "created_at": LATER, "screen_name": "bo", "text": "Fog"}
         | {"retweet_status_id": f"x{ID}", "retweet_screen_name": "ada", "hashtags": 'c("a", "b")'},
         RETWEET | {"hashtags": ("a", "b")},
+    ),
+    "twarc 1 and Social Feed Manager": (
+        {
+            "id": LATER_ID,
+            "created_at": LATER,
+            "user_screen_name": "bo",
+            "text": "Fog",
+            "tweet_type": "retweet",
+        }
+        | {"retweet_or_quote_id": ID, "retweet_or_quote_screen_name": "ada"},
+        RETWEET,
+    ),
+    "R on Windows": (
+        {"id": LATER_ID, "screenName": "bo", "replyToSID": ID, "text": "Caf<U+00E9> <U+0001F600> <U+D83D>"},
+        {"text": "Café 😀 <U+D83D>", "parent_id": ID},
+    ),
+    "Truth Social's archive, a repost": (
+        {"url": "https://truthsocial.com/@ada/112432722739204242"}
+        | {
+            "content": 'RT <span class="h-card"><a href="https://truthsocial.com/@bo">@bo</a></span>Fog '
+            f'<a href="https://links.truthsocial.com/link/1">{LINK}</a>'
+        },
+        {"text": f"Fog {LINK}", "links": (LINK,), "mentions": (), "author": "bo@truthsocial.com"}
+        | {"reposted_by": "ada@truthsocial.com"},
     ),
     "Truth Social's archive": (
         {"id": "112432722739204242", "content": f'<p>A &amp; B<br><a href="{LINK}">more</a></p>'}

@@ -1,7 +1,6 @@
 """A post's language as an ISO 639 code, from a tag (`pt-BR`) or an English name (`Portuguese`)."""
 
 import re
-from functools import lru_cache
 from unicodedata import normalize
 
 _NAMES = """
@@ -19,17 +18,16 @@ _NAMES_BY_CODE = {code: name.title() for name, code in _CODES.items() if len(nam
 _NO_LANGUAGE = {"und", "zxx", "art", "mul", "qam", "qct", "qht", "qme", "qst", "xx", "nan"}
 
 
-def language_code(language: str | None) -> str | None:
-    return _code(language) if language and len(language) < 40 else None
-
-
 def language_name(code: str) -> str:
     """Returns a language's English name, or its code if the name is not known."""
     return _NAMES_BY_CODE.get(code, code)
 
 
-@lru_cache(maxsize=1024)
-def _code(language: str) -> str | None:
+@memoise_short
+def language_code(language: str) -> str | None:
+    """Returns the ISO 639 code, or None if the value is unknown or stands for no language."""
+    if len(language) >= 40:
+        return None
     words = re.findall("[a-z]+", normalize("NFKC", language).lower())
     for word in words[: 2 if " " in language else 1]:  # "Simplified Chinese"
         if word in _CODES:

@@ -42,7 +42,6 @@ _PRIVATE_CHAT = re.compile(
 _SEARCHED_CHARS = 20_000  # of a rejected record, for its ids
 _PRIVATE = re.compile(rb'visibility\\*"\s*:\s*\\*"(?:%b)\\*"' % "|".join(PRIVATE_AUDIENCES).encode())
 _pack = msgspec.msgpack.Encoder().encode
-_NOT_OPENING = bytes(set(range(256)) - set(b"[{"))
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'[]{}"'))
 _ESCAPE = re.compile(rb'\\[\\"]')
 
@@ -85,7 +84,8 @@ def too_deep() -> InvalidRecord:
 
 def check_nesting(raw: bytes) -> None:
     """Raise `InvalidRecord` if the JSON is nested past the limit. Brackets in strings don't count."""
-    if len(raw) > MAX_NESTING and len(raw.translate(None, _NOT_OPENING)) > MAX_NESTING:
+    # Twice as fast as `count`, since `replace` skips ahead with memchr.
+    if len(raw) - len(raw.replace(b"{", b"").replace(b"[", b"")) > MAX_NESTING:
         structure = _ESCAPE.sub(b"", raw).translate(None, _NOT_STRUCTURE).replace(b'""', b"")
         brackets = re.sub(rb'"[^"]*"?', b"", structure)
         if any(depth > MAX_NESTING for depth in accumulate(1 if b in b"[{" else -1 for b in brackets)):

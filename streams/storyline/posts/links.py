@@ -30,7 +30,7 @@ def clean_link(link: str) -> str | None:
 
 def without_tweets(links: Iterable[str], *ids: str | None) -> list[str]:
     """The links that don't lead to one of these tweets: the post itself, and the one that it quotes."""
-    return [link for link in links if (linked_tweet(link) or "") not in ids]
+    return [link for link in links if "/status" not in link or (linked_tweet(link) or "") not in ids]
 
 
 def linked_tweet(link: str) -> str | None:

@@ -9,7 +9,7 @@ from storyline.posts.languages import language_code
 from storyline.posts.leniency import note_unreadable
 from storyline.posts.limits import MAX_CARD_CHARS, MAX_NAME_CHARS, MAX_TEXT_CHARS, InvalidRecord, too_large
 from storyline.posts.links import clean_link
-from storyline.posts.platforms import HANDLE_SUFFIXES, TWITTER, qualify_handle
+from storyline.posts.platforms import HANDLE_SUFFIXES, TWITTER, qualify_handle, shorten_handle
 from storyline.posts.records import Engagement, Page, Place, Post, Profile
 from storyline.posts.text import addressees, find_features, fold_tag, normalise_text, split_retweet
 from storyline.posts.times import time_in_id
@@ -18,6 +18,7 @@ _CITY_DEGREES = 1.2  # the widest box that still stands for one place
 _MAX_COUNT = 10**15
 
 Count = int | float | str | None
+_Spelling = Callable[[str, str | None], str]  # from a handle and its platform
 
 
 def make_post(
@@ -46,38 +47,44 @@ def make_post(
         raise too_large("the text", MAX_TEXT_CHARS, "characters")
     text, id = normalise_text(text), (id.strip() or None) if id else None
     if hashtags is None or mentions is None or links is None:
-        found = find_features(text)
+        found = find_features(text, platform)
         hashtags = found[0] if hashtags is None else hashtags
         mentions = found[1] if mentions is None else mentions
         links = found[2] if links is None else links
     handles = _distinct(map(fold_tag, mentions)) if mentions else ()
     shared = _distinct(map(clean_link, links)) if links else ()
     lat, lon = (None, None) if point[0] is None else _on_earth(*point)
-    post = Post(
+    author = (fold_tag(author) or None) if author else None
+    reply_to = addressees(text, handles) if handles and text[:1] in "@＠" else ()
+    if platform in HANDLE_SUFFIXES:
+        author = author and qualify_handle(author, platform)
+        handles = handles and _respell(handles, qualify_handle, platform)
+        reply_to = reply_to and _respell(reply_to, qualify_handle, platform)
+        profiles = profiles and _qualify_profiles(profiles, platform)
+    return Post(
         text,
         id,
         time_in_id(id) if time_ms is None and platform == TWITTER else time_ms,
-        (fold_tag(author) or None) if author else None,
-        language_code(lang),
+        author,
+        language_code(lang) if lang else None,
         names,
         _distinct(map(fold_tag, hashtags)) if hashtags else (),
         handles,
         shared,
         lat,
         lon,
-        addressees(text, handles) if handles and text[:1] in "@＠" else (),
+        reply_to,
         False,
         None,
         edited_ms,
         profiles,
         place,
-        _cards_of(shared, cards) if cards else (),
+        _match_cards(shared, cards) if cards else (),
         platform,
         (parent_id.strip() or None) if parent_id else None,
         (quoted_id.strip() or None) if quoted_id else None,
         engagement,
     )
-    return qualify_accounts(post, platform) if platform in HANDLE_SUFFIXES else post
 
 
 def qualify_accounts(post: Post, platform: str | None) -> Post:
@@ -87,16 +94,20 @@ def qualify_accounts(post: Post, platform: str | None) -> Post:
 
 
 def respell_handles(
-    post: Post, spell: Callable[[str, str | None], str], platform: str | None, profiles: tuple[Profile, ...]
+    post: Post, spell: _Spelling, platform: str | None, profiles: tuple[Profile, ...]
 ) -> Post:
     return replace(
         post,
         author=post.author and spell(post.author, platform),
         reposted_by=post.reposted_by and spell(post.reposted_by, platform),
-        mentions=post.mentions and _distinct([spell(handle, platform) for handle in post.mentions]),
-        reply_to=post.reply_to and _distinct([spell(handle, platform) for handle in post.reply_to]),
+        mentions=post.mentions and _respell(post.mentions, spell, platform),
+        reply_to=post.reply_to and _respell(post.reply_to, spell, platform),
         profiles=profiles,
     )
+
+
+def _respell(handles: tuple[str, ...], spell: _Spelling, platform: str | None) -> tuple[str, ...]:
+    return _distinct([spell(handle, platform) for handle in handles])
 
 
 def _qualify_profiles(profiles: tuple[Profile, ...], platform: str | None) -> tuple[Profile, ...]:
@@ -125,12 +136,14 @@ def make_engagement(
     views: Count = None,
 ) -> Engagement | None:
     """A post's counts, without those that are no whole number from zero up; None if that leaves none."""
+    if likes is None and reposts is None and replies is None and quotes is None and views is None:
+        return None
     counts: tuple[Any, ...] = (likes, reposts, replies, quotes, views)
     for count in counts:
         if count is not None and (type(count) is not int or not 0 <= count < _MAX_COUNT):
-            counts = tuple([None if each is None else _read_count(each) for each in counts])
-            break
-    return None if counts == (None,) * 5 else Engagement(*counts)
+            read = [None if each is None else _read_count(each) for each in counts]
+            return None if read.count(None) == len(read) else Engagement(*read)
+    return Engagement(*counts)
 
 
 def _read_count(count: Count) -> int | None:
@@ -149,19 +162,19 @@ def _on_earth(lat: float | None, lon: float | None) -> tuple[float | None, float
 
 def make_place(name: str | None, corners: Sequence[Sequence[float]] = ()) -> Place | None:
     """`corners` are the (longitude, latitude) of a box around the place."""
-    name, point = normalise_text((name or "")[:MAX_NAME_CHARS]), _on_earth(None, None)
-    if corners and all(len(corner) == 2 for corner in corners):
-        lons, lats = zip(*corners, strict=True)
-        if max(max(lats) - min(lats), max(lons) - min(lons)) <= _CITY_DEGREES:
-            point = _on_earth((min(lats) + max(lats)) / 2, (min(lons) + max(lons)) / 2)
-    return Place(name, *point) if name or point[0] is not None else None
+    name, lat, lon = normalise_text((name or "")[:MAX_NAME_CHARS]), None, None
+    if corners and set(map(len, corners)) == {2}:
+        (west, *_, east), (south, *_, north) = map(sorted, zip(corners[0], *corners, strict=True))
+        if north - south <= _CITY_DEGREES and east - west <= _CITY_DEGREES:
+            lat, lon = _on_earth((south + north) / 2, (west + east) / 2)
+    return Place(name, lat, lon) if name or lat is not None else None
 
 
 def make_card(link: str | None, title: str | None, description: str | None) -> Page:
     return Page(link or "", "\n".join(filter(None, (title, description))))
 
 
-def _cards_of(links: tuple[str, ...], cards: Sequence[Page]) -> tuple[Page, ...]:
+def _match_cards(links: tuple[str, ...], cards: Sequence[Page]) -> tuple[Page, ...]:
     """One card for each of these links that has any."""
     by_link = {clean_link(card.link): card for card in cards if card.text.strip() or card.names}
     return tuple(
@@ -216,7 +229,7 @@ def as_repost(
     time_ms: int | None = None,
 ) -> Post:
     """The original as passed on by an account. `id` and `time_ms` are the repost's own."""
-    id = exact_id(id)
+    id = (id.strip() or None) if id else None
     if time_ms is None and original.platform == TWITTER:
         time_ms = time_in_id(id)
     post = replace(
@@ -243,8 +256,14 @@ def resolve_marked_retweet(post: Post, original_id: str | None = None) -> Post:
         return post
     marked = set(map(fold_tag, find_features(post.text[: len(post.text) - len(text)])[1]))
     marked.difference_update(map(fold_tag, find_features(text)[1]))
-    mentions = tuple([handle for handle in post.mentions if handle not in marked])
-    return replace(
+    mentions = tuple(
+        [
+            handle
+            for handle in post.mentions
+            if handle not in marked and shorten_handle(handle, post.platform) not in marked
+        ]
+    )
+    repost = replace(
         post,
         text=text,
         id=(original_id or "").strip() or None,
@@ -263,3 +282,4 @@ def resolve_marked_retweet(post: Post, original_id: str | None = None) -> Post:
         repost_id=post.id,
         repost_ms=post.time_ms,
     )
+    return qualify_accounts(repost, post.platform) if post.platform in HANDLE_SUFFIXES else repost

@@ -2,6 +2,7 @@
 
 import re
 
+from storyline.posts.memo import memoise_short
 from storyline.posts.times import DAY_MS, time_in_id
 
 TWITTER, BLUESKY, MASTODON = "twitter", "bluesky", "mastodon"
@@ -25,13 +26,33 @@ PLATFORM_NAMES = {  # a platform's place here is stored, so add new ones at the 
 }
 PLATFORMS = frozenset(PLATFORM_NAMES)
 
-_DATE_SLACK_MS = 2 * DAY_MS  # a date without a time of day, in any zone
+_HOSTS = {f"{name}.com": name for name in PLATFORMS - {BLUESKY, MASTODON, TELEGRAM}} | {
+    "x.com": TWITTER,
+    "bsky.app": BLUESKY,
+    "t.me": TELEGRAM,
+    "youtu.be": "youtube",
+    "fb.watch": "facebook",
+}
+_OTHER_NAMES = {"x": TWITTER, "x(twitter)": TWITTER, "twitter/x": TWITTER, "bsky": BLUESKY}
+DATE_SLACK_MS = 2 * DAY_MS  # a date without a time of day, in any zone
 _LATEST_GUESS_MS = 1_956_528_000_000  # 2032: larger ids are Instagram's, TikTok's or random
 _ADDRESSES = re.compile(
     r"(?P<bluesky>at://[^/\s]+/app\.bsky\.)"
     r"|(?P<twitter>https?://(?:\w+\.)?(?:twitter|x)\.com/(?:\w+|i/web)/status(?:es)?/\d)"
     r"|(?P<mastodon>https://[^/\s]+/(?:(?:ap/)?users/[^/\s]+/statuses|@[^/\s]+)/\d+$|tag:.*objectType=Status$)"
 )
+
+
+@memoise_short
+def parse_platform(name: str) -> str:
+    """Returns our spelling of a platform's name: `twitter` for `X`, `truthsocial` for `Truth Social`."""
+    name = name[:40].lower().replace(" ", "")
+    return _OTHER_NAMES.get(name, name)
+
+
+def platform_at_host(host: str) -> str | None:
+    """Returns the platform that serves a web host such as `m.facebook.com`, if it is a known one."""
+    return _HOSTS.get(".".join(host.split(".")[-2:]))
 
 
 def qualify_handle(handle: str, platform: str | None) -> str:
@@ -48,7 +69,7 @@ def shorten_handle(handle: str, platform: str | None) -> str:
 def infer_platform(post_id: str | None, time_ms: int | None) -> str | None:
     """The platform that an address shows, or Twitter for a number that holds the post's own date."""
     if (id_ms := time_in_id(post_id)) is not None:
-        return TWITTER if time_ms is not None and abs(id_ms - time_ms) <= _DATE_SLACK_MS else None
+        return TWITTER if time_ms is not None and abs(id_ms - time_ms) <= DATE_SLACK_MS else None
     address = _ADDRESSES.match(post_id) if post_id and ":" in post_id else None
     return address.lastgroup if address else None
 

@@ -7,6 +7,8 @@ from unicodedata import normalize
 import regex
 
 from storyline.posts.limits import MAX_NAME_CHARS
+from storyline.posts.memo import memoise_short
+from storyline.posts.platforms import BLUESKY, TIKTOK
 
 # Unlike `re`, `regex` counts combining marks as part of a word, which Hindi and Thai hashtags need.
 _LETTER = r"[^\W\ufe0f\u20e3]"  # those two marks belong to emoji
@@ -17,6 +19,16 @@ _JOINERS = r"\xb7\ua67e\u05be\u05f3\u05f4\u0f0b\u0f0c\u3003\u301c\u309b\u309c\u3
 _TAG = rf"(?![\d_{_JOINERS}]++(?!{_LETTER}))((?:{_LETTER}++|[{_JOINERS}])++)"
 _HASHTAG = regex.compile(rf"[#＃](?<!(?:{_LETTER}|&).){_TAG}{_NOT_CUT_OFF}")
 _MENTION = regex.compile(rf"[@＠](?<![\p{{Latin}}0-9_@＠].)((?>{_HANDLE}))(?![@＠]){_NOT_CUT_OFF}")
+# A handle on these platforms may hold a dot, and on Bluesky it must.
+_DOTTED_MENTIONS: dict[str | None, re.Pattern[str]] = {
+    platform: re.compile(rf"[@＠](?<![\w@＠].)((?>{handle}))(?![@＠]){_NOT_CUT_OFF}", re.ASCII)
+    for platforms, handle in (
+        ((BLUESKY,), r"[a-zA-Z0-9-]++(?:\.[a-zA-Z0-9-]++)++"),
+        ((TIKTOK, "instagram", "facebook"), r"\w++(?:\.\w++)*+"),
+        (("youtube",), r"\w++(?:[.-]\w++)*+"),
+    )
+    for platform in platforms
+}
 # As in twitter-text, a path ends where a script other than Latin or Cyrillic begins. A host may be in any.
 _ALPHABETS = r"\xc0-\u024f\u0300-\u036f\u0400-\u052f\u1e00-\u1eff"
 _LABEL = rf"[a-zA-Z0-9_:@{_ALPHABETS}-]++"
@@ -30,6 +42,7 @@ _PILE_OF_ACCENTS = regex.compile(r"\p{M}{200}")
 _CHARACTER_REFERENCE = re.compile(r"&(?:[a-zA-Z]{2,8}|#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6});")
 
 
+@memoise_short
 def fold_tag(word: str) -> str:
     """One spelling for a hashtag or handle, whatever its case, sigil or Unicode form."""
     if word.isascii():
@@ -64,14 +77,17 @@ def split_retweet(text: str) -> tuple[str | None, str]:
     return author, text[start:]
 
 
-def find_features(text: str) -> tuple[list[str], list[str], list[str]]:
+def find_features(text: str, platform: str | None = None) -> tuple[list[str], list[str], list[str]]:
     """Hashtags, mentions and links as written. A tag or handle that `…` cuts off is left out."""
     links: list[str] = []
     if "://" in text:
         pieces = _LINK.split(text)
         links, text = list(map(_trim, pieces[1::2])), " ".join(pieces[::2])
-    tagged, mentioning = "#" in text or "＃" in text, "@" in text or "＠" in text
-    return _HASHTAG.findall(text) if tagged else [], _MENTION.findall(text) if mentioning else [], links
+    return (
+        _HASHTAG.findall(text) if "#" in text or "＃" in text else [],
+        _DOTTED_MENTIONS.get(platform, _MENTION).findall(text) if "@" in text or "＠" in text else [],
+        links,
+    )
 
 
 def _trim(link: str) -> str:

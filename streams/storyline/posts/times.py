@@ -22,12 +22,15 @@ _NUMBER = re.compile(r"[0-9]{1,19}(?:[.,][0-9]+)?")
 _DAY_AND_MONTH = re.compile(r"\s*([0-9]{1,2})([./-]) ?([0-9]{1,2})\2 ?([0-9]{4}|[0-9]{2})(?![0-9])\.?,?(.*)")
 _EMAIL = re.compile(r"\w{3}, (\d\d) (\w{3}) (\d{4}) ([\d:]{8}) ([+-]\d{4})")
 _NAMED_ZONE = re.compile(r"(\d{4}-\d\d-\d\d [\d:]{8}) ([A-Z]+)")
+_HAS_ZONE = re.compile(r"^\d{9,}|:\d\d(?:[.,]\d+)?(?: ?[AaPp][Mm])? ?(?:[+-]\d|Z|[A-Z]{3})")
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 _MONTH_NUMBERS = {name: f"{number:02}" for number, name in enumerate(_MONTHS, 1)}
 # Hours east of UTC. Abbreviations that several zones share, such as IST and CST, are left out.
 _ZONES = {
     **{"UTC": 0, "GMT": 0, "Z": 0, "WET": 0, "WEST": 1, "BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3},
     **{"MSK": 3, "JST": 9, "KST": 9, "AEST": 10, "AEDT": 11, "BRT": -3},
+    **{"WAT": 1, "CAT": 2, "SAST": 2, "EAT": 3, "TRT": 3, "PKT": 5, "ICT": 7, "WIB": 7, "HKT": 8, "SGT": 8},
+    **{"MYT": 8, "PHT": 8, "AWST": 8, "NZST": 12, "NZDT": 13, "ART": -3, "BRST": -2, "COT": -5, "PET": -5},
     **{"EDT": -4, "EST": -5, "CDT": -5, "MDT": -6, "MST": -7, "PDT": -7, "PST": -8},
 }
 
@@ -59,6 +62,16 @@ def time_in_id(post_id: str | None) -> int | None:
     if post_id and 16 <= len(post_id) <= 19 and post_id.isascii() and post_id.isdigit():
         return (int(post_id) >> 22) + _TWITTER_EPOCH_MS
     return None
+
+
+def remove_zone_offset(text: str, time_ms: int, id_ms: int) -> int:
+    """Corrects a local time that was read as UTC, if the time inside its tweet's id shows the zone.
+
+    The two must differ by whole quarters of an hour, from 1 to 14 hours, give or take dropped seconds.
+    """
+    quarters, rest = divmod(time_ms - id_ms + 61_000, 900_000)
+    is_local = 4 <= abs(quarters) <= 56 and rest <= 63_000 and not _HAS_ZONE.search(text[:100])
+    return time_ms - quarters * 900_000 if is_local else time_ms
 
 
 def date_readings(text: str) -> dict[DateOrder, str] | None:

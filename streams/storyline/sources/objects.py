@@ -1,6 +1,7 @@
 """Reads a file's flat JSON objects before they are sent: only the sender has the options and the report."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from itertools import chain
 
 import msgspec
@@ -20,9 +21,24 @@ _PROBED_BYTES = 1 << 16
 _MAX_SHAPES = 256
 
 
+class _Essentials(msgspec.Struct, gc=False):
+    time: str | float | None = None
+    author: str | int | None = None
+
+
+_decode_essentials = msgspec.json.Decoder(_Essentials).decode
+
+
 def read_flat_objects(messages: Messages, options: ReadOptions) -> Messages:
-    """After a long run of platforms' records or our own, the rest of the file is passed on unread."""
-    return chain(encode_rows(_Objects(options).rows(messages), options.date_order), messages)
+    """Converts flat objects to our own JSON, and passes on every other record as it is."""
+    return chain.from_iterable(_read_head_and_rest(messages, options))
+
+
+def _read_head_and_rest(messages: Messages, options: ReadOptions) -> Iterator[Messages]:
+    """After a long run of records that needed no change, the rest of the file is passed on unchanged."""
+    objects = _Objects(options)
+    yield encode_rows(objects.rows(messages), options.date_order)
+    yield objects.check_own_posts(messages) if options.report.has_column("text") else messages
 
 
 class _Objects:
@@ -34,15 +50,33 @@ class _Objects:
     def rows(self, messages: Messages) -> Rows:
         unchanged_bytes = 0
         for line, raw in messages:
-            rows = self._read(raw, outermost=True) if len(raw) <= MAX_MESSAGE_BYTES else (raw,)
+            rows = (
+                self._read(raw, self._report.notes, outermost=True)
+                if len(raw) <= MAX_MESSAGE_BYTES
+                else (raw,)
+            )
             for row in rows:
                 yield line, row
             unchanged_bytes = unchanged_bytes + len(raw) if rows[0] is raw else 0
             if unchanged_bytes > _PROBED_BYTES and not self._has_options:
-                self._report.partial = True
                 return
 
-    def _read(self, raw: bytes, *, outermost: bool = False) -> Sequence[Row | bytes]:
+    def check_own_posts(self, messages: Messages) -> Messages:
+        """Passes the messages on, and adds to the report those that lack or bring a time or an author."""
+        undated, anonymous = (not self._report.has_column(field) for field in ("time", "author"))
+        for message in messages:
+            try:
+                post = _decode_essentials(message[1])
+                is_usual = (not post.time) is undated and (not post.author) is anonymous
+            except (msgspec.DecodeError, ValueError, RecursionError):
+                is_usual = False
+            if not is_usual and len(message[1]) <= MAX_MESSAGE_BYTES:
+                gaps = Counter[str]()  # the parser counts this record's unreadable values
+                self._read(message[1], gaps)
+                self._report.notes.update({note: n for note, n in gaps.items() if not note.isidentifier()})
+            yield message
+
+    def _read(self, raw: bytes, notes: Counter[str], *, outermost: bool = False) -> Sequence[Row | bytes]:
         try:
             check_nesting(raw)
             try:
@@ -56,7 +90,7 @@ class _Objects:
                 self._flat = self._flat if len(self._flat) < _MAX_SHAPES else {}
                 self._flat[shape] = is_flat(strict)
             if self._flat[shape]:
-                return self._reader.read(value, self._report.notes) or (raw,)
+                return self._reader.read(value, notes) or (raw,)
             return self._read_other(raw) if outermost else (raw,)
         except (msgspec.DecodeError, ValueError, RecursionError):
             return (raw,)  # the parser says what is wrong with it
@@ -70,11 +104,11 @@ class _Objects:
         if known is None and (contents := find_contents(fields)) is not None:
             inner = (
                 msgspec.json.decode(contents, type=list[Raw])
-                if memoryview(contents)[0] == ord("[")
-                else [contents]
+                if contents.startswith(b"[")
+                else [Raw(contents)]
             )
             if 0 < len(inner) <= MAX_PAGE_ITEMS and is_flat(bytes(inner[0])):
-                return [row for item in inner for row in self._read(bytes(item))]
+                return [row for item in inner for row in self._read(bytes(item), self._report.notes)]
         name = known.name if known else "post in its lists"
         if name not in self._report.formats and any(type(each) is Post for each in parse_record(raw)):
             self._report.formats[name] = None

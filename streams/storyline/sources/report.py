@@ -21,7 +21,6 @@ class ReadReport:
     def __init__(self) -> None:
         self.notes: Counter[str] = Counter()  # as a `RowReader` counts them
         self.formats: dict[str, None] = {}  # that were read by their own fixed keys
-        self.partial = False  # later records were passed on without being counted in `notes`
         self._kinds: dict[str, None] = {}
         self._headings: dict[str, dict[str, None]] = {}
         self._doubts: dict[str, str] = {}
@@ -36,6 +35,10 @@ class ReadReport:
                 known = self._headings.setdefault(f"{columns.kind} {field}", {})
                 known |= dict.fromkeys(map(columns.heading, positions))
         self._doubts |= {field: columns.heading(at) for field, at in columns.doubts.items()}
+
+    def has_column(self, field: str) -> bool:
+        """Whether a column or key has been found for this field of a post."""
+        return f"post {field}" in self._headings
 
     def describe(self) -> str:
         """One line, such as `text from Message, time from Date, no author, id from URL`."""
@@ -68,5 +71,5 @@ class ReadReport:
                 f' (if {doubt} holds it, use --column "{field}={doubt}")' if doubt else ""
             )
         missing = self.notes[f"no {field}"]
-        gaps = f" (missing in {'some' if self.partial else format(missing, ',')})" if missing else ""
+        gaps = f" (missing in {missing:,})" if missing else ""
         return f"{field} from {' + '.join(headings[:_HEADINGS_SHOWN])}{gaps}"

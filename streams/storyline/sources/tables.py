@@ -2,14 +2,20 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, islice
 
 from storyline.posts.formats import snscrape, twarc_csv
+from storyline.posts.formats.native import encode_json
+from storyline.posts.formats.registry import find_platform_format
+from storyline.posts.formats.tabular import nested_rows
 from storyline.posts.formats.tabular.column_values import complete_columns
 from storyline.posts.formats.tabular.columns import Columns, describe_unusable, find_columns
 from storyline.posts.formats.tabular.rows import RowReader, row_reader
 from storyline.posts.limits import InvalidRecord
+from storyline.posts.parse import parse_record
+from storyline.posts.records import Notice, Post
 from storyline.sources.date_order import Rows, encode_rows
 from storyline.sources.encode import rejection_message
 from storyline.sources.options import Messages, NoPosts, ReadOptions, UnreadableFile
@@ -65,7 +71,7 @@ def read_named_table(names: list[str], cells: Cells, options: ReadOptions) -> Me
 def read_rows(cells: Cells, header: Header, options: ReadOptions) -> Rows:
     names, notes, head = header.names, options.report.notes, list(islice(cells, _SAMPLE_ROWS))
     sample = [[*row, ""] for _, row in head if isinstance(row, list) and row != names]
-    if options.columns or not (read := _tool_reader(names, options)):
+    if options.columns or not (read := _tool_reader(names, sample, options)):
         try:
             complete_columns(header.columns, sample, options.columns)
         except InvalidRecord as refused:
@@ -85,13 +91,15 @@ def read_rows(cells: Cells, header: Header, options: ReadOptions) -> Rows:
                     yield line, rejection_message(refused, ",".join(row[:-1]))
 
 
-def _tool_reader(header: list[str], options: ReadOptions) -> RowReader | None:
+def _tool_reader(header: list[str], sample: list[list[str]], options: ReadOptions) -> RowReader | None:
     """For the tables that are a platform's JSON, spread over columns."""
     names = [name.strip() for name in header]
     if "renderedContent" in names:
         tool, convert = "snscrape", snscrape.from_row
     elif {"text", "author_id", "author.username"} <= set(names):
         tool, convert = "twarc-csv", twarc_csv.from_row
+    elif nested := _find_nested_format(names, sample):
+        tool, convert = nested, nested_rows.from_row
     else:
         return None
     options.report.formats[f"{tool} row"] = None
@@ -100,3 +108,14 @@ def _tool_reader(header: list[str], options: ReadOptions) -> RowReader | None:
         return [convert(dict(zip(names, row, strict=False)))] if any(map(str.strip, row)) else []
 
     return read
+
+
+def _find_nested_format(names: list[str], sample: list[list[str]]) -> str | None:
+    """Returns the name of the JSON format whose records the rows are, if it gives their times and authors."""
+    for row in filter(nested_rows.has_objects, sample):
+        with suppress(UnicodeError):
+            raw = encode_json(nested_rows.from_row(dict(zip(names, row, strict=False))))
+            record = parse_record(raw)[0]
+            if record == Notice("private") or (isinstance(record, Post) and record.time_ms and record.author):
+                return found.name if (found := find_platform_format(raw)) else None
+    return None

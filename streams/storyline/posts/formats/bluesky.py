@@ -139,8 +139,17 @@ class _Reason(Struct, rename="camel", gc=False):
 
 
 class _FeedItem(Struct, gc=False):
-    post: _View
+    """An item of a feed, or of a thread, where a blocked or deleted one has no `post`."""
+
+    post: _View | None = None
     reason: _Reason | None = None
+    parent: _FeedItem | None = None
+    replies: list[_FeedItem] | None = None
+
+
+class _StoredRecord(Struct, gc=False):
+    uri: str
+    value: msgspec.Raw
 
 
 _decode_event = lenient_decoder(_Event)
@@ -148,6 +157,7 @@ _decode_content = lenient_decoder(_Content)
 _decode_view = lenient_decoder(_View)
 _decode_feed_item = lenient_decoder(_FeedItem)
 _decode_tap_event = lenient_decoder(_TapEvent)
+_decode_stored = lenient_decoder(_StoredRecord)
 _SDK_KEYS = [
     (b'_%b":' % word, b'%b":' % word.title()) for word in (b"at", b"name", b"start", b"end", b"count")
 ]
@@ -213,13 +223,27 @@ def read_view(raw: bytes) -> list[Record]:
 
 
 def read_feed_item(raw: bytes) -> list[Record]:
-    item = _decode_feed_item(_in_camel_case(raw))
+    return _item_posts(_decode_feed_item(_in_camel_case(raw))) or [Notice("empty_page")]
+
+
+def read_record(raw: bytes) -> list[Record]:
+    """Reads one item of `listRecords`, or the answer of `getRecord`."""
+    stored = _decode_stored(_in_camel_case(raw))
+    if len(parts := stored.uri.split("/")) != 5:
+        raise InvalidRecord("bad_field", f"{stored.uri!r} is not the at:// address of a record")
+    return _commit_records(parts[2], _Commit(parts[3], parts[4], record=stored.value), None)
+
+
+def _item_posts(item: _FeedItem) -> list[Record]:
+    related = [post for other in (item.parent, *(item.replies or ())) if other for post in _item_posts(other)]
+    if item.post is None:
+        return related
     post, *quoted = _view_posts(item.post)
     if item.reason and (reposter := item.reason.by):
         time_ms = optional_time(item.reason.indexed_at)
         profiles = _profiles(reposter, time_ms or post.time_ms)
         post = as_repost(post, _account(reposter), profiles, id=item.reason.uri, time_ms=time_ms)
-    return [post, *quoted]
+    return [post, *quoted, *related]
 
 
 def _in_camel_case(raw: bytes) -> bytes:

@@ -76,7 +76,9 @@ def read_activity(raw: bytes) -> list[Record]:
     if activity.verb in ("post", "share"):
         links = activity.gnip.urls if activity.gnip else ()
         cards = {
-            link.url: Card(None, link.expanded_url_title, link.expanded_url_description) for link in links
+            link.url: Card(None, link.expanded_url_title, link.expanded_url_description)
+            for link in links
+            if link.expanded_url_title or link.expanded_url_description
         }
         return to_posts(_to_tweet(activity, cards))
     if activity.verb == "delete" and (post_id := _number((activity.object or activity).id)):
@@ -92,7 +94,7 @@ def _number(tag: str) -> str:
 def _to_tweet(activity: _Activity, cards: dict[str | None, Card]) -> Tweet:
     actor, longer, quoted = activity.actor or _Actor(), activity.long_object, activity.twitter_quoted_status
     shared = activity.object if activity.verb == "share" else None
-    for entities in (activity.twitter_entities, longer.twitter_entities if longer else None):
+    for entities in (activity.twitter_entities, longer and longer.twitter_entities) if cards else ():
         for url in (entities and entities.urls) or ():
             url.unwound = url.unwound or cards.get(url.url)
     return Tweet(

@@ -72,8 +72,9 @@ class _Status(Struct, gc=False):
 _decode_status = lenient_decoder(_Status)
 _decode_account = lenient_decoder(_Account)
 _PAGE = re.compile(r"https?://(?:www\.)?([^/]+)(?:/(?:@|users/|u/)([^/]*))?")
+_REDIRECTS = "https://links.truthsocial.com/"  # the anchor's text has the real address
 _ACCENT = re.compile("[\u0300-\u036f]")
-_STROKED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"})
+_STROKED = str.maketrans("øłŀđðıħĸŋŧ", "ollddihknt")  # what Mastodon folds besides accents
 _CUSTOM_EMOJI = re.compile(r"\s?:\w{2,}:")
 
 
@@ -113,8 +114,10 @@ def _parent_id(status: _Status) -> str | None:
 
 def _to_post(status: _Status, seen_ms: int | None) -> Post:
     quoted = _quoted(status) or _Status()
-    text, links = read_html(status.content or "", quoting=bool(quoted.uri))
+    text, links, linked_accounts = read_html(status.content or "", quoting=bool(quoted.uri))
     not_shared = (quoted.url, quoted.uri, *(media.text_url for media in status.media_attachments))
+    if status.account and not status.account.url and "@" not in status.account.acct:
+        status.account.url = status.uri  # a local account's host is its status's
     profiles = _profiles(status.account, seen_ms) if status.account else ()
     links, card = [link for link in links if link not in not_shared], status.card or Card()
     # A card has the address that its link led to, and a server makes it of the first link.
@@ -126,7 +129,7 @@ def _to_post(status: _Status, seen_ms: int | None) -> Post:
         author=profiles[0].handle if profiles else None,
         lang=status.language,
         hashtags=None if status.tags is None else _hashtags(text, status.tags),
-        mentions=[_handle(mention) for mention in status.mentions],
+        mentions=[_handle(mention) for mention in status.mentions] or linked_accounts,
         links=links,
         edited_ms=optional_time(status.edited_at) or 0,
         profiles=profiles,
@@ -173,8 +176,8 @@ def _without_accents(tag: str) -> str:
     return _ACCENT.sub("", normalize("NFD", fold_tag(tag[:MAX_NAME_CHARS]))).translate(_STROKED)
 
 
-def read_html(markup: str, *, quoting: bool = False) -> tuple[str, list[str]]:
-    """The plain text, and the links that are not hashtags or mentions.
+def read_html(markup: str, *, quoting: bool = False) -> tuple[str, list[str], list[str]]:
+    """Returns a status's plain text, its shared links, and the accounts that it mentions as `name@host`.
 
     With `quoting`, it leaves out the line by which servers show a quote to clients that don't know quotes.
     """
@@ -185,10 +188,18 @@ def read_html(markup: str, *, quoting: bool = False) -> tuple[str, list[str]]:
     tree = LexborHTMLParser(markup)
     if quoting and (line := tree.css_first(".quote-inline")):
         line.decompose()
-    anchors = [anchor for anchor in tree.css("a[href]") if not anchor.text().startswith(("@", "#"))]
-    links = [anchor.attributes["href"] or "" for anchor in anchors]
+    links, mentions = [], []
+    for anchor in tree.css("a[href]"):
+        shown, address = anchor.text(), anchor.attributes["href"] or ""
+        if not shown.startswith(("@", "#")):
+            links.append(shown if address.startswith(_REDIRECTS) and shown.startswith("http") else address)
+        elif shown[0] == "@" and (page := _PAGE.match(address)):
+            mentions.append(f"{shown[1:].partition('@')[0]}@{page[1]}")
+    for node in tree.css(".h-card"):  # Truth Social writes no space after the handle in `RT @name`
+        if node.next and node.next.tag == "-text" and node.next.text()[:1].isalnum():
+            node.insert_after(" ")
     for node in tree.css("br, li"):
         node.insert_after("\n")
     for node in tree.css("p, blockquote, pre, h1, h2, h3"):
         node.insert_after("\n\n")
-    return tree.body.text().strip() if tree.body else "", links
+    return tree.body.text().strip() if tree.body else "", links, mentions

@@ -28,11 +28,13 @@ from storyline.posts.normalise import (
     resolve_marked_retweet,
 )
 from storyline.posts.platforms import (
+    DATE_SLACK_MS,
     HANDLE_SUFFIXES,
     PLATFORMS,
     TWITTER,
     guess_time,
     infer_platform,
+    parse_platform,
     shorten_handle,
 )
 from storyline.posts.records import (
@@ -49,21 +51,16 @@ from storyline.posts.records import (
     Reread,
 )
 from storyline.posts.text import fold_tag, normalise_text, unescape
-from storyline.posts.times import DAY_MS, format_time, parse_time, time_in_id
+from storyline.posts.times import DAY_MS, format_time, parse_time, remove_zone_offset, time_in_id
 
 
 class _PostWithExtras(OwnPost, forbid_unknown_fields=False, gc=False):
     pass
 
 
-_decode_post = msgspec.json.Decoder(OwnPost).decode
+decode_post = msgspec.json.Decoder(OwnPost).decode  # raises at the first field that isn't ours
 _decode_post_with_extras = msgspec.json.Decoder(_PostWithExtras).decode
 _decode_other = msgspec.json.Decoder(OwnRecord).decode
-
-
-def read_post(raw: bytes) -> Post:
-    """Raises `msgspec.ValidationError` at the first field that isn't ours."""
-    return to_post(_decode_post(raw))
 
 
 def read_post_with_extras(raw: bytes) -> Post:
@@ -75,22 +72,25 @@ def to_post(own: OwnPost) -> Post:
     names = None if own.names is None else _tidy_names(own.names)
     if names is None and own.text is None:
         raise InvalidRecord("empty", 'a post needs "text" or "names"')
-    post_id = exact_id(own.id)
+    post_id = None if own.id is None else exact_id(own.id)
+    named = own.platform and parse_platform(own.platform)
     repost_id, repost_ms = None, None
     if own.repost_id is None and own.repost_time is None:
-        platform, time_ms = _find_origin(own, post_id, own.time)
+        platform, time_ms = _find_origin(own, named, post_id, own.time)
     else:
-        repost_id = exact_id(own.repost_id)
-        platform, repost_ms = _find_origin(own, repost_id or post_id, own.repost_time)
-        original_platform, time_ms = _find_origin(own, post_id, own.time)
-        platform = platform or original_platform
+        repost_id = None if own.repost_id is None else exact_id(own.repost_id)
+        platform, repost_ms = _find_origin(own, named, repost_id or post_id, own.repost_time)
+        time_ms = None
+        if post_id or own.time:
+            original_platform, time_ms = _find_origin(own, named, post_id, own.time)
+            platform = platform or original_platform
         repost_ms = repost_ms if repost_id or own.repost_time else None
     counts = own.engagement
     post = make_post(
         text,
         id=row_id(post_id) if own.numbered and post_id else post_id,
         time_ms=time_ms,
-        author=own.author if isinstance(own.author, str) else account_handle(None, own.author),
+        author=account_handle(None, own.author) if isinstance(own.author, int) else own.author,
         lang=own.lang,
         names=names,
         hashtags=own.hashtags,
@@ -112,13 +112,13 @@ def to_post(own: OwnPost) -> Post:
         post = replace(post, reply_to=tuple(reply_to))
     if own.repost or own.reposted_by:
         post = as_repost(post, account_handle(own.reposted_by, None), id=repost_id, time_ms=repost_ms)
-    elif own.repost is None:
+    elif own.repost is None and post.text.startswith("RT "):
         post = resolve_marked_retweet(post)
-    return qualify_accounts(post, own.platform) if own.platform in HANDLE_SUFFIXES else post
+    return qualify_accounts(post, named) if named != platform and named in HANDLE_SUFFIXES else post
 
 
 def _find_origin(
-    own: OwnPost, post_id: str | None, time: str | float | None
+    own: OwnPost, named: str | None, post_id: str | None, time: str | float | None
 ) -> tuple[str | None, int | None]:
     """The platform that issued the id, and the time: as written, or else from inside a tweet's id."""
     try:
@@ -128,18 +128,25 @@ def _find_origin(
         time_ms = time_in_id(post_id)
         if time_ms is None or format_time(time_ms)[:4] not in str(time):
             raise
-    if own.platform in PLATFORMS:  # data sets also name the platform beside ids that only number their posts
-        platform = None if own.numbered is not False and is_row_number(post_id or "") else own.platform
-    elif own.platform == OWN_IDS or post_id is None:
+    if named is None and time_ms is not None:  # the usual cases, in fewer steps
+        if post_id is None:
+            return None, time_ms
+        if (id_ms := time_in_id(post_id)) and abs(id_ms - time_ms) < 60_000 and time_ms % DAY_MS:
+            return TWITTER, time_ms
+    if named in PLATFORMS:  # data sets also name the platform beside ids that only number their posts
+        platform = None if own.numbered is not False and is_row_number(post_id or "") else named
+    elif named == OWN_IDS or post_id is None:
         return None, time_ms
     else:
         platform = infer_platform(post_id, time_ms)
     if platform != TWITTER:
         return platform, guess_time(post_id) if time_ms is None and platform is None else time_ms
-    day_only = time_ms is not None and time_ms % DAY_MS == 0 and ":" not in str(time)
-    if time_ms is None or (day_only and infer_platform(post_id, time_ms)):
-        time_ms = time_in_id(post_id) or time_ms
-    return platform, time_ms
+    id_ms = time_in_id(post_id)
+    if time_ms is None or id_ms is None:
+        return platform, id_ms or time_ms
+    if time_ms % DAY_MS == 0 and ":" not in str(time):  # a date without a time of day
+        return platform, id_ms if abs(id_ms - time_ms) <= DATE_SLACK_MS else time_ms
+    return platform, remove_zone_offset(str(time), time_ms, id_ms)
 
 
 def _tidy_names(names: tuple[str, ...]) -> tuple[str, ...]:

@@ -42,7 +42,7 @@ class _Thing(Struct, gc=False):
 
 
 _decode = lenient_decoder(_Thing)
-_GONE = ("", "[deleted]", "[removed]", "[ Removed by Reddit ]")
+GONE = ("", "[deleted]", "[removed]", "[ Removed by Reddit ]")
 _MARKDOWN_LINK = re.compile(r"\[([^\[\]]*+)\]\((https?://(?:[^\s()]|\([^\s()]*+\))++)[^()]*+\)")
 _MARKDOWN_ESCAPE = re.compile(r"\\([_*~#\[\]()>.-])")
 _USER = re.compile(r"u/(?<![\w.]u/)(?<![\w.]/u/)([\w-]{2,20})", re.ASCII)
@@ -65,32 +65,36 @@ def _records(thing: _Thing | str | list[str] | None) -> list[Record]:
     return [_to_post(thing), *_records(thing.replies)]
 
 
-def _to_post(thing: _Thing) -> Record:
-    parts = (thing.title, thing.selftext) if thing.body is None else (thing.body,)
-    text = unescape("\n\n".join([part for part in parts if part and part not in _GONE]))
-    if not text:
-        return Notice("removed")
+def read_markdown(text: str) -> tuple[str, list[str], list[str]]:
+    """Returns the text without link markup or escapes, the users that it mentions, and its links."""
     if len(text) > MAX_TEXT_CHARS:
         raise too_large("the text", MAX_TEXT_CHARS, "characters")
     links = []
-    if thing.url and not (thing.is_self or thing.crosspost_parent or _OWN_MEDIA.match(thing.url)):
-        links.append(unescape(thing.url))
     if "\\" in text:
         text = _MARKDOWN_ESCAPE.sub(r"\1", text)
     if "://" in text:
-        links += [link for _, link in _MARKDOWN_LINK.findall(text)]
-        text = _MARKDOWN_LINK.sub(r"\1", text)
+        links = [link for _, link in _MARKDOWN_LINK.findall(text)]
+        text = _MARKDOWN_LINK.sub(r"\1", text) if links else text
         links += find_features(text)[2]
-    likes = (
-        max(thing.score, 0) if isinstance(thing.score, int) else thing.score
-    )  # votes for, less those against
+    return text, _USER.findall(text) if "u/" in text else [], links
+
+
+def _to_post(thing: _Thing) -> Record:
+    parts = (thing.title, thing.selftext) if thing.body is None else (thing.body,)
+    text = unescape("\n\n".join([part for part in parts if part and part not in GONE]))
+    if not text:
+        return Notice("removed")
+    text, mentions, links = read_markdown(text)
+    if thing.url and not (thing.is_self or thing.crosspost_parent or _OWN_MEDIA.match(thing.url)):
+        links.insert(0, unescape(thing.url))
+    likes = max(thing.score, 0) if isinstance(thing.score, int) else thing.score  # a score may be negative
     return make_post(
         text,
         id=thing.id and ("t3_" if thing.body is None else "t1_") + thing.id.rpartition("_")[2],
         time_ms=parse_time(thing.created_utc),
-        author=None if thing.author in _GONE else thing.author,
+        author=None if thing.author in GONE else thing.author,
         hashtags=(),  # a `#` opens a heading
-        mentions=_USER.findall(text) if "u/" in text else (),
+        mentions=mentions,
         links=links,
         edited_ms=0 if isinstance(thing.edited, bool) else optional_time(thing.edited) or 0,
         platform=REDDIT,

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Mapping
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 import msgspec
@@ -30,6 +31,7 @@ from storyline.posts.formats import twitter_v1 as v1
 from storyline.posts.formats import twitter_v2 as v2
 from storyline.posts.formats.tabular import flat
 from storyline.posts.formats.tabular.columns import FIELDS, plain_name
+from storyline.posts.limits import MAX_ITEMS
 from storyline.posts.records import ACTIONS, Notice, Record
 
 Fields = Mapping[str, Raw]  # an object's top level, with its values unparsed
@@ -49,8 +51,10 @@ class Format(NamedTuple):
 
 _ENVELOPES = (
     *("statuses", "tweets", "posts", "feed", "results", "data", "items", "records"),
-    *("users", "accounts", "payload", "_source", "source", "videos", "itemList", "messages"),
+    *("payload", "_source", "source", "videos", "itemList", "messages", "thread"),
 )
+_ACCOUNT_LISTS = ("users", "accounts", "chats")  # which an envelope may hold beside its posts
+_CONTENT_KEYS = (*_ENVELOPES, *_ACCOUNT_LISTS)
 _NO_TEXT = (
     "-text -full_text"  # an object with a text, and keys that happen to be a format's, is the user's own
 )
@@ -69,6 +73,7 @@ _OWN_RECORD_KEYS = (
 )
 _COLUMN_NAMES = frozenset(name for names in FIELDS["post"].values() for name in names)
 _TEXT_NAMES = frozenset([*FIELDS["post"]["text"], "names"])
+_TIME_NAMES = frozenset(FIELDS["post"]["time"])
 _decode_fields = msgspec.json.Decoder(dict[str, Raw]).decode
 
 
@@ -82,7 +87,12 @@ def _has_object(key: str, holding: bytes = b"") -> Callable[[Fields], bool]:
 
 def _is_v1_tweet(fields: Fields) -> bool:
     if _is_object(fields, "user"):
-        return "id_str" in fields or b'"username"' not in bytes(fields["user"])
+        if "id_str" in fields:
+            return True
+        # Other tools nest a `user` too, and keep the time or the handle under keys that v1.1 lacks.
+        user = _decode_fields(fields["user"]).keys()
+        has_time = "created_at" in fields or _TIME_NAMES.isdisjoint(map(plain_name, fields))
+        return has_time and user.isdisjoint(("username", "userName", "handle", "uniqueId", "unique_id"))
     if _is_object(fields, "retweeted_status") or _is_object(fields, "extended_tweet"):
         return True
     return _is_object(fields, "entities") and ("id_str" in fields or "full_text" in fields)
@@ -97,6 +107,8 @@ def _is_v2_tweet(fields: Fields) -> bool:
 
 def _is_v2_page(fields: Fields) -> bool:
     if "includes" in fields or ("__twarc" in fields and "data" in fields):
+        return True
+    if _is_object(fields, "meta") and b'"result_count"' in bytes(fields["meta"]):
         return True
     return fields.keys() <= {"meta", "errors", "__twarc"}
 
@@ -162,6 +174,7 @@ FORMATS = (
     ),
     Format("Twitter v2 tweet", "text author_id|entities|" + "|".join(_V2_KEYS), v2.read_tweet, _is_v2_tweet),
     Format("Twitter v2 page", f"includes|meta|errors|__twarc {_NO_TEXT}", v2.read_page, _is_v2_page),
+    Format("Twitter v2 user", f"username id public_metrics {_NO_TEXT}", v2.read_user),
     Format("X GraphQL item", f"legacy {_NO_TEXT}", graphql.read_item, _has_object("legacy")),
     # Zeeschuimer's `source_platform` marks an envelope around one item.
     Format(
@@ -175,10 +188,12 @@ FORMATS = (
     ),
     Format("Reddit listing", "kind data", reddit.read_thing, lambda f: bytes(f["kind"]) in _REDDIT_KINDS),
     Format("Telegram Desktop chat", f"messages type id {_NO_TEXT}", telegram.read_chat),
+    Format("Telegram Desktop message", "date_unixtime id text", telegram.read_message),
     Format("Telethon object", f"_ id {_NO_TEXT}", telethon.read_object),
     Format("Bluesky Jetstream event", f"time_us did {_NO_TEXT}", bluesky.read_event),
     Format("Bluesky Tap event", "type record|identity|user", bluesky.read_tap_event, _is_tap_event),
     Format("Bluesky post view", f"record uri {_NO_TEXT}", bluesky.read_view),
+    Format("Bluesky repository record", f"uri cid value {_NO_TEXT}", bluesky.read_record),
     Format("Bluesky feed item", f"post {_NO_TEXT}", bluesky.read_feed_item, _has_object("post")),
     Format("Gnip activity", f"verb {_NO_TEXT}", gnip.read_activity),
     Format("DataSift interaction", f"interaction {_NO_TEXT}", datasift.read_interaction),
@@ -225,12 +240,32 @@ def _formats_with(keys: frozenset[str]) -> list[Format]:
     return [each for each in FORMATS if all(map(fits, each.keys.split()))]
 
 
-def find_contents(fields: Fields) -> Raw | None:
+def find_contents(fields: Fields) -> bytes | None:
     """What an envelope such as `{"statuses": […]}` holds."""
-    for key in _ENVELOPES:
-        if key in fields and bytes(memoryview(fields[key])[:2]).startswith((b"[", b"{", b'"{')):
-            return fields[key] if _TEXT_NAMES.isdisjoint(map(plain_name, fields)) else None
-    return None
+    if fields.keys().isdisjoint(_CONTENT_KEYS):
+        return None
+    keys = _content_keys(tuple([key[:100] for key in islice(fields, MAX_ITEMS)]))
+    parts = {key: part for key in keys if (part := bytes(fields[key])).startswith((b"[", b"{", b'"{'))}
+    if len(parts) < 2:
+        return next(iter(parts.values()), None)
+    first, *_ = parts.values()
+    lists = [first, *(parts[key] for key in _ACCOUNT_LISTS if parts.get(key, first) is not first)]
+    if not all(each.startswith(b"[") for each in lists):
+        return first
+    return b"[%b]" % b",".join(filter(None, (each[1:-1].strip() for each in lists)))
+
+
+@lru_cache(maxsize=64)
+def _content_keys(keys: tuple[str, ...]) -> list[str]:
+    """Returns the keys that may hold an envelope's contents, best first; none if the object has a text."""
+    is_envelope = _TEXT_NAMES.isdisjoint(map(plain_name, keys))
+    return [key for key in _CONTENT_KEYS if key in keys] if is_envelope else []
+
+
+def find_platform_format(raw: bytes) -> Format | None:
+    """Returns the format of a JSON object, unless that is our own or none."""
+    found = find_format(_decode_fields(raw))
+    return None if found is _OWN_POST else found
 
 
 def is_flat(raw: bytes) -> bool:

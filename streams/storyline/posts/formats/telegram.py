@@ -69,6 +69,13 @@ def read_chat(raw: bytes) -> list[Record]:
     return records or [Notice("empty_page")]
 
 
+def read_message(raw: bytes) -> list[Record]:
+    """Reads a message that was taken out of its export. Only a channel's own still tells its chat."""
+    message = _decode_message(raw)
+    channel = str(message.from_id).removeprefix("channel") if "channel" in str(message.from_id) else ""
+    return [_to_record(message, _Chat(int(channel) if channel.isdecimal() else 0, "", []))]
+
+
 def _to_record(message: _Message, chat: _Chat) -> Record:
     if message.type != "message" or not message.text:
         return Notice("activity")
@@ -81,7 +88,8 @@ def _to_record(message: _Message, chat: _Chat) -> Record:
                 elif part.type in ("mention", "mention_name"):
                     mentions.append(f"id:{part.user_id}" if part.user_id else part.text)
         text = "".join([part if isinstance(part, str) else part.text for part in text])
-    time_ms, post_id = parse_time(message.date_unixtime or message.date), f"{chat.id}/{message.id}"
+    time_ms = parse_time(message.date_unixtime or message.date)
+    post_id = f"{chat.id}/{message.id}" if chat.id else None
     sender_id, name = (
         (message.from_id, message.sender) if message.from_id or message.sender else (chat.id, chat.name)
     )
@@ -110,7 +118,7 @@ def _to_record(message: _Message, chat: _Chat) -> Record:
         edited_ms=optional_time(message.edited_unixtime) or 0,
         profiles=profiles,
         platform=TELEGRAM,
-        parent_id=f"{_number(message.reply_to_peer_id) or chat.id}/{parent}" if parent else None,
+        parent_id=f"{_number(message.reply_to_peer_id) or chat.id}/{parent}" if parent and chat.id else None,
         engagement=make_engagement(sum([r.count for r in message.reactions])) if message.reactions else None,
     )
 

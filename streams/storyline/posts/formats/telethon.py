@@ -37,6 +37,13 @@ class _Forward(Struct, gc=False):
 class _Reply(Struct, gc=False):
     reply_to_msg_id: int | None = None
     reply_to_peer_id: _Peer | None = None
+    reply_to_top_id: int | None = None
+    forum_topic: bool | None = None
+
+
+class _Username(Struct, gc=False):
+    username: str
+    active: bool | None = None
 
 
 class _Media(Struct, gc=False):
@@ -66,6 +73,7 @@ class _Object(Struct, gc=False):
     replies: _Responses | None = None
     reactions: _Responses | None = None
     username: str | None = None
+    usernames: list[_Username] | None = None  # in place of `username`, if there are several
     title: str | None = None
     first_name: str | None = None
     last_name: str | None = None
@@ -77,9 +85,14 @@ _decode = lenient_decoder(_Object)
 
 def read_object(raw: bytes) -> list[Record]:
     item = _decode(raw)
-    if item.kind in ("Channel", "User") and item.username:
+    if item.kind in ("Channel", "User"):
+        username = item.username or next(
+            (each.username for each in item.usernames or () if each.active), None
+        )
         name = item.title or " ".join(filter(None, (item.first_name, item.last_name)))
-        handle, number = (qualify_handle(str(each), TELEGRAM) for each in (item.username, item.id))
+        handle, number = (
+            qualify_handle(str(each), TELEGRAM) for each in (username or f"id:{item.id}", item.id)
+        )
         return [make_profile(handle, number if item.id else None, name, None, verified=item.verified)]
     if item.kind != "Message" or not item.message:
         return [Notice("activity")]
@@ -112,6 +125,8 @@ def _to_post(item: _Object, text: str, chat: int | None) -> Record:
             platform=TELEGRAM,
         )
         return as_repost(original, sender, id=own_id, time_ms=time_ms)
+    if reply.forum_topic and not reply.reply_to_top_id:  # it names the topic, and answers nothing
+        reply = _Reply()
     likes = sum([reaction.count for reaction in item.reactions.results]) if item.reactions else None
     return make_post(
         text,

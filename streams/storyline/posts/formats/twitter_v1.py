@@ -172,9 +172,10 @@ def _to_post(tweet: Tweet, time_ms: int | None, seen_ms: int | None) -> Post:
     post_id = (tweet.edit_history and tweet.edit_history.initial_tweet_id) or version_id
     mentioned = entities.user_mentions
     quoted = tweet.quoted_status
-    quoted_id = (
-        tweet.quoted_status_id_str or (_id(quoted) if quoted else None) or exact_id(tweet.quoted_status_id)
-    )
+    quoted_id = tweet.quoted_status_id_str or (_id(quoted) if quoted else None)
+    if not quoted_id and tweet.quoted_status_id:
+        quoted_id = exact_id(tweet.quoted_status_id)
+    parent_id = tweet.in_reply_to_status_id_str or tweet.in_reply_to_status_id
     post = make_post(
         unescape(text),
         id=post_id,
@@ -184,13 +185,13 @@ def _to_post(tweet: Tweet, time_ms: int | None, seen_ms: int | None) -> Post:
         hashtags=None if entities.hashtags is None else [tag.text for tag in entities.hashtags],
         mentions=None if mentioned is None else [other.screen_name or "" for other in mentioned],
         links=None if entities.urls is None else _links(text, entities.urls, version_id, quoted_id),
-        point=_point(tweet),
+        point=_point(tweet) if tweet.coordinates or tweet.geo else (None, None),
         edited_ms=0 if post_id == version_id else time_ms or 0,
         profiles=to_profiles([user, *mentioned] if mentioned else [user], seen_ms),
         place=_place(tweet.place) if tweet.place else None,
         cards=_cards(entities.urls) if entities.urls else (),
         platform=TWITTER,
-        parent_id=tweet.in_reply_to_status_id_str or exact_id(tweet.in_reply_to_status_id),
+        parent_id=exact_id(parent_id) if parent_id else None,
         quoted_id=quoted_id,
         engagement=make_engagement(
             tweet.favorite_count, tweet.retweet_count, tweet.reply_count, tweet.quote_count, tweet.view_count

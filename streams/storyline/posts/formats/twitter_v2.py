@@ -170,6 +170,10 @@ def read_tweet(raw: bytes) -> list[Record]:
     return _Reader(_Includes(), [tweet]).posts(tweet)
 
 
+def read_user(raw: bytes) -> list[Record]:
+    return [_profile(_decode_tweet(raw), None)]
+
+
 def _user_records(user: _User, url: str) -> list[Record]:
     """The profile, and the follow that it stands for if twarc asked for followers or followed accounts."""
     profile = _profile(user, None)
@@ -194,7 +198,7 @@ class _Reader:
         self._by_handle = {profile.handle: profile for profile in profiles}
         self._tweets = {tweet.id: tweet for tweet in includes.tweets + includes.posts}
         self._areas = {area.id: area for area in includes.places}
-        self._referenced: dict[str | int | None, Post] = {}
+        self._referenced: dict[str | int | None, tuple[Post, _Item | None]] = {}
 
     def posts(self, tweet: _Item) -> list[Record]:
         retweeted, quoted = self._references(tweet)
@@ -204,11 +208,9 @@ class _Reader:
             post = resolve_marked_retweet(self._post(tweet, quoted), str(retweeted.id))
         else:
             time_ms = tweet_time(tweet.created_at, tweet.id)
-            post = as_repost(
-                self._once(retweeted), *self._author(tweet), id=exact_id(tweet.id), time_ms=time_ms
-            )
-            quoted = self._references(retweeted)[1]
-        return [post] if quoted is None or quoted.text is None else [post, self._once(quoted)]
+            (original, quoted), (by, profiles) = self._read_referenced(retweeted), self._author(tweet)
+            post = as_repost(original, by, profiles, id=exact_id(tweet.id), time_ms=time_ms)
+        return [post] if quoted is None or quoted.text is None else [post, self._read_referenced(quoted)[0]]
 
     def _references(self, tweet: _Item) -> tuple[_Item | None, _Item | None]:
         """What the tweet retweets, and what it quotes."""
@@ -230,12 +232,13 @@ class _Reader:
             (account_handle(None, tweet.author_id), ()) if profile is None else (profile.handle, (profile,))
         )
 
-    def _once(self, tweet: _Item) -> Post:
-        post = self._referenced.get(tweet.id)
-        if post is None:
-            post = resolve_marked_retweet(self._post(tweet, self._references(tweet)[1]))
-            self._referenced[tweet.id] = post
-        return post
+    def _read_referenced(self, tweet: _Item) -> tuple[Post, _Item | None]:
+        """Returns the post and what it quotes. Many tweets of a page may refer to it, so it is read once."""
+        found = self._referenced.get(tweet.id)
+        if found is None:
+            quoted = self._references(tweet)[1]
+            found = self._referenced[tweet.id] = resolve_marked_retweet(self._post(tweet, quoted)), quoted
+        return found
 
     def _post(self, tweet: _Item, quoted: _Item | None) -> Post:
         body = tweet.note_tweet or tweet.note_post or tweet

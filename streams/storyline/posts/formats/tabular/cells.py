@@ -36,6 +36,9 @@ _COUNT = re.compile(r"([0-9]{1,3}(?:[., \xa0][0-9]{3})+)|([0-9]{1,15}(?:[.,][0-9
 _SPREADSHEET_DIGITS = 15
 _NUMBER_SIGNS = str.maketrans(",．−－", "..--")
 _NO_ITEMS = BLANK | {"[]", "{}", "list()", "character(0)", "set()", "-"}
+_DATETIME = re.compile(r"datetime\.datetime\((\d+(?:, \d+){4,6})(?:, tzinfo=[\w.]*utc(?:\(\))?)?\)")
+_HANDLE_KEY = re.compile(r"""['"](?:screen_name|user[nN]ame|handle|acct|uniqueId)['"]: ?['"]([^'"]+)""")
+_R_ESCAPE = re.compile(r"<U\+((?!D[89A-F])[0-9A-F]{4}|000[1-9A-F][0-9A-F]{4})>")
 _ITEM_KEYS = ("expanded_url", "url", "screen_name", "username", "tag", "text", "name")
 
 
@@ -46,7 +49,11 @@ def whole_id(cell: str, *, cut: bool = False) -> str | None:
     """
     if not cell.isdigit():
         cell = cell.strip()
-        if cell in BLANK or _ROUNDED.fullmatch(cell):
+        if cell in BLANK:
+            return None
+        if not cell[-1].isdigit() and cell[-1] not in "\"'":  # no number, in any spelling
+            return cell
+        if _ROUNDED.fullmatch(cell):
             return None
         if (whole := _WHOLE.fullmatch(cell)) is None or (cell[0] == "x" and len(cell) < 3):
             return cell
@@ -96,9 +103,27 @@ def nested_value(cell: str) -> object:
     except (ValueError, RecursionError):
         pass
     try:
-        return json.loads(json.dumps(ast.literal_eval(cell)))
+        value = ast.literal_eval(_DATETIME.sub(_quote_datetime, cell) if "datetime(" in cell else cell)
+        return json.loads(json.dumps(value, default=lambda _: None))  # JSON has no bytes
     except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):  # all that literal_eval raises
         return None
+
+
+def _quote_datetime(call: re.Match[str]) -> str:
+    parts = [*call[1].split(", "), "0"]
+    return "'{:0>4}-{:0>2}-{:0>2}T{:0>2}:{:0>2}:{:0>2}'".format(*parts)
+
+
+def nested_handle(cell: str) -> str:
+    """Returns the handle in a cell that holds a whole account as an object; any other cell unchanged."""
+    if not cell.startswith("{"):
+        return cell
+    return found[1] if (found := _HANDLE_KEY.search(cell)) else ""
+
+
+def unescape_r(text: str) -> str:
+    """Restores the characters that R on Windows writes as `<U+00E9>`."""
+    return _R_ESCAPE.sub(lambda match: chr(int(match[1], 16)), text)
 
 
 def instant(cell: str) -> int:

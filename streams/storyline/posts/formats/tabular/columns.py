@@ -13,7 +13,7 @@ from storyline.posts.limits import MAX_NAME_CHARS
 _POST_NAMES = {
     "text": "fulltext tweettext text rawcontent tweet content tweetcontent posttext messagetext commenttext "
     "message body post caption snippet texto texte testo contenido",
-    "id": "tweetid statusid postid idstr id uri permalink posturi",
+    "id": "tweetid statusid postid idstr id commentid uri permalink posturi",
     "permalink": "uri permalink permanentlink posturi posturl tweeturl statusurl postlink tweetlink url link",
     "time": "createdat timestamputc datetime tweettime publishdate tweetcreatedat createdatutc createdutc "
     "creationtime createdtime createtime datecreated created timestamp timestampms publishedat postedat "
@@ -23,11 +23,14 @@ _POST_NAMES = {
     "usertwitterhandle twitterhandle handle username author userusername ownerusername fromuser user account "
     "poster postedby usuario autor auteur",
     "author_id": "useridstr authorid userid fromuserid userdid authordid",
-    "author_name": "authorname displayname userdisplayname authordisplayname username name",
+    "author_name": "authorname displayname userdisplayname authordisplayname authorfullname userfullname "
+    "ownerfullname fromuserrealname username name",
     "author_description": "userdescription authordescription userprofiledescription userbio",
     "author_location": "userlocation authorlocation userreportedlocation",
     "lang": "lang language tweetlanguage idioma",
     "title": "",
+    "platform": "platform",
+    "place": "placefullname",
     "visibility": "visibility",
     "names": "names",
     "hashtags": "hashtags entitieshashtagstext",
@@ -40,17 +43,17 @@ _POST_NAMES = {
     "repost_time": "reposttime repostedat",
     "edited": "edited editedat",
     "parent_id": "parentid inreplytostatusidstr inreplytostatusid inreplytotweetid inreplytoid "
-    "replytostatusid totweetid replyto",
-    "likes": "likecount likescount favoritecount favouritescount likes nlikes favorites",
+    "replytostatusid replytosid totweetid parentcommentid inreplyto replyto",
+    "likes": "likecount likescount favoritecount favouritescount likes nlikes numlikes favorites",
     "reposts": "retweetcount retweetscount repostcount reblogscount sharecount retweets reposts "
     "nretweets shares",
-    "replies": "replycount repliescount commentcount replies nreplies",
+    "replies": "replycount repliescount commentcount commentscount replies nreplies",
     "quotes": "quotecount quotes",
-    "views": "viewcount impressioncount views impressions",
+    "views": "viewcount viewscount playcount impressioncount views impressions",
 }
 # The post that a row passes on or quotes has columns of a prefix and a name, such as `retweet_screen_name`.
 _PREFIXES = {
-    "original": "retweetedstatus retweetedtweet retweeted retweet",
+    "original": "retweetedstatus retweetedtweet retweeted retweet retweetorquote",
     "quoted": "quotedstatus quotedtweet quoted quotetweet quote",
 }
 _PREFIXED_NAMES = {
@@ -68,6 +71,8 @@ _POST_NAMES |= {
     for role, prefixes in _PREFIXES.items()
     for field, names in _PREFIXED_NAMES.items()
 }
+_POST_NAMES["original_id"] += " retweetedstatus"
+_POST_NAMES["quoted_id"] += " quotedstatus quotedpost"
 _PROFILE_NAMES = {
     "handle": "screenname handle username userscreenname",
     "id": "idstr userid id accountid did",

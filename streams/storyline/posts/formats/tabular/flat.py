@@ -23,7 +23,7 @@ _OWN_FIELDS = frozenset(native.OwnPost.__struct_fields__)
 _OWN_TYPES = {
     field.name: field.type
     for field in msgspec.structs.fields(native.OwnPost)
-    if field.name in ("place", "cards", "profiles", "reply_to", "engagement", "platform", "repost_id")
+    if field.name in ("place", "cards", "profiles", "reply_to", "engagement", "repost_id")
 }
 
 decode_object = msgspec.json.Decoder(dict[str, Any]).decode

@@ -7,17 +7,23 @@ from functools import partial
 from operator import itemgetter
 from typing import TypeVar
 
+from storyline.posts.formats import reddit
 from storyline.posts.formats.mastodon import read_html
-from storyline.posts.formats.native import OwnEngagement, OwnPost, OwnProfile
+from storyline.posts.formats.native import OWN_IDS, OwnEngagement, OwnPost, OwnProfile
 from storyline.posts.formats.tabular import cells
 from storyline.posts.formats.tabular.cells import BLANK, NO_TEXT, YES
 from storyline.posts.formats.tabular.columns import FIELDS, LIST_FIELDS, Columns, plain_name
+from storyline.posts.formats.tabular.row_platforms import (
+    apply_permalink,
+    apply_reddit_rules,
+    qualify_mastodon_mentions,
+)
 from storyline.posts.identity import is_row_number, row_id
 from storyline.posts.limits import MAX_TEXT_CHARS, PRIVATE_AUDIENCES, InvalidRecord
 from storyline.posts.links import without_tweets
 from storyline.posts.permalinks import parse_permalink
-from storyline.posts.platforms import MASTODON, REDDIT, TWITTER, guess_time
-from storyline.posts.text import find_features, fold_tag, split_retweet
+from storyline.posts.platforms import MASTODON, PLATFORMS, REDDIT, TWITTER, guess_time, parse_platform
+from storyline.posts.text import find_features, split_retweet
 from storyline.posts.times import time_in_id
 
 T = TypeVar("T")
@@ -29,6 +35,7 @@ _COUNTS = OwnEngagement.__struct_fields__
 _PROFILE = ("author_name", "author_description", "author_location")
 _OTHER_POST = ("id", "text", "time", "author", "author_id", "author_name", "likes", "reposts")
 _TWEET_WORDS = re.compile("tweet|twitter|screenname|idstr|statusid")
+_HTML = re.compile(r'^<p[ >]|<span class="h-card|<a href="http')
 _RETWEET = YES | {"r", "rt", "retweet", "retweeted", "repost"}
 _NO_ID = BLANK | {"0", "-1", "False", "false", "[]", "{}"}
 _NOT_EDITED = BLANK | {"0", "1", "false", "False", "FALSE", "true", "True", "TRUE"}
@@ -43,7 +50,15 @@ class PostReader:
         self._added, self._media = (re.compile(p) if p else None for p in (layout.added, layout.media))
         if self._added and self._added.groups:
             at["quoted_text"] = len(columns.header)
-        self._in_table, self._platform = sample is not None, layout.platform
+        self._in_table, self._platform, self._own_links = (
+            sample is not None,
+            layout.platform,
+            layout.own_links,
+        )
+        self._fuller_texts = columns.positions.get("text", [])[1:] if layout.excerpts else []
+        self._has_nested_author = any(row[at["author"]].startswith("{") for row in sample or ())
+        # Such a layout has no column that marks a repost.
+        self._marks_by_author = "original_author" in layout.columns
         self._common, self._counts, self._profile = (
             itemgetter(*map(at.get, fields)) for fields in (_COMMON, _COUNTS, _PROFILE)
         )
@@ -57,14 +72,15 @@ class PostReader:
             if len(positions) > 1
         ]
         headings = " ".join(plain_name(columns.header[position]) for position in given.values())
-        self._of_tweets = not layout.platform and bool(_TWEET_WORDS.search(headings))
+        self._has_tweet_headings = not layout.platform and bool(_TWEET_WORDS.search(headings))
         cut = cells.ids_are_cut(row[at[field]] for row in sample or () for field in ("id", "original_id"))
         self._whole_id = partial(cells.whole_id, cut=True) if cut else cells.whole_id
         linked = {(row[at["permalink"]], row[at["text"]][-20:]) for row in sample or ()}
         if "id" not in given and 0 < 2 * len({link for link, _ in linked}) <= len(linked):
             at["permalink"] = -1  # one link beside different texts is a link that they share
         steps = {
-            self._join_text: ("text",) if self._added else ("title",),
+            self._join_text: ("text",) if self._added or self._fuller_texts else ("title",),
+            self._add_origin: ("platform", "place"),
             self._add_clock: ("clock",),
             self._add_point: ("lat", "lon"),
             self._add_counts: _COUNTS,
@@ -74,6 +90,7 @@ class PostReader:
         self._has_profile = not given.keys().isdisjoint(_PROFILE)
         self._has_lists = not given.keys().isdisjoint(LIST_FIELDS)
         self._has_others = not given.keys().isdisjoint(("original_id", "quoted_id", "reposted_by"))
+        self._has_others |= self._marks_by_author
 
     def read(self, row: list[str], notes: Notes) -> Sequence[Row]:
         """The post, and then the one that it quotes if the row has its text."""
@@ -84,24 +101,32 @@ class PostReader:
         text, id_cell, time, author, account_id, lang, mark, audience = self._common(row)
         if audience and audience in PRIVATE_AUDIENCES:
             return ({"notice": "private"},)
-        text, time, author = text.strip(), time.strip(), author.strip()
-        is_plain = id_cell.isdigit() and id_cell[-1] != "0"
+        text, time = text.strip(), time.strip()
+        author = cells.nested_handle(author) if self._has_nested_author else author.strip()
+        is_plain = id_cell and id_cell.isdigit() and id_cell[-1] != "0"
         post_id = id_cell if is_plain else self._read_id(id_cell, "id", notes) if id_cell else None
         post = OwnPost(post_id, None if time in BLANK else time, None if author in BLANK else author, text)
         post.lang, post.platform = None if lang in BLANK else lang, self._platform
-        if text.startswith(("'@", "<p")):
+        if "<" in text or text.startswith("'@"):
             _unwrap_text(post, text)
         for step in self._steps:
             step(post, row, notes)
+        if post.platform == REDDIT and post.text and post.text in reddit.GONE:
+            return ({"notice": "removed"},)
         if post.text in NO_TEXT and not post.names:
             reason = f"a spreadsheet has replaced the text by {text}" if post.text else "the row has no text"
             raise InvalidRecord("empty", reason)
         if link := id_cell if "/" in id_cell else row[self._at["permalink"]]:
-            _apply_permalink(post, link)
-            if post.id != post_id or post.author != (author or None):
+            written = post.author
+            apply_permalink(post, link, is_own=self._own_links)
+            if post.id != post_id or post.author != written:
                 source = "id" if link is id_cell else "permalink"
                 notes[f"id from {source}"] += post.id != post_id
-                notes[f"author from {source}"] += post.author != (author or None)
+                notes[f"author from {source}"] += post.author != written
+        if post.platform == REDDIT:
+            apply_reddit_rules(post, has_title=row[self._at["title"]] not in BLANK)
+        elif post.platform == MASTODON:
+            qualify_mastodon_mentions(post)
         if account_id or self._has_profile or " " in author or author.startswith("did:"):
             name, about, place = self._profile(row)
             name = author if " " in author and post.author != author else name
@@ -117,20 +142,23 @@ class PostReader:
         )
         if self._has_lists:
             self._add_features(post, row)
-        if self._in_table and (post.repost or 0 < len(post_id or "") < 17):
+        if self._in_table and (0 < len(post_id or "") < 17 or (post.repost and (post.id or post.repost_id))):
             _mark_row_numbers(post)
         return (post, quoted) if quoted else (post,)
 
     def _read_id(self, cell: str, field: str, notes: Notes) -> str | None:
         if "/" in cell and (link := parse_permalink(cell)):
             return link.id
+        if cell.startswith("{"):  # a whole object
+            notes[field] += 1
+            return None
         if (found := self._whole_id(cell)) is None and cell.strip() not in BLANK:
             notes[field] += 1
         return found
 
     def _note_undated(self, post: OwnPost, notes: Notes) -> None:
         post_id = str(post.id)
-        if self._of_tweets and post.platform in (None, TWITTER) and time_in_id(post_id):
+        if self._has_tweet_headings and post.platform in (None, TWITTER) and time_in_id(post_id):
             post.platform, dated = TWITTER, True
         else:
             dated = post.platform == TWITTER or bool(not post.platform and guess_time(post_id))
@@ -138,11 +166,20 @@ class PostReader:
 
     def _join_text(self, post: OwnPost, row: list[str], _: Notes) -> None:
         text = post.text or ""
+        for fuller in (row[at].strip() for at in self._fuller_texts):
+            if len(fuller) > len(text) and text.strip(".… ") in fuller:
+                text = post.text = fuller
         if (title := row[self._at["title"]].strip()) not in BLANK:
             text = post.text = title if text in BLANK else f"{title}\n\n{text}"
         if self._added and len(text) <= MAX_TEXT_CHARS and (added := self._added.search(text)):
             row[-1:] = [*added.groups(""), ""]
             post.text = self._added.sub("", text).strip() or text
+
+    def _add_origin(self, post: OwnPost, row: list[str], _: Notes) -> None:
+        if (platform := parse_platform(row[self._at["platform"]])) in PLATFORMS or platform == OWN_IDS:
+            post.platform = platform
+        if (place := row[self._at["place"]].strip()) not in BLANK:
+            post.place = place
 
     def _add_clock(self, post: OwnPost, row: list[str], _: Notes) -> None:
         if (clock := row[self._at["clock"]].strip()) not in BLANK:
@@ -155,6 +192,8 @@ class PostReader:
 
     def _add_counts(self, post: OwnPost, row: list[str], notes: Notes) -> None:
         counts = self._counts(row)
+        if post.platform == REDDIT and counts[0].startswith("-"):  # a score may be negative
+            counts = ("0", *counts[1:])
         if (digits := "".join(counts)).isdecimal() and len(digits) < 16:
             post.engagement = OwnEngagement(*[int(count) if count else None for count in counts])
         elif digits:
@@ -164,7 +203,8 @@ class PostReader:
     def _add_references(self, post: OwnPost, row: list[str], notes: Notes) -> None:
         at = self._at
         if (parent := row[at["parent_id"]]) not in _NO_ID and parent[0] not in "[@":  # not a list of accounts
-            post.parent_id = self._read_id(parent, "parent_id", notes)
+            parent_id = self._read_id(parent, "parent_id", notes)
+            post.parent_id = None if parent_id == post.id else parent_id
         if (edited := row[at["edited"]]) not in _NOT_EDITED:
             post.edited = _optional(cells.instant, edited, "edited", notes)
         if (names := row[at["names"]].strip()) not in BLANK:
@@ -175,12 +215,16 @@ class PostReader:
         if not handle or handle.startswith("did:"):  # some tables keep handles in their column of ids
             known = handle or account_id
             post.author = f"id:{known}" if known and (known.isdigit() or known.startswith("did:")) else known
+            if known and name not in BLANK and post.author != known and post.platform not in (None, TWITTER):
+                post.profiles = (OwnProfile(f"id:{known}", known, name),)
             return
         details = [None if detail in BLANK else detail for detail in (name, about, place)]
         if name.endswith(")") and name.startswith(f"{handle} ("):
             details[0] = name[len(handle) + 2 : -1]
         if (account_id or any(details)) and not handle.startswith("id:") and handle.strip("@# "):
-            seen_ms = time_in_id(str(post.id)) if self._of_tweets or post.platform == TWITTER else None
+            seen_ms = (
+                time_in_id(str(post.id)) if self._has_tweet_headings or post.platform == TWITTER else None
+            )
             post.profiles = (
                 OwnProfile(handle, account_id, details[0], details[1], details[2], False, seen_ms),
             )
@@ -188,7 +232,7 @@ class PostReader:
     def _add_others(self, post: OwnPost, row: list[str], mark: str, notes: Notes) -> OwnPost | None:
         """Takes in the posts that the row quotes and passes on. Returns the quoted one, if it has a text."""
         at, quoted = self._at, None
-        passes_on = row[at["original_id"]] not in _NO_ID
+        passes_on = row[at["original_author" if self._marks_by_author else "original_id"]] not in _NO_ID
         if row[at["quoted_id"]] not in _NO_ID or (passes_on and mark in ("q", "quote")):
             role = "quoted" if row[at["quoted_id"]] not in _NO_ID else "original"
             quoted = self._read_other(post, row, role, notes)
@@ -210,8 +254,8 @@ class PostReader:
             None if text.strip() in BLANK else text,
         )
         if "/" in id_cell:
-            _apply_permalink(other, id_cell)
-        tweet = self._of_tweets and not other.time and time_in_id(str(other.id))
+            apply_permalink(other, id_cell)
+        tweet = self._has_tweet_headings and not other.time and time_in_id(str(other.id))
         other.platform = other.platform or post.platform or (TWITTER if tweet else None)
         if number or name:
             self._add_account(other, number, name)
@@ -232,7 +276,9 @@ class PostReader:
         )
         if not (tags or handles or listed or "://" in text):  # a repost's mentions include the RT mark's
             return
-        hashtags, mentions, links = find_features(text)
+        hashtags, mentions, links = find_features(text, post.platform)
+        hashtags = hashtags if post.hashtags is None else list(post.hashtags)
+        mentions = mentions if post.mentions is None or post.repost else list(post.mentions)
         post.hashtags = (*hashtags, *cells.words(tags)) if tags else tuple(hashtags)
         post.mentions = (*mentions, *cells.words(handles)) if handles else tuple(mentions)
         links = links if post.links is None else list(post.links)
@@ -256,32 +302,14 @@ def _optional(parse: Callable[[str], T], cell: str, field: str, notes: Notes) ->
 
 
 def _unwrap_text(post: OwnPost, text: str) -> None:
-    if text[0] == "'":  # quoted so that a spreadsheet won't take it for a formula
-        post.text = text[1:].removesuffix("'")
-    elif text.startswith(("<p>", "<p ")) and "</p>" in text:
-        plain, links = read_html(text)
-        post.text, post.links = plain.replace("&", "&amp;"), tuple(links) or None
-
-
-def _apply_permalink(post: OwnPost, address: str) -> None:
-    """Takes the platform, id and handle from the link, unless it leads to some other post."""
-    post_id, author = str(post.id or ""), str(post.author or "")
-    shows_id = len(post_id) > 7 and post_id in address
-    if (link := parse_permalink(address)) is None:
-        if shows_id and post_id.isdigit():  # some other site's number, which holds no time
-            post.platform = post.platform or "own"
-        return
-    lacks_handle = not author or " " in author
-    agrees = (
-        link.author in ("", author) or fold_tag(author).split("@")[0] == fold_tag(link.author).split("@")[0]
-    )
-    if not shows_id and (time_in_id(post_id) or not (agrees or lacks_handle)):
-        return
-    if link.platform in (REDDIT, "instagram") and len(post_id) > 4 and post_id[-5:] not in address:
-        return  # a comment, with the link of its thread
-    post.id, post.platform = link.id, link.platform
-    if link.author and (lacks_handle or (link.platform == MASTODON and agrees and "@" not in author[1:])):
-        post.author = link.author
+    """Undoes a spreadsheet's guard against formulas, R's escapes, and HTML."""
+    if text.startswith("'@"):
+        text = text[1:].removesuffix("'")
+    post.text = cells.unescape_r(text) if "<U+" in text else text
+    if "</" in text and _HTML.search(text):
+        plain, links, mentions = read_html(post.text)
+        post.text = plain.replace("&", "&amp;")
+        post.links, post.mentions = tuple(links) or None, tuple(mentions) or None
 
 
 def _make_repost(post: OwnPost, original: OwnPost) -> None:
@@ -293,7 +321,9 @@ def _make_repost(post: OwnPost, original: OwnPost) -> None:
     post.author = original.author if original.profiles else marked_author or original.author
     post.platform, post.engagement = post.platform or original.platform, original.engagement
     post.profiles += original.profiles
-    post.lat = post.lon = None
+    post.lat = post.lon = post.place = None
+    if marked_author and post.mentions:  # HTML lists the handle of the `RT` mark first
+        post.mentions = post.mentions[1:]
 
 
 def _mark_row_numbers(post: OwnPost) -> None:
