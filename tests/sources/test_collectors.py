@@ -97,7 +97,7 @@ def test_objects_that_pandas_printed_in_cells_are_read(tmp_path):
     tweet = {"created_at": TIME, "id_str": ID, "text": "Fog", "user": {"id": 1, "screen_name": "ada"}}
     assert read_table(tmp_path, tweet) == read_json(tmp_path, tweet)
     private = MESSAGE | {"peer_id": {"_": "PeerUser", "user_id": 1}}
-    assert read_table(tmp_path, private) == [Notice("private")]
+    assert read_table(tmp_path, private, MESSAGE)[0] == Notice("private")
 
 
 def test_an_account_printed_in_a_cell_gives_its_handle(tmp_path):

@@ -3,6 +3,8 @@
 import re
 from unicodedata import normalize
 
+from storyline.posts.memo import memoise_short
+
 _NAMES = """
 afrikaans:af albanian:sq amharic:am arabic:ar armenian:hy basque:eu bengali:bn bulgarian:bg burmese:my
 catalan:ca chinese:zh croatian:hr czech:cs danish:da dutch:nl english:en estonian:et farsi:fa filipino:tl

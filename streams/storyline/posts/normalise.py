@@ -9,7 +9,7 @@ from storyline.posts.languages import language_code
 from storyline.posts.leniency import note_unreadable
 from storyline.posts.limits import MAX_CARD_CHARS, MAX_NAME_CHARS, MAX_TEXT_CHARS, InvalidRecord, too_large
 from storyline.posts.links import clean_link
-from storyline.posts.platforms import HANDLE_SUFFIXES, TWITTER, qualify_handle, shorten_handle
+from storyline.posts.platforms import HANDLE_SUFFIXES, TWITTER, qualify_handle
 from storyline.posts.records import Engagement, Page, Place, Post, Profile
 from storyline.posts.text import addressees, find_features, fold_tag, normalise_text, split_retweet
 from storyline.posts.times import time_in_id
@@ -254,23 +254,24 @@ def resolve_marked_retweet(post: Post, original_id: str | None = None) -> Post:
     author, text = split_retweet(post.text)
     if author is None:
         return post
-    marked = set(map(fold_tag, find_features(post.text[: len(post.text) - len(text)])[1]))
-    marked.difference_update(map(fold_tag, find_features(text)[1]))
-    mentions = tuple(
-        [
-            handle
-            for handle in post.mentions
-            if handle not in marked and shorten_handle(handle, post.platform) not in marked
-        ]
-    )
+    mark, handle = post.text[: len(post.text) - len(text)], fold_tag(author)
+    if mark.count("@") == 1 == mark.count("RT ") and handle.isidentifier() and handle not in text.casefold():
+        marked = {handle}  # nearly always, and it spares two searches
+    else:
+        marked = set(map(fold_tag, find_features(mark)[1]))
+        marked.difference_update(map(fold_tag, find_features(text)[1]))
+    if post.platform in HANDLE_SUFFIXES:
+        marked = {qualify_handle(each, post.platform) for each in marked}
+    mentions = tuple([each for each in post.mentions if each not in marked])
     repost = replace(
         post,
         text=text,
         id=(original_id or "").strip() or None,
-        time_ms=(time_in_id(original_id) if post.platform == TWITTER else None) or post.time_ms,
-        author=fold_tag(author) or None,
+        time_ms=(time_in_id(original_id) if original_id and post.platform == TWITTER else None)
+        or post.time_ms,
+        author=handle or None,
         mentions=mentions,
-        reply_to=addressees(text, mentions),
+        reply_to=addressees(text, mentions) if mentions else (),
         lat=None,
         lon=None,
         place=None,

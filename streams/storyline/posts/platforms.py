@@ -34,7 +34,7 @@ _HOSTS = {f"{name}.com": name for name in PLATFORMS - {BLUESKY, MASTODON, TELEGR
     "fb.watch": "facebook",
 }
 _OTHER_NAMES = {"x": TWITTER, "x(twitter)": TWITTER, "twitter/x": TWITTER, "bsky": BLUESKY}
-DATE_SLACK_MS = 2 * DAY_MS  # a date without a time of day, in any zone
+_DATE_SLACK_MS = 2 * DAY_MS  # a date without a time of day, in any zone
 _LATEST_GUESS_MS = 1_956_528_000_000  # 2032: larger ids are Instagram's, TikTok's or random
 _ADDRESSES = re.compile(
     r"(?P<bluesky>at://[^/\s]+/app\.bsky\.)"
@@ -66,10 +66,15 @@ def shorten_handle(handle: str, platform: str | None) -> str:
     return short if "@" not in short and short == short.rstrip() else handle
 
 
+def dates_agree(id_ms: int, time_ms: int) -> bool:
+    """Whether the time inside an id is close enough to the written one to show that the id is a tweet's."""
+    return abs(id_ms - time_ms) <= _DATE_SLACK_MS
+
+
 def infer_platform(post_id: str | None, time_ms: int | None) -> str | None:
     """The platform that an address shows, or Twitter for a number that holds the post's own date."""
     if (id_ms := time_in_id(post_id)) is not None:
-        return TWITTER if time_ms is not None and abs(id_ms - time_ms) <= DATE_SLACK_MS else None
+        return TWITTER if time_ms is not None and dates_agree(id_ms, time_ms) else None
     address = _ADDRESSES.match(post_id) if post_id and ":" in post_id else None
     return address.lastgroup if address else None
 

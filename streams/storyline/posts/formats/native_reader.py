@@ -28,10 +28,10 @@ from storyline.posts.normalise import (
     resolve_marked_retweet,
 )
 from storyline.posts.platforms import (
-    DATE_SLACK_MS,
     HANDLE_SUFFIXES,
     PLATFORMS,
     TWITTER,
+    dates_agree,
     guess_time,
     infer_platform,
     parse_platform,
@@ -128,25 +128,24 @@ def _find_origin(
         time_ms = time_in_id(post_id)
         if time_ms is None or format_time(time_ms)[:4] not in str(time):
             raise
-    if named is None and time_ms is not None:  # the usual cases, in fewer steps
-        if post_id is None:
-            return None, time_ms
-        if (id_ms := time_in_id(post_id)) and abs(id_ms - time_ms) < 60_000 and time_ms % DAY_MS:
-            return TWITTER, time_ms
+    id_ms = time_in_id(post_id) if post_id else None
     if named in PLATFORMS:  # data sets also name the platform beside ids that only number their posts
         platform = None if own.numbered is not False and is_row_number(post_id or "") else named
     elif named == OWN_IDS or post_id is None:
         return None, time_ms
+    elif id_ms is not None and time_ms is not None:
+        platform = TWITTER if dates_agree(id_ms, time_ms) else None
     else:
         platform = infer_platform(post_id, time_ms)
     if platform != TWITTER:
         return platform, guess_time(post_id) if time_ms is None and platform is None else time_ms
-    id_ms = time_in_id(post_id)
     if time_ms is None or id_ms is None:
         return platform, id_ms or time_ms
     if time_ms % DAY_MS == 0 and ":" not in str(time):  # a date without a time of day
-        return platform, id_ms if abs(id_ms - time_ms) <= DATE_SLACK_MS else time_ms
-    return platform, remove_zone_offset(str(time), time_ms, id_ms)
+        return platform, id_ms if dates_agree(id_ms, time_ms) else time_ms
+    return platform, time_ms if abs(id_ms - time_ms) < 60_000 else remove_zone_offset(
+        str(time), time_ms, id_ms
+    )
 
 
 def _tidy_names(names: tuple[str, ...]) -> tuple[str, ...]:

@@ -54,6 +54,7 @@ LAYOUTS = (
             "likes": "points",
             "replies": "number_comments",
         },
+        platform="reddit",
     ),
     Layout(
         "4CAT, Telegram",
