@@ -12,6 +12,7 @@ from itertools import islice
 from pathlib import Path
 
 import msgspec
+import polars as pl
 from twarc.expansions import ensure_flattened
 from twitwi import normalize_tweet
 
@@ -30,6 +31,7 @@ COLLECTORS = (
         "telethon.jsonl",
     ),
     *("reddit_comments.jsonl", "bluesky_tap.jsonl", "atproto_model_dump.jsonl", "zeeschuimer_tiktok.ndjson"),
+    "brandwatch.csv",
 )
 
 
@@ -58,8 +60,8 @@ def best_times(readers, path):
     return best
 
 
-def collectors(folder, count=4000):
-    """Each JSON shape of tests/cases, repeated, beside a bare parse and the making of the same posts."""
+def collectors(folder, count=2000):
+    """Each collector's shape in tests/cases, repeated, beside a bare parse and the making of the same posts."""
     print("\n| Input, µs a post | Storyline | Bare parse | Making a post | Twice the parse, and making |")
     print("|---|---|---|---|---|")
     for name in COLLECTORS:
@@ -67,6 +69,9 @@ def collectors(folder, count=4000):
         if name == "telegram_result.json":
             chat = json.loads(text)
             path.write_text(json.dumps(chat | {"messages": chat["messages"][1:] * count}, indent=1))
+        elif name == "brandwatch.csv":
+            header, _, rows = text[text.index("Query Id") :].partition("\n")
+            path.write_text(f"{header}\n{rows * count}")
         elif name == "apify_x.json":
             path.write_text(json.dumps(json.loads(text) * count, indent=2))
         else:
@@ -77,6 +82,9 @@ def collectors(folder, count=4000):
         ]
 
         def bare(path, whole=whole):
+            if path.suffix == ".csv":
+                pl.read_csv(path, infer_schema=False)
+                return
             with path.open("rb") as file:
                 all(map(msgspec.json.decode, [file.read()] if whole else file))
 
