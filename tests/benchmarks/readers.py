@@ -61,7 +61,7 @@ def best_times(readers, path):
 
 
 def collectors(folder, count=2000):
-    """Each collector's shape in tests/cases, repeated, beside a bare parse and the making of the same posts."""
+    """Times each collector's case, repeated, beside a bare parse and the making of the same posts."""
     print("\n| Input, µs a post | Storyline | Bare parse | Making a post | Twice the parse, and making |")
     print("|---|---|---|---|---|")
     for name in COLLECTORS:

@@ -1,4 +1,4 @@
-"""When two records are the same post, and which copy of it to keep."""
+"""Decides when two records are the same post, and which copy of it to keep."""
 
 import re
 
@@ -8,7 +8,7 @@ from storyline.posts.records import Post
 from storyline.posts.times import time_in_id
 
 # `RT @name: ` and a closing `… link` leave at least this much of a 140-character tweet.
-_SURVIVING_CHARS = 90
+_RETWEETED_CHARS = 90
 
 # Tweets' ids outgrew seven digits in March 2007.
 _ROW_NUMBER = re.compile(r"(?:[A-Za-z]{1,8}[ _-]?|#)?[0-9]{1,7}")
@@ -29,12 +29,12 @@ def row_id(number: str) -> str:
 
 
 def row_number(post_id: str | None) -> str | None:
-    """Undoes `row_id`; None for any other id."""
+    """Returns the number that `row_id` wrapped, or None for any other id."""
     return post_id.removeprefix(_ROW) or None if post_id and post_id.startswith(_ROW) else None
 
 
 def post_key(post: Post) -> str:
-    """The id by which replies show the post: its own or, without one, `~` and a hash of what identifies it.
+    """Returns the id by which replies show the post: its own, or `~` and a hash of its content.
 
     A retweet's time is not the original's, so it is left out. One that names its author does so in a
     prefix that may have pushed the end off the text, so only the start of that text counts.
@@ -56,8 +56,8 @@ def post_key(post: Post) -> str:
 
 
 def retweetable_text(text: str) -> str:
-    """The part of a text that is the same in every `RT @name:` copy of it."""
-    return _plain_text(text)[:_SURVIVING_CHARS]
+    """Returns the part of a text that is the same in every `RT @name:` copy of it."""
+    return _plain_text(text)[:_RETWEETED_CHARS]
 
 
 def _plain_text(text: str) -> str:
@@ -65,7 +65,7 @@ def _plain_text(text: str) -> str:
 
 
 def own_identity(post: Post) -> str | None:
-    """What the versions of a post with an id share: that id with the author or, without one, the minute.
+    """Returns the key shared by all versions of a post: its id with the author, or else the minute.
 
     None if `post_key` says it all.
     """
@@ -78,12 +78,12 @@ def own_identity(post: Post) -> str | None:
 
 
 def wording(post: Post) -> str:
-    """What tells two unedited posts apart that have the same id and minute, and no author."""
+    """Returns the text that tells apart two unedited, authorless posts with the same id and minute."""
     return retweetable_text(post.text) or "\0".join(post.names or ())
 
 
 def copy_rank(post: Post) -> int:
-    """Orders copies of one post: the later edit, then the longer text, then the earlier time.
+    """Ranks a copy of a post: the later edit wins, then the longer text, then the earlier time.
 
     Edits are told apart to the second, lengths up to 4,095 characters and times to a quarter of an hour.
     """

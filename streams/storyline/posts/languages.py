@@ -1,4 +1,4 @@
-"""A post's language as an ISO 639 code, from a tag (`pt-BR`) or an English name (`Portuguese`)."""
+"""Maps a language tag (`pt-BR`) or English name (`Portuguese`) to an ISO 639 code."""
 
 import re
 from unicodedata import normalize

@@ -1,4 +1,4 @@
-"""Lets an unreadable optional value cost that value and not its post, and counts such values."""
+"""Drops and counts unreadable optional values, so that the rest of their post is kept."""
 
 import re
 from collections.abc import Callable
@@ -33,7 +33,7 @@ def note_unreadable(count: int = 1) -> None:
 
 
 def optional_time(value: str | float | None) -> int | None:
-    """A time that the post can do without; None if it is missing or unreadable."""
+    """Parses an optional time. Returns None if it is missing, or unreadable, which is counted."""
     try:
         return parse_time(value)
     except InvalidRecord:
@@ -42,7 +42,7 @@ def optional_time(value: str | float | None) -> int | None:
 
 
 def lenient_decoder(shape: type[T]) -> Callable[[bytes | msgspec.Raw], T]:
-    """A JSON decoder that drops optional values of the wrong type, such as R's `{}` for an empty list."""
+    """Returns a JSON decoder that drops optional values of the wrong type, such as R's `{}` for a list."""
     decode = msgspec.json.Decoder(shape, strict=False).decode
 
     def decode_leniently(raw: bytes | msgspec.Raw) -> T:
@@ -61,7 +61,7 @@ def lenient_decoder(shape: type[T]) -> Callable[[bytes | msgspec.Raw], T]:
 
 
 def _repair(document: Any, path: list[Any]) -> bool:
-    """Removes the value at the path, and its like from the other items of each list on the way."""
+    """Removes the value at the path, and equal values from sibling items. Returns whether it could."""
     bad = document
     try:
         for step in path:

@@ -1,4 +1,4 @@
-"""How large a record may be, and the error by which a reader refuses one."""
+"""Size limits for input records, and the error by which a reader refuses a record."""
 
 import re
 from itertools import accumulate
@@ -61,7 +61,7 @@ class InvalidRecord(Exception):
 
 
 def holds_private_post(raw: bytes) -> bool:
-    """Whether the JSON, even if broken, has a post in it whose text must not be kept."""
+    """Whether the JSON, even if malformed, contains a private post whose text must not be stored."""
     start = raw[:1000]  # Telegram names the chat before the text
     if (b"PeerUser" in start or b'"messages"' in start) and _PRIVATE_CHAT.search(start):
         return True

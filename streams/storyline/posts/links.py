@@ -1,4 +1,4 @@
-"""One spelling for each shared link."""
+"""Normalises shared links, so that each has one spelling."""
 
 import re
 from collections.abc import Iterable
@@ -12,7 +12,7 @@ _TWEET = re.compile(r"https?://(?:\w+\.)?(?:twitter|x)\.com/(?:\w+|i/web)/status
 
 
 def clean_link(link: str) -> str | None:
-    """The link without tracking parameters, or None if it is cut off or no web address."""
+    """Returns the link without tracking parameters, or None if it is cut off or no web address."""
     if _CLEAN.fullmatch(link):
         return link
     link = link.strip()
@@ -29,11 +29,11 @@ def clean_link(link: str) -> str | None:
 
 
 def without_tweets(links: Iterable[str], *ids: str | None) -> list[str]:
-    """The links that don't lead to one of these tweets: the post itself, and the one that it quotes."""
+    """Returns the links that don't lead to the tweets with these ids."""
     return [link for link in links if "/status" not in link or (linked_tweet(link) or "") not in ids]
 
 
 def linked_tweet(link: str) -> str | None:
-    """The id of the tweet whose page, photo or video the link leads to."""
+    """Returns the id of the tweet whose page, photo or video the link leads to."""
     match = _TWEET.match(link)
     return match[1] if match else None

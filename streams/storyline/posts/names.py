@@ -24,15 +24,15 @@ class Name(Struct, frozen=True, array_like=True, gc=False):
     role: Role
 
 
-_SILENT = "'’‘´`.\u00ad\u200b\u200e\u200f\ufeff"  # O'Brien is OBrien, and U.S. is US
+_DROPPED = "'’‘´`.\u00ad\u200b\u200e\u200f\ufeff"  # O'Brien is OBrien, and U.S. is US
 _ASCII = bytes(ord(c.lower()) if c.isalnum() or c == "+" else 32 for c in map(chr, range(128))) + bytes(128)
 _UNACCENTED = {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"}
-_PLAIN = str.maketrans(_UNACCENTED | dict.fromkeys([*_SILENT, *map(chr, range(0x300, 0x370))], ""))
+_PLAIN = str.maketrans(_UNACCENTED | dict.fromkeys([*_DROPPED, *map(chr, range(0x300, 0x370))], ""))
 _HANDLE = re.compile(r"\s*@(\S+)\s*")
 
 
 def fold_name(text: str) -> str:
-    """Lower-case words without accents or punctuation, one space apart: `ed miliband` for `Ed-Miliband!`.
+    """Returns lower-case words without accents or punctuation: `ed miliband` for `Ed-Miliband!`.
 
     A `@handle` only loses its case, so that an account never folds to a name. Text without a letter or
     a digit only loses its spaces.

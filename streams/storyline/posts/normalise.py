@@ -1,4 +1,4 @@
-"""The last step of every format: the same folding, cleaning and defaults for all of them."""
+"""Builds posts and profiles from parsed fields, with the same cleaning and defaults for every format."""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
@@ -42,7 +42,10 @@ def make_post(
     quoted_id: str | None = None,
     engagement: Engagement | None = None,
 ) -> Post:
-    """Hashtags, mentions and links left as None come from the text. `point` is (latitude, longitude)."""
+    """Builds a normalised post. Hashtags, mentions and links left as None come from the text.
+
+    `point` is (latitude, longitude).
+    """
     if len(text) > MAX_TEXT_CHARS:
         raise too_large("the text", MAX_TEXT_CHARS, "characters")
     text, id = normalise_text(text), (id.strip() or None) if id else None
@@ -53,7 +56,7 @@ def make_post(
         links = found[2] if links is None else links
     handles = _distinct(map(fold_tag, mentions)) if mentions else ()
     shared = _distinct(map(clean_link, links)) if links else ()
-    lat, lon = (None, None) if point[0] is None else _on_earth(*point)
+    lat, lon = (None, None) if point[0] is None else _valid_point(*point)
     author = (fold_tag(author) or None) if author else None
     reply_to = addressees(text, handles) if handles and text[:1] in "@＠" else ()
     if platform in HANDLE_SUFFIXES:
@@ -88,7 +91,7 @@ def make_post(
 
 
 def qualify_accounts(post: Post, platform: str | None) -> Post:
-    """The post with its handles, and its profiles' ids, marked as that platform's."""
+    """Returns the post with the platform's suffix on its handles and its profiles' ids."""
     profiles = post.profiles and _qualify_profiles(post.profiles, platform)
     return respell_handles(post, qualify_handle, platform, profiles)
 
@@ -120,7 +123,7 @@ def _qualify_profiles(profiles: tuple[Profile, ...], platform: str | None) -> tu
 
 
 def exact_id(value: str | int | float | None) -> str | None:
-    """The id as text; None if it went through a float, and so may stand for several posts."""
+    """Returns the id as text, or None if it went through a float and may have lost digits."""
     if value is None:
         return None
     if isinstance(value, float):
@@ -135,7 +138,7 @@ def make_engagement(
     quotes: Count = None,
     views: Count = None,
 ) -> Engagement | None:
-    """A post's counts, without those that are no whole number from zero up; None if that leaves none."""
+    """Builds a post's counts, leaving out invalid ones. Returns None if there are none."""
     if likes is None and reposts is None and replies is None and quotes is None and views is None:
         return None
     counts: tuple[Any, ...] = (likes, reposts, replies, quotes, views)
@@ -154,19 +157,19 @@ def _read_count(count: Count) -> int | None:
     return None
 
 
-def _on_earth(lat: float | None, lon: float | None) -> tuple[float | None, float | None]:
+def _valid_point(lat: float | None, lon: float | None) -> tuple[float | None, float | None]:
     if lat is None or lon is None or not (abs(lat) <= 90 and abs(lon) <= 180) or lat == lon == 0:
         return None, None
     return lat, lon
 
 
 def make_place(name: str | None, corners: Sequence[Sequence[float]] = ()) -> Place | None:
-    """`corners` are the (longitude, latitude) of a box around the place."""
+    """Builds a place from its name and the (longitude, latitude) corners of a box around it."""
     name, lat, lon = normalise_text((name or "")[:MAX_NAME_CHARS]), None, None
     if corners and set(map(len, corners)) == {2}:
         (west, *_, east), (south, *_, north) = map(sorted, zip(corners[0], *corners, strict=True))
         if north - south <= _CITY_DEGREES and east - west <= _CITY_DEGREES:
-            lat, lon = _on_earth((south + north) / 2, (west + east) / 2)
+            lat, lon = _valid_point((south + north) / 2, (west + east) / 2)
     return Place(name, lat, lon) if name or lat is not None else None
 
 
@@ -175,7 +178,7 @@ def make_card(link: str | None, title: str | None, description: str | None) -> P
 
 
 def _match_cards(links: tuple[str, ...], cards: Sequence[Page]) -> tuple[Page, ...]:
-    """One card for each of these links that has any."""
+    """Returns the card of each link that has one, with its text cut to the limit."""
     by_link = {clean_link(card.link): card for card in cards if card.text.strip() or card.names}
     return tuple(
         [
@@ -192,7 +195,7 @@ def _distinct(items: Iterable[str | None]) -> tuple[str, ...]:
 
 
 def account_handle(handle: str | None, account_id: str | int | None) -> str | None:
-    """The handle, or `id:123` for an account known only by its id."""
+    """Returns the folded handle, or `id:123` for an account known only by its id."""
     if handle:
         return fold_tag(handle) or None
     return fold_tag(f"id:{account_id}") if account_id else None
@@ -228,7 +231,7 @@ def as_repost(
     id: str | None = None,
     time_ms: int | None = None,
 ) -> Post:
-    """The original as passed on by an account. `id` and `time_ms` are the repost's own."""
+    """Returns the original post marked as reposted by an account. `id` and `time_ms` are the repost's."""
     id = (id.strip() or None) if id else None
     if time_ms is None and original.platform == TWITTER:
         time_ms = time_in_id(id)

@@ -1,4 +1,4 @@
-"""One JSON record of any known shape, to the posts and other records that it holds."""
+"""Parses one JSON record of any known shape into the posts and other records that it holds."""
 
 import json
 import re
@@ -35,7 +35,7 @@ _BETWEEN_VALUES = re.compile(r"[\s,\ufeff\x00\x1e]*")
 
 
 def parse_record(raw: bytes) -> list[Record]:
-    """Never raises, and never returns an empty list: what can't be used comes back as a `Rejection`."""
+    """Parses one JSON record. Never raises or returns nothing: bad input gives a `Rejection`."""
     if len(raw) > MAX_VALUES:
         if len(raw) > MAX_RECORD_BYTES:
             return [too_large("the record", MAX_RECORD_BYTES, "bytes").rejection(raw)]
@@ -50,7 +50,7 @@ def parse_record(raw: bytes) -> list[Record]:
 
 
 def _parse(raw: bytes, depth: int, checked: bool) -> list[Record]:
-    """`checked` says that the record is part of one whose nesting is within the limit."""
+    """Parses a record `depth` envelopes deep. `checked` says that its nesting was already checked."""
     try:
         try:
             records = _read(raw, depth, checked)

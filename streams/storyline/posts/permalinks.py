@@ -1,4 +1,4 @@
-"""Where a post's original is on the web."""
+"""Converts between a post's id and the link to its original on the web."""
 
 import re
 from functools import lru_cache
@@ -56,7 +56,7 @@ class Permalink(NamedTuple):
 
 @lru_cache(maxsize=4)  # a row's link gives its id, and then its platform and author
 def parse_permalink(address: str) -> Permalink | None:
-    """The post that a link leads to, with the id that its platform's own records give it."""
+    """Returns the platform, id and author that a link to a post gives, or None for any other link."""
     for platform, pattern, post_id, author in _ADDRESSES:
         if match := pattern.match(address):
             groups = match.groups("")
@@ -65,7 +65,7 @@ def parse_permalink(address: str) -> Permalink | None:
 
 
 def permalink(id: str, author: str | None, platform: str | None) -> str | None:
-    """An https link, if the id is an address, or its platform is known."""
+    """Returns an https link to the post, if its id is an address or its platform is known."""
     author = author or ""
     if tweet := id if platform == TWITTER and id.isascii() and id.isdigit() else linked_tweet(id):
         return f"https://x.com/{author if _TWITTER_HANDLE.fullmatch(author) else 'i'}/status/{tweet}"

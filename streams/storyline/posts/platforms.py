@@ -1,4 +1,4 @@
-"""The platforms: which one issued an id, and how their handles are kept apart."""
+"""Names the platforms, infers which one issued an id, and keeps their handles apart."""
 
 import re
 
@@ -56,12 +56,12 @@ def platform_at_host(host: str) -> str | None:
 
 
 def qualify_handle(handle: str, platform: str | None) -> str:
-    """`ada@reddit.com` for Reddit's `ada`, so that she is not taken for Twitter's."""
+    """Adds the platform's suffix: `ada@reddit.com` for Reddit's `ada`, who is not Twitter's."""
     return handle if "@" in handle else handle + HANDLE_SUFFIXES.get(platform, "")
 
 
 def shorten_handle(handle: str, platform: str | None) -> str:
-    """Undoes `qualify_handle`."""
+    """Removes the suffix that `qualify_handle` added."""
     short = handle.removesuffix(HANDLE_SUFFIXES.get(platform, ""))
     return short if "@" not in short and short == short.rstrip() else handle
 
@@ -72,7 +72,7 @@ def dates_agree(id_ms: int, time_ms: int) -> bool:
 
 
 def infer_platform(post_id: str | None, time_ms: int | None) -> str | None:
-    """The platform that an address shows, or Twitter for a number that holds the post's own date."""
+    """Returns the platform that an address shows, or Twitter for an id that holds the post's date."""
     if (id_ms := time_in_id(post_id)) is not None:
         return TWITTER if time_ms is not None and dates_agree(id_ms, time_ms) else None
     address = _ADDRESSES.match(post_id) if post_id and ":" in post_id else None
@@ -80,7 +80,7 @@ def infer_platform(post_id: str | None, time_ms: int | None) -> str | None:
 
 
 def guess_time(post_id: str | None) -> int | None:
-    """The time inside the id of an undated post of unknown origin, if it is likely to be a tweet's.
+    """Returns the time inside the id of an undated post, if the id is likely to be a tweet's.
 
     Shorter ids are more often Facebook's or a database's than tweets from before August 2011.
     """

@@ -9,7 +9,7 @@ from storyline.posts.records import Follow, Profile
 
 
 class ProfileIndex:
-    """What is known of accounts, by `@handle`.
+    """The latest profile, former handles and follows of each account, by `@handle`.
 
     A mention gives only a handle, an id and a name, so such a sighting never overrides a fuller one of the
     same account. An account that changed its handle is known by its id.
@@ -22,10 +22,10 @@ class ProfileIndex:
             if not profile.handle:
                 continue
             key = _key(profile)
-            if _later(profile, holder.setdefault(key, profile)):
+            if _is_later(profile, holder.setdefault(key, profile)):
                 holder[key] = profile
             account = f"@id:{profile.id}" if profile.id else key
-            if _fuller(profile, fullest.setdefault(account, profile)):
+            if _is_fuller(profile, fullest.setdefault(account, profile)):
                 fullest[account] = profile
 
         self.latest: dict[str, Profile] = {}
@@ -37,7 +37,7 @@ class ProfileIndex:
                 continue  # its handle has passed to someone else
             if profile.id:
                 self.renamed[account] = key
-            if _fuller(profile, self.latest.setdefault(key, profile)):
+            if _is_fuller(profile, self.latest.setdefault(key, profile)):
                 self.latest[key] = profile
         for key in sorted(holder.keys() - self.latest.keys()):
             if present := self.renamed.get(f"@id:{holder[key].id}"):
@@ -55,7 +55,7 @@ class ProfileIndex:
         self.notable = self.verified | self.followed.keys()  # may be someone's, though no post shows them
 
     def forget(self, handles: Set[str]) -> None:
-        """These are no account's former handles."""
+        """Removes these handles from every account's list of former handles."""
         for handle in handles & self.renamed.keys():
             former = self.former[self.renamed[handle]]
             former[:] = [each for each in former if each != handle]
@@ -65,14 +65,14 @@ def _key(profile: Profile) -> str:
     return "@" + profile.handle.casefold()
 
 
-def _fuller(a: Profile, b: Profile) -> bool:
+def _is_fuller(a: Profile, b: Profile) -> bool:
     if a is b:
         return False
     a_full, b_full = (bool(p.verified or p.description or p.location) for p in (a, b))
-    return a_full if a_full != b_full else _later(a, b)
+    return a_full if a_full != b_full else _is_later(a, b)
 
 
-def _later(a: Profile, b: Profile) -> bool:
+def _is_later(a: Profile, b: Profile) -> bool:
     if a.seen_ms != b.seen_ms:
         return a.seen_ms > b.seen_ms
     return a != b and (a.verified, repr(astuple(a))) > (b.verified, repr(astuple(b)))

@@ -1,4 +1,4 @@
-"""What an input record can turn out to be. Nothing behind these types knows a platform."""
+"""The types that an input record is parsed into. They are the same for every platform."""
 
 from typing import Literal, get_args
 
@@ -11,7 +11,7 @@ FoundName = tuple[str, Literal[0, 1, 2]]  # a text and its kind: a person, an or
 
 
 class Profile(Struct, frozen=True, array_like=True, gc=False):
-    """What an account says of itself. Of several sightings, the latest `seen_ms` holds."""
+    """An account's profile. Of several for one account, the one with the latest `seen_ms` is used."""
 
     handle: str
     id: str | None = None
@@ -32,7 +32,7 @@ class Place(Struct, frozen=True, array_like=True, gc=False):
 
 
 class Page(Struct, frozen=True, array_like=True, gc=False):
-    """What a link leads to: a post's card, or a record of its own, of which the latest `time_ms` holds."""
+    """The text behind a link: a post's card, or a record of its own. The latest `time_ms` is used."""
 
     link: str
     text: str = ""
@@ -121,7 +121,7 @@ class RosterRow(Struct, frozen=True, array_like=True, gc=False):
 
 
 class Correction(Struct, frozen=True, array_like=True, gc=False):
-    """An analyst's word on some names. Of corrections that disagree, the later on the log holds.
+    """An analyst's correction of some names. Of two that disagree, the latest `time_ms` is used.
 
     The `names` of an undo are the ids of other corrections. A roster's one name is its own.
     """

@@ -1,4 +1,4 @@
-"""What the text of a post says by itself: hashtags, mentions, links, and that it is a retweet."""
+"""Normalises a post's text, and finds its hashtags, mentions, links and retweet mark."""
 
 import html
 import re
@@ -44,7 +44,7 @@ _CHARACTER_REFERENCE = re.compile(r"&(?:[a-zA-Z]{2,8}|#[0-9]{1,7}|#[xX][0-9a-fA-
 
 @memoise_short
 def fold_tag(word: str) -> str:
-    """One spelling for a hashtag or handle, whatever its case, sigil or Unicode form."""
+    """Returns one spelling for a hashtag or handle, whatever its case, sigil or Unicode form."""
     if word.isascii():
         word = word.lower()
     elif len(word) <= MAX_NAME_CHARS:  # a longer one is refused later
@@ -55,7 +55,7 @@ def fold_tag(word: str) -> str:
 
 
 def normalise_text(text: str) -> str:
-    """The text with accents composed, no-break spaces made plain, and no space around it."""
+    """Returns the text with accents composed, no-break spaces made plain, and no space around it."""
     # Composing takes time quadratic in the length of a run of accents.
     if text.isascii() or (len(text) > 1000 and _PILE_OF_ACCENTS.search(text)):
         return text.strip()
@@ -70,7 +70,7 @@ def unescape(text: str) -> str:
 
 
 def split_retweet(text: str) -> tuple[str | None, str]:
-    """The original's author and text of `RT @name: text`; no author if the text has no such mark."""
+    """Splits `RT @name: text` into the name and the text. The name is None without such a mark."""
     author, start = None, 0
     while match := _RETWEET.match(text, start):
         author, start = match[1] or match[2], match.end()
@@ -78,7 +78,7 @@ def split_retweet(text: str) -> tuple[str | None, str]:
 
 
 def find_features(text: str, platform: str | None = None) -> tuple[list[str], list[str], list[str]]:
-    """Hashtags, mentions and links as written. A tag or handle that `…` cuts off is left out."""
+    """Returns the text's hashtags, mentions and links, without those that `…` cuts off."""
     links: list[str] = []
     if "://" in text:
         pieces = _LINK.split(text)
@@ -99,7 +99,7 @@ def _trim(link: str) -> str:
 
 
 def addressees(text: str, mentions: tuple[str, ...]) -> tuple[str, ...]:
-    """The mentions that stand in the run of handles that opens the text, and nowhere after it."""
+    """Returns the mentions that occur only in the run of handles that opens the text."""
     opening = _ADDRESSEES.match(text)
     if opening is None:
         return ()

@@ -1,4 +1,4 @@
-"""Every way of writing an instant, to milliseconds since 1970. A time without a zone is UTC."""
+"""Parses dates and times into milliseconds since 1970. A time without a zone is UTC."""
 
 import re
 from datetime import UTC, datetime, timedelta
@@ -36,7 +36,7 @@ _ZONES = {
 
 
 def parse_time(value: str | float | None) -> int | None:
-    """None for a missing time. Raises `InvalidRecord` for one that is unreadable or could be two days."""
+    """Parses a time, or returns None if it is empty. Raises `InvalidRecord` if unreadable or ambiguous."""
     if not value:
         return None
     try:
@@ -58,7 +58,7 @@ def format_time(time_ms: int) -> str:
 
 
 def time_in_id(post_id: str | None) -> int | None:
-    """The time that Twitter has put inside every id since November 2010."""
+    """Returns the time that Twitter has put inside every id since November 2010."""
     if post_id and 16 <= len(post_id) <= 19 and post_id.isascii() and post_id.isdigit():
         return (int(post_id) >> 22) + _TWITTER_EPOCH_MS
     return None
@@ -75,7 +75,7 @@ def remove_zone_offset(text: str, time_ms: int, id_ms: int) -> int:
 
 
 def date_readings(text: str) -> dict[DateOrder, str] | None:
-    """Each possible reading, year first, of a date like `4/5/2015 21:30`; None for any other form."""
+    """Returns each valid reading, year first, of a date like `4/5/2015`; None for any other form."""
     match = _DAY_AND_MONTH.match(text)
     if match is None:
         return None
@@ -118,7 +118,7 @@ def _from_loose_text(text: str) -> int:
 
 
 def _from_any_text(text: str) -> int:
-    """Far slower than the forms above."""
+    """Parses a time with dateutil, which is far slower than the fixed patterns."""
     from dateutil import parser
 
     text = re.sub(r"(?:GMT|UTC) ?(?=[+-]\d)", " ", text)  # dateutil would flip the sign, as POSIX does

@@ -20,14 +20,14 @@ from storyline.sources.file_filter import data_files, is_data
 from storyline.sources.options import Messages, ReadOptions, UnreadableFile
 from storyline.sources.probe import read_parts
 from storyline.sources.sniff import read_text
-from storyline.sources.twitter_archive import completed
+from storyline.sources.twitter_archive import complete_archive_items
 
 if sys.version_info >= (3, 14):
     from compression import zstd
 else:
     from backports import zstd
 
-DAMAGE: tuple[Any, ...] = (
+CORRUPTION_ERRORS: tuple[Any, ...] = (
     OSError,
     zlib.error,
     isal_zlib.error,
@@ -54,7 +54,7 @@ _OTHER_FORMATS = {
 
 
 def read_stream(stream: Any, name: str, options: ReadOptions, depth: int = 0) -> Messages:
-    """`stream` is binary and has `peek`."""
+    """Unpacks a binary stream, which must have `peek`, and reads the records in it."""
     if depth > MAX_WRAPPING:
         raise UnreadableFile(f"it is packed more than {MAX_WRAPPING} levels deep; unpack it first")
     start = stream.peek(_PEEK_BYTES)
@@ -117,7 +117,7 @@ def _zip_member(
         return archive.open(members[path.with_name(name)]) if path.with_name(name) in members else None
 
     with archive.open(members[path]) as member:
-        yield from completed(read_stream(member, path.name, options, 1), path.name, beside)
+        yield from complete_archive_items(read_stream(member, path.name, options, 1), path.name, beside)
 
 
 def _tar_members(stream: IO[bytes], options: ReadOptions, depth: int) -> Iterator[tuple[str, Messages]]:
@@ -128,11 +128,11 @@ def _tar_members(stream: IO[bytes], options: ReadOptions, depth: int) -> Iterato
             if member.isfile() and is_data(path) and (contents := archive.extractfile(member)):
                 yield (
                     member.name,
-                    read_stream(io.BufferedReader(Metered(contents)), path.name, options, depth),
+                    read_stream(io.BufferedReader(CountingReader(contents)), path.name, options, depth),
                 )
 
 
-class Metered(io.RawIOBase):
+class CountingReader(io.RawIOBase):
     """A stream that reports how many bytes have been read from it."""
 
     def __init__(

@@ -18,7 +18,7 @@ _ORDER_NAMES = {"dmy": "day first", "mdy": "month first"}
 
 
 def encode_rows(rows: Rows, order: DateOrder | None) -> Messages:
-    """From the first date that could be read both ways, rows wait on disk for one that can't."""
+    """Encodes rows as JSON. After an ambiguous date, they wait on disk until one settles the order."""
     for line, row in rows:
         if readings := _readings(row):
             assert isinstance(row, OwnPost)
@@ -37,7 +37,7 @@ def encode_rows(rows: Rows, order: DateOrder | None) -> Messages:
 
 
 def _date(row: OwnPost) -> str | float | None:
-    """The row's own date. That of a post that it passes on is never ambiguous."""
+    """Returns the row's own date, and not that of a post that it reposts."""
     return row.repost_time or row.time
 
 
@@ -55,7 +55,7 @@ def _encode(row: object) -> bytes:
 
 
 def _evident_order(row: OwnPost, readings: Mapping[DateOrder, str]) -> DateOrder | None:
-    """The only order that gives a date, or the only one that gives the day inside the tweet's id."""
+    """Returns the only order that gives a valid date, or the day inside the tweet's id."""
     orders = list(readings)
     if len(orders) > 1 and (time_ms := time_in_id(str(row.repost_id if row.repost_time else row.id))):
         day = format_time(time_ms)[:10]
@@ -70,7 +70,7 @@ def _hold_until_settled(first_line: int, first: OwnPost, rows: Rows) -> Messages
             held.write(b"%d %d %b\n" % (line, bool(readings), _encode(row)))
             if readings and isinstance(row, OwnPost) and (order := _evident_order(row, readings)):
                 held.seek(0)
-                yield from encode_rows(chain(_released(held), rows), order)
+                yield from encode_rows(chain(_read_held(held), rows), order)
                 return
     raise UnreadableFile(
         f"line {first_line}: the date {_date(first)!r} could be day first or month first, and no other "
@@ -78,7 +78,7 @@ def _hold_until_settled(first_line: int, first: OwnPost, rows: Rows) -> Messages
     )
 
 
-def _released(held: Iterator[bytes]) -> Rows:
+def _read_held(held: Iterator[bytes]) -> Rows:
     for entry in held:
         line, dated, raw = entry[:-1].split(b" ", 2)
         is_post = dated == b"1" and not raw.startswith(b'{"rejected"')

@@ -1,4 +1,4 @@
-"""CSV and its kin. A broken row is rejected alone, even if it opens a quote that it never closes."""
+"""Reads CSV and TSV. A broken row is rejected alone, even if it opens a quote that it never closes."""
 
 import csv
 from collections import deque
@@ -10,7 +10,7 @@ from storyline.posts.limits import MAX_ROW_CHARS, MAX_ROW_LINES, InvalidRecord, 
 from storyline.sources.date_order import encode_rows
 from storyline.sources.encode import rejection_message
 from storyline.sources.options import Messages, ReadOptions
-from storyline.sources.tables import HEADER_SEARCH_ROWS, Cells, find_header, read_rows, unusable
+from storyline.sources.tables import HEADER_SEARCH_ROWS, Cells, find_header, no_header_error, read_rows
 
 _DELIMITERS = ",;\t|"
 _NO_DELIMITER = "\x1f"
@@ -18,13 +18,13 @@ _HEADER_CHARS = 50_000
 
 
 def read_delimited(lines: Iterator[str | None], name: str, options: ReadOptions) -> Messages:
-    """`lines` keep their ends; None stands for one that is too long."""
+    """Reads a delimited table. `lines` keep their ends, and None stands for one that is too long."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_CHARS))
     head = list(islice(lines, HEADER_SEARCH_ROWS))
     splits = {d: [_split((line or "")[:_HEADER_CHARS], d) for line in head] for d in _DELIMITERS}
     headers = {d: found for d, rows in splits.items() if (found := find_header(rows, name, options.columns))}
     if not headers:
-        raise unusable([row for rows in splits.values() for row in rows[:3]], options.columns)
+        raise no_header_error([row for rows in splits.values() for row in rows[:3]], options.columns)
     delimiter = max(headers, key=lambda d: headers[d].fit)
     header = headers[delimiter]
     body = chain(head[header.body_start :], lines)
@@ -59,7 +59,7 @@ class _Splitter:
             reader = csv.reader(self._feed(), delimiter=self._delimiter, skipinitialspace=True, strict=True)
             try:
                 for row in reader:
-                    yield line, row if len(row) == width else self._mend(row, reader)
+                    yield line, row if len(row) == width else self._repair_row(row, reader)
                     line += len(taken)
                     taken.clear()
                 return
@@ -82,7 +82,7 @@ class _Splitter:
                 raise csv.Error(f"still open after {MAX_ROW_LINES:,} lines or {MAX_ROW_CHARS:,} characters")
             yield text
 
-    def _mend(self, row: list[str], reader: Iterator[list[str]]) -> list[str] | bytes:
+    def _repair_row(self, row: list[str], reader: Iterator[list[str]]) -> list[str] | bytes:
         # Some writers leave a text with a lone carriage return unquoted.
         while (
             0 < len(row) < self._named
@@ -102,7 +102,7 @@ class _Splitter:
         return rejection_message(InvalidRecord("malformed", reason), self._taken[0])
 
     def _read_alone(self, line: str, error: Exception) -> list[str] | bytes:
-        """A line that breaks CSV's quoting may come from a writer that escapes quotes, or never uses them."""
+        """Splits a line that breaks CSV's quoting, as from a writer that escapes quotes or uses none."""
         row: list[str] = []
         if '\\"' in line:
             row = _split(line, self._delimiter, escapechar="\\", strict=True)

@@ -1,4 +1,4 @@
-"""Records as Kafka messages."""
+"""Encodes rejections, and splits records that are too large for one Kafka message."""
 
 from collections.abc import Iterable, Iterator
 
@@ -18,7 +18,7 @@ def fit_messages(messages: Iterable[tuple[int, bytes]]) -> Iterator[tuple[int, b
 
 
 def split_oversized(raw: bytes, limit: int = MAX_MESSAGE_BYTES) -> Iterator[bytes]:
-    """A record too large for one message, parsed here and sent as one message for each thing in it."""
+    """Parses a record that is too large for one message, and yields one for each item in it."""
     for message in map(encode_record, parse_record(raw)):
         if len(message) > limit:
             yield rejection_message(too_large("the record", limit, "bytes"), message)

@@ -1,4 +1,4 @@
-"""Which files of a folder or archive to read."""
+"""Chooses which files of a folder or archive to read."""
 
 import re
 from collections.abc import Iterable
@@ -22,12 +22,12 @@ def is_hidden(path: PurePath) -> bool:
 
 
 def is_data(path: PurePath) -> bool:
-    """`path` is relative to the folder or archive that the user named."""
+    """Whether a file may hold records. `path` is relative to the folder or archive that was named."""
     return not _NOT_DATA.match(path.name) and not is_hidden(path)
 
 
 def data_files(paths: Iterable[P]) -> list[P]:
-    """Of a personal archive, only the tweets, account and follows: it also holds private messages."""
+    """Returns the files to read. Of a personal archive, only the tweets, account and follows."""
     files = sorted(filter(is_data, paths))
     folders = {path.parent for path in files if path.name == ACCOUNT_FILE}
     roots = {folder.parent if folder.name == "data" else folder for folder in folders}

@@ -1,4 +1,4 @@
-"""Files, folders and standard input, to a stream of JSON records."""
+"""Reads files, folders and standard input as a stream of JSON records."""
 
 import io
 import sys
@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import IO
 
 from storyline.posts.limits import MAX_MESSAGE_BYTES, InvalidRecord
-from storyline.sources.containers import DAMAGE, Metered, read_stream
+from storyline.sources.containers import CORRUPTION_ERRORS, CountingReader, read_stream
 from storyline.sources.encode import rejection_message, split_oversized
 from storyline.sources.file_filter import data_files, is_hidden
 from storyline.sources.options import Messages, NoPosts, ReadOptions, UnreadableFile
-from storyline.sources.probe import screened
+from storyline.sources.probe import require_usable
 from storyline.sources.report import ReadReport
-from storyline.sources.twitter_archive import completed
+from storyline.sources.twitter_archive import complete_archive_items
 
 __all__ = ["NoPosts", "ReadOptions", "ReadReport", "UnreadableFile", "find_files", "other_files", "read_file"]
 
@@ -36,7 +36,7 @@ def find_files(paths: Sequence[Path]) -> list[Path]:
 
 
 def other_files(folder: Path) -> list[Path]:
-    """Those that `find_files` leaves out, other than hidden ones, relative to the folder."""
+    """Returns the folder's files that `find_files` leaves out, except hidden ones, as relative paths."""
     files = _files_under(folder)
     return sorted(file for file in set(files).difference(data_files(files)) if not is_hidden(file))
 
@@ -63,7 +63,7 @@ def read_file(
         options.check()
         # Not sys.stdin's own buffer: Python aborts at exit if a thread is waiting in that.
         with open(sys.stdin.fileno() if path == _STDIN else path, "rb", closefd=path != _STDIN) as disk:
-            for message in screened(_read(disk, path, options, on_progress)):
+            for message in require_usable(_read(disk, path, options, on_progress)):
                 line = message[0]
                 if len(message[1]) <= MAX_MESSAGE_BYTES:
                     yield message
@@ -79,7 +79,7 @@ def read_file(
         raise UnreadableFile(
             f"{name}: it is not {options.encoding}; name its encoding with --encoding"
         ) from error
-    except DAMAGE as error:
+    except CORRUPTION_ERRORS as error:
         where = f" after line {line}" if line > 0 else ""
         cause = getattr(error, "strerror", None) or f"it is damaged{where} ({error}); fetch it again"
         if "Allocation error" in str(error):
@@ -93,5 +93,5 @@ def _read(
     def beside(name: str) -> IO[bytes] | None:
         return path.with_name(name).open("rb") if path.with_name(name).is_file() else None
 
-    stream = io.BufferedReader(Metered(disk, on_progress, seekable=disk.seekable()), _BUFFER_BYTES)
-    return completed(read_stream(stream, path.name, options), path.name, beside)
+    stream = io.BufferedReader(CountingReader(disk, on_progress, seekable=disk.seekable()), _BUFFER_BYTES)
+    return complete_archive_items(read_stream(stream, path.name, options), path.name, beside)

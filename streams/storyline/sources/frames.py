@@ -1,4 +1,4 @@
-"""Posts that a Python program holds: a pandas or polars frame, or any iterable of them."""
+"""Reads posts from a pandas or polars frame, or from any iterable."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import date, time
@@ -12,12 +12,12 @@ from storyline.posts.records import Record
 from storyline.sources.encode import fit_messages
 from storyline.sources.objects import read_flat_objects
 from storyline.sources.options import Messages, ReadOptions, UnreadableFile
-from storyline.sources.probe import screened
+from storyline.sources.probe import require_usable
 from storyline.sources.tables import read_named_table
 
 
 def read_posts(posts: Any, options: ReadOptions) -> Messages:
-    """As `read_file` does for a file. A frame is read as a table, and other items as lines of JSON."""
+    """Reads posts as `read_file` reads a file: a frame as a table, other items as lines of JSON."""
     options.check()
     posts = (
         posts.collect() if hasattr(posts, "collect_schema") and hasattr(posts, "collect") else posts
@@ -34,13 +34,13 @@ def read_posts(posts: Any, options: ReadOptions) -> Messages:
         )
     else:
         messages = _read_items(posts, options)
-    return fit_messages(screened(messages, notices_suffice=True))
+    return fit_messages(require_usable(messages, notices_suffice=True))
 
 
 def read_frame(
     header: list[str], rows: Iterator[tuple[object, ...]], options: ReadOptions, *, is_nested: bool = False
 ) -> Messages:
-    """Rows that hold objects may be a platform's records, so they are read as JSON."""
+    """Reads a frame's rows as a table or, if they hold objects, as JSON records."""
     if (first := next(rows, None)) is None:
         return iter(())
     rows = chain([first], rows)
@@ -67,7 +67,7 @@ def _encode_item(item: Any) -> bytes:
 
 
 def _to_cell(value: object) -> str:
-    """A value of a data frame or a Parquet file, as a CSV file would hold it."""
+    """Formats a value of a data frame or a Parquet file as a CSV file would hold it."""
     if value is None or isinstance(value, str):
         return value or ""
     if isinstance(value, bytes):
@@ -77,7 +77,7 @@ def _to_cell(value: object) -> str:
 
 
 def _to_builtin(value: object) -> object:
-    """For the types of numpy and pandas, and those of other libraries' posts."""
+    """Converts a value of numpy, pandas or another library to one that JSON can hold."""
     if str(value) in ("NaT", "<NA>"):
         return None
     if isinstance(value, date | time):

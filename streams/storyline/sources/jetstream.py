@@ -117,7 +117,7 @@ class _Receiver:
             self._put(message)
 
     def _report_gap(self, first_us: int) -> None:
-        """A server moves too old a cursor on silently. The sign is that the cursor's event doesn't recur."""
+        """Reports lost events if the cursor's event didn't recur: a server skips an old cursor silently."""
         resumed_at, self._resumed_at = self._resumed_at, 0
         if resumed_at and first_us > resumed_at + REWIND_US:
             reason = (

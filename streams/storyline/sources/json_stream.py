@@ -17,7 +17,7 @@ ENVELOPE = re.compile(
     r'\s*\{\s*(?:"\w+"\s*:\s*\d+\s*,\s*){0,5}'
     r'"(?:tweets|statuses|posts|results|items|records|feed)"\s*:\s*\[\s*\{'
 )
-HOPELESS_CHARS = 4 * MAX_RECORD_BYTES  # past this, the rest of the file is given up
+ABORT_CHARS = 4 * MAX_RECORD_BYTES  # past this, the rest of the file is given up
 
 _IN_STRING = r'(?:[^"\\\n]++|\\[^\n])*+'
 _REST_OF_STRING = re.compile(_IN_STRING)
@@ -46,27 +46,27 @@ def is_plain_json_lines(start: bytes) -> bool:
 
 
 def read_plain_json_lines(stream: IO[bytes]) -> Messages:
-    """Most large files are like this, and decoding them only to encode them again is the main cost."""
+    """Yields the lines of a UTF-8 file as bytes, which spares decoding and encoding them."""
     read_line = partial(stream.readline, MAX_RECORD_BYTES + 1)
     for number, line in enumerate(iter(read_line, b""), 1):
         size = len(line)
         while len(line) > MAX_RECORD_BYTES and not line.endswith(b"\n"):
             line = read_line()
-            if (size := size + len(line)) > HOPELESS_CHARS:
-                raise _hopeless(number)
+            if (size := size + len(line)) > ABORT_CHARS:
+                raise _line_too_long(number)
         yield number, (line.strip() or _BLANK) if size <= MAX_RECORD_BYTES else rejection_message(_TOO_LARGE)
 
 
-def _hopeless(line: int) -> UnreadableFile:
+def _line_too_long(line: int) -> UnreadableFile:
     return UnreadableFile(f"line {line}: {_TOO_LARGE}; write one post a line")
 
 
 def read_document(pieces: Iterator[str]) -> Messages:
-    """Each outermost object, whatever arrays hold them and however they are spread over lines."""
+    """Yields each outermost object, whatever arrays hold them and however they span lines."""
     parts: list[str] = []
     line = first_line = 1
     size = 0
-    around, found = _Surroundings(), False
+    around, found = _GapTracker(), False
     for text, inside, ends in _segments(_chunks(pieces)):
         if not inside:
             if stray := around.read(text):
@@ -77,8 +77,8 @@ def read_document(pieces: Iterator[str]) -> Messages:
             size += len(text)
             if size <= MAX_RECORD_BYTES:
                 parts.append(text)
-            elif size > HOPELESS_CHARS:
-                raise _hopeless(first_line)
+            elif size > ABORT_CHARS:
+                raise _line_too_long(first_line)
             if ends:
                 yield first_line, _join(parts) if size <= MAX_RECORD_BYTES else rejection_message(_TOO_LARGE)
                 parts, size = [], 0
@@ -91,15 +91,15 @@ def read_document(pieces: Iterator[str]) -> Messages:
         yield line, encode_record(Notice("empty_page"))
 
 
-class _Surroundings:
-    """Follows the text between records."""
+class _GapTracker:
+    """Tracks the arrays and the envelope that are open between records."""
 
     def __init__(self) -> None:
         self.open_arrays = 0
         self.in_envelope = False
 
     def read(self, text: str) -> str:
-        """Whatever in the text doesn't belong there."""
+        """Consumes the text between two records, and returns whatever doesn't belong there."""
         self.open_arrays += text.count("[") - text.count("]")
         if self.in_envelope or "{" in text:
             self.in_envelope = text.rfind("{") >= text.rfind("}")
@@ -112,7 +112,7 @@ def _join(parts: list[str]) -> bytes:
 
 
 def _chunks(pieces: Iterator[str]) -> Iterator[str]:
-    """The text in large chunks, with one kind of line end."""
+    """Joins the pieces into large chunks, with one kind of line end."""
     parts, size = [], 0
     for piece in pieces:
         parts.append(piece)
@@ -124,7 +124,7 @@ def _chunks(pieces: Iterator[str]) -> Iterator[str]:
 
 
 def _closing_brace(chunk: str, start: int) -> int | None:
-    """Where a pretty-printed object ends, if its indentation shows that. It spares following every brace."""
+    """Finds a pretty-printed object's end by its indentation, which spares following every brace."""
     if not chunk.startswith("{\n", start):
         return None
     lead = chunk[max(start - 64, 0) : start].rpartition("\n")[2]

@@ -1,4 +1,4 @@
-"""What the user can tell a reader, and how a reader gives up on a file."""
+"""The options for reading a file, and the errors that end it."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -16,12 +16,12 @@ class UnreadableFile(StorylineError):
 
 
 class NoPosts(UnreadableFile):
-    """The file holds something else, as the labels and descriptions beside a data set do."""
+    """The file holds no posts, but something else, such as a data set's labels."""
 
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """`columns` maps fields to column names, or to numbers from 1 in a table that has no header."""
+    """How to read a file. `columns` maps fields to names or, without a header, to numbers from 1."""
 
     columns: Mapping[str, str] = field(default_factory=dict)
     date_order: DateOrder | None = None

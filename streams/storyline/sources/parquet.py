@@ -1,4 +1,4 @@
-"""The rows of a Parquet file, a batch at a time.
+"""Reads the rows of a Parquet file, a batch at a time.
 
 Another process decodes them: a damaged file can crash the decoder, or make it ask for any amount of memory.
 """
@@ -18,7 +18,7 @@ _DECODER = Path(__file__).with_name("parquet_decoder.py")
 
 
 def read_parquet(stream: IO[bytes], options: ReadOptions) -> Messages:
-    """`stream` is a file on disk. Line numbers count rows."""
+    """Reads a Parquet file, which must be on disk. Line numbers count rows."""
     batches = _decode(stream)
     header, is_nested = next(batches)
     rows = (row for columns in batches for row in zip(*columns, strict=True))

@@ -1,4 +1,4 @@
-"""A pipe may never end, so what it has given is passed on every so often."""
+"""Batches the items from a pipe by time, since a pipe may never end."""
 
 import threading
 import time
@@ -8,11 +8,11 @@ from typing import TypeVar
 
 T = TypeVar("T")
 
-_SPELL_S = 1.0
+_BATCH_S = 1.0
 
 
 def batch_by_time(items: Iterable[T]) -> Iterator[Iterator[T]]:
-    """A spell gives what arrives within a second of its first item. Use it up before the next."""
+    """Yields batches of what arrives within a second of their first item. Use each up before the next."""
     arrivals: Queue[tuple[T] | Exception | None] = Queue(5000)
     ended = False
 
@@ -21,12 +21,12 @@ def batch_by_time(items: Iterable[T]) -> Iterator[Iterator[T]]:
             for item in items:
                 arrivals.put((item,))
             arrivals.put(None)
-        except Exception as error:  # noqa: BLE001 (raised again by the spell)
+        except Exception as error:  # noqa: BLE001 (raised again by the batch)
             arrivals.put(error)
 
-    def spell() -> Iterator[T]:
+    def batch() -> Iterator[T]:
         nonlocal ended
-        arrival, deadline = arrivals.get(), time.monotonic() + _SPELL_S
+        arrival, deadline = arrivals.get(), time.monotonic() + _BATCH_S
         while isinstance(arrival, tuple):
             yield arrival[0]
             try:
@@ -41,4 +41,4 @@ def batch_by_time(items: Iterable[T]) -> Iterator[Iterator[T]]:
 
     threading.Thread(target=read, daemon=True).start()
     while not ended:
-        yield spell()
+        yield batch()

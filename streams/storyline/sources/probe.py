@@ -13,12 +13,12 @@ from storyline.sources.options import Messages, NoPosts, UnreadableFile
 _HELD_IN_MEMORY_BYTES = 1 << 20
 
 
-def screened(messages: Messages, *, notices_suffice: bool = False) -> Messages:
-    """The same messages, held back until one is a post, deletion, profile or follow.
+def require_usable(messages: Messages, *, notices_suffice: bool = False) -> Messages:
+    """Yields the messages, held back until one is a post, deletion, profile or follow.
 
     If none is, raises `NoPosts`, or `UnreadableFile` where the records look like posts with a fault.
     """
-    unusable = _Unusable()
+    unusable = _UnusableTally()
     with SpooledTemporaryFile(_HELD_IN_MEMORY_BYTES) as held:
         for line, raw in messages:
             held.write(b"%d %b\n" % (line, raw))
@@ -35,7 +35,7 @@ def screened(messages: Messages, *, notices_suffice: bool = False) -> Messages:
 
 
 def read_parts(parts: Iterable[tuple[str, Messages]]) -> Messages:
-    """The named members of an archive, or sheets of a workbook. An unusable one becomes one rejection.
+    """Reads an archive's members or a workbook's sheets. An unusable one becomes one rejection.
 
     If all are unusable, raises the first fault, or else says what the first of them holds.
     """
@@ -43,7 +43,7 @@ def read_parts(parts: Iterable[tuple[str, Messages]]) -> Messages:
     used, failed = False, 0
     for name, messages in parts:
         try:
-            for message in screened(messages, notices_suffice=True):
+            for message in require_usable(messages, notices_suffice=True):
                 used = True
                 yield message
         except UnreadableFile as error:
@@ -59,8 +59,8 @@ def read_parts(parts: Iterable[tuple[str, Messages]]) -> Messages:
         )
 
 
-class _Unusable:
-    """What a file has held so far."""
+class _UnusableTally:
+    """Counts the rejections and notices that come before a file's first usable record."""
 
     def __init__(self) -> None:
         self.codes: Counter[str] = Counter()
@@ -68,7 +68,7 @@ class _Unusable:
         self._has_notices = False
 
     def add(self, line: int, record: object) -> bool:
-        """Whether the record is unusable."""
+        """Counts the record if it is unusable, and returns whether it is."""
         if isinstance(record, Rejection):
             self.codes[record.code] += 1
             self._examples.setdefault(record.code, f"line {line}: {record.reason}" if line else record.reason)

@@ -1,4 +1,4 @@
-"""What reading a file has shown: which columns gave each post's main fields, and what was left out."""
+"""Reports which columns gave a file's main fields, and which values were left out."""
 
 from collections import Counter
 
@@ -16,14 +16,14 @@ _HEADINGS_SHOWN = 3
 
 
 class ReadReport:
-    """Filled in while a file is read. Its sheets, members and differing records all add to the one report."""
+    """Collects how a file was read, over all its sheets, members and shapes of record."""
 
     def __init__(self) -> None:
         self.notes: Counter[str] = Counter()  # as a `RowReader` counts them
         self.formats: dict[str, None] = {}  # that were read by their own fixed keys
         self._kinds: dict[str, None] = {}
         self._headings: dict[str, dict[str, None]] = {}
-        self._doubts: dict[str, str] = {}
+        self._candidates: dict[str, str] = {}
         self._layout = ""
 
     def add_columns(self, columns: Columns) -> None:
@@ -34,14 +34,14 @@ class ReadReport:
             if field != "author_id" or "author" not in columns.positions:
                 known = self._headings.setdefault(f"{columns.kind} {field}", {})
                 known |= dict.fromkeys(map(columns.heading, positions))
-        self._doubts |= {field: columns.heading(at) for field, at in columns.doubts.items()}
+        self._candidates |= {field: columns.heading(at) for field, at in columns.candidates.items()}
 
     def has_column(self, field: str) -> bool:
         """Whether a column or key has been found for this field of a post."""
         return f"post {field}" in self._headings
 
     def describe(self) -> str:
-        """One line, such as `text from Message, time from Date, no author, id from URL`."""
+        """Returns one line, such as `text from Message, time from Date, no author, id from URL`."""
         parts = [f"text, time, author and id from the fixed keys of each {name}" for name in self.formats]
         for kind in self._kinds:
             fields = ", ".join(self._describe_field(kind, field) for field in _SHOWN[kind])
@@ -53,7 +53,7 @@ class ReadReport:
         return "; ".join(parts)
 
     def add_to(self, tallies: Tallies | None) -> Tallies | None:
-        """The tallies, with the unreadable values that were left out before the records were sent."""
+        """Returns the tallies, plus the unreadable values that were left out before sending."""
         lost = sum(count for note, count in self.notes.items() if note.isidentifier())
         return sum_tallies([tallies, Tallies(unreadable_values=lost)])
 
@@ -66,9 +66,9 @@ class ReadReport:
         sources = (field, _ALSO_GIVEN_BY.get(field), *derived)
         headings = list({name: None for each in sources for name in self._headings.get(f"{kind} {each}", ())})
         if not headings:
-            doubt = self._doubts.get(field)
+            column = self._candidates.get(field)
             return f"no {field}" + (
-                f' (if {doubt} holds it, use --column "{field}={doubt}")' if doubt else ""
+                f' (if {column} holds it, use --column "{field}={column}")' if column else ""
             )
         missing = self.notes[f"no {field}"]
         gaps = f" (missing in {missing:,})" if missing else ""

@@ -64,7 +64,7 @@ _PLOT = (
 
 
 def sample_posts(*, seed: int = 7, count: int = 4000) -> Iterator[bytes]:
-    """Lines of our own JSON, with no `names`: the recogniser has to find them."""
+    """Yields the demo's posts as our own JSON, with no `names`: the recogniser has to find them."""
     random = Random(seed)
     surnames = [stem + ending for stem, ending in product(_STEMS, _ENDINGS)]
     people = random.sample([" ".join(name) for name in product(_FIRST_NAMES, surnames)], 600)

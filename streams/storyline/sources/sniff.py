@@ -1,4 +1,4 @@
-"""A stream of text, to the reader for what it holds."""
+"""Tells whether a text stream is JSON Lines, a JSON document or a table, and reads it."""
 
 import codecs
 import io
@@ -11,8 +11,8 @@ from typing import IO
 from storyline.posts.limits import MAX_RECORD_BYTES, MAX_ROW_CHARS
 from storyline.sources.delimited import read_delimited
 from storyline.sources.json_stream import (
+    ABORT_CHARS,
     ENVELOPE,
-    HOPELESS_CHARS,
     is_plain_json_lines,
     read_document,
     read_json_lines,
@@ -27,7 +27,7 @@ _SCRIPT = re.compile(r"\s*(?:window\.YTD|Grailbird\.data)\.[\w.]+\s*=")
 
 
 def read_text(stream: IO[bytes], start: bytes, name: str, options: ReadOptions) -> Messages:
-    """`start` is a peek at the stream's first bytes."""
+    """Reads the records in a text stream. `start` is a peek at its first bytes."""
     if options == ReadOptions() and is_plain_json_lines(start):
         return read_flat_objects(read_plain_json_lines(stream), options)
     if start.startswith(codecs.BOM_UTF8) and not codecs.lookup(options.encoding).name.startswith("utf-8"):
@@ -76,7 +76,7 @@ def _is_document(head: list[str], pieces: Iterator[str]) -> bool:
 
 
 def _whole_lines(pieces: Iterator[str], limit: int) -> Iterator[str | None]:
-    """Each line with its end, or None for one of over `limit` characters."""
+    """Yields each line with its end, or None for one of over `limit` characters."""
     for piece in pieces:
         if len(piece) < _PIECE_CHARS - 1 or piece[-1] in "\r\n":
             yield piece
@@ -86,7 +86,7 @@ def _whole_lines(pieces: Iterator[str], limit: int) -> Iterator[str | None]:
             size += len(part)
             if size <= limit:
                 parts.append(part)
-            elif size > HOPELESS_CHARS:
+            elif size > ABORT_CHARS:
                 raise UnreadableFile(
                     f"a line is far over the limit of {limit:,} characters; write one post a line"
                 )

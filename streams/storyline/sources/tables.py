@@ -34,12 +34,12 @@ class Header:
 
     @property
     def fit(self) -> tuple[int, int, int]:
-        """Greater for the likelier header: a title or a note above it may also hold a known word."""
+        """A score that is greater for the likelier header: a title above it may also hold a known word."""
         return len(self.columns.positions), len(self.names), -self.body_start
 
 
 def find_header(rows: Sequence[list[str]], name: str, chosen: Mapping[str, str]) -> Header | None:
-    """The header among the first rows, or one of column numbers. `name` is the file's."""
+    """Finds the header among the first rows, or makes one of column numbers. `name` is the file's."""
     headers = [
         Header(row, found, at + 1) for at, row in enumerate(rows) if (found := find_columns(row, chosen))
     ]
@@ -53,7 +53,7 @@ def find_header(rows: Sequence[list[str]], name: str, chosen: Mapping[str, str])
     return Header(numbers, found, 0) if found else None
 
 
-def unusable(rows: Sequence[list[str]], chosen: Mapping[str, str]) -> NoPosts:
+def no_header_error(rows: Sequence[list[str]], chosen: Mapping[str, str]) -> NoPosts:
     header = max(rows, key=lambda row: len(list(filter(str.strip, row))), default=[])
     if not any(map(str.strip, header)):
         return NoPosts("it is empty")
@@ -62,7 +62,7 @@ def unusable(rows: Sequence[list[str]], chosen: Mapping[str, str]) -> NoPosts:
 
 
 def read_named_table(names: list[str], cells: Cells, options: ReadOptions) -> Messages:
-    """For a table whose header is known."""
+    """Reads a table whose header is already known."""
     if (columns := find_columns(names, options.columns)) is None:
         raise NoPosts(describe_unusable("columns", names, options.columns))
     return encode_rows(read_rows(cells, Header(names, columns, 0), options), options.date_order)
@@ -92,7 +92,7 @@ def read_rows(cells: Cells, header: Header, options: ReadOptions) -> Rows:
 
 
 def _tool_reader(header: list[str], sample: list[list[str]], options: ReadOptions) -> RowReader | None:
-    """For the tables that are a platform's JSON, spread over columns."""
+    """Returns a row reader if the table is a platform's JSON spread over columns, and else None."""
     names = [name.strip() for name in header]
     if "renderedContent" in names:
         tool, convert = "snscrape", snscrape.from_row

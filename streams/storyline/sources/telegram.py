@@ -30,7 +30,7 @@ def is_export(start: bytes) -> bool:
 
 
 def read_export(stream: IO[bytes]) -> Messages:
-    """Only the chats are read, not the contacts or sessions. A record has its first message's line."""
+    """Reads an export's chats, but not its contacts or sessions. A record has its first message's line."""
     header, size = b"", 0
     batch: list[tuple[int, bytes]] = []
     for line, chat, message in _split(stream):
@@ -44,7 +44,7 @@ def read_export(stream: IO[bytes]) -> Messages:
 
 
 def _split(stream: IO[bytes]) -> Iterator[tuple[int, bytes, bytes]]:
-    """Each message's line, the opening of its chat, and its text up to the next message or chat."""
+    """Yields each message's line, the opening of its chat, and its text up to the next message or chat."""
     buffer, chat, line, in_message = b"", b"", 1, False
     for chunk in iter(partial(stream.read, _CHUNK_BYTES), b""):
         resume = max(len(buffer) - _CHUNK_BYTES, 1 if in_message else 0)
@@ -65,7 +65,7 @@ def _split(stream: IO[bytes]) -> Iterator[tuple[int, bytes, bytes]]:
 
 
 def _as_chat(header: bytes, batch: list[tuple[int, bytes]]) -> Messages:
-    """One record; or one for each message, if any is broken or is followed by the end of its chat."""
+    """Wraps the messages in one chat record or, if that isn't valid JSON, in one record each."""
     record = _one_line(header + b"".join([message for _, message in batch]).rstrip(b", \t\r\n") + b"]}")
     try:
         _check_syntax(record)

@@ -25,7 +25,7 @@ from storyline.sources.sniff import read_text
 ACCOUNT_FILE = "account.js"
 ITEM_FILES = re.compile(r"(?:tweets?|community-tweet|follower|following)(?:-part\d+)?\.js")
 
-Beside = Callable[[str], IO[bytes] | None]  # opens the file of that name, if there is one
+OpenSibling = Callable[[str], IO[bytes] | None]  # opens the file of that name, if there is one
 
 _ITEM = re.compile(rb'\{\s*"(?:tweet|follower|following)"')
 _ADDRESSEES = re.compile(r"(?:@\w+\s+)*")
@@ -55,22 +55,22 @@ class _NoteItem(Struct, rename="camel"):
     note_tweet: _Note
 
 
-def completed(messages: Messages, name: str, beside: Beside) -> Messages:
-    """The messages of the file called `name`, unchanged unless it is one of an archive's."""
+def complete_archive_items(messages: Messages, name: str, beside: OpenSibling) -> Messages:
+    """Adds the owner and long texts to a personal archive's items. Other files pass unchanged."""
     if not ITEM_FILES.fullmatch(name):
         return messages
     if "tweet" in name:
-        messages = _with_notes(_wrapped(messages), beside)
+        messages = _with_notes(_wrap_bare_tweets(messages), beside)
     return _with_owner(messages, beside)
 
 
-def _wrapped(messages: Messages) -> Messages:
-    """Older archives list bare tweets."""
+def _wrap_bare_tweets(messages: Messages) -> Messages:
+    """Wraps the bare tweets of older archives as newer ones do."""
     for line, raw in messages:
         yield line, b'{"tweet":%b}' % raw if b'"full_text"' in raw and not _ITEM.match(raw) else raw
 
 
-def _with_owner(messages: Messages, beside: Beside) -> Messages:
+def _with_owner(messages: Messages, beside: OpenSibling) -> Messages:
     """Add the archive's account, without its e-mail address, to each item."""
     opening = b"{"
     if account_file := beside(ACCOUNT_FILE):
@@ -82,7 +82,7 @@ def _with_owner(messages: Messages, beside: Beside) -> Messages:
         yield line, opening + raw[1:] if _ITEM.match(raw) else raw
 
 
-def _with_notes(messages: Messages, beside: Beside) -> Messages:
+def _with_notes(messages: Messages, beside: OpenSibling) -> Messages:
     with closing(sqlite3.connect("", check_same_thread=False)) as notes:  # "" is a temporary file
         notes.executescript("CREATE TABLE notes (time_ms, core); CREATE INDEX by_time ON notes (time_ms)")
         for part in count():
@@ -94,12 +94,12 @@ def _with_notes(messages: Messages, beside: Beside) -> Messages:
         for line, raw in messages:
             if notes.total_changes:
                 with suppress(*_BROKEN, LookupError, TypeError, AttributeError):  # the parser will say why
-                    raw = _lengthened(raw, notes)
+                    raw = _with_full_text(raw, notes)
             yield line, raw
 
 
 def _load_notes(notes: sqlite3.Connection, file: IO[bytes], name: str) -> Messages:
-    """Yields a rejection for each that can't be read."""
+    """Loads a file of long posts into the database. Yields a rejection for each unreadable one."""
     try:
         for line, raw in read_text(file, b"", name, ReadOptions()):
             try:
@@ -115,8 +115,8 @@ def _load_notes(notes: sqlite3.Connection, file: IO[bytes], name: str) -> Messag
         yield 0, rejection_message(InvalidRecord("malformed", f"{name}: long posts stay shortened ({error})"))
 
 
-def _lengthened(raw: bytes, notes: sqlite3.Connection) -> bytes:
-    """The item with the note that was written at the same moment and opens with the same words."""
+def _with_full_text(raw: bytes, notes: sqlite3.Connection) -> bytes:
+    """Returns the item with the whole text from the note of the same time and opening words."""
     item = msgspec.json.decode(raw, type=dict[str, Any])
     tweet = item["tweet"]
     time_ms, short = parse_time(tweet["created_at"]) or 0, tweet["full_text"]
@@ -133,7 +133,7 @@ def _lengthened(raw: bytes, notes: sqlite3.Connection) -> bytes:
 
 
 def _split(text: str) -> tuple[str, str]:
-    """The handles that open the text, and the rest."""
+    """Splits a text into the handles that open it and the rest."""
     rest = _ADDRESSEES.sub("", text, count=1)
     return text[: len(text) - len(rest)], rest
 

@@ -1,4 +1,4 @@
-"""The cells of an xlsx workbook, streamed.
+"""Streams the cells of an xlsx workbook.
 
 This reads the XML itself and keeps the table of shared strings, which is all the text, on disk. Libraries
 hold that table in memory, and so break two limits of docs/reference/inputs.md:
@@ -25,7 +25,7 @@ from storyline.sources.date_order import Rows, encode_rows
 from storyline.sources.encode import rejection_message
 from storyline.sources.options import Messages, ReadOptions, UnreadableFile
 from storyline.sources.probe import read_parts
-from storyline.sources.tables import HEADER_SEARCH_ROWS, Cells, find_header, read_rows, unusable
+from storyline.sources.tables import HEADER_SEARCH_ROWS, Cells, find_header, no_header_error, read_rows
 
 WORKBOOK = "xl/workbook.xml"
 _STRINGS = "xl/sharedStrings.xml"
@@ -37,7 +37,7 @@ _DAYS = re.compile(r"[0-9]{5}(?:\.[0-9]+)?")
 
 
 def read_workbook(book: ZipFile, name: str, options: ReadOptions) -> Messages:
-    """Every sheet that has anything in it."""
+    """Reads every sheet that has anything in it."""
     with closing(sqlite3.connect("", check_same_thread=False)) as strings:  # "" is a temporary file
         strings.execute("CREATE TABLE strings (text)")
         if _STRINGS in book.namelist():
@@ -72,7 +72,7 @@ def _read_sheet(cells: Cells, name: str, options: ReadOptions, *, days_from_1904
     first_rows = [row if isinstance(row, list) else [] for _, row in head]
     header = find_header(first_rows, name, options.columns)
     if header is None:
-        raise unusable(first_rows, options.columns)
+        raise no_header_error(first_rows, options.columns)
     width = len(header.names)
     body: Cells = (
         (line, (row + [""] * width)[:width] if isinstance(row, list) else row)
@@ -91,7 +91,7 @@ def _counted_from_1900(rows: Rows) -> Rows:
 
 
 def _rows(book: ZipFile, path: str, shared: Callable[[str], str]) -> Cells:
-    """The rows that aren't empty. A date is its number of days."""
+    """Yields a sheet's rows that aren't empty. A date is its number of days."""
     line = 0
     for element in _elements(book, path, "row"):
         number = element.get("r", "")
@@ -109,7 +109,7 @@ def _rows(book: ZipFile, path: str, shared: Callable[[str], str]) -> Cells:
 
 
 def _column(reference: str) -> int:
-    """0 for A7, 27 for AB7."""
+    """Returns a cell reference's column from 0: 0 for A7, 27 for AB7."""
     number = 0
     for letter in reference.rstrip("0123456789")[:3]:
         number = number * 26 + ord(letter) - ord("A") + 1
@@ -125,14 +125,14 @@ def _value(cell: Element, shared: Callable[[str], str]) -> str:
 
 
 def _text(item: Element) -> str:
-    """The plain text of a string, without the pronunciation guides that it may carry."""
+    """Returns a string's plain text, without the pronunciation guides that it may carry."""
     parts = chain.from_iterable(child if child.tag.endswith("}r") else [child] for child in item)
     text = "".join(part.text or "" for part in parts if part.tag.endswith("}t"))
     return _ESCAPE.sub(lambda match: chr(int(match[1], 16)), text) if "_x" in text else text
 
 
 def _elements(book: ZipFile, path: str, tag: str) -> Iterator[Element]:
-    """Each element with this tag, which is then dropped from the tree."""
+    """Yields each XML element with this tag, and then drops it from the tree."""
     parser: XMLPullParser[Element] = XMLPullParser(("start", "end"))
     parents: list[Element] = []
     suffix, unused = f"}}{tag}", 0

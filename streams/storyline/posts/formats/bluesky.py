@@ -52,7 +52,7 @@ class _External(Struct, gc=False):
 
 
 class _Reference(Struct, gc=False):
-    """Points to a post, by itself or one level down."""
+    """A reference to a post, directly or one level down."""
 
     uri: str | None = None
     record: _Reference | None = None
@@ -184,7 +184,7 @@ def read_tap_event(raw: bytes) -> list[Record]:
 
 
 def _revision_time(revision: str) -> int | None:
-    """The time inside a repository's revision: microseconds and ten more bits, in a base 32 of its own."""
+    """Returns the time inside a repository's revision: microseconds and ten more bits, in base 32."""
     return (int(revision.translate(_BASE_32), 32) >> 10) // 1000 if _REVISION.fullmatch(revision) else None
 
 
@@ -247,7 +247,7 @@ def _item_posts(item: _FeedItem) -> list[Record]:
 
 
 def _in_camel_case(raw: bytes) -> bytes:
-    """The API's keys for those of the Python SDK. Text can't match, as its quotes are escaped."""
+    """Rewrites the Python SDK's keys to the API's. Text can't match, as its quotes are escaped."""
     if b'"created_at"' in raw:
         for snake, camel in _SDK_KEYS:
             raw = raw.replace(snake, camel)

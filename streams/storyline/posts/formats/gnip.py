@@ -87,7 +87,7 @@ def read_activity(raw: bytes) -> list[Record]:
 
 
 def _number(tag: str) -> str:
-    """123 of `tag:search.twitter.com,2005:123`."""
+    """Returns the number that ends a tag: 123 for `tag:search.twitter.com,2005:123`."""
     return tag.rpartition(":")[2].strip()
 
 

@@ -101,7 +101,7 @@ def _quoted(status: _Status) -> _Status | None:
 
 
 def _parent_id(status: _Status) -> str | None:
-    """The `uri` of the status answered. Its number gives that only if both are local to one server."""
+    """Returns the `uri` of the status answered, which is known only if both are local to one server."""
     if status.in_reply_to:
         return status.in_reply_to.uri
     server, _, path = status.uri.partition("/users/")
@@ -144,7 +144,7 @@ def _to_post(status: _Status, seen_ms: int | None) -> Post:
 
 
 def _handle(account: _Account) -> str:
-    """`name@host`, by the host of the account's page: its own server leaves the domain out of `acct`."""
+    """Returns `name@host`, by the host of the account's page: its own server omits that from `acct`."""
     name, _, domain = account.acct.partition("@")
     page = _PAGE.match(account.url)
     if page is None or (
@@ -155,7 +155,7 @@ def _handle(account: _Account) -> str:
 
 
 def _profiles(account: _Account, seen_ms: int | None) -> tuple[Profile, ...]:
-    """Where the server's domain is not its web host, the handle with the domain counts as a former one."""
+    """Returns the account's profile, and an alias if its server's domain is not its web host."""
     handle, name = _handle(account), _CUSTOM_EMOJI.sub("", account.display_name)
     description = read_html(account.note)[0] if account.note else None
     if "@" not in account.acct or account.acct == handle or not seen_ms:
@@ -165,7 +165,7 @@ def _profiles(account: _Account, seen_ms: int | None) -> tuple[Profile, ...]:
 
 
 def _hashtags(text: str, listed: list[_Tag]) -> list[str]:
-    """The server's tags as the text spells them, since it lists `català` as `catala`."""
+    """Returns the server's tags as the text spells them, since it lists `català` as `catala`."""
     if text.isascii() or not listed:
         return [tag.name for tag in listed]
     written = {_without_accents(tag): tag for tag in find_features(text)[0]}

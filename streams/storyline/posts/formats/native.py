@@ -124,7 +124,7 @@ encode_json = msgspec.json.Encoder().encode
 
 
 def encode_record(record: Record) -> bytes:
-    """One line of JSON that `parse_record` reads back to an equal record."""
+    """Encodes a record as one line of JSON, which `parse_record` reads back to an equal record."""
     body: Any
     match record:
         case Post():

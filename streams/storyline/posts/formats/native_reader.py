@@ -120,7 +120,7 @@ def to_post(own: OwnPost) -> Post:
 def _find_origin(
     own: OwnPost, named: str | None, post_id: str | None, time: str | float | None
 ) -> tuple[str | None, int | None]:
-    """The platform that issued the id, and the time: as written, or else from inside a tweet's id."""
+    """Returns the platform that issued the id, and the time as written or from inside a tweet's id."""
     try:
         time_ms = parse_time(time)
     except InvalidRecord:
@@ -179,7 +179,7 @@ def to_profile(own: OwnProfile) -> Profile:
 
 
 def read_other(raw: bytes) -> list[Record]:
-    """Any record of ours but a post or a correction."""
+    """Reads any record of ours but a post or a correction."""
     match _decode_other(raw):
         case OwnRecord(delete=str() | int() as post_id, author=author):
             handle = account_handle(author, None) if isinstance(author, str) else account_handle(None, author)
@@ -204,7 +204,7 @@ def read_other(raw: bytes) -> list[Record]:
 
 
 def _handle_or_id(value: str | int) -> str:
-    """Lists of follows give an account by its handle or by its number."""
+    """Returns the handle for an account that is given by its handle or by its number."""
     text = str(value).strip()
     if not (handle := fold_tag(f"id:{text}" if text.isdigit() else text)):
         raise InvalidRecord("bad_field", f"{value!r} is not a handle")

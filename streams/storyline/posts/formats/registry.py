@@ -38,7 +38,9 @@ Fields = Mapping[str, Raw]  # an object's top level, with its values unparsed
 
 
 class Format(NamedTuple):
-    """`keys` are those that an object must have: `a b|c -d` asks for a, for b or c, and for no d.
+    """A JSON format: its name, how to recognise it, and its reader.
+
+    `keys` are those that an object must have: `a b|c -d` asks for a, for b or c, and for no d.
 
     If they can't settle it, `matches` looks at the values too.
     """
@@ -139,7 +141,7 @@ def _is_own_record(fields: Fields) -> bool:
 
 
 def _is_own_post(fields: Fields) -> bool:
-    """Whether it has no key that a table's reader would make use of."""
+    """Whether the object has no key, other than our own, that a table's reader would use."""
     return _COLUMN_NAMES.isdisjoint(map(plain_name, fields.keys() - _OWN_POST_KEYS))
 
 
@@ -219,12 +221,12 @@ FORMATS = (
     ),
     _OWN_POST,
 )
-_TELLING_KEYS = frozenset(re.findall(r"\w+", " ".join(each.keys for each in FORMATS)))
+_FORMAT_KEYS = frozenset(re.findall(r"\w+", " ".join(each.keys for each in FORMATS)))
 
 
 def find_format(fields: Fields) -> Format | None:
-    """The first format that matches; None if the object is no platform's and not plainly ours."""
-    for candidate in _formats_with(_TELLING_KEYS.intersection(fields)):
+    """Returns the first format that matches, or None if the object is no platform's and not ours."""
+    for candidate in _formats_with(_FORMAT_KEYS.intersection(fields)):
         if candidate.matches is None or candidate.matches(fields):
             return candidate
     return None
@@ -232,7 +234,7 @@ def find_format(fields: Fields) -> Format | None:
 
 @lru_cache(maxsize=256)
 def _formats_with(keys: frozenset[str]) -> list[Format]:
-    """Those whose keys fit. Cached, so that a format costs nothing to the records of the others."""
+    """Returns the formats whose required keys these are. Cached, so that more formats cost no time."""
 
     def fits(term: str) -> bool:
         return term[1:] not in keys if term.startswith("-") else not keys.isdisjoint(term.split("|"))
@@ -241,7 +243,7 @@ def _formats_with(keys: frozenset[str]) -> list[Format]:
 
 
 def find_contents(fields: Fields) -> bytes | None:
-    """What an envelope such as `{"statuses": […]}` holds."""
+    """Returns what an envelope such as `{"statuses": […]}` holds, with any list of accounts beside it."""
     if fields.keys().isdisjoint(_CONTENT_KEYS):
         return None
     keys = _content_keys(tuple([key[:100] for key in islice(fields, MAX_ITEMS)]))

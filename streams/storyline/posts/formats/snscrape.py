@@ -79,7 +79,7 @@ def read_tweet(raw: bytes) -> list[Record]:
 
 
 def from_row(cells: Mapping[str, str]) -> dict[str, object]:
-    """The JSON that the row was made from."""
+    """Rebuilds snscrape's JSON from a row of the CSV that pandas made of it."""
     tweet: dict[str, object] = {name: cells[name] for name in _PLAIN_COLUMNS if cells.get(name)}
     tweet |= {name: nested_value(cells.get(name, "")) for name in _NESTED_COLUMNS}
     tweet |= {name: whole_id(cells.get(name, "")) for name in ("id", "inReplyToTweetId")}

@@ -124,13 +124,13 @@ def _to_record(message: _Message, chat: _Chat) -> Record:
 
 
 def _number(peer: str | int | None) -> str | int | None:
-    """123 of `channel123`, `chat123` or `user123`."""
+    """Returns the number in a peer's id: 123 for `channel123`, `chat123` or `user123`."""
     return peer.lstrip("acehlnrstu") if isinstance(peer, str) else peer
 
 
 def name_account(
     number: str | int | None, name: str | None, seen_ms: int | None
 ) -> tuple[str | None, tuple[Profile, ...]]:
-    """An account and its profile. Where its number is hidden, its display name stands in."""
+    """Returns an account's handle and profile. Where its number is hidden, its name stands in."""
     handle = account_handle(None, number or name)
     return handle, (make_profile(handle, number, name, seen_ms),) if handle and name else ()

@@ -152,7 +152,7 @@ def _number(peer: _Peer | int | None) -> int | None:
 
 
 def _read_entities(text: str, entities: list[_Entity]) -> tuple[list[str], list[str]]:
-    """The mentions and the links."""
+    """Returns the mentions and the links that a message's entities mark."""
     if len(entities) > 3 * MAX_ITEMS:
         raise too_large("the list of entities", 3 * MAX_ITEMS, "items")
     units, mentions, links = text.encode("utf-16-le"), [], []

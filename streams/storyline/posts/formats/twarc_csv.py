@@ -10,7 +10,7 @@ _ENTITY_KEYS = {"hashtags": "tag", "mentions": "username", "urls": "expanded_url
 
 
 def from_row(cells: Mapping[str, str]) -> dict[str, Any]:
-    """The flattened v2 tweet that the row was made from."""
+    """Rebuilds the flattened v2 tweet that the row was made from."""
     author_id = whole_id(cells.get("author_id", ""))
     tweet: dict[str, Any] = {
         "id": whole_id(cells.get("id", "")),
@@ -54,7 +54,7 @@ def from_row(cells: Mapping[str, str]) -> dict[str, Any]:
 
 
 def _text(cell: str) -> str:
-    """Early versions wrote text as a JSON string; later ones escape only its line breaks."""
+    """Decodes a text cell. Early versions wrote a JSON string; later ones escape only line breaks."""
     if cell.startswith('"') and cell.endswith('"') and cell.isascii():
         try:
             return str(json.loads(cell)).encode(errors="replace").decode()

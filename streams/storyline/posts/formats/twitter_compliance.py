@@ -42,7 +42,7 @@ _decode_result = msgspec.json.Decoder(_BatchResult).decode
 
 
 def read_event(raw: bytes) -> list[Record]:
-    """An event that takes a post or an account out of public view deletes it. Any other is a notice."""
+    """Reads an event as a deletion if it takes a post or account out of public view, else as a notice."""
     kind, body = next(field for field in _decode_fields(raw).items() if field[0] in EVENTS)
     if kind not in _POST_REMOVALS + _ACCOUNT_REMOVALS or (event := _decode_event(body)).favorite:
         return [Notice(kind)]

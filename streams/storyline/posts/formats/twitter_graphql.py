@@ -19,7 +19,7 @@ class _Location(Struct, gc=False):
 
 
 class _User(Struct, gc=False):
-    """Since 2025, fields have been moving out of `legacy`."""
+    """A GraphQL user. Since 2025, its fields have been moving out of `legacy`."""
 
     rest_id: str | None = None
     legacy: v1.User | None = None
@@ -89,7 +89,7 @@ _NO_USER = v1.User()
 
 
 def read_response(raw: bytes) -> list[Record]:
-    """Every tweet and user in it. Each query nests them under other keys, so they are searched for."""
+    """Reads every tweet and user in a response, by search: each query nests them differently."""
     records: list[Record] = []
     pending: list[Any] = [msgspec.json.decode(raw)]
     while pending:
@@ -108,7 +108,7 @@ def read_response(raw: bytes) -> list[Record]:
 
 
 def read_item(raw: bytes) -> list[Record]:
-    """One tweet or user."""
+    """Reads one GraphQL tweet or user."""
     result = _decode_result(raw)
     if result.kind == "User":
         return [*v1.to_profiles([_to_user(_decode_user(raw))], None)] or [Notice("account")]

@@ -121,7 +121,7 @@ def read_tweet(raw: bytes) -> list[Record]:
 
 
 def try_tweet(raw: bytes) -> list[Record] | None:
-    """The posts, if this is plainly a tweet."""
+    """Returns the posts if the record is plainly a v1.1 tweet, and None otherwise."""
     try:
         tweet = _decode_plain_tweet(raw)
     except msgspec.ValidationError:
@@ -130,7 +130,7 @@ def try_tweet(raw: bytes) -> list[Record] | None:
 
 
 def to_posts(tweet: Tweet) -> list[Record]:
-    """The tweet or the one that it retweets, and then the one that it quotes."""
+    """Returns the tweet as a post or repost, followed by the tweet that it quotes, if included."""
     original = tweet.retweeted_status
     if original is None or (original.text is None and original.full_text is None):
         original = tweet
@@ -150,7 +150,7 @@ def to_posts(tweet: Tweet) -> list[Record]:
 
 
 def tweet_time(created_at: str | float | None, tweet_id: str | float | None) -> int | None:
-    """The time as written or, if that is missing or unreadable, the one inside the id."""
+    """Returns the time as written or, if that is missing or unreadable, the one inside the id."""
     try:
         return parse_time(created_at) or time_in_id(exact_id(tweet_id))
     except InvalidRecord:

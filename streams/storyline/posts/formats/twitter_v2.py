@@ -72,7 +72,7 @@ class _Area(Struct, gc=False):
 
 
 class _Geo(_Area, gc=False):
-    """In a flattened tweet, it holds the place too."""
+    """A tweet's `geo`. In a flattened tweet, it holds the place too."""
 
     place_id: str | None = None
     coordinates: Point | None = None
@@ -138,7 +138,7 @@ def read_page(raw: bytes) -> list[Record]:
 
 
 def try_page(raw: bytes) -> list[Record] | None:
-    """The records, if this is plainly a page."""
+    """Returns the records if the JSON is plainly a v2 page, and None otherwise."""
     try:
         page = _decode_plain_page(raw)
     except msgspec.ValidationError:
@@ -175,7 +175,7 @@ def read_user(raw: bytes) -> list[Record]:
 
 
 def _user_records(user: _User, url: str) -> list[Record]:
-    """The profile, and the follow that it stands for if twarc asked for followers or followed accounts."""
+    """Returns the user's profile, and a follow if twarc asked for followers or followed accounts."""
     profile = _profile(user, None)
     if (asked := _FOLLOWS.search(url)) is None:
         return [profile]
@@ -213,7 +213,7 @@ class _Reader:
         return [post] if quoted is None or quoted.text is None else [post, self._read_referenced(quoted)[0]]
 
     def _references(self, tweet: _Item) -> tuple[_Item | None, _Item | None]:
-        """What the tweet retweets, and what it quotes."""
+        """Returns the tweet that this one retweets, and the one that it quotes."""
         retweeted = quoted = None
         for reference in tweet.referenced_tweets or tweet.referenced_posts or ():
             if reference.type in ("retweeted", "reposted"):
@@ -297,7 +297,7 @@ class _Reader:
 
 
 def _latest_time(items: list[_Item]) -> int | None:
-    """The closest known to when the profiles were fetched."""
+    """Returns the latest tweet's time, which stands in for when the page's profiles were fetched."""
     try:
         return parse_time(max([item.created_at or "" for item in items], default=""))
     except InvalidRecord:  # that tweet is rejected when its turn comes

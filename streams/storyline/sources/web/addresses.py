@@ -1,4 +1,4 @@
-"""Which addresses a link in a stranger's post may lead us to."""
+"""Decides which IP addresses and ports a link in a post may be fetched from."""
 
 from ipaddress import IPv4Address, ip_address, ip_network
 

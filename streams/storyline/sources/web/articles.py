@@ -1,4 +1,4 @@
-"""The text of a web page, without its menus and scripts."""
+"""Extracts the text of a web page, without its menus and scripts."""
 
 import codecs
 import re
@@ -16,9 +16,9 @@ _SURROUNDINGS = ["script", "style", "noscript", "template", "nav", "footer", "as
 
 
 def article_text(markup: bytes, charset: str | None = None) -> str:
-    """The title, the summary, and the article's headings and paragraphs, a line each."""
-    pieces = _decoded(markup, charset).split("<", _MAX_TAGS + 1)[: _MAX_TAGS + 1]
-    tree = LexborHTMLParser("<".join([pieces[0], *map(_tamed, pieces[1:])]))
+    """Returns the page's title, summary, headings and paragraphs, a line each."""
+    pieces = _decode_page(markup, charset).split("<", _MAX_TAGS + 1)[: _MAX_TAGS + 1]
+    tree = LexborHTMLParser("<".join([pieces[0], *map(_simplify_tag, pieces[1:])]))
     tree.strip_tags(_SURROUNDINGS, recursive=True)
     lines = [title.text() for title in tree.css("head > title")]
     lines += [summary.attributes.get("content") or "" for summary in tree.css(_SUMMARIES)]
@@ -30,8 +30,8 @@ def article_text(markup: bytes, charset: str | None = None) -> str:
     return "\n".join(filter(None, dict.fromkeys(" ".join(line.split()) for line in lines)))[:MAX_LINKED_CHARS]
 
 
-def _tamed(piece: str) -> str:
-    """A tag and the text after it, without what the parser takes quadratic time or memory over.
+def _simplify_tag(piece: str) -> str:
+    """Strips from a tag and its text what would cost the parser quadratic time or memory.
 
     It opens every unclosed formatting tag again in each paragraph, and compares all of a tag's attributes.
     """
@@ -42,8 +42,8 @@ def _tamed(piece: str) -> str:
     return tag + closing + " " * tag.lower().startswith("br") + text
 
 
-def _decoded(markup: bytes, charset: str | None) -> str:
-    """Without a charset, a page is UTF-8 if it can be, up to a last character that the cap may have cut."""
+def _decode_page(markup: bytes, charset: str | None) -> str:
+    """Decodes a page. Without a charset it tries UTF-8, allowing for a cut-off last character."""
     with suppress(LookupError, ValueError):
         if (
             charset and codecs.lookup(charset).name != "punycode"

@@ -16,7 +16,7 @@ from storyline.sources.web.request import AGENT, Response, Rule, Target, Unavail
 _REDIRECTS = (301, 302, 303, 307, 308)
 _HTML = ("text/html", "application/xhtml+xml")
 _ROBOTS_S = 86_400
-_REST_S = 600  # for a host that fails, or says that it is busy
+_BACKOFF_S = 600  # for a host that fails, or says that it is busy
 _LONGEST_DELAY_S = 30
 _HOSTS = 2000
 
@@ -42,7 +42,7 @@ class _Host:
 
 
 class Fetcher:
-    """Safe to share between threads."""
+    """Fetches the text of linked pages. It is safe to share between threads."""
 
     def __init__(self, *, allowed: Rule = is_public, caps: Caps = USUAL_CAPS) -> None:
         self._allowed, self._caps = allowed, caps
@@ -50,7 +50,7 @@ class Fetcher:
         self._lock = threading.Lock()
 
     def read(self, link: str) -> str:
-        """The page's text; none if it is gone, no HTML or forbidden to robots. Raises `Unavailable`."""
+        """Returns the page's text: none if it is gone, no HTML or barred to robots. Raises `Unavailable`."""
         page = self._follow(link, self._permits)
         return article_text(page.body, page.charset) if page and page.kind in _HTML else ""
 
@@ -78,7 +78,7 @@ class Fetcher:
         return rules.can_fetch(f"{target.scheme}://site{target.path}", AGENT)
 
     def _rules(self, host: _Host, site: Target) -> Protego:
-        """As in RFC 9309, a missing robots.txt forbids nothing and an unreachable one everything."""
+        """Returns a host's robots.txt rules. A missing file forbids nothing, an unreachable one all."""
         if site not in host.robots or time.monotonic() > host.robots[site][1]:
             name = f"[{site.host}]" if ":" in site.host else site.host
             found = self._follow(f"{site.scheme}://{name}:{site.port}{site.path}", lambda _: True)
@@ -99,13 +99,13 @@ class Fetcher:
             except Unavailable as error:
                 if error.outcome == "failed":
                     host.last = time.monotonic()
-                    host.resting_until = host.last + _REST_S
+                    host.resting_until = host.last + _BACKOFF_S
                 raise
             host.last = time.monotonic()
             return response
 
     def _host(self, target: Target) -> _Host:
-        """Of the hosts, those that were used last are remembered."""
+        """Returns the state of a host, from a cache of those used last."""
         with self._lock:
             host = self._hosts[target.host] = self._hosts.pop(target.host, _Host(self._caps.delay_s))
             if len(self._hosts) > _HOSTS:

@@ -1,4 +1,4 @@
-"""One HTTP request to a stranger's address: checked, bounded, and through no proxy."""
+"""Makes one HTTP request to an untrusted address: checked, bounded, and through no proxy."""
 
 import socket
 import ssl
@@ -21,7 +21,7 @@ _HEADERS = {"User-Agent": f"{AGENT} (link reader)", "Accept": "text/html, text/p
 
 
 class Unavailable(Exception):
-    """No answer for now. `outcome` is one of a few fixed words."""
+    """The page can't be fetched for now. `outcome` is one of a few fixed words."""
 
     def __init__(self, outcome: str) -> None:
         super().__init__(outcome)
@@ -83,7 +83,9 @@ def _connect(addresses: list[str], port: int, deadline: float) -> socket.socket:
 def _exchange(connected: socket.socket, target: Target, max_bytes: int, deadline: float) -> Response:
     with ExitStack() as stack:
         # A socket's timeout starts again with each byte, so a timer ends the whole exchange.
-        timer = threading.Timer(deadline - time.monotonic(), _hang_up, [stack.enter_context(connected.dup())])
+        timer = threading.Timer(
+            deadline - time.monotonic(), _disconnect, [stack.enter_context(connected.dup())]
+        )
         timer.daemon = True
         timer.start()
         stack.callback(timer.join)
@@ -107,7 +109,7 @@ def _exchange(connected: socket.socket, target: Target, max_bytes: int, deadline
         return Response(answer.status, headers.get("Location"), kind, headers.get_content_charset(), body)
 
 
-def _hang_up(connected: socket.socket) -> None:
+def _disconnect(connected: socket.socket) -> None:
     with suppress(OSError):
         connected.shutdown(socket.SHUT_RDWR)
 

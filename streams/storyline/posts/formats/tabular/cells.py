@@ -1,4 +1,4 @@
-"""The values in a table's cells, as spreadsheets, pandas and R write them."""
+"""Parses the values in a table's cells, as spreadsheets, pandas and R write them."""
 
 import ast
 import json
@@ -43,7 +43,7 @@ _ITEM_KEYS = ("expanded_url", "url", "screen_name", "username", "tag", "text", "
 
 
 def whole_id(cell: str, *, cut: bool = False) -> str | None:
-    """The id in the cell; None if there is none, or a spreadsheet rounded it to one that others share.
+    """Returns the id in the cell, or None if there is none or a spreadsheet rounded it.
 
     `cut` is what `ids_are_cut` says of the column.
     """
@@ -58,24 +58,24 @@ def whole_id(cell: str, *, cut: bool = False) -> str | None:
         if (whole := _WHOLE.fullmatch(cell)) is None or (cell[0] == "x" and len(cell) < 3):
             return cell
         cell = whole[1]
-    return None if (cut and _zeros(cell)) or (len(cell) > 16 and cell.endswith("00000000")) else cell
+    return None if (cut and _trailing_zeros(cell)) or (len(cell) > 16 and cell.endswith("00000000")) else cell
 
 
 def ids_are_cut(cells: Iterable[str]) -> bool:
     """Whether a spreadsheet has kept 15 digits of these ids. A real one also ends in zeros now and then."""
     ids = [whole[1] for cell in cells if (whole := _WHOLE.fullmatch(cell.strip()))]
     long_ids = [each for each in ids if len(each) > _SPREADSHEET_DIGITS]
-    return sum(map(_zeros, long_ids)) >= max(3, len(long_ids))
+    return sum(map(_trailing_zeros, long_ids)) >= max(3, len(long_ids))
 
 
-def _zeros(digits: str) -> int:
-    """How many digits follow the 15th, if they are all zeros."""
+def _trailing_zeros(digits: str) -> int:
+    """Returns how many digits follow the 15th, if they are all zeros, and else 0."""
     rest = digits[_SPREADSHEET_DIGITS:]
     return 0 if rest.strip("0") else len(rest)
 
 
 def coordinate(cell: str) -> float:
-    """Raises `ValueError` for anything but a number of degrees."""
+    """Parses a number of degrees. Raises `ValueError` for anything else."""
     degrees = float(cell.translate(_NUMBER_SIGNS))
     if not abs(degrees) <= 180:
         raise ValueError(cell)
@@ -83,7 +83,7 @@ def coordinate(cell: str) -> float:
 
 
 def count(cell: str) -> int:
-    """A number such as `1234`, `1234.0`, `1,234` or `1.2K`. Raises `ValueError` for anything else."""
+    """Parses a count such as `1234`, `1234.0`, `1,234` or `1.2K`. Raises `ValueError` otherwise."""
     if cell.isdecimal() and len(cell) <= 15:
         return int(cell)
     if len(cell) > 20 or (match := _COUNT.fullmatch(cell)) is None:
@@ -94,7 +94,7 @@ def count(cell: str) -> int:
 
 
 def nested_value(cell: str) -> object:
-    """The list or mapping that the cell holds as JSON or as Python prints it; None for anything else."""
+    """Parses a list or mapping written as JSON or as Python prints it. Returns None otherwise."""
     if not cell.startswith(("[", "{")) or len(cell) > MAX_STORED_BYTES:
         return None
     try:
@@ -127,14 +127,14 @@ def unescape_r(text: str) -> str:
 
 
 def instant(cell: str) -> int:
-    """In milliseconds. Raises `Refused` or `ValueError` for anything but one time after 1973."""
+    """Parses a time after 1973 into milliseconds. Raises `InvalidRecord` or `ValueError` otherwise."""
     if (time_ms := parse_time(cell) or 0) < 10**11:  # which would pass for seconds
         raise ValueError(cell)
     return time_ms
 
 
 def join_day_and_clock(day: str, clock: str) -> str:
-    """One time from a column of dates and a column of times of day."""
+    """Joins a date and a time of day from separate columns into one time."""
     if _DAYS.fullmatch(day):  # as a spreadsheet counts them
         if _DAYS.fullmatch(clock):
             return str(int(float(day)) + float(clock) % 1)
@@ -147,17 +147,17 @@ def join_day_and_clock(day: str, clock: str) -> str:
 
 
 def words(cell: str) -> list[str]:
-    """The hashtags or handles in a list, without accounts' numbers."""
+    """Splits a list of hashtags or handles, and drops accounts' numbers."""
     return [word for word in items(cell, _BETWEEN_WORDS) if not word.isdigit()]
 
 
 def names(cell: str) -> list[str]:
-    """Commas part names only where nothing else does."""
+    """Splits a list of names at `|` or `;`, or at commas if it has neither."""
     return items(cell, re.compile("[|;]" if "|" in cell or ";" in cell else ","))
 
 
 def items(cell: str, separator: re.Pattern[str]) -> list[str]:
-    """The items of a list, written as one or with a `separator` between them."""
+    """Splits a cell that holds a printed list, or items with a `separator` between them."""
     if (cell := cell.strip()) in _NO_ITEMS:
         return []
     if cell[0] not in "[{" or not isinstance(value := nested_value(cell), list):

@@ -14,23 +14,25 @@ _NUMERIC_DATE = re.compile(r"(1\d{9}(\d{3}){0,3}|[345]\d{4}|20\d{6})(\.\d+)?")
 _HANDLE = re.compile(r"@\w[\w.@-]*|[\w-]+\.bsky\.social|/?u/[\w-]+")
 _WORD = re.compile(r"(?=.*[^\W\d])@?\w[\w.@-]{1,60}")
 
-_OF_POSTING = re.compile("post|publi|creat|sent|writ|tweet")
-_OF_TIME = re.compile(f"(?!.*(id|count)$).*(time|date|day|utc|epoch|when|^ts|{_OF_POSTING.pattern})")
-_OF_HANDLES = re.compile("handle|screenname|username|login|nick")
-_OF_AUTHORS = re.compile(
-    f"{_OF_HANDLES.pattern}|(author|user|account|poster|sender|writer|creator|owner|channel|speaker)(name)?$"
+_POSTING_WORDS = re.compile("post|publi|creat|sent|writ|tweet")
+_TIME_WORDS = re.compile(f"(?!.*(id|count)$).*(time|date|day|utc|epoch|when|^ts|{_POSTING_WORDS.pattern})")
+_HANDLE_WORDS = re.compile("handle|screenname|username|login|nick")
+_AUTHOR_WORDS = re.compile(
+    f"{_HANDLE_WORDS.pattern}|(author|user|account|poster|sender|writer|creator|owner|channel|speaker)(name)?$"
     "|^(who|from|by)$"
 )
-_OF_OTHERS = "repl|retweet|repost|quot|mention|parent|original|target|recipient|^to(user|$)|query|search|tag"
-_NOT_THE_AUTHOR = re.compile(f"{_OF_OTHERS}|annotat|label|coder")
+_OTHER_POST_WORDS = (
+    "repl|retweet|repost|quot|mention|parent|original|target|recipient|^to(user|$)|query|search|tag"
+)
+_NOT_THE_AUTHOR = re.compile(f"{_OTHER_POST_WORDS}|annotat|label|coder")
 _NOT_THE_TIME = re.compile(
-    f"{_OF_OTHERS}|user|account|author|page|join|birth|collect|scrap|crawl|harvest|retriev|fetch|download"
+    f"{_OTHER_POST_WORDS}|user|account|author|page|join|birth|collect|scrap|crawl|harvest|retriev|fetch|download"
     "|export|import|updat|modif|edit|index|added|delet"
 )
 
 
 def complete_columns(columns: Columns, rows: Sequence[Sequence[str]], chosen: Collection[str]) -> None:
-    """Adds the time and author columns that `rows` plainly show, and notes less plain ones as doubts.
+    """Adds the time and author columns that `rows` plainly show, and notes less plain candidates.
 
     Raises `InvalidRecord` where several are equally plain. Fields in `chosen` are the user's, and stay.
     """
@@ -71,7 +73,7 @@ class _Sample:
         if plain:
             self.columns.positions[field] = plain
         elif possible:
-            self.columns.doubts[field] = possible[0]
+            self.columns.candidates[field] = possible[0]
 
 
 def _find_time(sample: _Sample, *, clock_is_free: bool) -> None:
@@ -80,8 +82,8 @@ def _find_time(sample: _Sample, *, clock_is_free: bool) -> None:
         found["clock"] = found.pop("time")
     if "time" not in found:
         dates, numbers = sample.unused(_is_date), sample.unused(_NUMERIC_DATE.fullmatch)
-        plain = sample.named(dates or sample.named(numbers, _OF_TIME), _NOT_THE_TIME, wanted=False)
-        sample.choose("time", sample.named(plain, _OF_POSTING) or plain, dates + numbers)
+        plain = sample.named(dates or sample.named(numbers, _TIME_WORDS), _NOT_THE_TIME, wanted=False)
+        sample.choose("time", sample.named(plain, _POSTING_WORDS) or plain, dates + numbers)
     if clock_is_free and "time" in found and "clock" not in found:
         clocks = sample.named(sample.unused(_CLOCK.fullmatch), re.compile("length|duration"), wanted=False)
         if len(clocks) == 1 and sample.holds(found["time"][0], lambda day: ":" not in day):
@@ -96,14 +98,14 @@ def _is_date(value: str) -> bool:
 
 
 def _find_author(sample: _Sample) -> None:
-    """A column of handles also takes the place of one that turns out to hold display names."""
+    """Finds the column of handles, also where the named author column holds display names."""
     found = sample.columns.positions
     if "author" in found and not any(" " in value for value in sample.values(found["author"][0])):
         sample.columns.positions.update(_prefer_named_handles(sample))
         return
     words = sample.named(sample.unused(_WORD.fullmatch), _NOT_THE_AUTHOR, wanted=False)
     marked = [at for at in words if sample.holds(at, _HANDLE.fullmatch)]
-    plain = sample.named(words, _OF_HANDLES) or sample.named(words, _OF_AUTHORS) or marked
+    plain = sample.named(words, _HANDLE_WORDS) or sample.named(words, _AUTHOR_WORDS) or marked
     if "author" in found:
         if plain:
             found["author_name"], found["author"] = found["author"], plain[:1]
@@ -111,12 +113,12 @@ def _find_author(sample: _Sample) -> None:
         sample.choose("author", plain[:1], [])
     else:
         varied = [at for at in words if len(set(values := sample.values(at))) >= min(2, len(values))]
-        named = sample.named(sample.columns.unused(), _OF_AUTHORS)
+        named = sample.named(sample.columns.unused(), _AUTHOR_WORDS)
         sample.choose("author", plain, found.get("author_name") or named or varied)
 
 
 def _prefer_named_handles(sample: _Sample) -> dict[str, list[int]]:
-    """Display names may all be one word, so `X Handle` beats `Author` by its heading alone."""
+    """Returns the change of columns by which a heading such as `X Handle` replaces `Author`."""
     author, handles = sample.columns.positions["author"], re.compile("(handle|screenname)$")
     better = sample.named(
         sample.named(sample.unused(_WORD.fullmatch), handles), _NOT_THE_AUTHOR, wanted=False

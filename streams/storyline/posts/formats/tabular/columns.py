@@ -1,4 +1,4 @@
-"""Which column of a table, or key of a flat JSON object, holds what, by its name."""
+"""Maps a table's columns, or the keys of a flat JSON object, to fields by their names."""
 
 import re
 from collections.abc import Collection, Mapping, Sequence
@@ -132,7 +132,7 @@ class Columns:
     header: Sequence[str]
     positions: dict[str, list[int]]
     layout: Layout
-    doubts: dict[str, int] = field(default_factory=dict)  # for a missing field, a column that may hold it
+    candidates: dict[str, int] = field(default_factory=dict)  # for a missing field, a column that may hold it
 
     def unused(self) -> list[int]:
         used = {at for positions in self.positions.values() for at in positions}
@@ -148,7 +148,10 @@ def fields_by_kind(chosen: Mapping[str, str]) -> dict[str, dict[str, list[str]]]
 
 
 def find_columns(header: Sequence[str], chosen: Mapping[str, str]) -> Columns | None:
-    """None if the header is of no use. `chosen` maps fields to column names, or to "" to switch one off."""
+    """Maps a header to fields, or returns None if it gives no post, profile or follow.
+
+    `chosen` maps fields to column names, or to "" to switch one off.
+    """
     named: dict[str, list[int]] = {}
     for at, name in enumerate(header):
         named.setdefault(plain_name(_ITEM_NUMBER.sub("", name)) if len(name) < 100 else "", []).append(at)
@@ -178,7 +181,7 @@ def find_columns(header: Sequence[str], chosen: Mapping[str, str]) -> Columns | 
 
 
 def _find_chosen(header: Sequence[str], name: str) -> list[int]:
-    """The exact heading goes first, since `user_name` may stand beside `username`."""
+    """Finds the column that the user named. An exact match wins: `user_name` beside `username`."""
     alike = [at for at, heading in enumerate(header) if plain_name(heading) == plain_name(name)]
     return sorted(alike, key=lambda at: header[at].strip() != name)[:1]
 
@@ -200,7 +203,7 @@ def _is_enough(kind: str, found: Collection[str], names: Collection[str]) -> boo
 
 
 def describe_unusable(what: str, header: Sequence[str], chosen: Mapping[str, str]) -> str:
-    """Why `find_columns` found nothing, and what to do. `what` is "columns" or "keys"."""
+    """Explains why `find_columns` found nothing, and what to do. `what` is "columns" or "keys"."""
     shown = ", ".join(map(_printable, header[:8])) + (", …" if len(header) > 8 else "")
     found = f"found the {what} {shown}" if header else f"found no {what}"
     if missing := [name for name in chosen.values() if name and not _find_chosen(header, name)]:

@@ -1,4 +1,4 @@
-"""A JSON object of no known format, read as a table's row whose header is its keys."""
+"""Reads a JSON object of no known format as a table's row whose header is its keys."""
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
@@ -30,7 +30,10 @@ decode_object = msgspec.json.Decoder(dict[str, Any]).decode
 
 
 class FlatReader:
-    """`chosen` maps fields to keys. `on_columns` is told how each new set of keys is read."""
+    """Reads flat JSON objects, with one cached row reader for each set of keys.
+
+    `chosen` maps fields to keys. `on_columns` is told how each new set of keys is read.
+    """
 
     def __init__(
         self, chosen: Mapping[str, str], on_columns: Callable[[Columns], None] = lambda _: None
@@ -39,7 +42,10 @@ class FlatReader:
         self._readers: dict[object, tuple[RowReader, bool]] = {}
 
     def read(self, value: dict[str, Any], notes: Counter[str]) -> Sequence[Row]:
-        """No rows if it is our own JSON as it stands. Nested keys are joined by a dot: `user.name`."""
+        """Converts the object to rows, or to none if it is our own JSON already.
+
+        Nested keys are joined by a dot: `user.name`.
+        """
         cells = _flatten(value, _NESTED_LEVELS) if dict in map(type, value.values()) else value
         if len(cells) > MAX_ITEMS:
             raise too_large("the object", MAX_ITEMS, "keys")
@@ -84,7 +90,7 @@ _READER = FlatReader({})
 
 
 def read_object(raw: bytes) -> list[Record]:
-    """The records, and a notice for each value that was left out as unreadable."""
+    """Reads a flat object's records, with a notice for each value left out as unreadable."""
     notes, records = Counter[str](), list[Record]()
     if not (rows := _READER.read(decode_object(raw), notes)):
         return [native_reader.read_post_with_extras(raw)]

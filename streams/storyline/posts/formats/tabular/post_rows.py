@@ -1,4 +1,4 @@
-"""A table's row to a post in our own JSON. A table pays only for the steps that its columns call for."""
+"""Converts a table's rows to posts in our own JSON, running only the steps that its columns need."""
 
 import re
 from collections import Counter
@@ -42,7 +42,10 @@ _NOT_EDITED = BLANK | {"0", "1", "false", "False", "FALSE", "true", "True", "TRU
 
 
 class PostReader:
-    """`sample` is the first rows of a table. Only there may an id be a row's number, or be cut short."""
+    """Converts the rows of one table to posts.
+
+    `sample` is a table's first rows, or None for flat JSON, whose ids are never row numbers or cut short.
+    """
 
     def __init__(self, columns: Columns, sample: Sequence[Sequence[str]] | None) -> None:
         layout, given = columns.layout, {field: at[0] for field, at in columns.positions.items()}
@@ -93,7 +96,7 @@ class PostReader:
         self._has_others |= self._marks_by_author
 
     def read(self, row: list[str], notes: Notes) -> Sequence[Row]:
-        """The post, and then the one that it quotes if the row has its text."""
+        """Returns the row's post, followed by the one that it quotes if the row has its text."""
         for at, select, is_list in self._spread:
             if is_list or row[at] in BLANK:
                 filled = [cell for cell in select(row) if cell not in BLANK]
@@ -267,7 +270,7 @@ class PostReader:
         return other
 
     def _add_features(self, post: OwnPost, row: list[str]) -> None:
-        """Columns add to what the text shows, except that expanded links replace the short ones."""
+        """Adds the hashtags, mentions and links of list columns. Expanded links replace short ones."""
         at, text = self._at, post.text or ""
         tags, handles, listed = (
             row[at["hashtags"]],
@@ -293,7 +296,7 @@ class PostReader:
 
 
 def _optional(parse: Callable[[str], T], cell: str, field: str, notes: Notes) -> T | None:
-    """A value that can't be read is counted and left out."""
+    """Parses an optional cell. An unreadable value is counted and left out."""
     try:
         return None if (cell := cell.strip()) in BLANK else parse(cell)
     except (ValueError, InvalidRecord):
@@ -313,7 +316,7 @@ def _unwrap_text(post: OwnPost, text: str) -> None:
 
 
 def _make_repost(post: OwnPost, original: OwnPost) -> None:
-    """The row's id, author, time and counts are the repost's, and give way to the original's."""
+    """Turns the row's post into a repost, with the original's id, author, time and counts."""
     marked_author, text = split_retweet(post.text or "")
     post.repost_id, post.repost_time = post.id, post.time
     post.repost, post.reposted_by = True, str(post.author) if post.author else None

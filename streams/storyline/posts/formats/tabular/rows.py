@@ -1,4 +1,4 @@
-"""A row of a table, or a flat JSON object, to our own JSON."""
+"""Converts a table's row, or a flat JSON object, to our own JSON."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -17,7 +17,10 @@ _BETWEEN_WORDS = re.compile(r"[\s,;|]+")
 
 
 def row_reader(columns: Columns, sample: Sequence[Sequence[str]] | None = None) -> RowReader:
-    """`sample` is the first rows of a table. Its other columns become a profile's attributes."""
+    """Returns the converter for a table's rows. Unused columns become a profile's attributes.
+
+    `sample` is a table's first rows, or None for flat JSON.
+    """
     if columns.kind == "post":
         return PostReader(columns, sample).read
     positions = {field: at[0] for field, at in columns.positions.items()}
@@ -32,7 +35,7 @@ def row_reader(columns: Columns, sample: Sequence[Sequence[str]] | None = None) 
 
 
 def _named(positions: Mapping[str, int], row: Sequence[str]) -> dict[str, str]:
-    """The cells that have a value, by field."""
+    """Returns the cells that have a value, by field."""
     return {
         name: cell for name, at in positions.items() if row[at] and (cell := row[at].strip()) not in BLANK
     }
