@@ -169,10 +169,12 @@ def test_a_hop_without_a_post_looks_different(town, visit):
 
 
 def test_no_story_a_misspelt_name_and_a_bad_address(town, visit):
-    page = visit(town, "from=ada-lund&to=Fay+Gould")
-    expect(page.locator("#answer")).to_contain_text("No entity is called 'Fay Gould'.")
+    page = visit(town, "from=ada-lund&to=Fey+Gould")
+    expect(page.locator("#answer")).to_contain_text("No entity is called 'Fey Gould'.")
     page.locator(".choices").get_by_text("Fay Gold").click()
     expect(page.locator("#answer")).to_contain_text("No chain joins Ada Lund and Fay Gold.")
+    page = visit(town, "from=ada-lund&to=Fay+Gould")
+    expect(page.locator("#answer")).to_contain_text("'Fay Gould', so it was taken for Fay Gold.")
     page = visit(town, f"{STORY}&since=soon&entity=nobody")
     expect(page.locator("#answer")).to_contain_text("Write `since` and `until` like")
     expect(page.locator("#panel")).to_contain_text("No entity is called 'nobody'.")

@@ -37,7 +37,7 @@ def test_corrections_reach_a_running_service(system, tmp_path):
         if system.brokers:
             return
 
-        assert "Otto Varga, 2 posts" in system.command("hide", "Oto Varga", code=1).stderr
+        assert "Did you mean Otto Varga?" in system.command("hide", "Oto Varga", code=1).stderr
         system.command("split", "The Professor")
         assert tell()["status"] == "no_story"
 

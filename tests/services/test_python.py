@@ -92,7 +92,7 @@ def test_no_story_is_an_answer_and_the_rest_are_errors(tell_all):
         "no_story",
     ]
     with pytest.raises(Unanswered, match="Did you mean Una Tagg") as refused:
-        tell_all([{"start": "Una Tag"}])
+        tell_all([{"start": "Ona Tag"}])
     assert (refused.value.status, refused.value.suggestions[0].name) == ("unknown_entity", "Una Tagg")
     for bad in ({"max_hops": 0}, {"avoid": "Bo Link"}, {"route": "scenic"}, {"focus": object()}):
         with pytest.raises(StorylineError, match="Bad argument"):

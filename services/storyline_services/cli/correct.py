@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from storyline.entities.types import whole_id
 from storyline.errors import StorylineError
+from storyline.messages.wording import JOIN
 from storyline.posts.names import fold_name
 from storyline.posts.records import Action, Example
 from storyline.settings import Settings
@@ -126,11 +127,16 @@ def _look_up(settings: Settings, names: list[str]) -> list["EntityInfo"]:
     with story_client(settings, warn) as tell:
         for name in names:
             reply = tell(Request(name, max_hops=1))
-            wholes = {whole_id(each.id): _whole(each) for each in reply.suggestions}
+            known = [each for each in reply.suggestions if each.kind != "phrase"]
+            wholes = {whole_id(each.id): _whole(each) for each in known}
             if reply.status == "ambiguous_entity" and len(wholes) == 1:
                 entities += wholes.values()
                 continue
-            present(reply, [], as_json=False)
+            present(replace(reply, suggestions=known), [], as_json=False)
+            if JOIN in reply.ends[0].id:
+                raise StorylineError(f"Give {name} as separate names.")
+            if reply.ends[0].guessed:
+                raise StorylineError(f"No entity is called {name!r}. Did you mean {reply.ends[0].name}?")
             if reply.ends[0].kind == "phrase":
                 raise StorylineError(f"{name} is a phrase, and only entities can be corrected.")
             entities.append(reply.ends[0])

@@ -10,6 +10,7 @@ from rich.text import Text
 
 from storyline.exports.phrases import format_entity, plural
 from storyline.messages.common import Outcome
+from storyline.messages.stories import Reply
 from storyline.messages.wording import printable
 
 _WIDEST = 110
@@ -44,6 +45,8 @@ def present(outcome: Outcome, lines: Iterable[RenderableType], *, as_json: bool)
     if as_json:
         print_json(outcome)
     elif answered:
+        for warning in [] if isinstance(outcome, Reply) else outcome.warnings:  # a reply draws its own
+            warn(warning)
         show(lines)
     else:
         say(f"{outcome.message}{' Did you mean:' if outcome.suggestions else ''}")

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from storyline.arrays.ops import offsets_from_lengths
+from storyline.arrays.ops import offsets_from_lengths, run_starts
 from storyline.arrays.ragged import Ragged
 from storyline.arrays.types import Bytes, Floats, Hashes, Ids, Longs, Mask
 from storyline.corpus.followers import Follows
@@ -105,6 +105,33 @@ class PostTable(NamedTuple):
             parts=np.insert(self.parts, ends, Part.NAMED),
             entity_count=self.entity_count + 1,
         )
+
+    def with_joined(self, numbers: Ids) -> "PostTable":
+        """With each entity counted as the one that `numbers` gives for it."""
+        posts, (reposted, reposters, authors) = self.members.owners, self.reposts
+        members, parts = group_members(posts, numbers[self.members.ids], self.parts, self.members.height)
+        reposts = _distinct_rows(reposted, numbers[reposters], numbers[authors])
+        follows = _distinct_rows(*(numbers[each] for each in self.follows))
+        return self._replace(
+            members=members,
+            parts=parts,
+            reposts=Reposts(*reposts.compress(reposts[1] != reposts[2], axis=1)),
+            follows=Follows(*follows.compress(follows[0] != follows[1], axis=1)),
+            pages=PageEntities(*_distinct_rows(*self.pages[:2], numbers[self.pages.entities])),
+        )
+
+
+def group_members(posts: Ids, entities: Ids, parts: Bytes, height: int) -> tuple[Ragged, Bytes]:
+    """Returns each post's entities, once each, with every part that they play in it. -1 is no entity."""
+    cells = np.sort((posts.astype(np.int64) << 32 | entities.astype(np.int64) << 4 | parts)[entities >= 0])
+    first = np.flatnonzero(run_starts(cells >> 4))
+    starts = offsets_from_lengths(np.bincount(cells[first] >> 32, minlength=height))
+    members = Ragged(starts, ((cells[first] & 0xFFFFFFFF) >> 4).astype(np.int32))
+    return members, np.bitwise_or.reduceat((cells & 15).astype(np.uint8), first)
+
+
+def _distinct_rows(*columns: Ids) -> Ids:
+    return np.ascontiguousarray(np.unique(np.array(columns), axis=1))
 
 
 def _regroup(groups: Ids, size: int) -> Ids:

@@ -86,7 +86,7 @@ _DIALECTS = {
 
 def export_graph_file(snapshot: LoadedSnapshot, query: GraphQuery) -> GraphFile:
     """Returns the whole graph, or what lies within some hops of an entity, as the chunks of a file."""
-    around = snapshot.find_entity(query.entity) if query.entity else None
+    around = snapshot.find_entity(query.entity, guess=False) if query.entity else None  # a file can't warn
     return GraphFile(
         chunks=export_graph(snapshot.data, around, hops=query.hops, limit=query.limit, format=query.format)
     )

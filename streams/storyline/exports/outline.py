@@ -61,7 +61,7 @@ def format_title(reply: Reply) -> str:
 def reply_notices(reply: Reply) -> list[str]:
     """Returns the messages and warnings that stand above a reply's stories."""
     doubt = reply.stories and not reply.notable and f"{NOT_NOTABLE} Chance alone could explain what follows."
-    return [notice for notice in (reply.message, format_suggestions(reply), doubt, *reply.warnings) if notice]
+    return [notice for notice in (*reply.warnings, reply.message, format_suggestions(reply), doubt) if notice]
 
 
 def format_heading(story: Story) -> str:

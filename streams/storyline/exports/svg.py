@@ -125,7 +125,7 @@ def _draw_stop(canvas: _Canvas, entity: EntityInfo) -> None:
     canvas.write(outline.format_entity_details(entity), _SMALL, indent=_INDENT)
 
 
-def _draw_quote(canvas: _Canvas, quote: Quote, ends: list[EntityInfo], *, indent: int) -> None:
+def _draw_quote(canvas: _Canvas, quote: Quote, ends: Sequence[EntityInfo], *, indent: int) -> None:
     text = phrases.truncate(printable(quote.text), _LONGEST_QUOTE)
     canvas.write(text and f"“{text}”", _PLAIN, gap=8, indent=indent, names=ends)
     canvas.write(phrases.format_credit(quote, with_id=False), _SMALL, indent=indent)

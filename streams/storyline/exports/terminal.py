@@ -64,7 +64,7 @@ def draw_reply(reply: Reply, *, unfold: bool, hint: bool = True) -> Iterator[Ren
         yield Text(f"\n{printable(reply.message)}")
 
 
-def draw_quote(quote: Quote, entities: list[EntityInfo], *, indent: int) -> Iterator[RenderableType]:
+def draw_quote(quote: Quote, entities: Sequence[EntityInfo], *, indent: int) -> Iterator[RenderableType]:
     """Yields a post's text, with the entities' names highlighted, and its author and time."""
     text = printable(quote.text)
     body = Text(f"“{phrases.truncate(text, _LONGEST_QUOTE)}”" if text else "(no text)")

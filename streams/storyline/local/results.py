@@ -13,7 +13,7 @@ from storyline.exports.terminal import draw_quote, draw_reply
 from storyline.local.export_files import PathName, save_story
 from storyline.messages.common import Outcome
 from storyline.messages.queries import EntityList, PostPage
-from storyline.messages.stories import NOTABLE, Reply, Story
+from storyline.messages.stories import NOTABLE, EndInfo, Reply, Story
 from storyline.messages.wording import printable
 
 Answer = TypeVar("Answer", bound=Outcome)
@@ -40,7 +40,8 @@ class DisplayedStory(Story, frozen=True):
 
     def _repr_html_(self) -> str:
         notable = self.chance <= NOTABLE or (len(self.hops) == 1 and self.hops[0].quote is not None)
-        alone = Reply(notable=notable, ends=[self.entities[0], self.entities[-1]], stories=[self])
+        ends = [EndInfo(**asdict(each)) for each in (self.entities[0], self.entities[-1])]
+        alone = Reply(notable=notable, ends=ends, stories=[self])
         return _html("report.html", reply=alone)
 
 
@@ -76,7 +77,7 @@ class Posts(PostPage, frozen=True):
 
     def __repr__(self) -> str:
         quotes = [line for quote in self.posts for line in draw_quote(quote, [], indent=0)]
-        return _text([f"{len(self.posts):,} of {plural(self.count, 'post')}", *quotes])
+        return _text([*self.warnings, f"{len(self.posts):,} of {plural(self.count, 'post')}", *quotes])
 
     def _repr_html_(self) -> str:
         return _html("posts.html", page=self)

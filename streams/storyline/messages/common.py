@@ -72,3 +72,4 @@ class Outcome(Struct, frozen=True, kw_only=True):
     about: str | None = None  # the name that is unknown or ambiguous, as it was given
     suggestions: list[EntityInfo] = []
     snapshot: SnapshotInfo | None = None
+    warnings: list[str] = []  # such as what a misspelt name was taken for

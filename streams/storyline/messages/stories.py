@@ -86,6 +86,13 @@ class Direct(Struct, frozen=True):
     posts: list[Quote] = []
 
 
+class EndInfo(EntityInfo, frozen=True, gc=False):
+    """What one end of a request was taken for, with the entities and the phrase that may be the same."""
+
+    related: tuple[EntityInfo, ...] = ()
+    guessed: bool = False  # no entity has the name that was given
+
+
 class Reply(Outcome, frozen=True, kw_only=True):
     """The answer to a story request: its ends, the posts that link them directly, and its stories."""
 
@@ -93,8 +100,7 @@ class Reply(Outcome, frozen=True, kw_only=True):
     notable: bool = False
     chance: float | None = None  # the share of random pairs, as active as the ends, that are as well linked
     summary: str | None = None  # the answer in a sentence, made from the evidence
-    ends: list[EntityInfo] = []
-    warnings: list[str] = []
+    ends: list[EndInfo] = []
     direct: Direct = Direct()
     stories: list[Story] = []
     doubtful: list[EntityInfo] = []  # inner entities with hints, which those in `stories` never carry

@@ -113,6 +113,8 @@ def next_turn(watch: Watch, reply: Reply, before: tuple[str, ...] = ()) -> tuple
     `before` names the old chain. Only a notable chain is news, and only once the old one is no longer among
     the notable. A connection that stops being notable is noted, and announced if it comes back.
     """
+    if any(end.guessed for end in reply.ends):  # the name may be that of someone who is in no post yet
+        return None
     chains = _notable_chains(watch, reply)
     if _hash_ids(watch.chain) in map(_hash_ids, chains) or reply.status not in _CONCLUSIVE:
         return None

@@ -8,6 +8,7 @@ from storyline.messages.common import EntityInfo
 # Control characters would reach a terminal as commands, and direction overrides would reorder a quote.
 # XML forbids most of the former, and the last two ranges.
 UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+JOIN = " + "  # between entities that a question counts as one
 
 
 def printable(text: str) -> str:

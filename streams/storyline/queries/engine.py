@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
@@ -53,10 +54,7 @@ class QueryEngine:
 
     def ask(self, question: Question[..., Query, Answer], query: Query) -> Answer:
         """Answers any declared question. A refusal comes back as the answer's `status` and `message`."""
-        return self._answer(
-            lambda snapshot: replace(question.function(snapshot, query), snapshot=snapshot.info),
-            question.answer_type,
-        )
+        return self._answer(partial(_answer_query, question, query), question.answer_type)
 
     def graph(self, query: GraphQuery) -> GraphFile:
         """Returns the graph, or a part of it, as the chunks of a file."""
@@ -85,3 +83,11 @@ def _answer_request(snapshot: "LoadedSnapshot", request: Request, *, block: bool
     from storyline.stories.answer import answer_request  # which loads numba, and a client needs none
 
     return answer_request(snapshot, request, block=block)
+
+
+def _answer_query(question: Question[..., Query, Answer], query: Query, snapshot: "LoadedSnapshot") -> Answer:
+    from storyline.snapshot.guesses import noting_guesses
+
+    with noting_guesses() as guesses:
+        answer = question.function(snapshot, query)
+    return replace(answer, snapshot=snapshot.info, warnings=[*guesses.values(), *answer.warnings])

@@ -15,7 +15,6 @@ from storyline.snapshot.actions import UNKNOWN
 from storyline.snapshot.loaded import LoadedSnapshot
 from storyline.snapshot.text_search import (
     is_searchable,
-    parse_phrase,
     posts_with_feature,
     search_posts,
     terms,
@@ -96,13 +95,12 @@ def _reposted_by(snapshot: LoadedSnapshot, accounts: Sequence[str]) -> Ids:
 
 def _hop_posts(snapshot: LoadedSnapshot, hop: tuple[str, str], evidence: str | None, scope: Scope) -> Ids:
     """Returns a hop's direct posts, which need no view, or else the posts of its evidence in the view."""
-    phrases = tuple(sorted(filter(None, map(parse_phrase, hop))))
-    (left, right), direct = find_stops(snapshot, hop, phrases), NO_IDS
+    (scope, (left, right)), direct = find_stops(snapshot, hop, scope), NO_IDS
     if evidence in (None, "all"):
         ends = (find_end(snapshot, text) for text in hop)
         direct = snapshot.within(scope, direct_posts(snapshot.whole, *ends).all)
     if evidence is None and len(direct):
         return direct
-    reader = snapshot.views.get(scope._replace(phrases=phrases))
+    reader = snapshot.views.get(scope)
     behind = reader.view.snapshot_rows(posts_behind(reader, left, right, evidence or "all"))
     return distinct(concatenate([direct, behind], np.int32))

@@ -11,10 +11,12 @@ from xxhash import xxh3_64_intdigest
 
 from storyline.arrays.ops import offsets_from_lengths
 from storyline.arrays.types import Bytes, Hashes, Ids, Longs
+from storyline.entities.likeness import blocking_keys, may_be_same
 from storyline.entities.types import Entity, whole_id
 from storyline.posts.names import fold_name
 
-_ID, _NAME, _ALIAS, _BARE_HANDLE, _HASHTAG = range(5)  # a better kind of match hides the worse
+_ID, _NAME, _ALIAS, _BARE_HANDLE, _HASHTAG, _BLOCK = range(6)  # a better kind of match hides the worse
+_COMPARED = 12  # of the entities that share a word with another, the most mentioned first
 _read_entity = msgspec.msgpack.Decoder(Entity).decode
 
 
@@ -50,6 +52,7 @@ def pack_entities(entities: Sequence[Entity], activity: Longs) -> PackedEntities
             ranks.setdefault(_key(name).replace(" ", ""), _HASHTAG)
         ranks.update({f"\0{each}": _ALIAS for each in entity.former_ids})
         ranks[f"\0{entity.id}"] = _ID
+        ranks.update({f"\1{word}": _BLOCK for word in blocking_keys(entity)})
         keys += [(xxh3_64_intdigest(key.encode()), number, rank) for key, rank in ranks.items()]
     table = np.array(keys, np.uint64).reshape(-1, 3)
     table = table[np.argsort(table[:, 0], kind="stable")]
@@ -91,7 +94,25 @@ class EntityIndex:
                 at += 1
             if matches:
                 break
-        return [entity for rank, entity in matches if rank == min(matches)[0]]
+        return [entity for rank, entity in matches if rank == min(matches)[0] != _BLOCK]
+
+    def similar(self, number: int) -> list[int]:
+        """The entities that, going by names and handles alone, may be the same as this one."""
+        entity, listing = self[number], self._listing
+        near: set[int] = set()
+        for word in blocking_keys(entity):
+            wanted = np.uint64(xxh3_64_intdigest(f"\1{word}".encode()))
+            first, stop = (int(listing.keys.searchsorted(wanted, side)) for side in ("left", "right"))
+            near.update(listing.key_entities[first : min(stop, first + _COMPARED)].tolist())
+        return [other for other in sorted(near - {number}) if may_be_same(entity, self[other])]
+
+    def within_edits(self, name: str, most: int) -> list[tuple[str, int, int]]:
+        """The labels within so many edits of a folded name, nearest first, each with its edits and entity."""
+        from rapidfuzz import distance, process
+
+        close = process.extract(name, self._labels, scorer=distance.OSA.distance, score_cutoff=most, limit=50)
+        entities = self._listing.label_entities
+        return [(label, int(edits), int(entities[at])) for label, edits, at in close if label[:1] != "@"]
 
     def find_by_id_hash(self, id_hash: int) -> tuple[str, str] | None:
         """Returns the id and name of the entity that has, or once had, the id with this hash."""

@@ -1,6 +1,6 @@
 """Turns a view's numbers for posts and entities into what a reply shows."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from datetime import datetime
 from typing import Any, Concatenate, Literal, ParamSpec, TypeVar
 
@@ -13,13 +13,14 @@ from storyline.counts.identities import NO_TIME
 from storyline.counts.marks import hash_key
 from storyline.entities.types import Entity
 from storyline.messages.common import EntityInfo, Quote, Topic
+from storyline.messages.wording import JOIN
 from storyline.posts.permalinks import permalink
 from storyline.posts.times import to_datetime
 from storyline.snapshot.accounts import NO_ACCOUNTS, AccountTable
 from storyline.snapshot.entity_index import EntityIndex
 from storyline.snapshot.post_index import evidence_scores
 from storyline.snapshot.topic_labels import TopicLabels
-from storyline.snapshot.view import View
+from storyline.snapshot.view import WHOLE, Scope, View
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -38,12 +39,12 @@ class ViewReader:
         view: View,
         entity_index: EntityIndex,
         read: ReadPost,
-        phrases: Sequence[str] = (),
+        scope: Scope = WHOLE,
         topics: TopicLabels | None = None,
         accounts: AccountTable = NO_ACCOUNTS,
         whole: "ViewReader | None" = None,
     ) -> None:
-        self.view, self._entity_index, self._read, self._phrases = view, entity_index, read, phrases
+        self.view, self._entity_index, self._read, self._scope = view, entity_index, read, scope
         self.accounts, self._topics, self._whole = accounts, topics, whole
         self._memory: dict[tuple[object, ...], Any] = {}
 
@@ -66,9 +67,23 @@ class ViewReader:
         return self.memoised(ViewReader._entity, number)
 
     def _entity(self, number: int) -> Entity:
+        first, *others = map(self.part, self.parts(number))
+        if not others:
+            return first
+        names = [name for each in others for name in (each.name, each.handle and f"@{each.handle}") if name]
+        aliases = dict.fromkeys([*names, *(alias for each in (first, *others) for alias in each.aliases)])
+        joined = JOIN.join(each.id for each in (first, *others))
+        return replace(first, id=joined, aliases=tuple(aliases), hints=())
+
+    def parts(self, number: int) -> tuple[int, ...]:
+        """Returns the entities and phrases that the view counts as this one: usually, itself alone."""
+        return next((group for group in self._scope.joined if group[0] == number), (number,))
+
+    def part(self, number: int) -> Entity:
+        """Returns an entity or phrase without those that the view joins to it."""
         if number < len(self._entity_index):
             return self._entity_index[number]
-        phrase = f'"{self._phrases[number - len(self._entity_index)]}"'
+        phrase = f'"{self._scope.phrases[number - len(self._entity_index)]}"'
         return Entity(id=phrase, name=phrase, kind="phrase")
 
     def describe(self, number: int) -> EntityInfo:

@@ -65,6 +65,11 @@ def _term_posts(table: PostTable, index: PostIndex, term: str) -> Ids:
     return distinct(concatenate([posts, mentions], np.int32)) if len(mentions) else posts
 
 
+def posts_spelling(table: PostTable, index: PostIndex, phrase: str) -> Ids:
+    """Returns the posts that have the words of a phrase in a row."""
+    return posts_with_phrase(table, index, lookup_words(table, [phrase]).ids)
+
+
 def posts_with_phrase(table: PostTable, index: PostIndex, words: Ids) -> Ids:
     numbers = words.tolist()
     if not numbers or min(numbers) < 0:

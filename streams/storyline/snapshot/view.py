@@ -37,6 +37,7 @@ class Scope(NamedTuple):
     kinds: frozenset[FeatureKind] | None = None
     focus: str | None = None  # seed words
     topic: int | None = None
+    joined: tuple[tuple[int, ...], ...] = ()  # entities and phrases; each group counts as its first
 
 
 WHOLE = Scope()
@@ -96,6 +97,12 @@ def build_view(snapshot: Snapshot, scope: Scope = WHOLE) -> View:
         table = table.with_entity(posts_with_phrase(table, index, words.ids))
         name_words = Ragged.concatenate([name_words, words])
     table = table.take(posts)
+    if scope.joined:
+        numbers = np.arange(table.entity_count, dtype=np.int32)
+        for group in scope.joined:
+            numbers[list(group)] = group[0]
+        table, width = table.with_joined(numbers), len(table.word_hashes)
+        name_words = name_words.transposed(width).renamed(numbers).transposed(len(numbers))
     return View(table, build_post_index(table), name_words, weights, rows=posts)
 
 

@@ -18,7 +18,9 @@ class ViewCache:
     ) -> None:
         self._entity_index, self._read = entity_index, read
         self.topics = TopicLabels(snapshot, read)
-        self.whole = ViewReader(build_view(snapshot), entity_index, read, (), self.topics, snapshot.accounts)
+        self.whole = ViewReader(
+            build_view(snapshot), entity_index, read, WHOLE, self.topics, snapshot.accounts
+        )
         self._snapshot, self._budget_bytes = snapshot, budget_bytes
         self._ready: OrderedDict[Scope, ViewReader] = OrderedDict()
         self._lock, self._building = threading.Lock(), threading.Lock()
@@ -43,7 +45,7 @@ class ViewCache:
             build_view(self._snapshot, scope),
             self._entity_index,
             self._read,
-            scope.phrases,
+            scope,
             self.topics,
             self._snapshot.accounts,
             self.whole,

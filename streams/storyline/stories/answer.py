@@ -4,11 +4,13 @@ from storyline.messages.common import EntityInfo
 from storyline.messages.errors import ViewNotCached
 from storyline.messages.stories import NOTABLE, Direct, Reply, Request
 from storyline.messages.wording import format_namesake_warning
+from storyline.snapshot.guesses import noting_guesses
 from storyline.snapshot.loaded import LoadedSnapshot
 from storyline.snapshot.text_search import parse_phrase
 from storyline.snapshot.view import Scope
 from storyline.stories.direct import find_direct_posts
 from storyline.stories.doubts import find_doubtful, strip_hints
+from storyline.stories.related import describe_end, warn_of_related
 from storyline.stories.request import missing_post_ids, resolve_request
 from storyline.stories.routes import find_stories
 
@@ -20,26 +22,43 @@ def answer_request(snapshot: LoadedSnapshot, request: Request, *, block: bool = 
 
     Unless `block`, it raises `ViewNotCached` in place of waiting for a view to be built.
     """
-    scope, resolved = resolve_request(snapshot, request)
+    with noting_guesses() as guesses:
+        scope, resolved = resolve_request(snapshot, request)
     if not block and not snapshot.views.ready(scope):
         raise ViewNotCached
     reader = snapshot.views.get(scope)
     ends = resolved.stops[:1] if request.to is None else [resolved.stops[0], resolved.stops[-1]]
-    described = [reader.describe(end) for end in ends]
+    described = [
+        describe_end(
+            snapshot, reader, end, resolved.stops, guessed=bool(guesses.keys() & snapshot.split_joined(text))
+        )
+        for end, text in zip(ends, filter(None, (request.start, request.to)), strict=True)
+    ]
     direct = Direct() if request.to is None else find_direct_posts(reader, *ends)
     stories = find_stories(reader, resolved)
     names = " and ".join(end.name for end in described)
     nothing = f"No chain joins {names}" if request.to else f"No story leads out of {names}"
-    limited = scope != Scope() or request.max_hops or request.avoid or request.via or request.indirect
+    limited = (
+        scope._replace(joined=()) != Scope()
+        or request.max_hops
+        or request.avoid
+        or request.via
+        or request.indirect
+    )
     doubtful, missing = find_doubtful(stories), missing_post_ids(snapshot, request)
+    notable = direct.count > 0 or any(story.chance <= NOTABLE for story in stories)
+    warnings = list(guesses.values())
+    for end, other in zip(described, ends[::-1] if request.to else [None], strict=True):
+        warnings += warn_of_related(snapshot, reader, end, other, notable=notable)
     return Reply(
         id=request.id,
         status="ok" if stories else "no_story",
         message=None if stories else f"{nothing}{' within these limits' if limited else ''}.",
         snapshot=snapshot.info,
-        notable=direct.count > 0 or any(story.chance <= NOTABLE for story in stories),
+        notable=notable,
         ends=described,
-        warnings=[_few_posts(end, scope) for end in described if end.posts < FEW_POSTS]
+        warnings=warnings
+        + [_few_posts(end, scope) for end in described if end.posts < FEW_POSTS]
         + [
             f"{format_namesake_warning(each)} Check that both its hops mean the same one."
             for each in doubtful

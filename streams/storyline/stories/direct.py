@@ -1,5 +1,6 @@
 """The posts that link a story's two ends themselves."""
 
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -10,18 +11,17 @@ from storyline.messages.common import Quote
 from storyline.messages.stories import Direct
 from storyline.snapshot.loaded import LoadedSnapshot
 from storyline.snapshot.reader import ViewReader
-from storyline.snapshot.snapshot import lookup_words
-from storyline.snapshot.text_search import parse_phrase, posts_with_phrase, spelled_posts
+from storyline.snapshot.text_search import parse_phrase, posts_spelling, spelled_posts
 
 _SHOWN = 5
 _ALIASES = 8
 
 
 class End(NamedTuple):
-    """An entity or a phrase, with its posts in the whole snapshot."""
+    """An entity, a phrase, or several that count as one, with its posts in the whole snapshot."""
 
     name: str
-    entity: int | None  # None for a phrase
+    entities: tuple[int, ...]  # none for a phrase
     posts: Ids
 
 
@@ -38,7 +38,9 @@ class DirectPosts(NamedTuple):
 
 
 def find_end(snapshot: LoadedSnapshot, text: str) -> End:
-    """Looks up a name, handle, id or quoted phrase. Raises `QueryError` for an unknown name."""
+    """Looks up a name, handle, id or quoted phrase, or several joined by +. Raises `QueryError`."""
+    if len(parts := snapshot.split_joined(text)) > 1:
+        return _join([find_end(snapshot, part) for part in parts])
     if phrase := parse_phrase(text):
         return _phrase_end(snapshot.whole, phrase)
     return _end(snapshot.whole, snapshot.find_entity(text))
@@ -73,35 +75,48 @@ def _quote_link(reader: ViewReader, post: int, start: int, end: int) -> Quote:
 
 
 def _end(reader: ViewReader, number: int) -> End:
-    entity = reader.entity(number)
+    parts = reader.parts(number)
+    return _join([_part(reader, part) for part in parts]) if parts[1:] else _part(reader, number)
+
+
+def _part(reader: ViewReader, number: int) -> End:
+    entity = reader.memoised(ViewReader.part, number)
     if entity.kind == "phrase":
         return _phrase_end(reader.whole, entity.name.strip('"'))
-    return End(entity.name, number, reader.whole.view.index.by_entity.row(number))
+    return End(entity.name, (number,), reader.whole.view.index.by_entity.row(number))
 
 
 def _phrase_end(whole: ViewReader, phrase: str) -> End:
-    table, index = whole.view.table, whole.view.index
-    return End(phrase, None, posts_with_phrase(table, index, lookup_words(table, [phrase]).ids))
+    return End(phrase, (), posts_spelling(whole.view.table, whole.view.index, phrase))
+
+
+def _join(ends: list[End]) -> End:
+    name = min(ends, key=lambda each: not each.entities).name
+    entities = tuple(entity for each in ends for entity in each.entities)
+    return End(name, entities, distinct(concatenate((each.posts for each in ends), np.int32)))
 
 
 def _reposted(whole: ViewReader, start: End, end: End) -> Ids:
-    if start.entity is None or end.entity is None:
-        return NO_IDS
-    reposts = whole.view.table.reposts
-    ends = (reposts.reposters == start.entity) & (reposts.authors == end.entity)
-    ends |= (reposts.reposters == end.entity) & (reposts.authors == start.entity)
-    return reposts.posts.compress(ends)
+    reposts, ends = whole.view.table.reposts, None
+    for first, second in product(start.entities, end.entities):
+        pair = (reposts.reposters == first) & (reposts.authors == second)
+        pair |= (reposts.reposters == second) & (reposts.authors == first)
+        ends = pair if ends is None else ends | pair
+    return NO_IDS if ends is None else reposts.posts.compress(ends)
 
 
 def _spelling_both(whole: ViewReader, start: End, end: End) -> Ids:
     """Returns the posts that have both ends, at least one of them by its words alone."""
     if _overlap(start, end):
         return NO_IDS
-    starts, ends = (
-        NO_IDS if each.entity is None else whole.memoised(_spelled, each.entity) for each in (start, end)
-    )
+    starts, ends = _spelling(whole, start), _spelling(whole, end)
     parts = (intersection(start.posts, ends), intersection(starts, end.posts), intersection(starts, ends))
     return concatenate(parts, np.int32)
+
+
+def _spelling(whole: ViewReader, end: End) -> Ids:
+    found = [whole.memoised(_spelled, entity) for entity in end.entities]
+    return found[0] if len(found) == 1 else distinct(concatenate(found, np.int32))
 
 
 def _spelled(reader: ViewReader, number: int) -> Ids:

@@ -1,6 +1,7 @@
 """Checks a story request, and looks up its names, posts and period in a snapshot."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -10,9 +11,9 @@ from storyline.messages.errors import QueryError
 from storyline.messages.selection import Selection
 from storyline.messages.stories import Request
 from storyline.snapshot.loaded import LoadedSnapshot
-from storyline.snapshot.snapshot import lookup_words
-from storyline.snapshot.text_search import parse_phrase, posts_with_phrase
+from storyline.snapshot.text_search import parse_phrase, posts_spelling
 from storyline.snapshot.view import Scope, period_range
+from storyline.stories.related import offer_phrase
 from storyline.stories.routes import ResolvedRequest
 
 
@@ -20,18 +21,18 @@ def resolve_request(snapshot: LoadedSnapshot, request: Request) -> tuple[Scope, 
     """Returns the view that a request needs, and its stops and limits as numbers. Raises `QueryError`."""
     _check_route(request)
     texts = [request.start, *request.via, *([request.to] if request.to else [])]
-    phrases = tuple(sorted({phrase for text in texts if (phrase := parse_phrase(text))}))
-    stops, avoided = find_stops(snapshot, texts, phrases), set()
+    scope, stops = find_stops(snapshot, texts, resolve_scope(snapshot, request))
+    reached, avoided = {*stops, *chain(*scope.joined)}, set[int]()
     for text in request.avoid:
         if text.startswith("post:") or _find_posts(snapshot, text):
             continue
-        if (entity := snapshot.find_entity(text)) in stops:
+        avoided.update(map(snapshot.find_entity, snapshot.split_joined(text)))
+        if not reached.isdisjoint(avoided):
             raise QueryError("bad_request", f"A story can't both reach and avoid {text!r}.")
-        avoided.add(entity)
     limits = ChainLimits(
         request.max_hops or NO_LIMITS.max_hops, np.array(sorted(avoided), np.int32), request.indirect
     )
-    return resolve_scope(snapshot, request)._replace(phrases=phrases), ResolvedRequest(request, stops, limits)
+    return scope, ResolvedRequest(request, stops, limits)
 
 
 def resolve_scope(snapshot: LoadedSnapshot, limits: Request | Selection) -> Scope:
@@ -41,14 +42,21 @@ def resolve_scope(snapshot: LoadedSnapshot, limits: Request | Selection) -> Scop
     return Scope(period, tuple(sorted(rejected)), (), _kinds(limits), limits.focus, limits.topic)
 
 
-def find_stops(snapshot: LoadedSnapshot, texts: Sequence[str], phrases: tuple[str, ...]) -> list[int]:
-    """Returns the numbers of some different entities, in a view that has these phrases."""
-    stops = [_find_stop(snapshot, text, phrases) for text in texts]
+def find_stops(snapshot: LoadedSnapshot, texts: Sequence[str], scope: Scope) -> tuple[Scope, list[int]]:
+    """Returns the scope with the phrases and joins of some different stops, and their numbers in its view."""
+    parts = list(map(snapshot.split_joined, texts))
+    phrases = tuple(sorted(set(filter(None, map(parse_phrase, chain(*parts))))))
+    groups = []
+    for names in parts:
+        found = dict.fromkeys(_find_stop(snapshot, name, phrases) for name in names)
+        groups.append(tuple(sorted(found, key=lambda stop: stop >= len(snapshot.entity_index))))
+    stops = list(chain(*groups))
     if len(set(stops)) < len(stops):
         twice = next(stop for stop in stops if stops.count(stop) > 1)
-        same = " and ".join(repr(text) for text, stop in zip(texts, stops, strict=True) if stop == twice)
+        same = " and ".join(repr(text) for text, group in zip(texts, groups, strict=True) if twice in group)
         raise QueryError("bad_request", f"{same} are the same entity.")
-    return stops
+    joined = tuple(sorted(group for group in groups if len(group) > 1))
+    return scope._replace(phrases=phrases, joined=joined), [group[0] for group in groups]
 
 
 def missing_post_ids(snapshot: LoadedSnapshot, request: Request) -> list[str]:
@@ -60,9 +68,14 @@ def missing_post_ids(snapshot: LoadedSnapshot, request: Request) -> list[str]:
 def _find_stop(snapshot: LoadedSnapshot, text: str, phrases: tuple[str, ...]) -> int:
     phrase = parse_phrase(text)
     if not phrase:
-        return snapshot.find_entity(text)
-    view = snapshot.whole.view
-    if not len(posts_with_phrase(view.table, view.index, lookup_words(view.table, [phrase]).ids)):
+        try:
+            return snapshot.find_entity(text)
+        except QueryError as error:
+            is_words = error.status == "unknown_entity" and not text.startswith("@")
+            if is_words and (offered := offer_phrase(snapshot.whole, text)):
+                error.suggestions.append(offered)
+            raise
+    if not len(posts_spelling(snapshot.whole.view.table, snapshot.whole.view.index, phrase)):
         raise QueryError("unknown_entity", f"No post has the phrase {text}.")
     return len(snapshot.entity_index) + phrases.index(phrase)
 

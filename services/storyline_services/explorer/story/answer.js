@@ -1,6 +1,6 @@
 // Asks the question in the address, and shows the reply: direct posts first, then each story.
 
-import { question } from "../core/address.js";
+import { ask, question } from "../core/address.js";
 import { button, fill, h } from "../core/dom.js";
 import { announce, on } from "../core/events.js";
 import { count } from "../core/format.js";
@@ -44,6 +44,7 @@ function answerOf({ reply, title, directness, stories, caution }) {
   const isOpen = ({ story, worthy }) => worthy || askedFor || Boolean(alternatives && reply.stories[story].route === leading);
   return [
     h("header.title", null, h("h1", null, title), shareButtons(title, reply)),
+    cautions(reply),
     verdict(reply),
     reply.direct.count > 0 && directCard(reply, directness),
     !stories.length && refusalCard(reply),
@@ -52,10 +53,20 @@ function answerOf({ reply, title, directness, stories, caution }) {
   ];
 }
 
+/** Warnings, and a button for each entity or phrase that may be the same as an end. */
+function cautions({ ends, notable, warnings }) {
+  const offer = (end, field) => end.related.filter(({ posts }) => !notable || posts > end.posts).map((other) => {
+    const [label, id] = other.kind === "phrase" ? [`Use ${other.name} for`, other.id] : [`Count ${other.name} as`, `${end.id} + ${other.id}`];
+    return button(".small", `${label} ${end.name}`, () => ask({ [field]: id }));
+  });
+  const offers = ends.flatMap((end, at) => offer(end, at ? "to" : "from"));
+  return warnings.length > 0 && h("div.muted.stack", null, warnings.map((line) => h("p", null, line)), offers.length > 0 && h("div.row", null, offers));
+}
+
 /** What to know before reading any chain. */
-function verdict({ ends, direct, stories, notable, warnings }) {
+function verdict({ ends, direct, stories, notable }) {
   const doubtful = stories.length > 0 && !notable;
-  const lines = [ends.length > 1 && !direct.count && "No post links the two directly.", ...warnings].filter(Boolean);
+  const lines = [ends.length > 1 && !direct.count && "No post links the two directly."].filter(Boolean);
   const doubt = doubtful && h("p", null, h("b", null, "No notable connection. "), "Chance alone could explain what follows.");
   return (doubtful || lines.length > 0) && h(doubtful ? "div.callout" : "div.muted", null, doubt, lines.map((line) => h("p", null, line)));
 }

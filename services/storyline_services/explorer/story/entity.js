@@ -32,8 +32,8 @@ export function entityChips(entities) {
   return h("div.row", null, entities.map((entity) => entityButton(".chip", entity, [avatar(entity), h("span", null, entity.name)])));
 }
 
-/** Opens the entity's panel. A phrase has none, so it opens the posts that have it. */
+/** Opens the entity's panel. A phrase has none, so it opens the posts that have it. Joined ones open the first's. */
 export function entityButton(selector, entity, content = entity.name) {
-  const open = () => openPanel(entity.kind === "phrase" ? { search: entity.id } : { entity: entity.id });
+  const open = () => openPanel(entity.kind === "phrase" ? { search: entity.id } : { entity: entity.id.split(" + ")[0] });
   return button(selector, content, open, { title: entity.name });
 }
