@@ -201,7 +201,7 @@ class Storm:
         stack, node = self._parts.pop(name)
         with stack:
             assert node.interrupt() == 0
-        tables = list(system.data.glob("state/*.sst"))  # much of a blob file may be superseded, and never read
+        tables = list(system.data.glob("state/*.sst"))  # a blob file has runs of zeros anyway
         if tables and self._random.random() < 0.7:
             with max(tables, key=lambda path: path.stat().st_size).open("r+b") as file:
                 file.seek(file.seek(0, os.SEEK_END) // 2)

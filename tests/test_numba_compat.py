@@ -20,10 +20,11 @@ if len(sys.argv) > 1:
 """
 
 
-def test_kernels_load_from_the_cache_and_one_that_may_not_allocate_cannot(tmp_path):
+def test_kernels_load_from_the_cache_and_one_that_may_not_allocate_cannot(tmp_path, monkeypatch):
     def run(*arguments):
         return subprocess.run([sys.executable, script, *arguments], capture_output=True, text=True)
 
+    monkeypatch.delenv("NUMBA_CACHE_LOCATOR_CLASSES", raising=False)  # the cache must start empty
     script = tmp_path / "kernels.py"
     script.write_text(f"import sys{KERNELS}")
     compiling, loading = run("allocate"), run()

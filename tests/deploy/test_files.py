@@ -13,6 +13,7 @@ def test_prometheus_accepts_its_configuration_and_the_rules():
     promtool("check", "config", DEPLOY / "prometheus/prometheus.yml")
 
 
+@pytest.mark.slow
 def test_each_alert_fires_and_stays_quiet():
     promtool("test", "rules", DEPLOY / "prometheus/alerts.test.yml")
     cases = [

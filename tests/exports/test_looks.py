@@ -21,6 +21,7 @@ def browser():
 
 
 @pytest.mark.parametrize("format", ["html", "svg"])
+@pytest.mark.slow
 def test_it_fits_and_stands_alone(browser, format, tmp_path):
     page, happened = browser.new_page(viewport={"width": 360, "height": 800}), []
     page.on("request", lambda request: happened.append(request.url))

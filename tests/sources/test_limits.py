@@ -7,6 +7,7 @@ from tests.sources.reading import read_lines, saved
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="caps and reads memory as only Linux can")
+@pytest.mark.slow
 def test_input_past_a_limit_is_refused_under_a_memory_cap(tmp_path):
     from tests.sources.capped import PAST_A_LIMIT, read_capped
 

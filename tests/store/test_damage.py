@@ -143,6 +143,7 @@ def test_a_backup_of_a_damaged_store_is_not_restored(folder, tmp_path, files):
     assert new.progress().posts.stored == 700
 
 
+@pytest.mark.slow
 def test_a_store_of_many_batches_opens_builds_and_is_backed_up_with_few_open_files(tmp_path):
     folder, limits = DataDir(tmp_path), resource.getrlimit(resource.RLIMIT_NOFILE)
     with closing(CountProcessor(folder, "log")) as counter:
