@@ -20,6 +20,7 @@ messages = Console(stderr=True, highlight=False, markup=False, emoji=False)
 
 
 def show(lines: Iterable[RenderableType]) -> None:
+    """Prints the lines of a result on standard output."""
     console = Console(highlight=False, markup=False, emoji=False)
     console.width = min(console.width, _WIDEST) if console.is_terminal else _UNWRAPPED
     for line in lines:
@@ -27,20 +28,23 @@ def show(lines: Iterable[RenderableType]) -> None:
 
 
 def say(message: str, style: str = "") -> None:
+    """Prints a message about progress on standard error."""
     messages.print(Text(printable(message), style), soft_wrap=True)
 
 
 def warn(message: str) -> None:
+    """Prints a warning, in yellow, on standard error."""
     say(message, "yellow")
 
 
 def print_json(value: object) -> None:
+    """Prints a value as one line of JSON on standard output."""
     sys.stdout.buffer.write(msgspec.json.encode(value) + b"\n")
     sys.stdout.buffer.flush()
 
 
 def present(outcome: Outcome, lines: Iterable[RenderableType], *, as_json: bool) -> None:
-    """Prints an answer, or why there is none. `no_story` is an answer."""
+    """Prints an answer as text or JSON. For a refusal, prints the reason and exits with 1."""
     answered = outcome.status in ("ok", "no_story")
     if as_json:
         print_json(outcome)

@@ -25,6 +25,7 @@ class ColumnLayout(NamedTuple):
 
 
 def column_layout(table: PostTable) -> ColumnLayout:
+    """Returns where W's columns of features, reposts, followers and places start for this table."""
     sizes = (len(table.slots), len(table.feature_hashes), len(table.reposts.posts), _followers(table))
     return ColumnLayout(*np.cumsum(sizes).tolist())
 

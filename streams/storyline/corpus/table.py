@@ -1,4 +1,4 @@
-"""The live posts with their entities, in one order whatever order they came in, and the W that they make."""
+"""The table of live posts with their entities, in one order whatever order they came in."""
 
 from enum import IntFlag
 from typing import Any, NamedTuple
@@ -16,7 +16,7 @@ from storyline.places.inference.results import InferredPlaces
 
 
 class Part(IntFlag):
-    """The parts that an entity plays in a post."""
+    """Flags for how an entity appears in a post: named, mentioned, replied to, or as its author."""
 
     NAMED = 1
     MENTIONED = 2
@@ -25,7 +25,7 @@ class Part(IntFlag):
 
 
 class Reposts(NamedTuple):
-    """Where both accounts are entities. Sorted by post, then reposter."""
+    """The reposts whose reposter and author are both entities. Sorted by post, then reposter."""
 
     posts: Ids
     reposters: Ids
@@ -33,7 +33,10 @@ class Reposts(NamedTuple):
 
 
 class PostTable(NamedTuple):
-    """A row a post, by time and then key. Undated posts come first."""
+    """The live posts in columns, with their entities, features and words.
+
+    Rows are sorted by time and then key, so undated posts come first.
+    """
 
     slots: Ids
     keys: Hashes
@@ -57,7 +60,7 @@ class PostTable(NamedTuple):
     inferences: InferredPlaces | None = None  # None if inference is off
 
     def take(self, posts: Ids) -> "PostTable":
-        """Only these posts, given ascending. Entities, features and words keep their numbers."""
+        """Returns a table of these posts, given ascending. Entities, features and words keep numbers."""
         starts, positions = self.members.locate(posts)
         reposts, pages, where = self.reposts, self.pages, self.place_features
         located, spots, sources = _among(posts, where.posts, where.spots, where.sources)
@@ -94,7 +97,7 @@ class PostTable(NamedTuple):
         return shares
 
     def with_entity(self, posts: Ids) -> "PostTable":
-        """With one more entity, named in these posts."""
+        """Returns the table with a new entity, numbered last, that these posts name."""
         ends = self.members.starts[posts + 1]
         lengths = self.members.lengths
         lengths[posts] += 1

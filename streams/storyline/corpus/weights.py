@@ -22,12 +22,12 @@ def parse_weights(text: str) -> tuple[float, ...]:
 
 
 def profile_weight(text: str) -> float:
-    """What a place that comes only from a profile counts for, where a post's own place counts for 1."""
+    """Reads from the `weights` setting what a place from a profile counts for, a geotag being 1."""
     return _read_weights(text)[_PROFILE]
 
 
 def inferred_weight(text: str) -> float:
-    """What all the posts that are inferred to be in one cell on one day count for together."""
+    """Reads from the `weights` setting what all posts inferred to one cell and day count for."""
     return _read_weights(text)[_INFERRED]
 
 

@@ -44,14 +44,14 @@ class Observation(Struct, frozen=True, array_like=True, gc=False):
 
 
 class DictEncoded(NamedTuple):
-    """Rows whose ids point into `hashes`."""
+    """A dictionary-encoded ragged column: rows of ids that point into `hashes`."""
 
     rows: Ragged
     hashes: Hashes
 
 
 class PostColumns(Struct, frozen=True):
-    """Observations, a row each."""
+    """The posts of a batch in columns, a row each, with their names, features and words."""
 
     bodies: list[bytes]
     identities: Identities
@@ -166,6 +166,7 @@ def build_columns(
 
 
 def empty_batch() -> Batch:
+    """Returns a batch with no records."""
     return Batch("", -1, None, build_columns([], []), np.empty(0, np.int64), [], [], [], [], [], [])
 
 

@@ -36,13 +36,17 @@ SPARE = 100_000  # under a window: of profiles, of follows and of pages that no 
 
 
 class Compacted(NamedTuple):
+    """The result of compaction: the whole history as one segment, and how its slots were renumbered."""
+
     segment: Segment
     old_slots: Ids  # of `segment.slots`; both ascend
     deletions: Deletions  # with those that the segment forgets
 
 
 def compact_history(history: Segment, forgetting: Cutoff | None = None) -> Compacted:
-    """Without `forgetting`, neither the corpus nor the effect of any later batch changes.
+    """Rewrites a whole history as one segment, without what was deleted or has expired.
+
+    Without `forgetting`, neither the corpus nor the effect of any later batch changes.
 
     With it, old deletions go too, and so do the records about accounts and links that no post has.
     """

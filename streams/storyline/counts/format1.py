@@ -47,6 +47,8 @@ class OldSegment(Struct):
 
 
 class OldColumns(Struct):
+    """The columns of a batch's posts, as format 1 wrote them."""
+
     bodies: list[bytes]
     spellings: list[Name]
     reposters: Ids
@@ -55,6 +57,8 @@ class OldColumns(Struct):
 
 
 class OldBatch(Struct):
+    """A batch of the log, as format 1 wrote it."""
+
     source: str
     last_offset: int
     job: str | None
@@ -71,13 +75,17 @@ class OldBatch(Struct):
 
 
 def upgrade_observation(stored: Observation) -> Observation:
+    """Converts a post that format 1 stored to the present form."""
     return replace(
         stored, post=replace(stored.post, platform=infer_platform(stored.post.id, stored.post.time_ms))
     )
 
 
 def upgrade_batch(old: OldBatch) -> Batch:
-    """Keeps the names that were found. No kernel is given an array of `old`, which may be anyone's."""
+    """Converts a batch of format 1 to the present form.
+
+    Keeps the names that were found. No kernel is given an array of `old`, which may be anyone's.
+    """
     stored, spellings = (
         [upgrade_observation(read_observation(body)) for body in old.posts.bodies],
         old.posts.spellings,
@@ -117,7 +125,7 @@ def upgrade_batch(old: OldBatch) -> Batch:
 def upgrade_history(
     history: Segment, pairs: Longs, read: Callable[[Ids], list[Observation]], tallies: Tallies
 ) -> tuple[Segment, Tallies]:
-    """Adds to a whole history what format 2 has besides. `pairs` are its `OldSegment.reposts`."""
+    """Converts a whole history of format 1 to format 2. `pairs` are its `OldSegment.reposts`."""
     labels, rows = history.vocabulary.keys, history.live_rows()
     live, pairs = np.flatnonzero(rows >= 0).astype(np.int32), pairs[rows[pairs >> 32] >= 0]
     keys, contents = labels.copy(), np.zeros(len(labels), np.uint64)

@@ -20,7 +20,10 @@ _RETIRED_AT_ONCE = 20_000
 
 
 class PostCounter:
-    """Only what is stored gets a number, so a post that comes after its deletion leaves no name behind."""
+    """Numbers the names, features and words of stored posts, and counts names with features.
+
+    Only what is stored gets a number, so a post that comes after its deletion leaves no name behind.
+    """
 
     def __init__(self, read: Callable[[Ids], list[Observation]]) -> None:
         self._read = read
@@ -29,6 +32,7 @@ class PostCounter:
         self._spellings: list[Name] = []
 
     def load(self, segment: Segment) -> None:
+        """Takes in a stored segment's vocabulary."""
         for numbering, hashes in zip(self._numberings, segment.vocabulary[1:], strict=True):
             numbering.number(hashes)
         self._stored_sizes = [numbering.size for numbering in self._numberings]
@@ -49,6 +53,7 @@ class PostCounter:
         return numbers
 
     def number_pages(self, posts: PostColumns, pages: PageNameColumns) -> PageNameColumns:
+        """Returns linked pages with their names numbered as the store numbers them."""
         return pages.renamed(self.number_names(posts, pages.names.ids)) if len(pages.names.ids) else pages
 
     def count_rows(

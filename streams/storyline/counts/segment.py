@@ -22,7 +22,10 @@ _NO_READINGS = PageNameColumns(NO_LONGS, NO_HASHES, NO_LONGS, NO_ROWS)
 
 
 class Vocabulary(NamedTuple):
-    """Hashes in the order of their numbers. The number of a post's key is its *slot*."""
+    """The hashes of post keys, names, features and words, each in the order of their numbers.
+
+    The number of a post's key is its *slot*.
+    """
 
     keys: Hashes = NO_HASHES
     names: Hashes = NO_HASHES
@@ -31,7 +34,7 @@ class Vocabulary(NamedTuple):
 
 
 class Copies(NamedTuple):
-    """The best copy so far of some posts."""
+    """The rank and content hash of the best version so far of each of some posts."""
 
     slots: Ids = NO_IDS
     ranks: Longs = NO_LONGS
@@ -39,13 +42,15 @@ class Copies(NamedTuple):
 
 
 class Stamps(NamedTuple):
-    """By which some posts, or their deletions, leave the window."""
+    """The retention times by which some posts, or their deletions, leave the window."""
 
     slots: Ids = NO_IDS
     stamps: Longs = NO_LONGS
 
 
 class TopicAssignments(NamedTuple):
+    """The topic id of each of some posts, by slot."""
+
     slots: Ids = NO_IDS
     ids: Longs = np.empty(0, np.int64)
 
@@ -65,7 +70,7 @@ class Tombstones(NamedTuple):
 
 
 class RepostEvents(NamedTuple):
-    """A row a repost. Their numbers run on through the history."""
+    """Reposts, a row each, with post, account, time and id. Their numbers run on through the history."""
 
     keys: Hashes = NO_HASHES  # tell the reposts of one post apart
     slots: Ids = NO_IDS
@@ -84,7 +89,7 @@ class Sightings(NamedTuple):
 
 
 class Segment(Struct, frozen=True):
-    """A change to the corpus. A slot's last row holds, unless the slot is deleted."""
+    """What one batch changed in the store, as arrays. A slot's last row holds, unless it is deleted."""
 
     vocabulary: Vocabulary = Vocabulary()  # only what is new
     labels: Hashes = NO_HASHES  # of `vocabulary.keys`: the hash of the id that replies show
@@ -126,6 +131,7 @@ class Segment(Struct, frozen=True):
 
     @property
     def is_empty(self) -> bool:
+        """Whether the segment changes nothing."""
         return not any(map(_size, structs.astuple(self)))
 
     def live_reposts(self) -> Mask:
@@ -137,13 +143,13 @@ class Segment(Struct, frozen=True):
         return standing
 
     def repost_pairs(self) -> Longs:
-        """`slot << 32 | the reposter's name` of the live reposts, each pair once."""
+        """Returns the live reposts as distinct pairs, each `slot << 32 | the reposter's name`."""
         events = self.repost_events
         named = self.live_reposts() & (events.reposters >= 0)
         return distinct(events.slots[named].astype(np.int64) << 32 | events.reposters[named])
 
     def live_rows(self) -> Longs:
-        """The row that holds for each slot, or -1. Only for a segment that has the whole history."""
+        """Returns each slot's current row, or -1. Only for a segment that has the whole history."""
         last = np.full(len(self.vocabulary.keys), -1, np.int64)
         np.maximum.at(last, self.slots, np.arange(len(self.slots)))
         last[self.deleted] = -1
@@ -154,7 +160,7 @@ _EMPTY = Segment()
 
 
 def merge_segments(segments: Sequence[Segment]) -> Segment:
-    """One or more consecutive segments as one."""
+    """Merges consecutive segments into one."""
     if len(segments) == 1:
         return segments[0]
     shifted = list(
@@ -183,7 +189,7 @@ def merge_segments(segments: Sequence[Segment]) -> Segment:
 
 
 def invert_index(rows: Longs | Ids, size: int) -> Longs:
-    """Where each number below `size` stands in `rows`, or -1."""
+    """Returns the position in `rows` of each number below `size`, or -1."""
     positions = np.full(size, -1, np.int64)
     positions[rows] = np.arange(len(rows))
     return positions

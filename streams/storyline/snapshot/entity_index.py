@@ -34,6 +34,7 @@ class PackedEntities(NamedTuple):
 
 
 def pack_entities(entities: Sequence[Entity], activity: Longs) -> PackedEntities:
+    """Serialises entities, and indexes their ids, names and aliases for look-up."""
     records = [msgspec.msgpack.encode(entity) for entity in entities]
     labels: list[str] = []
     label_entities: list[int] = []
@@ -69,6 +70,8 @@ def pack_entities(entities: Sequence[Entity], activity: Longs) -> PackedEntities
 
 
 class EntityIndex:
+    """Looks up entities by number, exact name, part of a name or near spelling."""
+
     def __init__(self, listing: PackedEntities) -> None:
         self._listing = listing
 
@@ -80,7 +83,7 @@ class EntityIndex:
         return _read_entity(self._listing.records[starts[number] : starts[number + 1]].data)
 
     def named(self, text: str) -> list[int]:
-        """The entities whose id, name, alias or handle this is; several if it is ambiguous.
+        """Returns the entities whose id, name, alias or handle this is; several if it is ambiguous.
 
         A hashtag that spells a whole name (`#EdMiliband`) finds it too. The id of a sense that is no more
         finds whatever has become of its name.
@@ -123,14 +126,14 @@ class EntityIndex:
         return entity.id, entity.name
 
     def containing(self, text: str, limit: int, *, whole_words: bool = False) -> list[int]:
-        """The entities with this text in a label, most mentioned first."""
+        """Returns the entities with this text in a name or alias, most mentioned first."""
         wanted = _key(text)
         return (
             list(islice(self._containing(wanted, whole_words), limit)) if wanted or not text.strip() else []
         )
 
     def resembling(self, text: str, limit: int) -> list[int]:
-        """Likely meanings of a misspelt name. Of those about as close, the most mentioned comes first."""
+        """Returns the entities whose names are spelt most like the text, favouring the most mentioned."""
         from rapidfuzz import fuzz, process
 
         close = process.extract(

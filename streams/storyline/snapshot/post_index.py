@@ -30,6 +30,8 @@ class Pairs(NamedTuple):
 
 
 class PostIndex(NamedTuple):
+    """Inverted indexes from entities, features, words and pairs of entities to their posts."""
+
     by_entity: Ragged
     by_feature: Ragged
     by_word: Ragged
@@ -41,6 +43,7 @@ class PostIndex(NamedTuple):
 
 
 def build_post_index(table: PostTable) -> PostIndex:
+    """Builds the inverted indexes of a table of posts."""
     by_entity = table.members.transposed(table.entity_count)
     by_word = table.words.transposed(len(table.word_hashes))
     copies = _count_copiers(table)
@@ -58,7 +61,7 @@ def build_post_index(table: PostTable) -> PostIndex:
 
 
 def evidence_scores(table: PostTable, index: PostIndex, posts: Ids, left: int, right: int) -> Singles:
-    """How well each post shows a link between two entities, from 0 to 1."""
+    """Scores how well each post shows a link between two entities, from 0 to 1."""
     return _merits(table.members, table.parts, table.words.starts, index.copies, posts, left, right)
 
 

@@ -24,7 +24,7 @@ _PROBES = 256
 
 
 def parse_phrase(text: str) -> str | None:
-    """What stands between the quotes, if the whole text is a quoted phrase."""
+    """Returns what stands between the quotes if the whole text is a quoted phrase, or else None."""
     match = _TERMS.fullmatch(text.strip())
     return match[1] if match else None
 
@@ -71,6 +71,7 @@ def posts_spelling(table: PostTable, index: PostIndex, phrase: str) -> Ids:
 
 
 def posts_with_phrase(table: PostTable, index: PostIndex, words: Ids) -> Ids:
+    """Returns the posts in which these words stand together, in this order."""
     numbers = words.tolist()
     if not numbers or min(numbers) < 0:
         return NO_IDS
@@ -79,7 +80,7 @@ def posts_with_phrase(table: PostTable, index: PostIndex, words: Ids) -> Ids:
 
 
 def spelled_posts(table: PostTable, index: PostIndex, entity: int, aliases: tuple[str, ...]) -> Ids:
-    """The posts that spell one of an entity's names, though the entity was not found in them.
+    """Returns the posts whose text has one of an entity's names, but where it was not recognised.
 
     A name of one word counts only if it mostly does stand for the entity: "Farage", but not "Bill".
     A longer name counts as a hashtag writes it too: "#EdMiliband".
