@@ -25,6 +25,7 @@ def is_row_number(table_id: str) -> bool:
 
 
 def row_id(number: str) -> str:
+    """Marks an id as only a row's number, which another table may give to another post."""
     return _ROW + number
 
 

@@ -29,6 +29,7 @@ _ESSENTIAL = frozenset(
 
 
 def note_unreadable(count: int = 1) -> None:
+    """Counts optional values that were left out of the current record as unreadable."""
     unreadable_values.set(unreadable_values.get() + count)
 
 

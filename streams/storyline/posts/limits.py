@@ -54,6 +54,7 @@ class InvalidRecord(Exception):
         self.code = code
 
     def rejection(self, record: bytes | str) -> Rejection:
+        """Returns this error as a `Rejection`, with an excerpt of the record unless that is private."""
         if isinstance(record, bytes) and holds_private_post(record):
             return Rejection(self.code, _excerpt(str(self)))
         ids = find_ids(_excerpt(record, _SEARCHED_CHARS)) if len(record) > EXCERPT_CHARS else ()
@@ -75,10 +76,12 @@ def _excerpt(record: bytes | str, chars: int = EXCERPT_CHARS) -> str:
 
 
 def too_large(what: str, limit: int, unit: str) -> InvalidRecord:
+    """Returns the error for a part of a record that is over its limit."""
     return InvalidRecord("too_large", f"{what} is over the limit of {limit:,} {unit}")
 
 
 def too_deep() -> InvalidRecord:
+    """Returns the error for JSON that is nested past the limit."""
     return too_large("the record's nesting", MAX_NESTING, "levels")
 
 

@@ -20,6 +20,8 @@ class Role(IntEnum):
 
 
 class Name(Struct, frozen=True, array_like=True, gc=False):
+    """A name or handle as one post writes it, with how it came to be there."""
+
     text: str
     role: Role
 

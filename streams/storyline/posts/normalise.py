@@ -99,6 +99,7 @@ def qualify_accounts(post: Post, platform: str | None) -> Post:
 def respell_handles(
     post: Post, spell: _Spelling, platform: str | None, profiles: tuple[Profile, ...]
 ) -> Post:
+    """Returns the post with `spell` applied to each of its handles, and with these profiles."""
     return replace(
         post,
         author=post.author and spell(post.author, platform),
@@ -174,6 +175,7 @@ def make_place(name: str | None, corners: Sequence[Sequence[float]] = ()) -> Pla
 
 
 def make_card(link: str | None, title: str | None, description: str | None) -> Page:
+    """Builds the `Page` for a link's preview, from its title and description."""
     return Page(link or "", "\n".join(filter(None, (title, description))))
 
 
@@ -210,6 +212,7 @@ def make_profile(
     location: str | None = None,
     verified: bool | None = None,
 ) -> Profile:
+    """Builds a normalised profile. Raises `InvalidRecord` if the handle is empty."""
     if not (folded := fold_tag(handle)):
         raise InvalidRecord("bad_field", f"{handle!r} is not a handle")
     return Profile(

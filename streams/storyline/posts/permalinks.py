@@ -49,6 +49,8 @@ _LINKS = (
 
 
 class Permalink(NamedTuple):
+    """The platform, post id and author that a link to a post gives."""
+
     platform: str
     id: str
     author: str  # empty if the address doesn't tell

@@ -98,6 +98,8 @@ class AccountDeletion(Struct, frozen=True, array_like=True, gc=False):
 
 
 class Follow(Struct, frozen=True, array_like=True, gc=False):
+    """A record that one account follows another."""
+
     follower: str
     followed: str
     id: str | None = None  # by which a `Deletion` undoes it

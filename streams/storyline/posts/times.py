@@ -49,10 +49,12 @@ def parse_time(value: str | float | None) -> int | None:
 
 
 def to_datetime(time_ms: int) -> datetime:
+    """Converts milliseconds since 1970 to a datetime in UTC."""
     return _EPOCH + time_ms * _MILLISECOND
 
 
 def format_time(time_ms: int) -> str:
+    """Formats milliseconds since 1970 as ISO 8601 in UTC."""
     moment = _NAIVE_EPOCH + time_ms * _MILLISECOND
     return moment.isoformat(timespec="milliseconds" if time_ms % 1000 else "seconds") + "Z"
 

@@ -8,10 +8,12 @@ from storyline.posts.parse import parse_record
 
 
 def rejection_message(refused: InvalidRecord, record: bytes | str = "") -> bytes:
+    """Encodes a refused record as a rejection in our own JSON, to be sent in its place."""
     return encode_record(refused.rejection(record))
 
 
 def fit_messages(messages: Iterable[tuple[int, bytes]]) -> Iterator[tuple[int, bytes]]:
+    """Passes on numbered records, splitting any that is too large for a Kafka message."""
     for line, raw in messages:
         for part in (raw,) if len(raw) <= MAX_MESSAGE_BYTES else split_oversized(raw):
             yield line, part

@@ -18,6 +18,7 @@ _HIDDEN = (".", "~$", "__MACOSX", "Thumbs.db", "desktop.ini")
 
 
 def is_hidden(path: PurePath) -> bool:
+    """Whether the file, or any folder above it, is hidden."""
     return any(part.startswith(_HIDDEN) for part in path.parts)
 
 

@@ -58,6 +58,7 @@ def follow(url: str, *, cursor: int | None, stop: threading.Event) -> Iterator[l
 
 
 def subscription_url(url: str, cursor: int | None) -> str:
+    """Returns a Jetstream's URL with the cursor and, unless it names some, the collections to read."""
     parts = urlsplit(url)
     query = [(key, value) for key, value in parse_qsl(parts.query) if key != "compress"]
     if all(key != "wantedCollections" for key, _ in query):

@@ -29,6 +29,7 @@ _TOO_LARGE = too_large("the record", MAX_RECORD_BYTES, "bytes")
 
 
 def read_json_lines(lines: Iterator[str | None]) -> Messages:
+    """Yields each line of JSON Lines with its number. One that is too long becomes a rejection."""
     for number, line in enumerate(lines, 1):
         if line is None:
             yield number, rejection_message(_TOO_LARGE)

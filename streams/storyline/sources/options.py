@@ -29,6 +29,7 @@ class ReadOptions:
     report: ReadReport = field(default_factory=ReadReport, compare=False)  # which the readers fill in
 
     def check(self) -> None:
+        """Raises `UnreadableFile` if an option is invalid, such as a column for an unknown field."""
         known = dict.fromkeys(name for fields in fields_by_kind(self.columns).values() for name in fields)
         chosen = [name for name, column in self.columns.items() if AS_ROSTER.get(name) != column]
         if unknown := [name for name in chosen if name not in known]:

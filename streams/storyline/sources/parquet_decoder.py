@@ -17,6 +17,7 @@ _MAX_MEMORY_BYTES = 1 << 30
 
 
 def main() -> None:
+    """Decodes Parquet from standard input under a memory limit, and pickles it to standard output."""
     with suppress(ValueError):  # the limit is lower already, or the system has none
         resource.setrlimit(resource.RLIMIT_AS, (_MAX_MEMORY_BYTES, _MAX_MEMORY_BYTES))
     batches = read_parquet(sys.stdin.buffer, batch_size=_BATCH_ROWS)

@@ -27,6 +27,7 @@ class ReadReport:
         self._layout = ""
 
     def add_columns(self, columns: Columns) -> None:
+        """Notes which columns of a table gave each field."""
         self._kinds[columns.kind] = None
         if columns.layout.name:
             self._layout = columns.layout.name
@@ -58,6 +59,7 @@ class ReadReport:
         return sum_tallies([tallies, Tallies(unreadable_values=lost)])
 
     def lacks_something(self) -> bool:
+        """Whether the report has a note that calls for a warning."""
         return any(" from " not in note for note in self.notes)
 
     def _describe_field(self, kind: str, field: str) -> str:

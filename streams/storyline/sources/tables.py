@@ -28,6 +28,8 @@ Cells = Iterator[tuple[int, list[str] | bytes]]  # a line number, and a row or t
 
 @dataclass(frozen=True)
 class Header:
+    """A table's header row: its names, the fields that they map to, and where the data starts."""
+
     names: list[str]
     columns: Columns
     body_start: int  # how many rows come before the first row of data
@@ -54,6 +56,7 @@ def find_header(rows: Sequence[list[str]], name: str, chosen: Mapping[str, str])
 
 
 def no_header_error(rows: Sequence[list[str]], chosen: Mapping[str, str]) -> NoPosts:
+    """Returns the error that explains why none of a table's first rows is a usable header."""
     header = max(rows, key=lambda row: len(list(filter(str.strip, row))), default=[])
     if not any(map(str.strip, header)):
         return NoPosts("it is empty")
@@ -69,6 +72,7 @@ def read_named_table(names: list[str], cells: Cells, options: ReadOptions) -> Me
 
 
 def read_rows(cells: Cells, header: Header, options: ReadOptions) -> Rows:
+    """Converts the rows below a table's header to records in our own JSON."""
     names, notes, head = header.names, options.report.notes, list(islice(cells, _SAMPLE_ROWS))
     sample = [[*row, ""] for _, row in head if isinstance(row, list) and row != names]
     if options.columns or not (read := _tool_reader(names, sample, options)):

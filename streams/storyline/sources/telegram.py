@@ -26,6 +26,7 @@ _check_syntax = msgspec.json.Decoder(msgspec.Raw).decode
 
 
 def is_export(start: bytes) -> bool:
+    """Whether a file's first bytes are those of a Telegram Desktop export."""
     return _EXPORT.match(start) is not None
 
 

@@ -48,6 +48,7 @@ _decode = lenient_decoder(_Tweet)
 
 
 def read_tweet(raw: bytes) -> list[Record]:
+    """Parses a tweet from Apify or twitterapi.io into posts."""
     return v1.to_posts(_to_tweet(_decode(raw)))
 
 

@@ -168,6 +168,7 @@ _ADDRESS = re.compile(r"at://([^/\s]+)/\S+")
 
 
 def read_event(raw: bytes) -> list[Record]:
+    """Parses a Jetstream event into posts, deletions, follows or profiles."""
     event = _decode_event(raw)
     seen_ms = parse_time(event.time_us // 1000)
     if event.commit is None:
@@ -177,6 +178,7 @@ def read_event(raw: bytes) -> list[Record]:
 
 
 def read_tap_event(raw: bytes) -> list[Record]:
+    """Parses an event of Bluesky's Tap into posts, deletions, follows or profiles."""
     event = _decode_tap_event(raw)
     if commit := event.record:
         return _commit_records(commit.did, commit, _revision_time(commit.rev))
@@ -219,10 +221,12 @@ def _commit_records(did: str, commit: _Commit, seen_ms: int | None) -> list[Reco
 
 
 def read_view(raw: bytes) -> list[Record]:
+    """Parses a post view of Bluesky's API into posts."""
     return [*_view_posts(_decode_view(_in_camel_case(raw)))]
 
 
 def read_feed_item(raw: bytes) -> list[Record]:
+    """Parses an item of a Bluesky feed into its post or repost."""
     return _item_posts(_decode_feed_item(_in_camel_case(raw))) or [Notice("empty_page")]
 
 

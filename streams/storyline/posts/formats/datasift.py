@@ -51,6 +51,7 @@ _decode = lenient_decoder(_Interaction)
 
 
 def read_interaction(raw: bytes) -> list[Record]:
+    """Parses a DataSift interaction from Twitter into posts, or a deletion."""
     interaction = _decode(raw)
     status = interaction.twitter
     if status is None:

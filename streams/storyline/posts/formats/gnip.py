@@ -72,6 +72,7 @@ _decode = lenient_decoder(_Activity)
 
 
 def read_activity(raw: bytes) -> list[Record]:
+    """Parses a Gnip activity into posts, or a deletion."""
     activity = _decode(raw)
     if activity.verb in ("post", "share"):
         links = activity.gnip.urls if activity.gnip else ()

@@ -79,6 +79,7 @@ _CUSTOM_EMOJI = re.compile(r"\s?:\w{2,}:")
 
 
 def read_status(raw: bytes) -> list[Record]:
+    """Parses a Mastodon status into posts. A private one gives only a notice."""
     status = _decode_status(raw)
     original, seen_ms = status.reblog or status, parse_time(status.created_at)
     if status.visibility in PRIVATE_AUDIENCES or original.visibility in PRIVATE_AUDIENCES:
@@ -93,6 +94,7 @@ def read_status(raw: bytes) -> list[Record]:
 
 
 def read_account(raw: bytes) -> list[Record]:
+    """Parses a Mastodon account into its profile."""
     return [*_profiles(_decode_account(raw), None)]
 
 

@@ -38,6 +38,8 @@ OWN_IDS = "own"  # as a platform: the ids are the user's, whatever they look lik
 
 
 class OwnProfile(Struct, omit_defaults=True, forbid_unknown_fields=True, gc=False):
+    """A profile in Storyline's own JSON."""
+
     handle: str
     id: str | int | None = None
     name: str | None = None
@@ -51,6 +53,8 @@ class OwnProfile(Struct, omit_defaults=True, forbid_unknown_fields=True, gc=Fals
 
 
 class OwnEngagement(Struct, omit_defaults=True, gc=False):
+    """A post's counts of likes, reposts and the like in Storyline's own JSON."""
+
     likes: Count = None
     reposts: Count = None
     replies: Count = None
@@ -59,12 +63,16 @@ class OwnEngagement(Struct, omit_defaults=True, gc=False):
 
 
 class OwnPlace(Struct, omit_defaults=True, gc=False):
+    """A post's place in Storyline's own JSON."""
+
     name: str = ""
     lat: float | None = None
     lon: float | None = None
 
 
 class OwnPage(Struct, omit_defaults=True, gc=False):
+    """A linked page or a post's card in Storyline's own JSON."""
+
     link: str
     text: str = ""
     names: Annotated[tuple[str, ...], Meta(max_length=MAX_ITEMS)] | None = None
@@ -72,6 +80,8 @@ class OwnPage(Struct, omit_defaults=True, gc=False):
 
 
 class OwnPost(Struct, omit_defaults=True, forbid_unknown_fields=True, gc=False):
+    """A post in Storyline's own JSON."""
+
     id: str | int | float | None = None
     time: str | float | None = None
     author: str | int | None = None
@@ -100,6 +110,8 @@ class OwnPost(Struct, omit_defaults=True, forbid_unknown_fields=True, gc=False):
 
 
 class OwnRejection(Struct, omit_defaults=True, gc=False):
+    """A rejected record in Storyline's own JSON, as a sender passes it on."""
+
     code: Annotated[str, Meta(pattern=r"^[a-z_]{1,20}$")]
     reason: str
     record: str = ""
@@ -107,6 +119,8 @@ class OwnRejection(Struct, omit_defaults=True, gc=False):
 
 
 class OwnRecord(Struct, omit_defaults=True, gc=False):
+    """Any record but a post or a correction, such as a deletion or a follow, in Storyline's own JSON."""
+
     delete: Annotated[str, Meta(pattern=r"\S")] | int | None = None
     author: str | int | None = None
     delete_account: str | int | None = None

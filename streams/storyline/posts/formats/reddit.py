@@ -50,6 +50,7 @@ _OWN_MEDIA = re.compile(r"/|https?://(?:[iv]\.redd\.it/|www\.reddit\.com/gallery
 
 
 def read_thing(raw: bytes) -> list[Record]:
+    """Parses a Reddit comment, submission or listing into posts."""
     return _records(_decode(raw)) or [Notice("empty_page")]
 
 

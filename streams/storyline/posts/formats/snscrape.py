@@ -75,6 +75,7 @@ _NESTED_COLUMNS = (
 
 
 def read_tweet(raw: bytes) -> list[Record]:
+    """Parses a tweet from snscrape or twscrape into posts."""
     return to_posts(_to_tweet(_decode(raw)))
 
 

@@ -53,6 +53,7 @@ _decode_message = lenient_decoder(_Message)
 
 
 def read_chat(raw: bytes) -> list[Record]:
+    """Parses a chat of a Telegram Desktop export into posts. A private one gives only notices."""
     chat = _decode_chat(raw)
     if len(chat.messages) > MAX_PAGE_ITEMS:
         raise too_large("the chat", MAX_PAGE_ITEMS, "items")

@@ -84,6 +84,7 @@ _decode = lenient_decoder(_Object)
 
 
 def read_object(raw: bytes) -> list[Record]:
+    """Parses a Telethon message into a post, or a channel or user into a profile."""
     item = _decode(raw)
     if item.kind in ("Channel", "User"):
         username = item.username or next(

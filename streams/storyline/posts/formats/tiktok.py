@@ -69,10 +69,12 @@ _decode_item = lenient_decoder(_Item)
 
 
 def read_video(raw: bytes) -> list[Record]:
+    """Parses a video from TikTok's web client or Apify into a post."""
     return [_to_post(_decode_video(raw), None)]
 
 
 def read_item(raw: bytes) -> list[Record]:
+    """Parses a TikTok comment, or a video from the Research API, into a post."""
     item = _decode_item(raw)
     likes = item.like_count if item.digg_count is None else item.digg_count
     video = _Video(

@@ -10,6 +10,8 @@ from storyline.posts.records import Follow, Record
 
 
 class Account(Struct, rename="camel", gc=False):
+    """An account as a personal Twitter archive writes it."""
+
     account_id: str | None = None
     username: str | None = None
     account_display_name: str | None = None
@@ -28,6 +30,8 @@ class _Tweet(Tweet, gc=False):
 
 
 class Item(Struct, gc=False):
+    """One entry of a personal Twitter archive: a tweet or a follow, with the owner's account."""
+
     account: Account = field(default_factory=Account)
     tweet: _Tweet | None = None
     follower: Account | None = None
@@ -38,6 +42,7 @@ decode_item = lenient_decoder(Item)
 
 
 def read_item(raw: bytes) -> list[Record]:
+    """Parses an entry of a personal Twitter archive into posts, a follow or a profile."""
     item = decode_item(raw)
     owner = item.account
     if (tweet := item.tweet) is not None:

@@ -55,6 +55,7 @@ def read_event(raw: bytes) -> list[Record]:
 
 
 def read_batch_result(raw: bytes) -> list[Record]:
+    """Parses a line of a batch compliance job's results into a deletion, or else a notice."""
     result = _decode_result(raw)
     deleted = result.action == "delete" and result.id.isdigit()
     return [Deletion(result.id) if deleted else Notice("compliance")]

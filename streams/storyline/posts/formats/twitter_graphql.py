@@ -47,6 +47,8 @@ class _Binding(Struct, gc=False):
 
 
 class LinkCard(Struct, gc=False):
+    """The preview of a link in a GraphQL tweet."""
+
     legacy: LinkCard | None = None
     url: str | None = None
     binding_values: list[_Binding] | dict[str, _Value] = []

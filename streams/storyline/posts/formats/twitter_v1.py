@@ -27,6 +27,8 @@ from storyline.posts.times import parse_time, time_in_id
 
 
 class User(Struct, gc=False):
+    """A v1.1 tweet's author, or an account that it mentions."""
+
     id: int | str | float | None = None
     id_str: str | None = None
     screen_name: str | None = None
@@ -41,24 +43,32 @@ class _Hashtag(Struct, gc=False):
 
 
 class Card(Struct, gc=False):
+    """The address, title and description of the page behind a v1.1 tweet's link."""
+
     url: str | None = None
     title: str | None = None
     description: str | None = None
 
 
 class Url(Struct, gc=False):
+    """A link in a v1.1 tweet, short and expanded."""
+
     url: str | None = None
     expanded_url: str | None = None
     unwound: Card | None = None
 
 
 class Entities(Struct, gc=False):
+    """A v1.1 tweet's hashtags, mentions and links."""
+
     hashtags: list[_Hashtag] | None = None
     user_mentions: list[User] | None = None
     urls: list[Url] | None = None
 
 
 class Extended(Struct, gc=False):
+    """The whole text and the entities of a long tweet."""
+
     full_text: str | None = None
     text: str | None = None
     entities: Entities | None = None
@@ -66,23 +76,33 @@ class Extended(Struct, gc=False):
 
 
 class Point(Struct, gc=False):
+    """A v1.1 tweet's coordinates."""
+
     coordinates: tuple[float, float] | None = None
 
 
 class Box(Struct, gc=False):
+    """The bounding box of a v1.1 tweet's tagged place."""
+
     coordinates: list[list[list[float]] | float] | None = None  # a polygon's rings, or a point
 
 
 class Area(Struct, gc=False):
+    """A v1.1 tweet's tagged place: its name and bounding box."""
+
     full_name: str | None = None
     bounding_box: Box | None = None
 
 
 class EditHistory(Struct, gc=False):
+    """The id of an edited tweet's first version."""
+
     initial_tweet_id: str | None = None
 
 
 class Tweet(Struct, gc=False):
+    """The fields of a v1.1 tweet that Storyline reads. Other formats convert their tweets to it."""
+
     id: int | str | float | None = None
     id_str: str | None = None
     created_at: str | float | None = None
@@ -117,6 +137,7 @@ _NO_ENTITIES = Entities()
 
 
 def read_tweet(raw: bytes) -> list[Record]:
+    """Parses a v1.1 tweet into its post or repost, and any tweet that it quotes."""
     return to_posts(_decode_tweet(raw))
 
 
@@ -243,6 +264,7 @@ def _point(tweet: Tweet) -> tuple[float | None, float | None]:
 
 
 def to_profiles(users: list[User], seen_ms: int | None) -> tuple[Profile, ...]:
+    """Converts the v1.1 users that have a handle to profiles."""
     return tuple(
         [
             make_profile(u.screen_name, _id(u), u.name, seen_ms, u.description, u.location, u.verified)

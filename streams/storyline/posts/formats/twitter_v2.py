@@ -134,6 +134,7 @@ _FOLLOWS = re.compile(r"/2/users/(\d+)/(followers|following)")
 
 
 def read_page(raw: bytes) -> list[Record]:
+    """Parses a page or stream event of API v2 into its records."""
     return _page_records(_decode_page(raw))
 
 
@@ -166,11 +167,13 @@ def _page_records(page: _Page) -> list[Record]:
 
 
 def read_tweet(raw: bytes) -> list[Record]:
+    """Parses a single or flattened v2 tweet into posts."""
     tweet = _decode_tweet(raw)
     return _Reader(_Includes(), [tweet]).posts(tweet)
 
 
 def read_user(raw: bytes) -> list[Record]:
+    """Parses a v2 user into a profile."""
     return [_profile(_decode_tweet(raw), None)]
 
 

@@ -22,6 +22,8 @@ _HOSTS = 2000
 
 
 class Caps(NamedTuple):
+    """The fetcher's limits on size, time and redirects, and its delay between requests to a host."""
+
     size_bytes: int = 512_000
     request_s: float = 10
     redirects: int = 5

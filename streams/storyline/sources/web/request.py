@@ -29,6 +29,8 @@ class Unavailable(Exception):
 
 
 class Target(NamedTuple):
+    """A URL split into the scheme, host, port and path to request."""
+
     scheme: str
     host: str
     port: int
@@ -36,6 +38,7 @@ class Target(NamedTuple):
 
     @classmethod
     def of(cls, link: str) -> "Target":
+        """Parses a link, or raises `Unavailable` if it may not be fetched."""
         try:
             parts = urlsplit(link)
             host, port = (parts.hostname or "").encode("idna").decode(), parts.port
@@ -48,6 +51,8 @@ class Target(NamedTuple):
 
 
 class Response(NamedTuple):
+    """An HTTP response's status, redirect, content type and the start of its body."""
+
     status: int
     location: str | None
     kind: str  # such as text/html

@@ -108,6 +108,7 @@ _ITEM_NUMBER = re.compile(r"(?<=\w)[/.]\d+(?=[/.]|$)")  # as in `entities/urls/0
 
 
 def plain_name(name: str) -> str:
+    """Normalises a column's heading for comparison with the usual names."""
     return _plain_name(name[:MAX_NAME_CHARS])
 
 
@@ -135,10 +136,12 @@ class Columns:
     candidates: dict[str, int] = field(default_factory=dict)  # for a missing field, a column that may hold it
 
     def unused(self) -> list[int]:
+        """Returns the positions of the columns that no field uses."""
         used = {at for positions in self.positions.values() for at in positions}
         return [at for at in range(len(self.header)) if at not in used]
 
     def heading(self, position: int) -> str:
+        """Returns a column's heading for a message, or `column N` if it has none."""
         return _printable(self.header[position]) or f"column {position + 1}"
 
 
