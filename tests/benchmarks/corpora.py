@@ -18,6 +18,9 @@ FILES = {
     "pheme": "pheme/*.jsonl.gz",
     "ira": "ira/*.csv.gz",
     "crisislex": "crisislex/*.csv.gz",
+    "politicians2021": "politicians2021/*.csv.gz",
+    "stocks": "stocks/*.xz",
+    "spanish": "spanish/*.csv*",
 }
 STORIES = ("uk2015", "pheme", "ira")
 

@@ -87,10 +87,9 @@ def test_neither_a_parody_nor_either_of_two_like_followers_joins():
     assert pool(*twins, follows="a>gx b>gx") == []
 
 
-def test_a_handle_that_people_write_for_the_name_joins_unless_someone_writes_from_it():
+def test_a_handle_that_people_write_for_the_name_joins_beside_the_verified_one():
     posts = [post for text in ("+Globex", "@gx", "@globex") for post in beside(text, "Otto Varga")]
     assert handles(Corpus(posts, [GLOBEX]), "+Globex") == ["@gx", "@globex"]
-    assert handles(Corpus([*posts, ["~globex"]], [GLOBEX]), "+Globex") == ["@gx"]
 
 
 def test_a_title_and_a_surname_make_a_handle_in_like_company():

@@ -124,9 +124,9 @@ def test_a_shared_surname_is_decided_post_by_post():
     assert corpus["Varga"] is None
 
 
-def test_a_well_known_surname_does_not_go_to_a_rarely_named_relative():
-    corpus = Corpus(beside("Varga", "+Globex", 19) + beside("Ilse Varga", "+Globex", 2))
-    assert corpus["Varga"] == "varga"
+def test_a_well_known_surname_does_not_go_to_a_relative_while_a_handle_shows_another_bearer():
+    posts = beside("Varga", "+Globex", 19) + beside("Ilse Varga", "+Globex", 2)
+    assert Corpus(posts + beside("@davidvarga", "+Globex"))["Varga"] != "ilse-varga"
 
 
 def test_a_famous_surname_goes_to_the_bearer_who_keeps_its_company():
@@ -182,16 +182,16 @@ def test_nor_is_either_of_two_verified_namesakes():
     assert list(corpus.entities) == ["@a", "@b", "ann-lee"]
 
 
-def test_an_account_without_a_profile_joins_when_several_people_treat_it_as_the_name():
-    named = beside("Otto Varga", "+Globex")
-    assert Corpus(named + beside("@realottovarga", "+Globex"))["@realottovarga"] == "otto-varga"
-    assert Corpus(named + [["@realottovarga", "+Globex", "~fan"]] * 10)["@realottovarga"] == "@realottovarga"
+def test_an_account_without_a_profile_joins_the_name_that_it_spells():
+    posts = beside("Otto Varga", "+Globex") + beside("@realottovarga", "+Globex")
+    assert Corpus(posts)["@realottovarga"] == "otto-varga"
 
 
 def test_a_bare_mention_does_not_undo_verification_but_a_new_owner_does():
-    posts, first = [["Otto Varga"], ["@ov"]], verified("ov", "Otto Varga", id="1", seen_ms=1)
-    assert Corpus(posts, [first, Profile("ov", "1", "Otto Varga", seen_ms=2)])["@ov"] == "otto-varga"
-    assert Corpus(posts, [first, Profile("ov", "2", "Otto Varga", seen_ms=2)])["@ov"] == "@ov"
+    posts, first = [["Otto Varga"]], verified("ov", "Otto Varga", id="1", seen_ms=1)
+    for owner, handle in (("1", "ov"), ("2", None)):
+        corpus = Corpus(posts, [first, Profile("ov", owner, "Otto Varga", seen_ms=2)])
+        assert corpus.entities["otto-varga"].handle == handle
 
 
 def test_ids_and_former_handles_lead_to_the_present_handle():

@@ -73,6 +73,11 @@ def group_by_label(labels: Ids, count: int) -> Ragged:
     return Ragged(np.arange(len(labels) + 1), labels).transposed(count)
 
 
+def group_rows(rows: Ids, ids: Ids, height: int) -> Ragged:
+    """Builds a ragged array from ids and the row of each, which must be in order of row."""
+    return Ragged(offsets_from_lengths(np.bincount(rows, minlength=height)), ids)
+
+
 @kernel
 def _locate(starts: Longs, rows: Longs) -> tuple[Longs, Longs]:
     taken = np.zeros(len(rows) + 1, np.int64)

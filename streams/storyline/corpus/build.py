@@ -1,7 +1,7 @@
-"""Turns what posts said into what the whole corpus means: entities, their posts and their counts."""
+"""Builds the corpus from stored segments: the entities, the table of posts and the entity-feature counts."""
 
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,23 +17,27 @@ from storyline.counts.copies import group_copies
 from storyline.counts.pages import latest_pages
 from storyline.counts.segment import Segment, invert_index, merge_segments
 from storyline.counts.sightings import live_follows, live_profiles
-from storyline.entities.resolver import Resolution, resolve_entities
+from storyline.entities.corrections import Corrections
+from storyline.entities.documents import Documents
+from storyline.entities.doubts import Doubt
+from storyline.entities.resolver import Authors, Resolution, resolve_entities
 from storyline.entities.types import Entity
 from storyline.posts.names import Name, Role
 from storyline.posts.profiles import ProfileIndex
 from storyline.posts.records import Place
 from storyline.topics.model import CHATTER
 
-Authors = Literal["all", "mentioned", "none"]
-
 _PARTS = {Role.MENTION: Part.MENTIONED, Role.REPLY: Part.ADDRESSED, Role.AUTHOR: Part.AUTHOR}
 _PART_OF_ROLE = np.array([_PARTS.get(role, Part.NAMED) for role in Role], np.uint8)
 
 
 class Corpus(NamedTuple):
+    """The live posts with their entities. `doubts` are the resolver's close calls."""
+
     entities: list[Entity]
     table: PostTable
     counts: Counts
+    doubts: Sequence[Doubt] = ()
 
 
 def build_corpus(
@@ -43,41 +47,39 @@ def build_corpus(
     locating: PlaceOptions = NOWHERE,
     topics: Longs | None = None,
 ) -> Corpus:
-    """The result depends on what the segments hold, and not on their order or their cuts.
+    """Resolves the names of the live posts, and lays the posts out with their entities.
 
+    The result depends on what the segments hold, and not on their order or their cuts.
     `topics` are by slot. Without them, every post is chatter.
     """
     history = merge_segments(segments)
     vocabulary, profiles, follows = history.vocabulary, live_profiles(history), live_follows(history)
-    rows = _live_rows(history)
+    rows = find_live_rows(history)
     slots, times = history.slots[rows], history.times[rows]
-    names, features, words = (each.take(rows) for each in (history.names, history.features, history.words))
+    documents, features = read_documents(history, rows), history.features.take(rows)
+    spellings, names, words = documents.spellings, documents.names, documents.words
     feature_hashes, feature_ids = _in_hash_order(vocabulary.features)
     word_hashes, word_ids = _in_hash_order(vocabulary.words)
     post_of_slot = invert_index(slots, len(vocabulary.keys)).astype(np.int32)
     pairs = history.repost_pairs()
 
     roles = np.array([name.role for name in history.spellings], np.uint8)
-    spellings = _without_idle_reposters(history.spellings, roles, pairs & 0xFFFFFFFF)
+    post_of_row = invert_index(rows, len(history.slots))
+    seen = ProfileIndex(profiles, follows)
     resolution = resolve_entities(
-        spellings,
-        names.starts,
-        names.ids,
-        profiles,
+        documents,
+        seen,
         authors=authors,
-        corrections=history.corrections,
-        follows=follows,
+        constraints=Corrections(history.corrections, seen.renamed).constraints(),
     )
     said_parts = _PART_OF_ROLE[roles][names.ids]
-    members, parts = _members(names, resolution.of_occurrence, said_parts)
+    members, parts = _members(names, resolution, said_parts)
     written = said_parts == Part.AUTHOR
     author_hashes = np.zeros(len(rows), np.uint64)
     author_hashes[names.owners[written]] = vocabulary.names[names.ids[written]]
 
     reposted, reposters = post_of_slot[pairs >> 32], resolution.of_name[pairs & 0xFFFFFFFF]
 
-    seen = ProfileIndex(profiles if follows or locating.profile_weight else (), ())
-    post_of_row = invert_index(rows, len(history.slots))
     places = {int(post_of_row[row]): place for row, place in history.places if post_of_row[row] >= 0}
     homes = _homes(names.keep(written), spellings, seen) if locating.profile_weight else {}
     pages = latest_pages(history.pages, vocabulary.names)
@@ -89,7 +91,7 @@ def build_corpus(
         times=times,
         origins=history.origins[rows],
         author_hashes=author_hashes,
-        copy_groups=group_copies(words, history.shapes[history.words.locate(rows)[1]], vocabulary.words),
+        copy_groups=group_copies(words, documents.shapes, vocabulary.words),
         shares=np.bincount(reposted, minlength=len(rows)).astype(np.int32),
         topics=np.full(len(slots), CHATTER, np.int64) if topics is None else topics[slots],
         members=members,
@@ -110,10 +112,12 @@ def build_corpus(
         entity_count=len(resolution.entities),
     )
     counts = _entity_counts(history.counts, names, features, members, resolution)
-    return Corpus(resolution.entities, table, counts._replace(features=feature_ids[counts.features]))
+    return Corpus(
+        resolution.entities, table, counts._replace(features=feature_ids[counts.features]), resolution.doubts
+    )
 
 
-def _live_rows(history: Segment) -> Longs:
+def find_live_rows(history: Segment) -> Longs:
     """The row that holds for each post, by time and then key."""
     order = np.argsort(history.labels)
     if not run_starts(history.labels[order]).all():  # different posts with one id
@@ -125,9 +129,24 @@ def _live_rows(history: Segment) -> Longs:
     return rows[np.argsort(history.times[rows], kind="stable")]
 
 
-def _without_idle_reposters(spellings: list[Name], roles: Bytes, reposters: Longs) -> list[Name]:
+def read_documents(history: Segment, rows: Longs) -> Documents:
+    """Lays out these rows of a history as the resolver's input."""
+    starts, places = history.words.locate(rows)
+    live = (invert_index(rows, len(history.slots)) >= 0).tolist()
+    return Documents(
+        spellings=_without_idle_reposters(history.spellings, history.repost_pairs() & 0xFFFFFFFF),
+        names=history.names.take(rows),
+        word_hashes=history.vocabulary.words,
+        words=Ragged(starts, history.words.ids[places]),
+        shapes=history.shapes[places],
+        tags={tag for each in {text for row, text in history.tags if live[row]} for tag in each.split()},
+        times=history.times[rows],
+    )
+
+
+def _without_idle_reposters(spellings: list[Name], reposters: Longs) -> list[Name]:
     """Those whose every repost has gone become authors of nothing, and so make no entity."""
-    idle = roles == Role.REPOSTER
+    idle = np.array([name.role == Role.REPOSTER for name in spellings], np.bool_)
     idle[reposters] = False
     spellings = list(spellings)
     for name in np.flatnonzero(idle).tolist():
@@ -153,10 +172,12 @@ def _in_hash_order(hashes: Hashes) -> tuple[Hashes, Ids]:
     return hashes[order], ranks
 
 
-def _members(names: Ragged, entities: Ids, parts: Bytes) -> tuple[Ragged, Bytes]:
+def _members(names: Ragged, resolution: Resolution, parts: Bytes) -> tuple[Ragged, Bytes]:
     """Each post's entities, once each, with every part that they play in it."""
-    known = entities >= 0
-    cells = np.sort((names.owners.astype(np.int64) << 32 | entities.astype(np.int64) << 4 | parts)[known])
+    found = resolution.found
+    posts, entities = np.append(names.owners, found.owners), np.append(resolution.of_occurrence, found.ids)
+    parts = np.append(parts, np.full(len(found.ids), Part.NAMED, np.uint8))
+    cells = np.sort((posts.astype(np.int64) << 32 | entities.astype(np.int64) << 4 | parts)[entities >= 0])
     first = np.flatnonzero(run_starts(cells >> 4))
     starts = offsets_from_lengths(np.bincount(cells[first] >> 32, minlength=names.height))
     members = Ragged(starts, ((cells[first] & 0xFFFFFFFF) >> 4).astype(np.int32))
@@ -177,13 +198,13 @@ def _entity_counts(
 ) -> Counts:
     """The stored counts of names, moved to their entities.
 
-    That is wrong for a post that has two aliases of one entity, or a name that its context resolves,
-    so those posts are taken out and counted again by entity.
+    That is wrong for a post that has two aliases of one entity, a name that its context resolves or one that
+    the recogniser missed, so those posts are taken out and counted again by entity.
     """
     usual = resolution.of_name[names.ids]
     again = np.diff(offsets_from_lengths(usual >= 0)[names.starts]) != members.lengths
     again[names.owners[usual != resolution.of_occurrence]] = True
-    posts = np.flatnonzero(again)
+    posts = np.flatnonzero(again | (resolution.found.lengths > 0))
     their_features = features.take(posts)
     parts = [
         stored.renamed(resolution.of_name),

@@ -9,8 +9,7 @@ from storyline.arrays.ops import distinct, lookup_sorted, run_starts
 from storyline.arrays.ragged import Ragged
 from storyline.arrays.types import Hashes, Ids, Mask
 from storyline.counts.pages import PageNameColumns
-from storyline.entities.keys import name_key
-from storyline.entities.short_forms import short_forms_of
+from storyline.entities.keys import name_key, short_forms
 from storyline.posts.names import Name, Role
 
 
@@ -40,7 +39,7 @@ def _given_in_full(names: Ragged, spellings: Sequence[Name]) -> Mask:
         key = name_key(name.text, name.role)
         if name.role < Role.GIVEN:
             word_of[number] = words.setdefault(key, len(words))
-        for place, form in enumerate(short_forms_of(key) if name.role in (Role.PERSON, Role.GIVEN) else ()):
+        for place, form in enumerate(short_forms(key) if name.role in (Role.PERSON, Role.GIVEN) else ()):
             forms_of[number, place] = words.setdefault(form, len(words))
     rows = names.owners.astype(np.int64) << 32
     borne = (rows[:, None] | forms_of[names.ids]).ravel()

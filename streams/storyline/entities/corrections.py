@@ -3,23 +3,13 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple
 
+from storyline.entities.constraints import Constraints
 from storyline.entities.correction_log import rejoins, standing_corrections
-from storyline.entities.keys import name_key
-from storyline.posts.names import Role, fold_name
+from storyline.entities.keys import fold_label
 from storyline.posts.records import Correction
 
 _GENERATION = re.compile(r"(?<=\w)~\d+$")  # of an id
-
-
-class Rulings(NamedTuple):
-    """Corrections in terms of the keys that a corpus has."""
-
-    groups: list[list[int]]  # each is one entity, its main key first
-    fixed: list[int]  # join nothing of their own accord
-    partings: list[tuple[int, int]]  # an alias and the name that it was split from, oldest first
-    hidden: list[int]
 
 
 class Corrections:
@@ -39,7 +29,7 @@ class Corrections:
         self._partings: list[tuple[str, str]] = []
         standing = standing_corrections(corrections)
         for correction in (each for each in standing if not each.examples and not rejoins(each)):
-            labels = [fold_name(_GENERATION.sub("", name)) for name in correction.names]
+            labels = [fold_label(_GENERATION.sub("", name)) for name in correction.names]
             match correction.action:
                 case "merge":
                     for label in labels:
@@ -54,31 +44,15 @@ class Corrections:
                         self.hidden.pop(label, None)
         self._groups = _groups_of(self._present(merge) for merge in self._merges)
 
-    @property
-    def literal(self) -> set[str]:
-        """Names that are keys as they stand, though rules would trim them or take them for junk."""
-        return self._split | {label for label in self._groups if not name_key(label, Role.PERSON)}
-
-    @property
-    def accounts(self) -> set[str]:
-        """The merged accounts, which belong to their entities even before a post shows them."""
-        return {label for label in self._groups if label[:1] == "@"}
-
-    def rulings(self, index: Mapping[str, int]) -> Rulings:
-        """Names that no post uses yet are left out."""
-
-        def found(labels: Iterable[str]) -> list[int]:
-            keys = []
-            for label in self._present(labels):
-                trimmed = (name_key(label, role) for role in (Role.PERSON, Role.ORGANISATION))
-                keys += [index[key] for key in (label, *trimmed) if key in index][:1]
-            return keys
-
-        return Rulings(
-            groups=[found(group) for label, group in sorted(self._groups.items()) if label == group[0]],
-            fixed=[index[label] for label in self._split if label in index],
-            partings=[(pair[0], pair[1]) for pair in map(found, self._partings) if len(pair) == 2],
-            hidden=found(self.hidden),
+    def constraints(self) -> Constraints:
+        return Constraints(
+            must_link=tuple(
+                tuple(group) for label, group in sorted(self._groups.items()) if label == group[0]
+            ),
+            alone=tuple(sorted(self._split)),
+            hidden=tuple(sorted(self.hidden)),
+            partings=tuple(self._partings),
+            detached=tuple(sorted(self._renamed.keys() - self.handles.keys())),
         )
 
     def _present(self, labels: Iterable[str]) -> list[str]:

@@ -1,48 +1,175 @@
-"""Gives each entity its id, name and aliases."""
+"""Gives each entity its id, name, kind and aliases."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
 
+import numpy as np
 from msgspec.structs import replace
 
+from storyline.arrays.types import Longs
+from storyline.entities.constraints import Constraints
+from storyline.entities.keys import written_form
+from storyline.entities.matching.merging import Merges
 from storyline.entities.types import Entity
-from storyline.posts.names import fold_name
+from storyline.posts.names import Name, Role, fold_name
 from storyline.posts.profiles import ProfileIndex
 
 Spellings = Sequence[tuple[str, int]]  # texts, with how often each is used
 
 _FIRST = 4  # spellings that come before the handles, so that a short list of aliases shows both
+_FULLER = 4  # an organisation's name of several words is shown unless one word is this much commoner
 
 
-class Members(NamedTuple):
-    """What makes up each entity, by its main key."""
-
-    spellings: Mapping[int, Spellings]
-    accounts: Mapping[int, Sequence[str]]  # the main one first
-    absorbed: Mapping[int, Sequence[str]]  # keys that could have been entities of their own
-
-
-def describe(
-    keys: Sequence[str], kinds: Mapping[int, str], members: Members, seen: ProfileIndex
+def describe_entities(
+    merges: Merges,
+    roots: Longs,
+    names: Sequence[Name],
+    uses: Longs,
+    seen: ProfileIndex,
+    constraints: Constraints,
 ) -> dict[int, Entity]:
-    """The entity of each main key in `kinds`."""
-    entities = {}
-    for main, kind in kinds.items():
-        key, accounts = keys[main], members.accounts.get(main, ())
-        handles = [each for account in accounts for each in (account, *seen.former.get(account, ()))]
-        if is_account(key):
-            entity = _account(key, handles, seen)
-        else:
-            entity = _named(key, kind, members.spellings[main], handles)
-        if absorbed := members.absorbed.get(main):
-            unlisted = set(absorbed).difference(map(fold_name, entity.aliases))
-            entity = replace(entity, former_ids=tuple(sorted(each.replace(" ", "-") for each in unlisted)))
-        entities[main] = entity
+    """The entity of each of these roots."""
+    describer = _Describer(merges, names, uses, seen, constraints)
+    entities = {root: describer.describe(root) for root in roots.tolist()}
+    pairs = (merges.evidence.dictionary.find(pair) for pair in constraints.partings)
+    _retire_ids(
+        entities, [(int(merges.usual[pair[0]]), int(merges.usual[pair[1]])) for pair in pairs if pair[1:]]
+    )
     return entities
 
 
-def retire_ids(entities: dict[int, Entity], partings: Sequence[tuple[int, int]]) -> None:
+class _Describer:
+    def __init__(
+        self, merges: Merges, names: Sequence[Name], uses: Longs, seen: ProfileIndex, constraints: Constraints
+    ) -> None:
+        evidence, self._seen, self._detached = merges.evidence, seen, set(constraints.detached)
+        dictionary = self._dictionary = evidence.dictionary
+        self._keys, self._owners = dictionary.keys, {key: n for n, key in enumerate(merges.owners)}
+        self._is_name: list[bool] = (evidence.in_posts & (evidence.uses > 0) & (merges.usual >= 0)).tolist()
+        self._members: dict[int, list[int]] = defaultdict(list)
+        for key, root in enumerate(merges.usual.tolist()):
+            self._members[root].append(key)
+        self._spellings: dict[int, list[tuple[str, int]]] = defaultdict(list)
+        self._numbers: dict[int, list[str]] = defaultdict(list)  # accounts that posts give as `@id:123`
+        for name, key, used in zip(names, dictionary.of_name.tolist(), uses.tolist(), strict=True):
+            if used and name.role <= Role.GIVEN:
+                self._spellings[key].append((name.text, used))
+            elif (used or name.role == Role.REPOSTER) and name.text.startswith("id:"):
+                self._numbers[key].append(f"@{name.text}")
+        self._chosen: dict[int, list[int]] = defaultdict(list)  # by users, for each root
+        for group in constraints.must_link:
+            for key in dictionary.find(group):
+                self._chosen[int(merges.usual[key])].append(key)
+
+        size, named = len(dictionary), merges.usual >= 0
+        votes = evidence.uses * named * (dictionary.by_role[:, : Role.GIVEN].any(axis=1) | ~dictionary.given)
+        full = votes * np.where(dictionary.sizes > 1, _FULLER, 1)
+        lean = np.bincount(merges.roots, full * (evidence.background.screening.person - 0.5), size)
+        lean[merges.roots[dictionary.tickers & named]] = -1
+        self._lean: list[float] = lean.tolist()
+        symbols = dictionary.mask(self._keys[key][1:] for key in np.flatnonzero(dictionary.tickers).tolist())
+        tickers = {
+            self._keys[key][1:]: merges.roots[key] for key in np.flatnonzero(dictionary.tickers).tolist()
+        }
+        # `XOM Exxon` is no better a name than `XOM`.
+        after_symbol = (
+            np.array(
+                [
+                    " " in key and tickers.get(key.partition(" ")[0]) == root
+                    for key, root in zip(self._keys, merges.roots.tolist(), strict=True)
+                ],
+                np.bool_,
+            )
+            if tickers
+            else symbols
+        )
+        fitness = np.where(dictionary.sizes > 1, np.where(lean[merges.roots] > 0, 1e6, _FULLER), 1.0)
+        self._standing: list[float] = (
+            evidence.uses * fitness * np.where(merges.odd | after_symbol, 1e-3, np.where(symbols, 0.02, 1))
+        ).tolist()
+        self._shown = Counter(keys[-1] for keys in dictionary.profile_names.values())
+
+    def describe(self, root: int) -> Entity:
+        members, chosen, keys = self._members[root], self._chosen.get(root, []), self._keys
+        names = [key for key in members if self._is_name[key]]
+        accounts = [key for key in members if self._dictionary.accounts[key]]
+        if len(accounts) > 1:
+            first = {key: n for n, key in reversed(list(enumerate(chosen)))}
+            accounts.sort(key=lambda key: (self._owners.get(key, len(keys)), first.get(key, 0)))
+        former = self._seen.former
+        handles = [each for key in accounts for each in (keys[key], *former.get(keys[key], ()))]
+        handles = [
+            each
+            for each in handles
+            if each not in self._detached or self._dictionary.index.get(each) in accounts
+        ]
+        if names:
+            main = next((key for key in chosen if self._is_name[key]), None)
+            main = max(names, key=self._standing.__getitem__) if main is None else main
+            entity = self._named(root, main, members, handles)
+        elif accounts:
+            entity = self._account(keys[accounts[0]], handles[1:])
+        else:
+            entity = Entity(keys[members[0]], keys[members[0]].upper(), "organisation")
+        numbers = [each for key in accounts for each in self._numbers.get(key, ())]
+        if len(members) == 1 and not numbers:
+            return entity
+        unlisted = {*(keys[key] for key in names), *numbers}.difference(map(fold_name, entity.aliases))
+        return replace(
+            entity, former_ids=tuple(sorted({each.replace(" ", "-") for each in unlisted} - {entity.id}))
+        )
+
+    def _named(self, root: int, main: int, members: list[int], handles: list[str]) -> Entity:
+        key, lean = self._keys[main], self._lean[root]
+        kind = "person" if lean > 0 else "organisation" if lean < 0 else "name"
+        spellings = [each for member in members if self._is_name[member] for each in self._written(member)]
+        best = (
+            {fold_name(spellings[0][0]): spellings[0][0]}
+            if len(spellings) == 1
+            else _best_spellings(spellings, kind)
+        )
+        name = best.pop(key, None) or written_form(best.values(), key) or key.title()
+        others = list(best.values())
+        others += [self._keys[each].upper() for each in members if self._dictionary.tickers[each]]
+        for account in handles:
+            if (
+                (shown := self._profile_name(account))
+                and " " in shown
+                and fold_name(shown) not in (key, *best)
+            ):
+                others.append(best.setdefault(fold_name(shown), shown))
+        handle = next((each[1:] for each in handles if not each.startswith("@id:")), None)
+        return Entity(
+            key.replace(" ", "-"), name, kind, handle, (*others[:_FIRST], *handles, *others[_FIRST:])
+        )
+
+    def _written(self, key: int) -> Spellings:
+        text = self._keys[key]
+        return self._spellings.get(key) or [(self._dictionary.unposted.get(text, text.title()), 1)]
+
+    def _account(self, key: str, others: list[str]) -> Entity:
+        """It shows its profile's name, with its handle beside that wherever it could be taken for another."""
+        if key.startswith("@id:"):
+            return Entity(key, f"account {key[4:]}", "account", aliases=tuple(others))
+        if not (name := self._profile_name(key)):
+            return Entity(key, key, "account", key[1:], tuple(others))
+        folded, verified = self._dictionary.profile_names[key][-1], key in self._seen.verified
+        taken = folded in self._dictionary.index and self._is_name[self._dictionary.index[folded]]
+        believed = verified or (" " in folded and not taken)
+        if believed and not taken and self._shown[folded] == 1:
+            return Entity(key, name, "account", key[1:], tuple(others))
+        return Entity(key, f"{name} ({key})", "account", key[1:], (*[name] * believed, *others))
+
+    def _profile_name(self, account: str) -> str | None:
+        """Without titles and ornaments. It is never someone else's handle."""
+        if not (keys := self._dictionary.profile_names.get(account)):
+            return None
+        written = " ".join(self._seen.latest[account].name.split())
+        name = self._dictionary.unposted.get(keys[-1], written)
+        return None if name.startswith("@") else name
+
+
+def _retire_ids(entities: dict[int, Entity], partings: Sequence[tuple[int, int]]) -> None:
     """Gives a new id to each entity that a part was split from, and leaves the old one to both.
 
     labour ─ split Lab ─▶ labour~2 ─ split @labour ─▶ labour~3
@@ -59,31 +186,6 @@ def retire_ids(entities: dict[int, Entity], partings: Sequence[tuple[int, int]])
                 former = sorted({*entities[heir].former_ids, *ids[:-1][:n]})
                 entities[heir] = replace(entities[heir], former_ids=tuple(former))
         entities[origin] = replace(entities[origin], id=ids[-1])
-
-
-def is_account(key: str) -> bool:
-    return key[0] == "@" and len(key) > 1
-
-
-def _account(key: str, others: list[str], seen: ProfileIndex) -> Entity:
-    if key.startswith("@id:"):
-        return Entity(key, f"account {key[4:]}", "account", aliases=tuple(others))
-    aliases = (*seen.former.get(key, ()), *others)
-    profile = seen.latest.get(key)
-    if profile and profile.verified and profile.name.strip()[:1] not in ("", "@"):  # no one else's handle
-        aliases = (profile.name, *aliases)
-    return Entity(key, key, "account", key[1:], aliases)
-
-
-def _named(key: str, kind: str, spellings: Spellings, handles: list[str]) -> Entity:
-    if len(spellings) == 1:
-        best = {fold_name(spellings[0][0]): spellings[0][0]}
-    else:
-        best = _best_spellings(spellings, kind)
-    name = best.pop(key, None) or _within(list(best.values()), key)
-    handle = next((each[1:] for each in handles if not each.startswith("@id:")), None) if handles else None
-    others = tuple(best.values())
-    return Entity(key.replace(" ", "-"), name, kind, handle, (*others[:_FIRST], *handles, *others[_FIRST:]))
 
 
 def _best_spellings(spellings: Spellings, kind: str) -> dict[str, str]:
@@ -103,14 +205,3 @@ def _best_spellings(spellings: Spellings, kind: str) -> dict[str, str]:
         best.setdefault(form, text)
         forms[form] += texts[text]
     return {form: best[form] for form in sorted(forms, key=lambda form: (-forms[form], form))}
-
-
-def _within(texts: list[str], key: str) -> str:
-    """The part of a text that folds to `key`: Cameron in Mr Cameron's."""
-    for text in texts:
-        parts = text.removesuffix("'s").removesuffix("’s").split()
-        for first in range(len(parts)):
-            for stop in range(first + 1, len(parts) + 1):
-                if fold_name(run := " ".join(parts[first:stop]).rstrip(",:")) == key:
-                    return run
-    return key.title()

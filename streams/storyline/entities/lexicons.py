@@ -7,11 +7,12 @@ def _words(text: str) -> frozenset[str]:
 
 # Said before a person's name without being part of it. Royal and stage titles are part of it.
 TITLES = _words("""
-    mr mister mrs ms miss dr doctor prof professor sir dame rev reverend president pres prez potus vice vp
+    mr mister mrs ms miss dr doctor prof professor sir dame rev reverend president pres prez vice vp
     elect former ex pm prime minister chancellor senator sen rep representative cong congressman
     congresswoman gov governor mayor judge speaker secretary sec ag gen sgt lt col capt officer sheriff
-    chief coach ceo leader sr sra senor senora senhor senhora dra presidente presidenta ministro ministra
-    senador senadora diputado diputada deputado deputada gobernador governador alcalde
+    chief coach ceo leader justice chairman chairwoman chair ambassador amb director commissioner
+    administrator premier cpl sens reps sr sra senor senora senhor senhora dra presidente presidenta
+    ministro ministra senador senadora diputado diputada deputado deputada gobernador governador alcalde
     alcaldesa prefeito juez juiz
 """)
 # What friends and enemies put there instead.
@@ -21,19 +22,56 @@ EPITHETS = _words("""
 """)
 # Before a bare surname these may be all that tells a wife from her husband.
 WIVES = _words("mrs ms miss sra senora senhora")
-HONOURS = _words("mp msp mep md qc kc obe mbe cbe phd esq")
+HONOURS = _words("mp msp mep md qc kc obe mbe cbe phd dds esq")
 GENERATIONS = _words("jr junior sr senior ii iii iv filho neto hijo")
 ARTICLES = _words("the")
-COMPANY_FORMS = _words("inc corp ltd llc plc gmbh")
+COMPANY_FORMS = _words("inc incorporated corp corporation co ltd limited llc lp plc gmbh ag nv sa")
 # An organisation is often named without these.
-DESCRIPTORS = _words("party news channel network magazine corporation company government govt")
+DESCRIPTORS = _words("""
+    party news channel network magazine company companies group holding holdings international intl
+    government govt grupo
+""")
 # The Ministry of X is also the X Ministry.
 BODIES = _words("department dept ministry")
 # An acronym may skip these.
 CONNECTIVES = _words("of the for and on in de del la las los el y e da do das dos para")
 # What accounts add to their owner's name.
-HANDLE_PREFIXES = ("", "the", "real", "thereal", "official", "iam", "sen", "senator", "rep", "gov", "dr")
-HANDLE_SUFFIXES = ("", "official", "oficial", "mp")
+OFFICIAL = _words("official oficial gov govt gob org com dotcom hq us es")
+HANDLE_AFFIXES = (
+    TITLES | HONOURS | COMPANY_FORMS | OFFICIAL | _words("the real thereal iam team press office")
+)
+# What stands before a word tells its kind.
+DETERMINERS = _words("the el la los las o os as il le les del al")
+INDEFINITES = _words("a an this these our your their my its un una um uma este esta nuestro nuestra")
+LOCATIVES = _words("in near across throughout en em na nel nella sa")
+STORMS = _words("""
+    hurricane typhoon cyclone storm superstorm tormenta huracan tifon ciclon ciclone tufao furacao
+""")
+# The head of a name tells its kind: an organisation, or a thing, place or event.
+ORGANISATION_HEADS = (
+    DESCRIPTORS
+    | BODIES
+    | _words("""
+    academy administration agency alliance army association authority bank board bureau business capital
+    caucus center centre chamber church club coalition college commission committee corps council court daily
+    federation force foundation guard hospital industries institute institution journal league management
+    office organisation organization partners pharma pharmaceuticals police post press research school
+    securities service services society systems team technologies times union university agencia asociacion
+    associacao ayuntamiento banco camara comision comite consejo diario federacion fundacion gobierno guardia
+    instituto junta ministerio parlamento partido policia tribunal universidad
+""")
+)
+THING_HEADS = (
+    _words("""
+    accord act agreement airport alert alerts amendment appeal ave avenue award awards bay beach bill bowl
+    bridge budget city code conference county coverage credit crisis cup day deal debate disaster district
+    earnings earthquake election etf festival flood floods fund game grant highway index insurance island lake
+    law march market month order park pipeline plan plaza policy prize program programme quake rating relief
+    resolution river road rule season shares show station stock stocks street summit tax tour town treaty
+    valley war week acuerdo calle dia ley pacto plan premio premios programa terremoto
+""")
+    | STORMS
+)
 
 # By these an account admits that it is not whom its name says.
 IMITATION = _words("parody parodia satire spoof unofficial fake fanpage affiliated tribute")
@@ -53,7 +91,16 @@ BOILERPLATE = _words("""
     welcome personal mine endorsement endorsements
     cuenta conta oficial perfil para sobre
 """)
-SHORT_TITLES = {"rep": "representative", "sen": "senator", "gov": "governor", "cong": "congress"}
+SHORT_TITLES = {
+    "rep": "representative",
+    "sen": "senator",
+    "gov": "governor",
+    "sec": "secretary",
+    "pres": "president",
+    "dr": "doctor",
+    "congressman": "representative",
+    "congresswoman": "representative",
+}
 
 # What posts put beside a name, and a recogniser may take for part of it.
 FILLERS = _words("""
@@ -108,8 +155,8 @@ COMMON_NAMES = _words("""
 ABBREVIATIONS = dict(
     pair.split(":")
     for pair in _words("""
-        assn:association dem:democrat dems:democrats dept:department intl:international lib:liberal
-        libs:liberals natl:national univ:university
+        admin:administration assn:association dem:democrat dems:democrats dept:department intl:international
+        lib:liberal libs:liberals natl:national univ:university
     """)
 ) | {"ny": "new york"}
 
@@ -125,6 +172,8 @@ FORMAL_NAMES = dict(
         jeff:jeffrey jim:james jimmy:james joe:joseph jon:jonathan josh:joshua ken:kenneth larry:lawrence
         liz:elizabeth maggie:margaret matt:matthew mike:michael nick:nicholas pete:peter phil:philip
         rick:richard rob:robert ron:ronald sam:samuel steve:stephen sue:susan tim:timothy tom:thomas
-        tony:anthony pat:patrick will:william paco:francisco pepe:jose
+        tony:anthony pat:patrick will:william paco:francisco pepe:jose al:albert don:donald ted:edward
+        jerry:gerald kathy:katherine cathy:catherine jen:jennifer mitch:mitchell rich:richard ray:raymond
+        vince:vincent walt:walter zach:zachary brad:bradley russ:russell stan:stanley rafa:rafael
     """)
 )

@@ -1,171 +1,149 @@
 """Decides which names are one entity. A wrong merge invents a connection, so a doubt leaves two.
 
-names ─▶ keys ─▶ variants ─▶ short forms ─▶ accounts ─▶ leftovers ─▶ corrections ─▶ entities
+names ─▶ dictionary ─▶ spotted in all posts ─▶ screened ─▶ merged ─▶ read post by post ─▶ entities
 """
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
-from storyline.entities.accounts import join_accounts
-from storyline.entities.corrections import Corrections
-from storyline.entities.describing import Members, describe, is_account, retire_ids
-from storyline.entities.keys import name_key
-from storyline.entities.leftovers import settle_leftovers
-from storyline.entities.short_forms import resolve_short_forms
+from storyline.arrays.ops import offsets_from_lengths
+from storyline.arrays.ragged import Ragged, group_rows
+from storyline.arrays.types import Ids
+from storyline.entities.classifier import Model
+from storyline.entities.constraints import Constraints
+from storyline.entities.describing import describe_entities
+from storyline.entities.dictionary import Dictionary
+from storyline.entities.disambiguation import Disambiguator
+from storyline.entities.documents import Documents, Witnesses, find_witnesses
+from storyline.entities.doubts import Doubt, find_doubts
+from storyline.entities.linker import Linker
+from storyline.entities.matching.evidence import Background, Channel, find_periods
+from storyline.entities.matching.merging import Merges, merge_keys
+from storyline.entities.spotting.mentions import collect_mentions, other_words
+from storyline.entities.spotting.screening import Screening
+from storyline.entities.spotting.spotter import Spotter
+from storyline.entities.spotting.usage import Usage
 from storyline.entities.types import Entity
-from storyline.entities.usage import Indices, Usage, roots
-from storyline.entities.variants import join_variants
-from storyline.posts.names import Name, Role, fold_name
+from storyline.entities.weights import FITTED
+from storyline.posts.names import Role
 from storyline.posts.profiles import ProfileIndex
-from storyline.posts.records import Correction, Follow, Profile
+
+Authors = Literal["all", "mentioned", "none"]
+
+_UNCONSTRAINED = Constraints()
 
 
 @dataclass(frozen=True)
 class Resolution:
-    """Both arrays hold positions in `entities`, or -1 for no entity."""
+    """The arrays hold positions in `entities`, or -1 for no entity."""
 
     entities: list[Entity]  # sorted by id
-    of_name: Indices  # what each name usually stands for
-    of_occurrence: Indices  # what it stands for in that post, where the post's other names have a say
+    of_name: Ids  # what each spelling usually stands for
+    of_occurrence: Ids  # what it stands for in that post
+    found: Ragged  # by post: the entities that its words or hashtags spell besides
+    doubts: list[Doubt]
+    linker: Linker  # for posts that come later
+    merges: Merges  # every question that the model was asked
+
+    def of_label(self, label: str) -> int:
+        """The entity of a name, `@handle` or `$TICKER` as a constraint gives it."""
+        keys = self.linker.dictionary.find([label])
+        return int(self.linker.positions[self.merges.usual[keys[0]]]) if keys else -1
 
 
 def resolve_entities(
-    names: Sequence[Name],
-    indptr: NDArray[np.int64],
-    indices: Indices,
-    profiles: Sequence[Profile],
+    documents: Documents,
+    seen: ProfileIndex,
     *,
-    authors: Literal["all", "mentioned", "none"],
-    corrections: Sequence[Correction] = (),
-    follows: Sequence[Follow] = (),
+    authors: Authors,
+    constraints: Constraints = _UNCONSTRAINED,
+    model: Model = FITTED,
 ) -> Resolution:
-    """Groups `names` into entities, given the CSR matrix of posts × names. No order of input matters.
+    """Groups the names of posts into entities. No order of input matters.
 
     Authors and reposters stand for their accounts always (`all`), never (`none`), or once a post mentions
     or names that account (`mentioned`). A name that no post uses makes no entity, unless it is a reposter's.
     """
-    uses = np.bincount(indices, minlength=len(names))
-    roles = np.array([name.role for name in names], np.uint8)
-    live = (uses > 0) | (roles == Role.REPOSTER)
-    seen = ProfileIndex(profiles, follows)
-    corrected = Corrections(corrections, seen.renamed)
-    unposted = seen.notable | corrected.accounts
-    keys, index, key_of_name = _keys(names, live.tolist(), corrected.handles, corrected.literal, unposted)
-    rulings = corrected.rulings(index)
+    spellings = documents.spellings
+    uses = np.bincount(documents.names.ids, minlength=len(spellings))
+    roles = np.array([name.role for name in spellings], np.uint8)
+    dictionary = Dictionary(documents, uses, seen, constraints)
+    witnesses = find_witnesses(documents, dictionary.of_name.astype(np.int64) * len(Role) + roles)
+    ordered = documents.take(witnesses.order)  # so that every sum has one order
+    spotter = Spotter(dictionary, spellings, uses)
+    background = _observe(ordered, dictionary, spotter, witnesses, model)
+    merges, mentions = merge_keys(background, seen, constraints, model), background.mentions
 
-    kept = np.flatnonzero(key_of_name[indices] >= 0)
-    post = np.repeat(np.arange(len(indptr) - 1, dtype=np.int32), np.diff(indptr))[kept]
-    written = Usage(keys, index, post, key_of_name[indices[kept]], roles[indices[kept]], rulings.fixed)
-    spelt = join_variants(written, rulings.partings, hidden=set(rulings.hidden))
-    written = written.fixing(spelt[rulings.hidden].tolist())
-    merged = [int(spelt[key]) for group in rulings.groups for key in group]
-    usual, meant = resolve_short_forms(written.merged(spelt), merged=merged)
-    usage = written.reread(meant)
-    usual = usual[spelt]
-    owners = join_accounts(usage, _claimable(written, spelt, usual), usual, seen)
+    disambiguator = Disambiguator(merges.candidates, merges.usual, model, find_periods(ordered.times))
+    disambiguator.learn(mentions, ordered.times, witnesses.weights)
+    meant = disambiguator.read(mentions, ordered.times)
+    writers = (roles == Role.REPOSTER) | ((roles == Role.AUTHOR) & (uses > 0))
+    present = np.zeros(len(dictionary) + 1, np.bool_)  # one more slot sends -1 to -1
+    present[meant[mentions.roles != Role.AUTHOR]] = True
+    usual = np.append(merges.usual, np.int32(-1))
+    present[usual[dictionary.of_name[writers & (authors == "all")]]] = True
 
-    # One more slot at the end of each table sends -1 to -1.
-    main = np.append(np.arange(len(keys), dtype=np.int32), np.int32(-1))
-    leftovers = settle_leftovers(usage, usual, spared={*merged, *owners.values()})
-    for moves in (owners, leftovers):
-        main[list(moves)] = list(moves.values())
-    present = np.append(usage.count > 0, False)
-    if authors == "all":
-        present[key_of_name[live & (roles >= Role.AUTHOR)]] = True
-    main = _merged(roots(main), [usual[group] for group in rulings.groups], keys, present)
-    main[np.isin(main, main[usual[rulings.hidden]])] = -1
-    main_of_key = main[np.append(usual, -1)]
-    main_of_name = main_of_key[key_of_name]
-    mains = np.setdiff1d(main[present], [-1])
-
-    kinds = np.select([usage.person, usage.organisation], ["person", "organisation"], "name")[mains]
-    authored = np.flatnonzero(live & (roles >= Role.AUTHOR)).tolist()
-    numbered = [(f"@{names[n].text}", int(key_of_name[n])) for n in authored if names[n].text[:3] == "id:"]
-    members = Members(
-        _spellings(names, uses, np.where(roles < Role.MENTION, main_of_name, -1)),
-        *_absorbed(keys, main_of_key, owners, numbered),
+    described = describe_entities(merges, np.flatnonzero(present[:-1]), spellings, uses, seen, constraints)
+    order = sorted(described, key=lambda root: described[root].id)
+    positions = np.full(len(present), -1, np.int32)
+    positions[order] = np.arange(len(order))
+    linker = Linker(
+        dictionary,
+        spotter,
+        background.screening,
+        disambiguator,
+        _distinctive(merges),
+        positions,
+        authors != "none",
     )
-    seen.forget(seen.renamed.keys() - corrected.handles.keys())
-    described = describe(keys, dict(zip(mains.tolist(), kinds.tolist(), strict=True)), members, seen)
-    retire_ids(described, [(main_of_key[alias], main_of_key[origin]) for alias, origin in rulings.partings])
+    links = linker.finish(ordered, mentions, meant)
 
-    order = sorted(described, key=lambda key: described[key].id)
-    position = np.full(len(keys) + 1, -1, np.int32)
-    position[order] = np.arange(len(order))
-    of_name, of_occurrence = position[main_of_name], np.full(len(indices), -1, np.int32)
-    of_occurrence[kept] = position[main[meant]]
+    of_name = positions[usual[dictionary.of_name]]
     if authors == "none":
-        of_name[roles >= Role.AUTHOR] = -1
-        of_occurrence[roles[indices] >= Role.AUTHOR] = -1
-    return Resolution([described[key] for key in order], of_name, of_occurrence)
+        of_name[(roles == Role.AUTHOR) | (roles == Role.REPOSTER)] = -1
+    back = np.argsort(witnesses.order)
+    of_occurrence, found = links.of_occurrence[ordered.names.locate(back)[1]], links.found.take(back)
+    entities, doubts = [described[root] for root in order], find_doubts(merges, positions, model)
+    return Resolution(entities, of_name, of_occurrence, found, doubts, linker, merges)
 
 
-def _keys(
-    names: Sequence[Name], live: list[bool], handles: Mapping[str, str], literal: set[str], more: set[str]
-) -> tuple[list[str], dict[str, int], Indices]:
-    """The sorted keys of the names in use and `more`, their positions, and each name's key or -1."""
-    given_role = Role.GIVEN
-    literal = literal | {
-        fold_name(name.text)
-        for name, used in zip(names, live, strict=True)
-        if used and name.role == given_role
-    }
-    of_name = []
-    for name in names:
-        if name.role < given_role:
-            of_name.append(name_key(name.text, name.role, literal))
-        else:
-            key = fold_name(name.text) if name.role == given_role else "@" + name.text.casefold()
-            of_name.append(handles.get(key, key))
-    keys = sorted({key for key, used in zip(of_name, live, strict=True) if used and key} | more)
-    index = dict(zip(keys, range(len(keys)), strict=True))
-    return keys, index, np.array([index.get(key, -1) for key in of_name], np.int32)
+def _observe(
+    documents: Documents, dictionary: Dictionary, spotter: Spotter, witnesses: Witnesses, model: Model
+) -> Background:
+    """Finds the dictionary's names in all posts, and keeps those that are names where they stand."""
+    weights, times = witnesses.weights, documents.times
+    spots = spotter.spot(documents, documents.names.renamed(dictionary.of_name))
+    tickers, longest = (
+        spotter.spot_tickers(documents),
+        spots.matches.longest(np.ones(len(spots.cues), np.bool_)),
+    )
+    usage = Usage(dictionary, documents, spots.keep(longest), tickers, weights)
+    screening = Screening(dictionary, usage, model)
+    spots = screening.accept(spots)
+    mentions = collect_mentions(documents, dictionary.of_name, screening.valid, spots, tickers)
+    written = mentions.keep(mentions.roles == Role.AUTHOR)
+    periods = find_periods(times)
+    dates = Ragged(
+        offsets_from_lengths(times >= 0), periods.searchsorted(times[times >= 0], "right").astype(np.int32)
+    )
+    return Background(
+        dictionary,
+        usage,
+        screening,
+        mentions,
+        witnesses,
+        times,
+        words=Channel(other_words(documents, spots), weights, len(documents.word_hashes)),
+        authors=Channel(group_rows(written.posts, written.keys, len(weights)), weights, len(dictionary)),
+        periods=Channel(dates, weights, len(periods) + 1),
+    )
 
 
-def _claimable(written: Usage, spelt: Indices, usual: Indices) -> Indices:
-    """The entity that an account would claim by going under each key. A short form claims no one."""
-    is_name = written.person | written.organisation | written.given
-    is_name &= np.array([key[0] != "@" for key in written.keys], bool)
-    return np.where(is_name & (usual == spelt), usual, -1).astype(np.int32)
-
-
-def _merged(main: Indices, groups: list[Indices], keys: Sequence[str], present: NDArray[np.bool_]) -> Indices:
-    """Makes each group's entities one, under the first that has a name and not just a handle."""
-    for group in filter(len, groups):
-        mains = main[group]
-        while (main[mains] != mains).any():
-            mains = main[mains]
-        main[mains] = min(mains.tolist(), key=lambda key: (not present[key], is_account(keys[key])))
-    return roots(main)
-
-
-def _spellings(
-    names: Sequence[Name], uses: NDArray[np.int64], entity: Indices
-) -> dict[int, list[tuple[str, int]]]:
-    """Each entity's texts, with how often each is used."""
-    spellings: dict[int, list[tuple[str, int]]] = {}
-    used = np.flatnonzero((entity >= 0) & (uses > 0))
-    for name, owner, count in zip(used.tolist(), entity[used].tolist(), uses[used].tolist(), strict=True):
-        spellings.setdefault(owner, []).append((names[name].text, count))
-    return spellings
-
-
-def _absorbed(
-    keys: Sequence[str], main: Indices, owners: Mapping[int, int], numbered: Iterable[tuple[str, int]]
-) -> tuple[dict[int, list[str]], dict[int, list[str]]]:
-    """Each entity's accounts, and its other keys. `numbered` are accounts that posts give as `@id:123`."""
-    accounts: dict[int, list[str]] = defaultdict(list)
-    others: dict[int, list[str]] = defaultdict(list)
-    own = [account for account, owner in owners.items() if main[account] == owner]
-    moved = np.flatnonzero(main[:-1] != np.arange(len(keys))).tolist()
-    for key in dict.fromkeys([*own, *owners, *moved]):
-        (accounts if is_account(keys[key]) else others)[int(main[key])].append(keys[key])
-    for text, key in numbered:
-        if text != keys[key]:
-            others[int(main[key])].append(text)
-    return accounts, others
+def _distinctive(merges: Merges) -> dict[str, int]:
+    """The names that are their owner's even inside a longer hashtag, and that owner's root."""
+    background = merges.evidence.background
+    keys = np.flatnonzero(background.screening.distinctive & (merges.usual >= 0))
+    texts = (background.dictionary.keys[key] for key in keys.tolist())
+    return dict(zip(texts, merges.usual[keys].tolist(), strict=True))

@@ -1,7 +1,7 @@
 """Reduces the sightings of accounts to one profile each."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Set
+from collections.abc import Iterable
 
 from msgspec.structs import astuple
 
@@ -53,12 +53,6 @@ class ProfileIndex:
                 self.followed.setdefault(follower, set()).add(followed)
         self.verified = {key for key, profile in self.latest.items() if profile.verified}
         self.notable = self.verified | self.followed.keys()  # may be someone's, though no post shows them
-
-    def forget(self, handles: Set[str]) -> None:
-        """Removes these handles from every account's list of former handles."""
-        for handle in handles & self.renamed.keys():
-            former = self.former[self.renamed[handle]]
-            former[:] = [each for each in former if each != handle]
 
 
 def _key(profile: Profile) -> str:

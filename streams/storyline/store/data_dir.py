@@ -30,7 +30,7 @@ from storyline.tallies import Tallies
 
 T = TypeVar("T")
 
-SNAPSHOT_FORMAT = 6
+SNAPSHOT_FORMAT = 7
 
 
 class Progress(Struct, frozen=True):

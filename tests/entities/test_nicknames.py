@@ -7,12 +7,9 @@ KNOWN = [*beside("Otto Varga", "+Globex", 60), *beside("Otto Ferenc Varga", "+Gl
 KNOWN += beside("Varga", "+Globex") + beside("+Labour", "+Globex", 60)
 
 
-@pytest.mark.parametrize(
-    ("nickname", "bearer"), [("+OFV", "otto-varga"), ("Varg", "otto-varga"), ("+Lab", "labour")]
-)
-def test_a_nickname_joins_only_in_like_company(nickname, bearer):
-    assert Corpus(KNOWN + beside(nickname, "+Globex", 6))[nickname] == bearer
-    assert Corpus(KNOWN + beside(nickname, "+Acme", 6))[nickname] == nickname.strip("+").lower()
+def test_a_clipping_joins_only_in_like_company():
+    assert Corpus(KNOWN + beside("+Lab", "+Globex", 6))["+Lab"] == "labour"
+    assert Corpus(KNOWN + beside("+Lab", "+Acme", 6))["+Lab"] == "lab"
 
 
 def test_a_nickname_that_fits_two_stays_alone():

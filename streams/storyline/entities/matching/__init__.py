@@ -1,0 +1,1 @@
+"""Decides which names, handles and tickers are one entity, by scoring candidate pairs."""

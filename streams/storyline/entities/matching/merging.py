@@ -1,0 +1,170 @@
+"""Grows clusters of keys by the model's answers, one question after another.
+
+variants ─▶ short forms ─▶ tickers ─▶ accounts
+
+Each question sees the contexts that earlier merges have pooled. A source joins only its likeliest target.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from storyline.arrays.types import Ids, Mask
+from storyline.entities.classifier import Decisions, Model, best_rivals, decide, top_of_groups
+from storyline.entities.constraints import Constraints
+from storyline.entities.disambiguation import Candidates, collect_candidates
+from storyline.entities.keys import short_forms
+from storyline.entities.matching.accounts import find_conversations, propose_owners
+from storyline.entities.matching.clusters import Clusters
+from storyline.entities.matching.evidence import Background, Evidence
+from storyline.entities.matching.short_forms import find_vague, propose_full_names
+from storyline.entities.matching.tickers import find_bare_symbols, propose_tickers
+from storyline.entities.matching.trusted_pool import find_trusted
+from storyline.entities.matching.variants import forbid_namesakes, propose_variants
+from storyline.posts.profiles import ProfileIndex
+
+MERGE = 0.65  # a wrong merge invents a connection, so it is taken to cost twice what a missed one does
+_SURE = 0.95
+_LEAD = 0.15  # over the probability of any other target
+_CLASH = 0.9  # a pair that is this surely of two kinds never joins
+_SPOKEN_OF = 3  # witnesses, before posts can settle what profiles leave open
+_OUTSHONE = 2  # a surname goes to no one whose namesake's account is mentioned this many times as often
+_OPEN_CLAIM = 0.15  # of a short form's uses, which its bearers share by their fame
+
+
+class Merges(NamedTuple):
+    roots: Ids  # of each key's cluster
+    usual: Ids  # the same, but -1 for a key that stands for no one out of context
+    candidates: Candidates
+    evidence: Evidence  # of the clusters that accounts were joined to
+    odd: Mask  # spellings that shouldn't name their entity
+    owners: list[int]  # the accounts that the model joined, likeliest first
+    decisions: list[Decisions]
+
+
+def merge_keys(background: Background, seen: ProfileIndex, constraints: Constraints, model: Model) -> Merges:
+    dictionary = background.dictionary
+    apart = (dictionary.find(group) for group in (*constraints.cannot_link, *constraints.partings))
+    clusters = Clusters(len(dictionary), [dictionary.find(group) for group in constraints.must_link], apart)
+    hidden = dictionary.mask(constraints.hidden)  # a hidden short form or account takes no one with it
+    free = ~dictionary.fixed
+
+    evidence = Evidence(background, clusters.roots())
+    forbid_namesakes(evidence, clusters)
+    *proposed, odd_keys = propose_variants(evidence, hidden)
+    variants = decide(model, "variant", *proposed)
+    joined = _join(clusters, evidence, variants, free[variants.sources], lead=0)
+    odd = np.zeros(len(dictionary), np.bool_)
+    odd[odd_keys[joined][odd_keys[joined] >= 0]] = True
+
+    spelt = evidence = Evidence(background, clusters.roots())
+    shorts = decide(model, "short_form", *propose_full_names(evidence))
+    settled = _any_in_cluster(evidence.roots, dictionary.linked) & (evidence.person > 0.5)
+    open_ = free & ~_any_in_cluster(evidence.roots, hidden) & ~settled
+    outshone = shorts.features["another_has_the_handle"] > np.log1p(_OUTSHONE)
+    _join(clusters, evidence, shorts, open_[shorts.sources] & ~outshone)
+    vague = find_vague(evidence) & free & ~_any_in_cluster(evidence.roots, dictionary.linked)
+    vague &= clusters.roots() == evidence.roots
+
+    decisions = [variants, shorts]
+    evidence = Evidence(background, clusters.roots(), vague)
+    if dictionary.tickers.any():
+        decisions.append(tickers := decide(model, "ticker", *propose_tickers(evidence)))
+        _join_tickers(clusters, tickers, free & ~hidden)
+        evidence = Evidence(background, clusters.roots(), vague)
+    owners, joined_accounts = _join_accounts(clusters, evidence, seen, model, free & ~hidden)
+
+    roots = clusters.roots(final=True)
+    gone = (
+        vague
+        | find_bare_symbols(evidence, roots)
+        & ~_any_in_cluster(roots, dictionary.fixed | dictionary.linked)[roots]
+        | _any_in_cluster(roots, hidden)[roots]
+    )
+    usual = np.where(gone[spelt.roots] | ~background.screening.valid, -1, roots).astype(np.int32)
+    claims = _claims(spelt, shorts, usual, free & ~hidden, unsettled=vague | (roots != spelt.roots) & open_)
+    return Merges(roots, usual, claims, evidence, odd, joined_accounts, [*decisions, owners])
+
+
+def _join(
+    clusters: Clusters, evidence: Evidence, scored: Decisions, allowed: Mask, lead: float = _LEAD
+) -> list[int]:
+    """Joins each source to its likeliest target, the most used source first. Returns the rows that joined."""
+    sources, targets = scored.sources, scored.targets
+    sure = np.minimum(evidence.counts[sources], evidence.counts[targets]) >= _SPOKEN_OF
+    chances = scored.probabilities * (allowed & ~(sure & (evidence.clash(sources, targets) > _CLASH)))
+    clear = (chances >= MERGE) & (chances - best_rivals(sources, chances) >= lead * (chances < _SURE))
+    best = top_of_groups(sources, chances, 1)
+    best = best[clear[best]]
+    best = best[np.lexsort((-chances[best], -evidence.counts[sources[best]]))]
+    rows = zip(best.tolist(), sources[best].tolist(), targets[best].tolist(), strict=True)
+    return [row for row, source, target in rows if clusters.join(source, target)]
+
+
+def _join_tickers(clusters: Clusters, scored: Decisions, free: Mask) -> None:
+    """Joins each ticker to its likeliest company, and then the other names that clearly spell it."""
+    names, tickers, chances, features = scored.sources, scored.targets, scored.probabilities, scored.features
+    likely, symbol = (chances >= MERGE) & free[tickers], features["is_the_symbol"]
+    best = np.zeros(len(names), np.bool_)
+    best[top_of_groups(names, chances, 1)] = True
+    likely &= best | (chances > _SURE) & (features["many_letters_in_order"] > 1)  # a second listing
+    main = top_of_groups(tickers, likely * (features["witnesses"] * ~symbol + chances), 1)
+    for row in main[likely[main]].tolist():
+        clusters.join(int(tickers[row]), int(names[row]))
+    spelt = (
+        symbol
+        | features["starts_with_the_symbol"]
+        | (chances > _SURE) & (features["many_letters_in_order"] > 0)
+    )
+    for row in np.flatnonzero(likely & best & spelt & free[names]).tolist():
+        clusters.join(int(names[row]), int(tickers[row]))
+
+
+def _join_accounts(
+    clusters: Clusters, evidence: Evidence, seen: ProfileIndex, model: Model, free: Mask
+) -> tuple[Decisions, list[int]]:
+    accounts, owners, features = propose_owners(evidence, seen)
+    features |= find_trusted(evidence, accounts, owners, features["profile_has_name"], seen)
+    scored = decide(model, "account", accounts, owners, features)
+    for pair in find_conversations(evidence, accounts[scored.probabilities >= MERGE]):
+        for account in pair:
+            clusters.set_trait(account, pair, account)
+    # Never on the name alone: posts must show an untrusted account, and not speak against it.
+    mentions, spelt = evidence.counts[accounts], features["profile_has_name"] | ~features["digits"]
+    shown = evidence.dictionary.active[accounts] & ((mentions > 0) | spelt)
+    doubted = features["contested"] & (mentions < _SPOKEN_OF) | features["commonplace"] & (
+        features["unlike"] > 1
+    )
+    supported = features["trusted"] | shown & ~doubted
+    allowed, echo = free[accounts] & supported, features["echo"]
+    rows = _join(clusters, evidence, scored, allowed & ~echo)
+    joined = np.array(rows + _join(clusters, evidence, scored, allowed & echo & free[owners]), np.int64)
+    order = np.lexsort((-evidence.counts[accounts[joined]], ~features["trusted"][joined]))
+    return scored, accounts[joined[order]].tolist()
+
+
+def _claims(evidence: Evidence, shorts: Decisions, usual: Ids, free: Mask, *, unsettled: Mask) -> Candidates:
+    """Who may be meant by each personal short form. Only an `unsettled` one is weighed post by post."""
+    index, roots = evidence.dictionary.index, evidence.roots
+    personal = free & (evidence.dictionary.sizes == 1) & ((evidence.person > 0.3) | (usual < 0))
+    pairs = [
+        (roots[index[word]], usual[root])
+        for _, text, root in evidence.spellings()
+        if evidence.person[root] > 0.5 and usual[root] >= 0
+        for word in short_forms(text)
+        if word in index and personal[roots[index[word]]]
+    ]
+    short, bearer = np.array(pairs, np.int32).reshape(-1, 2).T
+    sources, targets, share = shorts.sources, shorts.targets, shorts.features["share_of_candidates"]
+    priors = shorts.probabilities + _OPEN_CLAIM * share
+    likely = (personal & unsettled)[sources] & (evidence.person[targets] > 0.5) & (usual[targets] >= 0)
+    likely &= (evidence.counts[targets] >= 2) & (priors >= 0.003) & ~shorts.features["clipping"]
+    likely &= (np.bincount(sources[likely], minlength=len(roots))[sources] > 1) | (usual[sources] < 0)
+    return collect_candidates(
+        (short, bearer), roots, (sources[likely], usual[targets[likely]], priors[likely])
+    )
+
+
+def _any_in_cluster(roots: Ids, keys: Mask) -> Mask:
+    """By root."""
+    return np.bincount(roots[keys], minlength=len(roots)) > 0
