@@ -87,7 +87,13 @@ class _Describer:
         self._standing: list[float] = (
             evidence.uses * fitness * np.where(merges.odd | after_symbol, 1e-3, np.where(symbols, 0.02, 1))
         ).tolist()
-        self._shown = Counter(keys[-1] for keys in dictionary.profile_names.values())
+        self._shown = Counter(
+            name
+            for name, _ in {
+                (keys[-1], merges.roots[dictionary.index[account]])
+                for account, keys in dictionary.profile_names.items()
+            }
+        )
 
     def describe(self, root: int) -> Entity:
         members, chosen, keys = self._members[root], self._chosen.get(root, []), self._keys

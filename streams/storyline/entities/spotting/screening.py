@@ -13,6 +13,7 @@ from storyline.entities.spotting.usage import Usage
 
 _REAL = 0.45  # the probability that a name needs
 _ORDINARY = 0.25  # a spelling that lacks its capital this often is also an ordinary word
+_RARELY = 0.1  # or this often, unless the recogniser finds it in lower case too
 _RECALL = 0.2  # and so may be one that the recogniser finds less often than this
 
 
@@ -39,6 +40,7 @@ class Screening:
         self.valid &= ~as_ticker | dictionary.fixed | dictionary.linked
         recall = np.where(dictionary.linked | usage.spells_its_ticker, 1, usage.recall)
         self._plain = (usage.ordinary < _ORDINARY) & (self._several | (recall >= _RECALL))
+        self._plain &= self._several | (usage.ordinary < _RARELY) | (usage.recall_in_lower_case >= _RECALL)
         self._capitalised = self._several | (usage.listed >= 0.4 * usage.count(spotter.INNER_CAPITAL))
         # These are their owner's even inside a longer hashtag.
         self.distinctive = self.valid & dictionary.names & self._plain & (self._several | (recall >= 0.5))

@@ -44,6 +44,9 @@ class Usage:
         self.recall = ((recognised + 0.7) / ((self.plain - small).clip(0) + 1)).clip(max=1)
         self.ordinary = small / (small + telling + 0.2 * self.plain + 1)
 
+        lower = spots.has(spotter.SMALL) & spots.has(spotter.RECOGNISED)
+        self.recall_in_lower_case = np.bincount(keys[lower], weights[posts[lower]], size) / (small + 1)
+
         # A piece of a longer name has the same capitalised neighbour nearly every time.
         self.bound = np.maximum(
             *(
