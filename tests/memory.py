@@ -1,10 +1,12 @@
 """The whole pipeline in one process, without Kafka or RocksDB."""
 
+import io
 import json
 from datetime import UTC, datetime
 from functools import cache
 
 from msgspec.structs import replace
+from rich.console import Console
 
 from storyline.corpus.build import build_corpus
 from storyline.corpus.place_feature import PlaceOptions
@@ -103,6 +105,12 @@ class InMemoryPipeline:
 
 def ask(loaded, start, to=None, **fields):
     return answer_request(loaded, Request(start, to, **fields))
+
+
+def printed(lines):
+    console = Console(file=io.StringIO(), width=500, markup=False, emoji=False)
+    console.print(*lines, sep="\n")
+    return console.file.getvalue()
 
 
 def names(story):

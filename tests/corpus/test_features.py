@@ -96,7 +96,7 @@ def test_a_card_joins_its_link_to_entities_that_exist_anyway():
         "Ann Lee",
         "Robert Green",
     ]
-    assert f"Why: the link {LINK}, whose page names Robert Green." in printed(
+    assert f"Why: 1 post with the link {LINK}, whose page names Robert Green." in printed(
         CARDED, "Ann Lee", "Robert Green"
     )
     assert (
@@ -148,7 +148,7 @@ def test_a_place_is_a_cell_on_a_day():
     (evidence,) = hop(PLACED, "Ann", "Bob").evidence
     assert (evidence.kind, evidence.value, evidence.count) == ("place", "30UWE96 2020-01-01", 2)
     assert (evidence.town, [quote.id for quote in evidence.posts]) == ("Leeds, United Kingdom", ["1", "2"])
-    assert "Why: posts from near Leeds, United Kingdom on 1 Jan 2020." in printed(PLACED, "Ann", "Bob")
+    assert "Why: 2 posts from near Leeds, United Kingdom on 1 Jan 2020." in printed(PLACED, "Ann", "Bob")
     assert [hop(PLACED, "Ann", other) for other in ("Cy", "Ed", "Flo")] == [None] * 3
 
 

@@ -56,6 +56,9 @@ def test_the_first_screen_proposes_stories(town, visit):
     page = visit(town)
     page.locator(".proposal", has_text="Kim Lowe").click()
     expect(page.locator("#answer > .card").first).to_contain_text("Linked directly by 25 posts")
+    expect(page.locator(".lead")).to_contain_text("are named together in 25 posts")
+    button(page, "Read them").click()
+    expect(page.locator("#panel")).to_contain_text("25 posts, newest first")
     page.locator(".junction").click()
     button(page, "All the posts behind this hop").click()
     expect(page.locator(".posts .quote")).to_have_count(20)
@@ -161,7 +164,7 @@ def test_a_hop_without_a_post_looks_different(town, visit):
     page = visit(town, "from=fay-gold&to=gus-hale")
     expect(page.locator(".callout")).to_contain_text("No notable connection.")
     expect(page.locator(".chain")).to_be_hidden()
-    page.locator(".story > summary").click()
+    button(page, "Show the strongest chain anyway").click()
     expect(page.locator(".step")).to_contain_text("No post names both")
     expect(page.locator(".step")).to_have_css("border-left-style", "dotted")
     expect(page.locator(".junction")).to_have_text("choir")
@@ -201,7 +204,7 @@ def test_exports(town, visit):
     assert [
         each["name"] for each in json.loads(data.path().read_text())["stories"][0]["entities"]
     ] == THROUGH_CY
-    for name in ("Report (HTML)", "Picture (SVG)", "Table (CSV)"):
+    for name in ("Report (HTML)", "Picture (SVG)", "Every post (CSV)"):
         assert "Cy Dorn" in download(name).path().read_text()
     for name, read in (("GEXF", nx.read_gexf), ("GraphML", nx.read_graphml)):
         assert MARKUP_NAME in dict(read(download(name).path()).nodes("label")).values()

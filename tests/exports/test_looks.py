@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from storyline.exports.story import export_story
+from storyline.messages.stories import Request
 from tests.exports.town import CHAIN, HOSTILE, loaded
 from tests.memory import ask
 
@@ -28,7 +29,7 @@ def test_it_fits_and_stands_alone(browser, format, tmp_path):
     page.on("dialog", lambda dialog: (happened.append(dialog.message), dialog.dismiss()))
     paths = [tmp_path / f"{number}.{format}" for number in range(len(QUESTIONS))]
     for path, ends in zip(paths, QUESTIONS, strict=True):
-        path.write_bytes(export_story(ask(loaded(), *ends), format))
+        path.write_bytes(export_story(ask(loaded(), *ends), format, Request(*ends, route="strongest")))
         page.goto(path.as_uri())
         page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
         edges = "[...document.querySelectorAll('text, article *')].map(e => e.getBoundingClientRect().right)"

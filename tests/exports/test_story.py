@@ -6,12 +6,16 @@ import msgspec
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
-from storyline.exports.story import export_story
-from storyline.messages.stories import Reply
+from storyline.exports import story
+from storyline.messages.stories import Reply, Request
 from tests.exports.town import CHAIN, FORMULAS, HOSTILE, MARKUP, TWEET, loaded
 from tests.memory import ask
 
 SVG = "{http://www.w3.org/2000/svg}"
+
+
+def export_story(reply, format):
+    return story.export_story(reply, format, Request("A", "B", route="strongest"))
 
 
 def report(reply):

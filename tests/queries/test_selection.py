@@ -63,6 +63,10 @@ def test_each_count_of_a_reply_is_that_of_its_posts(seed, ends, limits, on_topic
         posts = listed(loaded, hop=tuple(ends[:2]), **limits)
         assert len(posts) == reply.direct.count
         assert {quote.id for quote in reply.direct.posts} <= set(posts)
+    for episode in reply.direct.episodes:
+        period = {"since": episode.since.isoformat(), "until": episode.until.isoformat()}
+        posts = listed(loaded, hop=tuple(ends[:2]), **limits | period)
+        assert (len(posts), posts[-1]) == (episode.count, episode.first.id) and episode.telling.id in posts
     for end in reply.ends:
         assert len(listed(loaded, entities=(end.id,), **limits)) == end.posts
     for story in reply.stories:

@@ -5,11 +5,12 @@ from datetime import UTC, datetime
 import pytest
 
 from storyline.counts import topic_queue
-from storyline.exports.csv import render_csv
 from storyline.exports.phrases import format_topic
+from storyline.exports.story import export_story
 from storyline.local.results import as_story_result
 from storyline.messages.errors import QueryError
 from storyline.messages.queries import ActivityQuery, PostQuery, TopicQuery
+from storyline.messages.stories import Request
 from storyline.queries.activity import count_activity
 from storyline.queries.posts import list_posts
 from storyline.queries.topic_report import topic_report
@@ -74,10 +75,13 @@ def test_a_hop_shows_a_topic_only_if_its_post_has_two_top_words_and_not_just_a_n
 
 
 def test_every_form_of_a_reply_names_the_topic(loaded):
-    reply = as_story_result(ask(loaded, START, "Sam Reed"))
+    reply = as_story_result(ask(loaded, START, "Sam Reed"), Request(START, "Sam Reed"))
     line = format_topic(reply.stories[0].hops[0].topic)
     assert line.startswith("Topic 0: ")
-    assert all(line in form for form in (repr(reply), reply._repr_html_(), render_csv(reply)))
+    assert all(
+        line in form
+        for form in (repr(reply), reply._repr_html_(), export_story(reply, "csv", Request(START)).decode())
+    )
 
 
 def test_topics_are_listed_by_size_with_their_times_and_entities(loaded):

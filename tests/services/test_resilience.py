@@ -91,7 +91,7 @@ def test_concurrent_requests_for_different_periods_are_all_answered(service):
     [
         *(f"POST {path}" for path in ("stories", "explanations", "exports/story", "watches")),
         *(f"GET {path}?entity=Boom" for path in ("clusters", "topics", "exports/graph")),
-        *(f"GET {path}?entities=Boom" for path in ("posts", "activity")),
+        *(f"GET {path}?entities=Boom" for path in ("posts", "activity", "trace", "exports/posts")),
     ],
 )
 def test_a_bug_is_an_internal_error_over_http(call, service):

@@ -3,8 +3,9 @@ import io
 
 import pytest
 
-from storyline.exports.csv import render_csv
 from storyline.exports.phrases import format_credit
+from storyline.exports.story import export_story
+from storyline.messages.stories import Request
 from tests.memory import InMemoryPipeline, ask
 
 RECORDS = [
@@ -30,7 +31,7 @@ def test_an_author_known_only_by_id_is_named_from_a_profile(loaded):
     (quote,) = reply.direct.posts
     assert (quote.author, quote.author_name, quote.reposted_by) == ("ov", "=Otto", None)
     assert format_credit(quote) == "=Otto (@ov) · post 1"
-    row = next(csv.DictReader(io.StringIO(render_csv(reply))))
+    row = next(csv.DictReader(io.StringIO(export_story(reply, "csv", Request("A")).decode())))
     assert (row["author"], row["author_name"]) == ("ov", "'=Otto")
 
 

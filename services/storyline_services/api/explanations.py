@@ -3,7 +3,8 @@
 from msgspec import Struct
 
 from storyline.exports import outline, phrases
-from storyline.messages.stories import Reply, Story
+from storyline.messages.common import Quote
+from storyline.messages.stories import Reply, Request, Story
 
 
 class HopWords(Struct, frozen=True):
@@ -20,8 +21,17 @@ class StoryWords(Struct, frozen=True):
     story: int  # its place in the reply
     heading: str
     chance: str
-    worthy: bool  # to be told in full: chance doesn't explain it, and no other says more
+    notes: list[str]  # its reason, and its chance unless that is said above
+    worthy: bool  # to be told in full: it was asked for, or chance doesn't explain it and no other says more
     hops: list[HopWords]
+
+
+class PassageWords(Struct, frozen=True):
+    """Some direct posts under a heading, which may be empty."""
+
+    heading: str
+    quotes: list[tuple[str, Quote]]  # each with why it was chosen
+    episode: int | None  # its place in the direct posts' episodes
 
 
 class Explanation(Struct, frozen=True):
@@ -30,23 +40,33 @@ class Explanation(Struct, frozen=True):
     reply: Reply
     title: str
     directness: str
-    stories: list[StoryWords]  # each chain once
+    stories: list[StoryWords]  # each chain once, without those that are not shown
+    lead: list[str]
+    verdict: str | None
+    passages: list[PassageWords]
     caution: str = outline.CAUTION
 
 
-def explain_reply(reply: Reply) -> Explanation:
+def explain_reply(reply: Reply, request: Request | None) -> Explanation:
     """Returns the reply with its title and the sentences for each distinct story."""
     stories = [
         StoryWords(
             reply.stories.index(story),
-            outline.format_heading(story),
+            outline.format_heading(story, reply),
             phrases.format_chance(story),
+            outline.story_notes(story, reply),
             worthy,
             _hops(story),
         )
-        for story, worthy in phrases.distinct_stories(reply)
+        for story, worthy in outline.stories_shown(reply, request)
     ]
-    return Explanation(reply, outline.format_title(reply), phrases.format_direct_count(reply.direct), stories)
+    passages = [
+        PassageWords(heading, quotes, reply.direct.episodes.index(episode) if episode else None)
+        for heading, quotes, episode in outline.direct_passages(reply.direct)
+    ]
+    title, directness = outline.format_title(reply), phrases.format_direct_count(reply.direct)
+    lead, verdict = outline.lead_lines(reply), outline.format_verdict(reply)
+    return Explanation(reply, title, directness, stories, lead, verdict, passages)
 
 
 def _hops(story: Story) -> list[HopWords]:

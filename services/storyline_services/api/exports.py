@@ -7,11 +7,11 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import StreamingResponse
 from msgspec import Struct
 
-from storyline.exports import MEDIA_TYPES, StoryFormat
-from storyline.exports.story import export_story
+from storyline.exports import MEDIA_TYPES
 from storyline.messages.common import Outcome
-from storyline.messages.queries import GraphFormat, GraphQuery
-from storyline.messages.stories import MAX_REQUEST_BYTES, Reply
+from storyline.messages.files import File, PostFileQuery, StoryFileQuery, StoryFormat, TableFormat
+from storyline.messages.queries import GraphFile, GraphFormat, GraphQuery
+from storyline.messages.stories import MAX_REQUEST_BYTES, Reply, read_request
 from storyline.messages.stories import Request as StoryRequest
 from storyline_services.api.codec import outcome_response, read_body, read_query
 from storyline_services.api.openapi import describe_route
@@ -32,21 +32,24 @@ def exports_router(dispatcher: RequestDispatcher) -> APIRouter:
     async def export_a_story(request: Request) -> Response:
         """The reply to a request, as a file. If there is no story, the file says so."""
         format = read_query(request, StoryExportQuery).format
-        reply, _ = await dispatcher.reply(await read_body(request, MAX_REQUEST_BYTES), "http")
-        if reply.status not in ("ok", "no_story"):
+        body = await read_body(request, MAX_REQUEST_BYTES)
+        reply, _ = await dispatcher.reply(body, "http")  # which waits its turn, and builds any view
+        if reply.status not in ("ok", "no_story") or isinstance(asked := read_request(body), Reply):
             return _refused(reply)
-        file = await asyncio.to_thread(export_story, reply, format)
-        return Response(file, headers=_saved_as(f"story.{format}"), media_type=MEDIA_TYPES[format])
+        file = await asyncio.to_thread(dispatcher.engine.story_file, StoryFileQuery(asked, format))
+        return _download(file, "story", format)
+
+    @router.get("/posts", **describe_route(_answers(TableFormat), query=PostFileQuery))
+    def export_posts(request: Request) -> Response:
+        """Every post of a selection, oldest first."""
+        query = read_query(request, PostFileQuery)
+        return _download(dispatcher.engine.posts_file(query), "posts", query.format)
 
     @router.get("/graph", **describe_route(_answers(GraphFormat), query=GraphQuery))
     def export_the_graph(request: Request) -> Response:
         """The whole graph, or what lies within some hops of an entity."""
         query = read_query(request, GraphQuery)
-        graph = dispatcher.engine.graph(query)
-        if graph.status != "ok":
-            return _refused(graph)
-        headers = _saved_as(f"graph.{query.format}")
-        return StreamingResponse(graph.chunks, headers=headers, media_type=MEDIA_TYPES[query.format])
+        return _download(dispatcher.engine.graph(query), "graph", query.format)
 
     return router
 
@@ -70,5 +73,11 @@ def _refused(outcome: Outcome) -> Response:
     return outcome_response(plain, 404)
 
 
-def _saved_as(name: str) -> dict[str, str]:
-    return {"Content-Disposition": f'attachment; filename="{name}"', "X-Content-Type-Options": "nosniff"}
+def _download(file: File | GraphFile, name: str, format: str) -> Response:
+    if file.status != "ok":
+        return _refused(file)
+    headers = {
+        "Content-Disposition": f'attachment; filename="{name}.{format}"',
+        "X-Content-Type-Options": "nosniff",
+    }
+    return StreamingResponse(file.chunks, headers=headers, media_type=MEDIA_TYPES[format])

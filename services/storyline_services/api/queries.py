@@ -7,7 +7,7 @@ from fastapi import APIRouter, Request, Response
 from msgspec.structs import replace
 
 from storyline.messages.common import Outcome
-from storyline.messages.stories import MAX_REQUEST_BYTES, Reply
+from storyline.messages.stories import MAX_REQUEST_BYTES, Reply, read_request
 from storyline.messages.stories import Request as StoryRequest
 from storyline.queries.engine import QueryEngine
 from storyline.queries.question import Question
@@ -41,10 +41,13 @@ def queries_router(dispatcher: RequestDispatcher, folder: DataDir) -> APIRouter:
     )
     async def explanations(request: Request) -> Response:
         """The same reply as `/api/stories` gives, with its chance, relations and evidence in plain words."""
-        reply, _ = await dispatcher.reply(await read_body(request, MAX_REQUEST_BYTES), "http")
+        body = await read_body(request, MAX_REQUEST_BYTES)
+        reply, _ = await dispatcher.reply(body, "http")
         if reply.status in ("overloaded", "internal_error"):  # which read the same on every endpoint
             return outcome_response(reply)
-        return status_response(reply.status, msgspec.json.encode(explain_reply(reply)))
+        asked = read_request(body)
+        explanation = explain_reply(reply, asked if isinstance(asked, StoryRequest) else None)
+        return status_response(reply.status, msgspec.json.encode(explanation))
 
     for question in QUESTIONS:
         _add_route(router, engine, question)

@@ -21,6 +21,7 @@ from storyline_services.cli import (
     similar,
     tell,
     topics,
+    trace,
     watch,
 )
 from storyline_services.node.gc_tuning import tune_gc
@@ -36,6 +37,7 @@ for module in (
     run,
     publish,
     tell,
+    trace,
     browse,
     topics,
     similar,

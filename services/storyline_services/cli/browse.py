@@ -9,7 +9,7 @@ import typer
 from storyline.settings import Settings
 from storyline.store.data_dir import DataDir
 from storyline_services.cli.options import PLACE, AsJson, Limit, checked, with_settings
-from storyline_services.cli.selection_flags import with_selection
+from storyline_services.cli.selection_flags import PostExport, export_posts, with_selection
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -51,6 +51,7 @@ def posts(
     fields: dict[str, Any],
     offset: Annotated[int, typer.Option(help="How many to pass over.")] = 0,
     limit: Limit = 20,
+    export: PostExport = None,
     as_json: AsJson = False,
 ) -> None:
     """Search the posts, newest first."""
@@ -62,12 +63,14 @@ def posts(
     from storyline_services.client.discovery import connect
 
     query = checked(PostQuery, **fields, offset=offset, limit=limit)
-    page = connect(settings, warn).ask(Questions.posts, query)
+    source = connect(settings, warn)
+    page = source.ask(Questions.posts, query)
     shown = (
         f"; {offset + 1:,} to {offset + len(page.posts):,} follow" if 0 < len(page.posts) < page.count else ""
     )
     quotes = [line for quote in page.posts for line in draw_quote(quote, [], indent=2)]
     present(page, [f"{plural(page.count, 'post')}{shown}.", *quotes], as_json=as_json)
+    export_posts(source, fields, export)
 
 
 @with_settings(*PLACE)

@@ -76,7 +76,7 @@ def demo(
             with progress_bar("Opening the snapshot"):
                 node.wait(lambda: not isinstance(client, HttpClient) or client.status().current)
                 reply = client.tell(Request(START, END))
-            show([f'\n$ storyline tell "{START}" "{END}"\n', *draw_reply(reply, unfold=False), ""])
+            show([f'\n$ storyline tell "{START}" "{END}"\n', *draw_reply(reply), ""])
             if not until_idle:
                 say(f"Kafka is on {node.cluster.brokers}. For commands, add: --data {settings.data}")
                 _serve(node)

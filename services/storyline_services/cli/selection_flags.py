@@ -1,11 +1,43 @@
 """A flag for each field of a selection of posts."""
 
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from storyline_services.cli.options import Since, Until, with_flags
+from storyline_services.cli.options import Since, Until, checked, with_flags
 from storyline_services.cli.request_flags import Focus, Kinds, Several, TopicId, split_kinds
+
+if TYPE_CHECKING:
+    from storyline.local.export_files import Source
+
+
+def _check_suffixes(paths: Several) -> Several:
+    for path in paths or ():
+        from storyline.local.export_files import posts_format
+
+        posts_format(path)
+    return paths
+
+
+PostExport = Annotated[
+    Several,
+    typer.Option(
+        metavar="FILE",
+        help="Also write every post to a .csv, .jsonl or .parquet file. Repeatable.",
+        callback=_check_suffixes,
+    ),
+]
+
+
+def export_posts(source: "Source", fields: dict[str, Any], paths: Several) -> None:
+    """Writes every post of the selection in some flags to each of the files."""
+    from storyline.local.export_files import save_posts
+    from storyline.messages.selection import Selection
+    from storyline_services.cli.output import say
+
+    for path in paths or ():
+        save_posts(source, checked(Selection, **fields), path)
+        say(f"Wrote {path}.")
 
 
 def _fields(
@@ -26,6 +58,9 @@ def _fields(
     ] = None,
     evidence: Annotated[
         str | None, typer.Option(help="One piece of --hop, like tweet or hashtag:budget; or all.")
+    ] = None,
+    copies_of: Annotated[
+        str | None, typer.Option(metavar="ID", help="Only this post and its near-identical copies.")
     ] = None,
     since: Since = None,
     until: Until = None,

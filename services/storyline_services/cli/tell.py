@@ -1,13 +1,18 @@
 """`storyline tell`."""
 
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from storyline.errors import StorylineError
 from storyline.settings import Settings
+from storyline.store.data_dir import DataDir
 from storyline_services.cli.options import PLACE, AsJson, checked, with_settings
 from storyline_services.cli.request_flags import Several, with_request
+
+if TYPE_CHECKING:
+    from storyline.local.export_files import Source
+    from storyline.messages.stories import Reply
 
 
 @with_settings(*PLACE)
@@ -19,11 +24,14 @@ def tell(
         typer.FileBinaryRead | None, typer.Option(help="Answer JSON Lines of requests; - is stdin.")
     ] = None,
     unfold: Annotated[
-        bool, typer.Option("--unfold", help="Show the evidence of chains that chance explains.")
+        bool, typer.Option("--unfold", help="Show every chain, even those that chance explains.")
     ] = False,
     export: Annotated[
         Several,
-        typer.Option(metavar="FILE", help="Also write a .html, .svg, .json or .csv file. Repeatable."),
+        typer.Option(
+            metavar="FILE",
+            help="Also write a .html, .svg or .json file, or every post to .csv, .jsonl or .parquet.",
+        ),
     ] = None,
     as_json: AsJson = False,
 ) -> None:
@@ -49,14 +57,22 @@ def tell(
         return
     with story_client(settings, warn) as ask:
         reply = ask(request)
-    present(
-        reply,
-        draw_reply(reply, unfold=unfold or request.route != "auto" or bool(request.via)),
-        as_json=as_json,
-    )
+    present(reply, draw_reply(reply, request, unfold=unfold), as_json=as_json)
     for path in export or ():
-        save_story(reply, path)
+        save_story(reply, request, _same_posts(settings, reply), path)
         say(f"Wrote {path}.")
+
+
+def _same_posts(settings: Settings, reply: "Reply") -> "Source | None":
+    """Returns the data folder's service or snapshot, unless the reply came over Kafka from another's."""
+    from storyline_services.cli.output import warn
+    from storyline_services.client.discovery import connect
+
+    newest = DataDir(settings.data).newest()
+    if settings.brokers and not (newest and reply.snapshot and newest.built == reply.snapshot.built):
+        warn(f"The reply is not from {settings.data}, so the file has only the posts that it quotes.")
+        return None
+    return connect(settings, lambda _: None)
 
 
 COMMANDS = (tell,)

@@ -122,7 +122,7 @@ class AsyncClient(Questions):
     @with_query_fields(Request)
     async def tell(self, request: Request) -> StoryResult:
         """Tells how two people or organisations are connected, as `Client.tell` does."""
-        return as_story_result(await self._run(partial(self._http.tell, request)))
+        return as_story_result(await self._run(partial(self._http.tell, request)), request, self._http)
 
     async def _ask(self, question: Question[..., Query, Answer], query: Query) -> Answer:
         return await self._run(partial(self._client._ask, question, query))
@@ -142,6 +142,10 @@ class AsyncClient(Questions):
 
     async def undo(self, *ids: str) -> str:
         return await self._run(partial(self._client.undo, *ids))
+
+    async def save_posts(self, path: PathName, text: str | None = None, **selection: object) -> None:
+        """Writes every post of a selection to a file, as `Client.save_posts` does."""
+        await self._run(partial(self._client.save_posts, path, text, **selection))
 
     async def save_graph(
         self, path: PathName, *, around: str | None = None, hops: int = 1, limit: int | None = None
@@ -181,7 +185,7 @@ class KafkaClient:
         """Sends a story request over Kafka, and blocks until its reply comes."""
         reply = self._topics.send(request)
         try:
-            return as_story_result(reply.result(self._timeout_s))
+            return as_story_result(reply.result(self._timeout_s), request)
         except TimeoutError:
             raise self._topics.silence(self._timeout_s) from None
         finally:
@@ -214,9 +218,8 @@ class AsyncKafkaClient:
         """Sends a story request over Kafka, and awaits its reply."""
         topics = await self._topics()
         try:
-            return as_story_result(
-                await asyncio.wait_for(asyncio.wrap_future(topics.send(request)), self._timeout_s)
-            )
+            reply = await asyncio.wait_for(asyncio.wrap_future(topics.send(request)), self._timeout_s)
+            return as_story_result(reply, request)
         except TimeoutError:
             raise topics.silence(self._timeout_s) from None
 

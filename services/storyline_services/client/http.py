@@ -17,6 +17,7 @@ from storyline.errors import StorylineError
 from storyline.exports.phrases import truncate
 from storyline.kafka.bundles import Bundle
 from storyline.messages.common import Outcome
+from storyline.messages.files import File, PostFileQuery, StoryFileQuery
 from storyline.messages.queries import (
     GraphFile,
     GraphQuery,
@@ -29,6 +30,7 @@ from storyline.tallies import Tallies, sum_tallies
 from storyline_services.node.status import NodeStatus
 
 T = TypeVar("T")
+Download = TypeVar("Download", File, GraphFile)
 
 _UPLOAD_BYTES = 8_000_000
 _DOWNLOAD_BYTES = 1 << 20
@@ -73,11 +75,16 @@ class HttpClient:
 
     def graph(self, query: GraphQuery) -> GraphFile:
         """Requests the graph's export. The file is downloaded as its chunks are read."""
-        with self._explained():
-            response = self._send("GET", _with_query("/api/exports/graph", query))
-            if response.status_code == 200:
-                return GraphFile(chunks=self._download(response))
-            return self._read(response, GraphFile)
+        return self._file(GraphFile, "GET", _with_query("/api/exports/graph", query))
+
+    def posts_file(self, query: PostFileQuery) -> File:
+        """Returns every post of a selection. The file arrives as its chunks are read."""
+        return self._file(File, "GET", _with_query("/api/exports/posts", query))
+
+    def story_file(self, query: StoryFileQuery) -> File:
+        """Returns the reply to a request. The file arrives as its chunks are read."""
+        path = f"/api/exports/story?format={query.format}"
+        return self._file(File, "POST", path, msgspec.json.encode(query.request))
 
     def watch(self, request: Request) -> Watches:
         """Stores a story request on the service as a watch."""
@@ -158,6 +165,13 @@ class HttpClient:
                 answer = (msgspec.json.decode(answer, type=Outcome).message or "").encode()
         said = truncate(printable(answer.decode(errors="replace")), 300)
         raise StorylineError(f"The service at {self._url} answered {status}: {said}")
+
+    def _file(self, kind: type[Download], method: str, path: str, body: bytes | None = None) -> Download:
+        with self._explained():
+            response = self._send(method, path, body)
+            if response.status_code == 200:
+                return kind(chunks=self._download(response))
+            return self._read(response, kind)
 
     def _download(self, response: httpx.Response) -> Iterator[bytes]:
         with self._explained(), closing(response):

@@ -6,10 +6,10 @@ from datetime import date, datetime
 from math import ceil
 
 from storyline.messages.common import EntityInfo, Outcome, Quote, Topic
-from storyline.messages.stories import NOTABLE, Direct, Evidence, Hop, Reply, Story
+from storyline.messages.stories import NOTABLE, Direct, Episode, Evidence, Hop, Reply, Story
 from storyline.messages.wording import format_day as format_day
 from storyline.messages.wording import format_minute as format_minute
-from storyline.messages.wording import format_moment, join_names, printable
+from storyline.messages.wording import format_moment, format_period, join_names, printable
 from storyline.messages.wording import plural as plural
 
 ROUTES = {
@@ -84,11 +84,26 @@ def format_chance(story: Story) -> str:
     return f"{max(story.chance, 0.01):.0%} of random pairs this active have as good a story."
 
 
+def format_pair_chance(chance: float) -> str:
+    """Returns the sentence that says how often random pairs are as well linked as a reply's ends."""
+    share = "Under 1%" if chance < 0.01 else f"{chance:.0%}"
+    return f"{share} of random pairs this active are as well linked."
+
+
+def format_episode(episode: Episode) -> str:
+    """Returns an episode's heading: its period, and its numbers of posts and authors."""
+    authors = f" by {plural(episode.authors, 'author')}" * (episode.count > 1 and episode.authors > 0)
+    return f"{format_period(episode.since, episode.last)}: {plural(episode.count, 'post')}{authors}"
+
+
 def format_relation(hop: Hop, left: EntityInfo, right: EntityInfo) -> str:
     """Returns the sentence that says how a hop's two entities are related, such as who replied to whom."""
     if hop.relation in _VERBS:
         actor, other = (left, right) if hop.by == left.id else (right, left)
         return f"{format_entity(actor)} {_VERBS[hop.relation]} {format_entity(other)}"
+    if (left.kind == "issue") != (right.kind == "issue"):
+        named, issue = (right, left) if left.kind == "issue" else (left, right)
+        return f"{format_entity(named)} is named with {format_entity(issue)}"
     kind = hop.evidence[0].kind
     how = "are named together" if hop.quote else f"are linked only by {_ONLY.get(kind, f'a {kind}')}"
     return f"{format_entity(left)} and {format_entity(right)} {how}"
@@ -103,11 +118,6 @@ def format_reasons(hop: Hop, ends: Sequence[EntityInfo]) -> str:
     reasons = ("; " if any(", " in part for part in parts) else ", ").join(parts)
     subject = f" Same subject as the post before: {', '.join(hop.subject)}." if hop.subject else ""
     return printable(f"Why: {reasons}.{subject}")
-
-
-def format_reason(evidence: Evidence, ends: Sequence[EntityInfo]) -> str:
-    """Returns one piece of a hop's evidence in words, with its share of the hop unless that is all."""
-    return _shared(evidence, ends) + f" ({max(evidence.share, 0.01):.0%})" * (evidence.share < 0.995)
 
 
 def leading_quotes(hop: Hop) -> list[Quote]:
@@ -158,7 +168,9 @@ def names_pattern(entities: Sequence[EntityInfo]) -> str:
     return rf"(?i)(?<!\w)({'|'.join(map(re.escape, sorted(names, key=len)[::-1])) or '(?!)'})(?!\w)"
 
 
-def _shared(evidence: Evidence, ends: Sequence[EntityInfo]) -> str:
+def format_reason(evidence: Evidence, ends: Sequence[EntityInfo]) -> str:
+    """Returns one piece of a hop's evidence in words, with its number of posts."""
+    posts = plural(evidence.count, "post")
     match evidence.kind, evidence.value:
         case "follower", _:
             more = evidence.count - len(evidence.followers)
@@ -170,10 +182,12 @@ def _shared(evidence: Evidence, ends: Sequence[EntityInfo]) -> str:
             return plural(evidence.count, "shared post" if kind == "tweet" else "repost")
         case "link", link:
             named = [end.name for end in ends if end.id in evidence.page_names]
-            return f"the link {link}" + (f", whose page names {join_names(named)}" if named else "")
+            return f"{posts} with the link {link}" + (
+                f", whose page names {join_names(named)}" if named else ""
+            )
         case "place", str(value):
             cell, day = value.split()[0], date.fromisoformat(value.split()[1])
             where = f"near {evidence.town}" if evidence.town else f"the grid square {cell}"
             how = ", going by profiles" * evidence.by_profile + ", by inference" * evidence.inferred
-            return f"posts from {where} on {format_day(day)}{how}"
-    return f"{'#' if evidence.kind == 'hashtag' else 'posts mentioning @'}{evidence.value}"
+            return f"{posts} from {where} on {format_day(day)}{how}"
+    return f"{posts} {'with #' if evidence.kind == 'hashtag' else 'mentioning @'}{evidence.value}"

@@ -15,13 +15,14 @@ from rich.cells import cell_len
 
 from storyline.exports import outline, phrases
 from storyline.exports.markup import render, split_at_names
+from storyline.exports.provenance import Provenance
 from storyline.messages.common import EntityInfo, Quote
-from storyline.messages.stories import Reply, Story
+from storyline.messages.stories import Reply, Request, Story
 from storyline.messages.wording import printable
 
 _WIDTH, _MARGIN, _INDENT = 720, 36, 28
 _LONGEST_QUOTE = 280
-_DIRECT_SHOWN = 2
+_LONGEST_NOTE = 600
 _HOPS_AT_A_GLANCE = 3
 _WORDS = re.compile(r"\S+ ?")
 # Widths in ems, on the wide side for Helvetica and Arial. Any other column takes `_USUAL_EMS`.
@@ -78,31 +79,38 @@ class _Canvas:
             start += len(line)
 
 
-def render_svg(reply: Reply) -> str:
+def render_svg(reply: Reply, request: Request, provenance: Provenance) -> str:
     """Returns a reply as an SVG picture of its direct posts and stories."""
     canvas = _Canvas()
     canvas.write(outline.format_title(reply), _TITLE)
-    for number, notice in enumerate(outline.reply_notices(reply)):
+    if provenance.is_limited():
+        canvas.write(f"Limits: {provenance.limits}", _PLAIN, gap=4)
+    for number, notice in enumerate(outline.reply_notices(reply, request)):
         canvas.write(notice, _SMALL if number else _WARNING, gap=4)
-    direct = reply.direct.posts[:_DIRECT_SHOWN]
+    for number, line in enumerate(outline.lead_lines(reply)):
+        canvas.write(line, _SMALL if number else _PLAIN, gap=6)
     if reply.direct.count:
         canvas.write(phrases.format_direct_count(reply.direct), _HEADING, gap=20)
-        for quote in direct:
-            _draw_quote(canvas, quote, reply.ends, indent=0)
-    for story, unfolded in outline.stories_shown(reply):
-        if unfolded:
-            _draw_story(canvas, story, direct if len(story.hops) == 1 else [])
+    for heading, quotes, _ in outline.direct_passages(reply.direct):
+        if heading:
+            canvas.write(heading, _PLAIN._replace(bold=True), gap=14)
+        for label, quote in quotes:
+            _draw_quote(canvas, quote, reply.ends, indent=0, label=label)
+    for story, in_full in outline.stories_shown(reply, request):
+        if in_full:
+            _draw_story(canvas, story, reply)
     canvas.write(outline.CAUTION if reply.stories else "", _SMALL, gap=28)
-    canvas.write(outline.format_source(reply), _SMALL)
+    for line in (*provenance.lines(), outline.SOURCE):
+        canvas.write(phrases.truncate(line, _LONGEST_NOTE), _SMALL)
     return render(
         "picture.svg", reply=reply, canvas=canvas, width=_WIDTH, height=canvas.y + _MARGIN, x=_MARGIN + 7
     )
 
 
-def _draw_story(canvas: _Canvas, story: Story, quoted: list[Quote]) -> None:
-    canvas.write(outline.format_heading(story), _HEADING, gap=20)
-    if not quoted:
-        canvas.write(phrases.format_chance(story), _PLAIN._replace(name="muted"))
+def _draw_story(canvas: _Canvas, story: Story, reply: Reply) -> None:
+    canvas.write(outline.format_heading(story, reply), _HEADING, gap=20)
+    for note in outline.story_notes(story, reply):
+        canvas.write(note, _PLAIN._replace(name="muted"))
     if len(story.hops) > _HOPS_AT_A_GLANCE:
         canvas.write(phrases.format_chain(story), _PLAIN, gap=6, names=story.entities)
     _draw_stop(canvas, story.entities[0])
@@ -113,7 +121,7 @@ def _draw_story(canvas: _Canvas, story: Story, quoted: list[Quote]) -> None:
         canvas.write(phrases.format_reasons(step.hop, ends), _SMALL, indent=_INDENT)
         if step.hop.topic:
             canvas.write(phrases.format_topic(step.hop.topic), _SMALL, indent=_INDENT)
-        if step.hop.quote and step.hop.quote not in quoted:
+        if step.hop.quote and (story.hops[1:] or not reply.direct.count):
             _draw_quote(canvas, step.hop.quote, ends, indent=_INDENT + 14)
         _draw_stop(canvas, step.right)
         canvas.rails.append((canvas.stops[-2], canvas.stops[-1], step))
@@ -125,10 +133,14 @@ def _draw_stop(canvas: _Canvas, entity: EntityInfo) -> None:
     canvas.write(outline.format_entity_details(entity), _SMALL, indent=_INDENT)
 
 
-def _draw_quote(canvas: _Canvas, quote: Quote, ends: Sequence[EntityInfo], *, indent: int) -> None:
+def _draw_quote(
+    canvas: _Canvas, quote: Quote, ends: Sequence[EntityInfo], *, indent: int, label: str = ""
+) -> None:
     text = phrases.truncate(printable(quote.text), _LONGEST_QUOTE)
     canvas.write(text and f"“{text}”", _PLAIN, gap=8, indent=indent, names=ends)
-    canvas.write(phrases.format_credit(quote, with_id=False), _SMALL, indent=indent)
+    canvas.write(
+        f"{label} · " * bool(label) + phrases.format_credit(quote, with_id=False), _SMALL, indent=indent
+    )
 
 
 def _wrapped(text: str, room_ems: float) -> Iterator[str]:

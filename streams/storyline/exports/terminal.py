@@ -8,14 +8,13 @@ from typing import NamedTuple
 from rich.console import Console, ConsoleOptions, RenderableType
 from rich.text import Text
 
-from storyline.exports import phrases
-from storyline.exports.phrases import ROUTES, format_chain, format_chance, format_entity, plural
+from storyline.exports import outline, phrases
+from storyline.exports.phrases import format_chain, format_entity
 from storyline.messages.common import EntityInfo, Quote
 from storyline.messages.queries import TopicInfo, TopicList
-from storyline.messages.stories import Reply, Story
-from storyline.messages.wording import printable
+from storyline.messages.stories import Reply, Request, Story
+from storyline.messages.wording import plural, printable
 
-_DIRECT_SHOWN = 3
 _LONGEST_QUOTE = 600
 _LONGEST_EXAMPLE = 200
 
@@ -31,11 +30,12 @@ class _Indented:
             yield Text(" " * self.indent) + line
 
 
-def draw_reply(reply: Reply, *, unfold: bool, hint: bool = True) -> Iterator[RenderableType]:
-    """Yields a reply's lines for a terminal: the direct posts, and then each story.
+def draw_reply(
+    reply: Reply, request: Request | None = None, *, unfold: bool = False, hint: bool = True
+) -> Iterator[RenderableType]:
+    """Yields a reply's lines for a terminal: its lead sentence, the direct posts, and then each story.
 
-    Unless `unfold`, a chain that chance explains gets one line. With `hint`, a last line names the flag
-    that unfolds it.
+    With `unfold`, every chain is shown in full. With `hint`, a last line names the flag that shows the rest.
     """
     yield Text(
         " and ".join(f"{format_entity(end)}, {plural(end.posts, 'post')}," for end in reply.ends)[:-1], "bold"
@@ -44,32 +44,31 @@ def draw_reply(reply: Reply, *, unfold: bool, hint: bool = True) -> Iterator[Ren
         yield Text(aliases, "dim")
     for warning in reply.warnings:
         yield Text(printable(warning), "yellow")
+    if verdict := outline.format_verdict(reply):
+        yield Text(f"\n{verdict}", "bold yellow")
+    for number, line in enumerate(outline.lead_lines(reply)):
+        yield Text(line, "dim") if number else Text("\n" * (not verdict) + line, "bold")
     if reply.direct.count:
-        yield Text(f"\n{phrases.format_direct_count(reply.direct)}", "bold green")
-        for quote in reply.direct.posts[:_DIRECT_SHOWN]:
-            yield from draw_quote(quote, reply.ends, indent=2)
-    elif reply.stories and not reply.notable:
-        yield Text(f"\n{phrases.NOT_NOTABLE}", "bold yellow")
-    folded = False
-    for story, worthy in phrases.distinct_stories(reply):
-        if unfold or worthy:
-            yield from _draw_story(story, reply.direct.posts[:_DIRECT_SHOWN])
-        else:
-            folded = True
-            yield Text(f"\n{ROUTES[story.route]}: {format_chain(story)}\n  {format_chance(story)}", "dim")
-    if folded and hint:
-        route = " --route strongest" if len(reply.ends) > 1 else " --unfold"
-        yield Text(f"  For its evidence, add{route}.", "dim")
+        yield from _draw_direct(reply)
+    shown = outline.stories_shown(reply, request, unfold=unfold)
+    for story, in_full in shown:
+        yield from _draw_story(story, reply, in_full=in_full)
+    if hint and not all(in_full for _, in_full in shown):
+        yield Text(f"  For its evidence, add {'--route strongest' if reply.ends[1:] else '--unfold'}.", "dim")
+    elif hint and reply.stories and not shown and not reply.direct.count:
+        yield Text("For the strongest chain anyway, add --route strongest.", "dim")
     if reply.message:
         yield Text(f"\n{printable(reply.message)}")
 
 
-def draw_quote(quote: Quote, entities: Sequence[EntityInfo], *, indent: int) -> Iterator[RenderableType]:
+def draw_quote(
+    quote: Quote, entities: Sequence[EntityInfo], *, indent: int, label: str = ""
+) -> Iterator[RenderableType]:
     """Yields a post's text, with the entities' names highlighted, and its author and time."""
     text = printable(quote.text)
     body = Text(f"“{phrases.truncate(text, _LONGEST_QUOTE)}”" if text else "(no text)")
     body.highlight_regex(phrases.names_pattern(entities), "cyan")
-    yield _Indented(body, indent)
+    yield _Indented(Text.assemble((f"{label}: " * bool(label), "dim"), body), indent)
     yield _Indented(Text(phrases.format_credit(quote), "dim"), indent + 2)
 
 
@@ -111,16 +110,29 @@ def _when_and_who(topic: TopicInfo) -> str:
     return " · ".join(filter(None, (" to ".join(days), ", ".join(entity.name for entity in topic.entities))))
 
 
-def _draw_story(story: Story, quoted: list[Quote]) -> Iterator[RenderableType]:
-    yield Text(f"\n{ROUTES[story.route]}: {format_chain(story)}", "bold green")
-    if len(story.hops) > 1 or not quoted:
-        yield Text(f"  {format_chance(story)}", "dim")
+def _draw_direct(reply: Reply) -> Iterator[RenderableType]:
+    yield Text(f"\n{phrases.format_direct_count(reply.direct)}", "bold green")
+    for heading, quotes, _ in outline.direct_passages(reply.direct):
+        if heading:
+            yield Text(f"\n  {heading}", "bold")
+        for label, quote in quotes:
+            yield from draw_quote(quote, reply.ends, indent=4 if heading else 2, label=label)
+
+
+def _draw_story(story: Story, reply: Reply, *, in_full: bool) -> Iterator[RenderableType]:
+    yield Text(
+        f"\n{outline.format_route(story, reply)}: {format_chain(story)}", "bold green" if in_full else "dim"
+    )
+    for note in outline.story_notes(story, reply):
+        yield _Indented(Text(note, "" if in_full and note == story.reason else "dim"), 2)
+    if not in_full:
+        return
     for number, (hop, (left, right)) in enumerate(zip(story.hops, pairwise(story.entities), strict=True), 1):
         yield Text.assemble(f"\n  {number}. ", (phrases.format_relation(hop, left, right), "bold"))
         yield _Indented(Text(phrases.format_reasons(hop, [left, right])), 5)
         if hop.topic:
             yield _Indented(Text(phrases.format_topic(hop.topic), "dim"), 5)
-        if hop.quote in quoted and len(story.hops) == 1:
+        if hop.quote and len(story.hops) == 1 and reply.direct.count:
             continue
         for quote in phrases.leading_quotes(hop):
             yield from draw_quote(quote, [left, right], indent=5)

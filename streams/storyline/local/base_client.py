@@ -1,29 +1,17 @@
 """The query methods that the Python clients of a data folder and of a service share."""
 
 from abc import ABC, abstractmethod
-from typing import Protocol
+from typing import Any
 
-from storyline.local.export_files import PathName, graph_format, write_export
+from storyline.local.export_files import PathName, Source, graph_format, save_posts, write_export
 from storyline.local.results import StoryResult, answered, as_result, as_story_result
 from storyline.local.signatures import with_query_fields
-from storyline.messages.queries import GraphFile, GraphQuery
-from storyline.messages.stories import Reply, Request
+from storyline.messages.queries import GraphQuery
+from storyline.messages.selection import Selection
+from storyline.messages.stories import Request
 from storyline.messages.validation import validate
 from storyline.queries.question import Answer, Query, Question
 from storyline.queries.registry import Questions
-
-
-class Source(Protocol):
-    """What answers a client's questions: a query engine, or a connection to a node."""
-
-    def tell(self, request: Request) -> Reply:
-        """Answers a story request."""
-
-    def ask(self, question: Question[..., Query, Answer], query: Query) -> Answer:
-        """Answers any declared question."""
-
-    def graph(self, query: GraphQuery) -> GraphFile:
-        """Returns the graph, or a part of it, as the chunks of a file."""
 
 
 class BaseClient(Questions, ABC):
@@ -35,10 +23,15 @@ class BaseClient(Questions, ABC):
     @with_query_fields(Request)
     def tell(self, request: Request) -> StoryResult:
         """Tells how two people or organisations are connected or, without `to`, where one leads."""
-        return as_story_result(self._source().tell(request))
+        source = self._source()
+        return as_story_result(source.tell(request), request, source)
 
     def _ask(self, question: Question[..., Query, Answer], query: Query) -> Answer:
         return as_result(self._source().ask(question, query))
+
+    def save_posts(self, path: PathName, text: str | None = None, **selection: Any) -> None:
+        """Writes every post of a selection, given as to `posts`, to a .csv, .jsonl or .parquet file."""
+        save_posts(self._source(), validate({"text": text, **selection}, Selection), path)
 
     def save_graph(
         self, path: PathName, *, around: str | None = None, hops: int = 1, limit: int | None = None

@@ -10,10 +10,12 @@ from rich.console import Console, RenderableType
 from storyline.errors import StorylineError
 from storyline.exports.phrases import format_chain, format_entity, format_suggestions, plural
 from storyline.exports.terminal import draw_quote, draw_reply
-from storyline.local.export_files import PathName, save_story
+from storyline.exports.trace import draw_trace
+from storyline.local.export_files import PathName, Source, save_story
 from storyline.messages.common import Outcome
 from storyline.messages.queries import EntityList, PostPage
-from storyline.messages.stories import NOTABLE, EndInfo, Reply, Story
+from storyline.messages.stories import NOTABLE, EndInfo, Reply, Request, Story
+from storyline.messages.trace import Trace
 from storyline.messages.wording import printable
 
 Answer = TypeVar("Answer", bound=Outcome)
@@ -42,21 +44,30 @@ class DisplayedStory(Story, frozen=True):
         notable = self.chance <= NOTABLE or (len(self.hops) == 1 and self.hops[0].quote is not None)
         ends = [EndInfo(**asdict(each)) for each in (self.entities[0], self.entities[-1])]
         alone = Reply(notable=notable, ends=ends, stories=[self])
-        return _html("report.html", reply=alone)
+        request = Request(self.entities[0].name, self.entities[-1].name, route=self.route)
+        return _html("report.html", reply=alone, request=request, provenance=None)
 
 
-class StoryResult(Reply, frozen=True):
+class StoryResult(Reply, frozen=True, dict=True):
     """A story reply that displays itself as text or HTML, and can be saved."""
 
     def save(self, path: PathName) -> None:
-        """Exports the reply to a .html, .svg, .json or .csv file."""
-        save_story(self, path)
+        """Exports the reply to a .html, .svg or .json file, or all its posts to .csv, .jsonl or .parquet."""
+        save_story(self, self._request(), vars(self).get("source"), path)
 
     def __repr__(self) -> str:
-        return _text(draw_reply(self, unfold=False, hint=False))
+        return _text(draw_reply(self, self._request(), hint=False))
 
     def _repr_html_(self) -> str:
-        return _html("report.html", reply=self)
+        return _html("report.html", reply=self, request=self._request(), provenance=None)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy or a pickle keeps the request, and not the connection."""
+        return as_story_result, (Reply(**asdict(self)), self._request())
+
+    def _request(self) -> Request:
+        request: Request | None = vars(self).get("request")
+        return request or Request(self.ends[0].name, self.ends[1].name if self.ends[1:] else None)
 
 
 class Entities(EntityList, frozen=True):
@@ -72,6 +83,13 @@ class Entities(EntityList, frozen=True):
         return _html("entities.html", entities=self.entities)
 
 
+class TraceResult(Trace, frozen=True):
+    """A trace that displays itself as text."""
+
+    def __repr__(self) -> str:
+        return _text(draw_trace(self))
+
+
 class Posts(PostPage, frozen=True):
     """A page of posts that displays itself as text or HTML."""
 
@@ -83,15 +101,17 @@ class Posts(PostPage, frozen=True):
         return _html("posts.html", page=self)
 
 
-def as_story_result(reply: Reply) -> StoryResult:
+def as_story_result(reply: Reply, request: Request, source: Source | None = None) -> StoryResult:
     """Returns a story reply as the subclass that displays itself. Raises `Unanswered`."""
     stories: list[Story] = [DisplayedStory(**asdict(story)) for story in reply.stories]
-    return StoryResult(**asdict(replace(answered(reply), stories=stories)))
+    result = StoryResult(**asdict(replace(answered(reply), stories=stories)))
+    vars(result).update(request=request, source=source)
+    return result
 
 
 def as_result(answer: Answer) -> Answer:
     """Returns an answer as the subclass that displays itself, if it has one. Raises `Unanswered`."""
-    shown: dict[type[Outcome], Any] = {EntityList: Entities, PostPage: Posts}
+    shown: dict[type[Outcome], Any] = {EntityList: Entities, PostPage: Posts, Trace: TraceResult}
     kind: type[Answer] = shown.get(type(answer), type(answer))
     return kind(**asdict(answered(answer)))
 

@@ -35,6 +35,9 @@ class Selection(_Positional, frozen=True, kw_only=True):
 
     authors: Annotated[_Handles, Meta(description="Handles: the posts that any of them wrote.")] = ()
     reposters: Annotated[_Handles, Meta(description="Handles: the posts that any of them reposted.")] = ()
+    copies_of: Annotated[Text | None, Meta(description="A post's id: it and its near-identical copies.")] = (
+        None
+    )
     focus: Annotated[Text | None, Meta(description="Seed words: only posts on their subject.")] = None
     evidence: Annotated[
         Text | None, Meta(description="One piece of the hop's evidence, as `kind` or `kind:value`; or `all`.")

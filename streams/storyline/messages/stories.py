@@ -1,5 +1,6 @@
 """A story request and its reply, the same on Kafka, over HTTP and on the command line."""
 
+from datetime import datetime
 from typing import Annotated, Literal
 
 import msgspec
@@ -78,12 +79,27 @@ class Story(Struct, frozen=True):
     reason: str | None = None  # of a coherent story with a bridge: what joins its ends, in one sentence
 
 
+class Episode(Struct, frozen=True):
+    """The direct posts of one stretch of time. With the hop, `since` and `until` select them."""
+
+    since: datetime
+    until: datetime
+    last: datetime
+    count: int
+    authors: int
+    first: Quote
+    telling: Quote  # names both ends well, and has most of what the others say. It may be `first`
+
+
 class Direct(Struct, frozen=True):
-    """The posts that link a request's two ends themselves: their number, and the best few."""
+    """The posts that link a request's two ends themselves: their number, the best few, and their episodes."""
 
     count: int = 0
     text_matches: int = 0  # how many of `count` link the ends only by their words
     posts: list[Quote] = []
+    authors: int = 0
+    repeats: int = 0  # how many of `count` are copies of an earlier one among them
+    episodes: list[Episode] = []  # in order of time. Each dated post is in one
 
 
 class EndInfo(EntityInfo, frozen=True, gc=False):

@@ -8,6 +8,8 @@ from msgspec import Meta, Struct
 from storyline.messages.common import Outcome, Quote, Text
 from storyline.messages.selection import Selection
 
+MAX_AUTHORS = 1_000_000
+
 
 class TraceQuery(Selection, frozen=True, kw_only=True):
     """Asks when the posts of a selection appeared, in which bursts and copies, and from whom."""
@@ -16,7 +18,7 @@ class TraceQuery(Selection, frozen=True, kw_only=True):
     bins: Annotated[int, Meta(ge=2, le=1000, description="The most bins in the timeline.")] = 60
     highlights: Annotated[int, Meta(ge=0, le=1000, description="The most bursts, and groups of copies.")] = 10
     offset: Annotated[int, Meta(ge=0, le=2**31, description="Authors to pass over.")] = 0
-    limit: Annotated[int, Meta(ge=0, le=1_000_000, description="The most authors.")] = 100
+    limit: Annotated[int, Meta(ge=0, le=MAX_AUTHORS, description="The most authors.")] = 100
 
 
 class TimeBin(Struct, frozen=True, gc=False, omit_defaults=True):
@@ -95,4 +97,5 @@ class Trace(Outcome, frozen=True, kw_only=True):
     copies: list[CopyGroup] = []  # most accounts first
     author_count: int = 0
     authors: list[Author] = []  # most posts and reposts first
+    attributes: list[str] = []  # that `by` can take: those of the authors listed
     groups: list[AuthorGroup] = []  # of all the authors, if `by` was given

@@ -13,6 +13,7 @@ from storyline.messages.selection import Selection
 from storyline.posts.times import DAY_MS, to_datetime
 from storyline.queries.selection import select_posts
 from storyline.snapshot.loaded import LoadedSnapshot
+from storyline.snapshot.time_resolution import time_resolution
 from storyline.snapshot.view import period_range
 
 _STEPS_MS = [minutes * 60_000 for minutes in (1, 2, 5, 10, 15, 30, 60, 120, 180, 360, 720)] + [
@@ -62,7 +63,8 @@ def bin_edges(times: Longs, bins: int, *, strays: bool) -> Longs:
     if not len(dated):
         return dated
     first, last = (dated if strays else _without_strays(dated))[[0, -1]].tolist()
-    step = next(step for step in _STEPS_MS if last // step - first // step < bins)
+    shortest = time_resolution(dated)
+    step = next(step for step in _STEPS_MS if step >= shortest and last // step - first // step < bins)
     edges: Longs = (np.arange(first // step, last // step + 2) * step).clip(*_TIMES_MS)
     return edges
 

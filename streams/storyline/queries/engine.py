@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Any
 from msgspec.structs import replace
 
 from storyline.messages.errors import QueryError
+from storyline.messages.files import File, PostFileQuery, StoryFileQuery
 from storyline.messages.queries import GraphFile, GraphQuery, PrefixQuery
 from storyline.messages.stories import Reply, Request
 from storyline.queries.question import Answer, Query, Question
-from storyline.queries.registry import GRAPH_FILE, Questions
+from storyline.queries.registry import GRAPH_FILE, POSTS_FILE, STORY_FILE, Questions
 
 if TYPE_CHECKING:
     from storyline.snapshot.loaded import LoadedSnapshot
@@ -59,6 +60,14 @@ class QueryEngine:
     def graph(self, query: GraphQuery) -> GraphFile:
         """Returns the graph, or a part of it, as the chunks of a file."""
         return self.ask(GRAPH_FILE, query)
+
+    def posts_file(self, query: PostFileQuery) -> File:
+        """Returns every post of a selection, as the chunks of a file."""
+        return self.ask(POSTS_FILE, query)
+
+    def story_file(self, query: StoryFileQuery) -> File:
+        """Returns the reply to a request, as the chunks of a file."""
+        return self.ask(STORY_FILE, query)
 
     def _answer(
         self, function: Callable[["LoadedSnapshot"], Answer], kind: type[Answer], **fields: Any

@@ -55,7 +55,7 @@ def _bridged(reader: ViewReader, starts: list[int]) -> Iterator[Story]:
     ]
     for start, *_, end in sorted(chains, key=lambda each: _rank(reader, each))[:_TRIED]:
         for story in _told(reader, start, end):
-            if _is_convincing(story) and not find_direct_posts(reader, start, end).count:
+            if _is_convincing(story) and not len(find_direct_posts(reader, start, end).all):
                 yield story
 
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 from storyline.messages.corrections import CorrectionList, CorrectionQuery
+from storyline.messages.files import File, PostFileQuery, StoryFileQuery
 from storyline.messages.queries import (
     Activity,
     ActivityQuery,
@@ -22,6 +23,7 @@ from storyline.messages.queries import (
     TopicList,
     TopicQuery,
 )
+from storyline.messages.trace import Trace, TraceQuery
 from storyline.queries.question import Question
 
 
@@ -46,6 +48,12 @@ class Questions:
         PostPage,
         "storyline.queries.posts:list_posts",
         "Posts by their words, entities, authors, period, topic or the hop that they show, newest first.",
+    )
+    trace = Question(
+        TraceQuery,
+        Trace,
+        "storyline.queries.trace:trace_posts",
+        "Of some posts: the first, a timeline with its bursts, the groups of copies, and the authors.",
     )
     clusters = Question(
         ClusterQuery,
@@ -89,7 +97,9 @@ QUESTIONS: list[Question[..., Any, Any]] = [
     each for each in vars(Questions).values() if isinstance(each, Question)
 ]
 
-# Its answer is a file and not JSON, so it has a route and a method of its own.
+# Their answers are files and not JSON, so they have routes and methods of their own.
+POSTS_FILE = Question(PostFileQuery, File, "storyline.exports.evidence:export_posts", "Posts as a file.")
+STORY_FILE = Question(StoryFileQuery, File, "storyline.exports.evidence:export_reply", "A reply as a file.")
 GRAPH_FILE = Question(
     GraphQuery, GraphFile, "storyline.exports.graph_xml:export_graph_file", "The graph as a file."
 )

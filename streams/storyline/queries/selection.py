@@ -38,6 +38,8 @@ def select_posts(snapshot: LoadedSnapshot, selection: Selection) -> Ids:
         found.append(_written_by(snapshot, selection.authors))
     if selection.reposters:
         found.append(_reposted_by(snapshot, selection.reposters))
+    if selection.copies_of:
+        found.append(_copies(snapshot, selection.copies_of.removeprefix("post:")))
     if selection.hop:
         found.append(_hop_posts(snapshot, selection.hop, selection.evidence, scope))
     elif selection.evidence:
@@ -79,7 +81,7 @@ def _find_accounts(snapshot: LoadedSnapshot, texts: Sequence[str]) -> Ids:
             aliases = (f"@{entity.handle}" if entity.handle else entity.id, *entity.aliases)
             found.append(find([alias for alias in aliases if alias.startswith("@")]))
     known = np.concatenate(found)
-    return known[known != UNKNOWN]
+    return known.compress(known != UNKNOWN)
 
 
 def _written_by(snapshot: LoadedSnapshot, authors: Sequence[str]) -> Ids:
@@ -91,6 +93,13 @@ def _reposted_by(snapshot: LoadedSnapshot, accounts: Sequence[str]) -> Ids:
     reposters = snapshot.data.actions.reposters
     reposts = np.flatnonzero(np.isin(reposters.ids, _find_accounts(snapshot, accounts)))
     return distinct(reposters.row_indices_at(reposts))
+
+
+def _copies(snapshot: LoadedSnapshot, post_id: str) -> Ids:
+    view = snapshot.whole.view
+    if not (posts := snapshot.whole.posts_with(post_id)):
+        raise QueryError("bad_request", f"No post has the id {post_id!r}.")
+    return np.flatnonzero(np.isin(view.table.copy_groups, view.table.copy_groups[posts])).astype(np.int32)
 
 
 def _hop_posts(snapshot: LoadedSnapshot, hop: tuple[str, str], evidence: str | None, scope: Scope) -> Ids:

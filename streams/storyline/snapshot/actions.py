@@ -6,11 +6,11 @@ import numpy as np
 
 from storyline.arrays.ops import distinct, lookup_sorted, offsets_from_lengths, run_starts
 from storyline.arrays.ragged import Ragged
-from storyline.arrays.types import Hashes, Ids, Longs
+from storyline.arrays.types import NO_IDS, Hashes, Ids, Longs
 from storyline.corpus.table import PostTable
 from storyline.counts.identities import ENGAGEMENT_FIELDS, Engagements
-from storyline.counts.marks import hash_key
-from storyline.counts.segment import Segment, invert_index
+from storyline.counts.marks import NO_HASHES, NO_LONGS, hash_key
+from storyline.counts.segment import NO_ROWS, Segment, invert_index
 from storyline.posts.profiles import ProfileIndex
 
 UNKNOWN = -1  # an account, or a count that no record gave
@@ -43,6 +43,9 @@ class Actions(NamedTuple):
         wanted = posts.astype(np.int64)[:, None] * ENGAGEMENT_FIELDS + np.arange(ENGAGEMENT_FIELDS)
         at = cells.searchsorted(wanted).clip(max=len(cells) - 1)
         return np.where(cells[at] == wanted, counts[at], UNKNOWN)
+
+
+NO_ACTIONS = Actions("", NO_ROWS.starts, NO_HASHES, NO_IDS, NO_ROWS, NO_LONGS, Engagements())
 
 
 def build_actions(table: PostTable, history: Segment, seen: ProfileIndex) -> Actions:

@@ -17,6 +17,7 @@ from storyline.messages.wording import JOIN
 from storyline.posts.permalinks import permalink
 from storyline.posts.times import to_datetime
 from storyline.snapshot.accounts import NO_ACCOUNTS, AccountTable
+from storyline.snapshot.actions import NO_ACTIONS, Actions
 from storyline.snapshot.entity_index import EntityIndex
 from storyline.snapshot.post_index import evidence_scores
 from storyline.snapshot.topic_labels import TopicLabels
@@ -43,9 +44,11 @@ class ViewReader:
         topics: TopicLabels | None = None,
         accounts: AccountTable = NO_ACCOUNTS,
         whole: "ViewReader | None" = None,
+        actions: Actions = NO_ACTIONS,
     ) -> None:
         self.view, self._entity_index, self._read, self._scope = view, entity_index, read, scope
         self.accounts, self._topics, self._whole = accounts, topics, whole
+        self.actions = actions  # by the snapshot's numbers for posts
         self._memory: dict[tuple[object, ...], Any] = {}
 
     @property

@@ -19,7 +19,13 @@ class ViewCache:
         self._entity_index, self._read = entity_index, read
         self.topics = TopicLabels(snapshot, read)
         self.whole = ViewReader(
-            build_view(snapshot), entity_index, read, WHOLE, self.topics, snapshot.accounts
+            build_view(snapshot),
+            entity_index,
+            read,
+            WHOLE,
+            self.topics,
+            snapshot.accounts,
+            actions=snapshot.actions,
         )
         self._snapshot, self._budget_bytes = snapshot, budget_bytes
         self._ready: OrderedDict[Scope, ViewReader] = OrderedDict()

@@ -8,7 +8,7 @@ from storyline.snapshot.guesses import noting_guesses
 from storyline.snapshot.loaded import LoadedSnapshot
 from storyline.snapshot.text_search import parse_phrase
 from storyline.snapshot.view import Scope
-from storyline.stories.direct import find_direct_posts
+from storyline.stories.direct_summary import summarise_direct
 from storyline.stories.doubts import find_doubtful, strip_hints
 from storyline.stories.related import describe_end, warn_of_related
 from storyline.stories.request import missing_post_ids, resolve_request
@@ -34,7 +34,7 @@ def answer_request(snapshot: LoadedSnapshot, request: Request, *, block: bool = 
         )
         for end, text in zip(ends, filter(None, (request.start, request.to)), strict=True)
     ]
-    direct = Direct() if request.to is None else find_direct_posts(reader, *ends)
+    direct, summary = reader.memoised(summarise_direct, *ends) if request.to else (Direct(), None)
     stories = find_stories(reader, resolved)
     names = " and ".join(end.name for end in described)
     nothing = f"No chain joins {names}" if request.to else f"No story leads out of {names}"
@@ -56,6 +56,7 @@ def answer_request(snapshot: LoadedSnapshot, request: Request, *, block: bool = 
         message=None if stories else f"{nothing}{' within these limits' if limited else ''}.",
         snapshot=snapshot.info,
         notable=notable,
+        summary=summary,
         ends=described,
         warnings=warnings
         + [_few_posts(end, scope) for end in described if end.posts < FEW_POSTS]

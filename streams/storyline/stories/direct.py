@@ -7,13 +7,10 @@ import numpy as np
 
 from storyline.arrays.ops import concatenate, distinct, intersection
 from storyline.arrays.types import NO_IDS, Ids
-from storyline.messages.common import Quote
-from storyline.messages.stories import Direct
 from storyline.snapshot.loaded import LoadedSnapshot
 from storyline.snapshot.reader import ViewReader
 from storyline.snapshot.text_search import parse_phrase, posts_spelling, spelled_posts
 
-_SHOWN = 5
 _ALIASES = 8
 
 
@@ -54,24 +51,10 @@ def direct_posts(whole: ViewReader, start: End, end: End) -> DirectPosts:
     return DirectPosts(linked, np.setdiff1d(spelling, linked) if len(spelling) else NO_IDS)
 
 
-def find_direct_posts(reader: ViewReader, start: int, end: int) -> Direct:
-    """Counts a view's posts that link two ends, and quotes the best. Those that only spell a name go last."""
+def find_direct_posts(reader: ViewReader, start: int, end: int) -> DirectPosts:
+    """Returns the posts of a view that link two ends, by the view's numbers."""
     found = direct_posts(reader.whole, _end(reader, start), _end(reader, end))
-    linked, by_text = map(reader.view.own_rows, found)
-    if not (len(linked) or len(by_text)):
-        return Direct()
-    quotes = [_quote_link(reader, post, start, end) for post in reader.best(linked, start, end, _SHOWN)]
-    if len(quotes) < _SHOWN:
-        quotes += [
-            reader.quote(post, "text") for post in reader.best(by_text, start, end, _SHOWN - len(quotes))
-        ]
-    return Direct(count=len(linked) + len(by_text), text_matches=len(by_text), posts=quotes)
-
-
-def _quote_link(reader: ViewReader, post: int, start: int, end: int) -> Quote:
-    """Quotes a post that links two ends. An end that is not in it is the one that reposted it."""
-    absent = {start, end}.difference(reader.view.table.members.row(post).tolist())
-    return reader.repost(post, absent.pop()) if absent else reader.quote(post)
+    return DirectPosts(*map(reader.view.own_rows, found))
 
 
 def _end(reader: ViewReader, number: int) -> End:

@@ -11,7 +11,7 @@ const QUESTION = {
   from: text, to: text, route: text, max_hops: number, alternatives: number, indirect: flag,
   avoid: list, via: list, kinds: list, since: text, until: text, focus: text, topic: number, layers: number, tau: number,
 };
-const VIEW = { hop: list, entity: text, search: text, about: list, topics: flag, on: number, label: text };
+const VIEW = { hop: list, between: list, during: list, entity: text, search: text, about: list, topics: flag, on: number, label: text };
 
 let announced = {};
 

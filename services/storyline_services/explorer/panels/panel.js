@@ -7,7 +7,7 @@ import { iconButton } from "../core/icons.js";
 import { focusOpener } from "../core/navigation.js";
 import { latestOnly } from "../service/api.js";
 import { entityPanel } from "./entity.js";
-import { hopPanel } from "./hop.js";
+import { directPanel, hopPanel } from "./hop.js";
 import { labellingPanel } from "./namesakes.js";
 import { searchPanel } from "./search.js";
 import { topicPanel, topicsPanel } from "./topic.js";
@@ -42,8 +42,9 @@ export function mountPanel(element, shade) {
 }
 
 /** `{ title, content, focus }`, or nothing if the panel is shut. */
-function contentOf({ hop, entity, search, about = [], topics, on: topic, label }, answer) {
+function contentOf({ hop, between, during, entity, search, about = [], topics, on: topic, label }, answer) {
   if (hop) return hopPanel(hop, answer);
+  if (between) return directPanel(between, during, answer);
   if (entity) return entityPanel(entity, answer);
   if (label) return labellingPanel(label);
   if (topics) return topicsPanel();

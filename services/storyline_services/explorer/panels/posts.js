@@ -1,4 +1,4 @@
-// Posts of the question's period and topic, newest first, a page at a time.
+// The posts of a selection, newest first, a page at a time. The question's limits hold, unless it has its own.
 
 import { question } from "../core/address.js";
 import { button, fill, h } from "../core/dom.js";
@@ -6,15 +6,22 @@ import { count, plural } from "../core/format.js";
 import { get } from "../service/api.js";
 import { quoteCard } from "../story/quote.js";
 
+/** A selection under the limits of the question, so that it has the posts that the answer counted. */
+export function withLimits(selection) {
+  const { since, until, topic, focus, avoid, kinds } = question();
+  return { since, until, topic, focus, avoid, kinds, ...selection };
+}
+
 export function postList(query, entities, words, { size = 20, card = (quote) => quoteCard(quote, entities, words) } = {}) {
   const [total, list] = [h("p.muted", { role: "status" }, "Looking…"), h("div.stack")];
   const more = button("", "Show more", load, { hidden: true });
-  const { since, until, topic } = question();
+  const selection = withLimits(query);
+  const { since, until, topic } = selection;
   const within = `${topic === undefined ? "" : " on this topic"}${since || until ? " in this period" : ""}`;
 
   async function load() {
     const offset = list.children.length;
-    const page = await get("posts", { topic, ...query, since, until, offset, limit: size });
+    const page = await get("posts", { ...selection, offset, limit: size });
     if (page.status !== "ok") return fill(total, page.message);
     if (offset !== list.children.length) return; // a second click
     list.append(...page.posts.map(card));

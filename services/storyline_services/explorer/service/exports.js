@@ -6,7 +6,7 @@ import { announce } from "../core/events.js";
 import { toast } from "../core/notices.js";
 import { get, LOST, outcome, send } from "./api.js";
 
-const STORY_FORMATS = { html: "Report (HTML)", svg: "Picture (SVG)", csv: "Table (CSV)", json: "Data (JSON)" };
+const STORY_FORMATS = { html: "Report (HTML)", svg: "Picture (SVG)", json: "Data (JSON)", csv: "Every post (CSV)", jsonl: "Every post (JSON Lines)", parquet: "Every post (Parquet)" };
 const GRAPH_FORMATS = { gexf: "GEXF", graphml: "GraphML" };
 
 export function shareButtons(title, { snapshot }) {

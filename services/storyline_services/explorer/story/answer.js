@@ -3,17 +3,13 @@
 import { ask, question } from "../core/address.js";
 import { button, fill, h } from "../core/dom.js";
 import { announce, on } from "../core/events.js";
-import { count } from "../core/format.js";
-import { openPanel, postsOf } from "../core/navigation.js";
 import { speak } from "../core/notices.js";
 import { latestOnly, post } from "../service/api.js";
 import { shareButtons } from "../service/exports.js";
+import { directCard } from "./episodes.js";
 import { firstScreen } from "./home.js";
-import { quoteCard } from "./quote.js";
 import { refusalCard } from "./refusals.js";
 import { storyCard } from "./story.js";
-
-const DIRECT_SHOWN = 3;
 
 export function mountAnswer(element) {
   const load = latestOnly(async (isLatest) => {
@@ -36,20 +32,21 @@ async function explain(request) {
   return answer.reply ? answer : { reply: answer, stories: [] };
 }
 
-function answerOf({ reply, title, directness, stories, caution }) {
+function answerOf(answer) {
+  const { reply, title, stories, lead, caution } = answer;
   if (!reply.ends?.length) return refusalCard(reply);
-  const { route = "auto", alternatives } = question();
-  const askedFor = route !== "auto" || reply.ends.length === 1;
   const leading = reply.stories[0]?.route;
-  const isOpen = ({ story, worthy }) => worthy || askedFor || Boolean(alternatives && reply.stories[story].route === leading);
+  const isOpen = ({ story, worthy }) =>
+    worthy || reply.ends.length === 1 || Boolean(question().alternatives && reply.stories[story].route === leading);
   return [
     h("header.title", null, h("h1", null, title), shareButtons(title, reply)),
     cautions(reply),
-    verdict(reply),
-    reply.direct.count > 0 && directCard(reply, directness),
-    !stories.length && refusalCard(reply),
+    lead.length > 0 && h("div.lead", null, lead.map((line) => h("p", null, line))),
+    verdict(answer),
+    reply.direct.count > 0 && directCard(answer),
+    !reply.stories.length && refusalCard(reply),
     stories.map((words) => storyCard(reply, words, isOpen(words))),
-    stories.length > 0 && h("p.caution", null, `${caution} Times are UTC.`),
+    reply.stories.length > 0 && h("p.caution", null, `${caution} Times are UTC.`),
   ];
 }
 
@@ -63,18 +60,11 @@ function cautions({ ends, notable, warnings }) {
   return warnings.length > 0 && h("div.muted.stack", null, warnings.map((line) => h("p", null, line)), offers.length > 0 && h("div.row", null, offers));
 }
 
-/** What to know before reading any chain. */
-function verdict({ ends, direct, stories, notable }) {
-  const doubtful = stories.length > 0 && !notable;
-  const lines = [ends.length > 1 && !direct.count && "No post links the two directly."].filter(Boolean);
-  const doubt = doubtful && h("p", null, h("b", null, "No notable connection. "), "Chance alone could explain what follows.");
+/** What to know before reading any chain. One that chance explains shows only on request. */
+function verdict({ reply: { ends, direct, notable, summary, stories: all }, stories, verdict: words }) {
+  const doubtful = all.length > 0 && !notable;
+  const lines = [ends.length > 1 && !direct.count && !summary && "No post links the two directly."].filter(Boolean);
+  const anyway = button(".link", "Show the strongest chain anyway", () => ask({ route: "strongest" }));
+  const doubt = doubtful && h("p", null, words && h("b", null, `${words} `), stories.length ? "Chance alone could explain what follows." : anyway);
   return (doubtful || lines.length > 0) && h(doubtful ? "div.callout" : "div.muted", null, doubt, lines.map((line) => h("p", null, line)));
-}
-
-function directCard({ direct, ends }, heading) {
-  const quotes = direct.posts.map((quote) => quoteCard(quote, ends));
-  const linked = direct.count > direct.text_matches;
-  return h("section.card.direct.stack", null,
-    h("header.spread", null, h("h2", null, heading), linked && button(".link", direct.text_matches ? `Read the ${count(direct.count - direct.text_matches)} that name both` : "Read them", () => openPanel(postsOf(ends)))),
-    linked ? quotes.slice(0, DIRECT_SHOWN) : quotes);
 }

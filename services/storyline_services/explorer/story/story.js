@@ -19,12 +19,12 @@ export function storyCard(reply, words, open) {
   return h("details.card.story", { open },
     h("summary", null,
       h("h2", null, words.heading),
-      !isDirect && h("p.muted", null, words.chance),
+      words.notes.map((note) => h(note === story.reason ? "p" : "p.muted", null, note)),
       h("p.outline", null, story.entities.map((entity) => entity.name).join(" → "))),
     storyMap(story.entities, hops),
     h("ol.chain", null, story.entities.map((entity, at) =>
       h("li", null, stop(entity, !stops.has(entity.id), reply), hops[at] && step(hops[at], !isDirect)))),
-    h("footer", null, actions(story, reply), scores(story, hops)));
+    h("footer", null, actions(story, reply), hops.every((hop) => hop.similarity) && scores(story, hops)));
 }
 
 function stop(entity, avoidable, reply) {
