@@ -1,8 +1,11 @@
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from storyline.posts.identity import copy_rank, post_key
 from storyline.posts.records import Post
+from storyline.posts.text import _HASHTAG, _MENTION, find_features
 from tests.posts.examples import ID, TIME, TIME_MS, parse_one
 
 
@@ -185,3 +188,10 @@ def test_a_link_ends_where_another_script_begins(text, link):
 
 def test_signs_inside_hashtags():
     assert read("#col·legi #עו״ד #ラ・メール #· #1・2").hashtags == ("col·legi", "עו״ד", "ラ・メール")
+
+
+@settings(max_examples=500)
+@given(st.lists(st.sampled_from([*"##@@ _-.&1aZé…＃＠·日\u0301\ufe0f", ".bsky.social", "bo"]), max_size=9))
+def test_the_plain_patterns_agree_with_the_full_rules(parts):
+    text = "".join(parts)
+    assert find_features(text)[:2] == (_HASHTAG.findall(text), _MENTION.findall(text))

@@ -1,9 +1,8 @@
 """Maps a language tag (`pt-BR`) or English name (`Portuguese`) to an ISO 639 code."""
 
 import re
+from functools import lru_cache
 from unicodedata import normalize
-
-from storyline.posts.memo import memoise_short
 
 _NAMES = """
 afrikaans:af albanian:sq amharic:am arabic:ar armenian:hy basque:eu bengali:bn bulgarian:bg burmese:my
@@ -25,11 +24,13 @@ def language_name(code: str) -> str:
     return _NAMES_BY_CODE.get(code, code)
 
 
-@memoise_short
 def language_code(language: str) -> str | None:
     """Returns the ISO 639 code, or None if the value is unknown or stands for no language."""
-    if len(language) >= 40:
-        return None
+    return _look_up_code(language) if len(language) < 40 else None
+
+
+@lru_cache(maxsize=1024)
+def _look_up_code(language: str) -> str | None:
     words = re.findall("[a-z]+", normalize("NFKC", language).lower())
     for word in words[: 2 if " " in language else 1]:  # "Simplified Chinese"
         if word in _CODES:

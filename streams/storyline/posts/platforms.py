@@ -2,7 +2,6 @@
 
 import re
 
-from storyline.posts.memo import memoise_short
 from storyline.posts.times import DAY_MS, time_in_id
 
 TWITTER, BLUESKY, MASTODON = "twitter", "bluesky", "mastodon"
@@ -43,7 +42,6 @@ _ADDRESSES = re.compile(
 )
 
 
-@memoise_short
 def parse_platform(name: str) -> str:
     """Returns our spelling of a platform's name: `twitter` for `X`, `truthsocial` for `Truth Social`."""
     name = name[:40].lower().replace(" ", "")

@@ -7,7 +7,6 @@ from unicodedata import normalize
 import regex
 
 from storyline.posts.limits import MAX_NAME_CHARS
-from storyline.posts.memo import memoise_short
 from storyline.posts.platforms import BLUESKY, TIKTOK
 
 # Unlike `re`, `regex` counts combining marks as part of a word, which Hindi and Thai hashtags need.
@@ -19,6 +18,10 @@ _JOINERS = r"\xb7\ua67e\u05be\u05f3\u05f4\u0f0b\u0f0c\u3003\u301c\u309b\u309c\u3
 _TAG = rf"(?![\d_{_JOINERS}]++(?!{_LETTER}))((?:{_LETTER}++|[{_JOINERS}])++)"
 _HASHTAG = regex.compile(rf"[#＃](?<!(?:{_LETTER}|&).){_TAG}{_NOT_CUT_OFF}")
 _MENTION = regex.compile(rf"[@＠](?<![\p{{Latin}}0-9_@＠].)((?>{_HANDLE}))(?![@＠]){_NOT_CUT_OFF}")
+# The same for plain ASCII words, several times faster. A sign that needs the full rules gives "".
+_NON_ASCII = r"\x80-\U0010ffff"
+_PLAIN_HASHTAG = re.compile(rf"#(?:(?<![\w&{_NON_ASCII}]#)([\d_]*+\w++)(?![{_NON_ASCII}]))?", re.ASCII)
+_PLAIN_MENTION = re.compile(rf"@(?:(?<![\w@{_NON_ASCII}]@)(\w++)(?![@{_NON_ASCII}-]|\.bsky))?", re.ASCII)
 # A handle on these platforms may hold a dot, and on Bluesky it must.
 _DOTTED_MENTIONS: dict[str | None, re.Pattern[str]] = {
     platform: re.compile(rf"[@＠](?<![\w@＠].)((?>{handle}))(?![@＠]){_NOT_CUT_OFF}", re.ASCII)
@@ -42,7 +45,6 @@ _PILE_OF_ACCENTS = regex.compile(r"\p{M}{200}")
 _CHARACTER_REFERENCE = re.compile(r"&(?:[a-zA-Z]{2,8}|#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6});")
 
 
-@memoise_short
 def fold_tag(word: str) -> str:
     """Returns one spelling for a hashtag or handle, whatever its case, sigil or Unicode form."""
     if word.isascii():
@@ -83,11 +85,13 @@ def find_features(text: str, platform: str | None = None) -> tuple[list[str], li
     if "://" in text:
         pieces = _LINK.split(text)
         links, text = list(map(_trim, pieces[1::2])), " ".join(pieces[::2])
-    return (
-        _HASHTAG.findall(text) if "#" in text or "＃" in text else [],
-        _DOTTED_MENTIONS.get(platform, _MENTION).findall(text) if "@" in text or "＠" in text else [],
-        links,
-    )
+    hashtags = _PLAIN_HASHTAG.findall(text) if "#" in text else []
+    if "" in hashtags or "＃" in text:
+        hashtags = _HASHTAG.findall(text)
+    mentions = _PLAIN_MENTION.findall(text) if "@" in text else []
+    if "" in mentions or "＠" in text or (mentions and platform in _DOTTED_MENTIONS):
+        mentions = _DOTTED_MENTIONS.get(platform, _MENTION).findall(text)
+    return hashtags, mentions, links
 
 
 def _trim(link: str) -> str:

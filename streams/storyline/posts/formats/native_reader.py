@@ -73,7 +73,9 @@ def to_post(own: OwnPost) -> Post:
     if names is None and own.text is None:
         raise InvalidRecord("empty", 'a post needs "text" or "names"')
     post_id = None if own.id is None else exact_id(own.id)
-    named = own.platform and parse_platform(own.platform)
+    named = (
+        own.platform if own.platform is None or own.platform in PLATFORMS else parse_platform(own.platform)
+    )
     repost_id, repost_ms = None, None
     if own.repost_id is None and own.repost_time is None:
         platform, time_ms = _find_origin(own, named, post_id, own.time)
