@@ -62,8 +62,10 @@ def best_times(readers, path):
 
 def collectors(folder, count=2000):
     """Times each collector's case, repeated, beside a bare parse and the making of the same posts."""
-    print("\n| Input, µs a post | Storyline | Bare parse | Making a post | Twice the parse, and making |")
-    print("|---|---|---|---|---|")
+    print(
+        "\n| Input, µs a post | Storyline | Bare parse | Making a post | Twice the parse, and making | Ratio |"
+    )
+    print("|---|---|---|---|---|---|")
     for name in COLLECTORS:
         text, path = (CASES / name).read_text(), Path(folder, name)
         if name == "telegram_result.json":
@@ -90,7 +92,8 @@ def collectors(folder, count=2000):
 
         readers = [storyline, bare, lambda _, posts=posts: all(map(parse_record, posts))]
         ours, parse, making = (t / len(posts) * 1e6 for t in best_times(readers, path))
-        print(f"| {name} | {ours:.1f} | {parse:.1f} | {making:.1f} | {2 * parse + making:.1f} |")
+        floor = 2 * parse + making
+        print(f"| {name} | {ours:.1f} | {parse:.1f} | {making:.1f} | {floor:.1f} | {ours / floor:.1f}× |")
 
 
 def main(data):

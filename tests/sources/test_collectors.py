@@ -110,9 +110,14 @@ def test_an_account_printed_in_a_cell_gives_its_handle(tmp_path):
     [
         {"text": "Fog", "time": TIME, "user": {"id": "1", "screen_name": "ada"}},
         {"text": "Fog", "created_at": TIME, "user": {"id": "1", "handle": "ada"}},
+        {"text": "Fog", "created_at": TIME, "user": {"name": "ada"}},
+        {"full_text": "Fog", "created_at": TIME, "username": "ada", "entities": {"hashtags": []}},
+        {"text": "Fog", "created_at": TIME, "author": "ada", "entities": {}},
+        {"text": "Fog", "date": TIME, "screen_name": "ada", "public_metrics": {}},
+        {"text": "Fog", "ts": TIME, "author_name": "ada"},
     ],
 )
-def test_a_nested_user_alone_makes_no_tweet(tmp_path, record):
+def test_keys_like_twitters_dont_hide_the_time_or_author(tmp_path, record):
     [post] = read_json(tmp_path, record)
     assert (post.time_ms, post.author) == (TIME_MS, "ada")
 
@@ -148,6 +153,22 @@ def test_a_v2_page_without_includes_and_a_single_user(tmp_path):
     assert (post.platform, post.time_ms) == ("twitter", TIME_MS)
     user = {"id": "1", "username": "ada", "name": "Ada", "created_at": TIME, "public_metrics": {}}
     assert read_json(tmp_path, {"data": user}) == [Profile("ada", "1", "Ada")]
+
+
+def test_the_report_names_the_format_in_an_envelope_and_what_it_lacks(tmp_path):
+    path = saved(tmp_path, json.dumps({"data": {"id_str": "1", "full_text": "Fog", "entities": {}}}))
+    assert report_on(path).endswith("each Twitter v1.1 tweet (the first has no time or author)")
+
+
+def test_a_submission_without_a_body_and_a_link_in_brackets(tmp_path):
+    submission = {
+        "id": "1abcde",
+        "created_utc": 1715587200,
+        "subreddit": "port",
+        "title": f"See ({LINK}_(b)).",
+    }
+    [post] = read_json(tmp_path, submission)
+    assert (post.id, post.links) == ("t3_1abcde", (f"{LINK}_(b)",))
 
 
 def test_gaps_are_counted_to_the_end_of_our_own_json(tmp_path):

@@ -99,7 +99,10 @@ def _trim(link: str) -> str:
     if link[-1].isalnum():
         return link
     link = link.rstrip(".,;:!?'’]}»")
-    return link.rstrip(").,;:!?") if link.count(")") > link.count("(") else link
+    if link.count(")") <= link.count("("):
+        return link
+    bare = link.rstrip(").,;:!?")
+    return bare + ")" * min(bare.count("(") - bare.count(")"), link.count(")", len(bare)))
 
 
 def addressees(text: str, mentions: tuple[str, ...]) -> tuple[str, ...]:

@@ -80,7 +80,7 @@ def read_stream(stream: Any, name: str, options: ReadOptions, depth: int = 0) ->
     elif start[257:263] in (b"ustar\0", b"ustar "):
         yield from read_parts(_tar_members(stream, options, depth + 1))
     elif telegram.is_export(start):
-        options.report.formats["Telegram message"] = None
+        options.report.add_format("Telegram message")
         yield from telegram.read_export(stream)
     else:
         yield from read_text(stream, start, name, options)

@@ -7,7 +7,7 @@ from itertools import chain
 import msgspec
 from msgspec import Raw
 
-from storyline.posts.formats.registry import find_contents, find_format, is_flat
+from storyline.posts.formats.registry import find_contents, find_format, find_platform_format, is_flat
 from storyline.posts.formats.tabular import flat
 from storyline.posts.formats.tabular.post_rows import Row
 from storyline.posts.limits import MAX_MESSAGE_BYTES, MAX_PAGE_ITEMS, InvalidRecord, check_nesting
@@ -109,7 +109,10 @@ class _Objects:
             )
             if 0 < len(inner) <= MAX_PAGE_ITEMS and is_flat(bytes(inner[0])):
                 return [row for item in inner for row in self._read(bytes(item), self._report.notes)]
-        name = known.name if known else "post in its lists"
-        if name not in self._report.formats and any(type(each) is Post for each in parse_record(raw)):
-            self._report.formats[name] = None
+            known = find_platform_format(bytes(inner[0])) if inner else None
+        name = known.name if known else "post in its envelopes"
+        if name not in self._report.formats and (
+            post := next((each for each in parse_record(raw) if type(each) is Post), None)
+        ):
+            self._report.add_format(name, post)
         return (raw,)

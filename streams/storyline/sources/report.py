@@ -3,6 +3,7 @@
 from collections import Counter
 
 from storyline.posts.formats.tabular.columns import Columns
+from storyline.posts.records import Post
 from storyline.tallies import Tallies, sum_tallies
 
 _SHOWN = {
@@ -20,11 +21,18 @@ class ReadReport:
 
     def __init__(self) -> None:
         self.notes: Counter[str] = Counter()  # as a `RowReader` counts them
-        self.formats: dict[str, None] = {}  # that were read by their own fixed keys
+        self.formats: dict[
+            str, str
+        ] = {}  # those read by their own fixed keys, and what their first post lacks
         self._kinds: dict[str, None] = {}
         self._headings: dict[str, dict[str, None]] = {}
         self._candidates: dict[str, str] = {}
         self._layout = ""
+
+    def add_format(self, name: str, first: Post | None = None) -> None:
+        """Notes a format that is read by its fixed keys, and what its first post lacks."""
+        fields = {"time": first.time_ms, "author": first.author or first.reposted_by} if first else {}
+        self.formats[name] = " or ".join(field for field, value in fields.items() if not value)
 
     def add_columns(self, columns: Columns) -> None:
         """Notes which columns of a table gave each field."""
@@ -43,7 +51,11 @@ class ReadReport:
 
     def describe(self) -> str:
         """Returns one line, such as `text from Message, time from Date, no author, id from URL`."""
-        parts = [f"text, time, author and id from the fixed keys of each {name}" for name in self.formats]
+        parts = [
+            f"text, time, author and id from the fixed keys of each {name}"
+            + (f" (the first has no {lacking})" if lacking else "")
+            for name, lacking in self.formats.items()
+        ]
         for kind in self._kinds:
             fields = ", ".join(self._describe_field(kind, field) for field in _SHOWN[kind])
             layout = self._layout if kind == "post" else f"{kind}s"
@@ -60,7 +72,7 @@ class ReadReport:
 
     def lacks_something(self) -> bool:
         """Whether the report has a note that calls for a warning."""
-        return any(" from " not in note for note in self.notes)
+        return any(self.formats.values()) or any(" from " not in note for note in self.notes)
 
     def _describe_field(self, kind: str, field: str) -> str:
         derived = [note.split()[-1] for note in +self.notes if note.startswith(f"{field} from ")]

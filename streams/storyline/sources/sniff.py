@@ -44,7 +44,7 @@ def read_text(stream: IO[bytes], start: bytes, name: str, options: ReadOptions) 
             raise UnreadableFile("it is text in UTF-16; save it as UTF-8, or use --encoding utf-16")
         raise NoPosts("it is binary, or text in UTF-16 (use --encoding utf-16); expected JSON, CSV or xlsx")
     if script := _SCRIPT.match(head[0]):
-        options.report.formats["Twitter archive item"] = None
+        options.report.add_format("Twitter archive item")
         return read_document(chain([head[0][script.end() :]], blocks))
     # A few lines may come before the first whole record: the tail of a cut one, or a comment.
     while not _JSON.match(head[-1]):

@@ -106,7 +106,7 @@ def _tool_reader(header: list[str], sample: list[list[str]], options: ReadOption
         tool, convert = nested, nested_rows.from_row
     else:
         return None
-    options.report.formats[f"{tool} row"] = None
+    options.report.add_format(f"{tool} row")
 
     def read(row: Sequence[str], _: Counter[str]) -> list[Mapping[str, object]]:
         return [convert(dict(zip(names, row, strict=False)))] if any(map(str.strip, row)) else []

@@ -65,7 +65,7 @@ _V2_KEYS = (
     *("referenced_posts", "edit_history_post_ids", "note_post"),
 )
 _GRAPHQL_WRAPPERS = ("data", "result", "tweet", "tweet_results", "content", "itemContent")
-_GRAPHQL_MARK = re.compile(rb'"(instructions|user_results|userName)"')
+_GRAPHQL_MARK = re.compile(rb'"(instructions|user_results|userName)"|\A\{\s*"(user)":\s*\{\s*"result"')
 _REDDIT_KINDS = (b'"Listing"', b'"t1"', b'"t3"', b'"t4"', b'"more"')
 _ARCHIVE_KEYS = frozenset(("account", "tweet", "follower", "following"))
 _OWN_POST_KEYS = frozenset(native.OwnPost.__struct_fields__)
@@ -75,6 +75,10 @@ _OWN_RECORD_KEYS = (
 )
 _COLUMN_NAMES = frozenset(name for names in FIELDS["post"].values() for name in names)
 _TEXT_NAMES = frozenset([*FIELDS["post"]["text"], "names"])
+_FLAT_AUTHOR_KEYS = frozenset(
+    ("author", "user", "username", "userName", "screen_name", "user_screen_name", "handle")
+)
+_TWEET_KEYS = frozenset(("created_at", "id_str", *_V2_KEYS))  # with any of these, a tweet has a time
 _TIME_NAMES = frozenset(FIELDS["post"]["time"])
 _decode_fields = msgspec.json.Decoder(dict[str, Raw]).decode
 
@@ -87,14 +91,33 @@ def _has_object(key: str, holding: bytes = b"") -> Callable[[Fields], bool]:
     return lambda fields: _is_object(fields, key) and (not holding or holding in bytes(fields[key]))
 
 
+def _has_other_time(fields: Fields) -> bool:
+    """Whether the object keeps its time under a key that Twitter's formats lack, and may be no tweet."""
+    return _TWEET_KEYS.isdisjoint(fields) and not _TIME_NAMES.isdisjoint(map(plain_name, fields))
+
+
+def _has_flat_author(fields: Fields) -> bool:
+    """Whether a top-level key, such as `screen_name`, gives the author as text."""
+    return any(memoryview(fields[key])[0] == ord('"') for key in _FLAT_AUTHOR_KEYS.intersection(fields))
+
+
+def _has_v2_author(fields: Fields) -> bool:
+    return _is_object(fields, "author") or (
+        "author" not in fields and ("author_id" in fields or "username" in fields)
+    )
+
+
 def _is_v1_tweet(fields: Fields) -> bool:
     if _is_object(fields, "user"):
         if "id_str" in fields:
             return True
         # Other tools nest a `user` too, and keep the time or the handle under keys that v1.1 lacks.
         user = _decode_fields(fields["user"]).keys()
-        has_time = "created_at" in fields or _TIME_NAMES.isdisjoint(map(plain_name, fields))
-        return has_time and user.isdisjoint(("username", "userName", "handle", "uniqueId", "unique_id"))
+        has_other_handle = not user.isdisjoint(("username", "userName", "handle", "uniqueId", "unique_id"))
+        is_only_named = "name" in user and user.isdisjoint(("id", "id_str", "screen_name"))
+        return not (has_other_handle or is_only_named or _has_other_time(fields))
+    if _has_other_time(fields) or _has_flat_author(fields):
+        return False
     if _is_object(fields, "retweeted_status") or _is_object(fields, "extended_tweet"):
         return True
     return _is_object(fields, "entities") and ("id_str" in fields or "full_text" in fields)
@@ -102,6 +125,8 @@ def _is_v1_tweet(fields: Fields) -> bool:
 
 def _is_v2_tweet(fields: Fields) -> bool:
     if _is_object(fields, "user"):
+        return False
+    if _has_other_time(fields) or (_has_flat_author(fields) and not _has_v2_author(fields)):
         return False
     flattened = "author_id" in fields and _is_object(fields, "author")
     return flattened or _is_object(fields, "entities") or not fields.keys().isdisjoint(_V2_KEYS)
@@ -186,7 +211,9 @@ FORMATS = (
         _is_graphql_response,
     ),
     Format(
-        "Reddit comment or submission", "created_utc body|selftext subreddit|permalink", reddit.read_thing
+        "Reddit comment or submission",
+        "created_utc body|selftext|title subreddit|permalink|link_id",
+        reddit.read_thing,
     ),
     Format("Reddit listing", "kind data", reddit.read_thing, lambda f: bytes(f["kind"]) in _REDDIT_KINDS),
     Format("Telegram Desktop chat", f"messages type id {_NO_TEXT}", telegram.read_chat),

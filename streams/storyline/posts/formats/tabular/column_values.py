@@ -111,6 +111,8 @@ def _find_author(sample: _Sample) -> None:
             found["author_name"], found["author"] = found["author"], plain[:1]
     elif "author_id" in found:
         sample.choose("author", plain[:1], [])
+    elif not plain and sample.named(found.get("author_name", []), _AUTHOR_WORDS):
+        found["author"] = found.pop("author_name")
     else:
         varied = [at for at in words if len(set(values := sample.values(at))) >= min(2, len(values))]
         named = sample.named(sample.columns.unused(), _AUTHOR_WORDS)
