@@ -62,9 +62,7 @@ def best_times(readers, path):
 
 def collectors(folder, count=2000):
     """Times each collector's case, repeated, beside a bare parse and the making of the same posts."""
-    print(
-        "\n| Input, µs a post | Storyline | Bare parse | Making a post | Twice the parse, and making | Ratio |"
-    )
+    print("\n| Input, µs a post | Storyline | Bare parse | Making a post | 2 × parse + making | Ratio |")
     print("|---|---|---|---|---|---|")
     for name in COLLECTORS:
         text, path = (CASES / name).read_text(), Path(folder, name)
