@@ -23,7 +23,7 @@ def entities(
     as_json: AsJson = False,
 ) -> None:
     """Find entities, most mentioned first."""
-    from storyline.exports.phrases import format_entity
+    from storyline.exports.phrases import format_attributes, format_entity
     from storyline.messages.queries import EntityQuery
     from storyline.messages.wording import format_namesake_warning, printable
     from storyline.queries.registry import Questions
@@ -33,6 +33,7 @@ def entities(
     found = connect(settings, warn).ask(Questions.entities, checked(EntityQuery, text=text, limit=limit))
     lines = [
         f"{entity.posts:>9,}  {entity.kind:<12}  {format_entity(entity)}"
+        + (f"  [{format_attributes(entity)}]" if entity.attributes else "")
         + (f"  (also {printable(', '.join(entity.aliases[:3]))})" if entity.aliases else "")
         + (f"\n{'':25}{format_namesake_warning(entity)} See `storyline senses`." if entity.hints else "")
         for entity in found.entities

@@ -1,4 +1,4 @@
-"""`storyline merge`, `split`, `hide` and `show`. Each checks its names, then publishes one record."""
+"""`storyline merge`, `split`, `separate`, `hide` and `show`. Each checks its names, and sends a record."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated
@@ -69,16 +69,32 @@ def split(
         _publish(settings, "split", [alias], f"{alias} will stand alone.")
         return
     entity = _whole(*_look_up(settings, [alias]))
-    if alias.casefold() == entity.handle and fold_name(alias) not in map(
-        fold_name, (entity.name, *entity.aliases)
-    ):
-        alias = f"@{entity.handle}"
+    alias = _alias(alias, entity)
     if _is_own_name(alias, entity):
         others = ", ".join(each for each in entity.aliases if not _is_own_name(each, entity))
         advice = f" Split one of its aliases: {others}." if others else ""
         advice += "" if entity.kind == "account" else " To tell namesakes apart, give --example."
         raise StorylineError(f"{alias} is the entity's own name.{advice}")
     _publish(settings, "split", [alias, _main_name(entity)], f"Split {alias} from {entity.name}.")
+
+
+@with_settings(*PLACE, *PIPELINE)
+def separate(
+    settings: Settings,
+    names: Annotated[list[str], typer.Argument(metavar="NAME NAME...", help="Names, aliases or @handles.")],
+    unchecked: Unchecked = False,
+) -> None:
+    """Say that some names are different entities, whether or not they have been merged."""
+    if not unchecked:
+        found = [_whole(each) for each in _look_up(settings, names)]
+        ids = [each.id for each in found]
+        names = [
+            _alias(name, each) if ids.count(each.id) > 1 else _main_name(each)
+            for name, each in zip(names, found, strict=True)
+        ]
+    if len(set(map(fold_name, names))) < 2:
+        raise StorylineError("Give two different names or more.")
+    _publish(settings, "separate", names, f"{' and '.join(names)} are kept apart.")
 
 
 @with_settings(*PLACE, *PIPELINE)
@@ -157,6 +173,12 @@ def _main_name(entity: "EntityInfo") -> str:
     return entity.id.partition("~")[0] if entity.kind == "account" else entity.name
 
 
+def _alias(text: str, entity: "EntityInfo") -> str:
+    """Returns the text by which an entity was found, with the sigil of a handle that lacks it."""
+    is_name = fold_name(text) in map(fold_name, (entity.name, *entity.aliases))
+    return f"@{entity.handle}" if text.casefold() == entity.handle and not is_name else text
+
+
 def _is_own_name(text: str, entity: "EntityInfo") -> bool:
     """Whether `text` finds the entity by something that can't be parted from it."""
     if entity.kind == "account":
@@ -181,4 +203,4 @@ def _publish(
     send_correction(settings, new_correction(action, names, examples=examples), done)
 
 
-COMMANDS = (senses, merge, split, hide, show)
+COMMANDS = (senses, merge, split, separate, hide, show)

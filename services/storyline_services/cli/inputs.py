@@ -10,6 +10,7 @@ from xxhash import xxh3_64_hexdigest
 
 from storyline.errors import StorylineError
 from storyline.kafka.bundles import Bundle, make_bundles
+from storyline.posts.formats.tabular.columns import AS_ROSTER
 from storyline.sources.files import (
     NoPosts,
     ReadOptions,
@@ -35,7 +36,13 @@ class Inputs:
     """The files, folders and stream named on a command line, with the options for reading them."""
 
     def __init__(
-        self, given: Sequence[str], columns: Sequence[str], date_order: str | None, encoding: str | None
+        self,
+        given: Sequence[str],
+        columns: Sequence[str],
+        date_order: str | None,
+        encoding: str | None,
+        *,
+        roster: bool = False,
     ) -> None:
         """Checks the arguments, so that a missing file fails before anything has been started."""
         self.streams = [each for each in given if each.startswith(_STREAMS)]
@@ -50,7 +57,8 @@ class Inputs:
             )
         if not all("=" in column for column in columns):
             raise StorylineError("Write --column as FIELD=HEADING, like --column text=Message.")
-        fields = {"columns": dict(column.split("=", 1) for column in columns), "date_order": date_order}
+        chosen = dict(column.split("=", 1) for column in columns) | (AS_ROSTER if roster else {})
+        fields = {"columns": chosen, "date_order": date_order}
         try:
             self.options = msgspec.convert(fields | ({"encoding": encoding} if encoding else {}), ReadOptions)
         except msgspec.ValidationError:

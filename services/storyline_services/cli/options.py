@@ -91,6 +91,6 @@ def with_signature(command: Command, parameters: list[inspect.Parameter]) -> Com
     return command
 
 
-def checked(kind: type[T], **fields: object) -> T:
+def checked(kind: type[T], /, **fields: object) -> T:
     """Builds and validates a query of type `kind` from flags. Those that are None were not given."""
     return validate({name: value for name, value in fields.items() if value is not None}, kind, "option")

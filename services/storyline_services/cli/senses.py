@@ -1,6 +1,5 @@
 """`storyline senses`, and the example posts that `storyline split` takes."""
 
-import shlex
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated
 
@@ -29,6 +28,7 @@ def senses(
     import msgspec
 
     from storyline.messages.wording import printable
+    from storyline.queries.review import split_command
     from storyline.snapshot.entity_index import EntityIndex
     from storyline_services.cli.output import print_json, show
 
@@ -68,15 +68,9 @@ def senses(
         lines += [
             "",
             printable(f"{entity.name} may be several: ({meanings})."),
-            f"  {printable(_command(entity))}",
+            f"  {printable(split_command(entity))}",
         ]
     show(lines)
-
-
-def _command(entity: Entity) -> str:
-    """Returns the shell command that would make an entity's suggested split."""
-    flags = [f"--example={hint.words[0]}={','.join(hint.posts)}" for hint in entity.hints]
-    return shlex.join(["storyline", "split", entity.id, *flags])
 
 
 def parse_examples(flags: Sequence[str]) -> tuple[Example, ...]:

@@ -10,6 +10,8 @@ import asyncio
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from os import PathLike
+from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple, Self, TypeVar
 
 from storyline.errors import StorylineError
@@ -85,6 +87,16 @@ class Client(BaseClient):
         """Sends a merge, split, hide or the like, of names as written. Returns its id once it is durable."""
         return self._send(action, names)
 
+    def publish_roster(
+        self, name: str, table: PathName | Iterable[object], *, columns: Mapping[str, str] | None = None
+    ) -> str:
+        """Sends a file, a data frame or a list of dicts as the roster of this name. Returns its id."""
+        from storyline.sources.options import ReadOptions
+        from storyline.sources.rosters import read_roster
+
+        source = Path(table) if isinstance(table, str | PathLike) else table
+        return self._send("roster", [name], read_roster(source, ReadOptions(columns or {})))
+
     def undo(self, *ids: str) -> str:
         """Takes back the corrections with these ids, as if they had never been made. Returns its own id."""
         return self._send("undo", ids)
@@ -139,6 +151,11 @@ class AsyncClient(Questions):
 
     async def correct(self, action: Verdict, *names: str) -> str:
         return await self._run(partial(self._client.correct, action, *names))
+
+    async def publish_roster(
+        self, name: str, table: PathName | Iterable[object], *, columns: Mapping[str, str] | None = None
+    ) -> str:
+        return await self._run(partial(self._client.publish_roster, name, table, columns=columns))
 
     async def undo(self, *ids: str) -> str:
         return await self._run(partial(self._client.undo, *ids))

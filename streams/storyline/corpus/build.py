@@ -1,6 +1,7 @@
 """Builds the corpus from stored segments: the entities, the table of posts and the entity-feature counts."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -11,16 +12,18 @@ from storyline.arrays.types import Bytes, Hashes, Ids, Longs
 from storyline.corpus.followers import follows_among
 from storyline.corpus.page_entities import find_page_entities, resolve_page_names
 from storyline.corpus.place_feature import NOWHERE, PlaceOptions, build_place_features
-from storyline.corpus.table import Part, PostTable, Reposts
+from storyline.corpus.table import Part, PostTable, Reposts, group_members
 from storyline.counts.cooccurrence import Counts, count_cooccurrences
 from storyline.counts.copies import group_copies
 from storyline.counts.pages import latest_pages
 from storyline.counts.segment import Segment, invert_index, merge_segments
 from storyline.counts.sightings import live_follows, live_profiles
 from storyline.entities.corrections import Corrections
+from storyline.entities.curation import curate
 from storyline.entities.documents import Documents
 from storyline.entities.doubts import Doubt
 from storyline.entities.resolver import Authors, Resolution, resolve_entities
+from storyline.entities.rosters import read_rosters
 from storyline.entities.types import Entity
 from storyline.posts.names import Name, Role
 from storyline.posts.profiles import ProfileIndex
@@ -65,13 +68,10 @@ def build_corpus(
 
     roles = np.array([name.role for name in history.spellings], np.uint8)
     post_of_row = invert_index(rows, len(history.slots))
-    seen = ProfileIndex(profiles, follows)
-    resolution = resolve_entities(
-        documents,
-        seen,
-        authors=authors,
-        constraints=Corrections(history.corrections, seen.renamed).constraints(),
-    )
+    rosters, seen = read_rosters(history.corrections, profiles, follows)
+    constraints = Corrections(history.corrections, seen.renamed, rosters).constraints()
+    resolution = resolve_entities(documents, seen, authors=authors, constraints=constraints)
+    entities, doubts = curate(resolution, constraints, chain(*rosters))
     said_parts = _PART_OF_ROLE[roles][names.ids]
     members, parts = _members(names, resolution, said_parts)
     written = said_parts == Part.AUTHOR
@@ -112,9 +112,7 @@ def build_corpus(
         entity_count=len(resolution.entities),
     )
     counts = _entity_counts(history.counts, names, features, members, resolution)
-    return Corpus(
-        resolution.entities, table, counts._replace(features=feature_ids[counts.features]), resolution.doubts
-    )
+    return Corpus(entities, table, counts._replace(features=feature_ids[counts.features]), doubts)
 
 
 def find_live_rows(history: Segment) -> Longs:
@@ -177,11 +175,7 @@ def _members(names: Ragged, resolution: Resolution, parts: Bytes) -> tuple[Ragge
     found = resolution.found
     posts, entities = np.append(names.owners, found.owners), np.append(resolution.of_occurrence, found.ids)
     parts = np.append(parts, np.full(len(found.ids), Part.NAMED, np.uint8))
-    cells = np.sort((posts.astype(np.int64) << 32 | entities.astype(np.int64) << 4 | parts)[entities >= 0])
-    first = np.flatnonzero(run_starts(cells >> 4))
-    starts = offsets_from_lengths(np.bincount(cells[first] >> 32, minlength=names.height))
-    members = Ragged(starts, ((cells[first] & 0xFFFFFFFF) >> 4).astype(np.int32))
-    return members, np.bitwise_or.reduceat((cells & 15).astype(np.uint8), first)
+    return group_members(posts, entities, parts, names.height)
 
 
 def _reposts(posts: Ids, reposters: Ids, members: Ragged, parts: Bytes) -> Reposts:

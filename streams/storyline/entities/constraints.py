@@ -17,6 +17,3 @@ class Constraints(NamedTuple):
     hidden: Group = ()
     partings: tuple[tuple[str, str], ...] = ()  # cannot-links, oldest first, that retire the second's id
     detached: Group = ()  # former handles that no longer lead to their account
-
-    def combine(self, other: "Constraints") -> "Constraints":
-        return Constraints(*(ours + theirs for ours, theirs in zip(self, other, strict=True)))  # type: ignore[operator]

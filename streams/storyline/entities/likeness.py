@@ -31,11 +31,7 @@ _FAMILIAR = """
 _SHORTEST_START = 3  # letters of a given name that stand for it, and letters left off: Chris, but not Paul(a)
 _SHORTEST_SLIP = 5  # letters: Iran is no slip for Iraq
 _TWO_SLIPS = 13
-_AFFIX = "|".join(
-    sorted(
-        lexicons.TITLES | lexicons.HONOURS | {"the", "real", "official"}, key=lambda word: (-len(word), word)
-    )
-)
+_AFFIX = "|".join(sorted(lexicons.HANDLE_AFFIXES, key=lambda word: (-len(word), word)))
 _AFFIXED = re.compile(rf"(?:{_AFFIX})?(.{{4,}}?)(?:{_AFFIX})?")
 
 
@@ -109,7 +105,7 @@ def blocking_keys(entity: Entity) -> set[str]:
 
 def may_be_same(first: Entity, second: Entity) -> bool:
     """Tells whether the names and handles of two entities leave it open that they are one."""
-    if whole_id(first.id) == whole_id(second.id):  # senses that were told apart
+    if whole_id(first.id) == whole_id(second.id) or set(first.distinctions) & set(second.distinctions):
         return False
     ours, theirs = _plain_name(first), _plain_name(second)
     if "organisation" not in (first.kind, second.kind) and is_same_person_name(ours, theirs):
@@ -122,10 +118,12 @@ def _is_short_for(short: Entity, short_name: str, full: Entity, full_name: str) 
     spelt = {short_name.replace(" ", ""), *_bare_handles(short)} - {""}
     if not spelt.isdisjoint({full_name.replace(" ", ""), *_bare_handles(full)}):
         return True
-    if full.kind != "organisation" and surname(full_name) in spelt and short.kind != "organisation":
-        return True
-    if full.kind == "person" or short.kind == "person" or not short_name:
-        return short_name == surname(full_name) != ""
+    if full.kind != "organisation" and " " not in short_name:
+        is_surname = surname(full_name) in (_bare_handles(short) if short.kind == "account" else spelt)
+        if is_surname or full.kind != "name":
+            return is_surname
+    if not {short.kind, full.kind} <= {"organisation", "name"}:
+        return False
     return full_name.startswith(f"{short_name} ") or (
         " " in short_name and full_name.endswith(f" {short_name}")
     )

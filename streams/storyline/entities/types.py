@@ -32,6 +32,8 @@ class Entity(Struct, frozen=True, array_like=True, gc=False):
     aliases: tuple[str, ...] = ()
     former_ids: tuple[str, ...] = ()
     hints: tuple[Hint, ...] = ()
+    attributes: tuple[tuple[str, str], ...] = ()  # from users' rosters
+    distinctions: tuple[int, ...] = ()  # a user has said that entities which share one of these differ
 
     @property
     def is_sense(self) -> bool:

@@ -21,6 +21,7 @@ NOT_NOTABLE = "No notable connection."
 _VERBS = {"wrote_about": "wrote about", "replied_to": "replied to", "reposted": "reposted"}
 _ONLY = {"follower": "followers", "place": "a place and day"}
 _ALIASES_SHOWN = 5
+_ATTRIBUTES_SHOWN = 4
 _LEAST_SHARE = 0.1
 
 
@@ -39,6 +40,18 @@ def format_aliases(end: EntityInfo) -> str | None:
     """Returns the sentence that lists an end's other names, or None if it has none."""
     aliases = [alias for alias in end.aliases if alias != f"@{end.handle}"][:_ALIASES_SHOWN]
     return printable(f"{end.name} stands for {', '.join(aliases)} too.") if aliases else None
+
+
+def format_attributes(entity: EntityInfo) -> str:
+    """Returns an entity's first few attributes, such as "party: Green; seat: Alder", or nothing."""
+    shown = list(entity.attributes.items())[:_ATTRIBUTES_SHOWN]
+    return printable("; ".join(f"{name}: {truncate(value, 60)}" for name, value in shown))
+
+
+def format_end_notes(end: EntityInfo) -> list[str]:
+    """Returns the lines under a reply's title that give an end's attributes and other names."""
+    attributes = end.attributes and f"{printable(end.name)} has {format_attributes(end)}."
+    return [note for note in (attributes, format_aliases(end)) if note]
 
 
 def format_topic(topic: Topic) -> str:

@@ -40,8 +40,8 @@ def draw_reply(
     yield Text(
         " and ".join(f"{format_entity(end)}, {plural(end.posts, 'post')}," for end in reply.ends)[:-1], "bold"
     )
-    for aliases in filter(None, map(phrases.format_aliases, reply.ends)):
-        yield Text(aliases, "dim")
+    for end in reply.ends:
+        yield from (Text(note, "dim") for note in phrases.format_end_notes(end))
     for warning in reply.warnings:
         yield Text(printable(warning), "yellow")
     if verdict := outline.format_verdict(reply):

@@ -39,6 +39,10 @@ class EntityInfo(Struct, frozen=True, gc=False):
     aliases: tuple[str, ...] = ()
     hints: tuple[tuple[str, ...], ...] = ()  # if it may be several namesakes, the words of each
     period: tuple[datetime, datetime] | None = None  # of an issue: when most of its posts were written
+    attributes: dict[str, str] = {}  # the user's own, from a roster or its account's profile
+
+    def __hash__(self) -> int:
+        return hash(self.id)
 
 
 class Quote(Struct, frozen=True, gc=False):

@@ -26,7 +26,7 @@ def describe_neighbourhood(snapshot: LoadedSnapshot, query: ClusterQuery) -> Nei
         neighbours=_nearest_neighbours(whole, number, query.limit),
         clusters=_clusters_by_layer(whole, number, query.layers, query.limit),
         senses=[whole.describe(each) for each in senses],
-        hints=_sense_hints(whole, number),
+        hints=find_sense_hints(whole, number),
     )
 
 
@@ -53,7 +53,7 @@ def _clusters_by_layer(reader: ViewReader, entity: int, layers: int, limit: int)
     return clusters
 
 
-def _sense_hints(reader: ViewReader, entity: int) -> list[SenseHint]:
+def find_sense_hints(reader: ViewReader, entity: int) -> list[SenseHint]:
     """Its suggested split, without any example that has been deleted since."""
     members = reader.view.table.members
     return [

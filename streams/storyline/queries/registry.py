@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from storyline.messages.corrections import CorrectionList, CorrectionQuery
+from storyline.messages.corrections import CorrectionList, CorrectionQuery, Review, ReviewQuery
 from storyline.messages.files import File, PostFileQuery, StoryFileQuery
 from storyline.messages.queries import (
     Activity,
@@ -90,6 +90,12 @@ class Questions:
         CorrectionList,
         "storyline.queries.corrections:list_corrections",
         "Users' merges, splits, rosters and other corrections, the last on the log first.",
+    )
+    review = Question(
+        ReviewQuery,
+        Review,
+        "storyline.queries.review:review_names",
+        "Names that may be wrongly merged, may be one entity, or may cover namesakes, by the posts affected.",
     )
 
 

@@ -11,6 +11,7 @@ from xxhash import xxh3_64_intdigest
 
 from storyline.arrays.ops import offsets_from_lengths
 from storyline.arrays.types import Bytes, Hashes, Ids, Longs
+from storyline.entities.rosters import Member
 from storyline.posts.profiles import ProfileIndex
 from storyline.posts.records import Profile
 
@@ -44,12 +45,21 @@ class AccountTable(NamedTuple):
         return _decode_account(self.records[self.starts[row] : self.starts[row + 1]].data)
 
 
-def pack_accounts(seen: ProfileIndex, profiles: Iterable[Profile]) -> AccountTable:
-    """Packs the accounts of an index. `profiles` are the sightings that it was made from."""
+def pack_accounts(
+    seen: ProfileIndex, profiles: Iterable[Profile], listed: Iterable[Member] = ()
+) -> AccountTable:
+    """Packs the accounts of an index. `profiles` are the sightings that it was made from.
+
+    The accounts among the labels of `listed` get its attributes, over those of their profiles.
+    """
     attributes = gather_attributes(seen, profiles)
-    rows = {key: row for row, key in enumerate(sorted(seen.latest))}
+    for labels, given in listed:
+        for key in (label for label in labels if given and label.startswith("@")):
+            attributes.setdefault(seen.renamed.get(key, key), {}).update(given)
+    names = {key: profile.name for key, profile in seen.latest.items()}
+    rows = {key: row for row, key in enumerate(sorted(names.keys() | attributes.keys()))}
     records = [
-        msgspec.msgpack.encode(Account(key[1:], seen.latest[key].name or None, attributes.get(key, {})))
+        msgspec.msgpack.encode(Account(key[1:], names.get(key) or None, attributes.get(key, {})))
         for key in rows
     ]
     rows |= {old: rows[present] for old, present in seen.renamed.items()}

@@ -95,8 +95,18 @@ class ViewReader:
     def _describe(self, number: int) -> EntityInfo:
         entity = self.entity(number)
         posts, hints = self.view.activity(number), tuple(hint.words for hint in entity.hints)
+        attributes = self.accounts.find(entity.handle).attributes if entity.handle else {}
         return EntityInfo(
-            entity.id, entity.name, entity.kind, entity.handle, posts, entity.aliases[:_ALIASES_SHOWN], hints
+            *(
+                entity.id,
+                entity.name,
+                entity.kind,
+                entity.handle,
+                posts,
+                entity.aliases[:_ALIASES_SHOWN],
+                hints,
+            ),
+            attributes=attributes | dict(entity.attributes),
         )
 
     def topic(self, post: int) -> Topic | None:

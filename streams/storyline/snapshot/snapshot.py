@@ -1,6 +1,7 @@
 """Everything that answers a request, built from the corpus and never changed."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from storyline.arrays.ops import lookup_sorted
@@ -12,10 +13,11 @@ from storyline.counts.segment import Segment
 from storyline.counts.sightings import live_profiles
 from storyline.entities.correction_log import LoggedCorrection, replay_corrections
 from storyline.entities.corrections import Corrections
+from storyline.entities.doubts import Doubt
+from storyline.entities.rosters import Member, read_rosters
 from storyline.entities.types import Entity
 from storyline.graph.similarity_graph import SimilarityGraph, build_graph
 from storyline.messages.corrections import CorrectionInfo
-from storyline.posts.profiles import ProfileIndex
 from storyline.posts.times import to_datetime
 from storyline.snapshot.accounts import AccountTable, pack_accounts
 from storyline.snapshot.actions import Actions, build_actions
@@ -46,12 +48,14 @@ class Snapshot(NamedTuple):
     accounts: AccountTable
     actions: Actions
     corrections: list[CorrectionInfo]  # in the order of the log
+    doubts: list[Doubt]
+    suggested_splits: list[int]  # the entities that have hints
 
 
 def build_snapshot(corpus: Corpus, weights: tuple[float, ...], history: Segment = _NO_HISTORY) -> Snapshot:
     """Builds a corpus's graph and indexes. `history` gives the profiles, reposts and corrections."""
     table, profiles = corpus.table, live_profiles(history)
-    index, seen = build_post_index(table), ProfileIndex(profiles, ())
+    index, (rosters, seen) = build_post_index(table), read_rosters(history.corrections, profiles, ())
     name_words = _name_words(corpus.entities, table)
     return Snapshot(
         listing=pack_entities(corpus.entities, index.by_entity.lengths),
@@ -63,10 +67,24 @@ def build_snapshot(corpus: Corpus, weights: tuple[float, ...], history: Segment 
         samples=NullModel(build_coherence_index(table, index, name_words), []).calibrate(),
         topics=summarise(table.words, table.topics, table.word_hashes, most=_TOPIC_WORDS),
         hidden=list(Corrections(history.corrections).hidden.values()),
-        accounts=pack_accounts(seen, profiles),
+        accounts=pack_accounts(seen, profiles, _listed_accounts(chain(*rosters), corpus.entities)),
+        doubts=list(corpus.doubts),
+        suggested_splits=[number for number, entity in enumerate(corpus.entities) if entity.hints],
         actions=build_actions(table, history, seen),
         corrections=list(map(_describe_correction, replay_corrections(history.corrections))),
     )
+
+
+def _listed_accounts(members: Iterable[Member], entities: Iterable[Entity]) -> list[Member]:
+    """Returns the labels that rosters' attributes apply to: those of the entities, then the rows' own."""
+    owners = (each for each in entities if each.attributes)
+    return [
+        *(
+            Member((f"@{each.handle}" if each.handle else each.id, *each.aliases), each.attributes)
+            for each in owners
+        ),
+        *members,
+    ]
 
 
 def _describe_correction(logged: LoggedCorrection) -> CorrectionInfo:

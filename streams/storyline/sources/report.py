@@ -58,7 +58,7 @@ class ReadReport:
         ]
         for kind in self._kinds:
             fields = ", ".join(self._describe_field(kind, field) for field in _SHOWN[kind])
-            layout = self._layout if kind == "post" else f"{kind}s"
+            layout = {"post": self._layout, "roster": ""}.get(kind, f"{kind}s")
             parts.append(f"{fields} ({layout})" if layout else fields)
         if lost := {field: count for field, count in self.notes.items() if field.isidentifier()}:
             counts = ", ".join(f"{field} {count:,}" for field, count in lost.items())

@@ -30,7 +30,7 @@ from storyline.tallies import Tallies
 
 T = TypeVar("T")
 
-SNAPSHOT_FORMAT = 7
+SNAPSHOT_FORMAT = 8
 
 
 class Progress(Struct, frozen=True):

@@ -58,7 +58,15 @@ def warn_of_related(
     return [printable(f"{end.name} may be the same as {join_names(named, 'or')}. Try {shlex.quote(ask)}.")]
 
 
-def offer_phrase(reader: ViewReader, words: str) -> EntityInfo | None:
+def with_phrase(snapshot: LoadedSnapshot, text: str, suggestions: list[EntityInfo]) -> list[EntityInfo]:
+    """Adds the phrase to the suggestions for a name that no entity has: first, if many posts use it."""
+    is_words = not text.startswith("@") and not snapshot.entities_named(text)
+    if not (phrase := is_words and _describe_phrase(snapshot.whole, text)):
+        return suggestions
+    return [phrase, *suggestions] if phrase.posts >= _PHRASE_POSTS else suggestions or [phrase]
+
+
+def _describe_phrase(reader: ViewReader, words: str) -> EntityInfo | None:
     """Describes some words as the phrase that a request could ask for, if any post of the view has them."""
     phrase = '"{}"'.format(words.translate(dict.fromkeys(map(ord, '"“”'))).strip())
     count = len(_phrase_posts(reader, phrase))
@@ -68,7 +76,7 @@ def offer_phrase(reader: ViewReader, words: str) -> EntityInfo | None:
 def _commoner_phrase(reader: ViewReader, end: int) -> EntityInfo | tuple[()]:
     """Returns the end's name as a phrase if that has far more posts, and else something that is memoised."""
     entity = reader.entity(end)
-    phrase = None if entity.kind == "phrase" else offer_phrase(reader, _words(entity))
+    phrase = None if entity.kind == "phrase" else _describe_phrase(reader, _words(entity))
     enough = max(_PHRASE_POSTS, _PHRASE_RATIO * reader.view.activity(end))
     return phrase if phrase and phrase.posts >= enough else ()
 

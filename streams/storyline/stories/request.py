@@ -13,7 +13,7 @@ from storyline.messages.stories import Request
 from storyline.snapshot.loaded import LoadedSnapshot
 from storyline.snapshot.text_search import parse_phrase, posts_spelling
 from storyline.snapshot.view import Scope, period_range
-from storyline.stories.related import offer_phrase
+from storyline.stories.related import with_phrase
 from storyline.stories.routes import ResolvedRequest
 
 
@@ -71,9 +71,7 @@ def _find_stop(snapshot: LoadedSnapshot, text: str, phrases: tuple[str, ...]) ->
         try:
             return snapshot.find_entity(text)
         except QueryError as error:
-            is_words = error.status == "unknown_entity" and not text.startswith("@")
-            if is_words and (offered := offer_phrase(snapshot.whole, text)):
-                error.suggestions.append(offered)
+            error.suggestions = with_phrase(snapshot, text, error.suggestions)
             raise
     if not len(posts_spelling(snapshot.whole.view.table, snapshot.whole.view.index, phrase)):
         raise QueryError("unknown_entity", f"No post has the phrase {text}.")

@@ -27,6 +27,8 @@ export async function entityPanel(id, answer) {
     title: h("span.portrait", null, portrait(entity)),
     content: [
       actions(entity, ends),
+      Object.keys(entity.attributes).length > 0 && section("Attributes", h("div.row", null,
+        Object.entries(entity.attributes).map(([name, value]) => h("span.tag", { dir: "auto" }, `${name}: ${value}`)))),
       namesakesSection(found),
       namesSection(entity, aliases),
       activity.by_entity?.[0]?.some(Boolean) && section("Posts over time", ownChart(activity.edges, activity.by_entity[0])),

@@ -141,6 +141,7 @@ def _sense_entity(whole: Entity, sense: Sense, has_account: bool) -> Entity:
         handle=whole.handle if has_account else None,
         aliases=(whole.name, *own(whole.aliases)),
         former_ids=(whole.id, *own(whole.former_ids), *ids[1:]),
+        attributes=whole.attributes if has_account and whole.handle else (),
     )
 
 
@@ -168,7 +169,14 @@ def _divided(corpus: Corpus, divisions: list[_Division]) -> Corpus:
         pages=PageEntities(*_sorted(pages.posts, pages.features, page_ids)),
         entity_count=len(entities),
     )
-    return Corpus(entities, table, Counts(*map(np.concatenate, zip(*parts, strict=True))))
+    split, moved_to = {division.entity for division in divisions}, [*renumbered.tolist(), -1]
+    doubts = [
+        each._replace(entities=(moved_to[each.entities[0]], moved_to[each.entities[1]]))
+        for each in corpus.doubts
+        if split.isdisjoint(each.entities)
+    ]
+    counts = Counts(*map(np.concatenate, zip(*parts, strict=True)))
+    return corpus._replace(entities=entities, table=table, counts=counts, doubts=doubts)
 
 
 def _renumbered(old: list[Entity], divisions: list[_Division]) -> tuple[list[Entity], Ids, list[Ids]]:

@@ -60,9 +60,11 @@ def _roster(cells: Mapping[str, str], attributes: Mapping[str, str]) -> dict[str
     name = cells.get("name") or " ".join(filter(None, map(cells.get, ("first_name", "last_name"))))
     tickers = [f"${each.lstrip('$')}" for each in items(cells.get("ticker", ""), _BETWEEN_WORDS)]
     handles = items(cells.get("handle", ""), _BETWEEN_WORDS)
+    aliases = items(cells.get("aliases", ""), _BETWEEN_NAMES)
+    name = name or (aliases.pop(0) if aliases else "")
     row = {
         "name": name,
-        "aliases": [*items(cells.get("aliases", ""), _BETWEEN_NAMES), *tickers],
+        "aliases": [*aliases, *tickers],
         "handles": [each.partition("?")[0].rstrip("/").rpartition("/")[2] for each in handles],  # of a link
         "ids": list(
             filter(
