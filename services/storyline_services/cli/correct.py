@@ -132,7 +132,10 @@ def _split_senses(settings: Settings, name: str, examples: Sequence[Example], un
 
 
 def _look_up(settings: Settings, names: list[str]) -> list["EntityInfo"]:
-    """Exits with suggestions if a name is not exactly one entity's. A split name stands for its whole."""
+    """Returns the entity that each name means, or exits with suggestions.
+
+    A split name stands for its whole.
+    """
     from storyline.messages.stories import Request
     from storyline_services.cli.output import present, warn
     from storyline_services.client.corrections import check_names
@@ -167,7 +170,7 @@ def _whole(entity: "EntityInfo") -> "EntityInfo":
 
 
 def _main_name(entity: "EntityInfo") -> str:
-    """What a correction calls the entity. Unlike an alias, this won't pass to someone else."""
+    """Returns the name by which a correction calls the entity. An alias might pass to someone else."""
     if (whole := _whole(entity)) != entity:
         raise StorylineError(f"{entity.name} is one sense of {whole.name}. Correct the whole name instead.")
     return entity.id.partition("~")[0] if entity.kind == "account" else entity.name

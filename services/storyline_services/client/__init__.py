@@ -150,6 +150,7 @@ class AsyncClient(Questions):
         return await self._run(partial(self._client.publish, posts, columns=columns, date_order=date_order))
 
     async def correct(self, action: Verdict, *names: str) -> str:
+        """Publishes a correction of names, as `Client.correct` does."""
         return await self._run(partial(self._client.correct, action, *names))
 
     async def publish_roster(
@@ -158,6 +159,7 @@ class AsyncClient(Questions):
         return await self._run(partial(self._client.publish_roster, name, table, columns=columns))
 
     async def undo(self, *ids: str) -> str:
+        """Takes back corrections, as `Client.undo` does."""
         return await self._run(partial(self._client.undo, *ids))
 
     async def save_posts(self, path: PathName, text: str | None = None, **selection: object) -> None:

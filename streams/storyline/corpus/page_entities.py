@@ -49,7 +49,10 @@ def _given_in_full(names: Ragged, spellings: Sequence[Name]) -> Mask:
 def find_page_entities(
     cards: PageNameColumns, pages: PageNameColumns, features: Ragged, feature_hashes: Hashes
 ) -> PageEntities:
-    """Names are entities here, or -1. A card counts for its post, and a page for every post with its link."""
+    """Lists, for each link of each post, the entities that the linked page or its card names.
+
+    Names are entities here, or -1. A card counts for its post, and a page for every post with its link.
+    """
     if len(pages.links):
         page_of = lookup_sorted(feature_hashes, pages.links)[features.ids]
         carried = pages.take(page_of[page_of >= 0])._replace(

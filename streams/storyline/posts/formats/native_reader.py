@@ -64,10 +64,12 @@ _decode_other = msgspec.json.Decoder(OwnRecord).decode
 
 
 def read_post_with_extras(raw: bytes) -> Post:
+    """Parses a post in Storyline's own JSON, ignoring unknown keys."""
     return to_post(_decode_post_with_extras(raw))
 
 
 def to_post(own: OwnPost) -> Post:
+    """Validates and normalises a post in Storyline's own JSON as a `Post`."""
     text = unescape(own.text) if own.text else ""
     names = None if own.names is None else _tidy_names(own.names)
     if names is None and own.text is None:
@@ -168,6 +170,7 @@ def _to_page(own: OwnPage, link: str) -> Page:
 
 
 def to_profile(own: OwnProfile) -> Profile:
+    """Validates and normalises a profile in Storyline's own JSON as a `Profile`."""
     seen_ms = optional_time(own.seen)
     profile = make_profile(own.handle, own.id, own.name, seen_ms, own.description, own.location, own.verified)
     if not own.attributes:
