@@ -10,6 +10,7 @@ from storyline.errors import StorylineError
 from storyline_services.cli import (
     backup,
     browse,
+    coordination,
     correct,
     corrections,
     export,
@@ -40,6 +41,7 @@ for module in (
     tell,
     trace,
     browse,
+    coordination,
     topics,
     similar,
     locate,

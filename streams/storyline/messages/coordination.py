@@ -9,6 +9,7 @@ from storyline.messages.common import Outcome, Quote
 from storyline.messages.selection import Selection
 
 ActionKind = Literal["text", "link", "repost"]
+MOST_GROUPS = 10_000  # in one answer
 CAUTION = (
     "Acting together is evidence, not a verdict: a newsroom's accounts, a shared feed or a press release "
     "look the same."
@@ -24,7 +25,7 @@ class CoordinationQuery(Selection, frozen=True, kw_only=True):
     ] = None
     min_accounts: Annotated[int, Meta(ge=2, le=1_000_000, description="The smallest group to list.")] = 2
     offset: Annotated[int, Meta(ge=0, le=2**31, description="Groups to pass over.")] = 0
-    limit: Annotated[int, Meta(ge=0, le=10_000, description="The most groups.")] = 20
+    limit: Annotated[int, Meta(ge=0, le=MOST_GROUPS, description="The most groups.")] = 20
     actions: Annotated[int, Meta(ge=0, le=10_000, description="The most joint actions for each group.")] = 10
     bins: Annotated[int, Meta(ge=2, le=1000, description="The most columns in a group's picture.")] = 60
 

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from storyline.messages.coordination import Coordination, CoordinationQuery
 from storyline.messages.corrections import CorrectionList, CorrectionQuery, Review, ReviewQuery
 from storyline.messages.files import File, PostFileQuery, StoryFileQuery
 from storyline.messages.queries import (
@@ -54,6 +55,13 @@ class Questions:
         Trace,
         "storyline.queries.trace:trace_posts",
         "Of some posts: the first, a timeline with its bursts, the groups of copies, and the authors.",
+    )
+    coordination = Question(
+        CoordinationQuery,
+        Coordination,
+        "storyline.queries.coordination:find_coordination",
+        "Groups of accounts that repeatedly post the same text or link, or repost the same post, at the same "
+        "time, with the actions that show it. It is evidence, and no verdict.",
     )
     clusters = Question(
         ClusterQuery,

@@ -1,0 +1,177 @@
+"""Finds groups of accounts that act together, and the joint actions that show it."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from storyline.arrays.jit import on_all_cores
+from storyline.arrays.ops import concatenate, distinct, offsets_from_lengths, run_starts
+from storyline.arrays.ragged import Ragged, group_by_label
+from storyline.arrays.types import Floats, Ids, Longs
+from storyline.graph.synchrony import ODDS, ActionTable, Activity, RowIndex, explain_by_age, score_seeds
+
+WINDOWS_MS = (60_000, 300_000, 1_800_000)
+SIGNIFICANT = 0.05
+REPEATS = 3  # joint actions that each account of a group's core must be in
+_FOLLOWER_REPEATS = 2
+_FOLLOWER_BET = 0.7
+_COVERED = 0.9  # of a group's accounts, by the window that it is shown with
+_SEEDS_AT_ONCE = 256
+_LEAST_LOG_CHANCE = -690.0  # a float can't be much smaller
+
+
+class Group(NamedTuple):
+    """Accounts that act together. `joint` has a row of table rows for each joint action, in order of time."""
+
+    accounts: Ids  # ascending
+    log_chance: float
+    window: int
+    joint: Ragged
+
+    @property
+    def chance(self) -> float:
+        """At most the probability that shuffled times would give any seed an e-value as great as its best."""
+        return float(np.exp(max(self.log_chance, _LEAST_LOG_CHANCE)))
+
+
+def index_rows(table: ActionTable, account_count: int) -> RowIndex:
+    """Indexes a table whose `actions` are numbered in order of time."""
+    in_time = group_by_label(table.actions, int(table.actions.max(initial=-1)) + 1).ids
+    by_account = group_by_label(table.accounts[in_time], account_count).renamed(in_time)
+    item_starts = offsets_from_lengths(np.bincount(table.items))
+    by_item = group_by_label(table.items[by_account.ids], len(item_starts) - 1).renamed(by_account.ids)
+    return RowIndex(item_starts, by_account, by_item.ids)
+
+
+def find_groups(table: ActionTable, activity: Activity, windows: Sequence[int] = WINDOWS_MS) -> list[Group]:
+    """Returns the groups, strongest first.
+
+    Two accounts are tied if each is the other's likely partner, and one has an e-value that stays significant
+    when divided by the number of seeds and windows. By Markov's inequality, shuffled times then give any
+    group with a probability of at most `SIGNIFICANT`. A connected component of ties is a group's core, and
+    others who keep time with it then join.
+    """
+    size = len(activity.starts) - 1
+    index = index_rows(table, size)
+    seeds = np.flatnonzero(index.by_account.lengths >= REPEATS).astype(np.int32)
+    if not len(seeds):
+        return []
+    log_chances, ties = zip(
+        *(_find_ties(table, index, activity, seeds, each, len(windows)) for each in windows), strict=True
+    )
+    _, labels = connected_components(sum(ties[1:], ties[0]), directed=False)
+    components = group_by_label(labels.astype(np.int32), size)
+    tied = np.array([np.diff(each.indptr) > 0 for each in ties])
+    best = np.min(log_chances, axis=0)
+    cores = []
+    for accounts in map(components.row, np.flatnonzero(components.lengths > 1)):
+        covered = tied[:, accounts].mean(axis=1)
+        window = windows[int(np.argmax(covered >= _COVERED * covered.max()))]
+        accounts, joint = _keep_regulars(table, index, accounts, window, REPEATS)
+        if len(accounts) and best[accounts].min() <= np.log(SIGNIFICANT):
+            cores.append(Group(accounts, float(best[accounts].min()), window, joint))
+    return _widen(table, index, activity, sorted(cores, key=lambda group: group.log_chance))
+
+
+def _find_ties(
+    table: ActionTable, index: RowIndex, activity: Activity, seeds: Ids, window: int, windows: int
+) -> tuple[Floats, "sparse.csr_array[np.bool_]"]:
+    """Returns each account's log chance as a seed, and the symmetric matrix of ties."""
+    parts = on_all_cores(
+        lambda a, b: score_seeds(table, index, activity, seeds[a:b], window),
+        len(seeds),
+        step=max(_SEEDS_AT_ONCE, len(seeds) // 16),
+    )
+    strengths, lefts, rights = map(np.concatenate, zip(*parts, strict=True))
+    size = len(activity.starts) - 1
+    log_chances = np.zeros(size)
+    log_chances[seeds] = np.minimum(np.log(len(seeds) * windows) - strengths, 0)
+    kept = np.minimum(log_chances[lefts], log_chances[rights]) <= np.log(SIGNIFICANT)
+    partners = sparse.csr_array((np.ones(kept.sum(), np.bool_), (lefts[kept], rights[kept])), (size, size))
+    return log_chances, sparse.csr_array(partners.multiply(partners.T))
+
+
+def _widen(table: ActionTable, index: RowIndex, activity: Activity, cores: list[Group]) -> list[Group]:
+    """Adds its followers to each core, the strongest first. An account is in one group at most."""
+    free = np.ones(len(activity.starts) - 1, np.bool_)
+    free[concatenate((core.accounts for core in cores), np.int32)] = False
+    groups = []
+    for core in cores:
+        followers = _find_followers(table, index, activity, core)
+        accounts = distinct(np.append(core.accounts, followers[free[followers]]))
+        accounts, joint = _keep_regulars(table, index, accounts, core.window, _FOLLOWER_REPEATS)
+        free[accounts] = False
+        groups.append(core._replace(accounts=accounts, joint=joint))
+    return groups
+
+
+def _find_followers(table: ActionTable, index: RowIndex, activity: Activity, core: Group) -> Ids:
+    """Returns the other accounts whose actions on a core's items are too often near its joint actions.
+
+    It is the seeds' bet, against the whole core, and with p judged by the account's *other* actions. That
+    is no e-value, but the core is significant already, and it finds the accounts that do nothing else.
+    """
+    joint, window = np.sort(core.joint.ids), core.window
+    rows = Ragged(index.item_starts, index.by_item).take(distinct(table.items[joint])).ids
+    rows = rows[~np.isin(table.accounts[rows], core.accounts)]
+    sides = joint[(joint.searchsorted(rows) - np.array([[0], [1]])).clip(0, len(joint) - 1)]
+    near = (table.items[sides] == table.items[rows]) & (abs(table.times[sides] - table.times[rows]) <= window)
+    order = np.argsort(~near.any(axis=0), kind="stable")
+    rows, hits = rows[order], near.any(axis=0)[order]
+    for values in (table.actions, table.items):  # one trial for each post, and for each item
+        kept = _firsts(values[rows].astype(np.int64) << 32 | table.accounts[rows])
+        rows, hits = rows[kept], hits[kept]
+    accounts, owners = np.unique(table.accounts[rows], return_inverse=True)
+    items = np.unique(table.items[rows], return_inverse=True)[1]
+    regular = np.bincount(owners, hits) >= _FOLLOWER_REPEATS
+    outside = ~regular[owners]
+    popularity = np.bincount(items, outside & hits) / (np.bincount(items, outside) + 1)
+    log_odds = np.bincount(owners) * np.log(1 - _FOLLOWER_BET)
+    for at in np.flatnonzero(hits & ~outside).tolist():
+        own = activity.times[
+            activity.starts[accounts[owners[at]]] : activity.starts[accounts[owners[at]] + 1]
+        ]
+        first, last = own.searchsorted(table.times[rows[at]] + np.array([-window, window + 1]))
+        chance = max(
+            (last - first - 1) / len(own), popularity[items[at]], explain_by_age(table.ages[rows[at]], window)
+        )
+        log_odds[owners[at]] += np.log1p(_FOLLOWER_BET / (1 - _FOLLOWER_BET) / chance)
+    strangers = np.count_nonzero((np.bincount(owners) >= _FOLLOWER_REPEATS) & (log_odds < np.log(ODDS)))
+    followers: Ids = accounts[log_odds > np.log(ODDS * (strangers + 1))]
+    return followers
+
+
+def _keep_regulars(
+    table: ActionTable, index: RowIndex, accounts: Ids, window: int, least: int
+) -> tuple[Ids, Ragged]:
+    """Drops accounts until all are in `least` joint actions. Returns those left, and their actions."""
+    while True:
+        joint = _find_joint_actions(table, np.sort(index.by_account.take(accounts).ids), window)
+        members, counts = np.unique(table.accounts[joint.ids], return_counts=True)
+        if np.count_nonzero(counts >= least) == len(accounts):
+            return accounts, joint
+        accounts = members[counts >= least]
+
+
+def _find_joint_actions(table: ActionTable, rows: Ids, window: int) -> Ragged:
+    """Cuts ascending rows into runs on one item with no gap over the window, and keeps those of two accounts.
+
+    An account is in a run once. A post that is in two runs, by its text and by a link, stays in the longer.
+    """
+    gaps = np.diff(table.times[rows], prepend=0) > window
+    runs = np.cumsum(run_starts(table.items[rows]) | gaps) - 1
+    kept = _firsts(runs << 32 | table.accounts[rows])
+    rows, runs = rows[kept], runs[kept]
+    order = np.argsort(-np.bincount(runs)[runs], kind="stable")
+    kept = np.sort(order[_firsts(table.actions[rows[order]].astype(np.int64))])
+    kept = kept[np.bincount(runs[kept])[runs[kept]] > 1]
+    joint = Ragged(np.append(np.flatnonzero(run_starts(runs[kept])), len(kept)), rows[kept])
+    return joint.take(np.argsort(table.times[joint.ids[joint.starts[:-1]]], kind="stable"))
+
+
+def _firsts(values: Longs) -> Longs:
+    """Returns the ascending positions where each value first stands."""
+    return np.sort(np.unique(values, return_index=True)[1])
