@@ -6,7 +6,7 @@ from datetime import date, datetime
 from math import ceil
 
 from storyline.messages.common import EntityInfo, Outcome, Quote, Topic
-from storyline.messages.stories import NOTABLE, Direct, Episode, Evidence, Hop, Reply, Story
+from storyline.messages.stories import NOTABLE, Direct, Episode, Evidence, Hop, HopCoordination, Reply, Story
 from storyline.messages.wording import format_day as format_day
 from storyline.messages.wording import format_minute as format_minute
 from storyline.messages.wording import format_moment, format_period, join_names, printable
@@ -130,7 +130,15 @@ def format_reasons(hop: Hop, ends: Sequence[EntityInfo]) -> str:
     parts = [format_reason(each, ends) for each in shown]
     reasons = ("; " if any(", " in part for part in parts) else ", ").join(parts)
     subject = f" Same subject as the post before: {', '.join(hop.subject)}." if hop.subject else ""
-    return printable(f"Why: {reasons}.{subject}")
+    together = f" {format_coordinated(hop.coordinated)}" if hop.coordinated else ""
+    return printable(f"Why: {reasons}.{subject}{together}")
+
+
+def format_coordinated(found: HopCoordination) -> str:
+    """Returns the sentence that says that a hop rests mostly on accounts that act together."""
+    share = "All of it" if found.share > 0.995 else f"{found.share:.0%} of it"
+    group = f"coordination group {found.group}"
+    return f"{share} comes from {found.accounts:,} accounts that act together ({group})."
 
 
 def leading_quotes(hop: Hop) -> list[Quote]:

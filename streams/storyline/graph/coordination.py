@@ -42,8 +42,10 @@ def index_rows(table: ActionTable, account_count: int) -> RowIndex:
     in_time = group_by_label(table.actions, int(table.actions.max(initial=-1)) + 1).ids
     by_account = group_by_label(table.accounts[in_time], account_count).renamed(in_time)
     item_starts = offsets_from_lengths(np.bincount(table.items))
-    by_item = group_by_label(table.items[by_account.ids], len(item_starts) - 1).renamed(by_account.ids)
-    return RowIndex(item_starts, by_account, by_item.ids)
+    rows = by_account.ids[np.repeat(by_account.lengths > 1, by_account.lengths)]
+    return RowIndex(
+        item_starts, by_account, group_by_label(table.items[rows], len(item_starts) - 1).renamed(rows)
+    )
 
 
 def find_groups(table: ActionTable, activity: Activity, windows: Sequence[int] = WINDOWS_MS) -> list[Group]:
@@ -115,7 +117,7 @@ def _find_followers(table: ActionTable, index: RowIndex, activity: Activity, cor
     is no e-value, but the core is significant already, and it finds the accounts that do nothing else.
     """
     joint, window = np.sort(core.joint.ids), core.window
-    rows = Ragged(index.item_starts, index.by_item).take(distinct(table.items[joint])).ids
+    rows = Ragged(index.item_starts, table.items).locate(distinct(table.items[joint]))[1]
     rows = rows[~np.isin(table.accounts[rows], core.accounts)]
     sides = joint[(joint.searchsorted(rows) - np.array([[0], [1]])).clip(0, len(joint) - 1)]
     near = (table.items[sides] == table.items[rows]) & (abs(table.times[sides] - table.times[rows]) <= window)

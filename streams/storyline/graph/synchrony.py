@@ -21,7 +21,7 @@ from storyline.arrays.types import Floats, Ids, Longs
 
 _BETS = (0.95, 0.4, 0.08)  # θ
 _BET_PRIORS = (0.8, 0.14, 0.06)
-_SHARES = (0.9, 0.3, 0.04, 0.003)  # π
+_SHARES = (0.9, 0.3, 0.04, 0.003)  # π. The last shrinks with the crowd at viral items
 _POOLS = (2, 4)  # the occasions that an account must share with the seed to be bet on
 ODDS = 10.0  # that an account is the seed's partner
 _REACH = 500  # rows on each side of one that are looked at for hits
@@ -53,7 +53,7 @@ class RowIndex(NamedTuple):
 
     item_starts: Longs
     by_account: Ragged  # in order of time
-    by_item: Ids  # all rows, by item and then account
+    by_item: Ragged  # in order of account, without the accounts that have one row
 
 
 class _Tally(NamedTuple):
@@ -176,8 +176,8 @@ def _run_trial(
     """
     tried = unread = 0
     for row in own:
-        first, last = index.item_starts[table.items[row]], index.item_starts[table.items[row] + 1]
-        floor, others = _explain(table, index, row, window, tally.hits), index.by_item[first:last]
+        first, last = index.by_item.starts[table.items[row]], index.by_item.starts[table.items[row] + 1]
+        floor, others = _explain(table, index, row, window, tally.hits), index.by_item.ids[first:last]
         if len(others) > _VIRAL:
             others, unread = _look_up(table, others, candidates), unread + len(others)
         for other in others:
@@ -294,7 +294,8 @@ def _weigh(tally: _Tally, sharing: Ids, unread: int) -> tuple[float, int, float]
     """
     total, best, best_pool, bar = -np.inf, -np.inf, 0, np.inf
     for pool in _POOLS:
-        for share in _SHARES:
+        for usual in _SHARES:
+            share = usual / (1 + unread * _SHARES[-1]) if usual == _SHARES[-1] else usual
             apart, together = np.log(1 - share), np.log(share)
             value = unread * apart
             for account in sharing:

@@ -52,6 +52,15 @@ class Evidence(Struct, frozen=True, gc=False, omit_defaults=True):
     inferred: bool = False  # for one end or both, the place is only inferred
 
 
+class HopCoordination(Struct, frozen=True, gc=False):
+    """A group of accounts that act together, and that wrote most of the posts behind a hop."""
+
+    group: int  # its place, from 1, among those that `coordination` lists for all posts
+    size: int  # in accounts
+    accounts: int  # of those, the ones behind the hop
+    share: float  # of the hop's posts, with copies counted as one
+
+
 class Hop(Struct, frozen=True):
     """The link between two neighbouring entities of a story, with a quote and its evidence."""
 
@@ -64,6 +73,7 @@ class Hop(Struct, frozen=True):
     topic: Topic | None
     evidence: list[Evidence]
     other_share: float  # of the features too slight to list
+    coordinated: HopCoordination | None = None
 
 
 class Story(Struct, frozen=True):

@@ -18,6 +18,7 @@ from storyline.posts.permalinks import permalink
 from storyline.posts.times import to_datetime
 from storyline.snapshot.accounts import NO_ACCOUNTS, AccountTable
 from storyline.snapshot.actions import NO_ACTIONS, Actions
+from storyline.snapshot.coordinated_posts import NO_GROUPS, CoordinatedPosts
 from storyline.snapshot.entity_index import EntityIndex
 from storyline.snapshot.post_index import evidence_scores
 from storyline.snapshot.topic_labels import TopicLabels
@@ -45,7 +46,9 @@ class ViewReader:
         accounts: AccountTable = NO_ACCOUNTS,
         whole: "ViewReader | None" = None,
         actions: Actions = NO_ACTIONS,
+        coordinated: CoordinatedPosts = NO_GROUPS,
     ) -> None:
+        self.coordinated = coordinated  # of the whole snapshot, on its reader alone
         self.view, self._entity_index, self._read, self._scope = view, entity_index, read, scope
         self.accounts, self._topics, self._whole = accounts, topics, whole
         self.actions = actions  # by the snapshot's numbers for posts

@@ -22,6 +22,7 @@ from storyline.posts.times import to_datetime
 from storyline.snapshot.accounts import AccountTable, pack_accounts
 from storyline.snapshot.actions import Actions, build_actions
 from storyline.snapshot.coherence import CoherenceIndex, CoherenceWeights
+from storyline.snapshot.coordinated_posts import CoordinatedPosts, find_coordinated_posts
 from storyline.snapshot.entity_index import PackedEntities, pack_entities
 from storyline.snapshot.null_model import NullModel, Sample
 from storyline.snapshot.post_index import PostIndex, build_post_index
@@ -47,6 +48,7 @@ class Snapshot(NamedTuple):
     hidden: list[str]  # names, as the analysts wrote them
     accounts: AccountTable
     actions: Actions
+    coordinated: CoordinatedPosts
     corrections: list[CorrectionInfo]  # in the order of the log
     doubts: list[Doubt]
     suggested_splits: list[int]  # the entities that have hints
@@ -57,6 +59,7 @@ def build_snapshot(corpus: Corpus, weights: tuple[float, ...], history: Segment 
     table, profiles = corpus.table, live_profiles(history)
     index, (rosters, seen) = build_post_index(table), read_rosters(history.corrections, profiles, ())
     name_words = _name_words(corpus.entities, table)
+    actions = build_actions(table, history, seen)
     return Snapshot(
         listing=pack_entities(corpus.entities, index.by_entity.lengths),
         weights=weights,
@@ -70,7 +73,8 @@ def build_snapshot(corpus: Corpus, weights: tuple[float, ...], history: Segment 
         accounts=pack_accounts(seen, profiles, _listed_accounts(chain(*rosters), corpus.entities)),
         doubts=list(corpus.doubts),
         suggested_splits=[number for number, entity in enumerate(corpus.entities) if entity.hints],
-        actions=build_actions(table, history, seen),
+        actions=actions,
+        coordinated=find_coordinated_posts(table, actions),
         corrections=list(map(_describe_correction, replay_corrections(history.corrections))),
     )
 

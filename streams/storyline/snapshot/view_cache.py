@@ -26,6 +26,7 @@ class ViewCache:
             self.topics,
             snapshot.accounts,
             actions=snapshot.actions,
+            coordinated=snapshot.coordinated,
         )
         self._snapshot, self._budget_bytes = snapshot, budget_bytes
         self._ready: OrderedDict[Scope, ViewReader] = OrderedDict()

@@ -61,6 +61,18 @@ _PLOT = (
     (240, "alder_business", "Analysts at the bank expect Corvane Holdings to raise its dividend."),
     (180, "alder_business", "Corvane Holdings has hired two hundred workers for its new depot."),
 )
+# A ring: on each of these days, nearly all of its accounts post a text within a minute or two.
+_RING = ("harbour_hannah", "alder_dad_71", "quay_watcher", "real_tom_alder", "jobs4alder", "tunnel_yes")
+_RING_TEXTS = (
+    (72, "Nobody believes the so-called invoices that Irene Maddox waves at Corvane Holdings"),
+    (75, "Ask yourself why Irene Maddox wants to drive Corvane Holdings and its jobs out of town"),
+    (82, "My neighbours all agree that Irene Maddox owes Corvane Holdings an apology"),
+    (91, "The best bid won, whatever Irene Maddox says about Corvane Holdings"),
+    (104, "Still waiting for Irene Maddox to show a shred of proof against Corvane Holdings"),
+    (131, "Time for Irene Maddox to resign and let Corvane Holdings get on with the digging"),
+)
+_RING_OPENINGS = ("", "", "", "So true: ", "Wow. ")
+_RING_TAGS = ("", " #jobs", " #BuildIt", " #jobs #BuildIt", " #enough")
 
 
 def sample_posts(*, seed: int = 7, count: int = 4000) -> Iterator[bytes]:
@@ -78,8 +90,16 @@ def sample_posts(*, seed: int = 7, count: int = 4000) -> Iterator[bytes]:
         )
         tag = f" #{pastime}" if random.random() < 0.3 else ""
         posts.append((random.uniform(0, 364), f"{pastime}_fan{random.randrange(40)}", text + tag))
-    for number, (day, author, text) in enumerate(sorted(posts), 1):
+    for number, (day, author, text) in enumerate([*sorted(posts), *_ring_posts(random)], 1):
         time = (_YEAR + timedelta(days=day, hours=9)).isoformat(timespec="seconds")
         yield json.dumps(
             {"id": f"demo-{number}", "time": time, "author": author, "text": text, "lang": "en"}
         ).encode()
+
+
+def _ring_posts(random: Random) -> Iterator[tuple[float, str, str]]:
+    for day, text in _RING_TEXTS:
+        start = day + random.uniform(0, 0.5)
+        for author in random.sample(_RING, random.randint(len(_RING) - 1, len(_RING))):
+            varied = f"{random.choice(_RING_OPENINGS)}{text}.{random.choice(_RING_TAGS)}"
+            yield start + random.uniform(0, 0.001), author, varied

@@ -12,13 +12,15 @@ from storyline.corpus.place_feature import PlaceSource
 from storyline.corpus.table import Part, PostTable
 from storyline.counts.features import FeatureKind, feature_value
 from storyline.messages.common import Quote, Topic
-from storyline.messages.stories import Evidence, Hop
+from storyline.messages.stories import Evidence, Hop, HopCoordination
 from storyline.snapshot.reader import ViewReader
+from storyline.stories.coordinated import find_hop_coordination
 from storyline.stories.shared_features import (
     SharedFeatures,
     find_shared_features,
     format_spot,
     posts_at,
+    posts_behind,
     posts_linking,
 )
 from storyline.topics.tokeniser import spell_words
@@ -40,6 +42,7 @@ class _Explanation(NamedTuple):
     best_posts: list[int]
     reposter: int | None
     shown: list[int]  # the posts of its reposts, or else of its largest feature
+    coordinated: HopCoordination | None
 
 
 def explain_hop(reader: ViewReader, chain: list[int], quotes: list[int], number: int) -> Hop:
@@ -49,7 +52,7 @@ def explain_hop(reader: ViewReader, chain: list[int], quotes: list[int], number:
     """
     left, right = chain[number : number + 2]
     post, before = quotes[number], quotes[number - 1] if number else -1
-    link, evidence, other_share, best_posts, by, shown = reader.memoised(_explain, left, right)
+    link, evidence, other_share, best_posts, by, shown, coordinated = reader.memoised(_explain, left, right)
     relation, lead, subject = f"shared_{evidence[0].kind}", None, []
     if best_posts:
         if min(post, before) >= 0:
@@ -69,6 +72,7 @@ def explain_hop(reader: ViewReader, chain: list[int], quotes: list[int], number:
         topic=reader.topic(post if best_posts else shown[0]) if lead else _common_topic(reader, shown),
         evidence=evidence,
         other_share=other_share,
+        coordinated=coordinated,
     )
 
 
@@ -100,7 +104,13 @@ def _explain(reader: ViewReader, left: int, right: int) -> _Explanation:
         evidence.append(found)
         examples = examples or posts
     evidence.sort(key=lambda each: -each.share)
-    return _Explanation(shared.link, evidence, other_share, best_posts, reposter, reposted or examples)
+    indirect = not len(shared.posts) and len(reader.whole.coordinated.sizes)
+    coordinated = find_hop_coordination(
+        reader, posts_behind(reader, left, right) if indirect else shared.posts
+    )
+    return _Explanation(
+        shared.link, evidence, other_share, best_posts, reposter, reposted or examples, coordinated
+    )
 
 
 def _common_topic(reader: ViewReader, posts: list[int]) -> Topic | None:

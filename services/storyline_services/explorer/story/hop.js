@@ -29,6 +29,7 @@ export function hopTags(hop) {
     hop.weakest && h("span.tag.weak", null, "Weakest link"),
     hop.faint && h("span.tag", null, "No post names both"),
     inferredTag(hop.lead),
+    hop.coordinated && h("span.tag.warning", null, `Mostly from ${hop.coordinated.accounts} accounts that act together`),
   ];
 }
 

@@ -1,0 +1,38 @@
+"""Marks the posts of accounts that act together in the whole snapshot, so that a story can say so."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from storyline.arrays.types import NO_IDS, Ids
+from storyline.corpus.table import PostTable
+from storyline.graph.coordination import find_groups
+from storyline.snapshot.actions import UNKNOWN, Actions
+from storyline.snapshot.timed_actions import gather_timed_actions
+
+
+class CoordinatedPosts(NamedTuple):
+    """Groups are numbered as `coordination` lists them for all posts, from 0."""
+
+    sizes: Ids = NO_IDS  # of each group, in accounts
+    groups: Ids = NO_IDS  # of each post, or -1. Empty if there is no group
+    accounts: Ids = NO_IDS  # of each post: its author, or else its first reposter
+
+
+NO_GROUPS = CoordinatedPosts()
+
+
+def find_coordinated_posts(table: PostTable, actions: Actions) -> CoordinatedPosts:
+    """Finds the groups among all posts, and the group of each post's account."""
+    timed = gather_timed_actions(table, actions, np.arange(len(table.slots), dtype=np.int32))
+    groups = find_groups(timed.table, timed.activity)
+    if not groups:
+        return NO_GROUPS
+    numbers = np.full(len(actions.handle_hashes) + 1, -1, np.int32)  # the last is for no account
+    for number, group in enumerate(groups):
+        numbers[group.accounts] = number
+    accounts = actions.authors.copy()
+    relayed = np.flatnonzero((accounts == UNKNOWN) & (actions.reposters.lengths > 0))
+    accounts[relayed] = actions.reposters.ids[actions.reposters.starts[relayed]]
+    sizes = np.array([len(group.accounts) for group in groups], np.int32)
+    return CoordinatedPosts(sizes, numbers[accounts], accounts)
