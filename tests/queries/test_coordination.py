@@ -1,13 +1,16 @@
 import random
 from datetime import UTC, datetime
+from io import BytesIO
 
+import networkx as nx
 import numpy as np
 import pytest
 from rich.console import Console
 
+from storyline.exports.account_graph import export_account_graph
 from storyline.exports.coordination import draw_coordination
 from storyline.exports.phrases import format_reasons
-from storyline.messages.coordination import CoordinationQuery
+from storyline.messages.coordination import AccountGraphQuery, CoordinationQuery
 from storyline.queries.coordination import find_coordination
 from storyline.sources.sample import END, START, sample_posts
 from tests.memory import InMemoryPipeline, ask
@@ -85,6 +88,30 @@ def test_the_picture_has_all_that_each_account_did():
     assert together.shape == (6, 10)
     assert together.sum(axis=1).tolist() == group.counts
     assert (others.sum(), others[group.accounts.index("u0"), 0]) == (1, 1)
+
+
+@pytest.mark.parametrize("format", ["graphml", "gexf"])
+def test_the_graph_of_accounts_opens_in_networkx(format):
+    pair = [
+        post | {"author": f"x{post['author']}"} for post in ring("short", days=2) if post["author"] < "u2"
+    ]
+    named = {"profile": {"handle": "u0", "name": '<b>"Al" & 100%s'}}
+    loaded = InMemoryPipeline([*ring("text"), *pair, named]).loaded()
+
+    def export(**fields):
+        return b"".join(export_account_graph(loaded, AccountGraphQuery(format=format, **fields)).chunks)
+
+    read = getattr(nx, f"read_{format}")
+    graph = read(BytesIO(export()))
+    graph = nx.relabel_nodes(graph, dict(graph.nodes(data="handle")))
+    assert dict(graph.nodes(data="group")) == dict.fromkeys(RING, 1) | {"xu0": 0, "xu1": 0}
+    assert graph.nodes["u0"]["name"] == named["profile"]["name"]
+    assert (
+        sorted((edge["weight"], edge["in_group"]) for *_, edge in graph.edges(data=True))
+        == [(2, 0)] + [(6, 1)] * 15
+    )
+    assert b"Limits: posts from 2030-01-01 on." in export(since="2030-01-01")
+    assert not read(BytesIO(export(since="2030-01-01")))
 
 
 @pytest.fixture(scope="module")

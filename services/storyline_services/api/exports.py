@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from storyline.exports import MEDIA_TYPES
 from storyline.messages.common import Outcome
+from storyline.messages.coordination import AccountGraphQuery
 from storyline.messages.files import File, PostFileQuery, StoryFileQuery, StoryFormat, TableFormat
 from storyline.messages.queries import GraphFile, GraphFormat, GraphQuery
 from storyline.messages.stories import MAX_REQUEST_BYTES, Reply, read_request
@@ -50,6 +51,12 @@ def exports_router(dispatcher: RequestDispatcher) -> APIRouter:
         """The whole graph, or what lies within some hops of an entity."""
         query = read_query(request, GraphQuery)
         return _download(dispatcher.engine.graph(query), "graph", query.format)
+
+    @router.get("/accounts", **describe_route(_answers(GraphFormat), query=AccountGraphQuery))
+    def export_the_accounts(request: Request) -> Response:
+        """The graph of the accounts that post or repost the same things of a selection at the same time."""
+        query = read_query(request, AccountGraphQuery)
+        return _download(dispatcher.engine.account_graph(query), "accounts", query.format)
 
     return router
 

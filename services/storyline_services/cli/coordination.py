@@ -29,13 +29,18 @@ def coordination(
         int | None,
         typer.Option(help="The most joint actions for each group.", show_default="3; with --json, 10"),
     ] = None,
+    export: Annotated[
+        str | None,
+        typer.Option(metavar="FILE", help="Also write the graph of accounts to a .gexf or .graphml."),
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Find accounts that repeatedly post the same text or link, or repost the same post, at the same time."""
     from storyline.exports.coordination import draw_coordination
-    from storyline.messages.coordination import MOST_GROUPS, CoordinationQuery
+    from storyline.local.export_files import graph_format, write_export
+    from storyline.messages.coordination import MOST_GROUPS, AccountGraphQuery, CoordinationQuery
     from storyline.queries.registry import Questions
-    from storyline_services.cli.output import present, warn
+    from storyline_services.cli.output import present, say, warn
     from storyline_services.client.discovery import connect
 
     if limit is None:
@@ -44,8 +49,14 @@ def coordination(
         actions = _ACTIONS_DRAWN
     paging = {"offset": offset, "limit": limit, "actions": actions}
     query = checked(CoordinationQuery, **fields, window=window, min_accounts=min_accounts, **paging)
-    found = connect(settings, warn).ask(Questions.coordination, query)
+    format, source = graph_format(export) if export else None, connect(settings, warn)
+    found = source.ask(Questions.coordination, query)
     present(found, draw_coordination(found, offset=offset), as_json=as_json)
+    if export:
+        graph = source.account_graph(checked(AccountGraphQuery, **fields, window=window, format=format))
+        present(graph, [], as_json=False)
+        write_export(export, graph.chunks)
+        say(f"Wrote {export}.")
 
 
 COMMANDS = (coordination,)

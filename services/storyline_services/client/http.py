@@ -17,6 +17,7 @@ from storyline.errors import StorylineError
 from storyline.exports.phrases import truncate
 from storyline.kafka.bundles import Bundle
 from storyline.messages.common import Outcome
+from storyline.messages.coordination import AccountGraphQuery
 from storyline.messages.files import File, PostFileQuery, StoryFileQuery
 from storyline.messages.queries import (
     GraphFile,
@@ -76,6 +77,10 @@ class HttpClient:
     def graph(self, query: GraphQuery) -> GraphFile:
         """Requests the graph's export. The file is downloaded as its chunks are read."""
         return self._file(GraphFile, "GET", _with_query("/api/exports/graph", query))
+
+    def account_graph(self, query: AccountGraphQuery) -> GraphFile:
+        """Returns the graph of accounts. The file arrives as its chunks are read."""
+        return self._file(GraphFile, "GET", _with_query("/api/exports/accounts", query))
 
     def posts_file(self, query: PostFileQuery) -> File:
         """Returns every post of a selection. The file arrives as its chunks are read."""

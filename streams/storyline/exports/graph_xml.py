@@ -2,98 +2,49 @@
 
 from collections.abc import Iterator
 from html import escape
-from itertools import chain
-from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from storyline.arrays.ops import concatenate
 from storyline.arrays.types import Ids
+from storyline.exports.graph_markup import CHUNK, GREY, Attributes, build_markup, format_edges
+from storyline.exports.provenance import describe_export
 from storyline.graph.similarity_graph import Adjacency
+from storyline.messages.common import SnapshotInfo
 from storyline.messages.queries import (
     GraphFile,
     GraphFormat,
     GraphQuery,
 )
-from storyline.messages.wording import printable
+from storyline.messages.wording import plural, printable
 from storyline.snapshot.entity_index import EntityIndex
 from storyline.snapshot.loaded import LoadedSnapshot
 from storyline.snapshot.snapshot import Snapshot
 
-_CHUNK = 4096  # nodes or edges
 _COLOURS = {"person": (47, 125, 225), "organisation": (224, 123, 0), "account": (38, 166, 124)}
-_GREY = (140, 146, 156)
-
-
-class _Dialect(NamedTuple):
-    head: str
-    node: str  # number, name, id, kind, handle, posts, size, red, green, blue
-    middle: str
-    edge: str  # number, source, target, weight, posts
-    tail: str
-
-
-_DIALECTS = {
-    "graphml": _Dialect(
-        head="""<graphml xmlns="http://graphml.graphdrawing.org/xmlns">
-<key id="label" for="node" attr.name="label" attr.type="string"/>
-<key id="entity" for="node" attr.name="entity" attr.type="string"/>
-<key id="kind" for="node" attr.name="kind" attr.type="string"/>
-<key id="handle" for="node" attr.name="handle" attr.type="string"/>
-<key id="posts" for="node" attr.name="posts" attr.type="int"/>
-<key id="size" for="node" attr.name="size" attr.type="float"/>
-<key id="r" for="node" attr.name="r" attr.type="int"/>
-<key id="g" for="node" attr.name="g" attr.type="int"/>
-<key id="b" for="node" attr.name="b" attr.type="int"/>
-<key id="weight" for="edge" attr.name="weight" attr.type="double"/>
-<key id="shared" for="edge" attr.name="shared_posts" attr.type="int"/>
-<graph edgedefault="undirected">
-""",
-        node='<node id="%d"><data key="label">%s</data><data key="entity">%s</data><data key="kind">%s</data>'
-        '<data key="handle">%s</data><data key="posts">%d</data><data key="size">%.1f</data>'
-        '<data key="r">%d</data><data key="g">%d</data><data key="b">%d</data></node>\n',
-        middle="",
-        edge='<edge id="e%d" source="%d" target="%d"><data key="weight">%.6g</data>'
-        '<data key="shared">%d</data></edge>\n',
-        tail="</graph>\n</graphml>\n",
-    ),
-    "gexf": _Dialect(
-        head="""<gexf xmlns="http://www.gexf.net/1.2draft" xmlns:viz="http://www.gexf.net/1.2draft/viz"
- version="1.2">
-<meta><creator>Storyline</creator></meta>
-<graph defaultedgetype="undirected" mode="static">
-<attributes class="node">
-<attribute id="entity" title="entity" type="string"/>
-<attribute id="kind" title="kind" type="string"/>
-<attribute id="handle" title="handle" type="string"/>
-<attribute id="posts" title="posts" type="integer"/>
-</attributes>
-<attributes class="edge"><attribute id="shared" title="shared_posts" type="integer"/></attributes>
-<nodes>
-""",
-        node='<node id="%d" label="%s"><attvalues><attvalue for="entity" value="%s"/>'
-        '<attvalue for="kind" value="%s"/><attvalue for="handle" value="%s"/>'
-        '<attvalue for="posts" value="%d"/></attvalues>'
-        '<viz:size value="%.1f"/><viz:color r="%d" g="%d" b="%d"/></node>\n',
-        middle="</nodes>\n<edges>\n",
-        edge='<edge id="e%d" source="%d" target="%d" weight="%.6g">'
-        '<attvalues><attvalue for="shared" value="%d"/></attvalues></edge>\n',
-        tail="</edges>\n</graph>\n</gexf>\n",
-    ),
-}
+_NODES: Attributes = {"entity": str, "kind": str, "handle": str, "posts": int}
+_EDGES: Attributes = {"shared_posts": int}
 
 
 def export_graph_file(snapshot: LoadedSnapshot, query: GraphQuery) -> GraphFile:
     """Returns the whole graph, or what lies within some hops of an entity, as the chunks of a file."""
     around = snapshot.find_entity(query.entity, guess=False) if query.entity else None  # a file can't warn
     return GraphFile(
-        chunks=export_graph(snapshot.data, around, hops=query.hops, limit=query.limit, format=query.format)
+        chunks=export_graph(
+            snapshot.data, around, hops=query.hops, limit=query.limit, format=query.format, info=snapshot.info
+        )
     )
 
 
 def export_graph(
-    snapshot: Snapshot, around: int | None, *, hops: int, limit: int | None, format: GraphFormat
+    snapshot: Snapshot,
+    around: int | None,
+    *,
+    hops: int,
+    limit: int | None,
+    format: GraphFormat,
+    info: SnapshotInfo | None = None,
 ) -> Iterator[bytes]:
     """Yields the chunks of a GraphML or GEXF file of all entities, or of those within `hops` of one.
 
@@ -104,8 +55,14 @@ def export_graph(
         entities = np.argsort(-snapshot.post_index.by_entity.lengths, kind="stable")[:limit].astype(np.int32)
     else:
         entities = _neighbourhood(snapshot.graph.kept, around, hops)[:limit]
-    dialect = _DIALECTS[format]
-    yield f'<?xml version="1.0" encoding="UTF-8"?>\n{dialect.head}'.encode()
+    near = (
+        ""
+        if around is None
+        else f" within {plural(hops, 'hop')} of {EntityIndex(snapshot.listing)[around].name}"
+    )
+    question = f"How are {'the' if limit is None else f'at most {limit:,}'} entities{near} linked?"
+    dialect = build_markup(format, _NODES, _EDGES, describe_export(question, info, snapshot.corrections))
+    yield dialect.head.encode()
     yield from _nodes(snapshot, entities, dialect.node)
     yield dialect.middle.encode()
     yield from _edges(snapshot, entities, dialect.edge)
@@ -133,10 +90,10 @@ def _nodes(snapshot: Snapshot, entities: Ids, template: str) -> Iterator[bytes]:
         texts = [
             escape(printable(text)) for text in (entity.name, entity.id, entity.kind, entity.handle or "")
         ]
-        return template % (number, *texts, activity[number], sizes[number], *_COLOURS.get(entity.kind, _GREY))
+        return template % (number, *texts, activity[number], sizes[number], *_COLOURS.get(entity.kind, GREY))
 
-    for start in range(0, len(entities), _CHUNK):
-        yield "".join(map(node, entities[start : start + _CHUNK].tolist())).encode()
+    for start in range(0, len(entities), CHUNK):
+        yield "".join(map(node, entities[start : start + CHUNK].tolist())).encode()
 
 
 def _edges(snapshot: Snapshot, entities: Ids, template: str) -> Iterator[bytes]:
@@ -147,8 +104,4 @@ def _edges(snapshot: Snapshot, entities: Ids, template: str) -> Iterator[bytes]:
     edges = np.flatnonzero((owners < neighbours.ids) & chosen[owners] & chosen[neighbours.ids])
     shared = sparse.csr_array((pairs.totals, pairs.partners.ids, pairs.partners.starts), shape=(size, size))
     counts = shared[owners[edges], neighbours.ids[edges]]
-    for start in range(0, len(edges), _CHUNK):
-        at = edges[start : start + _CHUNK]
-        columns = (at, owners[at], neighbours.ids[at], links[at], counts[start : start + _CHUNK])
-        rows = zip(*(column.tolist() for column in columns), strict=True)
-        yield template.encode() * len(at) % tuple(chain.from_iterable(rows))
+    return format_edges(template, (edges, owners[edges], neighbours.ids[edges], links[edges], counts))

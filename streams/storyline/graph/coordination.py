@@ -78,6 +78,14 @@ def find_groups(table: ActionTable, activity: Activity, windows: Sequence[int] =
     return _widen(table, index, activity, sorted(cores, key=lambda group: group.log_chance))
 
 
+def label_accounts(groups: Sequence[Group], count: int) -> Ids:
+    """Returns the place of each account's group, or -1."""
+    labels = np.full(count, -1, np.int32)
+    for place, group in enumerate(groups):
+        labels[group.accounts] = place
+    return labels
+
+
 def _find_ties(
     table: ActionTable, index: RowIndex, activity: Activity, seeds: Ids, window: int, windows: int
 ) -> tuple[Floats, "sparse.csr_array[np.bool_]"]:

@@ -6,6 +6,7 @@ from typing import Any
 from storyline.local.export_files import PathName, Source, graph_format, save_posts, write_export
 from storyline.local.results import StoryResult, answered, as_result, as_story_result
 from storyline.local.signatures import with_query_fields
+from storyline.messages.coordination import AccountGraphQuery
 from storyline.messages.queries import GraphQuery
 from storyline.messages.selection import Selection
 from storyline.messages.stories import Request
@@ -32,6 +33,11 @@ class BaseClient(Questions, ABC):
     def save_posts(self, path: PathName, text: str | None = None, **selection: Any) -> None:
         """Writes every post of a selection, given as to `posts`, to a .csv, .jsonl or .parquet file."""
         save_posts(self._source(), validate({"text": text, **selection}, Selection), path)
+
+    def save_accounts(self, path: PathName, text: str | None = None, **fields: Any) -> None:
+        """Writes a .graphml or .gexf file of the accounts that act together, given as to `coordination`."""
+        query = validate({"text": text, **fields, "format": graph_format(path)}, AccountGraphQuery)
+        write_export(path, answered(self._source().account_graph(query)).chunks)
 
     def save_graph(
         self, path: PathName, *, around: str | None = None, hops: int = 1, limit: int | None = None

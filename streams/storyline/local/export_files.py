@@ -10,6 +10,7 @@ from msgspec.structs import asdict
 
 from storyline.errors import StorylineError
 from storyline.files import atomic_write
+from storyline.messages.coordination import AccountGraphQuery
 from storyline.messages.corrections import CorrectionInfo, CorrectionQuery
 from storyline.messages.files import File, PostFileQuery, StoryFileQuery, StoryFormat, TableFormat
 from storyline.messages.queries import GraphFile, GraphFormat, GraphQuery
@@ -33,6 +34,9 @@ class Source(Protocol):
 
     def graph(self, query: GraphQuery) -> GraphFile:
         """Returns the graph, or a part of it, as the chunks of a file."""
+
+    def account_graph(self, query: AccountGraphQuery) -> GraphFile:
+        """Returns the graph of the accounts that act together in a selection, as the chunks of a file."""
 
     def posts_file(self, query: PostFileQuery) -> File:
         """Returns every post of a selection, as the chunks of a file."""

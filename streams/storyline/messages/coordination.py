@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from storyline.messages.common import Outcome, Quote
+from storyline.messages.queries import GraphFormat
 from storyline.messages.selection import Selection
 
 ActionKind = Literal["text", "link", "repost"]
@@ -14,20 +15,28 @@ CAUTION = (
     "Acting together is evidence, not a verdict: a newsroom's accounts, a shared feed or a press release "
     "look the same."
 )
+Window = Annotated[
+    Annotated[int, Meta(ge=1, le=6 * 3600)] | None,
+    Meta(description="Seconds between actions that are together. Unset, 60, 300 and 1800 are tried."),
+]
 
 
 class CoordinationQuery(Selection, frozen=True, kw_only=True):
     """Asks which accounts repeatedly post or repost the same things of a selection at the same times."""
 
-    window: Annotated[
-        Annotated[int, Meta(ge=1, le=6 * 3600)] | None,
-        Meta(description="Seconds between actions that are together. Unset, 60, 300 and 1800 are tried."),
-    ] = None
+    window: Window = None
     min_accounts: Annotated[int, Meta(ge=2, le=1_000_000, description="The smallest group to list.")] = 2
     offset: Annotated[int, Meta(ge=0, le=2**31, description="Groups to pass over.")] = 0
     limit: Annotated[int, Meta(ge=0, le=MOST_GROUPS, description="The most groups.")] = 20
     actions: Annotated[int, Meta(ge=0, le=10_000, description="The most joint actions for each group.")] = 10
     bins: Annotated[int, Meta(ge=2, le=1000, description="The most columns in a group's picture.")] = 60
+
+
+class AccountGraphQuery(Selection, frozen=True, kw_only=True):
+    """Asks for the graph of the accounts that act at the same times in a selection, as a file."""
+
+    window: Window = None
+    format: GraphFormat = "graphml"
 
 
 class JointAction(Struct, frozen=True):

@@ -16,6 +16,7 @@ from storyline.messages.coordination import (
     JointAction,
     Picture,
 )
+from storyline.messages.selection import Selection
 from storyline.posts.times import to_datetime
 from storyline.queries.selection import select_posts
 from storyline.snapshot.loaded import LoadedSnapshot
@@ -27,9 +28,7 @@ _KINDS: dict[int, ActionKind] = {TEXT: "text", REPOST: "repost"}
 
 def find_coordination(snapshot: LoadedSnapshot, query: CoordinationQuery) -> Coordination:
     """Tests the posts of a selection, and their reposts, for accounts that act together."""
-    posts = select_posts(snapshot, query)
-    timed = gather_timed_actions(snapshot.data.table, snapshot.data.actions, posts)
-    groups = find_groups(timed.table, timed.activity, [query.window * 1000] if query.window else WINDOWS_MS)
+    posts, timed, groups = search_selection(snapshot, query, query.window)
     groups = [group for group in groups if len(group.accounts) >= query.min_accounts]
     return Coordination(
         count=len(posts),
@@ -37,6 +36,19 @@ def find_coordination(snapshot: LoadedSnapshot, query: CoordinationQuery) -> Coo
         untimed=timed.untimed,
         group_count=len(groups),
         groups=[_describe(snapshot, timed, group, query) for group in groups[query.offset :][: query.limit]],
+    )
+
+
+def search_selection(
+    snapshot: LoadedSnapshot, selection: Selection, window_s: int | None
+) -> tuple[Ids, TimedActions, list[Group]]:
+    """Returns a selection's posts, the actions on them, and the groups that those show."""
+    posts = select_posts(snapshot, selection)
+    timed = gather_timed_actions(snapshot.data.table, snapshot.data.actions, posts)
+    return (
+        posts,
+        timed,
+        find_groups(timed.table, timed.activity, [window_s * 1000] if window_s else WINDOWS_MS),
     )
 
 

@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
+from storyline.messages.coordination import AccountGraphQuery
 from storyline.messages.errors import QueryError
 from storyline.messages.files import File, PostFileQuery, StoryFileQuery
 from storyline.messages.queries import GraphFile, GraphQuery, PrefixQuery
 from storyline.messages.stories import Reply, Request
 from storyline.queries.question import Answer, Query, Question
-from storyline.queries.registry import GRAPH_FILE, POSTS_FILE, STORY_FILE, Questions
+from storyline.queries.registry import ACCOUNTS_FILE, GRAPH_FILE, POSTS_FILE, STORY_FILE, Questions
 
 if TYPE_CHECKING:
     from storyline.snapshot.loaded import LoadedSnapshot
@@ -60,6 +61,10 @@ class QueryEngine:
     def graph(self, query: GraphQuery) -> GraphFile:
         """Returns the graph, or a part of it, as the chunks of a file."""
         return self.ask(GRAPH_FILE, query)
+
+    def account_graph(self, query: AccountGraphQuery) -> GraphFile:
+        """Returns the graph of the accounts that act together in a selection, as the chunks of a file."""
+        return self.ask(ACCOUNTS_FILE, query)
 
     def posts_file(self, query: PostFileQuery) -> File:
         """Returns every post of a selection, as the chunks of a file."""

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from storyline.messages.coordination import Coordination, CoordinationQuery
+from storyline.messages.coordination import AccountGraphQuery, Coordination, CoordinationQuery
 from storyline.messages.corrections import CorrectionList, CorrectionQuery, Review, ReviewQuery
 from storyline.messages.files import File, PostFileQuery, StoryFileQuery
 from storyline.messages.queries import (
@@ -114,6 +114,12 @@ QUESTIONS: list[Question[..., Any, Any]] = [
 # Their answers are files and not JSON, so they have routes and methods of their own.
 POSTS_FILE = Question(PostFileQuery, File, "storyline.exports.evidence:export_posts", "Posts as a file.")
 STORY_FILE = Question(StoryFileQuery, File, "storyline.exports.evidence:export_reply", "A reply as a file.")
+ACCOUNTS_FILE = Question(
+    AccountGraphQuery,
+    GraphFile,
+    "storyline.exports.account_graph:export_account_graph",
+    "The graph of accounts as a file.",
+)
 GRAPH_FILE = Question(
     GraphQuery, GraphFile, "storyline.exports.graph_xml:export_graph_file", "The graph as a file."
 )

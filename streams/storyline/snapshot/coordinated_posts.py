@@ -6,7 +6,7 @@ import numpy as np
 
 from storyline.arrays.types import NO_IDS, Ids
 from storyline.corpus.table import PostTable
-from storyline.graph.coordination import find_groups
+from storyline.graph.coordination import find_groups, label_accounts
 from storyline.snapshot.actions import UNKNOWN, Actions
 from storyline.snapshot.timed_actions import gather_timed_actions
 
@@ -28,9 +28,7 @@ def find_coordinated_posts(table: PostTable, actions: Actions) -> CoordinatedPos
     groups = find_groups(timed.table, timed.activity)
     if not groups:
         return NO_GROUPS
-    numbers = np.full(len(actions.handle_hashes) + 1, -1, np.int32)  # the last is for no account
-    for number, group in enumerate(groups):
-        numbers[group.accounts] = number
+    numbers = label_accounts(groups, len(actions.handle_hashes) + 1)  # the last is for no account
     accounts = actions.authors.copy()
     relayed = np.flatnonzero((accounts == UNKNOWN) & (actions.reposters.lengths > 0))
     accounts[relayed] = actions.reposters.ids[actions.reposters.starts[relayed]]
