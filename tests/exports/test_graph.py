@@ -4,7 +4,7 @@ from itertools import pairwise
 import networkx as nx
 import pytest
 
-from storyline.exports import graph_xml
+from storyline.exports import graph_markup, graph_xml
 from storyline.local.engine import open_engine
 from storyline.messages.queries import GraphQuery
 from storyline.settings import Settings
@@ -14,7 +14,8 @@ from tests.memory import InMemoryPipeline, ask
 
 @pytest.fixture(params=["graphml", "gexf"])
 def read(request, monkeypatch):
-    monkeypatch.setattr(graph_xml, "_CHUNK", 5)
+    for module in (graph_xml, graph_markup):
+        monkeypatch.setattr(module, "CHUNK", 5)
 
     def read(source=None, **fields):
         engine = open_engine(Settings())

@@ -69,7 +69,7 @@ def find_groups(table: ActionTable, activity: Activity, windows: Sequence[int] =
     tied = np.array([np.diff(each.indptr) > 0 for each in ties])
     best = np.min(log_chances, axis=0)
     cores = []
-    for accounts in map(components.row, np.flatnonzero(components.lengths > 1)):
+    for accounts in map(components.row, np.flatnonzero(components.lengths > 1).tolist()):
         covered = tied[:, accounts].mean(axis=1)
         window = windows[int(np.argmax(covered >= _COVERED * covered.max()))]
         accounts, joint = _keep_regulars(table, index, accounts, window, REPEATS)

@@ -101,7 +101,7 @@ def score_seeds(
 def _count_pairs(table: ActionTable, index: RowIndex, window: int, least: int) -> Ids:
     size, starts = len(index.by_account.starts) - 1, index.by_account.starts
     counts, last, found = np.zeros(size, np.int32), np.zeros(size, np.int32), np.zeros(size, np.int32)
-    pairs = [0][:0]
+    pairs = [np.int32(0)][:0]
     for account in range(size):
         count = 0
         for row in index.by_account.ids[starts[account] : starts[account + 1]]:
@@ -113,7 +113,7 @@ def _count_pairs(table: ActionTable, index: RowIndex, window: int, least: int) -
                     counts[other], last[other] = counts[other] + 1, table.actions[row] + 1
         for other in found[:count]:
             if counts[other] >= least:
-                pairs.extend([account, np.int64(other), np.int64(counts[other])])
+                pairs.extend([np.int32(account), other, counts[other]])
             counts[other] = 0
     return np.array(pairs, np.int32)
 
@@ -129,7 +129,7 @@ def _score_seeds(
     scratch: _Scratch,
     strengths: Floats,
 ) -> Ids:
-    pairs = [0][:0]
+    pairs = [np.int32(0)][:0]
     for at, seed in enumerate(seeds):
         rows, starts = _list_occasions(table, index, seed, window, scratch.item_seeds)
         near = scratch.near[: _count_hits(table, index, rows, starts, window, tally, scratch.near)]
@@ -151,7 +151,7 @@ def _score_seeds(
         strengths[at], least, bar = _weigh(tally, scratch.sharing[:sharing], unread)
         for account in scratch.sharing[:sharing]:
             if tally.hits[account] and tally.shared[account] >= least and _average_bets(tally, account) > bar:
-                pairs.extend([np.int64(seed), np.int64(account)])
+                pairs.extend([seed, account])
             tally.hits[account] = tally.used[account] = tally.shared[account] = tally.seen[account] = 0
             for k in range(len(_BETS)):
                 tally.bets[account, k] = 0

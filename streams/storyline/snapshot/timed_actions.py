@@ -49,8 +49,8 @@ def gather_timed_actions(table: PostTable, actions: Actions, selected: Ids) -> T
     by_account = group_by_label(accounts[order], len(actions.handle_hashes))
 
     numbers = np.flatnonzero(chosen[order]).astype(np.int32)
-    owners, items, features = _list_items(table, posts[order[numbers]], order[numbers] >= size)
-    rows, items = _sort_shared(items, accounts[order[numbers[owners]]])
+    owners, item_keys, features = _list_items(table, posts[order[numbers]], order[numbers] >= size)
+    rows, items = _sort_shared(item_keys, accounts[order[numbers[owners]]])
     numbers, features = numbers[owners[rows]], features[rows]
     at = order[numbers]
     aged = (at >= size) & timed[posts[at]] & (actions.authors[posts[at]] != UNKNOWN)
