@@ -156,6 +156,7 @@ class AsyncClient(Questions):
     async def publish_roster(
         self, name: str, table: PathName | Iterable[object], *, columns: Mapping[str, str] | None = None
     ) -> str:
+        """Publishes a table of who is who, as `Client.publish_roster` does."""
         return await self._run(partial(self._client.publish_roster, name, table, columns=columns))
 
     async def undo(self, *ids: str) -> str:

@@ -6,7 +6,9 @@ Group = tuple[str, ...]
 
 
 class Constraints(NamedTuple):
-    """Each label is a name in any spelling, a `@handle` or a `$TICKER`. No order matters but where stated.
+    """What users have settled for the resolver, such as names that must or must not be one entity.
+
+    Each label is a name in any spelling, a `@handle` or a `$TICKER`. No order matters but where stated.
 
     Entities are a function of the posts and of these, so taking one away restores them exactly.
     """

@@ -24,7 +24,10 @@ _SURE, _POSSIBLE = 0.6, 0.15  # what a candidate needs to win a post, and the us
 
 
 class Candidates(NamedTuple):
-    """Who may be meant by each short form. Rows are by key, and hold roots."""
+    """The clusters that each short form, such as a bare surname, may stand for.
+
+    Rows are by key, and hold roots.
+    """
 
     everyone: Ragged  # ascending
     likely: Ragged
@@ -32,7 +35,10 @@ class Candidates(NamedTuple):
 
 
 class Disambiguator:
-    """`usual` has the root that each key stands for out of context, or -1."""
+    """Chooses, for each mention of a short form, which of its candidates the post means.
+
+    `usual` has the root that each key stands for out of context, or -1.
+    """
 
     def __init__(self, claims: Candidates, usual: Ids, model: Model, periods: Longs) -> None:
         self._claims, self._usual, self._model, self._periods = claims, usual, model, periods
@@ -55,7 +61,7 @@ class Disambiguator:
         self._rates = counts / weights.sum()
 
     def read(self, mentions: Mentions, times: Longs) -> Ids:
-        """The root that each mention stands for, or -1."""
+        """Returns the root of the cluster that each mention stands for, or -1."""
         meant = self._usual[mentions.keys]
         short = np.flatnonzero(self._claims.everyone.lengths[mentions.keys] > 0)
         present = self._present(mentions, len(times))

@@ -18,7 +18,7 @@ _SHIFT = np.uint64(31)
 
 
 class Documents(NamedTuple):
-    """A row a post."""
+    """The resolver's input: each post's names, words and time, a row a post."""
 
     spellings: Sequence[Name]
     names: Ragged  # into `spellings`
@@ -29,6 +29,7 @@ class Documents(NamedTuple):
     times: Longs  # negative if unknown
 
     def take(self, posts: Longs) -> "Documents":
+        """Returns the documents of only these posts."""
         starts, positions = self.words.locate(posts)
         words, shapes = Ragged(starts, self.words.ids[positions]), self.shapes[positions]
         return self._replace(
@@ -37,7 +38,7 @@ class Documents(NamedTuple):
 
 
 class Witnesses(NamedTuple):
-    """Many copies of a text are one witness."""
+    """Posts grouped by text, so that many copies of a text count as one witness."""
 
     order: Longs  # of the posts, by what they say alone. Copies are adjacent, and witnesses are shuffled
     of_post: Ids  # in that order

@@ -26,11 +26,12 @@ class Doubt(NamedTuple):
 
     @property
     def merged(self) -> bool:
+        """Whether the two were made one entity."""
         return self.entities[0] == self.entities[1] >= 0
 
 
 def find_doubts(merges: Merges, positions: Ids, model: Model) -> list[Doubt]:
-    """Those that affect most posts, in that order. What a user has settled is left out."""
+    """Returns the resolver's close calls that no user has settled, those with most posts first."""
     background = merges.evidence.background
     dictionary, entities = background.dictionary, positions[merges.usual]
     posts = np.bincount(background.mentions.keys, minlength=len(dictionary))

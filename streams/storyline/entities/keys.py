@@ -16,7 +16,7 @@ _MEDIA = {"media", "msm", "press"}
 
 
 def name_key(text: str, role: Role, given: Container[str] = ()) -> str:
-    """A recognised name, folded and without titles or a possessive. Empty if it is no one's name.
+    """Returns a recognised name folded, without titles or a possessive. Empty if it is no one's.
 
     A name that folds to one of the `given` keys is left as it is.
     """
@@ -90,13 +90,15 @@ def written_form(texts: Iterable[str], key: str) -> str | None:
 
 
 def is_account(key: str) -> bool:
+    """Whether a key is an `@handle`."""
     return key[0] == "@" and len(key) > 1
 
 
 def is_ticker(key: str) -> bool:
+    """Whether a key is a `$ticker`."""
     return key[0] == "$" and key[1:].isalpha()
 
 
 def fold_label(label: str) -> str:
-    """`fold_name`, for a user's name for something, which may also be a `$TICKER`."""
+    """Folds a user's name for something as `fold_name` does, but allows for a `$TICKER`."""
     return label.lower() if label and is_ticker(label) else fold_name(label)

@@ -17,13 +17,15 @@ from storyline.posts.names import Role
 
 
 class Links(NamedTuple):
-    """Positions among the entities, or -1."""
+    """The entities that the linker found in some posts, as positions among the entities, or -1."""
 
     of_occurrence: Ids  # for each of the posts' own names
     found: Ragged  # by post: those that its words or hashtags spell besides
 
 
 class Linker(NamedTuple):
+    """Finds the entities of posts, by the names and clusters that a resolved corpus has settled."""
+
     dictionary: Dictionary
     spotter: Spotter
     screening: Screening
@@ -33,7 +35,10 @@ class Linker(NamedTuple):
     with_authors: bool
 
     def link(self, documents: Documents) -> Links:
-        """A name that the corpus didn't have gets no entity until the corpus is resolved again."""
+        """Finds the entity of each name in some posts.
+
+        A name that the corpus didn't have gets no entity until the corpus is resolved again.
+        """
         keys = self.dictionary.look_up(documents.spellings)
         spots = self.screening.accept(self.spotter.spot(documents, documents.names.renamed(keys)))
         mentions = collect_mentions(
@@ -42,6 +47,7 @@ class Linker(NamedTuple):
         return self.finish(documents, mentions, self.disambiguator.read(mentions, documents.times))
 
     def finish(self, documents: Documents, mentions: Mentions, roots: Ids) -> Links:
+        """Converts each mention's cluster to its entity, and returns those as the posts' links."""
         entities, own = self.positions[roots], mentions.places >= 0
         if not self.with_authors:
             entities[mentions.roles == Role.AUTHOR] = -1

@@ -37,7 +37,10 @@ _UNCONSTRAINED = Constraints()
 
 @dataclass(frozen=True)
 class Resolution:
-    """The arrays hold positions in `entities`, or -1 for no entity."""
+    """The result of entity resolution: the entities, and the one that each name stands for.
+
+    The arrays hold positions in `entities`, or -1 for no entity.
+    """
 
     entities: list[Entity]  # sorted by id
     of_name: Ids  # what each spelling usually stands for

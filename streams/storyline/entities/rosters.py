@@ -23,7 +23,7 @@ class Member(NamedTuple):
 
 
 class Rosters(NamedTuple):
-    """The members of each standing roster, oldest roster first, and the profiles with what those add."""
+    """Users' tables of who is who: each one's members, oldest first, and the profiles with what they add."""
 
     members: list[list[Member]]
     seen: ProfileIndex

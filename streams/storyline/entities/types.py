@@ -15,7 +15,7 @@ class Hint(Struct, frozen=True, array_like=True, gc=False):
 
 
 class Entity(Struct, frozen=True, array_like=True, gc=False):
-    """A node of the graph.
+    """A person, organisation or account, with its id, name and aliases: a node of the graph.
 
     `id` is the folded main name with hyphens for spaces (`ed-miliband`), or `@handle` for a bare account.
     `kind` is `person`, `organisation`, `account`, or `name` when only a post's own `names` gave it.
@@ -37,10 +37,12 @@ class Entity(Struct, frozen=True, array_like=True, gc=False):
 
     @property
     def is_sense(self) -> bool:
+        """Whether this is one of several bearers that a name was split into."""
         return "~" in self.id and whole_id(self.id) != self.id
 
     @property
     def bare_name(self) -> str:
+        """The entity's name, without the label that a sense has."""
         return self.aliases[0] if self.is_sense else self.name
 
 

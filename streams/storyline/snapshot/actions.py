@@ -17,7 +17,10 @@ UNKNOWN = -1  # an account, or a count that no record gave
 
 
 class Actions(NamedTuple):
-    """Accounts are numbered in the order of their handles' hashes. One that was renamed has one number."""
+    """Each post's author, its reposts with their accounts and times, and its engagement counts.
+
+    Accounts are numbered in the order of their handles' hashes. One that was renamed has one number.
+    """
 
     handles: str  # present ones, without sigils, end to end
     handle_starts: Longs

@@ -9,7 +9,7 @@ from storyline.arrays.types import Ids
 
 
 class Clusters:
-    """A cluster goes by its root, which stays the root when others join it.
+    """A union-find of keys that refuses forbidden unions. A root stays one when others join it.
 
     Must-links take effect last, so that they change none of the model's evidence. They count from the
     start in what a cannot-link forbids.
@@ -29,7 +29,7 @@ class Clusters:
                 self.set_trait(key, number, key)
 
     def set_trait(self, key: int, trait: Hashable, value: Hashable) -> None:
-        """No union may give a cluster two values of one trait."""
+        """Gives a cluster a trait's value. No union may give a cluster two values of one trait."""
         self._traits[_root(self._final, key)].setdefault(trait, value)
 
     def join(self, source: int, target: int) -> bool:
@@ -46,6 +46,7 @@ class Clusters:
         return True
 
     def roots(self, *, final: bool = False) -> Ids:
+        """Returns the root of each key's cluster."""
         parents = np.array(self._final if final else self._parents, np.int32)
         while not np.array_equal(parents, further := parents[parents]):
             parents = further

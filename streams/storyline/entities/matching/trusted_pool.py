@@ -21,7 +21,7 @@ _ROUNDS = 5
 
 
 def find_trusted(evidence: Evidence, accounts: Ids, owners: Ids, named: Mask, seen: ProfileIndex) -> Features:
-    """For each pair of an account and an owner: whether the pool vouches for it, and whether it is contested.
+    """Returns whether the trusted accounts vouch for each account's owner, and if that is contested.
 
     Only those count whose profile is `named` after the owner. A verified account is contested if a stranger
     could as well have the name, and its description doesn't settle it.

@@ -16,7 +16,7 @@ _FREE, _PREFIX = -2, -1
 
 
 class Matches(NamedTuple):
-    """Sorted by first token, then length."""
+    """The places where phrases were found among tokens, sorted by first token and then length."""
 
     rows: Ids
     firsts: Longs
@@ -24,10 +24,11 @@ class Matches(NamedTuple):
     values: Ids
 
     def keep(self, wanted: Mask | Longs) -> "Matches":
+        """Returns the matches that a mask or indices select."""
         return Matches(*(column[wanted] for column in self))
 
     def longest(self, allowed: Mask) -> Mask:
-        """Of the allowed matches, those that don't overlap: the leftmost first, and there the longest."""
+        """Picks allowed matches that don't overlap: the leftmost first, and there the longest."""
         return _longest(self.firsts, self.stops, allowed)
 
 
@@ -38,14 +39,17 @@ class PhraseTable:
         self._hashes, self._values = _build(starts, tokens, values)
 
     def find(self, rows: Ragged, tokens: Hashes, breaks: Mask) -> Matches:
-        """Every match, nested ones too. `rows` point into `tokens`, and no match runs on into a break."""
+        """Finds every phrase in rows of tokens, nested ones too. No match runs on into a break.
+
+        `rows` point into `tokens`.
+        """
         found = _find(self._hashes, self._values, rows.starts, rows.ids, tokens, breaks)
         firsts = found[:, 1].astype(np.int64) + rows.starts[found[:, 0]]
         return Matches(found[:, 0].copy(), firsts, firsts + found[:, 2], found[:, 3].copy())
 
 
 def find_substrings(needles: Sequence[str], texts: Sequence[str]) -> Matches:
-    """Every needle in every text, with positions counted from the start of that text."""
+    """Finds every needle in every text, with positions counted from the start of that text."""
     (needle_starts, letters), (starts, points) = _code_points(needles), _code_points(texts)
     table = PhraseTable(needle_starts, letters, np.arange(len(needles), dtype=np.int32))
     rows = Ragged(starts, np.arange(len(points), dtype=np.int32))

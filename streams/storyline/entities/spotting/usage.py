@@ -19,7 +19,10 @@ from storyline.posts.names import Role
 
 
 class Usage:
-    """Arrays are by key. `spots` don't overlap, and `weights` are by post."""
+    """Counts of how a corpus writes each name, such as how often it is capitalised.
+
+    Arrays are by key. `spots` don't overlap, and `weights` are by post.
+    """
 
     def __init__(
         self,
@@ -72,10 +75,11 @@ class Usage:
         self._titles = np.bincount(titles[titles >= 0], minlength=len(order))[order]
 
     def count(self, cue: int) -> Floats:
+        """Returns, for each key, how many of its uses have a cue."""
         return self._cues[:, cue]
 
     def share(self, cue: int) -> Floats:
-        """How often a cue holds, shrunk towards never."""
+        """Returns the share of each key's uses that have a cue, shrunk towards 0."""
         calm_only = cue in (spotter.AFTER_CAPITAL, spotter.BEFORE_CAPITAL)
         return self.count(cue) / ((self.count(spotter.SENTENCE_CASE) if calm_only else self.written) + 1)
 
