@@ -24,6 +24,7 @@ from storyline.places.geocoder import Geocoder
 from storyline.processors.batch_builder import BatchBuilder
 from storyline.resources.geonames import load_gazetteer
 from storyline.resources.recognisers import load_recogniser
+from storyline.resources.word_vectors import load_word_vectors
 from storyline.settings import parse_window
 from storyline.snapshot.loaded import LoadedSnapshot
 from storyline.snapshot.snapshot import build_snapshot
@@ -98,7 +99,9 @@ class InMemoryPipeline:
 
     def loaded(self, *, weights="paper", authors="mentioned", view_bytes=1 << 30):
         history = merge_segments(self.segments)
-        snapshot = build_snapshot(self.corpus(authors, weights), parse_weights(weights), history)
+        snapshot = build_snapshot(
+            self.corpus(authors, weights), parse_weights(weights), history, load_word_vectors()
+        )
         info = SnapshotInfo(1, datetime(2030, 1, 1, tzinfo=UTC), len(self.bodies))
         return LoadedSnapshot(snapshot, info, self.post, view_bytes=view_bytes)
 

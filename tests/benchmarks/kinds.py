@@ -1,4 +1,4 @@
-"""With the paper's weights: where each kind of feature is evidence, and witness recovery without it."""
+"""With the paper's weights: where each kind of feature is evidence."""
 
 from collections import Counter
 from itertools import islice
@@ -6,15 +6,10 @@ from itertools import islice
 import numpy as np
 from rich.console import Console
 
-from storyline.corpus.weights import parse_weights
 from storyline.counts.features import KINDS
 from storyline.exports.terminal import draw_reply
-from storyline.graph.paths.strongest import strongest_chain
-from storyline.snapshot.snapshot import build_snapshot
 from storyline.sources.files import ReadOptions, read_file
-from tests.benchmarks.calibration import INDIRECT
 from tests.benchmarks.corpora import BATCH, files_of, parser_for, print_table, random_pairs
-from tests.benchmarks.witnesses import cases_of, with_views
 from tests.memory import InMemoryPipeline, ask, batch_of
 
 PAPERS = [kind for kind in KINDS if kind != "repost"]
@@ -46,36 +41,16 @@ def evidence_by_kind(memory, corpus):
     return counts, {kind: reply for kind, (_, reply) in examples.items()}
 
 
-def recovery(snapshot, cases):
-    found = [
-        (set(strongest_chain(view.network, case.start, case.end, INDIRECT)[1:-1]), case.witnesses)
-        for view, case in with_views(snapshot, cases)
-    ]
-    hits = np.mean([bool(inner & witnesses) for inner, witnesses in found])
-    precision = sum(len(inner & witnesses) for inner, witnesses in found) / sum(
-        len(inner) for inner, _ in found
-    )
-    return f"{hits:.2f} / {precision:.2f}"
-
-
 def main():
     parser = parser_for(__doc__, ("uk2015", "pheme"))
     parser.add_argument("--stories", action="store_true", help="print a story for each kind")
     arguments = parser.parse_args()
-    rows = {"all six": "paper", **{f"no {kind}": f"paper,{kind}=0" for kind in PAPERS}}
-    rows |= {"no place from profiles": "paper,profile_place=0", "default weights": "default"}
     for name in arguments.corpora:
         memory = memory_of(arguments.data, name)
         counts, examples = evidence_by_kind(memory, memory.corpus())
         print_table([name, *PAPERS], [["Stories of 1,000 that list it", *(counts[kind] for kind in PAPERS)]])
         for kind, reply in examples.items() if arguments.stories else ():
             Console().print(f"\n--- {kind}", *draw_reply(reply, unfold=True), sep="\n")
-        scores = []
-        for title, weights in rows.items():
-            snapshot = build_snapshot(memory.corpus(weights=weights), parse_weights(weights))
-            cases = cases_of(snapshot, count=300, seed=SEED)
-            scores.append([title, recovery(snapshot, cases)])
-        print_table([f"{name}, {len(cases)} pairs", "Hits / precision"], scores)
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from storyline.entities.types import Entity
 from storyline.messages.queries import ActivityQuery, PrefixQuery, ProposalQuery
@@ -88,5 +89,6 @@ def test_a_proposal_is_the_story_that_opening_it_gives():
     assert len(stories[0].hops) > 1
     for story in stories:
         reply = ask(loaded, story.entities[0].id, story.entities[-1].id)
-        assert reply.stories[0] == story
+        assert replace(reply.stories[0], chance=story.chance) == story
+        assert reply.stories[0].chance <= story.chance
         assert len(story.hops) == 1 or (story.chance <= NOTABLE and not reply.direct.count)

@@ -79,7 +79,7 @@ def refusal(loaded, *arguments, **fields):
 
 def test_auto_keeps_to_the_subject_where_strongest_follows_the_celebrity(loaded):
     reply = ask(loaded, START, END)
-    coherent, strongest = reply.stories
+    coherent, *_, strongest = reply.stories
     assert (coherent.route, names(coherent)) == ("coherent", [START, BRIDGE, END])
     assert (strongest.route, names(strongest)) == ("strongest", [START, "Rex Star", END])
     assert coherent.chance <= 0.05 < strongest.chance

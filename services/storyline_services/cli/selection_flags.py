@@ -45,6 +45,9 @@ def _fields(
         str | None,
         typer.Argument(help='Words, "quoted phrases", #hashtags, @handles and links, all required.'),
     ] = None,
+    meaning: Annotated[
+        str | None, typer.Option(help="English words, all required, each as itself or as a near synonym.")
+    ] = None,
     entity: Annotated[
         Several, typer.Option(help="An entity or '\"quoted phrase\"' that the posts hold. Repeatable.")
     ] = None,

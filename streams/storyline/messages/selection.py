@@ -33,6 +33,9 @@ class Selection(_Positional, frozen=True, kw_only=True):
     The period, `topic`, `focus`, `avoid` and `kinds` mean what they do in a story request.
     """
 
+    meaning: Annotated[
+        Text | None, Meta(description="English words, all required, each as itself or as a near synonym.")
+    ] = None
     authors: Annotated[_Handles, Meta(description="Handles: the posts that any of them wrote.")] = ()
     reposters: Annotated[_Handles, Meta(description="Handles: the posts that any of them reposted.")] = ()
     copies_of: Annotated[Text | None, Meta(description="A post's id: it and its near-identical copies.")] = (

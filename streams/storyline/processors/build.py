@@ -18,6 +18,7 @@ from storyline.processors.build_mode import BuildMode
 from storyline.processors.enrichers import choose_enrichers
 from storyline.processors.enrichment import EnrichmentRunner
 from storyline.resources.geonames import load_gazetteer
+from storyline.resources.word_vectors import load_word_vectors
 from storyline.settings import Settings
 from storyline.snapshot.coverage import measure_coverage
 from storyline.snapshot.focus import build_focused_corpus
@@ -48,7 +49,9 @@ class SnapshotBuilder:
         with closing(StateReader(self._folder.checkpoint / "posts")) as state:
             corpus, filtered = self._corpus_in(state)
             corpus = self._enrichment.enrich(corpus, self._history[0], self._revision, state, hurry=hurry)
-        snapshot = build_snapshot(corpus, parse_weights(self._settings.weights), self._history[0])
+        snapshot = build_snapshot(
+            corpus, parse_weights(self._settings.weights), self._history[0], load_word_vectors()
+        )
         built = SnapshotManifest(
             id=max(self._folder.snapshot_ids(), default=0) + 1,
             built=datetime.now(UTC).replace(microsecond=0),

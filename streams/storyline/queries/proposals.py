@@ -1,23 +1,23 @@
 """Stories worth opening: notable chains between well-known entities that no post links directly."""
 
 from collections.abc import Iterator
-from itertools import chain, islice, pairwise
+from itertools import chain, islice
 
 import numpy as np
 
+from storyline.arrays.types import NO_IDS
 from storyline.counts.features import FeatureKind
 from storyline.graph.paths.shortest import NO_LIMITS
 from storyline.messages.queries import MAX_PROPOSALS, ProposalQuery, Proposals
 from storyline.messages.stories import NOTABLE, Request, Story
-from storyline.snapshot.coherence import count_shared_posts
 from storyline.snapshot.loaded import LoadedSnapshot
 from storyline.snapshot.reader import ViewReader
-from storyline.stories.coherent import outgoing_chains
 from storyline.stories.direct import find_direct_posts
-from storyline.stories.routes import ResolvedRequest, find_stories
+from storyline.stories.leads import find_leads, find_partners
+from storyline.stories.routes import ResolvedRequest, find_stories, tell_lead
 
 _STARTS = 150  # of the most mentioned entities
-_TRIED = 150  # chains
+_SCORED = 8  # leads out of each
 _LEAST_POSTS = 2  # of a hop: one post is often a slip of the recogniser
 
 
@@ -27,7 +27,7 @@ def propose_stories(snapshot: LoadedSnapshot, query: ProposalQuery) -> Proposals
 
 
 def _proposals(reader: ViewReader) -> list[Story]:
-    """Each is the story that asking about its ends gives, and no two have an entity in common.
+    """Each is the first story that asking about its ends gives, but for its chance. None share an entity.
 
     Where too few chains are notable, pairs that many posts link fill the list.
     """
@@ -47,37 +47,22 @@ def _different(stories: Iterator[Story]) -> Iterator[Story]:
 
 
 def _bridged(reader: ViewReader, starts: list[int]) -> Iterator[Story]:
-    coherence = reader.view.coherence
-    chains = [
-        each
-        for start in starts
-        for each in outgoing_chains(coherence, start, NO_LIMITS._replace(indirect=True))
-    ]
-    for start, *_, end in sorted(chains, key=lambda each: _rank(reader, each))[:_TRIED]:
-        for story in _told(reader, start, end):
-            if _is_convincing(story) and not len(find_direct_posts(reader, start, end).all):
-                yield story
+    for lead in find_leads(reader, starts, NO_IDS, scored=_SCORED):
+        if lead.chance > NOTABLE:
+            return
+        story = None if len(find_direct_posts(reader, lead.start, lead.end).all) else tell_lead(reader, lead)
+        if story and _is_convincing(story):
+            yield story
 
 
 def _linked(reader: ViewReader, starts: list[int]) -> Iterator[Story]:
     for start in starts:
-        for _, end in outgoing_chains(reader.view.coherence, start, NO_LIMITS._replace(max_hops=1)):
-            yield from _told(reader, start, end)
+        for end in find_partners(reader, start, NO_IDS):
+            request = Request(reader.entity(start).id, reader.entity(end).id, route="coherent")
+            yield from find_stories(reader, ResolvedRequest(request, [start, end], NO_LIMITS)).stories
 
 
 def _is_convincing(story: Story) -> bool:
-    posts = [each.count for hop in story.hops for each in hop.evidence if each.kind == "tweet"]
-    return (
-        story.chance <= NOTABLE and min(posts) >= _LEAST_POSTS and all(hop.subject for hop in story.hops[1:])
+    return all(
+        each.count >= _LEAST_POSTS for hop in story.hops for each in hop.evidence if each.kind == "tweet"
     )
-
-
-def _rank(reader: ViewReader, entities: list[int]) -> tuple[bool, bool, int]:
-    """Names before bare accounts, and then by the posts of the weaker hop."""
-    fewest = min(count_shared_posts(reader.view.coherence, left, right) for left, right in pairwise(entities))
-    return fewest < _LEAST_POSTS, any(reader.entity(each).kind == "account" for each in entities), -fewest
-
-
-def _told(reader: ViewReader, start: int, end: int) -> list[Story]:
-    request = Request(reader.entity(start).id, reader.entity(end).id, route="coherent")
-    return find_stories(reader, ResolvedRequest(request, [start, end], NO_LIMITS))

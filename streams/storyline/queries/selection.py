@@ -5,7 +5,7 @@ from functools import reduce
 
 import numpy as np
 
-from storyline.arrays.ops import concatenate, distinct, intersection
+from storyline.arrays.ops import concatenate, distinct, find_sorted, intersection
 from storyline.arrays.types import NO_IDS, Ids
 from storyline.counts.features import FeatureKind
 from storyline.messages.errors import QueryError
@@ -21,8 +21,12 @@ from storyline.snapshot.text_search import (
 )
 from storyline.snapshot.view import Scope
 from storyline.stories.direct import direct_posts, find_end
+from storyline.stories.issue_ends import find_issue
 from storyline.stories.request import find_stops, resolve_scope
 from storyline.stories.shared_features import posts_behind
+from storyline.topics.tokeniser import hash_words
+
+_MOST_MEANINGS = 16  # words
 
 
 def select_posts(snapshot: LoadedSnapshot, selection: Selection) -> Ids:
@@ -34,6 +38,8 @@ def select_posts(snapshot: LoadedSnapshot, selection: Selection) -> Ids:
     found = [find_end(snapshot, name).posts for name in selection.entities]
     if selection.text:
         found += _text_conditions(snapshot, selection.text)
+    if selection.meaning:
+        found.append(_near_in_meaning(snapshot, selection.meaning))
     if selection.authors:
         found.append(_written_by(snapshot, selection.authors))
     if selection.reposters:
@@ -56,6 +62,15 @@ def _text_conditions(snapshot: LoadedSnapshot, text: str) -> list[Ids]:
         raise QueryError("bad_request", "Posts are searched by words, numbers and links, and not by signs.")
     found = [_involving(snapshot, handle) for handle in handles]
     return [*found, search_posts(view.table, view.index, others)] if others else found
+
+
+def _near_in_meaning(snapshot: LoadedSnapshot, text: str) -> Ids:
+    """Returns the posts that have, for each word of a text, that word or one that means about the same."""
+    view, words = snapshot.whole.view, distinct(hash_words([text])[1]).tolist()
+    if not 0 < len(words) <= _MOST_MEANINGS:
+        raise QueryError("bad_request", f"`meaning` takes from 1 to {_MOST_MEANINGS} words.")
+    near = (find_sorted(view.table.word_hashes, snapshot.data.vectors.near_words(word))[0] for word in words)
+    return reduce(intersection, (distinct(view.index.by_word.take(each).ids) for each in near))
 
 
 def _involving(snapshot: LoadedSnapshot, handle: str) -> Ids:
@@ -104,6 +119,15 @@ def _copies(snapshot: LoadedSnapshot, post_id: str) -> Ids:
 
 def _hop_posts(snapshot: LoadedSnapshot, hop: tuple[str, str], evidence: str | None, scope: Scope) -> Ids:
     """Returns a hop's direct posts, which need no view, or else the posts of its evidence in the view."""
+    if any(find_issue(snapshot, text) for text in hop):  # which has no evidence but its posts
+        found = direct_posts(snapshot.whole, *(find_end(snapshot, text) for text in hop))
+        return (
+            found.all
+            if evidence in (None, "all")
+            else found.linked
+            if evidence in ("tweet", "tweet:")
+            else NO_IDS
+        )
     (scope, (left, right)), direct = find_stops(snapshot, hop, scope), NO_IDS
     if evidence in (None, "all"):
         ends = (find_end(snapshot, text) for text in hop)

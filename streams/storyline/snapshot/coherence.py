@@ -42,7 +42,6 @@ class CoherenceWeights(NamedTuple):
     bridge: float = 0.06
     patience: float = 20.0
     least_agreement: float = 0.02
-    kinship: float = 2.5
 
 
 class CoherenceIndex(NamedTuple):
@@ -132,6 +131,16 @@ def count_shared_posts(coherence: CoherenceIndex, left: int, right: int) -> int:
     """Returns how many posts have both entities, leaving out posts that are long lists of names."""
     entry = _entry(coherence.pairs.partners, left, right)
     return 0 if entry < 0 else coherence.pairs.posts.starts[entry + 1] - coherence.pairs.posts.starts[entry]
+
+
+@kernel
+def count_pair_posts(pairs: Pairs, ends: Longs) -> Longs:
+    """Returns `count_shared_posts` for each row of two entities."""
+    counts = np.zeros(len(ends), np.int64)
+    for row in range(len(ends)):
+        entry = _entry(pairs.partners, ends[row, 0], ends[row, 1])
+        counts[row] = 0 if entry < 0 else pairs.posts.starts[entry + 1] - pairs.posts.starts[entry]
+    return counts
 
 
 @kernel

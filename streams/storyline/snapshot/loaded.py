@@ -51,6 +51,10 @@ class LoadedSnapshot:
             raise QueryError("bad_request", f"At most {_MOST_JOINED} names can be joined with +.")
         return parts
 
+    def is_hidden(self, text: str) -> bool:
+        """Tells whether an analyst hid the entity of this name."""
+        return fold_name(text) in self._hidden
+
     def find_entity(self, text: str, *, guess: bool = True) -> int:
         """Returns the number of the one entity that a name, handle or id means, or raises `QueryError`.
 

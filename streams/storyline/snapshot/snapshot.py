@@ -24,10 +24,12 @@ from storyline.snapshot.actions import Actions, build_actions
 from storyline.snapshot.coherence import CoherenceIndex, CoherenceWeights
 from storyline.snapshot.coordinated_posts import CoordinatedPosts, find_coordinated_posts
 from storyline.snapshot.entity_index import PackedEntities, pack_entities
-from storyline.snapshot.null_model import NullModel, Sample
+from storyline.snapshot.links.model import LinkModel, Sample
+from storyline.snapshot.links.profiles import Profiler
 from storyline.snapshot.post_index import PostIndex, build_post_index
 from storyline.topics.summaries import TopicSummaries, summarise
 from storyline.topics.tokeniser import hash_words
+from storyline.topics.word_vectors import NO_VECTORS, WordVectors
 
 _ALIASES = 8  # of an entity, whose words are not a post's subject
 _TOPIC_WORDS = 6
@@ -43,6 +45,7 @@ class Snapshot(NamedTuple):
     graph: SimilarityGraph
     post_index: PostIndex
     name_words: Ragged
+    vectors: WordVectors
     samples: list[Sample]
     topics: TopicSummaries
     hidden: list[str]  # names, as the analysts wrote them
@@ -54,7 +57,12 @@ class Snapshot(NamedTuple):
     suggested_splits: list[int]  # the entities that have hints
 
 
-def build_snapshot(corpus: Corpus, weights: tuple[float, ...], history: Segment = _NO_HISTORY) -> Snapshot:
+def build_snapshot(
+    corpus: Corpus,
+    weights: tuple[float, ...],
+    history: Segment = _NO_HISTORY,
+    vectors: WordVectors = NO_VECTORS,
+) -> Snapshot:
     """Builds a corpus's graph and indexes. `history` gives the profiles, reposts and corrections."""
     table, profiles = corpus.table, live_profiles(history)
     index, (rosters, seen) = build_post_index(table), read_rosters(history.corrections, profiles, ())
@@ -67,7 +75,8 @@ def build_snapshot(corpus: Corpus, weights: tuple[float, ...], history: Segment 
         graph=build_graph(build_matrix(table, corpus.counts, weights)),
         post_index=index,
         name_words=name_words,
-        samples=NullModel(build_coherence_index(table, index, name_words), []).calibrate(),
+        vectors=vectors,
+        samples=LinkModel(Profiler(table, index, name_words, vectors), []).calibrate(),
         topics=summarise(table.words, table.topics, table.word_hashes, most=_TOPIC_WORDS),
         hidden=list(Corrections(history.corrections).hidden.values()),
         accounts=pack_accounts(seen, profiles, _listed_accounts(chain(*rosters), corpus.entities)),

@@ -21,11 +21,13 @@ from storyline.messages.errors import QueryError
 from storyline.posts.limits import InvalidRecord
 from storyline.posts.times import parse_time
 from storyline.snapshot.focus import expand_matches, seeded_posts
-from storyline.snapshot.null_model import NullModel, Sample
+from storyline.snapshot.links.model import LinkModel, Sample
+from storyline.snapshot.links.profiles import Profiler
 from storyline.snapshot.post_index import PostIndex, build_post_index
 from storyline.snapshot.snapshot import Snapshot, build_coherence_index, lookup_words
 from storyline.snapshot.text_search import posts_with_phrase
 from storyline.snapshot.topic_labels import topic_posts
+from storyline.topics.word_vectors import WordVectors
 
 
 class Scope(NamedTuple):
@@ -50,6 +52,7 @@ class View:
         index: PostIndex,
         name_words: Ragged,
         weights: Sequence[float],
+        vectors: WordVectors,
         *,
         graph: SimilarityGraph | None = None,
         samples: Sequence[Sample] = (),
@@ -62,7 +65,7 @@ class View:
         )
         self.layout = column_layout(table)
         self.coherence = build_coherence_index(table, index, name_words)
-        self.chance = NullModel(self.coherence, list(samples))
+        self.links = LinkModel(Profiler(table, index, name_words, vectors), list(samples))
         self.layers = lru_cache(maxsize=3)(partial(build_layers, self.graph))
 
     @cached_property
@@ -90,7 +93,9 @@ def build_view(snapshot: Snapshot, scope: Scope = WHOLE) -> View:
     weights = [weight * (kind in kinds or kind == COPY) for kind, weight in enumerate(snapshot.weights)]
     if scope._replace(kinds=None) == WHOLE:
         graph = None if scope.kinds else snapshot.graph
-        return View(table, index, name_words, weights, graph=graph, samples=snapshot.samples)
+        return View(
+            table, index, name_words, weights, snapshot.vectors, graph=graph, samples=snapshot.samples
+        )
     posts = limit_posts(snapshot, scope, None, partial(focused_posts, snapshot))
     for phrase in scope.phrases:
         words = lookup_words(table, [phrase])
@@ -103,7 +108,7 @@ def build_view(snapshot: Snapshot, scope: Scope = WHOLE) -> View:
             numbers[list(group)] = group[0]
         table, width = table.with_joined(numbers), len(table.word_hashes)
         name_words = name_words.transposed(width).renamed(numbers).transposed(len(numbers))
-    return View(table, build_post_index(table), name_words, weights, rows=posts)
+    return View(table, build_post_index(table), name_words, weights, snapshot.vectors, rows=posts)
 
 
 def limit_posts(snapshot: Snapshot, scope: Scope, posts: Ids | None, focused: Callable[[str], Ids]) -> Ids:

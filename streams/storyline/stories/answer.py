@@ -35,7 +35,7 @@ def answer_request(snapshot: LoadedSnapshot, request: Request, *, block: bool = 
         for end, text in zip(ends, filter(None, (request.start, request.to)), strict=True)
     ]
     direct, summary = reader.memoised(summarise_direct, *ends) if request.to else (Direct(), None)
-    stories = find_stories(reader, resolved)
+    stories, chance, indirect_summary = find_stories(reader, resolved)
     names = " and ".join(end.name for end in described)
     nothing = f"No chain joins {names}" if request.to else f"No story leads out of {names}"
     limited = (
@@ -56,7 +56,8 @@ def answer_request(snapshot: LoadedSnapshot, request: Request, *, block: bool = 
         message=None if stories else f"{nothing}{' within these limits' if limited else ''}.",
         snapshot=snapshot.info,
         notable=notable,
-        summary=summary,
+        chance=chance,
+        summary=summary or indirect_summary,
         ends=described,
         warnings=warnings
         + [_few_posts(end, scope) for end in described if end.posts < FEW_POSTS]

@@ -7,18 +7,20 @@ import numpy as np
 
 from storyline.arrays.ops import concatenate, distinct, intersection
 from storyline.arrays.types import NO_IDS, Ids
+from storyline.snapshot.issues import Issue, Stop, find_subject
 from storyline.snapshot.loaded import LoadedSnapshot
 from storyline.snapshot.reader import ViewReader
 from storyline.snapshot.text_search import parse_phrase, posts_spelling, spelled_posts
+from storyline.stories.issue_ends import find_issue
 
 _ALIASES = 8
 
 
 class End(NamedTuple):
-    """An entity, a phrase, or several that count as one, with its posts in the whole snapshot."""
+    """An entity, issue or phrase, or several that count as one, with its posts in the whole snapshot."""
 
     name: str
-    entities: tuple[int, ...]  # none for a phrase
+    entities: tuple[int, ...]  # none for a phrase or issue
     posts: Ids
 
 
@@ -35,12 +37,12 @@ class DirectPosts(NamedTuple):
 
 
 def find_end(snapshot: LoadedSnapshot, text: str) -> End:
-    """Looks up a name, handle, id or quoted phrase, or several joined by +. Raises `QueryError`."""
+    """Looks up a name, handle, id, issue or quoted phrase, or several joined by +. Raises `QueryError`."""
     if len(parts := snapshot.split_joined(text)) > 1:
         return _join([find_end(snapshot, part) for part in parts])
     if phrase := parse_phrase(text):
         return _phrase_end(snapshot.whole, phrase)
-    return _end(snapshot.whole, snapshot.find_entity(text))
+    return _end(snapshot.whole, find_issue(snapshot, text) or snapshot.find_entity(text))
 
 
 def direct_posts(whole: ViewReader, start: End, end: End) -> DirectPosts:
@@ -51,13 +53,15 @@ def direct_posts(whole: ViewReader, start: End, end: End) -> DirectPosts:
     return DirectPosts(linked, np.setdiff1d(spelling, linked) if len(spelling) else NO_IDS)
 
 
-def find_direct_posts(reader: ViewReader, start: int, end: int) -> DirectPosts:
+def find_direct_posts(reader: ViewReader, start: Stop, end: Stop) -> DirectPosts:
     """Returns the posts of a view that link two ends, by the view's numbers."""
     found = direct_posts(reader.whole, _end(reader, start), _end(reader, end))
     return DirectPosts(*map(reader.view.own_rows, found))
 
 
-def _end(reader: ViewReader, number: int) -> End:
+def _end(reader: ViewReader, number: Stop) -> End:
+    if isinstance(number, Issue):
+        return End(number.words, (), find_subject(reader.whole, number).posts)
     parts = reader.parts(number)
     return _join([_part(reader, part) for part in parts]) if parts[1:] else _part(reader, number)
 

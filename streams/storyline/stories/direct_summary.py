@@ -13,6 +13,7 @@ from storyline.messages.stories import Direct, Episode
 from storyline.messages.wording import format_when, join_names, plural
 from storyline.posts.times import LAST_MS, to_datetime
 from storyline.snapshot.actions import UNKNOWN
+from storyline.snapshot.issues import Stop, describe_stop, entity_number
 from storyline.snapshot.reader import ViewReader
 from storyline.snapshot.time_resolution import dated
 from storyline.stories.direct import DirectPosts, find_direct_posts
@@ -21,9 +22,9 @@ from storyline.stories.episodes import cut_episodes, most_telling
 _SHOWN = 5
 
 
-def summarise_direct(reader: ViewReader, start: int, end: int) -> tuple[Direct, str | None]:
+def summarise_direct(reader: ViewReader, *ends: Stop) -> tuple[Direct, str | None]:
     """Returns a view's posts that link two ends, counted and quoted, and the sentence that sums them up."""
-    found = find_direct_posts(reader, start, end)
+    found, (start, end) = find_direct_posts(reader, *ends), map(entity_number, ends)
     posts = found.all
     if not len(posts):
         return Direct(), None
@@ -52,12 +53,12 @@ def summarise_direct(reader: ViewReader, start: int, end: int) -> tuple[Direct, 
         repeats=len(posts) - len(distinct(table.copy_groups[posts])),
         episodes=episodes,
     )
-    return direct, _write_summary(reader, found, direct, start, end)
+    return direct, _write_summary(reader, found, direct, ends)
 
 
 def _quote(reader: ViewReader, found: DirectPosts, start: int, end: int, post: int) -> Quote:
     """Quotes a direct post. An end that it neither holds nor spells is the one that reposted it."""
-    absent = {start, end}.difference(reader.view.table.members.row(post).tolist())
+    absent = {start, end}.difference(reader.view.table.members.row(post).tolist(), [-1])
     if not absent:
         return reader.quote(post)
     return reader.quote(post, "text") if post in found.by_text else reader.repost(post, absent.pop())
@@ -69,10 +70,13 @@ def _count_authors(reader: ViewReader, posts: Ids) -> tuple[int, bool]:
     return int(np.count_nonzero(authors != UNKNOWN)), bool(authors[0] == UNKNOWN)
 
 
-def _write_summary(reader: ViewReader, found: DirectPosts, direct: Direct, start: int, end: int) -> str:
+def _write_summary(reader: ViewReader, found: DirectPosts, direct: Direct, ends: tuple[Stop, ...]) -> str:
     """Says who wrote how many of the posts, and when. Every number is a count of some of them."""
     posts, count = found.all, direct.count
-    names, deeds = [reader.entity(each).name for each in (start, end)], _deeds(reader, found, start, end)
+    names, deeds = (
+        [describe_stop(reader, each).name for each in ends],
+        _deeds(reader, found, *map(entity_number, ends)),
+    )
     dates = sum(episode.count for episode in direct.episodes)
     when = f" {format_when(direct.episodes[0].since, direct.episodes[-1].last)}" if dates else ""
     when = f", {dates:,} of them dated{when}" if 0 < dates < count else when
@@ -95,7 +99,7 @@ def _write_summary(reader: ViewReader, found: DirectPosts, direct: Direct, start
 def _deeds(reader: ViewReader, found: DirectPosts, start: int, end: int) -> dict[tuple[int, str], int]:
     """Counts the posts that each end, 0 or 1, wrote, and those of the other that it reposted."""
     table, deeds = reader.view.table, {}
-    if all(reader.entity(each).kind in ("phrase", "issue") for each in (start, end)):
+    if all(each < 0 or reader.entity(each).kind == "phrase" for each in (start, end)):
         return {}
     _, positions = table.members.locate(found.all)
     writers = table.members.ids[positions[table.parts[positions] & Part.AUTHOR.value != 0]]

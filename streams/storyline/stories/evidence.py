@@ -1,5 +1,6 @@
 """Explains a hop by the very terms that make up its similarity."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from storyline.corpus.table import Part, PostTable
 from storyline.counts.features import FeatureKind, feature_value
 from storyline.messages.common import Quote, Topic
 from storyline.messages.stories import Evidence, Hop, HopCoordination
+from storyline.snapshot.issues import Issue, Stop, find_subject
 from storyline.snapshot.reader import ViewReader
 from storyline.stories.coordinated import find_hop_coordination
 from storyline.stories.shared_features import (
@@ -45,13 +47,15 @@ class _Explanation(NamedTuple):
     coordinated: HopCoordination | None
 
 
-def explain_hop(reader: ViewReader, chain: list[int], quotes: list[int], number: int) -> Hop:
+def explain_hop(reader: ViewReader, chain: Sequence[Stop], quotes: list[int], number: int) -> Hop:
     """Builds hop `number` of a chain, with its relation, its quote and its evidence.
 
     `quotes` has the post that each hop of the chain leads with, or -1 to have one chosen.
     """
     left, right = chain[number : number + 2]
     post, before = quotes[number], quotes[number - 1] if number else -1
+    if isinstance(left, Issue) or isinstance(right, Issue):
+        return _explain_issue_hop(reader, chain, (left, right), before, post)
     link, evidence, other_share, best_posts, by, shown, coordinated = reader.memoised(_explain, left, right)
     relation, lead, subject = f"shared_{evidence[0].kind}", None, []
     if best_posts:
@@ -73,6 +77,28 @@ def explain_hop(reader: ViewReader, chain: list[int], quotes: list[int], number:
         evidence=evidence,
         other_share=other_share,
         coordinated=coordinated,
+    )
+
+
+def _explain_issue_hop(
+    reader: ViewReader, chain: Sequence[Stop], ends: tuple[Stop, Stop], before: int, post: int
+) -> Hop:
+    """Builds a hop to or from an issue. An issue is not in the graph, so its posts are all the evidence."""
+    left, right = (find_subject(reader, end) for end in ends)
+    posts = intersection(left.posts, right.posts)
+    best = reader.best(posts, left.entity, right.entity, _POSTS_SHOWN)
+    post = best[0] if post < 0 else post
+    (relation, by), lead = _relation(reader, post, left.entity, right.entity), reader.quote(post)
+    return Hop(
+        similarity=0.0,
+        strength=0.0,
+        relation=relation,
+        by=None if by is None else reader.entity(by).id,
+        quote=lead,
+        subject=_subject(reader, before, post, chain) if before >= 0 else [],
+        topic=reader.topic(post),
+        evidence=[_led_by(lead, Evidence("tweet", None, 1.0, len(posts), list(map(reader.quote, best))))],
+        other_share=0.0,
     )
 
 
@@ -195,16 +221,16 @@ def _relation(reader: ViewReader, post: int, left: int, right: int) -> tuple[str
     own = reader.view.table.parts[members.starts[post] : members.starts[post + 1]]
     parts = dict(zip(members.row(post).tolist(), own.tolist(), strict=True))
     for writer, other in ((left, right), (right, left)):
-        if parts[writer] & Part.AUTHOR.value:
-            return "replied_to" if parts[other] & Part.ADDRESSED.value else "wrote_about", writer
+        if parts.get(writer, 0) & Part.AUTHOR.value:
+            return "replied_to" if parts.get(other, 0) & Part.ADDRESSED.value else "wrote_about", writer
     return "named_together", None
 
 
-def _subject(reader: ViewReader, before: int, post: int, chain: list[int]) -> list[str]:
+def _subject(reader: ViewReader, before: int, post: int, chain: Sequence[Stop]) -> list[str]:
     table, index = reader.view.table, reader.view.index
     words = set(table.words.row(before).tolist()) & set(table.words.row(post).tolist())
-    for entity in chain:
-        words -= set(reader.view.coherence.name_words.row(entity).tolist())
+    for stop in chain:
+        words -= set(find_subject(reader, stop).name_words.tolist())
     salient = sorted((-index.salience[word], int(table.word_hashes[word])) for word in words)[:_SUBJECT_WORDS]
     wanted = {hashed for salience, hashed in salient if -salience >= _LEAST_SALIENCE}
     if not wanted:

@@ -1,6 +1,7 @@
 """Finds what may be the same as a story's end, so that a fragment of an entity doesn't pass for all of it."""
 
 import shlex
+from collections.abc import Sequence
 
 from msgspec.structs import asdict
 
@@ -10,6 +11,7 @@ from storyline.entities.types import Entity
 from storyline.messages.common import EntityInfo
 from storyline.messages.stories import EndInfo
 from storyline.messages.wording import JOIN, join_names, printable
+from storyline.snapshot.issues import Issue, Stop, describe_stop, entity_number, find_subject
 from storyline.snapshot.loaded import LoadedSnapshot
 from storyline.snapshot.reader import ViewReader
 from storyline.snapshot.text_search import posts_spelling
@@ -21,10 +23,12 @@ _PHRASE_RATIO = 10  # and if they are in this many times as many as the entity
 
 
 def describe_end(
-    snapshot: LoadedSnapshot, reader: ViewReader, end: int, stops: list[int], *, guessed: bool
+    snapshot: LoadedSnapshot, reader: ViewReader, end: Stop, stops: Sequence[Stop], *, guessed: bool
 ) -> EndInfo:
     """Describes an end with its related entities and phrase, by their posts in the view, the most first."""
-    asked = {part for stop in stops for part in reader.parts(stop)}
+    if isinstance(end, Issue):
+        return EndInfo(**asdict(describe_stop(reader, end)))
+    asked = {part for stop in stops for part in reader.parts(entity_number(stop))}
     own = [part for part in reader.parts(end) if part < len(snapshot.entity_index)]
     others = {other for part in own for other in snapshot.similar_entities(part)} - asked
     related = [each for other in sorted(others) if (each := reader.describe(other)).posts]
@@ -35,7 +39,7 @@ def describe_end(
 
 
 def warn_of_related(
-    snapshot: LoadedSnapshot, reader: ViewReader, end: EndInfo, other: int | None, *, notable: bool
+    snapshot: LoadedSnapshot, reader: ViewReader, end: EndInfo, other: Stop | None, *, notable: bool
 ) -> list[str]:
     """Returns the warning that an end may be part of something larger, if it has any related entity.
 
@@ -50,7 +54,9 @@ def warn_of_related(
     related.sort(key=lambda each: -shared[each.id])
     named = []
     for each in related[:_NAMED]:
-        together = f", {shared[each.id]:,} with {reader.entity(other or 0).name}" if shared[each.id] else ""
+        together = (
+            f", {shared[each.id]:,} with {describe_stop(reader, other or 0).name}" if shared[each.id] else ""
+        )
         label = f"the phrase {each.name}" if each.kind == "phrase" else each.name
         named.append(f"{label} ({each.posts:,} post{'s' * (each.posts != 1)}{together})")
     best = related[0]
@@ -89,10 +95,10 @@ def _phrase_posts(reader: ViewReader, phrase: str) -> Ids:
     return posts_spelling(reader.view.table, reader.view.index, phrase[1:-1])
 
 
-def _count_shared(snapshot: LoadedSnapshot, reader: ViewReader, related: EntityInfo, other: int) -> int:
+def _count_shared(snapshot: LoadedSnapshot, reader: ViewReader, related: EntityInfo, other: Stop) -> int:
     by_entity = reader.view.index.by_entity
     is_phrase = related.kind == "phrase"
     posts = (
         _phrase_posts(reader, related.id) if is_phrase else by_entity.row(snapshot.find_entity(related.id))
     )
-    return len(intersection(posts, by_entity.row(other)))
+    return len(intersection(posts, find_subject(reader, other).posts))

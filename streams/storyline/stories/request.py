@@ -10,9 +10,11 @@ from storyline.graph.paths.shortest import NO_LIMITS, ChainLimits
 from storyline.messages.errors import QueryError
 from storyline.messages.selection import Selection
 from storyline.messages.stories import Request
+from storyline.snapshot.issues import Stop, find_subject
 from storyline.snapshot.loaded import LoadedSnapshot
 from storyline.snapshot.text_search import parse_phrase, posts_spelling
 from storyline.snapshot.view import Scope, period_range
+from storyline.stories.issue_ends import find_issue
 from storyline.stories.related import with_phrase
 from storyline.stories.routes import ResolvedRequest
 
@@ -21,7 +23,8 @@ def resolve_request(snapshot: LoadedSnapshot, request: Request) -> tuple[Scope, 
     """Returns the view that a request needs, and its stops and limits as numbers. Raises `QueryError`."""
     _check_route(request)
     texts = [request.start, *request.via, *([request.to] if request.to else [])]
-    scope, stops = find_stops(snapshot, texts, resolve_scope(snapshot, request))
+    in_graph = bool(request.via) or request.route not in ("auto", "coherent")
+    scope, stops = _find_chain_stops(snapshot, texts, resolve_scope(snapshot, request), in_graph=in_graph)
     reached, avoided = {*stops, *chain(*scope.joined)}, set[int]()
     for text in request.avoid:
         if text.startswith("post:") or _find_posts(snapshot, text):
@@ -44,7 +47,7 @@ def resolve_scope(snapshot: LoadedSnapshot, limits: Request | Selection) -> Scop
 
 def find_stops(snapshot: LoadedSnapshot, texts: Sequence[str], scope: Scope) -> tuple[Scope, list[int]]:
     """Returns the scope with the phrases and joins of some different stops, and their numbers in its view."""
-    parts = list(map(snapshot.split_joined, texts))
+    parts = [[_as_phrase(snapshot, part) for part in snapshot.split_joined(text)] for text in texts]
     phrases = tuple(sorted(set(filter(None, map(parse_phrase, chain(*parts))))))
     groups = []
     for names in parts:
@@ -65,6 +68,23 @@ def missing_post_ids(snapshot: LoadedSnapshot, request: Request) -> list[str]:
     return [text.removeprefix("post:") for text in asked if not _find_posts(snapshot, text)]
 
 
+def _find_chain_stops(
+    snapshot: LoadedSnapshot, texts: list[str], scope: Scope, *, in_graph: bool
+) -> tuple[Scope, Sequence[Stop]]:
+    """An issue needs no view, unless it must be `in_graph`, where its words stand for it as a phrase."""
+    issues = [None if in_graph else find_issue(snapshot, text) for text in texts]
+    if len(issues) == 2 and issues[0] and issues[0] == issues[1]:
+        raise QueryError("bad_request", f"{texts[0]!r} and {texts[1]!r} are the same issue.")
+    names = [text for text, issue in zip(texts, issues, strict=True) if not issue]
+    scope, entities = find_stops(snapshot, names, scope)
+    return scope, [issue or entities.pop(0) for issue in issues]
+
+
+def _as_phrase(snapshot: LoadedSnapshot, text: str) -> str:
+    issue = find_issue(snapshot, text)
+    return f'"{issue.words}"' if issue else text
+
+
 def _find_stop(snapshot: LoadedSnapshot, text: str, phrases: tuple[str, ...]) -> int:
     phrase = parse_phrase(text)
     if not phrase:
@@ -79,10 +99,12 @@ def _find_stop(snapshot: LoadedSnapshot, text: str, phrases: tuple[str, ...]) ->
 
 
 def _find_posts(snapshot: LoadedSnapshot, text: str) -> list[int]:
-    """Finds the posts with an id. An entity of that name wins, unless the id is written `post:ID`."""
+    """Finds the posts with an id, or an issue's. An entity of that name wins, unless it is `post:ID`."""
     if not text.startswith("post:") and snapshot.entities_named(text):
         return []
-    return snapshot.whole.posts_with(text.removeprefix("post:"))
+    posts = snapshot.whole.posts_with(text.removeprefix("post:"))
+    issue = None if posts or text.startswith("post:") else find_issue(snapshot, text)
+    return find_subject(snapshot.whole, issue).posts.tolist() if issue else posts
 
 
 def _check_route(request: Request) -> None:

@@ -1,69 +1,97 @@
 """Finds a request's chains by each route, and makes stories of them."""
 
-from collections.abc import Iterable, Iterator
-from itertools import combinations, islice, pairwise
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from itertools import combinations, islice
 from typing import NamedTuple
 
 import numpy as np
 
+from storyline.arrays.ops import intersection
+from storyline.arrays.types import NO_IDS, Ids
 from storyline.counts.features import FeatureKind
-from storyline.graph.paths.epsilon import epsilon_chain
 from storyline.graph.paths.shortest import ChainLimits
-from storyline.graph.paths.strongest import SearchTooLarge, strongest_chain
 from storyline.graph.similarity import similarity_terms
 from storyline.messages.errors import QueryError
 from storyline.messages.stories import NOTABLE, Request, Route, Story
-from storyline.snapshot.coherence import score_chain
+from storyline.snapshot.coherence import INCOHERENT, count_shared_posts, score_chain
+from storyline.snapshot.issues import Issue, Stop, describe_stop, find_subject
 from storyline.snapshot.reader import ViewReader
-from storyline.snapshot.view import View
-from storyline.stories.coherent import coherent_chains, outgoing_chains
+from storyline.stories.chains import find_chains
 from storyline.stories.evidence import explain_hop
+from storyline.stories.leads import Lead, find_leads, find_partners
+from storyline.stories.reasons import find_reasons
+from storyline.stories.sentences import word_reason, word_summary
 
 MAX_HOPS = 250
-_LEADS = 3
+_LEADS = _REASONS = 3
+_LEADS_SCORED = 32
 
 
 class ResolvedRequest(NamedTuple):
     """A request with its names looked up. Without an end, `stops` is the start alone."""
 
     request: Request
-    stops: list[int]  # the start, each via, the end
+    stops: Sequence[Stop]  # the start, each via, the end
     limits: ChainLimits
+
+
+class Stories(NamedTuple):
+    """The stories that answer a request, and what they say together about two ends."""
+
+    stories: list[Story]
+    chance: float | None = None
+    summary: str | None = None  # true if no post has both ends
 
 
 class _Rated(NamedTuple):
     route: Route
-    chain: list[int]
+    chain: Sequence[Stop]
     quotes: list[int]
     chance: float
 
 
-def find_stories(reader: ViewReader, question: ResolvedRequest) -> list[Story]:
+def find_stories(reader: ViewReader, question: ResolvedRequest) -> Stories:
     """Finds a request's chains by its route, and returns them as stories with evidence and chance."""
-    view, request = reader.view, question.request
-    by_posts = view.weights[FeatureKind.TWEET] > 0
-    if not by_posts and (request.route == "coherent" or request.to is None):
+    request = question.request
+    by_posts = reader.view.weights[FeatureKind.TWEET] > 0
+    in_graph = len(_entities(question.stops)) == len(question.stops)
+    if not by_posts and (request.route == "coherent" or request.to is None or not in_graph):
         raise QueryError(
             "bad_request", "Coherent stories rest on shared posts, so they need the kind 'tweet'."
         )
     if request.to is None:
-        found = _leads(view, question)
-    elif request.route == "auto":
-        found = _alternatives(view, question, "coherent") if by_posts else []
-        found = [each for each in found if each.chance <= NOTABLE or len(each.chain) == 2]
-        found += _alternatives(view, question, "strongest")
+        leads = _different(_leads(reader, question), question.stops, by_posts=True)
+        return Stories([_story(reader, each) for each in islice(leads, request.alternatives or _LEADS)])
+    search = _Search(reader, question)
+    if request.route == "auto":
+        found = search.notable() if by_posts else []
+        found += search.alternatives("strongest") if in_graph else []
     else:
-        found = _alternatives(view, question, request.route)
-    return [_story(reader, each) for each in found]
+        found = search.alternatives(request.route)
+    notable = [each for each in found if each.chance <= NOTABLE and len(each.chain) > 2]
+    told = [each.chain for each in notable if each.route == notable[0].route][:_REASONS]
+    return Stories(
+        [_story(reader, each) for each in found],
+        search.overall_chance(found),
+        word_summary(reader, told) if told else None,
+    )
 
 
-def dispersion(reader: ViewReader, chain: list[int]) -> float | None:
+def tell_lead(reader: ViewReader, lead: Lead) -> Story | None:
+    """Returns the story of a lead's best reason, with the lead's chance, if it has a reason."""
+    rated = _rate_lead(reader, lead, NO_IDS)
+    return rated and _story(reader, rated)
+
+
+def dispersion(reader: ViewReader, chain: Sequence[Stop]) -> float | None:
     """Returns how few of a chain's non-adjacent entities are strongly linked, from 0 to 1 (§III-A).
 
     The paper's θ is the median link of the spanning forest. One hop has no dispersion.
     """
     size, levels = len(chain), reader.view.graph.hierarchy.levels
-    if size < 3:
+    if size < 3 or not len(levels):
         return None
     apart = sum(
         1 / (size + i - j)
@@ -73,100 +101,132 @@ def dispersion(reader: ViewReader, chain: list[int]) -> float | None:
     return max(1 - apart / (size - 2), 0.0)
 
 
-def link_weight(reader: ViewReader, left: int, right: int) -> float:
-    """Computes the exact weight of the edge between two entities from W."""
+def link_weight(reader: ViewReader, left: Stop, right: Stop) -> float:
+    """Computes the exact weight of the edge between two entities from W. An issue has no edges."""
+    if isinstance(left, Issue) or isinstance(right, Issue):
+        return 0.0
     return float(similarity_terms(reader.view.graph.w, left, right)[1].sum())
 
 
-def _alternatives(view: View, question: ResolvedRequest, route: Route) -> list[_Rated]:
-    rated = (_rate(view, route, chain) for chain in _chains(view, question, route))
-    different = _different(rated, question.stops, by_posts=route == "coherent")
-    return list(islice(different, question.request.alternatives or 1))
+class _Search:
+    """The search for the chains between two ends. It asks the link model once, and only if it must."""
 
+    def __init__(self, reader: ViewReader, question: ResolvedRequest) -> None:
+        self._reader, self._question = reader, question
+        self._ends = find_subject(reader, question.stops[0]), find_subject(reader, question.stops[-1])
+        self._chance = cache(lambda: reader.view.links.chance(*self._ends))
 
-def _chains(view: View, question: ResolvedRequest, route: Route) -> Iterator[list[int]]:
-    """Best first. Each search keeps clear of the entities that the chains before it went through."""
-    limits = question.limits
-    if route == "coherent" and len(question.stops) == 2:
-        yield from coherent_chains(view.coherence, question.stops[0], question.stops[1], limits)
-        return
-    while chain := _through_stops(view, question._replace(limits=limits), route):
-        yield chain
-        inner = [entity for entity in chain if entity not in question.stops]
-        if route == "epsilon" or (not inner and len(chain) > 2):
+    def alternatives(self, route: Route) -> list[_Rated]:
+        """Returns a route's best chains, however likely by chance."""
+        found = itertools.chain(self._direct(), self._reasons()) if route == "coherent" else ()
+        return self._best(itertools.chain(found, self._searched(route)), 1, by_posts=route == "coherent")
+
+    def notable(self) -> list[_Rated]:
+        """Returns the direct hop, or else the reasons for a notable link, or else its notable chains."""
+        direct, wanted = list(self._direct()), self._question.request.alternatives
+        if (direct and (wanted or 1) == 1) or self._chance() > NOTABLE:
+            return direct
+        found = self._best(itertools.chain(direct, self._reasons()), _REASONS, by_posts=True)
+        if not found[len(direct) :]:
+            found = self._best(itertools.chain(direct, self._searched("coherent")), 1, by_posts=True)
+        return [each for each in found if each.chance <= NOTABLE or len(each.chain) == 2]
+
+    def overall_chance(self, found: list[_Rated]) -> float:
+        """Returns the least chance of some chains. A link that no chain shows is never notable."""
+        least = min((each.chance for each in found), default=1.0)
+        return self._chance() if least >= 1 and self._chance() > NOTABLE else least
+
+    def _best(self, found: Iterable[_Rated], usual: int, *, by_posts: bool) -> list[_Rated]:
+        different = _different(found, self._question.stops, by_posts=by_posts)
+        return list(islice(different, self._question.request.alternatives or usual))
+
+    def _direct(self) -> Iterator[_Rated]:
+        _, stops, limits = self._question
+        if len(stops) > 2 or limits.indirect:
             return
-        limits = limits.avoiding(inner)._replace(indirect=limits.indirect or not inner)
+        if len(entities := _entities(stops)) == 2:
+            if count_shared_posts(self._reader.view.coherence, *entities):
+                yield self._rate("coherent", entities)
+        elif shared := len(intersection(self._ends[0].posts, self._ends[1].posts)):
+            yield _Rated("coherent", stops, [-1], self._reader.view.links.direct_chance(*self._ends, shared))
 
+    def _reasons(self) -> Iterator[_Rated]:
+        _, stops, limits = self._question
+        if len(stops) == 2 and limits.max_hops > 1:
+            for bridge, quotes in find_reasons(self._reader, *self._ends, limits.avoid):
+                yield _Rated("coherent", [stops[0], bridge, stops[1]], list(quotes), self._chance())
 
-def _through_stops(view: View, question: ResolvedRequest, route: Route) -> list[int]:
-    """Leg by leg, each clear of the others, and leaving a hop for each leg to come."""
-    request, stops, limits = question
-    chain = stops[:1]
-    for leg, (start, end) in enumerate(pairwise(stops)):
-        ahead = stops[leg + 2 :]
-        if len(stops) > 2:
-            hops = question.limits.max_hops - (len(chain) - 1) - len(ahead)
-            limits = ChainLimits(hops, question.limits.avoid).avoiding(chain[:-1] + ahead)
-        if route == "strongest":
-            found = _strongest(view, start, end, limits)
-        elif route == "coherent":
-            found = next(coherent_chains(view.coherence, start, end, limits), [])
+    def _searched(self, route: Route) -> Iterator[_Rated]:
+        """Yields the chains of entities that a route's search of the graph finds."""
+        request, stops, limits = self._question
+        if len(entities := _entities(stops)) == len(stops):
+            for found in find_chains(self._reader.view, request, route, entities, limits):
+                yield self._rate(route, found)
+
+    def _rate(self, route: Route, entities: list[int]) -> _Rated:
+        """A chain has the chance of its ends, unless a hop has no post or its posts don't agree."""
+        view = self._reader.view
+        if len(entities) - 1 > MAX_HOPS:
+            raise QueryError(
+                "bad_request",
+                f"The story has {len(entities) - 1:,} hops, past the limit of {MAX_HOPS}. Set max_hops.",
+            )
+        score, quotes = score_chain(view.coherence, np.array(entities, np.int32))
+        if score <= INCOHERENT / 2:
+            chance = 1.0
+        elif len(entities) == 2:
+            chance = view.links.direct_chance(*self._ends, count_shared_posts(view.coherence, *entities))
         else:
-            found = epsilon_chain(view.layers(request.layers), start, end, tau=request.tau)
-        if not found:
-            return []
-        chain += found[1:]
-    return chain
+            chance = self._chance()
+        return _Rated(route, entities, quotes.tolist(), chance)
 
 
-def _strongest(view: View, start: int, end: int, limits: ChainLimits) -> list[int]:
-    try:
-        return strongest_chain(view.graph, start, end, limits)
-    except SearchTooLarge as error:
-        advice = "Change max_hops, avoid less, or ask about a shorter period."
-        raise QueryError("bad_request", f"{error} {advice}") from None
+def _leads(reader: ViewReader, question: ResolvedRequest) -> Iterator[_Rated]:
+    """Yields chains out of the start: to the entities that no post links it to, and then to its partners."""
+    request, (start, *_), limits = question
+    for lead in (
+        find_leads(reader, [start], limits.avoid, scored=_LEADS_SCORED) if limits.max_hops > 1 else ()
+    ):
+        if rated := _rate_lead(reader, lead, limits.avoid):
+            yield rated
+    for partner in () if limits.indirect else find_partners(reader, start, limits.avoid):
+        yield from _Search(reader, ResolvedRequest(request, [start, partner], limits)).notable()[:1]
 
 
-def _leads(view: View, question: ResolvedRequest) -> list[_Rated]:
-    chains = outgoing_chains(view.coherence, question.stops[0], question.limits)
-    rated = (_rate(view, "coherent", chain) for chain in chains)
-    return list(
-        islice(_different(rated, question.stops, by_posts=True), question.request.alternatives or _LEADS)
-    )
+def _rate_lead(reader: ViewReader, lead: Lead, avoid: Ids) -> _Rated | None:
+    ends = find_subject(reader, lead.start), find_subject(reader, lead.end)
+    for bridge, quotes in find_reasons(reader, *ends, avoid):
+        return _Rated("coherent", [lead.start, bridge, lead.end], list(quotes), lead.chance)
+    return None
 
 
-def _different(found: Iterable[_Rated], stops: list[int], *, by_posts: bool) -> Iterator[_Rated]:
+def _different(found: Iterable[_Rated], stops: Sequence[Stop], *, by_posts: bool) -> Iterator[_Rated]:
     """Passes over a chain that reuses an entity, or for `coherent` a post, of one before it."""
-    entities: set[int] = set()
+    used: set[Stop] = set()
     posts: set[int] = set()
     for each in found:
-        if entities.isdisjoint(each.chain) and (posts.isdisjoint(each.quotes) or len(stops) > 2):
-            entities |= set(each.chain) - set(stops)
-            posts |= set(each.quotes if by_posts else ())
+        if used.isdisjoint(each.chain) and (posts.isdisjoint(each.quotes) or len(stops) > 2):
+            used |= set(each.chain) - set(stops)
+            posts |= set(each.quotes if by_posts else ()) - {-1}
             yield each
 
 
-def _rate(view: View, route: Route, chain: list[int]) -> _Rated:
-    if len(chain) - 1 > MAX_HOPS:
-        raise QueryError(
-            "bad_request",
-            f"The story has {len(chain) - 1:,} hops, past the limit of {MAX_HOPS}. Set max_hops.",
-        )
-    score, quotes = score_chain(view.coherence, np.array(chain, np.int32))
-    return _Rated(route, chain, quotes.tolist(), view.chance.of(chain, score))
+def _entities(stops: Sequence[Stop]) -> list[int]:
+    return [stop for stop in stops if not isinstance(stop, Issue)]
 
 
 def _story(reader: ViewReader, rated: _Rated) -> Story:
-    route, chain, quotes, chance = rated
+    route, stops, quotes, chance = rated
     leading = quotes if len(quotes) > 1 else [-1]
-    hops = [explain_hop(reader, chain, leading, number) for number in range(len(quotes))]
+    hops = [explain_hop(reader, stops, leading, number) for number in range(len(quotes))]
     similarities = [hop.similarity for hop in hops]
     return Story(
         route=route,
         chance=chance,
         min_edge=min(similarities),
         avg_edge=sum(similarities) / len(hops),
-        dispersion=dispersion(reader, chain),
-        entities=[reader.describe(entity) for entity in chain],
+        dispersion=dispersion(reader, stops),
+        entities=[describe_stop(reader, stop) for stop in stops],
         hops=hops,
+        reason=word_reason(reader, stops) if route == "coherent" and len(hops) > 1 else None,
     )

@@ -46,6 +46,17 @@ def spell_words(text: str) -> dict[int, str]:
     }
 
 
+def spell_phrase(text: str, phrase: str) -> str | None:
+    """Returns a phrase as a text first writes it, or None if the text lacks it."""
+    starts, hashes, spans, points, _ = locate_words([text, phrase])
+    words, wanted = hashes[: starts[1]].tolist(), hashes[starts[1] :].tolist()
+    for at in range(len(words) if wanted else 0):
+        if words[at : at + len(wanted)] == wanted:
+            written = points[spans[at, 0] : spans[at + len(wanted) - 1, 1]].tobytes().decode("utf-32-le")
+            return " ".join(written.split())
+    return None
+
+
 def lone_letters(hashes: Hashes) -> Mask:
     """Which words are one letter or digit, like the end of "don't". It undoes the hash's last step."""
     return (hashes * np.uint64(pow(_FNV_PRIME, -1, 2**64)) ^ np.uint64(_FNV_BASIS)) < _ALPHABETS_END

@@ -14,6 +14,6 @@ export const focusOpener = () => opener?.focus();
 
 /** The fields for `openPanel` that list the posts with all these entities. */
 export function postsOf(entities) {
-  const ids = (phrases) => entities.filter(({ kind }) => (kind === "phrase") === phrases).map(({ id }) => id);
-  return { search: ids(true).join(" "), about: ids(false) };
+  const words = ({ id, kind, name }) => (kind === "phrase" ? id : kind !== "issue" ? null : name.startsWith("#") ? name : `"${name}"`);
+  return { search: entities.map(words).filter(Boolean).join(" "), about: entities.filter((each) => !words(each)).map(({ id }) => id) };
 }

@@ -2,7 +2,7 @@
 
 import { button, h } from "../core/dom.js";
 import { plural } from "../core/format.js";
-import { openPanel } from "../core/navigation.js";
+import { openPanel, postsOf } from "../core/navigation.js";
 
 /** One bearer of a name that is split, like "Robin Hale (keeper)". Its first alias is the name alone. */
 export const isSense = ({ id, name, aliases }) => id.includes("~") && name.startsWith(`${aliases[0]} (`);
@@ -12,7 +12,7 @@ export function avatar(entity) {
   const name = bareName(entity);
   const words = name.match(/[\p{L}\p{N}]+/gu) ?? ["?"];
   const initials = (words.length > 1 ? [words[0], words.at(-1)] : words).map((word) => [...word][0]).join("");
-  const sign = { account: "@", phrase: "“" }[entity.kind] ?? (/^[A-Z]{2,3}$/.test(name) ? name : initials.toUpperCase());
+  const sign = { account: "@", phrase: "“", issue: "#" }[entity.kind] ?? (/^[A-Z]{2,3}$/.test(name) ? name : initials.toUpperCase());
   return h("span.avatar", { "data-kind": entity.kind, "data-letters": sign.length, "aria-hidden": "true" }, sign);
 }
 
@@ -32,8 +32,8 @@ export function entityChips(entities) {
   return h("div.row", null, entities.map((entity) => entityButton(".chip", entity, [avatar(entity), h("span", null, entity.name)])));
 }
 
-/** Opens the entity's panel. A phrase has none, so it opens the posts that have it. Joined ones open the first's. */
+/** Opens the entity's panel. A phrase or issue has none, so it opens the posts that have it. Joined ones open the first's. */
 export function entityButton(selector, entity, content = entity.name) {
-  const open = () => openPanel(entity.kind === "phrase" ? { search: entity.id } : { entity: entity.id.split(" + ")[0] });
+  const open = () => openPanel(entity.kind === "phrase" ? { search: entity.id } : entity.kind === "issue" ? postsOf([entity]) : { entity: entity.id.split(" + ")[0] });
   return button(selector, content, open, { title: entity.name });
 }

@@ -1,0 +1,268 @@
+"""Sums up the posts of an entity or issue as a profile, which the link model compares with another's.
+
+A profile is a sparse vector in each channel, and the mean meaning of its words. Each entry has two values:
+
+    unit    damped, weighed by rarity and normalised, so that the product of two profiles is a cosine
+    lift    p(term | subject) / √p(term), so that it is how much likelier than chance two posts share a term
+
+Copies count once, an author's many posts count by their root, and the subject's own names are left out.
+"""
+
+from collections.abc import Sequence
+from enum import IntEnum
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from storyline.arrays.ops import concatenate, distinct, offsets_from_lengths
+from storyline.arrays.ragged import Ragged
+from storyline.arrays.types import Floats, Ids, Longs, Singles
+from storyline.corpus.table import Part, PostTable
+from storyline.snapshot.post_index import CROWD, PostIndex
+from storyline.topics.word_vectors import WordVectors
+
+CHANNEL_SHIFT = 56  # a key is its channel, and then its term
+_WORDED_POSTS = 128  # read for their words; more makes well-known entities alike
+_POSTS = 1024  # read for their entities
+_WORDS = 64  # of a post
+_PERIODS, _LEAST_PERIOD = 128, 20  # posts
+_CLOSEST = 24
+_TERM_BITS = 40
+
+
+class Channel(IntEnum):
+    """What the terms of one part of a profile are."""
+
+    WORDS = 0
+    TIMELY_WORDS = 1  # a word in one period
+    COMPANIONS = 2
+    AUTHORS = 3
+
+
+class Subject(NamedTuple):
+    """An entity or an issue, as its posts and the words of its names."""
+
+    posts: Ids
+    name_words: Ids
+    entity: int = -1
+
+
+class Profiles(NamedTuple):
+    """The profiles of some subjects, a row each."""
+
+    starts: Longs
+    keys: Longs  # ascending in each row
+    units: Singles
+    lifts: Singles
+    closest: Ragged  # the companions that are most a subject's own, ascending
+    closeness: Singles  # of `closest.ids`: the share of the subject's company, over the companion's degree
+    meanings: Singles  # unit vectors, or zero
+    traits: Floats  # the number of witnesses, and how ordinary the words and the companions are
+
+
+class _Entries(NamedTuple):
+    """One channel of all the profiles, sorted by owner and term."""
+
+    owners: Longs
+    terms: Longs
+    units: Floats
+    lifts: Floats
+
+
+class Profiler:
+    """Makes profiles from one table of posts."""
+
+    def __init__(self, table: PostTable, index: PostIndex, name_words: Ragged, vectors: WordVectors) -> None:
+        self.table, self.index, self.name_words, self.vectors = table, index, name_words, vectors
+
+    def subject(self, entity: int) -> Subject:
+        """Returns an entity's posts and names."""
+        return Subject(self.index.by_entity.row(entity), self.name_words.row(entity), entity)
+
+    def witnesses(self, posts: Ids, most: int) -> Ids:
+        """Returns at most `most` of some ascending posts, spread evenly, no two of them copies."""
+        posts = _spread(posts, 2 * most)
+        return _spread(posts[np.sort(np.unique(self.table.copy_groups[posts], return_index=True)[1])], most)
+
+    def profile(self, subjects: Sequence[Subject]) -> Profiles:
+        """Returns the subjects' profiles."""
+        size, posts = len(subjects), [self.witnesses(each.posts, _POSTS) for each in subjects]
+        worded = _stack([_spread(each, _WORDED_POSTS) for each in posts])
+        authors, voices = self._authors(worded)
+        words, timely, meanings = self._words(worded, voices, _stack([each.name_words for each in subjects]))
+        companions = self._companions(_stack(posts), np.array([each.entity for each in subjects], np.int64))
+        channels = (words, timely, companions, authors)
+        owners = np.concatenate([each.owners for each in channels])
+        order = owners.argsort(kind="stable")
+        keys = [each.terms | channel << CHANNEL_SHIFT for channel, each in enumerate(channels)]
+        units = [
+            each.units / np.sqrt(np.bincount(each.owners, each.units**2))[each.owners] for each in channels
+        ]
+        ordinary = (
+            self._word_weights(words.terms) * self._uses(self.index.by_word, words.terms) ** 0.75 * units[0],
+            self._uses(self.index.by_entity, companions.terms) ** 0.45 * units[2],
+        )
+        traits = [
+            np.array([len(each) for each in posts]),
+            np.bincount(words.owners, ordinary[0], size),
+            np.bincount(companions.owners, ordinary[1], size),
+        ]
+        return Profiles(
+            offsets_from_lengths(np.bincount(owners, minlength=size)),
+            np.concatenate(keys)[order],
+            np.concatenate(units, dtype=np.float32)[order],
+            np.concatenate([each.lifts for each in channels], dtype=np.float32)[order],
+            *self._closest(companions, size),
+            meanings,
+            np.column_stack(traits).astype(np.float64),
+        )
+
+    def _words(self, worded: Ragged, voices: Floats, names: Ragged) -> tuple[_Entries, _Entries, Singles]:
+        size, by_word = len(self.table.slots), self.index.by_word
+        words = self.table.words.take(worded.ids)
+        words = words.keep(np.arange(len(words.ids)) - words.starts[words.owners] < _WORDS)
+        cells = distinct(_pack(words.owners, words.ids))
+        rows, terms = _unpack(cells)
+        owners = worded.owners[rows].astype(np.int64)
+        said = ~np.isin(_pack(owners, terms), _pack(names.owners, names.ids), kind="sort")
+        rows, terms, owners = rows[said], terms[said], owners[said]
+        lengths = np.bincount(rows)[rows]
+        shares = 1 / (lengths * worded.lengths[owners])
+        periods = min(max(size // _LEAST_PERIOD, 1), _PERIODS)
+        timely = terms * _PERIODS + worded.ids[rows].astype(np.int64) * periods // max(size, 1)
+        timely_owners, timely, timely_sums, timely_shares = _sum(owners, timely, lengths**-0.5, shares)
+        owners, terms, sums, shares = _sum(owners, terms, voices[rows] / np.sqrt(lengths), shares)
+        uses, weights = self._uses(by_word, terms), self._word_weights(terms)
+        timely_words = timely // _PERIODS
+        return (
+            _Entries(
+                owners,
+                terms,
+                sums**0.75 * weights,
+                shares * (size / uses) ** 0.25 * self.index.salience[terms],
+            ),
+            _Entries(
+                timely_owners,
+                timely,
+                np.sqrt(timely_sums) * self._word_weights(timely_words),
+                timely_shares * np.sqrt(size / self._uses(by_word, timely_words)),
+            ),
+            self._meanings(owners, terms, sums, worded.height),
+        )
+
+    def _meanings(self, owners: Longs, words: Longs, sums: Floats, size: int) -> Singles:
+        """Returns the direction of each profile's words from the middle of the corpus's."""
+        vocabulary, columns = np.unique(words, return_inverse=True)
+        vectors, known = self.vectors.lookup(self.table.word_hashes[vocabulary])
+        has = known[columns]
+        weights = (sums * self._rarity(words))[has].astype(np.float32)
+        starts = offsets_from_lengths(np.bincount(owners[has], minlength=size))
+        matrix = sparse.csr_array((weights, (known.cumsum() - 1)[columns[has]], starts), (size, len(vectors)))
+        summed = matrix @ (vectors - self._mean_vector)
+        meanings: Singles = summed / np.linalg.norm(summed, axis=1, keepdims=True).clip(1e-9)
+        return meanings
+
+    def _companions(self, posts: Ragged, entities: Longs) -> _Entries:
+        starts, positions = self.table.members.locate(posts.ids)
+        members, parts = Ragged(starts, self.table.members.ids[positions]), self.table.parts[positions]
+        owners, crowds = posts.owners[members.owners].astype(np.int64), members.lengths[members.owners]
+        merits = np.minimum(3 / crowds, 1) * np.where(parts & (Part.NAMED | Part.MENTIONED), 1, 0.5)
+        own = members.ids == entities[owners]
+        own_merits = np.ones(members.height)
+        own_merits[members.owners[own & (parts & (Part.NAMED | Part.MENTIONED) == 0)]] = 0.5
+        kept = ~own & (crowds <= CROWD)
+        owners, terms, sums = _sum(
+            owners[kept], members.ids[kept], (merits * own_merits[members.owners])[kept]
+        )
+        shares = sums / np.bincount(owners, sums)[owners]
+        units = sums**0.75 * self._uses(self.index.by_entity, terms) ** -0.3
+        return _Entries(owners, terms, units, shares / np.sqrt(self._degree_shares[terms]))
+
+    def _closest(self, companions: _Entries, size: int) -> tuple[Ragged, Singles]:
+        closeness = companions.lifts / np.sqrt(self._degree_shares[companions.terms] * self._company)
+        starts = offsets_from_lengths(np.bincount(companions.owners, minlength=size))
+        order = np.lexsort((-companions.lifts, companions.owners))
+        kept = np.zeros(len(order), np.bool_)
+        kept[order] = np.arange(len(order)) - starts[companions.owners] < _CLOSEST
+        return Ragged(starts, companions.terms.astype(np.int32)).keep(kept), closeness[kept].astype(
+            np.float32
+        )
+
+    def _authors(self, worded: Ragged) -> tuple[_Entries, Floats]:
+        """Returns the authors' channel, and each post's weight, which falls as its author repeats."""
+        hashes = self.table.author_hashes[worded.ids]
+        cells = _pack(worded.owners, hashes >> np.uint64(64 - _TERM_BITS))
+        cells, inverse, counts = np.unique(cells, return_inverse=True, return_counts=True)
+        owners, terms = _unpack(cells)
+        authors, written = self._written
+        total, known = written[authors.searchsorted(terms)], terms > 0
+        lifts = counts / worded.lengths[owners] * np.sqrt(len(self.table.slots) / total)
+        units = np.sqrt(counts) * total**-0.25
+        entries = _Entries(owners[known], terms[known], units[known], lifts[known])
+        return entries, np.where(known, counts**-0.5, 1)[inverse]
+
+    def _word_weights(self, words: Longs) -> Floats:
+        weights: Floats = np.sqrt(self.index.salience[words]) * self._uses(self.index.by_word, words) ** -0.25
+        return weights + 1e-9
+
+    def _rarity(self, words: NDArray[Any]) -> Floats:
+        rarity: Floats = np.log((len(self.table.slots) + 1) / self._uses(self.index.by_word, words)) - 2
+        return rarity.clip(0.1)
+
+    @staticmethod
+    def _uses(posts: Ragged, terms: NDArray[Any]) -> Floats:
+        """Returns how many posts have each term, and a few more, so that one use is no great rarity."""
+        uses: Floats = posts.starts[terms + 1] - posts.starts[terms] + 3.0
+        return uses
+
+    @cached_property
+    def _mean_vector(self) -> Singles:
+        vectors, known = self.vectors.lookup(self.table.word_hashes)
+        words = np.flatnonzero(known)
+        weights = self.index.by_word.lengths[words] * self._rarity(words)
+        mean: Singles = (weights @ vectors / (weights.sum() or 1)).astype(np.float32)
+        return mean
+
+    @cached_property
+    def _company(self) -> float:
+        return max(float(self.index.pairs.supports.sum(dtype=np.float64)), 1)
+
+    @cached_property
+    def _degree_shares(self) -> Floats:
+        """Each entity's share of all the company that entities keep."""
+        pairs = self.index.pairs
+        degrees = np.bincount(pairs.partners.owners, pairs.supports, pairs.partners.height) + 0.5
+        shares: Floats = degrees / self._company
+        return shares
+
+    @cached_property
+    def _written(self) -> tuple[Longs, Longs]:
+        """The authors' terms, ascending, and how many posts each wrote."""
+        terms = (self.table.author_hashes >> np.uint64(64 - _TERM_BITS)).astype(np.int64)
+        return np.unique(terms, return_counts=True)
+
+
+def _spread(posts: Ids, most: int) -> Ids:
+    return posts if len(posts) <= most else posts[np.arange(most) * len(posts) // most]
+
+
+def _stack(rows: Sequence[Ids]) -> Ragged:
+    return Ragged(offsets_from_lengths([len(row) for row in rows]), concatenate(rows, np.int32))
+
+
+def _pack(owners: NDArray[Any], terms: NDArray[Any]) -> Longs:
+    cells: Longs = owners.astype(np.int64) << _TERM_BITS | terms.astype(np.int64)
+    return cells
+
+
+def _unpack(cells: Longs) -> tuple[Longs, Longs]:
+    return cells >> _TERM_BITS, cells & (1 << _TERM_BITS) - 1
+
+
+def _sum(owners: NDArray[Any], terms: NDArray[Any], *values: NDArray[Any]) -> tuple[NDArray[Any], ...]:
+    """Returns the distinct owners and terms, sorted, and the sum of each kind of value for each."""
+    cells, inverse = np.unique(_pack(owners, terms), return_inverse=True)
+    return *_unpack(cells), *(np.bincount(inverse, each).astype(np.float64) for each in values)

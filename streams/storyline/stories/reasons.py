@@ -1,0 +1,210 @@
+"""Finds the reasons for a link: each a bridge that both ends' posts have, with a quote on each side.
+
+    A ── p ── bridge ── q ── B       worth = share(bridge) · affinity(p, q)
+
+A bridge is an entity, a hashtag or a phrase. Its share is its part in what the two ends have in common, so
+one that everybody posts about has next to none. Two posts have affinity if they agree in words, names and
+time, and if each is like many posts of the other end: the most similar two alone are often a coincidence.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from storyline.arrays.ops import distinct, intersection
+from storyline.arrays.types import Floats, Ids, Longs, Mask
+from storyline.corpus.table import Part
+from storyline.counts.features import FeatureKind
+from storyline.posts.times import DAY_MS
+from storyline.snapshot.issues import Issue, Stop, find_subject, is_recurring
+from storyline.snapshot.links.profiles import Subject
+from storyline.snapshot.post_index import evidence_scores
+from storyline.snapshot.reader import ViewReader
+from storyline.topics.tokeniser import spell_words
+
+_POSTS = 384  # of each end, read
+_QUOTABLE = 40  # of those, compared with each of the other end's
+_TERMS = 32  # tried as bridges
+_FULL_NORM = 6.0  # squared; a post of less says too little to be quoted
+_ENOUGH_ALIKE, _TEMPLATE, _OWN_TEMPLATE = 0.5, 0.92, 0.7  # cosines
+_PATIENCE_DAYS = 20.0
+_TYPICAL = 0.5
+_SHARE = 0.7
+_ENTITY_WEIGHT, _ENTITY_BONUS = 0.25, 2.0
+_COVERED = 0.15  # what is left of a post's worth once a reason has its bridge
+_LEAST_WORTH = 0.005  # of the first reason's
+_LONE_SALIENCE, _EDGE_SALIENCE = 1.0, 0.25
+_LONGEST_PHRASE = 5
+_COMMON_SHARE, _FEW_POSTS = 0.02, 50  # an issue in more posts than both is everybody's
+
+
+class Reason(NamedTuple):
+    """A bridge, and a post that has it with each end."""
+
+    bridge: Stop
+    quotes: tuple[int, int]
+
+
+class _Side(NamedTuple):
+    """Some posts of one end as unit vectors, in coordinate form. Entities are numbered after words."""
+
+    posts: Ids
+    rows: Longs
+    terms: Longs
+    values: Floats
+
+
+def find_reasons(reader: ViewReader, start: Subject, end: Subject, avoid: Ids) -> Iterator[Reason]:
+    """Yields different reasons, best first. None rests on a post that has both ends or an avoided entity."""
+    table = reader.view.table
+    sides = [_read_side(reader, own, other, avoid) for own, other in ((start, end), (end, start))]
+    terms = np.intersect1d(distinct(sides[0].terms), distinct(sides[1].terms), assume_unique=True)
+    if not len(terms):
+        return
+    (lefts, left, left_profile), (rights, right, right_profile) = _quotable(sides, terms)
+    affinity = _affinity(reader, lefts, rights, left @ right.T)
+    affinity *= np.outer(
+        (left @ right_profile) ** _TYPICAL
+        * evidence_scores(table, reader.view.index, lefts, *[start.entity] * 2),
+        (right @ left_profile) ** _TYPICAL
+        * evidence_scores(table, reader.view.index, rights, *[end.entity] * 2),
+    )
+    shares = (left_profile * right_profile) ** _SHARE
+    shares *= np.where(terms >= len(table.word_hashes), _ENTITY_BONUS, 1)
+    best = np.argsort(-shares, kind="stable")[:_TERMS]
+    terms, shares, in_left, in_right = terms[best], shares[best], left[:, best].T > 0, right[:, best].T > 0
+    having = in_left[:, :, None] & in_right[:, None, :]
+    told: list[Subject] = [start, end]
+    least, worths = 0.0, (having * affinity).max(axis=(1, 2)) * shares
+    while worths.max() > least:
+        at = int(worths.argmax())
+        i, j = np.unravel_index((having[at] * affinity).argmax(), affinity.shape)
+        quotes, worth = (int(lefts[i]), int(rights[j])), worths[at]
+        shares[at] = worths[at] = 0
+        if (bridge := _find_bridge(reader, int(terms[at]), quotes, told)) is not None:
+            yield Reason(bridge, quotes)
+            told.append(find_subject(reader, bridge))
+            affinity *= np.outer(
+                *(np.where(_among(each, told[-1].posts), _COVERED, 1) for each in (lefts, rights))
+            )
+            affinity[i] = affinity[:, j] = 0
+            least, worths = least or _LEAST_WORTH * worth, (having * affinity).max(axis=(1, 2)) * shares
+
+
+def _read_side(reader: ViewReader, own: Subject, other: Subject, avoid: Ids) -> _Side:
+    table, index = reader.view.table, reader.view.index
+    posts = reader.view.links.profiler.witnesses(own.posts, _POSTS)
+    for unwanted in (other.posts, *map(index.by_entity.row, avoid.tolist())):
+        posts = posts[~_among(posts, unwanted)]
+    words, (starts, places) = table.words.take(posts), table.members.locate(posts)
+    said = ~np.isin(words.ids, np.concatenate([own.name_words, other.name_words]), kind="sort")
+    members = table.members.ids[places]
+    named = (table.parts[places] != Part.AUTHOR) & (members != own.entity)
+    rows = np.concatenate([words.owners[said], np.repeat(np.arange(len(posts)), np.diff(starts))[named]])
+    cells = distinct(rows << 32 | np.concatenate([words.ids[said], members[named] + len(table.word_hashes)]))
+    rows, terms = cells >> 32, cells & 0xFFFFFFFF
+    is_word, values = terms < len(table.word_hashes), np.empty(len(terms))
+    values[is_word] = index.salience[terms[is_word]]
+    entities = terms[~is_word] - len(table.word_hashes)
+    uses = index.by_entity.starts[entities + 1] - index.by_entity.starts[entities]
+    values[~is_word] = _ENTITY_WEIGHT * np.log((len(table.slots) + 1) / uses)
+    return _Side(posts, rows, terms, values / np.sqrt(np.bincount(rows, values**2).clip(_FULL_NORM))[rows])
+
+
+def _quotable(sides: list[_Side], terms: Longs) -> Iterator[tuple[Ids, Floats, Floats]]:
+    """Yields each side's posts that are most like the other side, their shared terms, and the side's sum."""
+    shared = []
+    for side in sides:
+        columns = terms.searchsorted(side.terms).clip(max=len(terms) - 1)
+        kept = terms[columns] == side.terms
+        rows, columns, values = side.rows[kept], columns[kept], side.values[kept]
+        sums, counts = np.bincount(columns, values), np.bincount(columns)
+        shared.append((rows, columns, values, sums / np.sqrt(counts + 1)))
+    for side, (rows, columns, values, own), (*_, other) in zip(sides, shared, shared[::-1], strict=True):
+        likeness = np.bincount(rows, values * other[columns], len(side.posts))
+        best = np.sort(np.argsort(-likeness, kind="stable")[:_QUOTABLE])
+        places = np.full(len(side.posts), len(best))
+        places[best] = np.arange(len(best))
+        matrix = np.zeros((len(best) + 1, len(terms)))
+        matrix[places[rows], columns] = values
+        yield side.posts[best], matrix[:-1], own
+
+
+def _affinity(reader: ViewReader, lefts: Ids, rights: Ids, cosines: Floats) -> Floats:
+    """Returns how well each two posts agree. A text that the other end has too agrees with none."""
+    table = reader.view.table
+    authors = table.author_hashes[lefts, None]
+    one_author = (authors == table.author_hashes[rights]) & (authors != 0)
+    automatic = cosines > np.where(one_author, _OWN_TEMPLATE, _TEMPLATE)
+    automatic |= table.copy_groups[lefts, None] == table.copy_groups[rights]
+    automatic = automatic.any(axis=1, keepdims=True) | automatic.any(axis=0)
+    days = np.abs(table.times[lefts, None] / DAY_MS - table.times[rights] / DAY_MS).clip(max=3650)
+    affinity: Floats = cosines.clip(max=_ENOUGH_ALIKE) * ~automatic / (1 + days / _PATIENCE_DAYS) ** 0.25
+    return affinity
+
+
+def _find_bridge(reader: ViewReader, term: int, quotes: tuple[int, int], told: list[Subject]) -> Stop | None:
+    """Returns the entity or issue that a term of two posts is part of, unless it has been told."""
+    table, names = reader.view.table, reader.view.coherence.name_words
+    taken = {word for each in told for word in each.name_words.tolist()}
+    entity = term - len(table.word_hashes)
+    if entity >= 0:
+        words = names.row(entity).tolist()
+        repeats = any(entity == each.entity for each in told) or (words and taken.issuperset(words))
+        return None if repeats else entity
+    if term in taken:
+        return None
+    for entity in intersection(*map(table.members.row, quotes)).tolist():
+        if term in names.row(entity):
+            return _find_bridge(reader, entity + len(table.word_hashes), quotes, told)
+    most = max(_COMMON_SHARE * len(table.slots), _FEW_POSTS)
+    for issue in _issues_around(reader, term, quotes, taken):
+        posts = find_subject(reader, issue).posts
+        quoted = _among(np.array(quotes, np.int32), posts).all()
+        if quoted and len(posts) <= most and is_recurring(reader, posts):
+            return issue
+    return None
+
+
+def _issues_around(
+    reader: ViewReader, word: int, quotes: tuple[int, int], taken: set[int]
+) -> Iterator[Issue]:
+    """Yields what a word of two posts may be part of: a hashtag, their longest common phrase, or itself."""
+    table, salience = reader.view.table, reader.view.index.salience
+    post = reader.observation(quotes[0]).post
+    spellings = spell_words(post.text)
+    spelled = spellings.get(int(table.word_hashes[word]), "")
+    tag = Issue.from_text(f"#{spelled}")
+    if reader.view.weights[FeatureKind.HASHTAG] and tag.hashtag in post.hashtags:
+        yield tag
+    first, second = (table.words.row(each).tolist() for each in quotes)
+    i, j = first.index(word), second.index(word)
+    before = _common_run(first[:i][::-1], second[:j][::-1], taken)
+    phrase = [*before[::-1], word, *_common_run(first[i + 1 :], second[j + 1 :], taken)]
+    while len(phrase) > 1:
+        edge = min(
+            (at for at in (0, -1) if phrase[at] != word), key=lambda at: salience[phrase[at]], default=0
+        )
+        if len(phrase) <= _LONGEST_PHRASE and salience[phrase[edge]] >= _EDGE_SALIENCE:
+            yield Issue.from_text(
+                " ".join(spellings.get(int(each), "") for each in table.word_hashes[phrase])
+            )
+        del phrase[edge]
+    if salience[word] >= _LONE_SALIENCE and len(spelled) > 2 and not spelled.isdigit():
+        yield Issue.from_text(spelled)
+
+
+def _common_run(first: list[int], second: list[int], taken: set[int]) -> list[int]:
+    run = []
+    for one, other in zip(first[:_LONGEST_PHRASE], second, strict=False):
+        if one != other or one in taken:
+            break
+        run.append(one)
+    return run
+
+
+def _among(posts: Ids, others: Ids) -> Mask:
+    """Returns which of some posts are among ascending others."""
+    among: Mask = others.searchsorted(posts, "right") > others.searchsorted(posts)
+    return among
