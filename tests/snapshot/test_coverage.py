@@ -4,7 +4,9 @@ import pytest
 
 from storyline.counts.origins import pack_origin, unpack_origin
 from storyline.exports.overview import describe_coverage, explain_tallies
+from storyline.messages.overview import OverviewQuery
 from storyline.posts.platforms import HANDLE_SUFFIXES, PLATFORMS
+from storyline.queries.registry import Questions
 from storyline.snapshot.coverage import measure_coverage
 from storyline.tallies import Tallies
 from tests.memory import InMemoryPipeline
@@ -58,3 +60,9 @@ def test_every_tally_is_explained():
     every = Tallies(*range(1, len(Tallies.__struct_fields__) + 1))
     assert len(explain_tallies(every)) == len(Tallies.__struct_fields__)
     assert [each.label for each in explain_tallies(Tallies())] == ["0 stored"]
+
+
+def test_a_selection_has_its_own_overview():
+    found = Questions.overview.function(InMemoryPipeline(POSTS).loaded(), OverviewQuery(authors=("@ann",)))
+    assert (found.coverage.posts, found.coverage.authors) == (2, 1)
+    assert [(each.code, each.posts) for each in found.coverage.languages] == [("es", 2)]

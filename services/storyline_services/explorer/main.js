@@ -1,6 +1,6 @@
 // Puts the page's parts together. Each part listens for the changes that concern it.
 
-import { followAddress } from "./core/address.js";
+import { followAddress, openScreen } from "./core/address.js";
 import { iconButton } from "./core/icons.js";
 import { openPanel } from "./core/navigation.js";
 import { themeButton } from "./core/theme.js";
@@ -15,6 +15,7 @@ import { mountAnswer } from "./story/answer.js";
 const part = (id) => document.getElementById(id);
 
 part("tools").append(
+  iconButton("trace", "Trace", () => openScreen("trace"), { labelled: true }),
   iconButton("topic", "Topics", () => openPanel({ topics: true }), { labelled: true }),
   iconButton("search", "Search posts", () => openPanel({ search: "" }), { labelled: true }),
   iconButton("upload", "Add posts", chooseFiles, { labelled: true }),

@@ -5,6 +5,7 @@ from typing import Any
 from storyline.messages.coordination import AccountGraphQuery, Coordination, CoordinationQuery
 from storyline.messages.corrections import CorrectionList, CorrectionQuery, Review, ReviewQuery
 from storyline.messages.files import File, PostFileQuery, StoryFileQuery
+from storyline.messages.overview import Overview, OverviewQuery
 from storyline.messages.queries import (
     Activity,
     ActivityQuery,
@@ -31,6 +32,12 @@ from storyline.queries.question import Question
 class Questions:
     """Each attribute is a question: `GET /api/NAME` over HTTP, and a method of every Python client."""
 
+    overview = Question(
+        OverviewQuery,
+        Overview,
+        "storyline.queries.overview:describe_selection",
+        "The period, authors, platforms and languages of all the posts, or of a selection.",
+    )
     suggestions = Question(
         PrefixQuery,
         EntityList,

@@ -1,4 +1,4 @@
-// The page's whole state is its address: the fields of a request, and what the panel shows.
+// The page's whole state is its address: the fields of a request, the posts being traced, and what the panel shows.
 
 import { announce } from "./events.js";
 
@@ -11,12 +11,37 @@ const QUESTION = {
   from: text, to: text, route: text, max_hops: number, alternatives: number, indirect: flag,
   avoid: list, via: list, kinds: list, since: text, until: text, focus: text, topic: number, layers: number, tau: number,
 };
-const VIEW = { hop: list, between: list, during: list, entity: text, search: text, about: list, topics: flag, on: number, label: text };
+const SELECTION = {
+  text, entities: list, hop: list, evidence: text, authors: list, reposters: list, copies_of: text,
+  since: text, until: text, topic: number, focus: text, avoid: list, kinds: list,
+};
+const SCREEN = { screen: text, by: text, ...prefixed("trace", SELECTION) };
+const VIEW = {
+  hop: list, between: list, during: list, entity: text, search: text, about: list, topics: flag, on: number, label: text,
+  list: flag, ...prefixed("list", SELECTION),
+};
 
 let announced = {};
 
 export const question = () => read(QUESTION);
 export const view = () => read(VIEW);
+
+/** `screen` is "trace" or "coordination" if one of them stands in place of the story. */
+export const screen = () => read(SCREEN);
+
+/** The selection that the address holds under "trace" or "list". */
+export const selectionIn = (part) => read(SELECTION, `${part}.`);
+
+/** Puts a selection's fields under their names in the address. */
+export function prefixed(part, selection) {
+  return Object.fromEntries(Object.entries(selection).map(([name, value]) => [`${part}.${name}`, value]));
+}
+
+/** Opens a screen on a selection, whose period and topic become the question's. Without one, goes back to the story. */
+export function openScreen(name, { since, until, topic, ...selection } = {}, by = undefined) {
+  const limits = Object.entries({ since, until, topic }).filter(([, value]) => isGiven(value));
+  go({ ...question(), ...Object.fromEntries(limits), screen: name, ...prefixed("trace", selection), by });
+}
 
 /** Zero is a topic's id. */
 export const isGiven = (value) => Boolean(value) || value === 0;
@@ -26,7 +51,8 @@ export function ask(changes) {
   const limited = ["avoid", "via", "max_hops", "indirect"].some((field) => changes[field]);
   const route = limited && question().route === "epsilon" ? { route: "strongest" } : {}; // εCluster takes no limits
   const kept = Object.entries({ ...question(), ...changes, ...route }).filter(([, value]) => isGiven(value));
-  go({ ...Object.fromEntries(kept), ...view(), entity: undefined });
+  const staying = "from" in changes || "to" in changes ? {} : screen();
+  go({ ...Object.fromEntries(kept), ...staying, ...view(), entity: undefined });
 }
 
 /** Asks about other ends, over the same period and topic. */
@@ -36,7 +62,7 @@ export function askAnew(from, to) {
 }
 
 export function show(fields) {
-  go({ ...question(), ...fields });
+  go({ ...question(), ...screen(), ...fields });
 }
 
 export function addTo(field, value) {
@@ -57,10 +83,10 @@ export function followAddress() {
   announceChanges();
 }
 
-function read(fields) {
+function read(fields, prefix = "") {
   const given = new URLSearchParams(location.search);
-  const present = Object.entries(fields).filter(([name]) => given.has(name));
-  return Object.fromEntries(present.map(([name, parse]) => [name, parse(given.getAll(name))]));
+  const present = Object.entries(fields).filter(([name]) => given.has(prefix + name));
+  return Object.fromEntries(present.map(([name, parse]) => [name, parse(given.getAll(prefix + name))]));
 }
 
 function go(fields) {
@@ -71,6 +97,6 @@ function go(fields) {
 
 function announceChanges() {
   const before = announced;
-  announced = { question: queryString(question()), view: queryString(view()) };
+  announced = { question: queryString({ ...question(), ...screen() }), view: queryString(view()) };
   for (const name of ["question", "view"]) if (announced[name] !== before[name]) announce(name);
 }

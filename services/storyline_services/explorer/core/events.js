@@ -1,6 +1,6 @@
 // What the page's parts tell each other.
 //
-//   question   the request in the address changed
+//   question   the request or the screen in the address changed
 //   view       what the address opens in the panel changed
 //   answer     a reply came, with its words; null on the first screen
 //   data       the page should read the service's newest snapshot

@@ -30,7 +30,7 @@ export function instant(date) {
   return `${date.toISOString().slice(0, 16)}Z`.replace("T00:00Z", "");
 }
 
-export function age(seconds) {
+export function duration(seconds) {
   const units = [[86400, "day"], [3600, "hour"], [60, "minute"]];
   const [length, unit] = units.find(([length]) => seconds >= length) ?? [1, "second"];
   return plural(Math.floor(Math.max(seconds, 0) / length), unit);

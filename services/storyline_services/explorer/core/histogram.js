@@ -17,15 +17,20 @@ export function drawHistogram(element, { edges, counts, width, height, below = 0
     const tall = posts && Math.max((posts / most) * (height - 2), 1.5);
     return column(bin, { y: height - tall, height: tall });
   });
-  const ticks = timeTicks(+times[0], +times.at(-1), Math.max(width / TICK_SPACING, 4))
-    .filter((tick) => x(tick) > 40 && x(tick) < width - 22);
-  const chart = svg("svg.histogram", { "aria-hidden": "true", viewBox: `0 0 ${width} ${height + below + AXIS_HEIGHT}` },
-    svg("g.bars", null, bars),
-    svg("g.axis", { transform: `translate(0.5, ${height + below + 0.5})` },
-      svg("path", { d: `M0,0H${width}${ticks.map((tick) => `M${x(tick)},0v3`).join("")}` }),
-      ticks.map((tick, at) => svg("text", { x: x(tick), y: 5.5, dy: "0.71em" }, tickLabel(tick, at)))));
+  const axis = timeAxis(+times[0], +times.at(-1), width, height + below);
+  const chart = svg("svg.histogram", { "aria-hidden": "true", viewBox: `0 0 ${width} ${axis.bottom}` }, svg("g.bars", null, bars), axis.element);
   element.replaceChildren(chart);
   return { chart, x, times, bars, column };
+}
+
+/** An axis from `start` to `end`, in milliseconds, whose line lies at `top`. */
+export function timeAxis(start, end, width, top) {
+  const x = (time) => ((time - start) / (end - start)) * width;
+  const ticks = timeTicks(start, end, Math.max(width / TICK_SPACING, 4)).filter((tick) => x(tick) > 40 && x(tick) < width - 22);
+  const element = svg("g.axis", { transform: `translate(0.5, ${top + 0.5})` },
+    svg("path", { d: `M0,0H${width}${ticks.map((tick) => `M${x(tick)},0v3`).join("")}` }),
+    ticks.map((tick, at) => svg("text", { x: x(tick), y: 5.5, dy: "0.71em" }, tickLabel(tick, at))));
+  return { element, bottom: top + AXIS_HEIGHT };
 }
 
 /** The histogram of one entity or topic, as wide as its place. */

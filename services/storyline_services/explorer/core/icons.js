@@ -7,6 +7,7 @@ const PATHS = {
   swap: "M4 8h15M15 4l4 4-4 4M20 16H5M9 12l-4 4 4 4",
   close: "M6 6l12 12M18 6 6 18",
   topic: "M4 6h16M4 12h10M4 18h13",
+  trace: "M3 20h18M6 20v-5M10 20V5M14 20v-9M18 20v-3",
   // The kinds of evidence
   tweet: "M4 5h16v11h-9l-4 4v-4H4z",
   hashtag: "M10 4 8 20M16 4l-2 16M4.5 9h16M3.5 15h16",

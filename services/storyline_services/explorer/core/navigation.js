@@ -1,6 +1,6 @@
 // Opens the side panel, from any part of the page. panels/panel.js draws it when the address changes.
 
-import { show } from "./address.js";
+import { prefixed, show } from "./address.js";
 
 let opener = null;
 
@@ -8,6 +8,9 @@ export function openPanel(fields) {
   if (!document.getElementById("panel").contains(document.activeElement)) opener = document.activeElement;
   show(fields);
 }
+
+/** Opens the posts of a selection. */
+export const openList = (selection) => openPanel({ list: true, ...prefixed("list", selection) });
 
 /** Gives the focus back to whatever opened the panel. */
 export const focusOpener = () => opener?.focus();

@@ -1,6 +1,6 @@
 // One entity: its names and namesakes, its posts over time, its topics, its neighbours and its clusters.
 
-import { addTo, askAnew, question } from "../core/address.js";
+import { addTo, askAnew, openScreen, question } from "../core/address.js";
 import { button, h, meter } from "../core/dom.js";
 import { count } from "../core/format.js";
 import { ownChart } from "../core/histogram.js";
@@ -62,6 +62,7 @@ function actions(entity, ends) {
     start && !isAmong(ends, entity) && button(".small", `Connect to ${start.name}`, () => askAnew(start.id, entity.id)),
     viaButton(entity, ends),
     start && !isStop(ends, entity) && button(".small", "Avoid", () => addTo("avoid", entity.id)),
+    button(".small", "Trace", () => openScreen("trace", { entities: [entity.id] })),
     button(".small", "Read posts", () => openPanel(postsOf([entity]))));
 }
 

@@ -10,6 +10,7 @@ import { entityPanel } from "./entity.js";
 import { directPanel, hopPanel } from "./hop.js";
 import { labellingPanel } from "./namesakes.js";
 import { searchPanel } from "./search.js";
+import { selectionPanel } from "./selection.js";
 import { topicPanel, topicsPanel } from "./topic.js";
 
 export function mountPanel(element, shade) {
@@ -42,7 +43,8 @@ export function mountPanel(element, shade) {
 }
 
 /** `{ title, content, focus }`, or nothing if the panel is shut. */
-function contentOf({ hop, between, during, entity, search, about = [], topics, on: topic, label }, answer) {
+function contentOf({ list, hop, between, during, entity, search, about = [], topics, on: topic, label }, answer) {
+  if (list) return selectionPanel();
   if (hop) return hopPanel(hop, answer);
   if (between) return directPanel(between, during, answer);
   if (entity) return entityPanel(entity, answer);

@@ -4,7 +4,7 @@ import { svg } from "../core/dom.js";
 
 const HANDLE_WIDTH = 6;
 
-/** Returns the brush's SVG group. A range is `[left, right]` in the chart's units, or null. */
+/** Returns the brush's SVG group. A range is `[left, right]` in the chart's units, or null. `onEnd` also gets the pointer's x. */
 export function brush({ width, height, range, onChange, onEnd }) {
   const rect = (kind) => svg(`rect.${kind}`, { height, width: kind === "overlay" ? width : HANDLE_WIDTH });
   const [overlay, selection, ...handles] = ["overlay", "selection", "handle", "handle"].map(rect);
@@ -40,7 +40,7 @@ export function brush({ width, height, range, onChange, onEnd }) {
   });
   const during = (type, handle) => group.addEventListener(type, (event) => event.pointerId === drag?.pointer && handle(event));
   during("pointermove", (event) => select(dragTo(pointerX(event))));
-  during("pointerup", () => onEnd(range));
+  during("pointerup", (event) => onEnd(range, pointerX(event)));
   during("pointercancel", () => select(drag.before));
   during("lostpointercapture", () => (drag = null));
   select(range);

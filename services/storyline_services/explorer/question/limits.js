@@ -1,6 +1,6 @@
 // The route, and every limit of the question: each is a chip that one click takes away.
 
-import { addTo, ask, isGiven, question, removeFrom } from "../core/address.js";
+import { addTo, ask, isGiven, question, removeFrom, screen } from "../core/address.js";
 import { button, fill, h } from "../core/dom.js";
 import { on } from "../core/events.js";
 import { minute, plural } from "../core/format.js";
@@ -17,7 +17,7 @@ const ROUTES = {
   epsilon: ["εCluster", "The paper's route through the hierarchy of clusters"],
 };
 const when = (text) => (dateOf(text) ? minute(dateOf(text)).replace(", 00:00", "") : text);
-const LIMITS = {
+export const LIMITS = {
   since: (text) => `Since ${when(text)}`,
   until: (text) => `Before ${when(text)}`,
   via: (id) => ["Via ", nameOf(id)],
@@ -44,8 +44,8 @@ export function limitsBar() {
     { "aria-expanded": "false" });
   const controls = h("div.stack", null, h("div.spread", null, routeButtons(), toggle), more);
   on("question", () => {
-    controls.hidden = !question().from;
-    fill(chips, Object.keys(LIMITS).map(chipsOf));
+    controls.hidden = !question().from || Boolean(screen().screen);
+    fill(chips, (screen().screen ? ["since", "until", "topic"] : Object.keys(LIMITS)).map(chipsOf));
   });
   return [controls, chips];
 }
@@ -82,7 +82,7 @@ function textField(label, field, attributes) {
 }
 
 /** The address has only the id, which stands here until the name comes. */
-function nameOf(id) {
+export function nameOf(id) {
   const name = h("b", null, id);
   get("clusters", { entity: id, layers: 2, limit: 1 }).then(({ entity }) => entity && fill(name, entity.name));
   return name;

@@ -6,7 +6,8 @@ import { announce } from "../core/events.js";
 import { toast } from "../core/notices.js";
 import { get, LOST, outcome, send } from "./api.js";
 
-const STORY_FORMATS = { html: "Report (HTML)", svg: "Picture (SVG)", json: "Data (JSON)", csv: "Every post (CSV)", jsonl: "Every post (JSON Lines)", parquet: "Every post (Parquet)" };
+const POST_FORMATS = { csv: "Every post (CSV)", jsonl: "Every post (JSON Lines)", parquet: "Every post (Parquet)" };
+const STORY_FORMATS = { html: "Report (HTML)", svg: "Picture (SVG)", json: "Data (JSON)", ...POST_FORMATS };
 const GRAPH_FORMATS = { gexf: "GEXF", graphml: "GraphML" };
 
 export function shareButtons(title, { snapshot }) {
@@ -18,15 +19,25 @@ export function shareButtons(title, { snapshot }) {
       announce("data");
       toast("New posts came in. The file has the story as it is now, and so does the page.");
     }));
+  const menu = exportMenu("", story, h("p.muted", null, "The whole graph, for Gephi"), graphButtons(".quiet"));
+  // Browsers have a clipboard only on loopback and HTTPS.
+  return h("div.row", null, isSecureContext && button("", "Copy link", copyLink), menu);
+}
+
+/** Saves every post of a selection, or the graph of its accounts. */
+export function postsMenu(selection, size = "") {
+  const choices = (subject, formats) => Object.entries(formats).map(([format, label]) =>
+    button(".quiet", label, () => save(`${subject}.${format}`, send(`exports/${subject}?${queryString({ ...selection, format })}`))));
+  return exportMenu(size, choices("posts", POST_FORMATS), h("p.muted", null, "Their accounts, for Gephi"), choices("accounts", GRAPH_FORMATS));
+}
+
+function exportMenu(size, ...choices) {
   const close = () => (menu.open = false);
   const menu = h("details.menu", {
     onfocusout: (event) => menu.contains(event.relatedTarget) || close(),
     onkeydown: (event) => event.key === "Escape" && close(),
-  },
-    h("summary.button", null, "Export"),
-    h("div.card", { tabindex: -1, onclick: close }, story, h("p.muted", null, "The whole graph, for Gephi"), graphButtons(".quiet")));
-  // Browsers have a clipboard only on loopback and HTTPS.
-  return h("div.row", null, isSecureContext && button("", "Copy link", copyLink), menu);
+  }, h(`summary.button${size}`, null, "Export"), h("div.card", { tabindex: -1, onclick: close }, choices));
+  return menu;
 }
 
 /** For an entity's neighbourhood, or else the whole graph. */

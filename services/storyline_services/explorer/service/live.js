@@ -2,7 +2,7 @@
 
 import { button, fill, h } from "../core/dom.js";
 import { announce, on } from "../core/events.js";
-import { age, count, plural } from "../core/format.js";
+import { count, duration, plural } from "../core/format.js";
 import { get, latestOnly } from "./api.js";
 
 const POLL_MS = 2000;
@@ -60,6 +60,6 @@ export function mountLive(line, banner) {
 function describe({ posts, entities, snapshot, current }) {
   const read = `${plural(posts.stored, "post")} read`;
   if (!snapshot) return current ? read : `${read} · building the first snapshot`;
-  const old = age((Date.now() - new Date(snapshot.built)) / 1000);
+  const old = duration((Date.now() - new Date(snapshot.built)) / 1000);
   return `${read} · ${count(entities)} entities · snapshot ${old} old${current ? "" : ", building the next"}`;
 }

@@ -6,6 +6,7 @@ import { announce, on } from "../core/events.js";
 import { speak } from "../core/notices.js";
 import { latestOnly, post } from "../service/api.js";
 import { shareButtons } from "../service/exports.js";
+import { isTracing, traceScreen } from "../trace/screen.js";
 import { directCard } from "./episodes.js";
 import { firstScreen } from "./home.js";
 import { refusalCard } from "./refusals.js";
@@ -14,8 +15,8 @@ import { storyCard } from "./story.js";
 export function mountAnswer(element) {
   const load = latestOnly(async (isLatest) => {
     element.ariaBusy = "true";
-    const answer = question().from ? await explain(question()) : null;
-    const content = answer ? answerOf(answer) : await firstScreen();
+    const answer = question().from && !isTracing() ? await explain(question()) : null;
+    const content = answer ? answerOf(answer) : await (isTracing() ? traceScreen() : firstScreen());
     if (!isLatest()) return;
     const hadFocus = element.contains(document.activeElement);
     fill(element, content).ariaBusy = "false";

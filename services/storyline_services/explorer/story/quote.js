@@ -18,7 +18,7 @@ export function quoteCard(quote, entities, words = [], action = question().from 
 }
 
 /** A display name is isolated, so that a right-to-left one can't reorder its handle. */
-function speaker(handle, name) {
+export function speaker(handle, name) {
   const account = handle.startsWith("id:") ? `account ${handle.slice(3)}` : `@${handle}`;
   return name ? [h("bdi", null, name), ` (${account})`] : account;
 }
