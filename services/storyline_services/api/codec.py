@@ -72,8 +72,11 @@ async def abandoned_response(_: Request, __: Exception) -> Response:
 @cache
 def _lists_in(kind: type[Struct]) -> set[str]:
     def is_list(info: inspect.Type) -> bool:
-        members = info.types if isinstance(info, inspect.UnionType) else (info,)
-        return any(isinstance(each, inspect.CollectionType | inspect.TupleType) for each in members)
+        if isinstance(info, inspect.Metadata):  # a field with a description
+            return is_list(info.type)
+        if isinstance(info, inspect.UnionType):
+            return any(map(is_list, info.types))
+        return isinstance(info, inspect.CollectionType | inspect.TupleType)
 
     fields = msgspec.structs.fields(kind)
     return {field.encode_name for field in fields if is_list(inspect.type_info(field.type))}

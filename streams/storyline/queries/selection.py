@@ -10,6 +10,7 @@ from storyline.arrays.types import NO_IDS, Ids
 from storyline.counts.features import FeatureKind
 from storyline.messages.errors import QueryError
 from storyline.messages.selection import Selection
+from storyline.posts.platforms import HANDLE_SUFFIXES
 from storyline.posts.text import fold_tag
 from storyline.snapshot.actions import UNKNOWN
 from storyline.snapshot.loaded import LoadedSnapshot
@@ -83,7 +84,7 @@ def _involving(snapshot: LoadedSnapshot, handle: str) -> Ids:
 
 
 def _find_accounts(snapshot: LoadedSnapshot, texts: Sequence[str]) -> Ids:
-    """Returns the accounts with some handles. A text that is none, and has no @, is taken for a name."""
+    """Returns the accounts with some handles. An unknown one is tried on other sites, then as a name."""
     accounts, actions = snapshot.data.accounts, snapshot.data.actions
 
     def find(handles: Sequence[str]) -> Ids:
@@ -91,7 +92,11 @@ def _find_accounts(snapshot: LoadedSnapshot, texts: Sequence[str]) -> Ids:
 
     found = [find(texts)]
     for text, account in zip(texts, found[0].tolist(), strict=True):
-        if account == UNKNOWN and not text.startswith("@"):
+        if account != UNKNOWN:
+            continue
+        elsewhere = find([text.strip() + suffix for suffix in HANDLE_SUFFIXES.values()])
+        found.append(elsewhere)
+        if (elsewhere == UNKNOWN).all() and not text.startswith("@"):
             entity = snapshot.whole.entity(snapshot.find_entity(text))
             aliases = (f"@{entity.handle}" if entity.handle else entity.id, *entity.aliases)
             found.append(find([alias for alias in aliases if alias.startswith("@")]))
