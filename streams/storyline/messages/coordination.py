@@ -52,7 +52,7 @@ class JointAction(Struct, frozen=True):
 
 
 class Picture(Struct, frozen=True):
-    """Accounts against time: a row for each of a group's first accounts, and a column for each equal bin."""
+    """The counts to draw a group's activity from: a row for each account, a column for each bin of time."""
 
     since: datetime
     bin_seconds: int

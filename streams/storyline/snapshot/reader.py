@@ -34,7 +34,7 @@ _REMEMBERED = 50_000
 
 
 class ViewReader:
-    """A view, with the names and posts that its numbers stand for. Safe to share between threads."""
+    """Reads a view's entities and posts by number, as a reply shows them. Memoised and thread-safe."""
 
     def __init__(
         self,
@@ -60,7 +60,7 @@ class ViewReader:
         return self._whole or self
 
     def memoised(self, work: Callable[Concatenate["ViewReader", P], T], *numbers: P.args, **_: P.kwargs) -> T:
-        """`work(self, *numbers)`, done once. Stories keep coming back to the same hubs and their hops."""
+        """Returns `work(self, *numbers)`, cached: stories keep coming back to the same hubs and hops."""
         key = (work, *numbers)
         found: T | None = self._memory.get(key)
         if found is None:
@@ -70,6 +70,7 @@ class ViewReader:
         return found
 
     def entity(self, number: int) -> Entity:
+        """Returns the entity with this number."""
         return self.memoised(ViewReader._entity, number)
 
     def _entity(self, number: int) -> Entity:
@@ -93,6 +94,7 @@ class ViewReader:
         return Entity(id=phrase, name=phrase, kind="phrase")
 
     def describe(self, number: int) -> EntityInfo:
+        """Returns the entity with this number as a reply shows it, with its count of posts."""
         return self.memoised(ViewReader._describe, number)
 
     def _describe(self, number: int) -> EntityInfo:
@@ -113,6 +115,7 @@ class ViewReader:
         )
 
     def topic(self, post: int) -> Topic | None:
+        """Returns a post's topic, or None if it has none that its words make evident."""
         return self.memoised(ViewReader._topic, post) or None
 
     def _topic(self, post: int) -> Topic | Literal[False]:
@@ -121,14 +124,16 @@ class ViewReader:
         return (self._topics is not None and self._topics.evident_in(table, post, name_words)) or False
 
     def posts_with(self, post_id: str) -> list[int]:
-        """Users' own ids may be shared by posts of different authors."""
+        """Returns the numbers of the posts with this id. Different authors' posts may share one."""
         posts: list[int] = np.flatnonzero(self.view.table.keys == np.uint64(hash_key(post_id))).tolist()
         return posts
 
     def observation(self, post: int) -> Observation:
+        """Reads the stored post with this number, with the names found in it."""
         return self._read(int(self.view.table.slots[post]))
 
     def quote(self, post: int, match: Literal["entities", "text"] = "entities") -> Quote:
+        """Returns the post with this number as a reply quotes it."""
         return self.memoised(ViewReader._quote, post, match)
 
     def _quote(self, post: int, match: Literal["entities", "text"]) -> Quote:
@@ -174,7 +179,7 @@ class ViewReader:
         return account.handle if handle.startswith("id:") else handle, account.name
 
     def best(self, posts: Ids, left: int, right: int, limit: int) -> list[int]:
-        """The posts that best show two entities together; of equals, the most reposted. No text twice."""
+        """Returns the posts that best show two entities together, favouring reposts. No text twice."""
         if len(posts) <= 1:
             return [int(post) for post in posts]
         table = self.view.table

@@ -31,7 +31,7 @@ from storyline.topics.word_vectors import WordVectors
 
 
 class Scope(NamedTuple):
-    """How a view differs from its snapshot."""
+    """The filter that defines a view: a period, focus, topic, kinds of feature, or posts left out."""
 
     posts: tuple[int, int] | None = None  # a range
     rejected: tuple[int, ...] = ()  # posts
@@ -46,6 +46,8 @@ WHOLE = Scope()
 
 
 class View:
+    """A set of posts with its own similarity graph, indexes and model of chance."""
+
     def __init__(
         self,
         table: PostTable,
@@ -70,7 +72,7 @@ class View:
 
     @cached_property
     def size(self) -> int:
-        """In bytes."""
+        """The memory that the view's arrays take, in bytes."""
         return _size((self.table, self.index, self.graph))
 
     def snapshot_rows(self, posts: Ids) -> Ids:
@@ -82,12 +84,13 @@ class View:
         return posts if self._rows is None else intersect_positions(self._rows, posts)[0].astype(np.int32)
 
     def activity(self, entity: int) -> int:
+        """Returns the number of the view's posts that have an entity."""
         starts = self.index.by_entity.starts
         return int(starts[entity + 1] - starts[entity])
 
 
 def build_view(snapshot: Snapshot, scope: Scope = WHOLE) -> View:
-    """As a fresh run on just those posts would build it, given the same aliases."""
+    """Builds the graph and indexes of the posts in a scope, as a fresh run with the same aliases would."""
     table, index, name_words = snapshot.table, snapshot.post_index, snapshot.name_words
     kinds = scope.kinds or frozenset(FeatureKind)
     weights = [weight * (kind in kinds or kind == COPY) for kind, weight in enumerate(snapshot.weights)]
@@ -131,6 +134,7 @@ def focused_posts(snapshot: Snapshot, seeds: str) -> Ids:
 
 
 def match_seeds(table: PostTable, index: PostIndex, seeds: str) -> Ids:
+    """Returns the posts that match a focus's seed words, or raises `QueryError` if none does."""
     matches = seeded_posts(table, index, seeds)
     if not len(matches):
         raise QueryError("bad_request", f"No post has all the words of {seeds!r}. Commas part alternatives.")
@@ -138,7 +142,7 @@ def match_seeds(table: PostTable, index: PostIndex, seeds: str) -> Ids:
 
 
 def period_range(table: PostTable, since: str | None, until: str | None) -> tuple[int, int] | None:
-    """The range of the dated posts from `since` up to, but without, `until`; None if that is all posts."""
+    """Returns the range of rows dated from `since` to before `until`, or None if that is all posts."""
     if since is None and until is None:
         return None
     try:

@@ -11,7 +11,10 @@ from storyline.snapshot.view import WHOLE, Scope, build_view
 
 
 class ViewCache:
-    """Safe to share between threads. Views are built one at a time, and never hold up one that is ready."""
+    """A least-recently-used cache of a snapshot's views, within a memory budget. Thread-safe.
+
+    Views are built one at a time, and never hold up one that is ready.
+    """
 
     def __init__(
         self, snapshot: Snapshot, entity_index: EntityIndex, read: ReadPost, *, budget_bytes: int
@@ -33,6 +36,7 @@ class ViewCache:
         self._lock, self._building = threading.Lock(), threading.Lock()
 
     def ready(self, scope: Scope) -> ViewReader | None:
+        """Returns the reader of a scope's view if it is cached, or else None."""
         if scope == WHOLE:
             return self.whole
         with self._lock:
@@ -41,7 +45,7 @@ class ViewCache:
             return self._ready.get(scope)
 
     def get(self, scope: Scope) -> ViewReader:
-        """Blocks while the view is built."""
+        """Returns the reader of a scope's view, blocking to build it if it is not cached."""
         if view := self.ready(scope):
             return view
         with self._building:

@@ -134,8 +134,7 @@ class DataDir:
         return recall_recipe(progress.recipe, newest.recipe if newest else {}, progress.window)
 
     def has_built(self, revision: int, recipe: BuildConfig, *, enrichment_current: bool = False) -> bool:
-        """Whether the newest snapshot covers `revision`; with `settled`, with its enrichers up to date
-        too."""
+        """Whether the newest snapshot covers `revision` and, if asked, has up-to-date enrichers."""
         newest = self.newest()
         current = newest is not None and newest.is_current(max(revision, newest.revision), recipe)
         return not revision or (current and bool(newest and newest.enrichment_current) >= enrichment_current)

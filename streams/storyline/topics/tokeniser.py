@@ -21,7 +21,10 @@ _FNV_BASIS, _FNV_PRIME = 0xCBF29CE484222325, 0x100000001B3
 
 
 def hash_words(texts: Sequence[str]) -> tuple[Longs, Hashes]:
-    """Each text's words in order, without case or accents. Links and @handles are not words."""
+    """Splits texts into words, and returns each text's start and the words' hashes, in order.
+
+    Case and accents are ignored. Links and @handles are not words.
+    """
     return locate_words(texts)[:2]
 
 
@@ -37,7 +40,7 @@ def locate_words(texts: Sequence[str]) -> tuple[Longs, Hashes, Longs, NDArray[np
 
 
 def spell_words(text: str) -> dict[int, str]:
-    """How a text first writes each of its words, by hash."""
+    """Maps the hash of each word of a text to its first spelling there."""
     plain = _NOT_WORDS.sub(" ", text)
     points = np.frombuffer(plain.encode("utf-32-le", "replace"), np.uint32)
     _, hashes, spans = _hash_words(points, offsets_from_lengths([len(plain)]), _letters())
@@ -58,7 +61,10 @@ def spell_phrase(text: str, phrase: str) -> str | None:
 
 
 def lone_letters(hashes: Hashes) -> Mask:
-    """Which words are one letter or digit, like the end of "don't". It undoes the hash's last step."""
+    """Returns which word hashes are of a single letter or digit, like the end of "don't".
+
+    It undoes the hash's last step.
+    """
     return (hashes * np.uint64(pow(_FNV_PRIME, -1, 2**64)) ^ np.uint64(_FNV_BASIS)) < _ALPHABETS_END
 
 
