@@ -62,7 +62,7 @@ def test_a_watch_announces_once_a_change_across_restarts_and_nodes(real, tmp_pat
         second.command("unwatch", "ab")
         eventually(lambda: not first.http.get("/api/watches").json()["watches"])
         assert "No watch has" in real.command("unwatch", "ab", code=1).stderr
-        assert first.status()["posts"]["notice"] == 0
+        assert first.status()["posts"]["notice"] == 1  # the deletion, and no watch
 
 
 def test_a_repeat_has_the_same_key_and_a_chain_that_comes_back_a_new_one():
