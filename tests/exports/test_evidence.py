@@ -13,6 +13,7 @@ import pytest
 from storyline.local.export_files import save_posts
 from storyline.local.results import as_story_result
 from storyline.messages.files import PostFileQuery, StoryFileQuery
+from storyline.messages.queries import GraphQuery
 from storyline.messages.selection import Selection
 from storyline.messages.stories import Request
 from storyline.queries.engine import QueryEngine
@@ -91,6 +92,16 @@ def test_a_saved_story_states_its_question_limits_snapshot_and_corrections(forma
         "merge Bo Chen, B. Chen",
     ):
         assert words in path.read_text()
+
+
+@pytest.mark.parametrize("format", ["gexf", "graphml"])
+def test_a_graph_states_itself(format):
+    text = content(engine().graph(GraphQuery("Ada Lund", format=format))).decode()
+    assert "within 1 hop of Ada Lund" in text and "merge Bo Chen, B. Chen" in text
+
+
+def test_a_file_says_that_a_name_was_guessed():
+    assert b"taken for Ada Lund" in content(engine().posts_file(PostFileQuery(entities=("Dr Ada Lund",))))
 
 
 def test_without_its_source_a_table_says_that_it_has_only_the_quoted_posts(tmp_path):

@@ -11,7 +11,7 @@ from storyline.exports import MEDIA_TYPES
 from storyline.messages.common import Outcome
 from storyline.messages.coordination import AccountGraphQuery
 from storyline.messages.files import File, PostFileQuery, StoryFileQuery, StoryFormat, TableFormat
-from storyline.messages.queries import GraphFile, GraphFormat, GraphQuery
+from storyline.messages.queries import GraphFormat, GraphQuery
 from storyline.messages.stories import MAX_REQUEST_BYTES, Reply, read_request
 from storyline.messages.stories import Request as StoryRequest
 from storyline_services.api.codec import outcome_response, read_body, read_query
@@ -80,7 +80,7 @@ def _refused(outcome: Outcome) -> Response:
     return outcome_response(plain, 404)
 
 
-def _download(file: File | GraphFile, name: str, format: str) -> Response:
+def _download(file: File, name: str, format: str) -> Response:
     if file.status != "ok":
         return _refused(file)
     headers = {

@@ -20,7 +20,6 @@ from storyline.messages.common import Outcome
 from storyline.messages.coordination import AccountGraphQuery
 from storyline.messages.files import File, PostFileQuery, StoryFileQuery
 from storyline.messages.queries import (
-    GraphFile,
     GraphQuery,
 )
 from storyline.messages.stories import Reply, Request
@@ -31,7 +30,6 @@ from storyline.tallies import Tallies, sum_tallies
 from storyline_services.node.status import NodeStatus
 
 T = TypeVar("T")
-Download = TypeVar("Download", File, GraphFile)
 
 _UPLOAD_BYTES = 8_000_000
 _DOWNLOAD_BYTES = 1 << 20
@@ -74,22 +72,22 @@ class HttpClient:
         """Sends any declared question to its endpoint, and returns the answer."""
         return self._call(_with_query(f"/api/{question.name}", query), question.answer_type)
 
-    def graph(self, query: GraphQuery) -> GraphFile:
+    def graph(self, query: GraphQuery) -> File:
         """Requests the graph's export. The file is downloaded as its chunks are read."""
-        return self._file(GraphFile, "GET", _with_query("/api/exports/graph", query))
+        return self._file("GET", _with_query("/api/exports/graph", query))
 
-    def account_graph(self, query: AccountGraphQuery) -> GraphFile:
+    def account_graph(self, query: AccountGraphQuery) -> File:
         """Returns the graph of accounts. The file arrives as its chunks are read."""
-        return self._file(GraphFile, "GET", _with_query("/api/exports/accounts", query))
+        return self._file(File, "GET", _with_query("/api/exports/accounts", query))
 
     def posts_file(self, query: PostFileQuery) -> File:
         """Returns every post of a selection. The file arrives as its chunks are read."""
-        return self._file(File, "GET", _with_query("/api/exports/posts", query))
+        return self._file("GET", _with_query("/api/exports/posts", query))
 
     def story_file(self, query: StoryFileQuery) -> File:
         """Returns the reply to a request. The file arrives as its chunks are read."""
         path = f"/api/exports/story?format={query.format}"
-        return self._file(File, "POST", path, msgspec.json.encode(query.request))
+        return self._file("POST", path, msgspec.json.encode(query.request))
 
     def watch(self, request: Request) -> Watches:
         """Stores a story request on the service as a watch."""
@@ -171,12 +169,12 @@ class HttpClient:
         said = truncate(printable(answer.decode(errors="replace")), 300)
         raise StorylineError(f"The service at {self._url} answered {status}: {said}")
 
-    def _file(self, kind: type[Download], method: str, path: str, body: bytes | None = None) -> Download:
+    def _file(self, method: str, path: str, body: bytes | None = None) -> File:
         with self._explained():
             response = self._send(method, path, body)
             if response.status_code == 200:
-                return kind(chunks=self._download(response))
-            return self._read(response, kind)
+                return File(chunks=self._download(response))
+            return self._read(response, File)
 
     def _download(self, response: httpx.Response) -> Iterator[bytes]:
         with self._explained(), closing(response):

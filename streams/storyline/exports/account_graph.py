@@ -15,7 +15,7 @@ from storyline.exports.provenance import describe_export
 from storyline.graph.coordination import WINDOWS_MS, index_rows, label_accounts
 from storyline.graph.synchrony import count_pairs
 from storyline.messages.coordination import AccountGraphQuery
-from storyline.messages.queries import GraphFile
+from storyline.messages.files import File
 from storyline.messages.wording import printable
 from storyline.queries.coordination import search_selection
 from storyline.snapshot.loaded import LoadedSnapshot
@@ -26,7 +26,7 @@ _LEAST_WEIGHT = 2
 _COLOURS = [(47, 125, 225), (224, 123, 0), (38, 166, 124), (204, 61, 92), (136, 94, 214), (190, 160, 20)]
 
 
-def export_account_graph(snapshot: LoadedSnapshot, query: AccountGraphQuery) -> GraphFile:
+def export_account_graph(snapshot: LoadedSnapshot, query: AccountGraphQuery) -> File:
     """Returns the accounts that acted together twice in a selection, whether or not chance explains it."""
     _, timed, groups = search_selection(snapshot, query, query.window)
     window = query.window * 1000 if query.window else max([WINDOWS_MS[0], *(each.window for each in groups)])
@@ -44,7 +44,7 @@ def export_account_graph(snapshot: LoadedSnapshot, query: AccountGraphQuery) -> 
         f"{provenance.question} Which accounts shared them within {window // 1000:,} seconds of each other?"
     )
     markup = build_markup(query.format, _NODES, _EDGES, replace(provenance, question=question))
-    return GraphFile(
+    return File(
         chunks=chain(
             [markup.head.encode()],
             _format_nodes(snapshot, markup.node, accounts, numbers, np.diff(timed.activity.starts)),

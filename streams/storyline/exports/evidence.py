@@ -15,6 +15,7 @@ from storyline.messages.stories import Evidence
 from storyline.posts.records import Engagement
 from storyline.queries.selection import select_posts
 from storyline.snapshot.actions import UNKNOWN
+from storyline.snapshot.guesses import noting_guesses
 from storyline.snapshot.loaded import LoadedSnapshot
 from storyline.stories.answer import answer_request
 
@@ -23,8 +24,9 @@ _BATCH = 1000
 
 def export_posts(snapshot: LoadedSnapshot, query: PostFileQuery) -> File:
     """Returns a file with a row for each post of a selection, oldest first."""
-    rows = _post_rows(snapshot, select_posts(snapshot, query))
-    provenance = describe_export(query, snapshot.info, snapshot.data.corrections)
+    with noting_guesses() as guesses:
+        rows = _post_rows(snapshot, select_posts(snapshot, query))
+    provenance = describe_export(query, snapshot.info, snapshot.data.corrections, guesses.values())
     return File(chunks=write_table(with_provenance(rows, provenance), POST_COLUMNS, query.format))
 
 
@@ -42,7 +44,8 @@ def export_reply(snapshot: LoadedSnapshot, query: StoryFileQuery) -> File:
         }
         return _post_rows(snapshot, select_posts(snapshot, Selection(hop=hop, evidence=piece, **limits)))
 
-    rows = with_provenance(story_rows(reply, post_rows), describe_export(request, snapshot.info, corrections))
+    provenance = describe_export(request, snapshot.info, corrections, reply.warnings)
+    rows = with_provenance(story_rows(reply, post_rows), provenance)
     return File(chunks=write_table(rows, STORY_COLUMNS, format))
 
 

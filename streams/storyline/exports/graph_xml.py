@@ -12,8 +12,8 @@ from storyline.exports.graph_markup import CHUNK, GREY, Attributes, build_markup
 from storyline.exports.provenance import describe_export
 from storyline.graph.similarity_graph import Adjacency
 from storyline.messages.common import SnapshotInfo
+from storyline.messages.files import File
 from storyline.messages.queries import (
-    GraphFile,
     GraphFormat,
     GraphQuery,
 )
@@ -27,10 +27,10 @@ _NODES: Attributes = {"entity": str, "kind": str, "handle": str, "posts": int}
 _EDGES: Attributes = {"shared_posts": int}
 
 
-def export_graph_file(snapshot: LoadedSnapshot, query: GraphQuery) -> GraphFile:
+def export_graph_file(snapshot: LoadedSnapshot, query: GraphQuery) -> File:
     """Returns the whole graph, or what lies within some hops of an entity, as the chunks of a file."""
     around = snapshot.find_entity(query.entity, guess=False) if query.entity else None  # a file can't warn
-    return GraphFile(
+    return File(
         chunks=export_graph(
             snapshot.data, around, hops=query.hops, limit=query.limit, format=query.format, info=snapshot.info
         )

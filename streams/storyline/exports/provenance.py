@@ -1,6 +1,6 @@
 """What an export says of itself: its question, its limits, its snapshot and the corrections applied."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import msgspec
 from msgspec import Struct
@@ -60,12 +60,16 @@ def describe_export(
     asked: Request | Selection | str,
     snapshot: SnapshotInfo | None,
     corrections: Sequence[CorrectionInfo] | None,
+    warnings: Iterable[str] = (),
 ) -> Provenance:
-    """Returns an export's provenance. `corrections` are in the log's order, or None if they are unknown."""
+    """Returns an export's provenance. `corrections` are in the log's order, or None if they are unknown.
+
+    `warnings`, such as that a name was guessed, follow the question.
+    """
     given = {} if isinstance(asked, str) else _given_fields(asked)
     limits = [phrase.format(_format_value(given[name])) for name, phrase in _LIMITS.items() if name in given]
     return Provenance(
-        question=printable(_format_question(asked)),
+        question=printable(" ".join((_format_question(asked), *warnings))),
         limits=printable(f"{'; '.join(limits)}.") if limits else _NO_LIMITS,
         snapshot=_format_snapshot(snapshot) if snapshot else "none.",
         corrections=printable(_format_corrections(corrections)),

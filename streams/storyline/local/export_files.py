@@ -13,7 +13,7 @@ from storyline.files import atomic_write
 from storyline.messages.coordination import AccountGraphQuery
 from storyline.messages.corrections import CorrectionInfo, CorrectionQuery
 from storyline.messages.files import File, PostFileQuery, StoryFileQuery, StoryFormat, TableFormat
-from storyline.messages.queries import GraphFile, GraphFormat, GraphQuery
+from storyline.messages.queries import GraphFormat, GraphQuery
 from storyline.messages.selection import Selection
 from storyline.messages.stories import Reply, Request
 from storyline.queries.question import Answer, Query, Question
@@ -32,10 +32,10 @@ class Source(Protocol):
     def ask(self, question: Question[..., Query, Answer], query: Query) -> Answer:
         """Answers any declared question."""
 
-    def graph(self, query: GraphQuery) -> GraphFile:
+    def graph(self, query: GraphQuery) -> File:
         """Returns the graph, or a part of it, as the chunks of a file."""
 
-    def account_graph(self, query: AccountGraphQuery) -> GraphFile:
+    def account_graph(self, query: AccountGraphQuery) -> File:
         """Returns the graph of the accounts that act together in a selection, as the chunks of a file."""
 
     def posts_file(self, query: PostFileQuery) -> File:

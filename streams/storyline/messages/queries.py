@@ -1,6 +1,5 @@
 """The query and answer types of every question but the story request."""
 
-from collections.abc import Iterable
 from datetime import datetime
 from typing import Annotated, Literal
 
@@ -52,6 +51,8 @@ class ActivityQuery(Struct, frozen=True, forbid_unknown_fields=True, omit_defaul
     until: Text | None = None
     topic: TopicId | None = None
     bins: Annotated[int, Meta(ge=2, le=1000)] = 100  # at most
+    focus: Text | None = None
+    avoid: Annotated[tuple[Text, ...], Meta(max_length=100)] = ()
 
 
 class TopicQuery(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -64,6 +65,8 @@ class TopicQuery(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=
     offset: Annotated[int, Meta(ge=0, le=2**31)] = 0
     limit: Annotated[int, Meta(ge=0, le=1000)] = 20
     bins: Annotated[int, Meta(ge=2, le=1000)] = 40  # at most
+    focus: Text | None = None
+    avoid: Annotated[tuple[Text, ...], Meta(max_length=100)] = ()
 
 
 class ProposalQuery(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -198,9 +201,3 @@ class Proposals(Outcome, frozen=True, kw_only=True):
     """Stories worth opening, for someone who has no question yet."""
 
     stories: list[Story] = []
-
-
-class GraphFile(Outcome, frozen=True, kw_only=True):
-    """The graph as a GraphML or GEXF file, in chunks of bytes."""
-
-    chunks: Iterable[bytes] = ()  # made as they are read, and only once

@@ -26,7 +26,7 @@ _TIMES_MS = (-62_135_596_800_000, 253_402_300_799_999)  # that can be written
 def count_activity(snapshot: LoadedSnapshot, query: ActivityQuery) -> Activity:
     """Counts posts in bins of time, in all and for each entity of the query.
 
-    The posts of a bin are consecutive, so only a topic's posts are ever scanned.
+    The posts of a bin are consecutive, so without a topic, focus or avoided post none is scanned.
     """
     table = snapshot.data.table
     times, rows = (
@@ -34,7 +34,8 @@ def count_activity(snapshot: LoadedSnapshot, query: ActivityQuery) -> Activity:
         [select_posts(snapshot, Selection(entities=(name,))) for name in query.entities],
     )
     period = period_range(table, query.since, query.until)
-    among = None if query.topic is None else select_posts(snapshot, Selection(topic=query.topic))
+    limits = Selection(topic=query.topic, focus=query.focus, avoid=query.avoid)
+    among = None if limits == Selection() else select_posts(snapshot, limits)
     span = slice(*period) if period else slice(None)
     if among is not None:
         times, rows = times[among], [intersect_positions(among, row)[0].astype(np.int32) for row in rows]

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from storyline.messages.coordination import AccountGraphQuery
 from storyline.messages.errors import QueryError
 from storyline.messages.files import File, PostFileQuery, StoryFileQuery
-from storyline.messages.queries import GraphFile, GraphQuery, PrefixQuery
+from storyline.messages.queries import GraphQuery, PrefixQuery
 from storyline.messages.stories import Reply, Request
 from storyline.queries.question import Answer, Query, Question
 from storyline.queries.registry import ACCOUNTS_FILE, GRAPH_FILE, POSTS_FILE, STORY_FILE, Questions
@@ -58,11 +58,11 @@ class QueryEngine:
         """Answers any declared question. A refusal comes back as the answer's `status` and `message`."""
         return self._answer(partial(_answer_query, question, query), question.answer_type)
 
-    def graph(self, query: GraphQuery) -> GraphFile:
+    def graph(self, query: GraphQuery) -> File:
         """Returns the graph, or a part of it, as the chunks of a file."""
         return self.ask(GRAPH_FILE, query)
 
-    def account_graph(self, query: AccountGraphQuery) -> GraphFile:
+    def account_graph(self, query: AccountGraphQuery) -> File:
         """Returns the graph of the accounts that act together in a selection, as the chunks of a file."""
         return self.ask(ACCOUNTS_FILE, query)
 

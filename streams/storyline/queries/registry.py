@@ -13,7 +13,6 @@ from storyline.messages.queries import (
     EntityList,
     EntityQuery,
     ExpandedTerms,
-    GraphFile,
     GraphQuery,
     Neighbourhood,
     PostPage,
@@ -123,10 +122,9 @@ POSTS_FILE = Question(PostFileQuery, File, "storyline.exports.evidence:export_po
 STORY_FILE = Question(StoryFileQuery, File, "storyline.exports.evidence:export_reply", "A reply as a file.")
 ACCOUNTS_FILE = Question(
     AccountGraphQuery,
-    GraphFile,
     "storyline.exports.account_graph:export_account_graph",
     "The graph of accounts as a file.",
 )
 GRAPH_FILE = Question(
-    GraphQuery, GraphFile, "storyline.exports.graph_xml:export_graph_file", "The graph as a file."
+    GraphQuery, File, "storyline.exports.graph_xml:export_graph_file", "The graph as a file."
 )

@@ -31,7 +31,15 @@ def topic_report(snapshot: LoadedSnapshot, query: TopicQuery) -> TopicList:
     whole, names, summaries = snapshot.whole, snapshot.views.topics, snapshot.data.topics
     entities = (query.entity,) if query.entity else ()
     posts = select_posts(
-        snapshot, Selection(entities=entities, since=query.since, until=query.until, topic=query.topic)
+        snapshot,
+        Selection(
+            entities=entities,
+            since=query.since,
+            until=query.until,
+            topic=query.topic,
+            focus=query.focus,
+            avoid=query.avoid,
+        ),
     )
     table = whole.view.table
     chosen = np.zeros(len(table.slots), np.bool_)

@@ -7,6 +7,8 @@ const timeFormat = (write) => (time) => write(utcParts(time));
 export const day = timeFormat(({ date, month, year }) => `${date} ${month} ${year}`);
 export const clock = timeFormat(({ date, month, hours }) => `${date} ${month}, ${hours}`);
 export const minute = timeFormat(({ date, month, year, hours }) => `${date} ${month} ${year}, ${hours}`);
+/** A post's time. Midnight stands for a date without a time of day. */
+export const moment = (time) => (new Date(time) % 86_400_000 ? minute(time) : day(time));
 export const days = (first, last) => [...new Set([day(first), day(last)])].join(" to ");
 
 /** "in 13 minutes" or "over 3 days". Two midnights are dates that have no time of day. */

@@ -21,7 +21,8 @@ export function timeline() {
   on("answer", latestOnly(async (isLatest, answer) => {
     const entities = (answer?.reply.ends ?? []).filter((end) => end.kind !== "phrase");
     const bins = Math.min(Math.round(innerWidth / 5), 160);
-    const found = await get("activity", { entities: entities.map((end) => end.id), topic: question().topic, bins });
+    const { topic, focus, avoid } = question();
+    const found = await get("activity", { entities: entities.map((end) => end.id), topic, focus, avoid, bins });
     if (!isLatest() || found.status === "lost") return;
     activity = found;
     element.hidden = !activity.counts?.length;

@@ -2,7 +2,7 @@
 
 import { addTo, question, removeFrom } from "../core/address.js";
 import { button, h, webLink } from "../core/dom.js";
-import { count, minute, span } from "../core/format.js";
+import { count, moment, span } from "../core/format.js";
 
 export function quoteCard(quote, entities, words = [], action = question().from && rejectButton(`post:${quote.id}`)) {
   return h("figure.quote", null,
@@ -10,7 +10,7 @@ export function quoteCard(quote, entities, words = [], action = question().from 
     h("figcaption", null,
       quote.author && h("b", null, speaker(quote.author, quote.author_name)),
       quote.reposted_by && h("span", null, "reposted by ", h("b", null, speaker(quote.reposted_by, quote.reposter_name))),
-      quote.time && h("time", { datetime: quote.time, title: "UTC" }, minute(quote.time)),
+      quote.time && h("time", { datetime: quote.time, title: "UTC" }, moment(quote.time)),
       quote.copies > 1 && h("span.tag.warning", null, `same text from ${count(quote.copies)} accounts${quote.copied ? ` ${span(...quote.copied)}` : ""}`),
       quote.match === "text" && h("span.tag", { title: "It spells the name, which may mean someone else" }, "text match"),
       quote.url && webLink(quote.url, "Original ↗"),

@@ -21,7 +21,7 @@ export async function topicList({ entity, limit }) {
 
   async function load() {
     const offset = list.children.length;
-    const found = await get("topics", { entity, since, until, offset, limit });
+    const found = await get("topics", { entity, since, until, focus: question().focus, avoid: question().avoid, offset, limit });
     if (found.status !== "ok" || offset !== list.children.length) return found;
     list.append(...found.topics.map((topic) => topicRow(topic, entity)));
     const left = found.count - list.children.length;
