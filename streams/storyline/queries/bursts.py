@@ -53,6 +53,18 @@ def follow_texts(bursts: Longs, times: Longs, texts: Ids) -> Longs:
 
 
 @kernel
+def count_accounts(bursts: Longs, accounts: Ids, size: int) -> Longs:
+    """Returns the number of different accounts in each burst. Known ones run from 0 below `size`."""
+    counts, seen_in = np.zeros(len(bursts), np.int64), np.zeros(size, np.int32)
+    for row in range(len(bursts)):
+        for account in accounts[bursts[row, 0] : bursts[row, 1] + 1]:
+            if account >= 0 and seen_in[account] != row + 1:
+                seen_in[account] = row + 1
+                counts[row] += 1
+    return counts
+
+
+@kernel
 def _majority(texts: Ids) -> int:
     """Returns the text of more than half the events, or -1, by Boyer and Moore's vote."""
     leader = lead = votes = 0

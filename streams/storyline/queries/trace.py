@@ -9,7 +9,7 @@ from storyline.messages.trace import Burst, CopyGroup, TimeBin, Trace, TraceQuer
 from storyline.posts.times import DAY_MS, LAST_MS, parse_time, to_datetime
 from storyline.queries.activity import bin_edges
 from storyline.queries.authors import tally_authors
-from storyline.queries.bursts import find_bursts, follow_texts
+from storyline.queries.bursts import count_accounts, find_bursts, follow_texts
 from storyline.queries.events import Events, gather_events
 from storyline.queries.selection import select_posts
 from storyline.snapshot.actions import UNKNOWN
@@ -96,7 +96,8 @@ def _bursts(
     found = find_bursts(clock, span_ms=int(stop - start), resolution_ms=resolution)
     echoes = events.is_repost & (snapshot.data.actions.authors[events.posts] != UNKNOWN)
     found = follow_texts(found, clock, np.where(echoes, -1, snapshot.data.table.copy_groups[events.posts]))
-    sized = [(_count_accounts(events.accounts[a : b + 1]), b - a, a, b) for a, b in found.tolist()]
+    counts = count_accounts(found, events.accounts, len(snapshot.data.actions.handle_hashes)).tolist()
+    sized = [(count, b - a, a, b) for count, (a, b) in zip(counts, found.tolist(), strict=True)]
     sized = sorted((each for each in sized if each[0] >= least), reverse=True)
     return len(sized), [
         _describe_burst(snapshot, events.take(slice(a, b + 1)), accounts, posts, int(clock[b]) + resolution)
@@ -144,7 +145,3 @@ def _accounts_by_group(groups: Ids, accounts: Ids) -> tuple[Longs, Longs]:
     pairs = distinct(groups.astype(np.int64) << 32 | accounts - UNKNOWN)
     starts = np.flatnonzero(run_starts(pairs >> 32))
     return pairs[starts] >> 32, np.diff(starts, append=len(pairs)) - (pairs[starts] & 0xFFFFFFFF == 0)
-
-
-def _count_accounts(accounts: Ids) -> int:
-    return int(np.count_nonzero(distinct(accounts) != UNKNOWN))

@@ -99,12 +99,11 @@ def _write_summary(reader: ViewReader, found: DirectPosts, direct: Direct, ends:
 def _deeds(reader: ViewReader, found: DirectPosts, start: int, end: int) -> dict[tuple[int, str], int]:
     """Counts the posts that each end, 0 or 1, wrote, and those of the other that it reposted."""
     table, deeds = reader.view.table, {}
-    if all(each < 0 or reader.entity(each).kind == "phrase" for each in (start, end)):
-        return {}
     _, positions = table.members.locate(found.all)
     writers = table.members.ids[positions[table.parts[positions] & Part.AUTHOR.value != 0]]
     for side, (actor, other) in enumerate([(start, end), (end, start)]):
         deeds[side, "wrote"] = int(np.count_nonzero(writers == actor))
-        reposts = (table.reposts.reposters == actor) & (table.reposts.authors == other)
-        deeds[side, "reposted"] = int(np.count_nonzero(reposts))
+        if other in writers:
+            reposts = (table.reposts.reposters == actor) & (table.reposts.authors == other)
+            deeds[side, "reposted"] = int(np.count_nonzero(reposts))
     return {deed: number for deed, number in deeds.items() if number}

@@ -5,7 +5,8 @@ from math import sqrt
 
 import numpy as np
 
-from storyline.arrays.ops import distinct, run_starts
+from storyline.arrays.jit import kernel
+from storyline.arrays.ops import intersection
 from storyline.arrays.ragged import Ragged
 from storyline.arrays.types import Floats, Ids, Longs, Singles
 from storyline.posts.times import DAY_MS
@@ -51,8 +52,8 @@ def most_telling(view: View, posts: Ids, left: int, right: int) -> int:
         return int(posts[0])
     table, read = view.table, posts[:: len(posts) // _READ + 1].copy()
     worth = evidence_scores(table, view.index, read, left, right) * (1 + np.log1p(table.shares[read]) / 10)
-    best = read[np.argmax(worth * _typicality(table.words.take(read), view.index.salience))]
-    return int(posts[np.argmax(table.copy_groups[posts] == table.copy_groups[best])])
+    best = read[np.argmax(worth * _typicality(table.words, read, view.index.salience))]
+    return int(intersection(view.index.by_copy_group.row(table.copy_groups[best]), posts)[0])
 
 
 def _deepest_lulls(counts: list[int]) -> list[int]:
@@ -66,18 +67,34 @@ def _deepest_lulls(counts: list[int]) -> list[int]:
         peak, floor = min(peaks[at : at + 2]), counts[lulls[at]]
         return sqrt(peak) - sqrt(floor) if peak >= max(2 * floor, least) else -floor
 
-    while lulls:
-        weakest = min(range(len(lulls)), key=depth)
-        if depth(weakest) >= 1 and len(lulls) < _MOST_EPISODES:
-            break
-        del lulls[weakest]
+    depths = list(map(depth, range(len(lulls))))
+    while lulls and (len(lulls) >= _MOST_EPISODES or min(depths) < 1):
+        weakest = depths.index(min(depths))
+        del lulls[weakest], depths[weakest]
         peaks[weakest : weakest + 2] = [max(peaks[weakest : weakest + 2])]
+        for at in range(max(weakest - 1, 0), min(weakest + 1, len(lulls))):
+            depths[at] = depth(at)
     return lulls
 
 
-def _typicality(words: Ragged, salience: Singles) -> Floats:
+@kernel
+def _typicality(words: Ragged, posts: Ids, salience: Singles) -> Floats:
     """Scores each post by the words that it shares with others: their salience × ln(posts that have them)."""
-    pairs = distinct(words.ids.astype(np.int64) << 32 | words.owners)
-    runs = run_starts(pairs >> 32).cumsum()
-    weights = salience[pairs >> 32] * np.log(np.bincount(runs)[runs])
-    return np.bincount(pairs & 0xFFFFFFFF, weights, words.height).astype(np.float64) + 1
+    size = 1
+    for post in posts:
+        size += 2 * (words.starts[post + 1] - words.starts[post])
+    held, counts, last = np.full(size, -1), np.zeros(size), np.full(size, -1)  # a hash table of words
+    scores = np.ones(len(posts))
+    for turn in range(2 * len(posts)):  # a pass to count, and one to score
+        post = posts[turn % len(posts)]
+        for at in range(words.starts[post], words.starts[post + 1]):
+            word = words.ids[at]
+            place = word % size
+            while held[place] != word and held[place] != -1:
+                place = (place + 1) % size
+            if last[place] != turn and turn < len(posts):
+                counts[place] += 1
+            elif last[place] != turn:
+                scores[turn - len(posts)] += salience[word] * np.log(counts[place])
+            held[place], last[place] = word, turn
+    return scores
