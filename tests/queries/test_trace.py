@@ -103,6 +103,7 @@ def test_every_number_opens_its_posts():
 def test_a_period_limits_reposts_too():
     trace = trace_posts(loaded(), TraceQuery("ferry", until="2031-04-01"))
     assert trace.reposts == 1 and "fan" not in {each.handle for each in trace.authors}
+    assert [opened(reposters=(handle,), until="2031-04-01") for handle in ("user1", "fan")] == [1, 0]
 
 
 def test_authors_are_grouped_by_an_attribute_whatever_page_is_shown():

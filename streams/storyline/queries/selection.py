@@ -8,10 +8,12 @@ import numpy as np
 from storyline.arrays.ops import concatenate, distinct, find_sorted, intersection
 from storyline.arrays.types import NO_IDS, Ids
 from storyline.counts.features import FeatureKind
+from storyline.counts.identities import NO_TIME
 from storyline.messages.errors import QueryError
 from storyline.messages.selection import Selection
 from storyline.posts.platforms import HANDLE_SUFFIXES
 from storyline.posts.text import fold_tag
+from storyline.posts.times import parse_time
 from storyline.snapshot.actions import UNKNOWN
 from storyline.snapshot.loaded import LoadedSnapshot
 from storyline.snapshot.text_search import (
@@ -44,7 +46,7 @@ def select_posts(snapshot: LoadedSnapshot, selection: Selection) -> Ids:
     if selection.authors:
         found.append(_written_by(snapshot, selection.authors))
     if selection.reposters:
-        found.append(_reposted_by(snapshot, selection.reposters))
+        found.append(_reposted_by(snapshot, selection))
     if selection.copies_of:
         found.append(_copies(snapshot, selection.copies_of.removeprefix("post:")))
     if selection.hop:
@@ -52,6 +54,12 @@ def select_posts(snapshot: LoadedSnapshot, selection: Selection) -> Ids:
     elif selection.evidence:
         raise QueryError("bad_request", "`evidence` is a piece of a hop: give `hop` too.")
     return snapshot.within(scope, reduce(intersection, sorted(found, key=len)) if found else None)
+
+
+def repost_period(selection: Selection) -> tuple[int, int]:
+    """Returns the times from which and until which reposts count. Undated ones do only without a period."""
+    since, until = parse_time(selection.since), parse_time(selection.until)
+    return NO_TIME + (until is not None) if since is None else since, -NO_TIME if until is None else until
 
 
 def _text_conditions(snapshot: LoadedSnapshot, text: str) -> list[Ids]:
@@ -109,10 +117,11 @@ def _written_by(snapshot: LoadedSnapshot, authors: Sequence[str]) -> Ids:
     return np.flatnonzero(written).astype(np.int32)
 
 
-def _reposted_by(snapshot: LoadedSnapshot, accounts: Sequence[str]) -> Ids:
-    reposters = snapshot.data.actions.reposters
-    reposts = np.flatnonzero(np.isin(reposters.ids, _find_accounts(snapshot, accounts)))
-    return distinct(reposters.row_indices_at(reposts))
+def _reposted_by(snapshot: LoadedSnapshot, selection: Selection) -> Ids:
+    actions, (start, stop) = snapshot.data.actions, repost_period(selection)
+    reposts = np.flatnonzero(np.isin(actions.reposters.ids, _find_accounts(snapshot, selection.reposters)))
+    times = actions.repost_times[reposts]
+    return distinct(actions.reposters.row_indices_at(reposts[(times >= start) & (times < stop)]))
 
 
 def _copies(snapshot: LoadedSnapshot, post_id: str) -> Ids:

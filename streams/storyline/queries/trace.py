@@ -6,12 +6,12 @@ from storyline.arrays.ops import distinct, run_starts
 from storyline.arrays.types import Ids, Longs
 from storyline.counts.identities import NO_TIME, optional_datetime
 from storyline.messages.trace import Burst, CopyGroup, TimeBin, Trace, TraceQuery
-from storyline.posts.times import DAY_MS, LAST_MS, parse_time, to_datetime
+from storyline.posts.times import DAY_MS, LAST_MS, to_datetime
 from storyline.queries.activity import bin_edges
 from storyline.queries.authors import tally_authors
 from storyline.queries.bursts import count_accounts, find_bursts, follow_texts
 from storyline.queries.events import Events, gather_events
-from storyline.queries.selection import select_posts
+from storyline.queries.selection import repost_period, select_posts
 from storyline.snapshot.actions import UNKNOWN
 from storyline.snapshot.loaded import LoadedSnapshot
 from storyline.snapshot.time_resolution import are_dates, dated, time_resolution
@@ -23,7 +23,7 @@ _MIDNIGHTS = 0.01  # past this share, events at midnight are taken for dates wit
 
 def trace_posts(snapshot: LoadedSnapshot, query: TraceQuery) -> Trace:
     """Returns the first post, timeline, bursts, copies and authors of a selection."""
-    posts, period = select_posts(snapshot, query), _period_ms(query)
+    posts, period = select_posts(snapshot, query), repost_period(query)
     times, events = snapshot.data.table.times[posts], gather_events(snapshot.data, posts, period)
     authors = tally_authors(snapshot.data, events, query)
     known, copies = dated(times), _copy_groups(snapshot, posts, query.highlights)
@@ -49,12 +49,6 @@ def trace_posts(snapshot: LoadedSnapshot, query: TraceQuery) -> Trace:
         attributes=authors.attributes,
         groups=authors.groups,
     )
-
-
-def _period_ms(query: TraceQuery) -> tuple[int, int]:
-    """Returns the period in which reposts count. Undated ones do only if there is no limit."""
-    since, until = parse_time(query.since), parse_time(query.until)
-    return NO_TIME + (until is not None) if since is None else since, -NO_TIME if until is None else until
 
 
 def _timeline(posts: Longs, reposts: Longs, query: TraceQuery) -> list[TimeBin]:
