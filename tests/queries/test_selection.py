@@ -15,7 +15,7 @@ from storyline.queries.topic_report import topic_report
 from tests.memory import InMemoryPipeline, ask
 
 NAMES = ["Ada Lund", "Bo Chen", "Cy Roth", "Di Park", "Ed Nunn"]
-ENDS = [*NAMES, "@ann", "@bob", '"harbour tender"', '"night ferry"']
+ENDS = [*NAMES, "@ann", "@bob", "#snp", '"harbour tender"', '"night ferry"']
 SUBJECTS = ["harbour tender bids open", "night ferry runs late", "school roof leaks again"]
 
 
@@ -58,7 +58,7 @@ LIMITS = st.fixed_dictionaries(
 def test_each_count_of_a_reply_is_that_of_its_posts(seed, ends, limits, on_topic):
     loaded = town(seed)
     limits |= {"topic": int(loaded.data.topics.ids[0])} if on_topic else {}
-    reply = ask(loaded, *ends[:2], route="strongest", **limits)
+    reply = ask(loaded, *ends[:2], route="auto" if "#snp" in ends[:2] else "strongest", **limits)
     if reply.direct.count:
         posts = listed(loaded, hop=tuple(ends[:2]), **limits)
         assert len(posts) == reply.direct.count

@@ -87,8 +87,9 @@ def test_with_a_token_any_host_may_ask_but_no_other_site(service, headers, statu
 
 
 def test_an_explanation_words_the_same_reply(service):
-    explained = service.http.post("/api/explanations", json=STORY).json()
-    assert explained["reply"] == service.http.post("/api/stories", json=STORY).json()
+    asked = STORY | {"route": "strongest"}
+    explained = service.http.post("/api/explanations", json=asked).json()
+    assert explained["reply"] == service.http.post("/api/stories", json=asked).json()
     assert [(hop["relation"], hop["reasons"]) for hop in explained["stories"][0]["hops"]] == [
         ("Ada Lund and Bo Chen are named together", ["1 shared post"]),
         ("Bo Chen and Globex are named together", ["1 shared post"]),
@@ -101,6 +102,14 @@ def test_a_refused_export_is_never_a_file(service):
     for answer in (story, graph):
         assert (answer.status_code, answer.json()["about"]) == (404, "Globx")
     assert service.http.post("/api/exports/story?format=pdf", json=STORY).status_code == 400
+
+
+def test_a_trace_and_its_evidence_file_have_the_posts_of_a_hop(service):
+    selection = {"hop": ["Ada Lund", "Bo Chen"]}
+    trace = service.http.get("/api/trace", params=selection).json()
+    rows = service.http.get("/api/exports/posts", params=selection | {"format": "jsonl"}).text.splitlines()
+    assert trace["count"] == len(rows) == 1
+    assert json.loads(rows[0])["question"] == "Which posts link Ada Lund and Bo Chen?"
 
 
 def test_a_stalled_upload_holds_up_nothing_and_a_huge_one_is_refused_unread(service):

@@ -112,7 +112,7 @@ def test_results_show_themselves(town, service, tmp_path):
         assert "&lt;script&gt;" in result._repr_html_()
         assert "<script" not in result._repr_html_()
     reply.save(tmp_path / "story.html")
-    assert reply._repr_html_() in (tmp_path / "story.html").read_text()
+    assert reply._repr_html_().partition("<footer")[0] in (tmp_path / "story.html").read_text()
 
 
 def test_lookups_and_graphs_come_over_http(service, tmp_path):
@@ -152,7 +152,9 @@ def test_topics_that_nobody_serves_time_out_or_fail_on_closing(service):
 
 def test_commands_export(town, service, tmp_path):
     files = [tmp_path / f"story.{suffix}" for suffix in ("html", "svg", "json", "csv")]
-    told = town.command("tell", "Al Link", "Cy Link", *(f"--export={file}" for file in files))
+    told = town.command(
+        "tell", "Al Link", "Cy Link", "--route=strongest", *(f"--export={file}" for file in files)
+    )
     assert all("Bo Link" in text for text in (told.stdout, *(file.read_text() for file in files)))
     town.command("export", tmp_path / "near.graphml", "--around", "Al Link", "--hops", "3")
     assert [name for _, name in nx.read_graphml(tmp_path / "near.graphml").nodes(data="label")] == CHAIN[:4]
