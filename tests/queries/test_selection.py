@@ -58,6 +58,7 @@ LIMITS = st.fixed_dictionaries(
 def test_each_count_of_a_reply_is_that_of_its_posts(seed, ends, limits, on_topic):
     loaded = town(seed)
     limits |= {"topic": int(loaded.data.topics.ids[0])} if on_topic else {}
+    limits |= {"kinds": ()} if "#snp" in ends[:2] else {}  # an issue is joined by posts alone
     reply = ask(loaded, *ends[:2], route="auto" if "#snp" in ends[:2] else "strongest", **limits)
     if reply.direct.count:
         posts = listed(loaded, hop=tuple(ends[:2]), **limits)

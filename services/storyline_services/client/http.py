@@ -78,7 +78,7 @@ class HttpClient:
 
     def account_graph(self, query: AccountGraphQuery) -> File:
         """Returns the graph of accounts. The file arrives as its chunks are read."""
-        return self._file(File, "GET", _with_query("/api/exports/accounts", query))
+        return self._file("GET", _with_query("/api/exports/accounts", query))
 
     def posts_file(self, query: PostFileQuery) -> File:
         """Returns every post of a selection. The file arrives as its chunks are read."""

@@ -122,6 +122,7 @@ POSTS_FILE = Question(PostFileQuery, File, "storyline.exports.evidence:export_po
 STORY_FILE = Question(StoryFileQuery, File, "storyline.exports.evidence:export_reply", "A reply as a file.")
 ACCOUNTS_FILE = Question(
     AccountGraphQuery,
+    File,
     "storyline.exports.account_graph:export_account_graph",
     "The graph of accounts as a file.",
 )
