@@ -41,6 +41,13 @@ def test_posts_fall_into_episodes_each_with_its_first_and_its_most_telling():
     )
 
 
+def test_a_given_name_alone_links_no_one():
+    posts = [post(f"p{at}", at, "Ada spoke. Ada Lund left.", names=["Ada", "Ada Lund"]) for at in range(9)]
+    other = post("other", 20, "Ada Byron met Bo Chen", names=["Ada Byron", "Bo Chen"])
+    loaded = InMemoryPipeline([*posts, other, {"merge": ["Ada Lund", "Ada"]}]).loaded()
+    assert ask(loaded, *BOTH).direct.count == 0
+
+
 def test_a_steady_run_of_posts_is_one_episode():
     posts = [post(f"p{at}", 7 * at, f"Note {at}") for at in range(300)]
     assert [each.count for each in ask(InMemoryPipeline(posts).loaded(), *BOTH).direct.episodes] == [300]
@@ -62,13 +69,13 @@ COPY = "The harbour board has hired both @ada and @bo to audit its ferry contrac
                 SAID | {"text": "My plan", "reposted_by": "bo"},
                 {"text": "See @ada, @bo"},
             ],
-            "@ada and @bo are linked by 3 posts by at least 1 author, 2 of them dated on 1 Mar 2031. "
+            "@ada and @bo are linked in 3 posts by at least 1 author, 2 of them dated on 1 Mar 2031. "
             "Of these, @ada wrote 2 and @bo reposted 1.",
         ),
         (
             [SAID | {"text": COPY, "author": f"ring{at}"} for at in range(4)],
             "@ada and @bo are named together in 4 posts by 4 authors on 1 Mar 2031. "
-            "Of these, 3 repeat an earlier one.",
+            "3 are copies of an earlier one.",
         ),
         ([{"text": "See @ada, @bo"}], "@ada and @bo are named together in 1 post."),
     ],

@@ -55,8 +55,8 @@ def story_steps(story: Story) -> list[Step]:
 def stories_shown(reply: Reply, request: Request | None, *, unfold: bool = False) -> list[tuple[Story, bool]]:
     """Returns each story to show, and whether in full or as one line.
 
-    A chain that chance explains is left out unless it was asked for: in full by a route or a `via`, and as
-    a line by other limits on the chain, or by asking about one entity.
+    A chain that chance explains, or a lesser one beside direct posts, is left out unless it was asked for: in
+    full by a route or a `via`, and as a line by other limits on the chain, or by asking about one entity.
     """
     request = request or Request("", "")
     unfold |= request.route != "auto" or bool(request.via)
@@ -66,7 +66,7 @@ def stories_shown(reply: Reply, request: Request | None, *, unfold: bool = False
     return [
         (story, unfold or worthy)
         for story, worthy in distinct_stories(reply)
-        if unfold or worthy or listed or story.chance <= NOTABLE
+        if unfold or worthy or listed or (story.chance <= NOTABLE and not reply.direct.count)
     ]
 
 

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 from msgspec.structs import replace
-from rich.cells import set_cell_size
+from rich.cells import cell_len, set_cell_size
 from rich.console import RenderableType
 from rich.text import Text
 
-from storyline.exports.phrases import format_account, format_span
+from storyline.exports.phrases import format_account, format_span, truncate
 from storyline.exports.terminal import draw_quote
 from storyline.messages.common import Quote
 from storyline.messages.trace import Author, AuthorGroup, Burst, CopyGroup, TimeBin, Trace
@@ -24,7 +24,7 @@ from storyline.messages.wording import (
 
 _BLOCKS = " ▁▂▃▄▅▆▇█"
 _HEIGHT = 6  # lines
-_NAME_COLUMNS = 34
+_NAME_COLUMNS = 40
 
 
 def draw_trace(trace: Trace) -> Iterator[RenderableType]:
@@ -55,9 +55,7 @@ def draw_trace(trace: Trace) -> Iterator[RenderableType]:
         yield from _draw_table(names, trace.groups)
     if trace.authors:
         yield _heading("Authors", len(trace.authors), trace.author_count)
-        yield from _draw_table(
-            [format_account(each.handle, each.name) for each in trace.authors], trace.authors
-        )
+        yield from _draw_table(list(map(_format_author, trace.authors)), trace.authors)
     if trace.attributes and not trace.groups:
         yield Text(printable(f"--by groups them by {join_names(trace.attributes, 'or')}."), "dim")
 
@@ -98,6 +96,12 @@ def format_copy_group(group: CopyGroup) -> str:
 def _alone(quote: Quote) -> Quote:
     """Drops the count of copies in all the posts, which would contradict the one within the selection."""
     return replace(quote, copies=1)
+
+
+def _format_author(author: Author) -> str:
+    """Returns an account's name and handle. The name is shortened so that the handle fits its column."""
+    room = max(_NAME_COLUMNS - len(author.handle) - len("… (@)"), 0)
+    return format_account(author.handle, author.name and truncate(author.name, room))
 
 
 def _heading(title: str, shown: int, total: int) -> Text:
@@ -156,7 +160,7 @@ def _draw_table(names: list[str], rows: Sequence[Author | AuthorGroup]) -> Itera
         [_format_date(getattr(row, end)) for row in rows] for end in ("first", "last")
     )
     widths = [max(map(len, [title, *column])) for title, column in cells.items()]
-    room = min(max(map(len, names)), _NAME_COLUMNS)
+    room = min(max(map(cell_len, names)), _NAME_COLUMNS)
     for number, (name, *line) in enumerate([("", *cells), *zip(names, *cells.values(), strict=True)]):
         figures = "  ".join(cell.rjust(width) for cell, width in zip(line, widths, strict=True))
         yield Text(

@@ -111,6 +111,8 @@ def _spelled(reader: ViewReader, number: int) -> Ids:
     if entity.is_sense:
         return NO_IDS
     names = [name for name in (entity.name, *entity.aliases[:_ALIASES]) if not name.startswith("@")]
+    if entity.kind not in ("organisation", "account") and " " in entity.name:  # Ted Kennedy is not Ted Cruz
+        names = [name for name in names if name.casefold() != entity.name.split()[0].casefold()]
     return spelled_posts(reader.view.table, reader.view.index, number, tuple(names))
 
 

@@ -88,12 +88,12 @@ def _write_summary(reader: ViewReader, found: DirectPosts, direct: Direct, ends:
             if verb == "reposted" or deeds.keys() == {(actor, verb)}:
                 return f"{names[actor]} {did}{when}."
     authors = f" by {'at least ' * _count_authors(reader, posts)[1]}{plural(direct.authors, 'author')}"
-    linked = "linked by" if deeds else "named together in"
+    linked = "linked in" if deeds else "named together in"
     lead = f"{join_names(names)} are {linked} {plural(count, 'post')}{authors * bool(direct.authors)}{when}."
     notes = [f"{names[actor]} {verb} {number:,}" for (actor, verb), number in deeds.items()]
-    if direct.repeats:
-        notes.append(f"{direct.repeats:,} {'repeats' if direct.repeats == 1 else 'repeat'} an earlier one")
-    return f"{lead} Of these, {join_names(notes)}." if notes else lead
+    lead += f" Of these, {join_names(notes)}." if notes else ""
+    copies = "1 is a copy" if direct.repeats == 1 else f"{direct.repeats:,} are copies"
+    return f"{lead} {copies} of an earlier one." if direct.repeats else lead
 
 
 def _deeds(reader: ViewReader, found: DirectPosts, start: int, end: int) -> dict[tuple[int, str], int]:
