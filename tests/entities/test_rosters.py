@@ -5,10 +5,13 @@ import pandas as pd
 import pytest
 
 from storyline.exports.terminal import draw_reply
+from storyline.messages.stories import Request
+from storyline.messages.trace import TraceQuery
 from storyline.posts.formats.corrections import cut_into_parts
 from storyline.posts.formats.native import encode_record
 from storyline.posts.parse import parse_record
 from storyline.posts.records import Correction, RosterRow
+from storyline.queries.registry import Questions
 from storyline.sources.options import ReadOptions, UnreadableFile
 from storyline.sources.rosters import read_roster
 from tests.memory import InMemoryPipeline, ask
@@ -58,7 +61,11 @@ def test_a_row_is_one_entity_and_it_and_its_accounts_have_its_attributes():
         loaded.data.accounts.find(each).attributes for each in ("ov", "al", "quiet", "mayor", "nobody")
     ]
     assert [each.get("party") for each in parties] == ["Green", "Green", "Blue", "Red", None]
-    assert "Otto Varga has party: Green." in map(str, draw_reply(ask(loaded, "@ov", "Globex"), unfold=False))
+    groups = Questions.trace.function(loaded, TraceQuery(by="party")).attributes
+    assert {each.value: each.posts for each in groups}["Blue"] == 1
+    assert "Otto Varga has party: Green." in map(
+        str, draw_reply(ask(loaded, "@ov", "Globex"), Request("@ov", "Globex"), unfold=False)
+    )
 
 
 def test_an_id_names_a_speaker_and_leaves_a_strangers_handle_alone():

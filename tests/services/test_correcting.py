@@ -7,9 +7,9 @@ from typer.testing import CliRunner
 
 from storyline.stories.answer import answer_request
 from storyline_services.cli import app, correct
-from storyline_services.client import discovery
+from storyline_services.client import Client, discovery
 from tests.memory import InMemoryPipeline
-from tests.system import write_lines
+from tests.system import eventually, write_lines
 
 POSTS = [
     {"id": "1", "names": ["Ada Lund", "Otto Varga"]},
@@ -47,6 +47,16 @@ def test_corrections_reach_a_running_service(system, tmp_path):
         system.command("show", "Globex")
         assert tell()["status"] == "no_story"
 
+        (table := tmp_path / "council.csv").write_text("name,aka,party\nAda Lund,The Professor,Green\n")
+        assert "The roster council has 1 row." in system.command("roster", table).stderr
+        assert (tell()["direct"]["count"], tell()["ends"][0]["attributes"]) == (1, {"party": "Green"})
+        with Client(service.url) as client:
+            sent = client.publish_roster("council", [{"name": "Ada Lund", "party": "Blue"}])
+            eventually(lambda: tell()["ends"][0]["attributes"] == {"party": "Blue"})
+            client.undo(sent)
+            eventually(lambda: tell()["ends"][0]["attributes"] == {"party": "Green"})
+            assert client.corrections(sent).corrections[1].state == "undone"
+
 
 @pytest.mark.parametrize(
     ("command", "outcome"),
@@ -57,6 +67,11 @@ def test_corrections_reach_a_running_service(system, tmp_path):
         (["split", "ov"], ("split", ["@ov", "Otto Varga"])),
         (["split", "otto-varga"], "Split one of its aliases: Mr Varga, Varga, @ov. To tell namesakes"),
         (["split", "ada_l"], "own name.$"),
+        (["separate", "ov", "varga"], ("separate", ["@ov", "varga"])),
+        (["separate", "varga", "ada_l"], ("separate", ["Otto Varga", "@ada_l"])),
+        (["separate", "Varga", "varga"], "two different names"),
+        (["hide", "Otto Vraga"], "Did you mean Otto Varga"),
+        (["hide", "Varga + ada_l"], "as separate names"),
         (["hide", '"met"'], "is a phrase"),
         (["hide", " "], "can't be empty"),
         (["hide", "Nobody Yet", "--unchecked"], ("hide", ["Nobody Yet"])),

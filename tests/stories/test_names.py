@@ -76,7 +76,9 @@ def test_what_may_be_someone_else_is_not_guessed(loaded, typed):
     assert refusal(loaded, typed, "Initech")[0] == "unknown_entity"
 
 
-def test_a_name_that_fits_several_is_ambiguous(loaded):
+def test_a_name_that_fits_several_is_ambiguous_unless_one_dwarfs_the_rest(loaded):
+    lopsided = InMemoryPipeline([*RECORDS, *posts(120, "On stage", "Kathleen Moss")]).loaded()
+    assert ask(lopsided, "Kate Moss").ends[0].name == "Kathleen Moss"
     assert refusal(loaded, "Kate Moss", "Initech") == (
         "ambiguous_entity",
         ["Katherine Moss", "Kathleen Moss"],

@@ -12,6 +12,7 @@ from storyline.snapshot.reader import ViewReader
 from storyline.snapshot.text_search import posts_spelling
 
 _NAMESAKES = 500  # entities with a surname that are compared, the most mentioned first
+_DWARFS = 50  # times the posts of all the other entities that fit
 _SLIP_SHARE = 0.1  # a spelling in more than this share of an entity's number of posts is a word of its own
 
 _notes: ContextVar[dict[str, str] | None] = ContextVar("guesses", default=None)
@@ -50,8 +51,16 @@ def guess_entities(index: EntityIndex, reader: ViewReader, text: str) -> list[in
             return found
     for name in names:
         if found := _bearers(index, name):
-            return found
-    return _misspelt(index, reader, names[0]) if names else []
+            return _without_strays(reader, found)
+    return _without_strays(reader, _misspelt(index, reader, names[0])) if names else []
+
+
+def _without_strays(reader: ViewReader, found: list[int]) -> list[int]:
+    """Keeps only the most mentioned if it dwarfs the rest, which are then most likely others' slips."""
+    posts = list(map(reader.view.activity, found))
+    if posts and max(posts) > _DWARFS * (sum(posts) - max(posts)):
+        return [found[posts.index(max(posts))]]
+    return found
 
 
 def _bearers(index: EntityIndex, name: str) -> list[int]:
