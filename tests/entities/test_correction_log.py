@@ -1,8 +1,12 @@
+from pathlib import Path
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
-from storyline.counts.format1 import upgrade_history
+from storyline.arrays.serialisation import unpack
+from storyline.counts.format1 import OldBatch, upgrade_batch, upgrade_history
 from storyline.counts.segment import merge_segments
 from storyline.entities.correction_log import correction_id
 from storyline.entities.corrections import Corrections
@@ -111,6 +115,9 @@ def test_corrections_of_format_1_keep_the_order_of_their_clocks():
     memory = InMemoryPipeline([hide, show])
     history = merge_segments(memory.segments)
     old = upgrade_history(history, history.repost_pairs(), list, memory.tallies)[0].corrections
+    batch = unpack((Path(__file__).parents[1] / "store/formats/1-batch.msgpack").read_bytes(), OldBatch)
+    logged = upgrade_batch(replace(batch, corrections=list(enumerate(history.corrections)))).corrections
+    assert [each for _, each in logged] == old
     assert list(Corrections([*old, *history.corrections]).hidden) == ["globex"]
     assert not Corrections([*old, Correction("show", ("Globex",), 1)]).hidden
     assert not Corrections([*old, Correction("undo", (correction_id(old[0]),))]).hidden

@@ -61,7 +61,7 @@ def test_a_row_is_one_entity_and_it_and_its_accounts_have_its_attributes():
         loaded.data.accounts.find(each).attributes for each in ("ov", "al", "quiet", "mayor", "nobody")
     ]
     assert [each.get("party") for each in parties] == ["Green", "Green", "Blue", "Red", None]
-    groups = Questions.trace.function(loaded, TraceQuery(by="party")).attributes
+    groups = Questions.trace.function(loaded, TraceQuery(by="party")).groups
     assert {each.value: each.posts for each in groups}["Blue"] == 1
     assert "Otto Varga has party: Green." in map(
         str, draw_reply(ask(loaded, "@ov", "Globex"), Request("@ov", "Globex"), unfold=False)

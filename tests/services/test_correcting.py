@@ -50,7 +50,7 @@ def test_corrections_reach_a_running_service(system, tmp_path):
         (table := tmp_path / "council.csv").write_text("name,aka,party\nAda Lund,The Professor,Green\n")
         assert "The roster council has 1 row." in system.command("roster", table).stderr
         assert (tell()["direct"]["count"], tell()["ends"][0]["attributes"]) == (1, {"party": "Green"})
-        with Client(service.url) as client:
+        with Client(str(service.http.base_url)) as client:
             sent = client.publish_roster("council", [{"name": "Ada Lund", "party": "Blue"}])
             eventually(lambda: tell()["ends"][0]["attributes"] == {"party": "Blue"})
             client.undo(sent)

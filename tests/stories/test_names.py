@@ -118,7 +118,8 @@ def test_related_entities_are_named_before_no_connection_is(loaded):
     warning = next(line for line in lines if "may be the same as Varga (30 posts, 30 with Initech)" in line)
     assert lines.index(warning) < next(n for n, line in enumerate(lines) if line.strip().startswith("No "))
     (advised,) = shlex.split(warning.rpartition("Try ")[2].rstrip("."))
-    assert ask(loaded, advised, "Initech").direct.count == 30
+    joined = ask(loaded, advised, "Initech")
+    assert (joined.direct.count, joined.warnings) == (30, ["William Varga and Varga are counted as one."])
 
 
 def test_a_word_that_is_far_commoner_than_its_account_is_offered_as_a_phrase(loaded):

@@ -156,8 +156,9 @@ def _look_up(settings: Settings, names: list[str]) -> list["EntityInfo"]:
                 raise StorylineError(f"Give {name} as separate names.")
             if reply.ends[0].guessed:
                 raise StorylineError(f"No entity is called {name!r}. Did you mean {reply.ends[0].name}?")
-            if reply.ends[0].kind == "phrase":
-                raise StorylineError(f"{name} is a phrase, and only entities can be corrected.")
+            if (kind := reply.ends[0].kind) in ("phrase", "issue"):
+                what = "a phrase" if kind == "phrase" else "an issue"
+                raise StorylineError(f"{name} is {what}, and only entities can be corrected.")
             entities.append(reply.ends[0])
     return entities
 

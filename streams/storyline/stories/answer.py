@@ -3,7 +3,7 @@
 from storyline.messages.common import EntityInfo
 from storyline.messages.errors import ViewNotCached
 from storyline.messages.stories import NOTABLE, Direct, Reply, Request
-from storyline.messages.wording import format_namesake_warning
+from storyline.messages.wording import format_namesake_warning, join_names
 from storyline.snapshot.guesses import noting_guesses
 from storyline.snapshot.loaded import LoadedSnapshot
 from storyline.snapshot.text_search import parse_phrase
@@ -47,7 +47,8 @@ def answer_request(snapshot: LoadedSnapshot, request: Request, *, block: bool = 
     )
     doubtful, missing = find_doubtful(stories), missing_post_ids(snapshot, request)
     notable = direct.count > 0 or any(story.chance <= NOTABLE for story in stories)
-    warnings = list(guesses.values())
+    joined = (join_names([reader.part(each).name for each in group]) for group in scope.joined)
+    warnings = [*guesses.values(), *(f"{each} are counted as one." for each in joined)]
     for end, other in zip(described, ends[::-1] if request.to else [None], strict=True):
         warnings += warn_of_related(snapshot, reader, end, other, notable=notable)
     return Reply(

@@ -29,8 +29,7 @@ def describe_end(
     if isinstance(end, Issue):
         return EndInfo(**asdict(describe_stop(reader, end)))
     asked = {part for stop in stops for part in reader.parts(entity_number(stop))}
-    own = [part for part in reader.parts(end) if part < len(snapshot.entity_index)]
-    others = {other for part in own for other in snapshot.similar_entities(part)} - asked
+    others = set(snapshot.similar_entities(end) if end < len(snapshot.entity_index) else ()) - asked
     related = [each for other in sorted(others) if (each := reader.describe(other)).posts]
     if phrase := reader.memoised(_commoner_phrase, end):
         related.append(phrase)
