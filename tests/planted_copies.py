@@ -42,6 +42,7 @@ def vary(random, text, vocabulary, edits=1):
             "replace": [random.choice(vocabulary), words[at + 1]],
             "cut": [*words[at:-2], words[-2][:4] + "…"],
         }[edit]
+        words = list(filter(None, words))
     if random.random() < 0.2:
         at = random.randrange(len(words))
         words[at] = f"#{words[at]}"

@@ -1,6 +1,4 @@
-"""Rings of accounts planted among posts, shuffled times, and how well a search finds the rings."""
-
-from collections import defaultdict
+"""Rings of accounts planted among posts, and how well a search finds the rings."""
 
 from msgspec.structs import replace
 
@@ -48,19 +46,6 @@ def plant_ring(random, posts, name, *, size, rounds, spread_s, turnout=0.8, own_
         for _ in range(random.randint(0, own_posts)):
             write(account, random.randrange(since, until), compose())
     return accounts, planted
-
-
-def shuffle_times(random, posts):
-    """Deals each account's times out again among its posts and reposts."""
-    times = defaultdict(list)
-    for account, time in map(acted, posts):
-        times[account].append(time)
-    for own in times.values():
-        random.shuffle(own)
-    return [
-        replace(post, **{"repost_ms" if post.repost else "time_ms": times[acted(post)[0]].pop()})
-        for post in posts
-    ]
 
 
 def count_found(rings, groups):

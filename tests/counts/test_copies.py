@@ -53,6 +53,14 @@ def test_a_template_filled_differently_is_another_statement(template, left, righ
     assert group_texts([template.format(left), template.format(right)]).tolist() == [0, 1]
 
 
+@pytest.mark.parametrize(
+    "template", ["{} is following me now, thanks a lot", "The latest {} is out, thanks to you all"]
+)
+def test_a_template_with_an_empty_blank_does_not_join_those_that_fill_it(template):
+    texts = [template.format(name) for name in ("@ann", "#port", "Otto Varga", "Ilse Lund")]
+    assert group_texts(texts).tolist() == [0, 0, 2, 3]
+
+
 def test_small_edits_do_not_chain_into_another_text():
     texts = [" ".join(WORDS[40 : 40 + step] + WORDS[step:15]) for step in range(16)]
     groups = group_texts(texts)

@@ -126,6 +126,14 @@ def test_two_rings_are_two_groups_with_their_own_windows():
     assert fast.chance < slow.chance < 1e-3
 
 
+def test_an_account_in_two_rings_does_not_make_them_one():
+    slower = [
+        (account, item, time + DAY // 2) for account, item, time in ring(range(9, 20), 9, first_item=20)
+    ]
+    groups = groups_in(ring(range(10), 9) + slower)
+    assert sorted(sorted(set(group.accounts) - {9}) for group in groups) == [[*range(9)], [*range(10, 20)]]
+
+
 def test_one_burst_is_no_repetition():
     assert not groups_in(
         [(a, i, DAY + i * 1000 + a) for a, i, _ in ring(range(9), 20)] + ring(range(9), 1, first_item=30)

@@ -15,41 +15,32 @@ The words and shapes that it reads are made once for each post, on arrival. The 
 the live posts alone, in time linear in their words, so no deleted post holds a group together.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
 from storyline.arrays.interner import Interner
 from storyline.arrays.jit import kernel, light_kernel
 from storyline.arrays.ops import run_starts
 from storyline.arrays.ragged import Ragged
-from storyline.arrays.types import Hashes, Ids, Longs, Mask, Shorts
-from storyline.counts.word_shapes import BREAK, CAPITAL, HASHTAG, HEAD, NUMBER, STOP, TAIL, TICKER
-from storyline.topics.tokeniser import hash_words
+from storyline.arrays.types import Hashes, Ids, Longs, Shorts
+from storyline.counts.signatures import (
+    SHORTEST_COPY,
+    Texts,
+    hash_texts,
+    read_texts,
+    score_typical,
+    sign_texts,
+)
+from storyline.counts.word_shapes import BREAK, CAPITAL, HASHTAG, HEAD, NUMBER, STOP, TAIL, TICKER, UPPER
 
-SHORTEST_COPY = 5  # words; shorter texts are the same by accident
-_KEYS = 6  # trigrams a text
 _NEIGHBOURS = 6  # earlier texts with the same trigram that a text is compared with
 _LEADERS = 32  # groups that one set of linked texts is tried against
 _REACH = 16  # words that one gap of an alignment may skip, in both texts
 _OPENING = 6  # words
 _NEAR, _FAR = 5, 3  # shared words for each edit: between linked texts, and to a group's leader
+_FILLED = 2  # words
 _SHARED = 0.6  # of the longer text
 _LOWER_CASE = 0.05  # a word that is written in lower case more often than this is no name
 _RARE = 3  # texts that may make the same typo
-_NEGATIONS = "not no never t cannot nunca não nicht kein pas non не"  # "t" ends "don't"
-_CELLS = 1 << 16
-_MIX = 0x9E3779B97F4A7C15
-
-
-class _Texts(NamedTuple):
-    """A row a distinct text, and what all of them tell of each word."""
-
-    words: Ragged
-    shapes: Shorts  # of `words.ids`
-    uses: Ids  # by word, as are the rest
-    lower_case: Ids
-    negations: Mask
 
 
 def group_copies(words: Ragged, shapes: Shorts, word_hashes: Hashes) -> Ids:
@@ -58,19 +49,19 @@ def group_copies(words: Ragged, shapes: Shorts, word_hashes: Hashes) -> Ids:
     `shapes` are those of `words.ids`, which point into `word_hashes`. The result depends on the order of
     the posts, but not on how words are numbered.
     """
-    hashes = _hash_texts(words, shapes, word_hashes)
+    hashes = hash_texts(words, shapes, word_hashes)
     posts = np.flatnonzero(hashes)
     text_ids = Interner().number(hashes[posts])
     firsts = posts[np.diff(np.maximum.accumulate(text_ids), prepend=-1) > 0]
-    texts = _read_texts(words, shapes, word_hashes, firsts)
-    keys, masks = _sign(texts, word_hashes, len(firsts).bit_length())
-    roots = _link(texts, np.sort(keys), masks, len(firsts).bit_length())
+    texts = read_texts(words, shapes, word_hashes, firsts)
+    scratch = np.empty((2, texts.words.lengths.max(initial=0)), np.int64)
+    keys, masks = sign_texts(texts, word_hashes, len(firsts).bit_length())
+    roots = _link(texts, np.sort(keys), masks, len(firsts).bit_length(), scratch)
     linked = np.flatnonzero(np.bincount(roots)[roots] > 1)
     linked = linked[np.argsort(roots[linked], kind="stable")]
-    components = Ragged(
-        np.append(np.flatnonzero(run_starts(roots[linked])), len(linked)), linked.astype(np.int32)
-    )
-    leaders = _follow_leaders(texts, word_hashes, components, np.bincount(text_ids))
+    starts = np.append(np.flatnonzero(run_starts(roots[linked])), len(linked))
+    scores = score_typical(texts, word_hashes, linked, starts, np.bincount(text_ids))
+    leaders = _follow_leaders(texts, linked[np.lexsort((-scores, roots[linked]))], roots, scratch)
     earliest = firsts.copy()
     np.minimum.at(earliest, leaders[linked], firsts[linked])
     groups = np.arange(words.height, dtype=np.int32)
@@ -78,71 +69,11 @@ def group_copies(words: Ragged, shapes: Shorts, word_hashes: Hashes) -> Ids:
     return groups
 
 
-def _read_texts(words: Ragged, shapes: Shorts, word_hashes: Hashes, posts: Longs) -> _Texts:
-    negations = np.isin(word_hashes, hash_words([_NEGATIONS])[1])
-    return _Texts(*_gather(words, shapes, posts, len(word_hashes)), negations)
-
-
 @kernel
-def _gather(words: Ragged, shapes: Shorts, posts: Longs, width: int) -> tuple[Ragged, Shorts, Ids, Ids]:
-    starts, ids, kept = np.zeros(len(posts) + 1, np.int64), np.empty_like(words.ids), np.empty_like(shapes)
-    uses, lower_case, count = np.zeros(width, np.int32), np.zeros(width, np.int32), 0
-    for text, post in enumerate(posts):
-        for at in range(words.starts[post], words.starts[post + 1]):
-            ids[count], kept[count] = words.ids[at], shapes[at]
-            uses[ids[count]] += 1
-            lower_case[ids[count]] += not shapes[at] & (CAPITAL | HASHTAG)
-            count += 1
-        starts[text + 1] = count
-    return Ragged(starts, ids[:count]), kept[:count], uses, lower_case
-
-
-@kernel
-def _hash_texts(words: Ragged, shapes: Shorts, word_hashes: Hashes) -> Hashes:
-    """Hashes each post's words, with its hashtags only if it has little else. 0 if it is too short."""
-    hashes = np.zeros(len(words.starts) - 1, np.uint64)
-    for post in range(len(hashes)):
-        whole, body, length = np.uint64(0), np.uint64(0), 0
-        for at in range(words.starts[post], words.starts[post + 1]):
-            whole = whole * np.uint64(_MIX) + word_hashes[words.ids[at]]
-            if not shapes[at] & HASHTAG:
-                body, length = body * np.uint64(_MIX) + word_hashes[words.ids[at]], length + 1
-        if words.starts[post + 1] - words.starts[post] >= SHORTEST_COPY:
-            hashes[post] = body if length >= SHORTEST_COPY else whole
-    return hashes
-
-
-@kernel
-def _sign(texts: _Texts, word_hashes: Hashes, bits: int) -> tuple[Hashes, Hashes]:
-    """Returns each text's least trigram hashes, ending in its number, and a Bloom filter of its words."""
-    starts = texts.words.starts
-    keys, masks = np.empty((len(starts) - 1) * _KEYS, np.uint64), np.zeros(len(starts) - 1, np.uint64)
-    least, count = np.empty(_KEYS, np.uint64), 0
-    for text in range(len(masks)):
-        before, last, length = np.uint64(0), np.uint64(0), 0
-        least[:] = ~np.uint64(0)
-        for at in range(starts[text], starts[text + 1]):
-            if texts.shapes[at] & HASHTAG:
-                continue
-            word = word_hashes[texts.words.ids[at]] * np.uint64(_MIX)
-            masks[text] |= np.uint64(1) << (word >> np.uint64(58))
-            key = (before ^ last >> np.uint64(21) ^ word >> np.uint64(42) ^ word << np.uint64(7)) * np.uint64(
-                _MIX
-            )
-            before, last, length = last, word, length + 1
-            for k in range(_KEYS if length > 2 else 0):
-                least[k], key = min(least[k], key), max(least[k], key)
-        for key in least[: max(min(length - 2, _KEYS), 0)]:
-            keys[count] = key << np.uint64(bits) | np.uint64(text)
-            count += 1
-    return keys[:count], masks
-
-
-@kernel
-def _link(texts: _Texts, keys: Hashes, masks: Hashes, bits: int) -> Ids:
+def _link(texts: Texts, keys: Hashes, masks: Hashes, bits: int, scratch: Longs) -> Ids:
     """Returns the first text of each text's connected component of near texts."""
     roots = np.arange(len(masks), dtype=np.int32)
-    low, scratch = (np.uint64(1) << np.uint64(bits)) - np.uint64(1), _new_scratch(texts)
+    low = (np.uint64(1) << np.uint64(bits)) - np.uint64(1)
     tried = np.full(len(masks), -1, np.int32)
     for at in range(1, len(keys)):
         for other in range(at - 1, max(at - _NEIGHBOURS, 0) - 1, -1):
@@ -161,48 +92,23 @@ def _link(texts: _Texts, keys: Hashes, masks: Hashes, bits: int) -> Ids:
 
 
 @kernel
-def _follow_leaders(texts: _Texts, word_hashes: Hashes, components: Ragged, posts: Longs) -> Ids:
-    """Takes a component's texts, the most typical first. Each follows the first leader near it, or leads."""
-    leaders, scratch = np.arange(len(posts), dtype=np.int32), _new_scratch(texts)
-    known, votes = np.empty(_LEADERS, np.int64), np.zeros(_CELLS, np.int64)
-    for component in range(len(components.starts) - 1):
-        members, count = components.ids[components.starts[component] : components.starts[component + 1]], 0
-        for text in members[
-            np.argsort(-_score_typical(texts, word_hashes, members, posts, votes), kind="mergesort")
-        ]:
-            for leader in known[:count]:
-                if _are_copies(texts, leader, text, _FAR, scratch):
-                    leaders[text] = leader
-                    break
-            if leaders[text] == text:
-                count = min(count + 1, _LEADERS)
-                known[count - 1] = text
+def _follow_leaders(texts: Texts, order: Longs, roots: Ids, scratch: Longs) -> Ids:
+    """Takes each component's texts in order. Each follows the first leader that it is close to, or leads."""
+    leaders, known, count = np.arange(len(roots), dtype=np.int32), np.zeros(_LEADERS, np.int64), 0
+    for text in order:
+        count *= roots[known[0]] == roots[text]
+        for leader in known[:count]:
+            if _are_copies(texts, leader, text, _FAR, scratch):
+                leaders[text] = leader
+                break
+        if leaders[text] == text:
+            count = min(count + 1, _LEADERS)
+            known[count - 1] = text
     return leaders
 
 
-@kernel
-def _score_typical(texts: _Texts, word_hashes: Hashes, members: Ids, posts: Longs, votes: Longs) -> Longs:
-    """Sums, over each text's bigrams, the posts that have one less those that lack it. `votes` stays zero."""
-    scores, total = np.zeros(len(members), np.int64), posts[members].sum()
-    for step in range(3):  # count, score, clear
-        for member, text in enumerate(members):
-            last = np.uint64(0)
-            for at in range(texts.words.starts[text], texts.words.starts[text + 1]):
-                if not texts.shapes[at] & HASHTAG:
-                    word = word_hashes[texts.words.ids[at]] * np.uint64(_MIX) >> np.uint64(32)
-                    cell, last = (word + np.uint64(3) * last) % np.uint64(_CELLS), word
-                    scores[member] += (2 * votes[cell] - total) * (step == 1)
-                    votes[cell] += posts[text] * (1 - step)
-    return scores
-
-
-@kernel
-def _new_scratch(texts: _Texts) -> Longs:
-    return np.empty((2, np.diff(texts.words.starts).max() if len(texts.words.ids) else 0), np.int64)
-
-
 @light_kernel
-def _are_copies(texts: _Texts, left: int, right: int, words_an_edit: int, scratch: Longs) -> bool:
+def _are_copies(texts: Texts, left: int, right: int, words_an_edit: int, scratch: Longs) -> bool:
     """Aligns two texts greedily, and weighs each gap between their runs of shared words."""
     a = scratch[0, : _list_words(texts, left, right, scratch[0])]
     b = scratch[1, : _list_words(texts, right, left, scratch[1])]
@@ -213,15 +119,18 @@ def _are_copies(texts: _Texts, left: int, right: int, words_an_edit: int, scratc
             i, j, shared = i + 1, j + 1, shared + 1
             continue
         skip_a, skip_b = _find_next_run(ids, a[i:], b[j:])
+        at_end = i + skip_a == len(a) and j + skip_b == len(b)
+        if not shared and not at_end:
+            i, j = _count_opening(texts, a, skip_a), _count_opening(texts, b, skip_b)
+            if _has_figure(texts, a[:i]) and _has_figure(texts, b[:j]):
+                return False
+            skip_a, skip_b, longest = skip_a - i, skip_b - j, max(len(a) - i, len(b) - j)
         gap_a, gap_b = a[i : i + skip_a], b[j : j + skip_b]
         i, j = i + skip_a, j + skip_b
-        at_end = i == len(a) and j == len(b)
-        if not shared and not at_end and _is_opening(texts, a, skip_a) and _is_opening(texts, b, skip_b):
-            if _has_figure(texts, gap_a) and _has_figure(texts, gap_b):
-                return False
-            longest = max(len(a) - skip_a, len(b) - skip_b)
-        elif not (at_end and _is_cut(texts, gap_a, gap_b)):
-            if _changes_meaning(texts, gap_a, gap_b):
+        if skip_a + skip_b and not (at_end and _is_cut(texts, gap_a, gap_b)):
+            if _changes_meaning(texts, gap_a, gap_b) or (
+                not (skip_a and skip_b) and _fills_blank(texts, gap_a if skip_a else gap_b, shared)
+            ):
                 return False
             moved = _count_common(ids, gap_a, gap_b)
             if skip_a and skip_b:
@@ -235,7 +144,7 @@ def _are_copies(texts: _Texts, left: int, right: int, words_an_edit: int, scratc
 
 
 @light_kernel
-def _list_words(texts: _Texts, text: int, other: int, out: Longs) -> int:
+def _list_words(texts: Texts, text: int, other: int, out: Longs) -> int:
     """Writes out the positions of a text's words, with only those hashtags that the other has as words."""
     count = 0
     for at in range(texts.words.starts[text], texts.words.starts[text + 1]):
@@ -246,7 +155,7 @@ def _list_words(texts: _Texts, text: int, other: int, out: Longs) -> int:
 
 
 @light_kernel
-def _says(texts: _Texts, text: int, word: int) -> bool:
+def _says(texts: Texts, text: int, word: int) -> bool:
     found = False
     for at in range(texts.words.starts[text], texts.words.starts[text + 1]):
         found |= texts.words.ids[at] == word and not texts.shapes[at] & HASHTAG
@@ -272,19 +181,20 @@ def _find_next_run(ids: Ids, a: Longs, b: Longs) -> tuple[int, int]:
 
 
 @light_kernel
-def _is_opening(texts: _Texts, words: Longs, length: int) -> bool:
-    """Whether a text starts anew after its first words: after punctuation, or with a telling capital."""
-    if not 0 < length <= _OPENING:
-        return length == 0
+def _count_opening(texts: Texts, words: Longs, most: int) -> int:
+    """Returns after how many words a text last starts anew: after punctuation, or with a telling capital."""
     capitals = 0
-    for at in words[length:]:
+    for at in words:
         capitals += texts.shapes[at] & CAPITAL
-    shape = texts.shapes[words[length]]
-    return bool(shape & (BREAK | STOP) or (shape & CAPITAL and capitals * 2 < len(words) - length))
+    for length in range(min(most, _OPENING), 0, -1):
+        shape = texts.shapes[words[length]]
+        if shape & (BREAK | STOP) or (length == most and shape & CAPITAL and capitals * 2 < len(words)):
+            return length
+    return 0
 
 
 @light_kernel
-def _is_cut(texts: _Texts, a: Longs, b: Longs) -> bool:
+def _is_cut(texts: Texts, a: Longs, b: Longs) -> bool:
     """Whether, of the words that end two texts, one list is empty or is the other cut off in mid-word."""
     if not (len(a) and len(b)):
         return True
@@ -293,7 +203,7 @@ def _is_cut(texts: _Texts, a: Longs, b: Longs) -> bool:
 
 
 @light_kernel
-def _changes_meaning(texts: _Texts, a: Longs, b: Longs) -> bool:
+def _changes_meaning(texts: Texts, a: Longs, b: Longs) -> bool:
     """Whether the words of a gap put one name or number for another, or add a negation."""
     ids = texts.words.ids
     while len(a) and len(b) and ids[a[0]] == ids[b[0]]:
@@ -309,11 +219,21 @@ def _changes_meaning(texts: _Texts, a: Longs, b: Longs) -> bool:
         return True
     differences = texts.shapes[left] ^ texts.shapes[right]
     rare = min(texts.uses[ids[left]], texts.uses[ids[right]]) <= _RARE
-    return not rare or bool(differences & HEAD and differences & TAIL)
+    return not rare or min(len(a), len(b)) > 1 or bool(differences & HEAD and differences & TAIL)
 
 
 @light_kernel
-def _has_figure(texts: _Texts, words: Longs) -> bool:
+def _fills_blank(texts: Texts, words: Longs, shared: int) -> bool:
+    """Whether words that only one text has fill in a template: with its subject, or with a longer name."""
+    runs_on = texts.shapes[words[-1]] & CAPITAL and not texts.shapes[words[-1] + 1] & CAPITAL
+    if not (len(words) >= _FILLED if shared else runs_on):
+        return False
+    name = _find_name(texts, words)
+    return name >= 0 and not texts.shapes[name] & (UPPER | TICKER)
+
+
+@light_kernel
+def _has_figure(texts: Texts, words: Longs) -> bool:
     shapes = 0
     for at in words:
         shapes |= texts.shapes[at]
@@ -321,7 +241,7 @@ def _has_figure(texts: _Texts, words: Longs) -> bool:
 
 
 @light_kernel
-def _negates(texts: _Texts, words: Longs) -> bool:
+def _negates(texts: Texts, words: Longs) -> bool:
     found = False
     for at in words:
         found |= texts.negations[texts.words.ids[at]]
@@ -329,7 +249,7 @@ def _negates(texts: _Texts, words: Longs) -> bool:
 
 
 @light_kernel
-def _find_name(texts: _Texts, words: Longs) -> int:
+def _find_name(texts: Texts, words: Longs) -> int:
     """Returns the position of the first of these words that is a name, number or ticker, or -1."""
     for at in words:
         word, shape = texts.words.ids[at], texts.shapes[at]

@@ -11,7 +11,16 @@ from storyline.arrays.jit import on_all_cores
 from storyline.arrays.ops import concatenate, distinct, offsets_from_lengths, run_starts
 from storyline.arrays.ragged import Ragged, group_by_label
 from storyline.arrays.types import Floats, Ids, Longs
-from storyline.graph.synchrony import ODDS, ActionTable, Activity, RowIndex, explain_by_age, score_seeds
+from storyline.graph.synchrony import (
+    ODDS,
+    ActionTable,
+    Activity,
+    RowIndex,
+    count_pairs,
+    explain_by_age,
+    score_seeds,
+)
+from storyline.places.inference.louvain import louvain
 
 WINDOWS_MS = (60_000, 300_000, 1_800_000)
 SIGNIFICANT = 0.05
@@ -19,6 +28,8 @@ REPEATS = 3  # joint actions that each account of a group's core must be in
 _FOLLOWER_REPEATS = 2
 _FOLLOWER_BET = 0.7
 _COVERED = 0.9  # of a group's accounts, by the window that it is shown with
+_APART = 0.25  # of the density of pairs within two communities, under which that between them parts them
+_RARE_ITEM = 64  # rows
 _SEEDS_AT_ONCE = 256
 _LEAST_LOG_CHANCE = -690.0  # a float can't be much smaller
 
@@ -33,7 +44,7 @@ class Group(NamedTuple):
 
     @property
     def chance(self) -> float:
-        """At most the probability that shuffled times would give any seed an e-value as great as its best."""
+        """At most the probability that shuffled times would give any group that wins as much."""
         return float(np.exp(max(self.log_chance, _LEAST_LOG_CHANCE)))
 
 
@@ -51,30 +62,27 @@ def index_rows(table: ActionTable, account_count: int) -> RowIndex:
 def find_groups(table: ActionTable, activity: Activity, windows: Sequence[int] = WINDOWS_MS) -> list[Group]:
     """Returns the groups, strongest first.
 
-    Two accounts are tied if each is the other's likely partner, and one has an e-value that stays significant
-    when divided by the number of seeds and windows. By Markov's inequality, shuffled times then give any
-    group with a probability of at most `SIGNIFICANT`. A connected component of ties is a group's core, and
-    others who keep time with it then join.
+    Seeds and windows share a stake of 1, so the sum of all their winnings is an e-value too. Two accounts are
+    tied if each is the other's likely partner. A community of ties is a group's core if it won at least
+    1 / `SIGNIFICANT`, which by Markov's inequality shuffled times give with at most that probability. Others
+    who keep time with a core then join it.
     """
-    size = len(activity.starts) - 1
-    index = index_rows(table, size)
-    seeds = np.flatnonzero(index.by_account.lengths >= REPEATS).astype(np.int32)
-    if not len(seeds):
+    index = index_rows(table, len(activity.starts) - 1)
+    stakes = _share_stake(table, index) / len(windows)
+    if not stakes.any():
         return []
-    log_chances, ties = zip(
-        *(_find_ties(table, index, activity, seeds, each, len(windows)) for each in windows), strict=True
-    )
-    _, labels = connected_components(sum(ties[1:], ties[0]), directed=False)
-    components = group_by_label(labels.astype(np.int32), size)
-    tied = np.array([np.diff(each.indptr) > 0 for each in ties])
-    best = np.min(log_chances, axis=0)
+    winnings, ties = zip(*(_find_ties(table, index, activity, stakes, each) for each in windows), strict=True)
+    if not any(each.nnz for each in ties):
+        return []
+    tied, won = np.array([np.diff(each.indptr) > 0 for each in ties]), np.logaddexp.reduce(winnings)
+    parts = _find_parts(table, index, sum(ties[1:], ties[0]), windows[len(windows) // 2])
     cores = []
-    for accounts in map(components.row, np.flatnonzero(components.lengths > 1).tolist()):
+    for accounts in map(parts.row, np.flatnonzero(parts.lengths > 1).tolist()):
         covered = tied[:, accounts].mean(axis=1)
         window = windows[int(np.argmax(covered >= _COVERED * covered.max()))]
-        accounts, joint = _keep_regulars(table, index, accounts, window, REPEATS)
-        if len(accounts) and best[accounts].min() <= np.log(SIGNIFICANT):
-            cores.append(Group(accounts, float(best[accounts].min()), window, joint))
+        accounts, joint = _keep_regulars(table, index, np.sort(accounts), window, REPEATS)
+        if (log_chance := -float(np.logaddexp.reduce(won[accounts]))) <= np.log(SIGNIFICANT):
+            cores.append(Group(accounts, log_chance, window, joint))
     return _widen(table, index, activity, sorted(cores, key=lambda group: group.log_chance))
 
 
@@ -86,22 +94,66 @@ def label_accounts(groups: Sequence[Group], count: int) -> Ids:
     return labels
 
 
+def _share_stake(table: ActionTable, index: RowIndex) -> Floats:
+    """Shares a stake of 1 among the accounts, by what they shared and never by when.
+
+    Half goes evenly to all with enough rows. Half goes to the circles that share most of their rarer items.
+    """
+    seeds, sizes = index.by_account.lengths >= REPEATS, np.diff(index.item_starts)
+    rows = np.flatnonzero(seeds[table.accounts] & (sizes[table.items] <= _RARE_ITEM))
+    cells = (table.accounts[rows], table.items[rows])
+    acts = sparse.csr_array((np.ones(len(rows), np.bool_), cells), (len(seeds), len(sizes))).astype(np.int32)
+    shared, own = sparse.coo_array(acts @ acts.T), np.diff(acts.indptr)
+    close = (shared.data >= REPEATS) & (2 * shared.data >= np.maximum(own[shared.row], own[shared.col]))
+    circles = np.bincount(shared.row[close], minlength=len(seeds))  # with the account itself
+    weights = np.where(circles > 1, 1 / np.maximum(circles, 1), 0)
+    stakes: Floats = seeds / max(seeds.sum(), 1) + weights / max(weights.sum(), 1)
+    return stakes / max(stakes.sum(), 1)
+
+
 def _find_ties(
-    table: ActionTable, index: RowIndex, activity: Activity, seeds: Ids, window: int, windows: int
+    table: ActionTable, index: RowIndex, activity: Activity, stakes: Floats, window: int
 ) -> tuple[Floats, "sparse.csr_array[np.bool_]"]:
-    """Returns each account's log chance as a seed, and the symmetric matrix of ties."""
+    """Returns the log of what each account wins as a seed, and the symmetric matrix of ties."""
+    seeds, size = np.flatnonzero(stakes).astype(np.int32), len(stakes)
     parts = on_all_cores(
         lambda a, b: score_seeds(table, index, activity, seeds[a:b], window),
         len(seeds),
         step=max(_SEEDS_AT_ONCE, len(seeds) // 16),
     )
     strengths, lefts, rights = map(np.concatenate, zip(*parts, strict=True))
-    size = len(activity.starts) - 1
-    log_chances = np.zeros(size)
-    log_chances[seeds] = np.minimum(np.log(len(seeds) * windows) - strengths, 0)
-    kept = np.minimum(log_chances[lefts], log_chances[rights]) <= np.log(SIGNIFICANT)
+    winnings = np.full(size, -np.inf)
+    winnings[seeds] = strengths + np.log(stakes[seeds])
+    kept = np.maximum(winnings[lefts], winnings[rights]) >= 0  # one of them wins the whole stake back
     partners = sparse.csr_array((np.ones(kept.sum(), np.bool_), (lefts[kept], rights[kept])), (size, size))
-    return log_chances, sparse.csr_array(partners.multiply(partners.T))
+    return winnings, sparse.csr_array(partners.multiply(partners.T))
+
+
+def _find_parts(
+    table: ActionTable, index: RowIndex, ties: "sparse.csr_array[np.bool_]", window: int
+) -> Ragged:
+    """Cuts the graph of ties into communities, and joins again those whose accounts often act together.
+
+    A few ties can join two teams, and a team with few ties can look like two. All their pairs tell which.
+    """
+    tied = np.flatnonzero(np.diff(ties.indptr))
+    graph = sparse.csr_array(ties[tied][:, tied], dtype=np.float64)
+    labels = louvain(graph, np.zeros(len(tied), np.int32))
+    sizes = np.bincount(labels)
+    members = sparse.csr_array((np.ones(len(tied)), (labels, tied)), (len(sizes), ties.shape[0]))
+    touching = sparse.coo_array(members @ ties @ members.T)
+    lefts, rights = touching.row, touching.col
+    if (lefts != rights).any():
+        *ends, counts = count_pairs(table, index, window, least=_FOLLOWER_REPEATS)
+        pairs = members @ sparse.csr_array((np.ones(len(counts)), (ends[0], ends[1])), ties.shape) @ members.T
+        inside = pairs.diagonal() / np.maximum(sizes * (sizes - 1), 1)
+        between = pairs[lefts, rights] / (sizes[lefts] * sizes[rights])
+        joined = between >= _APART * np.minimum(inside[lefts], inside[rights])
+        lefts, rights = lefts[joined], rights[joined]
+    count, parts = connected_components(
+        sparse.coo_array((np.ones(len(lefts)), (lefts, rights)), touching.shape)
+    )
+    return group_by_label(parts[labels].astype(np.int32), count).renamed(tied.astype(np.int32))
 
 
 def _widen(table: ActionTable, index: RowIndex, activity: Activity, cores: list[Group]) -> list[Group]:

@@ -7,10 +7,10 @@ import numpy as np
 from storyline.arrays.ragged import group_by_label
 from storyline.arrays.types import Hashes, Ids, Longs, Mask
 from storyline.corpus.table import PostTable
-from storyline.counts.copies import SHORTEST_COPY
 from storyline.counts.features import FeatureKind, feature_kinds
 from storyline.counts.identities import NO_TIME
 from storyline.counts.marks import mix
+from storyline.counts.signatures import SHORTEST_COPY
 from storyline.graph.synchrony import ActionTable, Activity
 from storyline.posts.times import DAY_MS
 from storyline.snapshot.actions import UNKNOWN, Actions
