@@ -16,7 +16,7 @@ from storyline.exports.phrases import (
     format_suggestions,
 )
 from storyline.messages.common import EntityInfo, Quote
-from storyline.messages.stories import NOTABLE, Direct, Episode, Hop, Reply, Request, Story
+from storyline.messages.stories import Direct, Episode, Hop, Reply, Request, Story
 from storyline.messages.wording import format_period, plural, printable
 
 CAUTION = "A story is a lead. It shows what posts say, not that what they say is true."
@@ -55,7 +55,7 @@ def story_steps(story: Story) -> list[Step]:
 def stories_shown(reply: Reply, request: Request | None, *, unfold: bool = False) -> list[tuple[Story, bool]]:
     """Returns each story to show, and whether in full or as one line.
 
-    A chain that chance explains, or a lesser one beside direct posts, is left out unless it was asked for: in
+    A chain that chance explains, or that says less than another, is left out unless it was asked for: in
     full by a route or a `via`, and as a line by other limits on the chain, or by asking about one entity.
     """
     request = request or Request("", "")
@@ -64,9 +64,7 @@ def stories_shown(reply: Reply, request: Request | None, *, unfold: bool = False
         (request.alternatives, request.indirect, request.max_hops, request.kinds)
     )
     return [
-        (story, unfold or worthy)
-        for story, worthy in distinct_stories(reply)
-        if unfold or worthy or listed or (story.chance <= NOTABLE and not reply.direct.count)
+        (story, unfold or worthy) for story, worthy in distinct_stories(reply) if unfold or worthy or listed
     ]
 
 
