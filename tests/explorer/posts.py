@@ -23,7 +23,9 @@ POSTS = [
     post("a2", "03-02", "Ada Lund defends Bo Chen over the tunnel bids", "Ada Lund", "Bo Chen"),
     post("b1", "03-04", "Globex paid Bo Chen during the tunnel bids", "Bo Chen", "Globex"),
     post("b2", "03-05", "Bo Chen is silent on Globex and the tunnel bids", "Bo Chen", "Globex"),
-    post("b3", "03-06", "Globex thanks Bo Chen after the tunnel bids", "Bo Chen", "Globex"),
+    post(
+        "b3", "03-06", "With the tunnel bids decided, a grateful Globex thanks Bo Chen", "Bo Chen", "Globex"
+    ),
     post("c1", "09-01", "Ada Lund dined with Cy Dorn at the regatta", "Ada Lund", "Cy Dorn"),
     post("c2", "09-02", "Cy Dorn of Globex sponsors the regatta", "Cy Dorn", "Globex"),
     post("h1", "05-01", "Fay Gold sings #choir", "Fay Gold", hashtags=["choir"]),

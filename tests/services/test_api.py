@@ -97,10 +97,10 @@ def test_an_explanation_words_the_same_reply(service):
 
 
 def test_a_refused_export_is_never_a_file(service):
-    story = service.http.post("/api/exports/story", json=STORY | {"to": "Globx"})
-    graph = service.http.get("/api/exports/graph", params={"entity": "Globx"})
+    story = service.http.post("/api/exports/story", json=STORY | {"to": "Zzyzx"})
+    graph = service.http.get("/api/exports/graph", params={"entity": "Zzyzx"})
     for answer in (story, graph):
-        assert (answer.status_code, answer.json()["about"]) == (404, "Globx")
+        assert (answer.status_code, answer.json()["about"]) == (404, "Zzyzx")
     assert service.http.post("/api/exports/story?format=pdf", json=STORY).status_code == 400
 
 
