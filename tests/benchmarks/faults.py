@@ -11,7 +11,7 @@ from tests.faults import KAFKA_FAULTS, Storm, check
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", nargs="?", help="Not used.")
-    parser.add_argument("--faults", type=int, default=300)
+    parser.add_argument("--faults", type=int, default=100)
     parser.add_argument("--seed", type=int, default=2)
     arguments = parser.parse_args()
     with (
