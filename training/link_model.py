@@ -1,6 +1,6 @@
 """Fits the weights of the link model to hidden links, and writes them into the package.
 
-    python -m training.link_model build/corpora/{ira,politicians2021,stocks,pheme,uk2015,spanish}
+    python -m training.link_model build/corpora/{ira,politicians2021,stocks}
 
 Each argument is a data folder that `storyline run` has filled. `make bench NAME=links ARGS=--refit` fills
 them and does the same. The links that `is_set_aside` are never used.
@@ -25,7 +25,7 @@ from storyline.store.snapshots import open_snapshot
 from training.hidden_links import Pair, Spellings, find_stated_links, hide_links, is_set_aside
 
 LINKS, MOST_DRAWS = 600, 6  # a corpus is drawn from until it has given this many links
-_PENALTY = 3e-3
+_PENALTY = 1e-2
 _STEPS = 12
 
 

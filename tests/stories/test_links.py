@@ -133,7 +133,8 @@ def test_copies_are_one_witness(loaded):
     copies = [{**EXTRA[0], "id": f"copy{n}", "author": f"bot{n}"} for n in range(20)]
     flooded = InMemoryPipeline([*EXTRA, *copies]).loaded()
     profiler = flooded.whole.view.links.profiler
-    assert profiler.profile([profiler.subject(flooded.find_entity(ADA))]).traits[0, 0] == 4
+    posts = profiler.subject(flooded.find_entity(ADA)).posts
+    assert (len(posts), len(profiler.witnesses(posts, 100))) == (24, 4)
 
 
 def test_a_lead_is_corrected_for_the_others_tried():

@@ -35,7 +35,10 @@ def _proposals(reader: ViewReader) -> list[Story]:
         return []
     known = np.argsort(-reader.view.index.by_entity.lengths, kind="stable")[: 10 * _STARTS].tolist()
     starts = sorted(known, key=lambda each: reader.entity(each).kind == "account")[:_STARTS]
-    return list(islice(_different(chain(_bridged(reader, starts), _linked(reader, starts))), MAX_PROPOSALS))
+    names = {each for each in known if reader.entity(each).kind != "account"}
+    return list(
+        islice(_different(chain(_bridged(reader, starts, names), _linked(reader, starts))), MAX_PROPOSALS)
+    )
 
 
 def _different(stories: Iterator[Story]) -> Iterator[Story]:
@@ -46,8 +49,8 @@ def _different(stories: Iterator[Story]) -> Iterator[Story]:
             yield story
 
 
-def _bridged(reader: ViewReader, starts: list[int]) -> Iterator[Story]:
-    for lead in find_leads(reader, starts, NO_IDS, scored=_SCORED):
+def _bridged(reader: ViewReader, starts: list[int], ends: set[int]) -> Iterator[Story]:
+    for lead in find_leads(reader, starts, NO_IDS, scored=_SCORED, among=ends):
         if lead.chance > NOTABLE:
             return
         story = None if len(find_direct_posts(reader, lead.start, lead.end).all) else tell_lead(reader, lead)

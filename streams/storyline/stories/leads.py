@@ -1,7 +1,7 @@
 """Finds the entities that one is most notably linked to, though it shares no post with them."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -37,11 +37,18 @@ def find_partners(reader: ViewReader, start: Stop, avoid: Ids) -> list[int]:
     return [each for each in closest[np.argsort(-shared, kind="stable")].tolist() if each not in avoid]
 
 
-def find_leads(reader: ViewReader, starts: Sequence[Stop], avoid: Ids, *, scored: int) -> list[Lead]:
+def find_leads(
+    reader: ViewReader,
+    starts: Sequence[Stop],
+    avoid: Ids,
+    *,
+    scored: int,
+    among: Container[int] | None = None,
+) -> list[Lead]:
     """Returns leads out of some entities or issues, best first, with chances corrected for their number.
 
     The candidates are the partners of a start's partners. The model scores `scored` of each start's, those
-    that the most and the closest partners lead to.
+    that the most and the closest partners lead to. `among` limits the far ends.
     """
     view, leads, tried = reader.view, [], 0
     for start in starts:
@@ -50,7 +57,10 @@ def find_leads(reader: ViewReader, starts: Sequence[Stop], avoid: Ids, *, scored
             for place, beyond in enumerate(reader.memoised(_onward, partner)):
                 votes[beyond] += 10_000 // ((rank + 3) * (place + 3))
         names, ends = set(own.name_words.tolist()), []
-        for end in map(view.links.profiler.subject, (each for each, _ in votes.most_common())):
+        for end in map(
+            view.links.profiler.subject,
+            (each for each, _ in votes.most_common() if among is None or each in among),
+        ):
             namesake = not names.isdisjoint(end.name_words.tolist())
             if len(end.posts) >= _LEAST_POSTS and not namesake and end.entity not in avoid:
                 ends += [] if len(intersection(own.posts, end.posts)) else [end]

@@ -21,20 +21,24 @@ from storyline.snapshot.issues import Issue, Stop, find_subject, is_recurring
 from storyline.snapshot.links.profiles import Subject
 from storyline.snapshot.post_index import evidence_scores
 from storyline.snapshot.reader import ViewReader
+from storyline.snapshot.snapshot import lookup_words
+from storyline.snapshot.text_search import posts_with_phrase
 from storyline.topics.tokeniser import spell_words
 
-_POSTS = 384  # of each end, read
-_QUOTABLE = 40  # of those, compared with each of the other end's
+_POSTS = 256  # of each end, read
+_QUOTABLE = 32  # of those, compared with each of the other end's
 _TERMS = 32  # tried as bridges
 _FULL_NORM = 6.0  # squared; a post of less says too little to be quoted
 _ENOUGH_ALIKE, _TEMPLATE, _OWN_TEMPLATE = 0.5, 0.92, 0.7  # cosines
 _PATIENCE_DAYS = 20.0
-_TYPICAL = 0.5
+_TYPICAL = 1.0
 _SHARE = 0.7
-_ENTITY_WEIGHT, _ENTITY_BONUS = 0.25, 2.0
-_COVERED = 0.15  # what is left of a post's worth once a reason has its bridge
-_LEAST_WORTH = 0.005  # of the first reason's
-_LONE_SALIENCE, _EDGE_SALIENCE = 1.0, 0.25
+_SURPRISING = 10.0
+_TIMELY = 0.25
+_ENTITY_WEIGHT, _ENTITY_BONUS = 0.2, 1.5
+_COVERED = 0.3  # what is left of a post's worth once a reason has its bridge
+_LEAST_WORTH = 0.001  # of the first reason's
+_EDGE_SALIENCE, _LONE_SALIENCE, _RARE_SALIENCE = 0.25, 0.8, 2.2
 _LONGEST_PHRASE = 5
 _COMMON_SHARE, _FEW_POSTS = 0.02, 50  # an issue in more posts than both is everybody's
 
@@ -71,7 +75,7 @@ def find_reasons(reader: ViewReader, start: Subject, end: Subject, avoid: Ids) -
         * evidence_scores(table, reader.view.index, rights, *[end.entity] * 2),
     )
     shares = (left_profile * right_profile) ** _SHARE
-    shares *= np.where(terms >= len(table.word_hashes), _ENTITY_BONUS, 1)
+    shares *= np.where(terms >= len(table.word_hashes), _ENTITY_BONUS, 1) * _surprise(reader, sides, terms)
     best = np.argsort(-shares, kind="stable")[:_TERMS]
     terms, shares, in_left, in_right = terms[best], shares[best], left[:, best].T > 0, right[:, best].T > 0
     having = in_left[:, :, None] & in_right[:, None, :]
@@ -106,9 +110,7 @@ def _read_side(reader: ViewReader, own: Subject, other: Subject, avoid: Ids) -> 
     rows, terms = cells >> 32, cells & 0xFFFFFFFF
     is_word, values = terms < len(table.word_hashes), np.empty(len(terms))
     values[is_word] = index.salience[terms[is_word]]
-    entities = terms[~is_word] - len(table.word_hashes)
-    uses = index.by_entity.starts[entities + 1] - index.by_entity.starts[entities]
-    values[~is_word] = _ENTITY_WEIGHT * np.log((len(table.slots) + 1) / uses)
+    values[~is_word] = _ENTITY_WEIGHT * np.log((len(table.slots) + 1) / _count_uses(reader, terms[~is_word]))
     return _Side(posts, rows, terms, values / np.sqrt(np.bincount(rows, values**2).clip(_FULL_NORM))[rows])
 
 
@@ -131,6 +133,27 @@ def _quotable(sides: list[_Side], terms: Longs) -> Iterator[tuple[Ids, Floats, F
         yield side.posts[best], matrix[:-1], own
 
 
+def _surprise(reader: ViewReader, sides: list[_Side], terms: Longs) -> Floats:
+    """Returns a weight near 1 for a term that both ends have far more often than other posts, else less."""
+    expected, weights = _count_uses(reader, terms) / len(reader.view.table.slots), np.ones(len(terms))
+    for side in sides:
+        ordered = np.sort(side.terms)
+        seen = (ordered.searchsorted(terms, "right") - ordered.searchsorted(terms)) / len(side.posts)
+        weights *= seen / (seen + _SURPRISING * expected)
+    return weights
+
+
+def _count_uses(reader: ViewReader, terms: Longs) -> Longs:
+    index, words = reader.view.index, len(reader.view.table.word_hashes)
+    uses, is_word = np.empty(len(terms), np.int64), terms < words
+    for kind, starts, own in (
+        (is_word, index.by_word.starts, terms),
+        (~is_word, index.by_entity.starts, terms - words),
+    ):
+        uses[kind] = starts[own[kind] + 1] - starts[own[kind]]
+    return uses
+
+
 def _affinity(reader: ViewReader, lefts: Ids, rights: Ids, cosines: Floats) -> Floats:
     """Returns how well each two posts agree. A text that the other end has too agrees with none."""
     table = reader.view.table
@@ -140,7 +163,7 @@ def _affinity(reader: ViewReader, lefts: Ids, rights: Ids, cosines: Floats) -> F
     automatic |= table.copy_groups[lefts, None] == table.copy_groups[rights]
     automatic = automatic.any(axis=1, keepdims=True) | automatic.any(axis=0)
     days = np.abs(table.times[lefts, None] / DAY_MS - table.times[rights] / DAY_MS).clip(max=3650)
-    affinity: Floats = cosines.clip(max=_ENOUGH_ALIKE) * ~automatic / (1 + days / _PATIENCE_DAYS) ** 0.25
+    affinity: Floats = cosines.clip(max=_ENOUGH_ALIKE) * ~automatic / (1 + days / _PATIENCE_DAYS) ** _TIMELY
     return affinity
 
 
@@ -150,7 +173,7 @@ def _find_bridge(reader: ViewReader, term: int, quotes: tuple[int, int], told: l
     taken = {word for each in told for word in each.name_words.tolist()}
     entity = term - len(table.word_hashes)
     if entity >= 0:
-        words = names.row(entity).tolist()
+        words = lookup_words(table, [reader.entity(entity).bare_name]).ids.tolist()
         repeats = any(entity == each.entity for each in told) or (words and taken.issuperset(words))
         return None if repeats else entity
     if term in taken:
@@ -162,9 +185,21 @@ def _find_bridge(reader: ViewReader, term: int, quotes: tuple[int, int], told: l
     for issue in _issues_around(reader, term, quotes, taken):
         posts = find_subject(reader, issue).posts
         quoted = _among(np.array(quotes, np.int32), posts).all()
-        if quoted and len(posts) <= most and is_recurring(reader, posts):
+        recurs = is_recurring(reader, posts) and (
+            len(issue.words.split()) > 1 or issue.hashtag or _stands_alone(reader, issue, told)
+        )
+        if quoted and len(posts) <= most and recurs:
             return issue
     return None
+
+
+def _stands_alone(reader: ViewReader, word: Issue, told: list[Subject]) -> bool:
+    """Tells whether one word is an issue. Two posts share some word by luck, so each end needs it twice."""
+    posts, profiler = find_subject(reader, word).posts, reader.view.links.profiler
+    least = (
+        1 if reader.view.index.salience[find_subject(reader, word).name_words].min() >= _RARE_SALIENCE else 2
+    )
+    return all(len(profiler.witnesses(intersection(posts, end.posts), 8)) >= least for end in told[:2])
 
 
 def _issues_around(
@@ -183,16 +218,25 @@ def _issues_around(
     before = _common_run(first[:i][::-1], second[:j][::-1], taken)
     phrase = [*before[::-1], word, *_common_run(first[i + 1 :], second[j + 1 :], taken)]
     while len(phrase) > 1:
+        written = [spellings.get(each, "") for each in table.word_hashes[phrase].tolist()]
         edge = min(
             (at for at in (0, -1) if phrase[at] != word), key=lambda at: salience[phrase[at]], default=0
         )
-        if len(phrase) <= _LONGEST_PHRASE and salience[phrase[edge]] >= _EDGE_SALIENCE:
-            yield Issue.from_text(
-                " ".join(spellings.get(int(each), "") for each in table.word_hashes[phrase])
-            )
+        telling = salience[phrase[edge]] >= _EDGE_SALIENCE or _is_fixed(reader, phrase, edge)
+        if len(phrase) <= _LONGEST_PHRASE and telling:
+            yield Issue.from_text(" ".join(written))
         del phrase[edge]
     if salience[word] >= _LONE_SALIENCE and len(spelled) > 2 and not spelled.isdigit():
         yield Issue.from_text(spelled)
+
+
+def _is_fixed(reader: ViewReader, phrase: list[int], edge: int) -> bool:
+    """Tells whether a phrase seldom comes without its first or last word, as "Green New" without "Deal"."""
+    table, index = reader.view.table, reader.view.index
+    if len(index.by_word.row(phrase[edge])) > _COMMON_SHARE * len(table.slots):
+        return False
+    whole, rest = (np.array(each, np.int32) for each in (phrase, phrase[:-1] if edge else phrase[1:]))
+    return 2 * len(posts_with_phrase(table, index, whole)) > len(posts_with_phrase(table, index, rest))
 
 
 def _common_run(first: list[int], second: list[int], taken: set[int]) -> list[int]:

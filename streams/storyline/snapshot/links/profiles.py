@@ -1,10 +1,7 @@
 """Sums up the posts of an entity or issue as a profile, which the link model compares with another's.
 
-A profile is a sparse vector in each channel, and the mean meaning of its words. Each entry has two values:
-
-    unit    damped, weighed by rarity and normalised, so that the product of two profiles is a cosine
-    lift    p(term | subject) / √p(term), so that it is how much likelier than chance two posts share a term
-
+A profile is a sparse vector in each channel, and the mean meaning of its words. In a channel, the product of
+two profiles is either a cosine, or a lift: Σ p(term | A) · p(term | B) / p(term), which is 1 by chance.
 Copies count once, an author's many posts count by their root, and the subject's own names are left out.
 """
 
@@ -17,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from storyline.arrays.ops import concatenate, distinct, offsets_from_lengths
+from storyline.arrays.ops import concatenate, distinct, lookup_sorted, offsets_from_lengths
 from storyline.arrays.ragged import Ragged
 from storyline.arrays.types import Floats, Ids, Longs, Singles
 from storyline.corpus.table import Part, PostTable
@@ -25,7 +22,7 @@ from storyline.snapshot.post_index import CROWD, PostIndex
 from storyline.topics.word_vectors import WordVectors
 
 CHANNEL_SHIFT = 56  # a key is its channel, and then its term
-_WORDED_POSTS = 128  # read for their words; more makes well-known entities alike
+_WORDED_POSTS = 256  # read for their words
 _POSTS = 1024  # read for their entities
 _WORDS = 64  # of a post
 _PERIODS, _LEAST_PERIOD = 128, 20  # posts
@@ -36,10 +33,11 @@ _TERM_BITS = 40
 class Channel(IntEnum):
     """What the terms of one part of a profile are."""
 
-    WORDS = 0
-    TIMELY_WORDS = 1  # a word in one period
-    COMPANIONS = 2
-    AUTHORS = 3
+    WORDS = 0  # a cosine
+    TIMELY_WORDS = 1  # a lift, of a word in one period
+    COMPANIONS = 2  # a cosine
+    COMPANIONS_LIFT = 3
+    AUTHORS = 4  # a lift
 
 
 class Subject(NamedTuple):
@@ -55,12 +53,11 @@ class Profiles(NamedTuple):
 
     starts: Longs
     keys: Longs  # ascending in each row
-    units: Singles
-    lifts: Singles
+    values: Singles
     closest: Ragged  # the companions that are most a subject's own, ascending
     closeness: Singles  # of `closest.ids`: the share of the subject's company, over the companion's degree
     meanings: Singles  # unit vectors, or zero
-    traits: Floats  # the number of witnesses, and how ordinary the words and the companions are
+    ordinary: Floats  # how like the whole corpus's the words are, and the companions
 
 
 class _Entries(NamedTuple):
@@ -68,8 +65,13 @@ class _Entries(NamedTuple):
 
     owners: Longs
     terms: Longs
-    units: Floats
-    lifts: Floats
+    values: Floats
+
+    def normalised(self) -> "_Entries":
+        """Returns the entries with each owner's as a unit vector."""
+        return self._replace(
+            values=self.values / np.sqrt(np.bincount(self.owners, self.values**2))[self.owners]
+        )
 
 
 class Profiler:
@@ -93,79 +95,63 @@ class Profiler:
         worded = _stack([_spread(each, _WORDED_POSTS) for each in posts])
         authors, voices = self._authors(worded)
         words, timely, meanings = self._words(worded, voices, _stack([each.name_words for each in subjects]))
-        companions = self._companions(_stack(posts), np.array([each.entity for each in subjects], np.int64))
-        channels = (words, timely, companions, authors)
+        entities = np.array([each.entity for each in subjects], np.int64)
+        companions, lifts = self._companions(_stack(posts), entities)
+        channels = (words, timely, companions, lifts, authors)
         owners = np.concatenate([each.owners for each in channels])
         order = owners.argsort(kind="stable")
         keys = [each.terms | channel << CHANNEL_SHIFT for channel, each in enumerate(channels)]
-        units = [
-            each.units / np.sqrt(np.bincount(each.owners, each.units**2))[each.owners] for each in channels
-        ]
-        ordinary = (
-            self._word_weights(words.terms) * self._uses(self.index.by_word, words.terms) ** 0.75 * units[0],
-            self._uses(self.index.by_entity, companions.terms) ** 0.45 * units[2],
-        )
-        traits = [
-            np.array([len(each) for each in posts]),
-            np.bincount(words.owners, ordinary[0], size),
-            np.bincount(companions.owners, ordinary[1], size),
+        usual_words = np.sqrt(self.index.salience[words.terms] * self._uses(self.index.by_word, words.terms))
+        usual_companions = self._uses(self.index.by_entity, companions.terms) ** 0.45
+        ordinary = [
+            np.bincount(words.owners, words.values * usual_words, size),
+            np.bincount(companions.owners, companions.values * usual_companions, size),
         ]
         return Profiles(
             offsets_from_lengths(np.bincount(owners, minlength=size)),
             np.concatenate(keys)[order],
-            np.concatenate(units, dtype=np.float32)[order],
-            np.concatenate([each.lifts for each in channels], dtype=np.float32)[order],
-            *self._closest(companions, size),
+            np.concatenate([each.values for each in channels], dtype=np.float32)[order],
+            *self._closest(lifts, size),
             meanings,
-            np.column_stack(traits).astype(np.float64),
+            np.column_stack(ordinary).astype(np.float64),
         )
 
     def _words(self, worded: Ragged, voices: Floats, names: Ragged) -> tuple[_Entries, _Entries, Singles]:
         size, by_word = len(self.table.slots), self.index.by_word
         words = self.table.words.take(worded.ids)
-        words = words.keep(np.arange(len(words.ids)) - words.starts[words.owners] < _WORDS)
-        cells = distinct(_pack(words.owners, words.ids))
-        rows, terms = _unpack(cells)
-        owners = worded.owners[rows].astype(np.int64)
-        said = ~np.isin(_pack(owners, terms), _pack(names.owners, names.ids), kind="sort")
-        rows, terms, owners = rows[said], terms[said], owners[said]
-        lengths = np.bincount(rows)[rows]
-        shares = 1 / (lengths * worded.lengths[owners])
-        periods = min(max(size // _LEAST_PERIOD, 1), _PERIODS)
-        timely = terms * _PERIODS + worded.ids[rows].astype(np.int64) * periods // max(size, 1)
-        timely_owners, timely, timely_sums, timely_shares = _sum(owners, timely, lengths**-0.5, shares)
-        owners, terms, sums, shares = _sum(owners, terms, voices[rows] / np.sqrt(lengths), shares)
-        uses, weights = self._uses(by_word, terms), self._word_weights(terms)
-        timely_words = timely // _PERIODS
+        rows = words.owners
+        rows, terms = _unpack(
+            distinct(_pack(rows, words.ids)[np.arange(len(rows)) - words.starts[rows] < _WORDS])
+        )
+        cells, inverse = np.unique(_pack(worded.owners[rows], terms), return_inverse=True)
+        said = (
+            lookup_sorted(cells.view(np.uint64), np.sort(_pack(names.owners, names.ids)).view(np.uint64)) < 0
+        )
+        rows, inverse = rows[said[inverse]], (said.cumsum() - 1)[inverse[said[inverse]]]
+        owners, terms = _unpack(cells[said])
+        lengths, uses = np.bincount(rows)[rows], self._uses(by_word, terms)
+        sums = np.bincount(inverse, voices[rows] / np.sqrt(lengths)).astype(np.float64)
+        values = sums**0.75 * np.sqrt(self.index.salience[terms] + 1e-9) * uses**-0.25
+        periods = worded.ids.astype(np.int64) * min(max(size // _LEAST_PERIOD, 1), _PERIODS) // max(size, 1)
+        entries, when, shares = _sum(inverse, periods[rows], 1 / lengths)
+        lifts = shares * (np.sqrt(size / uses) / worded.lengths[owners])[entries]
         return (
-            _Entries(
-                owners,
-                terms,
-                sums**0.75 * weights,
-                shares * (size / uses) ** 0.25 * self.index.salience[terms],
-            ),
-            _Entries(
-                timely_owners,
-                timely,
-                np.sqrt(timely_sums) * self._word_weights(timely_words),
-                timely_shares * np.sqrt(size / self._uses(by_word, timely_words)),
-            ),
+            _Entries(owners, terms, values).normalised(),
+            _Entries(owners[entries], terms[entries] * _PERIODS + when, lifts),
             self._meanings(owners, terms, sums, worded.height),
         )
 
     def _meanings(self, owners: Longs, words: Longs, sums: Floats, size: int) -> Singles:
         """Returns the direction of each profile's words from the middle of the corpus's."""
-        vocabulary, columns = np.unique(words, return_inverse=True)
-        vectors, known = self.vectors.lookup(self.table.word_hashes[vocabulary])
-        has = known[columns]
-        weights = (sums * self._rarity(words))[has].astype(np.float32)
+        rows, vectors = self._centred_vectors
+        has = rows[words] >= 0
+        weights = (sums[has] * self._rarity(words[has])).astype(np.float32)
         starts = offsets_from_lengths(np.bincount(owners[has], minlength=size))
-        matrix = sparse.csr_array((weights, (known.cumsum() - 1)[columns[has]], starts), (size, len(vectors)))
-        summed = matrix @ (vectors - self._mean_vector)
+        summed = sparse.csr_array((weights, rows[words[has]], starts), (size, len(vectors))) @ vectors
         meanings: Singles = summed / np.linalg.norm(summed, axis=1, keepdims=True).clip(1e-9)
         return meanings
 
-    def _companions(self, posts: Ragged, entities: Longs) -> _Entries:
+    def _companions(self, posts: Ragged, entities: Longs) -> tuple[_Entries, _Entries]:
         starts, positions = self.table.members.locate(posts.ids)
         members, parts = Ragged(starts, self.table.members.ids[positions]), self.table.parts[positions]
         owners, crowds = posts.owners[members.owners].astype(np.int64), members.lengths[members.owners]
@@ -179,12 +165,13 @@ class Profiler:
         )
         shares = sums / np.bincount(owners, sums)[owners]
         units = sums**0.75 * self._uses(self.index.by_entity, terms) ** -0.3
-        return _Entries(owners, terms, units, shares / np.sqrt(self._degree_shares[terms]))
+        lifts = shares / np.sqrt(self._degree_shares[terms])
+        return _Entries(owners, terms, units).normalised(), _Entries(owners, terms, lifts)
 
     def _closest(self, companions: _Entries, size: int) -> tuple[Ragged, Singles]:
-        closeness = companions.lifts / np.sqrt(self._degree_shares[companions.terms] * self._company)
+        closeness = companions.values / np.sqrt(self._degree_shares[companions.terms] * self._company)
         starts = offsets_from_lengths(np.bincount(companions.owners, minlength=size))
-        order = np.lexsort((-companions.lifts, companions.owners))
+        order = np.lexsort((-companions.values, companions.owners))
         kept = np.zeros(len(order), np.bool_)
         kept[order] = np.arange(len(order)) - starts[companions.owners] < _CLOSEST
         return Ragged(starts, companions.terms.astype(np.int32)).keep(kept), closeness[kept].astype(
@@ -200,13 +187,8 @@ class Profiler:
         authors, written = self._written
         total, known = written[authors.searchsorted(terms)], terms > 0
         lifts = counts / worded.lengths[owners] * np.sqrt(len(self.table.slots) / total)
-        units = np.sqrt(counts) * total**-0.25
-        entries = _Entries(owners[known], terms[known], units[known], lifts[known])
+        entries = _Entries(owners[known], terms[known], lifts[known])
         return entries, np.where(known, counts**-0.5, 1)[inverse]
-
-    def _word_weights(self, words: Longs) -> Floats:
-        weights: Floats = np.sqrt(self.index.salience[words]) * self._uses(self.index.by_word, words) ** -0.25
-        return weights + 1e-9
 
     def _rarity(self, words: NDArray[Any]) -> Floats:
         rarity: Floats = np.log((len(self.table.slots) + 1) / self._uses(self.index.by_word, words)) - 2
@@ -219,12 +201,13 @@ class Profiler:
         return uses
 
     @cached_property
-    def _mean_vector(self) -> Singles:
+    def _centred_vectors(self) -> tuple[Ids, Singles]:
+        """Each word's row, or -1, and the rows: vectors less the mean of the corpus's."""
         vectors, known = self.vectors.lookup(self.table.word_hashes)
         words = np.flatnonzero(known)
         weights = self.index.by_word.lengths[words] * self._rarity(words)
-        mean: Singles = (weights @ vectors / (weights.sum() or 1)).astype(np.float32)
-        return mean
+        vectors -= (weights / (weights.sum() or 1)).astype(np.float32) @ vectors
+        return np.where(known, known.cumsum() - 1, -1).astype(np.int32), vectors
 
     @cached_property
     def _company(self) -> float:
@@ -262,7 +245,7 @@ def _unpack(cells: Longs) -> tuple[Longs, Longs]:
     return cells >> _TERM_BITS, cells & (1 << _TERM_BITS) - 1
 
 
-def _sum(owners: NDArray[Any], terms: NDArray[Any], *values: NDArray[Any]) -> tuple[NDArray[Any], ...]:
-    """Returns the distinct owners and terms, sorted, and the sum of each kind of value for each."""
+def _sum(owners: NDArray[Any], terms: NDArray[Any], values: NDArray[Any]) -> tuple[Longs, Longs, Floats]:
+    """Returns the distinct owners and terms, sorted, and the sum of the values of each."""
     cells, inverse = np.unique(_pack(owners, terms), return_inverse=True)
-    return *_unpack(cells), *(np.bincount(inverse, each).astype(np.float64) for each in values)
+    return *_unpack(cells), np.bincount(inverse, values).astype(np.float64)

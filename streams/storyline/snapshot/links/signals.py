@@ -11,20 +11,16 @@ from storyline.arrays.types import Floats, Longs, Singles
 from storyline.snapshot.links.profiles import CHANNEL_SHIFT, Channel, Profiles
 from storyline.snapshot.post_index import Pairs
 
-# Each signal enters as the log of itself plus this floor, below which it is noise.
+# Each signal enters as the log of itself plus this floor, below which it is noise. A cosine of meanings
+# can be negative, and its floor keeps it nearly linear.
 FLOORS = {
     "words": 0.01,
-    "words_lift": 0.003,
-    "timely_words": 0.001,
-    "timely_words_lift": 0.002,
+    "timely_words": 0.002,
     "companions": 0.02,
     "companions_lift": 0.5,
-    "authors": 0.05,
-    "authors_lift": 0.5,
+    "authors": 0.5,
     "second_companions": 0.2,
     "meaning": 1.5,
-    "fewer_posts": 0.5,
-    "more_posts": 0.5,
     "ordinary_words": 1.0,
     "ordinary_companions": 1.0,
 }
@@ -50,19 +46,14 @@ def _measure(
         while i < i_stop and j < j_stop:
             one, other = a.keys[i], b.keys[j]
             if one == other:
-                row[2 * (one >> CHANNEL_SHIFT)] += a.units[i] * b.units[j]
-                row[2 * (one >> CHANNEL_SHIFT) + 1] += a.lifts[i] * b.lifts[j]
+                row[one >> CHANNEL_SHIFT] += a.values[i] * b.values[j]
             i, j = i + (one <= other), j + (other <= one)
-        rest = row[2 * _CHANNELS :]
+        rest = row[_CHANNELS:]
         rest[0] = _three_steps(partners, supports, a, left, b, right)
         for k in range(a.meanings.shape[1]):
             rest[1] += a.meanings[left, k] * b.meanings[right, k]
-        rest[2], rest[3] = (
-            min(a.traits[left, 0], b.traits[right, 0]),
-            max(a.traits[left, 0], b.traits[right, 0]),
-        )
-        rest[4] = np.sqrt(a.traits[left, 1] * b.traits[right, 1])
-        rest[5] = np.sqrt(a.traits[left, 2] * b.traits[right, 2])
+        for k in range(2):
+            rest[2 + k] = np.sqrt(a.ordinary[left, k] * b.ordinary[right, k])
     return signals
 
 
