@@ -9,6 +9,7 @@ import pytest
 from storyline.messages.errors import QueryError
 from storyline.messages.queries import PostQuery
 from storyline.messages.stories import NOTABLE
+from storyline.messages.watches import AN_ISSUE, Watch, hash_chain, name_chain
 from storyline.queries.posts import list_posts
 from storyline.snapshot.links.profiles import Subject
 from storyline.sources.sample import END, START, sample_posts
@@ -108,6 +109,12 @@ def test_an_issue_is_linked_indirectly_and_has_stories_out_of_it(loaded):
     assert (
         names(ask(loaded, ADA, BEN, via=("#oysterweek",), route="strongest").stories[0])[1] == '"oysterweek"'
     )
+
+
+def test_a_watch_keeps_no_words_of_an_issue(loaded):
+    stored = hash_chain(Watch("w", None, 0, chain=("ada-quill", "issue:clean-estuary-act")))
+    assert "estuary" not in repr(stored)
+    assert name_chain(stored, loaded.entity_index.find_by_id_hash).names == (ADA, AN_ISSUE)
 
 
 def test_an_avoided_issue_is_no_bridge(loaded):

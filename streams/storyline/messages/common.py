@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+ISSUE_PREFIX = "issue:"  # of an issue's id
 INTERNAL_ERROR = "Storyline failed on this request. Its log has the cause."
 Status = Literal[
     "ok",

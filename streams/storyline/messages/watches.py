@@ -9,12 +9,13 @@ from msgspec import Struct
 from msgspec.structs import replace
 from xxhash import xxh3_64_hexdigest
 
-from storyline.messages.common import Outcome
+from storyline.messages.common import ISSUE_PREFIX, Outcome
 from storyline.messages.stories import NOTABLE, Reply, Request
 
 MAX_WATCHES = 1000
 REMOVED = "(removed)"  # in place of the name of an entity that no post has any more
-_IS_HASH = re.compile("#[0-9a-f]{16}").fullmatch
+AN_ISSUE = "(an issue)"  # in place of its name, which no index leads back to
+_IS_HASH = re.compile("[#%][0-9a-f]{16}").fullmatch
 _CONCLUSIVE = ("ok", "no_story", "unknown_entity", "ambiguous_entity")  # the rest say nothing of the story
 
 
@@ -70,13 +71,21 @@ def hash_chain(watch: Watch) -> Watch:
 
 def name_chain(watch: Watch, find: Callable[[int], tuple[str, str] | None]) -> Watch:
     """Returns a stored watch with its chain's ids and names, which `find` gives for the hash of an id."""
-    found = [find(int(each[1:], 16)) or ("", REMOVED) for each in _hash_ids(watch.chain)]
+    found = [
+        ("", AN_ISSUE) if each[0] == "%" else find(int(each[1:], 16)) or ("", REMOVED)
+        for each in _hash_ids(watch.chain)
+    ]
     return replace(watch, chain=tuple(each[0] for each in found), names=tuple(each[1] for each in found))
 
 
 def _hash_ids(ids: Iterable[str]) -> tuple[str, ...]:
-    """Hashes each id that is no hash yet, as the entity index does."""
-    return tuple(each if _IS_HASH(each) else "#" + xxh3_64_hexdigest(f"\0{each}".encode()) for each in ids)
+    """Hashes each id that is no hash yet, as the entity index does. An issue's hash has its own mark."""
+    return tuple(
+        each
+        if _IS_HASH(each)
+        else "#%"[each.startswith(ISSUE_PREFIX)] + xxh3_64_hexdigest(f"\0{each}".encode())
+        for each in ids
+    )
 
 
 def merge_watches(known: Mapping[str, Watch], news: Iterable[Watch]) -> dict[str, Watch]:

@@ -11,7 +11,7 @@ import regex
 from storyline.arrays.types import Ids
 from storyline.counts.features import FeatureKind
 from storyline.counts.identities import NO_TIME
-from storyline.messages.common import EntityInfo
+from storyline.messages.common import ISSUE_PREFIX, EntityInfo
 from storyline.posts.text import fold_tag
 from storyline.posts.times import to_datetime
 from storyline.snapshot.links.profiles import Subject
@@ -20,7 +20,6 @@ from storyline.snapshot.snapshot import lookup_words
 from storyline.snapshot.text_search import posts_with_feature, posts_with_phrase
 from storyline.topics.tokeniser import spell_phrase
 
-PREFIX = "issue:"
 LEAST_WITNESSES = 3
 _SPELLINGS = 5  # posts read for a name
 _OUTLIERS = 10  # a tenth of the posts at each end lie outside the period
@@ -35,20 +34,20 @@ class Issue(NamedTuple):
     @classmethod
     def from_text(cls, text: str) -> "Issue":
         """Returns the issue that a `#hashtag`, an id or some words stand for."""
-        text = text.strip().removeprefix(PREFIX)
+        text = text.strip().removeprefix(ISSUE_PREFIX)
         if text.startswith("#"):
-            return cls(f"{PREFIX}#{fold_tag(text)}")
-        return cls(PREFIX + _NOT_WORDS.sub("-", text.lower()).strip("-"))
+            return cls(f"{ISSUE_PREFIX}#{fold_tag(text)}")
+        return cls(ISSUE_PREFIX + _NOT_WORDS.sub("-", text.lower()).strip("-"))
 
     @property
     def hashtag(self) -> str | None:
         """Its hashtag without the #, or None for a phrase."""
-        return self.id.removeprefix(f"{PREFIX}#") if self.id.startswith(f"{PREFIX}#") else None
+        return self.id.removeprefix(f"{ISSUE_PREFIX}#") if self.id.startswith(f"{ISSUE_PREFIX}#") else None
 
     @property
     def words(self) -> str:
         """Its words, with spaces between them."""
-        return self.hashtag or self.id.removeprefix(PREFIX).replace("-", " ")
+        return self.hashtag or self.id.removeprefix(ISSUE_PREFIX).replace("-", " ")
 
 
 Stop = int | Issue  # what a chain runs through: an entity's number, or an issue

@@ -1,8 +1,9 @@
 """Decides whether what a user typed is an issue: a hashtag, or a recurring name such as a country's."""
 
+from storyline.messages.common import ISSUE_PREFIX
 from storyline.messages.errors import QueryError
 from storyline.snapshot.guesses import guess_entities
-from storyline.snapshot.issues import PREFIX, Issue, describe_stop, find_subject, is_recurring
+from storyline.snapshot.issues import Issue, describe_stop, find_subject, is_recurring
 from storyline.snapshot.loaded import LoadedSnapshot
 from storyline.snapshot.reader import ViewReader
 from storyline.snapshot.text_search import parse_phrase
@@ -21,9 +22,9 @@ def find_issue(snapshot: LoadedSnapshot, text: str) -> Issue | None:
         return None
     issue, whole = Issue.from_text(text), snapshot.whole
     posts = find_subject(whole, issue).posts
-    if text.startswith(PREFIX) and not len(posts):
+    if text.startswith(ISSUE_PREFIX) and not len(posts):
         raise QueryError("unknown_entity", f"No post has the issue {text}.", about=text)
-    if text.startswith(PREFIX) or issue.hashtag:
+    if text.startswith(ISSUE_PREFIX) or issue.hashtag:
         return issue if len(posts) else None
     proper = is_recurring(whole, posts) and not describe_stop(whole, issue).name.islower()
     apart = proper and not _is_part_of_names(whole, issue)

@@ -141,5 +141,5 @@ def _tail_share(scores: Floats, score: float) -> float:
 
 
 def _cautious_share(count: int, total: int) -> float:
-    """Returns a share raised by half its standard error, so that a lucky sample makes few pairs notable."""
-    return min((count + 1 + math.sqrt(count + 1) / 2) / (total + 1), 1.0)
+    """Returns a share raised by its standard error, so that a lucky sample makes few pairs notable."""
+    return min((count + 1 + math.sqrt(count + 1)) / (total + 1), 1.0)
