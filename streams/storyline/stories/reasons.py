@@ -161,9 +161,9 @@ def _affinity(reader: ViewReader, lefts: Ids, rights: Ids, cosines: Floats) -> F
     one_author = (authors == table.author_hashes[rights]) & (authors != 0)
     automatic = cosines > np.where(one_author, _OWN_TEMPLATE, _TEMPLATE)
     automatic |= table.copy_groups[lefts, None] == table.copy_groups[rights]
-    automatic = automatic.any(axis=1, keepdims=True) | automatic.any(axis=0)
+    original = np.outer(~automatic.any(axis=1), ~automatic.any(axis=0))
     days = np.abs(table.times[lefts, None] / DAY_MS - table.times[rights] / DAY_MS).clip(max=3650)
-    affinity: Floats = cosines.clip(max=_ENOUGH_ALIKE) * ~automatic / (1 + days / _PATIENCE_DAYS) ** _TIMELY
+    affinity: Floats = cosines.clip(max=_ENOUGH_ALIKE) * original / (1 + days / _PATIENCE_DAYS) ** _TIMELY
     return affinity
 
 
