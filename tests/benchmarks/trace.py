@@ -21,6 +21,11 @@ HAS_BOTH = re.compile(r"(?is)(?=.*(?<![\w@])mcmaster\b)(?=.*(?<![\w@])soros\b)")
 REPOST = re.compile(r"RT @?(\w+): ")
 
 
+def uncut(text):
+    """Retweets of one post that were cut short each end in a link of their own."""
+    return text.partition("…")[0] if REPOST.match(text) else text
+
+
 def scripted(data):
     """Figures from the CSV files alone. A marked retweet stands for its original, which counts once."""
     rows = []
@@ -28,7 +33,10 @@ def scripted(data):
         with gzip.open(path, "rt", newline="") as file:
             rows += [row for row in csv.DictReader(file) if HAS_BOTH(row["content"])]
     rows = sorted(
-        {(row["publish_date"], row["author_id"].lower(), row["content"], row["post_type"]) for row in rows}
+        {
+            (row["publish_date"], row["author_id"].lower(), uncut(row["content"]), row["post_type"])
+            for row in rows
+        }
     )
     posts, reposts, accounts = set(), 0, set()
     for when, author, text, kind in rows:

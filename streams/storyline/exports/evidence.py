@@ -45,7 +45,7 @@ def export_reply(snapshot: LoadedSnapshot, query: StoryFileQuery) -> File:
         return _post_rows(snapshot, select_posts(snapshot, Selection(hop=hop, evidence=piece, **limits)))
 
     provenance = describe_export(request, snapshot.info, corrections, reply.warnings)
-    rows = with_provenance(story_rows(reply, post_rows), provenance)
+    rows = with_provenance(story_rows(reply, request, post_rows), provenance)
     return File(chunks=write_table(rows, STORY_COLUMNS, format))
 
 

@@ -5,12 +5,12 @@ from functools import partial
 
 from msgspec.structs import asdict
 
-from storyline.exports.outline import story_steps
+from storyline.exports.outline import stories_shown, story_steps
 from storyline.exports.phrases import distinct_stories, format_entity, format_topic
 from storyline.exports.provenance import Provenance
 from storyline.exports.tables import Columns, Row
 from storyline.messages.common import Quote
-from storyline.messages.stories import Evidence, Reply
+from storyline.messages.stories import Evidence, Reply, Request
 
 # Given two entities' ids, a piece of their evidence or None for their direct posts, and the posts quoted.
 PostRows = Callable[[tuple[str, str], Evidence | None, list[Quote]], Iterator[Row]]
@@ -33,14 +33,18 @@ STORY_COLUMNS: Columns = {
 }
 
 
-def story_rows(reply: Reply, post_rows: PostRows | None = None) -> Iterator[Row]:
-    """Yields the direct posts, and then those of each piece of evidence. By default, only those quoted."""
+def story_rows(reply: Reply, request: Request, post_rows: PostRows | None = None) -> Iterator[Row]:
+    """Yields the direct posts, and then those of each piece of evidence. By default, only those quoted.
+
+    The stories are those of a report. If it would have no post at all, they are all the reply's.
+    """
     post_rows = post_rows or (lambda _, __, quotes: map(quote_row, quotes))
     if reply.direct.count:
         start, end = reply.ends
         direct: Row = {"route": "direct", "count": reply.direct.count, "from": start.name, "to": end.name}
         yield from (direct | post for post in post_rows((start.id, end.id), None, reply.direct.posts))
-    for number, (story, _) in enumerate(distinct_stories(reply), 1):
+    shown = stories_shown(reply, request)
+    for number, (story, _) in enumerate(shown if shown or reply.direct.count else distinct_stories(reply), 1):
         for step in story_steps(story):
             hop: Row = {
                 "story": number,

@@ -30,4 +30,6 @@ def export_story(
         case "svg":
             return render_svg(reply, request, provenance).encode()
     provenance = msgspec.structs.replace(provenance, limits=provenance.limits + _ONLY_QUOTED)
-    return b"".join(write_table(with_provenance(story_rows(reply), provenance), STORY_COLUMNS, format))
+    return b"".join(
+        write_table(with_provenance(story_rows(reply, request), provenance), STORY_COLUMNS, format)
+    )

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from storyline.arrays.jit import kernel
+from storyline.arrays.ops import distinct
 from storyline.arrays.types import Longs, Mask
 from storyline.counts.identities import NO_TIME, optional_datetime
 from storyline.messages.errors import QueryError
@@ -33,7 +34,12 @@ class Authors(NamedTuple):
 def tally_authors(snapshot: Snapshot, events: Events, query: TraceQuery) -> Authors:
     """Returns the accounts of some events, the most active first, and of equals the earliest."""
     events = events.take(events.accounts != UNKNOWN)
-    numbers, rows = np.unique(events.accounts, return_inverse=True)
+    numbers, row_by_account = (
+        distinct(events.accounts),
+        np.empty(len(snapshot.actions.handle_hashes), np.int64),
+    )
+    row_by_account[numbers] = np.arange(len(numbers))
+    rows = row_by_account[events.accounts]
     engagement = snapshot.actions.engagement_counts(events.posts)
     tallies = _tally(rows, len(numbers), events.times, events.is_repost, engagement)
 

@@ -20,7 +20,10 @@ class Events(NamedTuple):
 
     def take(self, rows: slice | Mask) -> "Events":
         """Returns some of the rows."""
-        return Events._make(column[rows] for column in self)
+        if isinstance(rows, slice):
+            return Events(*[column[rows] for column in self])
+        kept = np.flatnonzero(rows)
+        return self if len(kept) == len(rows) else Events(*[column.take(kept) for column in self])
 
 
 def gather_events(snapshot: Snapshot, posts: Ids, period_ms: tuple[int, int]) -> Events:
@@ -45,4 +48,4 @@ def gather_events(snapshot: Snapshot, posts: Ids, period_ms: tuple[int, int]) ->
     own = own.take((own.accounts != UNKNOWN) | ~reposted)
     passed_on = passed_on.take((passed_on.times >= period_ms[0]) & (passed_on.times < period_ms[1]))
     order = np.concatenate([own.times, passed_on.times]).argsort(kind="stable")
-    return Events._make(np.append(own[at], passed_on[at])[order] for at in range(len(own)))
+    return Events._make(np.append(own[at], passed_on[at]).take(order) for at in range(len(own)))

@@ -82,7 +82,8 @@ def _bursts(
     resolution, midnights = time_resolution(events.times), events.times % DAY_MS == 0
     if resolution < DAY_MS and np.count_nonzero(midnights) > _MIDNIGHTS * len(midnights):
         events = events.take(~midnights)
-    if not len((events := events.take(~events.borrowed)).times):
+    events = events.take(~events.borrowed)
+    if not len(events.times):
         return 0, []
     times = events.times
     start, stop = max(min(collected[0], times[0]), period[0]), min(max(collected[-1], times[-1]), period[1])
@@ -109,7 +110,7 @@ def _describe_burst(
         first=to_datetime(first),
         last=to_datetime(last),
         until=to_datetime(min(until, LAST_MS)),
-        posts=int(np.diff(posts.searchsorted([first, until]))[0]),
+        posts=int(posts.searchsorted(until) - posts.searchsorted(first)),
         reposts=int(np.count_nonzero(events.is_repost)),
         accounts=accounts,
         post=snapshot.whole.quote(int(events.posts[groups == labels[voices.argmax()]].min())),
@@ -119,7 +120,9 @@ def _describe_burst(
 
 def _copy_groups(snapshot: LoadedSnapshot, posts: Ids, limit: int) -> tuple[int, list[CopyGroup]]:
     """Returns the number of texts that are in several of the posts, and those that most accounts posted."""
-    table = snapshot.data.table
+    table, members_at = snapshot.data.table, snapshot.data.post_index.by_copy_group.starts
+    labels = table.copy_groups[posts]
+    posts = posts[members_at[labels + 1] - members_at[labels] > 1]
     ordered = np.sort(table.copy_groups[posts].astype(np.int64) << 32 | posts)
     starts = np.flatnonzero(run_starts(ordered >> 32))
     sizes, members = np.diff(starts, append=len(ordered)), ordered.astype(np.int32)
@@ -138,4 +141,4 @@ def _accounts_by_group(groups: Ids, accounts: Ids) -> tuple[Longs, Longs]:
     """Returns the different groups, ascending, and how many known accounts each has."""
     pairs = distinct(groups.astype(np.int64) << 32 | accounts - UNKNOWN)
     starts = np.flatnonzero(run_starts(pairs >> 32))
-    return pairs[starts] >> 32, np.diff(starts, append=len(pairs)) - (pairs[starts] & 0xFFFFFFFF == 0)
+    return pairs[starts] >> 32, np.add.reduceat(pairs & 0xFFFFFFFF != 0, starts, dtype=np.int64)
