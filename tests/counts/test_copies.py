@@ -6,6 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from storyline.corpus.build import find_live_rows, read_documents
+from storyline.counts.segment import merge_segments
+from storyline.entities.documents import find_witnesses
 from storyline.exports.phrases import format_credit
 from tests.memory import InMemoryPipeline, ask, batch_of
 from tests.planted_copies import group_texts, score_pairs, vary
@@ -109,6 +112,15 @@ def test_many_copies_weigh_as_one_witness():
     )
     assert (evidence.count, len(evidence.posts)) == (200, 1)
     assert format_credit(evidence.posts[0]).endswith("same text from 200 accounts in 20 minutes")
+
+
+def test_varied_copies_are_one_witness_to_the_resolver():
+    draw = random.Random(0)
+    history = merge_segments(
+        InMemoryPipeline([post | {"text": vary(draw, TEXT, WORDS, 0)} for post in posted(60)]).segments
+    )
+    documents = read_documents(history, find_live_rows(history))
+    assert not find_witnesses(documents, np.arange(len(documents.spellings))).of_post.any()
 
 
 def test_the_papers_weights_count_every_copy():

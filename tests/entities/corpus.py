@@ -49,7 +49,9 @@ def make_documents(posts, unused=()):
     word_hashes, words = np.unique(hashes, return_inverse=True)
     tags = {tag for _, text in find_tags(written) for tag in text.split()}
     rows, times = Ragged(starts, words.astype(np.int32)), np.full(len(posts), -1, np.int64)
-    return Documents(spellings, names, word_hashes, rows, shapes, tags, times)
+    return Documents(
+        spellings, names, word_hashes, rows, shapes, tags, times, np.arange(len(times), dtype=np.int32)
+    )
 
 
 class Corpus:

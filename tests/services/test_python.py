@@ -128,6 +128,20 @@ def test_lookups_and_graphs_come_over_http(service, tmp_path):
     assert [len(nx.read_gexf(path)) for path in tmp_path.iterdir()] == [3]
 
 
+def test_coordination_and_its_graph_come_over_http(service, tmp_path):
+    async def use():
+        async with AsyncClient(service.url, token=TOKEN) as client:
+            await client.save_accounts(tmp_path / "accounts.gexf", entities=["Bo Link"], window=90)
+            return await client.coordination(hop=("Al Link", "Bo Link"))
+
+    found = asyncio.run(use())
+    assert (found.count, found.groups) == (3, [])
+    assert (
+        "hold Bo Link? Which accounts shared them within 90 seconds"
+        in (tmp_path / "accounts.gexf").read_text()
+    )
+
+
 def test_a_wrong_token_is_explained(service):
     with Client(service.url, token="guess") as client, pytest.raises(StorylineError, match="its token"):
         client.tell("Al Link")

@@ -167,6 +167,10 @@ class AsyncClient(Questions):
         """Writes every post of a selection to a file, as `Client.save_posts` does."""
         await self._run(partial(self._client.save_posts, path, text, **selection))
 
+    async def save_accounts(self, path: PathName, text: str | None = None, **fields: object) -> None:
+        """Writes the graph of the accounts that act together, as `Client.save_accounts` does."""
+        await self._run(partial(self._client.save_accounts, path, text, **fields))
+
     async def save_graph(
         self, path: PathName, *, around: str | None = None, hops: int = 1, limit: int | None = None
     ) -> None:

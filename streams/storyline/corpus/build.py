@@ -91,7 +91,7 @@ def build_corpus(
         times=times,
         origins=history.origins[rows],
         author_hashes=author_hashes,
-        copy_groups=group_copies(words, documents.shapes, vocabulary.words),
+        copy_groups=documents.copy_groups,
         shares=np.bincount(reposted, minlength=len(rows)).astype(np.int32),
         topics=np.full(len(slots), CHATTER, np.int64) if topics is None else topics[slots],
         members=members,
@@ -130,15 +130,17 @@ def find_live_rows(history: Segment) -> Longs:
 def read_documents(history: Segment, rows: Longs) -> Documents:
     """Lays out these rows of a history as the resolver's input."""
     starts, places = history.words.locate(rows)
+    words, shapes = Ragged(starts, history.words.ids[places]), history.shapes[places]
     live = (invert_index(rows, len(history.slots)) >= 0).tolist()
     return Documents(
         spellings=_without_idle_reposters(history.spellings, history.repost_pairs() & 0xFFFFFFFF),
         names=history.names.take(rows),
         word_hashes=history.vocabulary.words,
-        words=Ragged(starts, history.words.ids[places]),
-        shapes=history.shapes[places],
+        words=words,
+        shapes=shapes,
         tags={tag for each in {text for row, text in history.tags if live[row]} for tag in each.split()},
         times=history.times[rows],
+        copy_groups=group_copies(words, shapes, history.vocabulary.words),
     )
 
 

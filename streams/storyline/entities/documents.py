@@ -27,13 +27,18 @@ class Documents(NamedTuple):
     shapes: Shorts  # of `words.ids`
     tags: Collection[str]  # the `$TICKERS` and `#SeveralWords` that the posts have
     times: Longs  # negative if unknown
+    copy_groups: Ids  # a number that a post shares with its copies
 
     def take(self, posts: Longs) -> "Documents":
         """Returns the documents of only these posts."""
         starts, positions = self.words.locate(posts)
         words, shapes = Ragged(starts, self.words.ids[positions]), self.shapes[positions]
         return self._replace(
-            names=self.names.take(posts), words=words, shapes=shapes, times=self.times[posts]
+            names=self.names.take(posts),
+            words=words,
+            shapes=shapes,
+            times=self.times[posts],
+            copy_groups=self.copy_groups[posts],
         )
 
 
@@ -46,12 +51,15 @@ class Witnesses(NamedTuple):
 
 
 def find_witnesses(documents: Documents, name_codes: Longs) -> Witnesses:
-    """Groups near copies by the least hash of any five words in a row (MinHash), leaving out tags.
+    """Groups copies, and with them the posts of one template: by the least hash of any five words in a row.
 
     `name_codes` identify the spellings whatever their order.
     """
     words, names = documents.words, documents.names
     texts, contents = _fingerprints(words, documents.word_hashes, documents.shapes, names, name_codes)
+    least = np.full(documents.copy_groups.max(initial=0) + 1, np.iinfo(np.uint64).max, np.uint64)
+    np.minimum.at(least, documents.copy_groups, texts)
+    texts = least[documents.copy_groups]
     wordless = texts == 0
     contents += documents.times.astype(np.uint64)
     texts[wordless] = contents[wordless]

@@ -99,6 +99,7 @@ def _explain_issue_hop(
         topic=reader.topic(post),
         evidence=[_led_by(lead, Evidence("tweet", None, 1.0, len(posts), list(map(reader.quote, best))))],
         other_share=0.0,
+        coordinated=find_hop_coordination(reader, posts),
     )
 
 
