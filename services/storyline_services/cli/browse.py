@@ -56,9 +56,9 @@ def posts(
     as_json: AsJson = False,
 ) -> None:
     """Search the posts, newest first."""
-    from storyline.exports.phrases import plural
     from storyline.exports.terminal import draw_quote
     from storyline.messages.queries import PostQuery
+    from storyline.messages.wording import plural
     from storyline.queries.registry import Questions
     from storyline_services.cli.output import present, warn
     from storyline_services.client.discovery import connect
@@ -113,9 +113,8 @@ def expand(
     as_json: AsJson = False,
 ) -> None:
     """Grow seed words into the weighted terms of their subject."""
-    from storyline.exports.phrases import plural
     from storyline.messages.queries import SeedQuery
-    from storyline.messages.wording import printable
+    from storyline.messages.wording import plural, printable
     from storyline.queries.registry import Questions
     from storyline_services.cli.output import present, warn
     from storyline_services.client.discovery import connect

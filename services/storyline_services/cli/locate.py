@@ -36,8 +36,7 @@ def locate(
 
 
 def _lines(found: "Located") -> Iterator[str]:
-    from storyline.exports.phrases import plural
-    from storyline.messages.wording import printable
+    from storyline.messages.wording import plural, printable
     from storyline.places.inference.ranker import RIGHT_KM
 
     if found.message:

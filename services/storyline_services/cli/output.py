@@ -8,10 +8,10 @@ import typer
 from rich.console import Console, RenderableType
 from rich.text import Text
 
-from storyline.exports.phrases import format_entity, plural
+from storyline.exports.phrases import format_entity
 from storyline.messages.common import Outcome
 from storyline.messages.stories import Reply
-from storyline.messages.wording import printable
+from storyline.messages.wording import plural, printable
 
 _WIDEST = 110
 _UNWRAPPED = 10_000  # so that grep finds a phrase

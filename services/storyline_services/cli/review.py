@@ -63,8 +63,7 @@ def roster(
 ) -> None:
     """Settle who is who from a table of names, aliases and handles. Its other columns become attributes."""
     from storyline.entities.rosters import shared_labels
-    from storyline.exports.phrases import plural
-    from storyline.messages.wording import join_names
+    from storyline.messages.wording import join_names, plural
     from storyline.sources.rosters import read_roster
     from storyline_services.cli.inputs import Inputs, shown
     from storyline_services.cli.output import say, warn

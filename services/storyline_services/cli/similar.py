@@ -53,7 +53,7 @@ def vectors(
     model: ModelName = "ppmi",
 ) -> None:
     """Write the vectors of words and entities in word2vec's format."""
-    from storyline.exports.phrases import plural
+    from storyline.messages.wording import plural
     from storyline_services.cli.output import say
 
     lines = _vectors(settings, model).word2vec(binary=file.suffix.lower() == ".bin")

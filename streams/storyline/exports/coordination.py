@@ -6,10 +6,10 @@ from datetime import timedelta
 from rich.console import RenderableType
 from rich.text import Text
 
-from storyline.exports.phrases import format_span, plural, truncate
+from storyline.exports.phrases import format_span, truncate
 from storyline.exports.terminal import draw_quote
 from storyline.messages.coordination import CoordinatedGroup, Coordination, JointAction
-from storyline.messages.wording import format_moment, printable
+from storyline.messages.wording import format_moment, plural, printable
 
 _ROWS = 12
 _NAMED = 4  # accounts of a joint action

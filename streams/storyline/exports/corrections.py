@@ -7,10 +7,10 @@ from rich.console import RenderableType
 from rich.segment import Segment
 from rich.text import Text
 
-from storyline.exports.phrases import format_entity, format_minute, plural, truncate
+from storyline.exports.phrases import format_entity, truncate
 from storyline.exports.terminal import draw_quote
 from storyline.messages.corrections import CorrectionInfo, CorrectionList, Review, ReviewItem, ReviewSide
-from storyline.messages.wording import join_names, printable
+from storyline.messages.wording import format_minute, join_names, plural, printable
 
 _LONGEST = 200  # characters of a correction's names
 

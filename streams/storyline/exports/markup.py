@@ -7,7 +7,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from storyline.exports import outline, phrases
 from storyline.messages.common import EntityInfo
-from storyline.messages.wording import UNPRINTABLE
+from storyline.messages.wording import UNPRINTABLE, plural
 
 
 def split_at_names(text: str, entities: Sequence[EntityInfo]) -> list[tuple[str, bool]]:
@@ -34,4 +34,4 @@ _templates = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_templates.globals.update(phrases=phrases, outline=outline, split_at_names=split_at_names)
+_templates.globals.update(phrases=phrases, outline=outline, plural=plural, split_at_names=split_at_names)

@@ -2,8 +2,8 @@
 
 from msgspec import Struct, structs
 
-from storyline.exports.phrases import format_minute, plural
 from storyline.messages.overview import Coverage, Share
+from storyline.messages.wording import format_minute, plural
 from storyline.tallies import Tallies
 
 _SHARES_SHOWN = 5

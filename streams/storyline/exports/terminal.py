@@ -13,7 +13,7 @@ from storyline.exports.phrases import format_chain, format_entity
 from storyline.messages.common import EntityInfo, Quote
 from storyline.messages.queries import TopicInfo, TopicList
 from storyline.messages.stories import Reply, Request, Story
-from storyline.messages.wording import plural, printable
+from storyline.messages.wording import format_day, plural, printable
 
 _LONGEST_QUOTE = 600
 _LONGEST_EXAMPLE = 200
@@ -106,7 +106,7 @@ def draw_topic_rows(rows: Sequence[TopicRow], *, topics: int, posts: int, chatte
 
 
 def _when_and_who(topic: TopicInfo) -> str:
-    days = dict.fromkeys(phrases.format_day(moment) for moment in (topic.first, topic.last) if moment)
+    days = dict.fromkeys(format_day(moment) for moment in (topic.first, topic.last) if moment)
     return " · ".join(filter(None, (" to ".join(days), ", ".join(entity.name for entity in topic.entities))))
 
 

@@ -4,10 +4,10 @@ import os
 import threading
 from pathlib import Path
 
-from storyline.exports.phrases import format_minute, plural
 from storyline.local.base_client import BaseClient
 from storyline.local.engine import open_engine, require_data_dir
 from storyline.local.export_files import PathName
+from storyline.messages.wording import format_minute, plural
 from storyline.queries.engine import QueryEngine
 from storyline.settings import load_settings
 

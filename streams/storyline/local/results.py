@@ -8,7 +8,7 @@ from msgspec.structs import asdict, replace
 from rich.console import Console, RenderableType
 
 from storyline.errors import StorylineError
-from storyline.exports.phrases import format_chain, format_entity, format_suggestions, plural
+from storyline.exports.phrases import format_chain, format_entity, format_suggestions
 from storyline.exports.terminal import draw_quote, draw_reply
 from storyline.exports.trace import draw_trace
 from storyline.local.export_files import PathName, Source, save_story
@@ -16,7 +16,7 @@ from storyline.messages.common import Outcome
 from storyline.messages.queries import EntityList, PostPage
 from storyline.messages.stories import NOTABLE, EndInfo, Reply, Request, Story
 from storyline.messages.trace import Trace
-from storyline.messages.wording import printable
+from storyline.messages.wording import plural, printable
 
 Answer = TypeVar("Answer", bound=Outcome)
 

@@ -21,9 +21,9 @@ class Events(NamedTuple):
     def take(self, rows: slice | Mask) -> "Events":
         """Returns some of the rows."""
         if isinstance(rows, slice):
-            return Events(*[column[rows] for column in self])
+            return Events._make(column[rows] for column in self)
         kept = np.flatnonzero(rows)
-        return self if len(kept) == len(rows) else Events(*[column.take(kept) for column in self])
+        return self if len(kept) == len(rows) else Events._make(column.take(kept) for column in self)
 
 
 def gather_events(snapshot: Snapshot, posts: Ids, period_ms: tuple[int, int]) -> Events:
