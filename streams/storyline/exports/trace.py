@@ -23,6 +23,7 @@ from storyline.messages.wording import (
 )
 
 _BLOCKS = " ▁▂▃▄▅▆▇█"
+_UNKNOWN = -1  # a count that no record gave, which is left blank
 _HEIGHT = 6  # lines
 _NAME_COLUMNS = 40
 
@@ -154,8 +155,12 @@ def _draw_table(names: list[str], rows: Sequence[Author | AuthorGroup]) -> Itera
     """Yields a line for each account or group. Reposts made and likes received show if there are any."""
     columns = {"posts": [row.posts for row in rows], "reposts": [row.reposts for row in rows]}
     for field, title in (("likes", "likes"), ("reposts", "reposted")):
-        columns[title] = [row.engagement.get(field, 0) for row in rows]
-    cells = {title: [f"{each:,}" for each in counts] for title, counts in columns.items() if any(counts)}
+        columns[title] = [row.engagement.get(field, _UNKNOWN) for row in rows]
+    cells = {
+        title: [f"{each:,}" * (each != _UNKNOWN) for each in counts]
+        for title, counts in columns.items()
+        if max(counts) > 0
+    }
     cells["first"], cells["last"] = (
         [_format_date(getattr(row, end)) for row in rows] for end in ("first", "last")
     )
