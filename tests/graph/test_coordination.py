@@ -6,7 +6,7 @@ import pytest
 from scipy.special import logsumexp
 
 from storyline.arrays.ops import offsets_from_lengths
-from storyline.graph import synchrony
+from storyline.graph import coordination, synchrony
 from storyline.graph.coordination import find_groups, index_rows
 from storyline.graph.synchrony import ActionTable, Activity, count_pairs, score_seeds
 
@@ -151,6 +151,14 @@ def test_a_ring_is_found_inside_a_viral_item_and_takes_no_bystander():
     crowd = [(8 + n % 9000, n // 3000, DAY + random.integers(12 * DAY)) for n in range(27_000)]
     (group,) = groups_in(ring(range(8), 12) + crowd)
     assert group.accounts.tolist() == [*range(8)]
+
+
+def test_past_the_limit_on_work_fewer_seeds_still_find_a_whole_ring(monkeypatch):
+    table, activity = lay_out(*zip(*ring(range(40), 10), strict=True))
+    assert not coordination.is_crowded(table)
+    monkeypatch.setattr(coordination, "MOST_WORK", 8 * 40 * 10)
+    assert coordination.is_crowded(table)
+    assert [len(group.accounts) for group in find_groups(table, activity)] == [40]
 
 
 def test_an_account_that_does_nothing_else_joins_a_ring():

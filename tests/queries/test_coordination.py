@@ -11,6 +11,7 @@ from storyline.exports.account_graph import export_account_graph
 from storyline.exports.coordination import draw_coordination
 from storyline.exports.phrases import format_reasons
 from storyline.messages.coordination import AccountGraphQuery, CoordinationQuery
+from storyline.messages.errors import QueryError
 from storyline.queries.coordination import find_coordination
 from storyline.sources.sample import END, START, sample_posts
 from tests.memory import InMemoryPipeline, ask
@@ -79,6 +80,15 @@ def test_a_selection_limits_the_search():
     assert (sorted(group.accounts), group.action_count) == (RING[:4], 8)
     for limit in ({"until": "2021-03-03"}, {"since": "2030-01-01"}, {"window": 1}, {"min_accounts": 7}):
         assert not find_coordination(loaded, CoordinationQuery(**limit)).groups
+
+
+def test_a_search_that_is_cut_short_says_so(monkeypatch):
+    loaded = InMemoryPipeline(ring("text")).loaded()
+    assert not find_coordination(loaded, CoordinationQuery()).warnings
+    monkeypatch.setattr("storyline.graph.coordination.MOST_WORK", 100)
+    assert "Narrow the selection" in find_coordination(loaded, CoordinationQuery()).warnings[0]
+    with pytest.raises(QueryError, match="Narrow the selection"):
+        export_account_graph(loaded, AccountGraphQuery())
 
 
 def test_the_picture_has_all_that_each_account_did():

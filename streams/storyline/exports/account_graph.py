@@ -12,9 +12,10 @@ from storyline.arrays.ops import concatenate, distinct
 from storyline.arrays.types import Ids, Longs
 from storyline.exports.graph_markup import GREY, Attributes, build_markup, format_edges
 from storyline.exports.provenance import describe_export
-from storyline.graph.coordination import WINDOWS_MS, index_rows, label_accounts
+from storyline.graph.coordination import WINDOWS_MS, index_rows, is_crowded, label_accounts
 from storyline.graph.synchrony import count_pairs
 from storyline.messages.coordination import AccountGraphQuery
+from storyline.messages.errors import QueryError
 from storyline.messages.files import File
 from storyline.messages.wording import printable
 from storyline.queries.coordination import search_selection
@@ -29,6 +30,10 @@ _COLOURS = [(47, 125, 225), (224, 123, 0), (38, 166, 124), (204, 61, 92), (136, 
 def export_account_graph(snapshot: LoadedSnapshot, query: AccountGraphQuery) -> File:
     """Returns the accounts that acted together twice in a selection, whether or not chance explains it."""
     _, timed, groups = search_selection(snapshot, query, query.window)
+    if is_crowded(timed.table):
+        raise QueryError(
+            "bad_request", "Too many accounts share these posts for a graph. Narrow the selection."
+        )
     window = query.window * 1000 if query.window else max([WINDOWS_MS[0], *(each.window for each in groups)])
     size = len(timed.activity.starts) - 1
     lefts, rights, counts = count_pairs(

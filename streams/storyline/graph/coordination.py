@@ -17,6 +17,7 @@ from storyline.graph.synchrony import (
     Activity,
     RowIndex,
     count_pairs,
+    estimate_work,
     explain_by_age,
     score_seeds,
 )
@@ -30,6 +31,7 @@ _FOLLOWER_BET = 0.7
 _COVERED = 0.9  # of a group's accounts, by the window that it is shown with
 _APART = 0.25  # of the density of pairs within two communities, under which that between them parts them
 _RARE_ITEM = 64  # rows
+MOST_WORK = 1e8  # rows read for each window: a few seconds
 _SEEDS_AT_ONCE = 256
 _LEAST_LOG_CHANCE = -690.0  # a float can't be much smaller
 
@@ -68,7 +70,7 @@ def find_groups(table: ActionTable, activity: Activity, windows: Sequence[int] =
     who keep time with a core then join it.
     """
     index = index_rows(table, len(activity.starts) - 1)
-    stakes = _share_stake(table, index) / len(windows)
+    stakes = _keep_affordable(_share_stake(table, index), estimate_work(table)) / len(windows)
     if not stakes.any():
         return []
     winnings, ties = zip(*(_find_ties(table, index, activity, stakes, each) for each in windows), strict=True)
@@ -84,6 +86,12 @@ def find_groups(table: ActionTable, activity: Activity, windows: Sequence[int] =
         if (log_chance := -float(np.logaddexp.reduce(won[accounts]))) <= np.log(SIGNIFICANT):
             cores.append(Group(accounts, log_chance, window, joint))
     return _widen(table, index, activity, sorted(cores, key=lambda group: group.log_chance))
+
+
+def is_crowded(table: ActionTable) -> bool:
+    """Tells whether so many share the same items that some accounts can't be tested as seeds."""
+    work = estimate_work(table)
+    return bool(work[np.bincount(table.accounts) >= REPEATS].sum() > MOST_WORK)
 
 
 def label_accounts(groups: Sequence[Group], count: int) -> Ids:
@@ -109,6 +117,15 @@ def _share_stake(table: ActionTable, index: RowIndex) -> Floats:
     weights = np.where(circles > 1, 1 / np.maximum(circles, 1), 0)
     stakes: Floats = seeds / max(seeds.sum(), 1) + weights / max(weights.sum(), 1)
     return stakes / max(stakes.sum(), 1)
+
+
+def _keep_affordable(stakes: Floats, work: Floats) -> Floats:
+    """Past `MOST_WORK`, only the seeds that cost least for their stake keep it. The rest can still follow."""
+    seeds = np.flatnonzero(stakes)
+    seeds = seeds[np.argsort(work[seeds] / stakes[seeds], kind="stable")]
+    kept = stakes.copy()
+    kept[seeds[np.cumsum(work[seeds]) > MOST_WORK]] = 0
+    return kept
 
 
 def _find_ties(
@@ -144,7 +161,8 @@ def _find_parts(
     touching = sparse.coo_array(members @ ties @ members.T)
     lefts, rights = touching.row, touching.col
     if (lefts != rights).any():
-        *ends, counts = count_pairs(table, index, window, least=_FOLLOWER_REPEATS)
+        own = index.by_account.keep(np.isin(index.by_account.owners, tied))
+        *ends, counts = count_pairs(table, index._replace(by_account=own), window, least=_FOLLOWER_REPEATS)
         pairs = members @ sparse.csr_array((np.ones(len(counts)), (ends[0], ends[1])), ties.shape) @ members.T
         inside = pairs.diagonal() / np.maximum(sizes * (sizes - 1), 1)
         between = pairs[lefts, rights] / (sizes[lefts] * sizes[rights])

@@ -82,6 +82,14 @@ def count_pairs(table: ActionTable, index: RowIndex, window: int, *, least: int 
     return lefts, rights, counts
 
 
+def estimate_work(table: ActionTable) -> Floats:
+    """Returns about how many rows are read to score each account as a seed, up to the last that has a row."""
+    sizes = np.bincount(table.items)
+    return np.bincount(table.accounts, np.where(sizes > _VIRAL, 4 * _VIRAL, sizes)[table.items]).astype(
+        np.float64
+    )
+
+
 def score_seeds(
     table: ActionTable, index: RowIndex, activity: Activity, seeds: Ids, window: int
 ) -> tuple[Floats, Ids, Ids]:

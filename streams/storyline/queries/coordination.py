@@ -7,7 +7,7 @@ import numpy as np
 from storyline.arrays.ragged import Ragged
 from storyline.arrays.types import Ids
 from storyline.counts.features import feature_value
-from storyline.graph.coordination import WINDOWS_MS, Group, find_groups
+from storyline.graph.coordination import WINDOWS_MS, Group, find_groups, is_crowded
 from storyline.messages.coordination import (
     ActionKind,
     CoordinatedGroup,
@@ -22,6 +22,10 @@ from storyline.queries.selection import select_posts
 from storyline.snapshot.loaded import LoadedSnapshot
 from storyline.snapshot.timed_actions import REPOST, TEXT, TimedActions, gather_timed_actions
 
+CROWDED = (
+    "Too many accounts share these posts to compare them all, so the busiest can only join a group. "
+    "Narrow the selection."
+)
 _PICTURE_ROWS = 50
 _KINDS: dict[int, ActionKind] = {TEXT: "text", REPOST: "repost"}
 
@@ -31,6 +35,7 @@ def find_coordination(snapshot: LoadedSnapshot, query: CoordinationQuery) -> Coo
     posts, timed, groups = search_selection(snapshot, query, query.window)
     groups = [group for group in groups if len(group.accounts) >= query.min_accounts]
     return Coordination(
+        warnings=[CROWDED] if is_crowded(timed.table) else [],
         count=len(posts),
         compared=timed.compared,
         untimed=timed.untimed,
