@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 import pytest
@@ -13,7 +14,7 @@ from storyline.entities.corrections import Corrections
 from storyline.exports.corrections import draw_corrections
 from storyline.messages.corrections import CorrectionQuery
 from storyline.posts.parse import parse_record
-from storyline.posts.records import Correction, Rejection
+from storyline.posts.records import MAX_SEPARATED, Correction, Rejection
 from storyline.queries.corrections import list_corrections
 from tests.memory import InMemoryPipeline
 
@@ -146,3 +147,9 @@ def test_corrections_are_listed_latest_first_and_found_by_name_or_id():
 )
 def test_a_malformed_correction_is_rejected(record):
     assert [type(each) for each in parse_record(record)] == [Rejection]
+
+
+@pytest.mark.parametrize(("names", "kind"), [(MAX_SEPARATED, Correction), (MAX_SEPARATED + 1, Rejection)])
+def test_a_separate_has_a_limit(names, kind):
+    record = json.dumps({"separate": [f"Name {n}" for n in range(names)]}).encode()
+    assert [type(each) for each in parse_record(record)] == [kind]

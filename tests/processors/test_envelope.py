@@ -6,6 +6,7 @@ import pytest
 from msgspec import Struct, structs
 
 from storyline.kafka.envelope import Envelope, ForeignMessage, decode_envelope, encode_envelope
+from storyline.posts.records import MAX_SEPARATED, Correction, Place
 from tests.memory import InMemoryPipeline, batch_of
 
 FORMAT_1 = (Path(__file__).parents[1] / "store" / "formats" / "1-batch.msgpack").read_bytes()
@@ -54,6 +55,33 @@ def count_unless_foreign(messages):
 def test_an_inconsistent_batch_is_refused_or_harmless():
     batches = list(with_one_array_changed(batch_of(RECORDS)))
     assert count_unless_foreign(encode_envelope(Envelope(each, [])) for each in batches) > len(batches) * 0.7
+
+
+@pytest.mark.parametrize(
+    "correction",
+    [
+        Correction("split", ()),
+        Correction("hide", ("Ann",), 2**62),
+        Correction("separate", tuple(map(str, range(MAX_SEPARATED + 1)))),
+    ],
+)
+def test_a_correction_that_no_reader_makes_is_refused(correction):
+    batch = structs.replace(batch_of(RECORDS), corrections=[(0, correction)])
+    assert count_unless_foreign([encode_envelope(Envelope(batch, []))]) == 1
+
+
+def test_values_that_no_reader_makes_are_refused():
+    batch = batch_of([*RECORDS, {"id": "c", "author": "bo", "text": "RT @ann: Alice Brown"}])
+    features, identities = batch.posts.features, batch.posts.identities
+    late = identities.reposts._replace(times=np.array([2**62]))
+    for change in (
+        {"places": [(0, Place("", float("nan"), 4.0))]},
+        {"places": [(0, Place("", 50.0, 1e300))]},
+        {"features": features._replace(hashes=features.hashes | np.uint64(255))},
+        {"identities": identities._replace(reposts=late)},
+    ):
+        changed = structs.replace(batch, posts=structs.replace(batch.posts, **change))
+        assert count_unless_foreign(encode_envelope(Envelope(each, [])) for each in (batch, changed)) == 1
 
 
 def test_a_damaged_batch_of_format_1_is_refused_or_harmless():

@@ -8,8 +8,11 @@ from msgspec import Struct, structs
 from numpy.typing import NDArray
 
 from storyline.arrays.ragged import Ragged
+from storyline.arrays.types import Longs
 from storyline.counts.batch import Batch, DictEncoded, empty_batch, read_observation
+from storyline.counts.features import FeatureKind, feature_kinds
 from storyline.counts.identities import ENGAGEMENT_FIELDS, NO_TIME, Identities
+from storyline.posts.records import MAX_SEPARATED, Correction, Place
 
 _FIRST_MS, _LAST_MS = -62_135_596_800_000, 253_402_300_800_000  # the years 1 to 9999
 
@@ -34,10 +37,12 @@ def check_batch(batch: Batch) -> None:
     _require(len(posts.names.hashes) == names, "names lack spellings")
     _require(-1 <= batch.last_offset < 2**63, "the last offset is out of range")
     _check_range(posts.ranks, 0, 2**63)
-    _check_range(posts.times[posts.times != NO_TIME], _FIRST_MS, _LAST_MS)
+    _check_times(posts.times)
+    _check_range(feature_kinds(posts.features.hashes), 0, len(FeatureKind))
     _check_range(posts.reposters, -1, names)
     _check_range(posts.cards.owners, 0, height)
     _require(all(0 <= row < height for row, _ in posts.places), "a place has no post")
+    _require(all(_is_on_earth(place) for _, place in posts.places), "a place is out of range")
     _require(all(0 <= row < height for row, _ in posts.tags), "a tag has no post")
     _require(len(posts.shapes) == len(posts.words.rows.ids), "words lack shapes")
     for pages in (posts.cards, posts.pages):
@@ -47,6 +52,19 @@ def check_batch(batch: Batch) -> None:
     _check_identities(posts.identities, height)
     for body in posts.bodies:
         read_observation(body)
+    for _, correction in batch.corrections:
+        _check_correction(correction)
+
+
+def _is_on_earth(place: Place) -> bool:
+    return abs(place.lat or 0) <= 90 and abs(place.lon or 0) <= 180
+
+
+def _check_correction(correction: Correction) -> None:
+    """Every later build replays it, so it must be one that a reader could have made."""
+    _require(correction.names, "a correction has no name")
+    _require(_FIRST_MS <= correction.time_ms < _LAST_MS, "a correction's time is out of range")
+    _require(correction.action != "separate" or len(correction.names) <= MAX_SEPARATED, "too many names")
 
 
 def _check_identities(identities: Identities, height: int) -> None:
@@ -70,6 +88,7 @@ def _check_identities(identities: Identities, height: int) -> None:
     ):
         _check_range(rows, 0, height)
     _require((np.diff(reposts.rows) > 0).all(), "reposts are out of order")
+    _check_times(reposts.times)
     _check_range(sightings.profiles, 0, len(identities.sighted))
     _check_range(identities.engagement.cells, 0, height * ENGAGEMENT_FIELDS)
 
@@ -89,6 +108,10 @@ def _check_arrays(value: Any, template: Any) -> None:
         _require(ends == [0, len(value.ids)] and (value.lengths >= 0).all(), "rows are out of order")
     elif isinstance(template, DictEncoded):
         _check_range(value.rows.ids, 0, len(value.hashes))
+
+
+def _check_times(times: Longs) -> None:
+    _check_range(times[times != NO_TIME], _FIRST_MS, _LAST_MS)
 
 
 def _check_range(values: NDArray[Any], start: int, stop: int) -> None:

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import combinations
+from itertools import chain, combinations
 
 from storyline.entities.constraints import Constraints
 from storyline.entities.correction_log import rejoins, standing_corrections
@@ -122,6 +122,7 @@ def _groups_of(merges: Iterable[list[str]]) -> dict[str, list[str]]:
     groups: dict[str, list[str]] = {}
     for labels in merges:
         if len(set(labels)) > 1:
-            group = list(dict.fromkeys(each for label in labels for each in groups.get(label, [label])))
+            joined = {old[0]: old for old in (groups.get(label, [label]) for label in labels)}
+            group = list(chain.from_iterable(joined.values()))
             groups.update(dict.fromkeys(group, group))
     return groups

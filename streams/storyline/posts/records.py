@@ -7,6 +7,7 @@ from msgspec import Struct
 Action = Literal["merge", "split", "hide", "show", "separate", "undo", "roster"]
 ACTIONS: tuple[Action, ...] = get_args(Action)
 MAX_SENSES = 20  # of one name
+MAX_SEPARATED = 100  # names in one correction, each pair of which is a constraint
 FoundName = tuple[str, Literal[0, 1, 2]]  # a text and its kind: a person, an organisation or a listed name
 
 

@@ -8,7 +8,7 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from storyline.posts.limits import MAX_ITEMS, MAX_NAME_CHARS, InvalidRecord, too_large
-from storyline.posts.records import ACTIONS, MAX_SENSES, Correction, Example, Record, RosterRow
+from storyline.posts.records import ACTIONS, MAX_SENSES, MAX_SEPARATED, Correction, Example, Record, RosterRow
 from storyline.posts.text import fold_tag, normalise_text
 from storyline.posts.times import format_time, parse_time
 
@@ -76,6 +76,8 @@ def read_correction(raw: bytes) -> list[Record]:
         return [replace(correction, rows=tuple(map(_to_row, said.rows)), part=said.part, parts=said.parts)]
     if action in ("merge", "separate") and len(names) < 2:
         raise InvalidRecord("bad_field", f"a {action} needs two names or more")
+    if action == "separate" and len(names) > MAX_SEPARATED:
+        raise too_large("a separate", MAX_SEPARATED, "names")
     return [correction]
 
 
