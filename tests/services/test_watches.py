@@ -6,7 +6,7 @@ from confluent_kafka import Consumer, TopicPartition
 from msgspec.structs import replace
 
 from storyline.messages.stories import NOTABLE, Request
-from storyline.messages.watches import REMOVED, Watch, merge_watches, name_chain, next_turn
+from storyline.messages.watches import AN_ISSUE, REMOVED, Watch, merge_watches, name_chain, next_turn
 from tests.memory import InMemoryPipeline, ask, batch_of
 from tests.system import System, eventually
 
@@ -112,6 +112,14 @@ def test_a_stored_watch_keeps_no_name_of_its_chain_and_a_deleted_one_is_not_show
     assert name_chain(told, loaded.entity_index.find_by_id_hash) == released
     memory.add(batch_of([{"delete": "1"}, {"delete": "2"}], first_offset=3))
     assert name_chain(told, memory.loaded().entity_index.find_by_id_hash).names == ("A", REMOVED, REMOVED)
+
+
+def test_a_stop_that_is_no_entity_is_not_called_removed():
+    find = InMemoryPipeline([meeting("1", "A", "B")]).loaded().entity_index.find_by_id_hash
+    watch = Watch("w", Request("A + B", '"the bids"'), 5, 1, ("a + b", "issue:qzjx", "b", '"the bids"'))
+    stored = merge_watches({}, [watch])["w"]
+    assert b"qzjx" not in msgspec.json.encode(stored)
+    assert name_chain(stored, find).names == ("A + B", AN_ISSUE, "B", '"the bids"')
 
 
 def test_a_late_announcement_does_not_bring_back_a_removed_watch():

@@ -11,6 +11,7 @@ from xxhash import xxh3_64_hexdigest
 
 from storyline.messages.common import ISSUE_PREFIX, Outcome
 from storyline.messages.stories import NOTABLE, Reply, Request
+from storyline.messages.wording import JOIN
 
 MAX_WATCHES = 1000
 REMOVED = "(removed)"  # in place of the name of an entity that no post has any more
@@ -70,22 +71,26 @@ def hash_chain(watch: Watch) -> Watch:
 
 
 def name_chain(watch: Watch, find: Callable[[int], tuple[str, str] | None]) -> Watch:
-    """Returns a stored watch with its chain's ids and names, which `find` gives for the hash of an id."""
+    """Returns a stored watch with its chain's ids and names, which `find` gives for the hash of an id.
+
+    An end that is no single entity is named as the request names it.
+    """
+    asked = {0: watch.request.start, len(watch.chain) - 1: watch.request.to} if watch.request else {}
     found = [
-        ("", AN_ISSUE) if each[0] == "%" else find(int(each[1:], 16)) or ("", REMOVED)
-        for each in _hash_ids(watch.chain)
+        (find(int(each[1:], 16)) or ("", REMOVED)) if each[0] == "#" else ("", asked.get(at) or AN_ISSUE)
+        for at, each in enumerate(_hash_ids(watch.chain))
     ]
     return replace(watch, chain=tuple(each[0] for each in found), names=tuple(each[1] for each in found))
 
 
 def _hash_ids(ids: Iterable[str]) -> tuple[str, ...]:
-    """Hashes each id that is no hash yet, as the entity index does. An issue's hash has its own mark."""
-    return tuple(
-        each
-        if _IS_HASH(each)
-        else "#%"[each.startswith(ISSUE_PREFIX)] + xxh3_64_hexdigest(f"\0{each}".encode())
-        for each in ids
-    )
+    """Hashes each id that is no hash yet, as the entity index does. All but an entity's are marked %."""
+    return tuple(each if _IS_HASH(each) else _hash_id(each) for each in ids)
+
+
+def _hash_id(stop_id: str) -> str:
+    is_entity = not stop_id.startswith((ISSUE_PREFIX, '"')) and JOIN not in stop_id
+    return ("#" if is_entity else "%") + xxh3_64_hexdigest(f"\0{stop_id}".encode())
 
 
 def merge_watches(known: Mapping[str, Watch], news: Iterable[Watch]) -> dict[str, Watch]:
