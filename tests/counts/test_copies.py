@@ -31,6 +31,7 @@ WORDS = [a + b + c for a in "bdfgklmprs" for b in ("a", "ei", "o", "ur") for c i
         TEXT.replace("new", "latest"),
         TEXT[:-10] + "…",
         f"{TEXT} via @wire",
+        pytest.param(f"{TEXT} today" + " #ab" * 20_000, id="20,000 hashtags"),
     ],
 )
 def test_a_varied_text_is_a_copy(copy):

@@ -35,6 +35,7 @@ from storyline.counts.word_shapes import BREAK, CAPITAL, HASHTAG, HEAD, NUMBER, 
 _NEIGHBOURS = 6  # earlier texts with the same trigram that a text is compared with
 _LEADERS = 32  # groups that one set of linked texts is tried against
 _REACH = 16  # words that one gap of an alignment may skip, in both texts
+_TAGS = 32  # of a text, that may stand for words of another. Each costs a pass over both
 _OPENING = 6  # words
 _NEAR, _FAR = 5, 3  # shared words for each edit: between linked texts, and to a group's leader
 _FILLED = 2  # words
@@ -146,10 +147,11 @@ def _are_copies(texts: Texts, left: int, right: int, words_an_edit: int, scratch
 @light_kernel
 def _list_words(texts: Texts, text: int, other: int, out: Longs) -> int:
     """Writes out the positions of a text's words, with only those hashtags that the other has as words."""
-    count = 0
+    count = tags = 0
     for at in range(texts.words.starts[text], texts.words.starts[text + 1]):
-        word = texts.words.ids[at]
-        if not texts.shapes[at] & HASHTAG or (_says(texts, other, word) and not _says(texts, text, word)):
+        word, is_tag = texts.words.ids[at], texts.shapes[at] & HASHTAG != 0
+        tags += is_tag
+        if not is_tag or (tags <= _TAGS and _says(texts, other, word) and not _says(texts, text, word)):
             out[count], count = at, count + 1
     return count
 

@@ -1,7 +1,6 @@
 """Groups of accounts that act together, as text for a terminal."""
 
 from collections.abc import Iterator
-from datetime import timedelta
 
 from rich.console import RenderableType
 from rich.text import Text
@@ -66,7 +65,7 @@ def _draw_picture(group: CoordinatedGroup) -> Iterator[Text]:
             line.append(*(("█", "cyan") if joint else ("·" if other else " ", "dim")))
         yield line.append(f"│ {count:,}")
     first = format_moment(picture.since)
-    last = format_moment(picture.since + timedelta(seconds=picture.bin_seconds * columns))
+    last = format_moment(group.last)
     yield Text(f"  {'':<{width}}  {first} {last:>{max(columns - len(first) - 1, 0)}}", "dim")
     more = f"; {plural(len(group.accounts) - _ROWS, 'more account')} in --json" * (
         len(group.accounts) > _ROWS

@@ -294,25 +294,29 @@ def _settle(tally: _Tally, activity: Activity, account: int, since: int, until: 
         tally.bets[account, k] += np.log(1 - bet + bet * payout)
 
 
-@light_kernel
+@kernel
 def _weigh(tally: _Tally, sharing: Ids, unread: int) -> tuple[float, int, float]:
     """Returns the seed's log e-value, averaged over the pools and shares, in which e is 0 without two hits.
 
     Under the best of those, it also returns the pool, and the log e that makes an account a likely partner.
     """
-    total, best, best_pool, bar = -np.inf, -np.inf, 0, np.inf
-    for pool in _POOLS:
-        for usual in _SHARES:
-            share = usual / (1 + unread * _SHARES[-1]) if usual == _SHARES[-1] else usual
-            apart, together = np.log(1 - share), np.log(share)
-            value = unread * apart
-            for account in sharing:
-                if tally.shared[account] >= pool:
-                    hit = tally.hits[account] > 0
-                    value += np.logaddexp(apart, together + _average_bets(tally, account)) if hit else apart
-            total = np.logaddexp(total, value)
-            if value > best:
-                best, best_pool, bar = value, pool, np.log(ODDS) + apart - together
+    shares = np.array(_SHARES)
+    shares[-1] /= 1 + unread * _SHARES[-1]
+    apart, together = np.log(1 - shares), np.log(shares)
+    values = np.zeros((len(_POOLS), len(_SHARES))) + unread * apart
+    for account in sharing:
+        if tally.shared[account] < _POOLS[0]:
+            continue
+        bets = _average_bets(tally, account) if tally.hits[account] else -np.inf
+        for k in range(len(_SHARES)):
+            value = np.logaddexp(apart[k], together[k] + bets) if tally.hits[account] else apart[k]
+            for row, pool in enumerate(_POOLS):
+                values[row, k] += value * (tally.shared[account] >= pool)
+    total = -np.inf
+    for value in values.ravel():
+        total = np.logaddexp(total, value)
+    row, k = divmod(values.argmax(), len(_SHARES))
+    best_pool, bar = _POOLS[row], np.log(ODDS) + apart[k] - together[k]
     return total - np.log(len(_POOLS) * len(_SHARES)), best_pool, bar
 
 
