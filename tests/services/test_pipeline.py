@@ -175,6 +175,7 @@ def test_the_readmes_kcat_lines_against_the_demo(embedded):
         eventually(lambda: "Ctrl-C stops it" in service.log.read_text())
         assert "Helena Marsh → Victor Alden → Corvane Holdings" in service.log.read_text()
 
+        demo_posts = service.status()["posts"]["stored"]
         latin_header = "-H", b"caf\xe9=1"
 
         def kcat(*arguments, stdin=None):
@@ -188,7 +189,7 @@ def test_the_readmes_kcat_lines_against_the_demo(embedded):
             "tweets",
             stdin='{"id": "k1", "text": "Nora Quinn is suing Victor Alden over the tunnel bids"}',
         )
-        service.await_snapshot(posts=4001)
+        service.await_snapshot(posts=demo_posts + 1)
         kcat("-P", *latin_header, "-t", "tweets", stdin='{"limit": {"track": 1}}\n' * 200)
         eventually(lambda: service.status()["posts"]["notice"] == 200)
         kcat(
@@ -202,8 +203,8 @@ def test_the_readmes_kcat_lines_against_the_demo(embedded):
 def test_real_tweets(system, shared_data):
     system.command("run", *(shared_data / "tweets" / "uk2015").glob("*.gz"), "--until-idle")
     tallies = system.json("status")["posts"]
-    assert tallies["stored"] + tallies["reposts"] >= 20_000
-    assert (tallies["duplicate"] < 1000, tallies["rejected"]) == (True, 0)
+    assert tallies["stored"] + tallies["reposts"] == 19_988  # the distinct ids of its 20,000 tweets
+    assert (tallies["duplicate"], tallies["rejected"]) == (12, 0)
     direct = system.json("tell", "Ed Miliband", "Nigel Farage")["direct"]
     assert direct["count"] >= 5
     assert all(name in direct["posts"][0]["text"].lower() for name in ("miliband", "farage"))
