@@ -54,7 +54,7 @@ def without(loaded, kept, weights):
     data = loaded.data._replace(table=view.table, post_index=view.index, graph=view.graph)
     data = data._replace(actions=actions, coordinated=NO_GROUPS)
     rest = LoadedSnapshot(data, loaded.info, loaded.whole._read, view_bytes=1 << 30)
-    rest.whole.view.links = LinkModel(rest.whole.view.links.profiler, [], weights)
+    rest.whole.view.links = LinkModel(rest.whole.view.links.profiler, weights=weights)
     return rest
 
 
@@ -101,7 +101,7 @@ def score_later(loaded, weights):
     earlier = {end: set(spellings.posts(end)[spellings.posts(end) < cut].tolist()) for end in ends}
     pairs = [(a, b) for a, b in combinations(ends, 2) if earlier[a].isdisjoint(earlier[b])]
     linked = np.array([len(later[a] & later[b]) >= LEAST_LATER for a, b in pairs])
-    model = LinkModel(view.links.profiler, [], weights)
+    model = LinkModel(view.links.profiler, weights=weights)
     chances = np.array([model.chance(*map(model.profiler.subject, pair)) for pair in pairs])
     scores = {
         "Storyline, by `chance`": -chances,

@@ -15,7 +15,7 @@ from storyline.graph.paths.shortest import NO_LIMITS, ChainLimits
 from storyline.graph.paths.strongest import strongest_chain
 from storyline.graph.similarity_graph import build_graph
 from storyline.messages.errors import QueryError
-from storyline.stories import routes
+from storyline.stories import chains
 from tests.memory import InMemoryPipeline, ask, names, without_topics
 from tests.reference import (
     best_min_edge,
@@ -157,5 +157,5 @@ def test_a_search_past_the_limit_is_refused_by_name(monkeypatch):
     monkeypatch.setattr(strongest_route, "MAX_TERMS", 3)
     graph = build_graph(sparse.csc_array(np.eye(6) + np.eye(6, k=1)))
     with pytest.raises(QueryError, match="limit of 3 similarity terms") as refusal:
-        routes._strongest(SimpleNamespace(graph=graph), 0, 5, ChainLimits(max_hops=4))
+        chains._strongest(SimpleNamespace(graph=graph), 0, 5, ChainLimits(max_hops=4))
     assert refusal.value.status == "bad_request"

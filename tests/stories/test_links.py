@@ -11,6 +11,7 @@ from storyline.messages.queries import PostQuery
 from storyline.messages.stories import NOTABLE
 from storyline.messages.watches import AN_ISSUE, Watch, hash_chain, name_chain
 from storyline.queries.posts import list_posts
+from storyline.snapshot.links.model import LinkModel
 from storyline.snapshot.links.profiles import Subject
 from storyline.sources.sample import END, START, sample_posts
 from storyline.stories.leads import Lead, correct_chances
@@ -134,6 +135,18 @@ def test_chance_is_the_same_both_ways_and_in_a_batch(loaded):
     ends = [end for end in ends if len(end.posts) and not np.intersect1d(start.posts, end.posts).size]
     assert links.chances(start, ends) == pytest.approx([links.chance(end, start) for end in ends], rel=1e-2)
     assert links.chance(start, Subject(start.posts[:0], start.name_words)) == 1
+
+
+def test_a_profile_made_by_the_build_gives_the_same_chance():
+    often = [
+        post(f"o{n}", f"10-{n % 28 + 1:02}", f"fan{n}", f"{ADA} sails lap{n} of the estuary", ADA)
+        for n in range(60)
+    ]
+    loaded = InMemoryPipeline([*sample_posts(count=300), *EXTRA, *often]).loaded()
+    built, ada = loaded.whole.view.links, loaded.find_entity(ADA)
+    ends = [built.profiler.subject(each) for each in (ada, loaded.find_entity(BEN))]
+    assert ada in loaded.data.calibration.known
+    assert built.chance(*ends) == pytest.approx(LinkModel(built.profiler).chance(*ends), rel=1e-3)
 
 
 def test_copies_are_one_witness(loaded):

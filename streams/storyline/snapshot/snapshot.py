@@ -24,7 +24,7 @@ from storyline.snapshot.actions import Actions, build_actions
 from storyline.snapshot.coherence import CoherenceIndex, CoherenceWeights
 from storyline.snapshot.coordinated_posts import CoordinatedPosts, find_coordinated_posts
 from storyline.snapshot.entity_index import PackedEntities, pack_entities
-from storyline.snapshot.links.model import LinkModel, Sample
+from storyline.snapshot.links.model import Calibration, LinkModel
 from storyline.snapshot.links.profiles import Profiler
 from storyline.snapshot.post_index import PostIndex, build_post_index
 from storyline.topics.summaries import TopicSummaries, summarise
@@ -46,7 +46,7 @@ class Snapshot(NamedTuple):
     post_index: PostIndex
     name_words: Ragged
     vectors: WordVectors
-    samples: list[Sample]
+    calibration: Calibration
     topics: TopicSummaries
     hidden: list[str]  # names, as the analysts wrote them
     accounts: AccountTable
@@ -76,7 +76,7 @@ def build_snapshot(
         post_index=index,
         name_words=name_words,
         vectors=vectors,
-        samples=LinkModel(Profiler(table, index, name_words, vectors), []).calibrate(),
+        calibration=LinkModel(Profiler(table, index, name_words, vectors)).calibrate(),
         topics=summarise(table.words, table.topics, table.word_hashes, most=_TOPIC_WORDS),
         hidden=list(Corrections(history.corrections).hidden.values()),
         accounts=pack_accounts(seen, profiles, _listed_accounts(chain(*rosters), corpus.entities)),

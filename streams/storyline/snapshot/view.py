@@ -21,7 +21,7 @@ from storyline.messages.errors import QueryError
 from storyline.posts.limits import InvalidRecord
 from storyline.posts.times import parse_time
 from storyline.snapshot.focus import expand_matches, seeded_posts
-from storyline.snapshot.links.model import LinkModel, Sample
+from storyline.snapshot.links.model import Calibration, LinkModel
 from storyline.snapshot.links.profiles import Profiler
 from storyline.snapshot.post_index import PostIndex, build_post_index
 from storyline.snapshot.snapshot import Snapshot, build_coherence_index, lookup_words
@@ -57,7 +57,7 @@ class View:
         vectors: WordVectors,
         *,
         graph: SimilarityGraph | None = None,
-        samples: Sequence[Sample] = (),
+        calibration: Calibration | None = None,
         rows: Ids | None = None,
     ) -> None:
         self._rows = rows  # of its posts in the snapshot's table, unless it has them all
@@ -67,7 +67,7 @@ class View:
         )
         self.layout = column_layout(table)
         self.coherence = build_coherence_index(table, index, name_words)
-        self.links = LinkModel(Profiler(table, index, name_words, vectors), list(samples))
+        self.links = LinkModel(Profiler(table, index, name_words, vectors), calibration)
         self.layers = lru_cache(maxsize=3)(partial(build_layers, self.graph))
 
     @cached_property
@@ -97,7 +97,7 @@ def build_view(snapshot: Snapshot, scope: Scope = WHOLE) -> View:
     if scope._replace(kinds=None) == WHOLE:
         graph = None if scope.kinds else snapshot.graph
         return View(
-            table, index, name_words, weights, snapshot.vectors, graph=graph, samples=snapshot.samples
+            table, index, name_words, weights, snapshot.vectors, graph=graph, calibration=snapshot.calibration
         )
     posts = limit_posts(snapshot, scope, None, partial(focused_posts, snapshot))
     for phrase in scope.phrases:

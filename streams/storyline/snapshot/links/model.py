@@ -21,6 +21,7 @@ _SMALLEST_POOL, _LARGEST_POOL = 24, 160
 _TAIL = 0.04  # the share of the best scores through which a tail is drawn
 _LEAST_TAIL = 6
 _SLIGHT = 0.02  # a share of an end's posts that changes its profile too little to make it again
+_KNOWN, _LEAST_KNOWN = 1000, 50  # entities; posts
 _PROFILES_KEPT = 2048
 _FIRST = np.zeros(1, np.int64)
 
@@ -34,6 +35,14 @@ class Sample(NamedTuple):
     scores: Floats  # of pairs that share none, ascending
 
 
+class Calibration(NamedTuple):
+    """What a build works out ahead, so that no request about a well-known entity has to."""
+
+    samples: list[Sample]
+    known: Ids  # the entities with the most posts, ascending
+    profiles: Profiles  # of `known`
+
+
 class LinkModel:
     """Scores pairs of subjects, and turns a score into a chance by comparing it with those of random pairs.
 
@@ -41,10 +50,15 @@ class LinkModel:
     """
 
     def __init__(
-        self, profiler: Profiler, samples: list[Sample], weights: dict[str, float] = WEIGHTS
+        self, profiler: Profiler, ahead: Calibration | None = None, weights: dict[str, float] = WEIGHTS
     ) -> None:
         self.profiler, self._weights = profiler, np.array([weights[name] for name in FLOORS])
-        self._samples = {(sample.low, sample.high): sample for sample in samples}
+        self._samples = {(sample.low, sample.high): sample for sample in ahead.samples} if ahead else {}
+        self._known = (
+            {entity: (ahead.profiles, np.array([row])) for row, entity in enumerate(ahead.known.tolist())}
+            if ahead
+            else {}
+        )
         self._pools: dict[int, tuple[Ids, Profiles]] = {}
         self._entity_profile = lru_cache(_PROFILES_KEPT)(
             lambda each: profiler.profile([profiler.subject(each)])
@@ -61,12 +75,12 @@ class LinkModel:
         if not (len(start.posts) and len(end.posts)):
             return 1.0
         left, right = (
-            self._entity_profile(each.entity)
+            self._known.get(each.entity) or (self._entity_profile(each.entity), _FIRST)
             if each.entity >= 0 and not entangled
-            else self.profiler.profile([each])
+            else (self.profiler.profile([each]), _FIRST)
             for each in sorted((start, end), key=lambda each: each.entity)
         )
-        score = float(self._score(left, _FIRST, right, _FIRST)[0])
+        score = float(self._score(*left, *right)[0])
         return _tail_share(self._sample_like(len(start.posts), len(end.posts)).scores, score)
 
     def chances(self, start: Subject, ends: list[Subject]) -> list[float]:
@@ -83,14 +97,17 @@ class LinkModel:
         shared = self._sample_like(len(start.posts), len(end.posts)).shared
         return _cautious_share(int(np.count_nonzero(shared >= shared_posts)), len(shared))
 
-    def calibrate(self) -> list[Sample]:
-        """Draws every sample that a request about entities can need."""
+    def calibrate(self) -> Calibration:
+        """Draws every sample that a request about entities can need, and profiles the best known."""
         activity = self.profiler.index.by_entity.lengths
         bands = distinct(_BANDS.searchsorted(activity[activity > 0], "right")).tolist()
         cells = list(combinations_with_replacement(bands, 2))[::-1]
         on_all_cores(lambda a, b: [self._pool(band) for band in bands[a:b]], len(bands), step=1)
         on_all_cores(lambda a, b: [self._sample(*cell) for cell in cells[a:b]], len(cells), step=1)
-        return [self._samples[cell] for cell in cells]
+        known = np.argsort(-activity, kind="stable")[:_KNOWN]
+        known = np.sort(known[activity[known] >= _LEAST_KNOWN]).astype(np.int32)
+        profiles = self.profiler.profile(list(map(self.profiler.subject, known.tolist())))
+        return Calibration([self._samples[cell] for cell in cells], known, profiles)
 
     def _score(self, left: Profiles, lefts: Longs, right: Profiles, rights: Longs) -> Floats:
         signals = measure_signals(self.profiler.index.pairs, left, lefts, right, rights)

@@ -56,8 +56,8 @@ class Profiles(NamedTuple):
     values: Singles
     closest: Ragged  # the companions that are most a subject's own, ascending
     closeness: Singles  # of `closest.ids`: the share of the subject's company, over the companion's degree
-    meanings: Singles  # unit vectors, or zero
-    ordinary: Floats  # how like the whole corpus's the words are, and the companions
+    meanings: Singles  # unit vectors or zeros, end to end
+    ordinary: Floats  # how like the whole corpus's the words are, and then the companions
 
 
 class _Entries(NamedTuple):
@@ -112,8 +112,8 @@ class Profiler:
             np.concatenate(keys)[order],
             np.concatenate([each.values for each in channels], dtype=np.float32)[order],
             *self._closest(lifts, size),
-            meanings,
-            np.column_stack(ordinary).astype(np.float64),
+            meanings.ravel(),
+            np.column_stack(ordinary).astype(np.float64).ravel(),
         )
 
     def _words(self, worded: Ragged, voices: Floats, names: Ragged) -> tuple[_Entries, _Entries, Singles]:

@@ -10,6 +10,7 @@ from storyline.arrays.ragged import Ragged
 from storyline.arrays.types import Floats, Longs, Singles
 from storyline.snapshot.links.profiles import CHANNEL_SHIFT, Channel, Profiles
 from storyline.snapshot.post_index import Pairs
+from storyline.topics.word_vectors import DIMENSIONS
 
 # Each signal enters as the log of itself plus this floor, below which it is noise. A cosine of meanings
 # can be negative, and its floor keeps it nearly linear.
@@ -50,10 +51,10 @@ def _measure(
             i, j = i + (one <= other), j + (other <= one)
         rest = row[_CHANNELS:]
         rest[0] = _three_steps(partners, supports, a, left, b, right)
-        for k in range(a.meanings.shape[1]):
-            rest[1] += a.meanings[left, k] * b.meanings[right, k]
+        for k in range(DIMENSIONS):
+            rest[1] += a.meanings[left * DIMENSIONS + k] * b.meanings[right * DIMENSIONS + k]
         for k in range(2):
-            rest[2 + k] = np.sqrt(a.ordinary[left, k] * b.ordinary[right, k])
+            rest[2 + k] = np.sqrt(a.ordinary[2 * left + k] * b.ordinary[2 * right + k])
     return signals
 
 
