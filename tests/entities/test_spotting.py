@@ -1,5 +1,7 @@
 """Names that the corpus knows are found where the recogniser missed them, in old posts and in new ones."""
 
+import tracemalloc
+
 import pytest
 
 from storyline.posts.records import Profile
@@ -70,6 +72,16 @@ def test_a_ticker_joins_its_company_and_a_fund_in_a_list_is_no_entity():
     corpus = Corpus([["'$GLBX $INTK $SPY are up'"], *posts])
     assert corpus.spotted[0] == set(corpus.entities) == {"globex", "initech"}
     assert corpus.entities["globex"].aliases == ("$GLBX",)
+
+
+def test_one_post_of_many_tickers_and_names_needs_little_memory():
+    posts = [["'" + "$GLBX, Otto Varga, " * 2000 + "'"], *KNOWN]
+    Corpus(KNOWN)  # loads the kernels
+    tracemalloc.start()
+    Corpus(posts)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 50e6
 
 
 def test_a_ticker_that_posts_are_about_is_an_entity_without_a_name():

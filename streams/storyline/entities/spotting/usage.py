@@ -17,6 +17,8 @@ from storyline.entities.spotting import spotter
 from storyline.entities.spotting.spotter import CUES, Spots, find_sentence_case, first_words
 from storyline.posts.names import Role
 
+_MOST_TICKERS = 100  # a post with more is not paired with names, which would cost their product
+
 
 class Usage:
     """Counts of how a corpus writes each name, such as how often it is capitalised.
@@ -109,6 +111,7 @@ _UNTAGGED = _RECOGNISED | 1 << spotter.TAGGED | 1 << spotter.SYMBOL
 def _find_companies(dictionary: Dictionary, spots: Spots, tickers: tuple[Ids, Ids], weights: Floats) -> Mask:
     """Finds the names that nearly always stand beside one ticker, and have its letters in order."""
     by_post = group_rows(*tickers, len(weights))
+    by_post = by_post.keep(by_post.lengths[by_post.owners] <= _MOST_TICKERS)
     spots = spots.keep(~spots.has(spotter.SYMBOL))
     keys, posts, size = spots.matches.values, spots.matches.rows, len(dictionary)
     beside = by_post.take(posts)
