@@ -49,7 +49,7 @@ def test_the_first_screen_says_what_the_posts_cover(demo, visit):
     overview = visit(demo).locator(".overview")
     expect(overview).to_contain_text(re.compile(r"period\d+ Jan 2031 .* Dec 2031"))
     expect(overview).to_contain_text("languagesEnglish")
-    expect(overview).to_contain_text("2 noticenot posts, but profiles")
+    expect(overview).to_contain_text("2 noticesnot posts, but profiles")
 
 
 def test_a_pair_leads_to_its_trace_and_back(demo, visit):
@@ -109,6 +109,9 @@ def test_typed_conditions_narrow_it_and_authors_are_grouped(demo, visit):
     expect(authors.locator("tbody th").first).to_contain_text(MARKUP_NAME)
     page.get_by_label("Group by").select_option("side")
     expect(authors.locator("tbody tr").first).to_contain_text("for the tunnel2")
+    total = authors.locator("tbody tr").first.get_by_role("button")
+    total.click()
+    expect(listed(page)).to_contain_text(re.compile(rf"^{total.inner_text()} posts"))
     page.get_by_label("Words").fill("zebra")
     page.keyboard.press("Enter")
     expect(page.get_by_role("heading", name="No post meets these conditions")).to_be_visible()

@@ -10,8 +10,8 @@ _SHARES_SHOWN = 5
 
 
 _MEANINGS = {
-    "stored": "different posts that questions are answered from",
-    "reposts": "kept with the post that they pass on, and not counted as posts",
+    "stored": "different posts, including those that are known only from a repost",
+    "reposts": "further reposts of those, which are kept with them and don't count as posts",
     "duplicate": "came again, or were another version of a stored post; nothing was lost",
     "notice": "not posts, but profiles, follows, deletions, corrections or a stream's own messages",
     "rejected": "could not be used; `storyline rejected` says why",
@@ -53,10 +53,14 @@ def explain_tallies(tallies: Tallies) -> list[Fact]:
     """Returns `stored` and each other tally that isn't zero, with what it means."""
     counts = structs.asdict(tallies)
     return [
-        Fact(f"{counts[name]:,} {name.replace('_', ' ')}", sentence)
+        Fact(_format_tally(name, counts[name]), sentence)
         for name, sentence in _MEANINGS.items()
         if counts[name] or name == "stored"
     ]
+
+
+def _format_tally(name: str, count: int) -> str:
+    return plural(count, name) if name == "notice" else f"{count:,} {name.replace('_', ' ')}"
 
 
 def _format_shares(shares: list[Share]) -> str:

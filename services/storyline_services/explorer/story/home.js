@@ -41,7 +41,7 @@ async function withinTopic(id) {
 
 function proposal({ entities, hops }) {
   const [start, end] = [entities[0], entities.at(-1)];
-  const bridges = entities.slice(1, -1).map((entity) => entity.name);
+  const bridges = entities.slice(1, -1).map(({ kind, name }) => (kind === "issue" ? `“${name}”` : name));
   return button(".card.proposal", [
     h("span.beads", null, entities.map(avatar)),
     h("b", null, `${start.name} and ${end.name}`),

@@ -9,6 +9,7 @@ import { get } from "../service/api.js";
 import { speaker } from "../story/quote.js";
 
 export const AUTHORS_SHOWN = 25;
+const MOST_HANDLES = 500; // that fit in an address
 
 export function authorsSection(trace, selection, by) {
   const when = (time) => time && (trace.dates_only ? day : minute)(time);
@@ -20,7 +21,13 @@ export function authorsSection(trace, selection, by) {
   ].filter((cell) => cell !== false);
   const authorRow = (author) => row([speaker(author.handle, author.name), author.group && h("span.tag", null, author.group)],
     cells(author, (posts, field) => (posts ? button(".link", count(posts), () => openList({ ...selection, [field]: [`@${author.handle}`] })) : "0")));
-  const groupRow = (group) => row(group.value ?? "Not known", [count(group.accounts), ...cells(group, (number) => count(number))]);
+  const groupRow = (group) => row(group.value ?? "Not known", [count(group.accounts), ...cells(group, (posts, field) =>
+    (posts && group.accounts <= MOST_HANDLES ? button(".link", count(posts), () => openGroup(group, field)) : count(posts)))]);
+  async function openGroup({ value }, field) {
+    const all = await get("trace", { ...selection, by, highlights: 0, limit: trace.author_count });
+    if (all.status !== "ok") return toast(all.message);
+    openList({ ...selection, [field]: all.authors.filter(({ group }) => group === value).map(({ handle }) => `@${handle}`) });
+  }
 
   const rows = h("tbody", null, trace.authors.map(authorRow));
   const more = button("", "", showMore);
