@@ -32,7 +32,7 @@ _ALIKE = "like_companions lift_companions like_words lift_words like_authors lif
 _SIGNS = {
     "name": (
         "recall recall_of_one_word profile handle after_title possessive witnesses organisation_head",
-        "ordinary bound loose_end never_recognised after_storm after_locative thing_head thing_word",
+        "ordinary bound loose_end never_recognised mostly_tagged after_storm after_locative thing_head thing_word",
     ),
     "person": ("lean common_first_name after_title", "organisation_head company_form"),
     "variant": (f"{_ALIKE} title slip_sounds_alike", "unlike clash slip_is_a_word slip_is_a_first_name"),
@@ -49,17 +49,17 @@ _SIGNS = {
         f"""{_ALIKE} trusted akin_to_trusted profile_has_name title_fits share_of_names share_of_accounts
         posts_written writes_the_name name_is_real""",
         """unlike contested commonplace never_mentioned profile_has_other_name title_differs
-        namesakes common_surname first_name_is_common better_fit_elsewhere another_is_trusted""",
+        word_left namesakes common_surname first_name_is_common better_fit_elsewhere another_is_trusted""",
     ),
     "mention": ("prior companions author date title", ""),
 }
 
 
 def fit_model(examples: ExamplesByCorpus, without: str | None = None) -> Model:
-    """Fits each question on every corpus but one. Only one has many tickers, so none is left out of that."""
+    """Fits each question on every corpus but one."""
     model = {}
     for question, (rising, falling) in _SIGNS.items():
-        corpora = [each for name, each in examples.items() if name != without or question == "ticker"]
+        corpora = [each for name, each in examples.items() if name != without]
         parts = [part for each in corpora for part in each[question]]
         signs = dict.fromkeys(rising.split(), 1) | dict.fromkeys(falling.split(), -1)
         model[question] = (
@@ -96,7 +96,9 @@ def load_corpora(data: Path) -> dict:
     authors = ingest_authors(
         [each for each in profiles if f"@{each.handle}" in accounts], [each.name for each in members]
     )
-    return corpora | {"legislators": (authors, label_by_roster(members))}
+    # Only stocks has many tickers, so those of the companies that it isn't scored on count as a corpus.
+    tickers = (corpora["stocks"][0], read_labels("other_tickers"))
+    return corpora | {"legislators": (authors, label_by_roster(members)), "other_tickers": tickers}
 
 
 def main() -> None:
@@ -108,7 +110,7 @@ def main() -> None:
     corpora = load_corpora(options.data)
     models: dict[str, Model] = {name: defaultdict(dict) for name in corpora}
     if options.resume:
-        models = json.loads(HELD_OUT.read_text())
+        models |= json.loads(HELD_OUT.read_text())
     for _ in range(options.rounds):
         examples = {name: collect_examples(*corpus, models[name]) for name, corpus in corpora.items()}
         models = {name: fit_model(examples, without=name) for name in corpora}

@@ -22,9 +22,9 @@ LABELS = Path(__file__).with_name("entity_labels")
 Labels = dict[tuple[str, frozenset[str]], bool]  # by question, and the keys that it is about
 
 _SAMPLES = {1: 1.0, 8: 0.4, 64: 0.4}  # every nth post, so that small corpora are learnt too; and its weight
-_NAMESAKES = 0.15  # the weight of a planted namesake, beside the true pair that it is made from
+_NAMESAKES = 0.1  # the weight of a planted namesake, beside the true pair that it is made from
 _KNOWN = 3  # witnesses, below which contexts say too little to plant one
-_CONTEXT = ("like_", "lift_", "unlike", "together", "rival_likeness", "writes_the_name", "witnesses")
+_CONTEXT = ("like_", "lift_", "unlike", "together", "rival_likeness", "writes_the_name")
 _HIDDEN = 20  # mentions of each candidate
 
 
@@ -64,7 +64,7 @@ def collect_examples(corpus: ResolverInput, labels: Labels, model: Model) -> dic
             examples[decisions.question].append(labelled)
             if "unlike" in decisions.features:
                 examples[decisions.question].append(_plant_namesakes(labelled, decisions))
-        if version is versions[0][0]:
+        if version is versions[0][0] and any(question == "name" for question, _ in labels):
             examples["mention"].extend(_hide_full_names(resolution))
     return examples
 
@@ -91,6 +91,7 @@ def _plant_namesakes(labelled: Examples, decisions: Decisions) -> Examples:
         name: features[name][donors] if name.startswith(_CONTEXT) else column[rows]
         for name, column in labelled.features.items()
     }
+    planted["unlike"] *= planted["witnesses"] / features["witnesses"][donors]
     return Examples(planted, np.zeros(len(rows), np.bool_), labelled.weights[rows] * _NAMESAKES)
 
 

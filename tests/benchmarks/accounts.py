@@ -9,11 +9,10 @@ import zlib
 from typing import NamedTuple
 
 from storyline.posts.names import Name, Role
-from storyline.posts.records import Profile
+from storyline.posts.records import Follow, Profile
 from tests.benchmarks.corpora import parser_for, print_table
-from tests.benchmarks.names import memory_of, ranked
+from tests.benchmarks.resolver_inputs import load_input
 from tests.entities.corpus import Corpus
-from tests.memory import batch_of
 
 
 class Legislator(NamedTuple):
@@ -73,8 +72,8 @@ def orphans_mapped(members, profiles):
     return sum(bool(found[member]) for member in orphans), len(orphans)
 
 
-def joined(memory):
-    named = (entity for entity in ranked(memory) if entity.kind != "account")
+def joined(resolution):
+    named = (entity for entity in resolution.entities if entity.kind != "account")
     return {(entity.name, alias) for entity in named for alias in entity.aliases if alias[0] == "@"}
 
 
@@ -90,15 +89,15 @@ def main():
     print_table(["Legislators", "Names", "Precision", "Recall"], rows)
     print("Orphaned names that map to an account: {} of {}".format(*orphans_mapped(members, profiles)))
 
-    memory = memory_of(data, "pheme")
-    before = joined(memory)
+    pheme = load_input(data, "pheme")
+    before = joined(pheme.resolve())
     with gzip.open(data / "tweets" / "pheme" / "who-follows-whom.dat.gz", "rt") as lines:
-        follows = [dict(zip(("follower", "followed"), line.split(), strict=True)) for line in lines]
-    memory.add(batch_of(follows, source="follows"))
-    after = joined(memory)
+        follows = [Follow(*(f"id:{each}" for each in line.split())) for line in lines]
+    resolution = pheme._replace(follows=follows).resolve()
+    after = joined(resolution)
     grown = [f"{name} {account}" for name, account in sorted(after - before)]
     print(f"PHEME, with {len(follows):,} follows. Joined through them: {', '.join(grown) or 'none'}")
-    (brown,) = (entity for entity in ranked(memory) if entity.id == "mike-brown")
+    (brown,) = (entity for entity in resolution.entities if entity.id == "mike-brown")
     print(f"Mike Brown's account: {brown.handle or 'none'}")
 
 

@@ -130,7 +130,7 @@ def find_company_posts(data):
         words = r"\W*".join(map(re.escape, key.split()))
         # A name of one word counts only with its capital: Total, Visa.
         name = rf"(?i:#?\b{words}\b)" if " " in key else rf"\b(?:{key.title()}|{key.upper()})\b|(?i:#{key}\b)"
-        spelt = re.compile(rf"(?i:{re.escape(symbol)}\b)|(?<![@/])(?:{name})")
+        spelt = re.compile(rf"(?i:(?<!\w){re.escape(symbol)}\b)|(?<![@/])(?:{name})")
         by_ticker = {n for n, each in enumerate(resolution.entities) if symbol in (each.name, *each.aliases)}
         entity = max(index.get(key) or by_ticker, key=lambda n: len(posts.row(n)), default=None)
         spelling = {n for n, text in enumerate(corpus.texts) if spelt.search(text)}

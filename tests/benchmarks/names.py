@@ -1,80 +1,75 @@
-"""Junk and duplicates among the most named entities, by the model-labelled verdicts in names.tsv.
+"""An audit of entities: wrong merges, duplicates and junk, by the model-labelled verdicts in names.tsv.
 
-python -m tests.benchmarks.names [../shared/data] [--corpora uk2015 pheme] [--list]
+python -m training.entities ../shared/data        # first: each corpus is resolved by a model fitted without it
+python -m tests.benchmarks.names [../shared/data] [--corpora stocks pheme] [--seed 2] [--sheet]
+
+It takes the 200 most named entities and 100 of the rest. `--sheet` prints those that have no verdict, each
+with its aliases and the entities that may duplicate it, to be labelled.
 """
 
-import argparse
-from itertools import islice
+import zlib
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
 
-from storyline.corpus.table import Part
-from storyline.sources.files import ReadOptions, read_file
-from tests.benchmarks.corpora import BATCH, FILES, print_table
-from tests.memory import InMemoryPipeline, batch_of
+from storyline.posts.names import fold_name
+from tests.benchmarks.corpora import FILES, parser_for, print_table
+from tests.benchmarks.resolver_inputs import held_out_model, load_input
 
-TOP = 200
-CORPORA = FILES | {"crisislex": "crisislex/*.csv*"}
+TOP, RANDOM = 200, 100
+FAULTS = ("wrong", "duplicate", "junk")
 LABELS = Path(__file__).with_name("names.tsv")
-LEADERS = {
-    "David Cameron": "david_cameron",
-    "Ed Miliband": "ed_miliband",
-    "Nick Clegg": "nick_clegg",
-    "Nigel Farage": "nigel_farage",
-    "Nicola Sturgeon": "nicolasturgeon",
-    "Leanne Wood": "leannewood",
-    "Natalie Bennett": "natalieben",
-}
 
 
-def memory_of(data, corpus):
-    files = sorted((data / "tweets").glob(CORPORA[corpus]))
-    records = (raw for path in files for _, raw in read_file(path, options=ReadOptions()))
-    memory, offset = InMemoryPipeline(), 0
-    while some := list(islice(records, BATCH)):
-        memory.add(batch_of(some, first_offset=offset))
-        offset += len(some)
-    return memory
+def draw_sample(data, corpus, seed):
+    """Returns the most named entities, a sample of the other named ones, and all with their numbers of posts."""
+    loaded = load_input(data, corpus)
+    resolution = loaded.resolve(model=held_out_model(corpus))
+    posts = loaded.posts_by_entity(resolution).lengths
+    ranked = {resolution.entities[n]: int(posts[n]) for n in np.argsort(-posts, kind="stable") if posts[n]}
+    rest = sorted([*ranked][TOP:], key=lambda entity: zlib.crc32(f"{entity.id} {seed}".encode()))
+    return [*ranked][:TOP], rest[:RANDOM], ranked
 
 
-def ranked(memory):
-    """The entities, by how many posts name or mention them."""
-    corpus = memory.corpus()
-    said = corpus.table.members.ids[corpus.table.parts != Part.AUTHOR]
-    posts = np.bincount(said, minlength=len(corpus.entities))
-    return [corpus.entities[number] for number in np.argsort(-posts, kind="stable")]
-
-
-def whole_leaders(entities):
-    """The UK party leaders who have their account, and whose surname is no entity beside them."""
-    handles = {entity.name: entity.handle for entity in entities}
-    return [
-        name for name, handle in LEADERS.items() if handles[name] == handle and name.split()[1] not in handles
-    ]
+def print_sheet(entities, ranked):
+    """Prints each entity, and after `~` the better known ones whose names have a rare word of its own."""
+    holders = defaultdict(list)
+    for entity in ranked:
+        for word in {word for text in (entity.name, *entity.aliases) for word in fold_name(text).split()}:
+            holders[word.lstrip("@")].append(entity)
+    for entity in entities:
+        letters = fold_name(entity.name).replace(" ", "").lstrip("@")
+        words = {letters[a:b] for a in range(len(letters)) for b in range(a + 3, len(letters) + 1)}
+        words = {
+            word for word in words if word == letters or (len(word) > 5 and len(holders.get(word, ())) < 4)
+        }
+        alike = {
+            each.name for word in words for each in holders.get(word, ()) if ranked[each] > ranked[entity]
+        }
+        line = f"{entity.id} ({entity.kind}, {ranked[entity]}) {', '.join(entity.aliases)}"
+        print(line, *(f"~ {name}" for name in sorted(alike)[:3]))
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", nargs="?", type=Path, default=Path("../shared/data"))
-    parser.add_argument("--corpora", nargs="+", choices=CORPORA, default=CORPORA)
-    parser.add_argument("--list", action="store_true", help="print the entities, to label them")
+    parser = parser_for(__doc__, list(FILES))
+    parser.add_argument("--seed", type=int, default=2, help="of the random sample")
+    parser.add_argument("--sheet", action="store_true", help="print the entities that have no verdict")
     options = parser.parse_args()
     lines = [line.split("\t") for line in LABELS.read_text().splitlines() if not line.startswith("#")]
     labels = {(corpus, id_): verdict for corpus, verdict, ids in lines for id_ in ids.split()}
     rows = []
     for corpus in options.corpora:
-        entities = ranked(memory_of(options.data, corpus))
-        by_verdict = {"junk": [], "duplicate": [], "unlabelled": [], "good": []}
-        for entity in entities[:TOP]:
-            by_verdict[labels.get((corpus, entity.id), "unlabelled")].append(entity.id)
-        share = 1 - len(by_verdict.pop("good")) / TOP
-        rows.append([corpus, f"{share:.1%}", *(", ".join(ids) or "none" for ids in by_verdict.values())])
-        if options.list:
-            print(corpus, *(entity.id for entity in entities[:TOP]))
-        if corpus == "uk2015":
-            print(f"Leaders joined to their account: {len(whole_leaders(entities))} of {len(LEADERS)}")
-    print_table(["Corpus", "Share", "Junk", "Duplicates", "Unlabelled, counted against"], rows)
+        top, rest, ranked = draw_sample(options.data, corpus, options.seed)
+        if options.sheet:
+            print(f"# {corpus}")
+            print_sheet([each for each in top + rest if (corpus, each.id) not in labels], ranked)
+        verdicts = [labels.get((corpus, each.id), "unlabelled") for each in top + rest]
+        cells = (
+            f"{verdicts.count(fault) / len(verdicts):.1%} ({verdicts[:TOP].count(fault)})" for fault in FAULTS
+        )
+        rows.append([corpus, *cells, verdicts.count("unlabelled")])
+    print_table(["Corpus", "Wrong merges (of them in the top 200)", "Duplicates", "Junk", "Unlabelled"], rows)
 
 
 if __name__ == "__main__":

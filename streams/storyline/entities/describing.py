@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec.structs import replace
 
-from storyline.arrays.types import Longs
+from storyline.arrays.types import Floats, Longs, Mask
 from storyline.entities.constraints import Constraints
 from storyline.entities.keys import written_form
 from storyline.entities.matching.merging import Merges
@@ -17,7 +17,7 @@ from storyline.posts.profiles import ProfileIndex
 Spellings = Sequence[tuple[str, int]]  # texts, with how often each is used
 
 _FIRST = 4  # spellings that come before the handles, so that a short list of aliases shows both
-_FULLER = 4  # an organisation's name of several words is shown unless one word is this much commoner
+_FULLER = 4  # a name with more words is shown unless the shorter one is this much commoner
 
 
 def describe_entities(
@@ -61,39 +61,13 @@ class _Describer:
             for key in dictionary.find(group):
                 self._chosen[int(merges.usual[key])].append(key)
 
-        size, named = len(dictionary), merges.usual >= 0
-        votes = evidence.uses * named * (dictionary.by_role[:, : Role.GIVEN].any(axis=1) | ~dictionary.given)
-        full = votes * np.where(dictionary.sizes > 1, _FULLER, 1)
-        lean = np.bincount(merges.roots, full * (evidence.background.screening.person - 0.5), size)
-        lean[merges.roots[dictionary.tickers & named]] = -1
-        self._lean: list[float] = lean.tolist()
-        symbols = dictionary.mask(self._keys[key][1:] for key in np.flatnonzero(dictionary.tickers).tolist())
-        tickers = {
-            self._keys[key][1:]: merges.roots[key] for key in np.flatnonzero(dictionary.tickers).tolist()
+        self._lean: list[float] = (lean := _find_kinds(merges)).tolist()
+        self._standing: list[float] = _rank_names(merges, lean[merges.roots] > 0).tolist()
+        shown = {
+            (keys[-1], merges.roots[dictionary.index[each]])
+            for each, keys in dictionary.profile_names.items()
         }
-        # `XOM Exxon` is no better a name than `XOM`.
-        after_symbol = (
-            np.array(
-                [
-                    " " in key and tickers.get(key.partition(" ")[0]) == root
-                    for key, root in zip(self._keys, merges.roots.tolist(), strict=True)
-                ],
-                np.bool_,
-            )
-            if tickers
-            else symbols
-        )
-        fitness = np.where(dictionary.sizes > 1, np.where(lean[merges.roots] > 0, 1e6, _FULLER), 1.0)
-        self._standing: list[float] = (
-            evidence.uses * fitness * np.where(merges.odd | after_symbol, 1e-3, np.where(symbols, 0.02, 1))
-        ).tolist()
-        self._shown = Counter(
-            name
-            for name, _ in {
-                (keys[-1], merges.roots[dictionary.index[account]])
-                for account, keys in dictionary.profile_names.items()
-            }
-        )
+        self._shown = Counter(name for name, _ in shown)
 
     def describe(self, root: int) -> Entity:
         members, chosen, keys = self._members[root], self._chosen.get(root, []), self._keys
@@ -144,6 +118,9 @@ class _Describer:
                 and fold_name(shown) not in (key, *best)
             ):
                 others.append(best.setdefault(fold_name(shown), shown))
+        fuller = [each for each in others if fold_name(each).endswith(f" {key}")]
+        if kind == "person" and " " not in key and fuller and main not in self._chosen.get(root, ()):
+            others[others.index(fuller[0])], name = name, fuller[0]  # only the profile has the first name
         handle = next((each[1:] for each in handles if not each.startswith("@id:")), None)
         return Entity(
             key.replace(" ", "-"), name, kind, handle, (*others[:_FIRST], *handles, *others[_FIRST:])
@@ -173,6 +150,34 @@ class _Describer:
         written = " ".join(self._seen.latest[account].name.split())
         name = self._dictionary.unposted.get(keys[-1], written)
         return None if name.startswith("@") else name
+
+
+def _find_kinds(merges: Merges) -> Floats:
+    """Returns, by root, a figure that is above 0 for a person, below for an organisation, and 0 if unknown."""
+    evidence, dictionary = merges.evidence, merges.evidence.dictionary
+    recognised = dictionary.by_role[:, : Role.GIVEN].any(axis=1) | ~dictionary.given
+    votes = evidence.uses * recognised * np.where(dictionary.sizes > 1, _FULLER, 1)
+    leans = votes * (evidence.background.screening.person - 0.5)
+    leans -= dictionary.tickers * np.bincount(evidence.background.mentions.keys, minlength=len(votes))
+    return np.bincount(merges.roots, leans * (merges.usual >= 0), len(votes)).astype(np.float64)
+
+
+def _rank_names(merges: Merges, person: Mask) -> Floats:
+    """Scores each name as the one to show: its uses, weighted towards fuller names and against symbols."""
+    dictionary = merges.evidence.dictionary
+    fitness = np.where(
+        dictionary.sizes > 1, np.where(person, 1e6, _FULLER), np.where(dictionary.symbols, 0.02, 1)
+    )
+    for key in np.flatnonzero(
+        (dictionary.sizes > 1) & (np.bincount(merges.roots)[merges.roots] > 1)
+    ).tolist():
+        words = dictionary.keys[key].split()
+        ticker = dictionary.index.get(f"${words[0]}")
+        if ticker is not None and merges.roots[ticker] == merges.roots[key]:
+            fitness[key] *= 1e-3  # XOM Exxon
+        elif person[key] and sum(len(word) > 1 for word in words) == 3:
+            fitness[key] *= _FULLER
+    return np.asarray(merges.evidence.uses * fitness * np.where(merges.odd, 1e-3, 1))
 
 
 def _retire_ids(entities: dict[int, Entity], partings: Sequence[tuple[int, int]]) -> None:

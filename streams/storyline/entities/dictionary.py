@@ -8,7 +8,7 @@ from storyline.arrays.types import Ids, Longs, Mask
 from storyline.entities import profile_names
 from storyline.entities.constraints import Constraints
 from storyline.entities.documents import Documents
-from storyline.entities.keys import fold_label, is_account, is_ticker, name_key
+from storyline.entities.keys import fold_label, is_account, is_ticker, name_key, without_symbol
 from storyline.posts.names import Name, Role, fold_name
 from storyline.posts.profiles import ProfileIndex
 
@@ -34,12 +34,9 @@ class Dictionary:
         self._literal.update(fold_name(each) for each in linked if not name_key(each, Role.PERSON))
         self._literal.update(fold_name(spellings[n].text) for n in live if spellings[n].role == Role.GIVEN)
 
+        self._symbols = {tag[1:].lower() for tag in documents.tags if tag[0] == "$"}
         of_name = [self._key(name) for name in spellings]
-        keys = (
-            {of_name[n] for n in live}
-            | seen.notable
-            | {tag.lower() for tag in documents.tags if tag[0] == "$"}
-        )
+        keys = {of_name[n] for n in live} | seen.notable | {f"${each}" for each in self._symbols}
         active = seen.notable.union(of_name[n] for n in live if spellings[n].role != Role.REPOSTER)
         read = (
             (each, profile_names.read_profile_name(seen.latest[each]))
@@ -71,6 +68,7 @@ class Dictionary:
         )  # accounts that posts show
         verified = (each for each in seen.verified & profiled.keys() if self.active[self.index[each]])
         self.verified_names = self.mask(profiled[each].keys[-1] for each in verified) & (self.sizes > 1)
+        self.symbols = self.mask(key[1:] for key in self.keys if key[0] == "$")  # tickers without the `$`
         self.linked = self.mask(linked)
         self.fixed = self.given | self.mask(constraints.alone)  # the model joins these to no other
 
@@ -94,7 +92,8 @@ class Dictionary:
     def _key(self, name: Name) -> str:
         text, role = name.text, name.role
         if role <= Role.ORGANISATION:
-            return name_key(text, role, self._literal)
+            key = name_key(text, role, self._literal)
+            return key if key in self._literal or not self._symbols else without_symbol(key, self._symbols)
         key = fold_name(text) if role == Role.GIVEN else "@" + text.casefold()
         return self._handles.get(key, key)
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Container, Iterable
 
+from rapidfuzz.distance import LCSseq
+
 from storyline.entities import lexicons
 from storyline.posts.names import Role, fold_name
 
@@ -52,6 +54,18 @@ def name_key(text: str, role: Role, given: Container[str] = ()) -> str:
 def _may_be_wife(parts: list[str]) -> bool:
     """Whether only the title may tell her from her husband: Ms Varga, and Mrs Otto Varga."""
     return parts[0] == "mrs" or (len(parts) == 2 and parts[0] in lexicons.WIVES)
+
+
+def spells_symbol(key: str, symbol: str) -> bool:
+    """Whether a name has a ticker's letters in order, or all but one if it has the first."""
+    missing = len(symbol) - LCSseq.similarity(key, symbol)
+    return missing == 0 or (missing == 1 and len(symbol) > 2 and key[0] == symbol[0])
+
+
+def without_symbol(key: str, symbols: Container[str]) -> str:
+    """Drops a ticker's symbol from before the name that it stands for: `glbx globex`."""
+    symbol, _, name = key.partition(" ")
+    return name if symbol in symbols and len(name) > 3 and spells_symbol(name, symbol) else key
 
 
 def short_forms(key: str) -> tuple[str, ...]:

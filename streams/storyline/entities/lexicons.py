@@ -52,7 +52,7 @@ ORGANISATION_HEADS = (
     DESCRIPTORS
     | BODIES
     | _words("""
-    academy administration agency alliance army association authority bank board bureau business capital
+    academy admin administration agency alliance army association authority bank board bureau business capital
     caucus center centre chamber church club coalition college commission committee corps council court daily
     federation force foundation guard hospital industries institute institution journal league management
     office organisation organization partners pharma pharmaceuticals police post press research school

@@ -24,7 +24,6 @@ _OPENINGS = lexicons.TITLES | lexicons.COMMON_NAMES
 _NO_FIRST_NAMES = (
     lexicons.GENERIC | lexicons.VAGUE | lexicons.EPITHETS | lexicons.BOILERPLATE | lexicons.HANDLE_AFFIXES
 )
-SHORT_WORDS = {long: short for short, long in lexicons.ABBREVIATIONS.items() if short != "dem"}
 _STEM = 5  # letters, which make senator and senate one word
 _LONGEST = 4  # words of a name in a description
 
@@ -76,10 +75,12 @@ def profile_letters(keys: Sequence[str]) -> Iterator[str]:
             yield from (key[at:] for at in range(3, len(key) - 6) if key[:at] in lexicons.HANDLE_AFFIXES)
 
 
-@lru_cache(4096)
+@lru_cache(1 << 15)
 def first_names_like(name: str) -> list[str]:
     """The formal and familiar forms of a first name, other than itself."""
     formal = lexicons.FORMAL_NAMES.get(name, name)
+    if formal not in lexicons.FORMAL_NAMES.values():
+        return []
     return sorted(
         {formal, *(short for short, long in lexicons.FORMAL_NAMES.items() if long == formal)} - {name}
     )

@@ -1,49 +1,19 @@
 """Proposes the owners of each account, from its handle and its profile, and describes each pair (§III-B)."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from enum import IntEnum
-from typing import NamedTuple
 
 import numpy as np
 
 from storyline.arrays.types import Floats, Ids
 from storyline.entities import lexicons, profile_names
 from storyline.entities.classifier import Features, best_rivals, group_sums, top_of_groups
-from storyline.entities.keys import acronyms
 from storyline.entities.matching.evidence import Evidence
+from storyline.entities.matching.handles import RIVALS, Reading, Relation, read_handles
 from storyline.entities.spotting.mentions import spell_out_titles
-from storyline.entities.spotting.phrases import find_substrings
 from storyline.entities.spotting.spotter import first_words
 from storyline.posts.names import Role
 from storyline.posts.profiles import ProfileIndex
-
-_RIVALS = 4
-_LONGEST_AFFIXES = 11  # letters of a handle that are no part of the name
-_PLAIN = lexicons.HANDLE_AFFIXES | {""}
-_NOT_LETTERS = re.compile(r"[\W_]|(?<=\D\D\D\D)\d+$")
-_SERVER = re.compile(r"[@.].*")  # of a federated handle
-
-
-class Relation(IntEnum):
-    """How a handle spells a name. Of two that hold for a pair, the first counts."""
-
-    FULL_NAME = 0
-    ONLY_WORD = 1  # all of a name that has one word
-    REARRANGED = 2  # with a familiar first name, or with the surname first
-    INITIAL = 3  # and the surname
-    ACRONYM = 4
-    SURNAME = 5
-    FIRST_NAME = 6
-    UNSPELT = 7  # only the profile has the name
-
-
-class Claim(NamedTuple):
-    relation: Relation
-    prefix: str = ""
-    suffix: str = ""
-    letters: int = 0  # that spell the name
 
 
 def propose_owners(evidence: Evidence, seen: ProfileIndex) -> tuple[Ids, Ids, Features]:
@@ -55,13 +25,13 @@ def propose_owners(evidence: Evidence, seen: ProfileIndex) -> tuple[Ids, Ids, Fe
         for key in np.flatnonzero(dictionary.accounts & active).tolist()
         if not profile_names.is_imitation(seen.latest.get(dictionary.keys[key]))
     ]
-    found = _read_handles(evidence, accounts)
+    found = read_handles(evidence, accounts)
     profiled = dict(_read_profiles(evidence, accounts))
-    found = {pair: Claim(Relation.UNSPELT) for pair in profiled} | found
-    pairs = sorted(found)
+    found = {pair: Reading(Relation.UNSPELT) for pair in profiled} | found
+    pairs = sorted(pair for pair in found if pair in profiled or not _names_a_namesake(evidence, *pair))
     sources, targets = np.array(pairs, np.int32).reshape(-1, 2).T
     fit = np.array([found[pair].letters + 20 * profiled.get(pair, 0) for pair in pairs])
-    kept = top_of_groups(sources, fit + np.log(evidence.counts[targets]) / 2, _RIVALS)
+    kept = top_of_groups(sources, fit + np.log(evidence.counts[targets]) / 2, RIVALS)
     sources, targets, pairs = sources[kept], targets[kept], [pairs[n] for n in kept.tolist()]
 
     features = evidence.compare(sources, targets)
@@ -85,94 +55,13 @@ def find_conversations(evidence: Evidence, accounts: Ids) -> list[tuple[int, int
     return [(a, b) for a, b in zip((talks // size).tolist(), (talks % size).tolist(), strict=True) if a < b]
 
 
-def _spell(evidence: Evidence) -> Iterator[tuple[str, int, Relation]]:
-    """The letters by which a handle may spell each cluster."""
-    person = (evidence.person > 0.5).tolist()
-    minor = (evidence.uses < 0.05 * evidence.counts[evidence.roots]).tolist()
-    for key, text, root in evidence.spellings():
-        first, *rest = parts = text.split()
-        if not rest:
-            bare = person[root] and evidence.dictionary.sizes[root] > 1
-            if not (bare and minor[key]):
-                yield text, root, Relation.SURNAME if bare else Relation.ONLY_WORD
-            continue
-        yield "".join(parts), root, Relation.FULL_NAME
-        if minor[key] or rest[-1] in lexicons.GENERATIONS:
-            continue
-        if person[root]:
-            for last in rest[-2:]:
-                yield first + last, root, Relation.REARRANGED if len(last) > 2 else Relation.INITIAL
-                yield first[0] + last, root, Relation.INITIAL
-            if rest[-1] not in lexicons.GENERIC:
-                yield rest[-1], root, Relation.SURNAME
-            yield first, root, Relation.FIRST_NAME
-            if len(parts) == 3:
-                yield "".join(part[0] for part in parts), root, Relation.ACRONYM
-            yield rest[-1] + first, root, Relation.REARRANGED
-            yield from (
-                (other + rest[-1], root, Relation.REARRANGED)
-                for other in profile_names.first_names_like(first)
-            )
-        else:
-            main = [
-                profile_names.SHORT_WORDS.get(part, part)
-                for part in parts
-                if part not in lexicons.CONNECTIVES
-            ]
-            yield "".join(main), root, Relation.REARRANGED
-            yield (
-                "".join(profile_names.SHORT_WORDS.get(part, part) for part in parts),
-                root,
-                Relation.REARRANGED,
-            )
-            yield from ((each, root, Relation.ACRONYM) for each in sorted(acronyms(text)))
-            if len(parts) > 2:
-                yield "".join(part[0] for part in parts[:-1]) + parts[-1], root, Relation.ACRONYM
-
-
-def _read_handles(evidence: Evidence, accounts: list[int]) -> dict[tuple[int, int], Claim]:
-    spellings: dict[str, list[tuple[int, Relation]]] = defaultdict(list)
-    for letters, root, relation in _spell(evidence):
-        spellings[letters].append((root, relation))
-    needles = list(spellings)
-    handles = [_NOT_LETTERS.sub("", _SERVER.sub("", evidence.keys[key][1:])) for key in accounts]
-    matches = find_substrings(needles, handles)
-    lengths = np.array([len(handle) for handle in handles], np.int64)[matches.rows]
-    spelt, left = matches.stops - matches.firsts, lengths - matches.stops + matches.firsts
-    at_end = (matches.firsts == 0) | (matches.stops == lengths)
-    enough = (
-        (spelt >= 8)
-        | (spelt >= 4) & (at_end | (left <= 6))
-        | (spelt == 3) & at_end & (left <= 4)
-        | (left == 0)
-    )
-    matches = matches.keep(enough & (left <= _LONGEST_AFFIXES))
-    counts = evidence.counts.tolist()
-    found: dict[tuple[int, int], Claim] = {}
-    for row, first, stop, needle in zip(*(column.tolist() for column in matches), strict=True):
-        owners, handle = spellings[needles[needle]], handles[row]
-        if len(owners) > _RIVALS:
-            owners[:] = sorted(owners, key=lambda owner: -counts[owner[0]])[:_RIVALS]
-        prefix, suffix, rare = handle[:first], handle[stop:], counts[accounts[row]] < 3
-        plain = prefix in _PLAIN and (suffix in _PLAIN or len(suffix) <= 2 < stop - first - 2)
-        for root, relation in owners:
-            if relation == Relation.SURNAME and prefix[:-1] == evidence.keys[root].partition(" ")[0]:
-                found[accounts[row], root] = Claim(
-                    Relation.REARRANGED, "", suffix, stop
-                )  # with a middle initial
-                continue
-            if relation == Relation.FIRST_NAME and (rare or not plain):
-                continue
-            if relation != Relation.FULL_NAME and not plain and (rare or counts[root] < 2):
-                continue
-            claim, other = Claim(relation, prefix, suffix, stop - first), found.get((accounts[row], root))
-            if other is None or _rank(claim) < _rank(other):
-                found[accounts[row], root] = claim
-    return found
-
-
-def _rank(claim: Claim) -> tuple[int, int]:
-    return -claim.letters - len(claim.prefix) * (claim.prefix in lexicons.HANDLE_AFFIXES), claim.relation
+def _names_a_namesake(evidence: Evidence, account: int, owner: int) -> bool:
+    """Whether an account's profile has the owner's surname after another first name."""
+    if not (keys := evidence.dictionary.profile_names.get(evidence.keys[account])):
+        return False
+    ours, theirs = (profile_names.formal(key)[0].split() for key in (keys[-1], evidence.keys[owner]))
+    full = min(len(ours), len(theirs)) > 1 and evidence.person[owner] > 0.5
+    return bool(full and ours[-1] == theirs[-1] and ours[0][:2] != theirs[0][:2] and ours[0] not in theirs)
 
 
 def _read_profiles(evidence: Evidence, accounts: list[int]) -> Iterator[tuple[tuple[int, int], int]]:
@@ -181,7 +70,7 @@ def _read_profiles(evidence: Evidence, accounts: list[int]) -> Iterator[tuple[tu
         return
     by_letters: dict[str, int] = {}
     by_formal_name: dict[str, list[tuple[str, int]]] = defaultdict(list)
-    for _, text, root in evidence.spellings():
+    for _, text, root in evidence.spellings:
         if " " in text or evidence.person[root] < 0.5 or evidence.dictionary.sizes[root] == 1:
             by_letters.setdefault(text.replace(" ", ""), root)
         if " " in text and evidence.person[root] > 0.3:
@@ -192,33 +81,33 @@ def _read_profiles(evidence: Evidence, accounts: list[int]) -> Iterator[tuple[tu
             owners = {by_letters[each] for each in profile_names.profile_letters(keys) if each in by_letters}
             if not any(evidence.dictionary.sizes[owner] > 1 for owner in owners):
                 name, initials = profile_names.formal(keys[-1])
-                bearers = by_formal_name.get(name, ())
-                loose = {root for theirs, root in bearers if theirs == initials or not (theirs and initials)}
+                people = by_formal_name.get(name, ())
+                loose = {root for theirs, root in people if theirs == initials or not (theirs and initials)}
                 owners = loose if len(loose) == 1 else owners
             for owner in owners:
                 bare = evidence.dictionary.sizes[owner] == 1 and evidence.person[owner] > 0.5
                 yield (account, owner), 1 if bare else 2
 
 
-def _handle_features(evidence: Evidence, sources: Ids, targets: Ids, found: list[Claim]) -> Features:
+def _handle_features(evidence: Evidence, sources: Ids, targets: Ids, found: list[Reading]) -> Features:
     usage, counts, person = evidence.usage, evidence.counts, evidence.person[targets]
-    relations = np.array([claim.relation for claim in found], np.int32)
+    relations = np.array([reading.relation for reading in found], np.int32)
     is_ = {relation.name.lower(): relations == relation for relation in Relation}
-    prefixes, suffixes = [claim.prefix for claim in found], [claim.suffix for claim in found]
+    prefixes, suffixes = [reading.prefix for reading in found], [reading.suffix for reading in found]
     full = (relations == Relation.FULL_NAME) & (person > 0.5)
     unknown, learnt = np.zeros(len(found)), np.zeros(len(found))
     for affixes in (prefixes, suffixes):
         # What is left of handles that spell several people's full names is this corpus's own titles.
-        bearers = Counter(
+        people = Counter(
             affix for affix, _ in {(affixes[n], targets[n]) for n in np.flatnonzero(full).tolist()}
         )
         known = np.array(
-            [affix in lexicons.HANDLE_AFFIXES or bearers[affix] >= 3 for affix in affixes], np.bool_
+            [affix in lexicons.HANDLE_AFFIXES or people[affix] >= 3 for affix in affixes], np.bool_
         )
         lengths = np.array([len(affix) for affix in affixes])
         known &= np.array([affix in lexicons.HANDLE_AFFIXES for affix in affixes], np.bool_) | (person > 0.5)
         unknown, learnt = unknown + lengths * ~known, learnt + known * (lengths > 0)
-    letters = np.array([claim.letters for claim in found], np.float64)
+    letters = np.array([reading.letters for reading in found], np.float64)
     spelt, whole = ~is_["unspelt"], (unknown == 0) & ~is_["unspelt"]
     fit = letters / (letters + unknown + 1e-9) + (relations == Relation.FULL_NAME) / 2
     # A handle written without its sigil is a name too, and no rival of the name that the handle spells.
@@ -259,7 +148,6 @@ def _handle_features(evidence: Evidence, sources: Ids, targets: Ids, found: list
         "name_witnesses": np.log(counts[targets].clip(max=100)) * partial,
         "ordinary": evidence.mean(usage.ordinary)[targets],
         "name_is_real": np.log(evidence.mean(evidence.background.screening.real)[targets].clip(0.1)),
-        "account_witnesses": np.log1p(counts[sources].clip(max=100)),
         "account_outnumbers_name": np.log((counts[sources] + 1) / (counts[targets] + 1)).clip(0) * ~full,
         "name_outnumbers_account": np.log((counts[targets] + 1) / (counts[sources] + 1)).clip(0) * ~full,
         "whole_person": full & whole,

@@ -1,6 +1,5 @@
 """What a corpus says of each cluster of keys: how much it is used, as what, and in what contexts."""
 
-from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -100,12 +99,17 @@ class Evidence:
             total + 1e-9
         )
 
-    def spellings(self) -> Iterator[tuple[int, str, int]]:
+    @cached_property
+    def spellings(self) -> list[tuple[int, str, int]]:
         """Each name in use: its key, the key's text and its root."""
         used = np.flatnonzero(self._own > 0)
-        return zip(
-            used.tolist(), (self.keys[key] for key in used.tolist()), self.roots[used].tolist(), strict=True
-        )
+        texts = [self.keys[key] for key in used.tolist()]
+        return list(zip(used.tolist(), texts, self.roots[used].tolist(), strict=True))
+
+    @property
+    def minor(self) -> Mask:
+        """The names that their cluster seldom goes by, which propose no further candidates."""
+        return self.uses < 0.05 * self.counts[self.roots]
 
     def together(self, first: Ids, second: Ids) -> Floats:
         """The witnesses that have both clusters of each pair."""

@@ -17,18 +17,19 @@ from storyline.entities.keys import short_forms
 from storyline.entities.matching.accounts import find_conversations, propose_owners
 from storyline.entities.matching.clusters import Clusters
 from storyline.entities.matching.evidence import Background, Evidence
-from storyline.entities.matching.short_forms import find_vague, propose_full_names
+from storyline.entities.matching.short_forms import find_overruled, find_vague, propose_full_names
 from storyline.entities.matching.tickers import find_bare_symbols, propose_tickers
 from storyline.entities.matching.trusted_pool import find_trusted
 from storyline.entities.matching.variants import forbid_namesakes, propose_variants
 from storyline.posts.profiles import ProfileIndex
 
 MERGE = 0.65  # a wrong merge invents a connection, so it is taken to cost twice what a missed one does
+_REAL = 0.5  # the probability of being no junk that a name needs, unless an account or ticker bears it out
+_SECOND = 0.85
 _SURE = 0.95
 _LEAD = 0.15  # over the probability of any other target
 _CLASH = 0.9  # a pair that is this surely of two kinds never joins
 _SPOKEN_OF = 3  # witnesses, before posts can settle what profiles leave open
-_OUTSHONE = 2  # a surname goes to no one whose namesake's account is mentioned this many times as often
 _OPEN_CLAIM = 0.15  # of a short form's uses, which its bearers share by their fame
 
 
@@ -61,8 +62,7 @@ def merge_keys(background: Background, seen: ProfileIndex, constraints: Constrai
     shorts = decide(model, "short_form", *propose_full_names(evidence))
     settled = _any_in_cluster(evidence.roots, dictionary.linked) & (evidence.person > 0.5)
     open_ = free & ~_any_in_cluster(evidence.roots, hidden) & ~settled
-    outshone = shorts.features["another_has_the_handle"] > np.log1p(_OUTSHONE)
-    _join(clusters, evidence, shorts, open_[shorts.sources] & ~outshone)
+    _join(clusters, evidence, shorts, open_[shorts.sources] & ~find_overruled(shorts))
     vague = find_vague(evidence) & free & ~_any_in_cluster(evidence.roots, dictionary.linked)
     vague &= clusters.roots() == evidence.roots
 
@@ -70,20 +70,19 @@ def merge_keys(background: Background, seen: ProfileIndex, constraints: Constrai
     evidence = Evidence(background, clusters.roots(), vague)
     if dictionary.tickers.any():
         decisions.append(tickers := decide(model, "ticker", *propose_tickers(evidence)))
-        _join_tickers(clusters, tickers, free & ~hidden)
+        _join_tickers(clusters, dictionary.keys, tickers, free & ~hidden)
         evidence = Evidence(background, clusters.roots(), vague)
     owners, joined_accounts = _join_accounts(clusters, evidence, seen, model, free & ~hidden)
 
     roots = clusters.roots(final=True)
-    gone = (
-        vague
-        | find_bare_symbols(evidence, roots)
-        & ~_any_in_cluster(roots, dictionary.fixed | dictionary.linked)[roots]
-        | _any_in_cluster(roots, hidden)[roots]
-    )
+    kept = _any_in_cluster(roots, dictionary.fixed | dictionary.linked)[roots]
+    unfounded = find_bare_symbols(evidence, roots) | _find_junk(evidence, roots)
+    gone = vague | _any_in_cluster(roots, hidden)[roots] | (unfounded & ~kept)
     usual = np.where(gone[spelt.roots] | ~background.screening.valid, -1, roots).astype(np.int32)
-    claims = _claims(spelt, shorts, usual, free & ~hidden, unsettled=vague | (roots != spelt.roots) & open_)
-    return Merges(roots, usual, claims, evidence, odd, joined_accounts, [*decisions, owners])
+    candidates = _list_candidates(
+        spelt, shorts, usual, free & ~hidden, unsettled=vague | (roots != spelt.roots) & open_
+    )
+    return Merges(roots, usual, candidates, evidence, odd, joined_accounts, [*decisions, owners])
 
 
 def _join(
@@ -101,23 +100,23 @@ def _join(
     return [row for row, source, target in rows if clusters.join(source, target)]
 
 
-def _join_tickers(clusters: Clusters, scored: Decisions, free: Mask) -> None:
-    """Joins each ticker to its likeliest company, and then the other names that clearly spell it."""
+def _join_tickers(clusters: Clusters, keys: list[str], scored: Decisions, free: Mask) -> None:
+    """Joins each ticker to its likeliest company, and then its symbol and any shorter form of that name."""
     names, tickers, chances, features = scored.sources, scored.targets, scored.probabilities, scored.features
     likely, symbol = (chances >= MERGE) & free[tickers], features["is_the_symbol"]
     best = np.zeros(len(names), np.bool_)
     best[top_of_groups(names, chances, 1)] = True
     likely &= best | (chances > _SURE) & (features["many_letters_in_order"] > 1)  # a second listing
     main = top_of_groups(tickers, likely * (features["witnesses"] * ~symbol + chances), 1)
-    for row in main[likely[main]].tolist():
-        clusters.join(int(tickers[row]), int(names[row]))
-    spelt = (
-        symbol
-        | features["starts_with_the_symbol"]
-        | (chances > _SURE) & (features["many_letters_in_order"] > 0)
+    companies = dict(
+        zip(tickers[main[likely[main]]].tolist(), names[main[likely[main]]].tolist(), strict=True)
     )
-    for row in np.flatnonzero(likely & best & spelt & free[names]).tolist():
-        clusters.join(int(names[row]), int(tickers[row]))
+    for ticker, name in companies.items():
+        clusters.join(ticker, name)
+    for row in np.flatnonzero(likely & best & free[names]).tolist():
+        name, ticker = int(names[row]), int(tickers[row])
+        if symbol[row] or f" {keys[name]} " in f" {keys[companies[ticker]]} ":
+            clusters.join(name, ticker)
 
 
 def _join_accounts(
@@ -132,24 +131,37 @@ def _join_accounts(
     # Never on the name alone: posts must show an untrusted account, and not speak against it.
     mentions, spelt = evidence.counts[accounts], features["profile_has_name"] | ~features["digits"]
     shown = evidence.dictionary.active[accounts] & ((mentions > 0) | spelt)
-    doubted = features["contested"] & (mentions < _SPOKEN_OF) | features["commonplace"] & (
-        features["unlike"] > 1
-    )
+    doubted = features["contested"] & (mentions < _SPOKEN_OF)
+    doubted |= features["commonplace"] & (features["unlike"] > 1)
     supported = features["trusted"] | shown & ~doubted
     allowed, echo = free[accounts] & supported, features["echo"]
+    # Fans, relatives and branches have handles like the owner's, so a second account must be surer.
+    needed = np.minimum(best_rivals(owners, scored.probabilities * allowed), _SECOND)
+    allowed &= (scored.probabilities >= needed) | features["whole_person"] | features["title_and_surname"]
     rows = _join(clusters, evidence, scored, allowed & ~echo)
     joined = np.array(rows + _join(clusters, evidence, scored, allowed & echo & free[owners]), np.int64)
     order = np.lexsort((-evidence.counts[accounts[joined]], ~features["trusted"][joined]))
     return scored, accounts[joined[order]].tolist()
 
 
-def _claims(evidence: Evidence, shorts: Decisions, usual: Ids, free: Mask, *, unsettled: Mask) -> Candidates:
+def _find_junk(evidence: Evidence, roots: Ids) -> Mask:
+    """Finds the clusters whose names are doubtful, and which no account, ticker or likelier name bears out."""
+    screening, size = evidence.background.screening, len(roots)
+    uses = np.bincount(roots, evidence.uses, size)
+    real = np.bincount(roots, evidence.uses * screening.real, size) / np.maximum(uses, 1e-9)
+    doubtful = (uses > 0) & (real < _REAL)
+    return np.asarray((doubtful & ~_any_in_cluster(roots, ~evidence.dictionary.names))[roots])
+
+
+def _list_candidates(
+    evidence: Evidence, shorts: Decisions, usual: Ids, free: Mask, *, unsettled: Mask
+) -> Candidates:
     """Who may be meant by each personal short form. Only an `unsettled` one is weighed post by post."""
     index, roots = evidence.dictionary.index, evidence.roots
     personal = free & (evidence.dictionary.sizes == 1) & ((evidence.person > 0.3) | (usual < 0))
     pairs = [
         (roots[index[word]], usual[root])
-        for _, text, root in evidence.spellings()
+        for _, text, root in evidence.spellings
         if evidence.person[root] > 0.5 and usual[root] >= 0
         for word in short_forms(text)
         if word in index and personal[roots[index[word]]]

@@ -9,7 +9,7 @@ import numpy as np
 from storyline.arrays.ragged import group_rows
 from storyline.arrays.types import Floats, Ids, Mask
 from storyline.entities import lexicons
-from storyline.entities.classifier import Features, best_rivals, group_sums, top_of_groups
+from storyline.entities.classifier import Decisions, Features, best_rivals, group_sums, top_of_groups
 from storyline.entities.keys import acronyms
 from storyline.entities.matching.evidence import Evidence
 from storyline.entities.spotting import spotter
@@ -17,6 +17,8 @@ from storyline.entities.spotting.mentions import known_titles
 from storyline.entities.spotting.phrases import find_substrings
 
 _RIVALS = 5  # the most named bearers, who alone are weighed
+_OUTSHONE = 2  # times as many mentions
+_OWN_WORD = 0.7  # the share that one organisation must have of the names that open or close with a word
 _WELL_KNOWN = 20  # witnesses, before a name is clipped
 
 
@@ -38,7 +40,7 @@ def propose_full_names(evidence: Evidence) -> tuple[Ids, Ids, Features]:
     free = (
         (sizes == 1) & (evidence.usage.share(spotter.SYMBOL) < 0.3)
     ).tolist()  # a symbol goes by its ticker
-    shorts = {text: root for _, text, root in evidence.spellings() if " " not in text and free[root]}
+    shorts = {text: root for _, text, root in evidence.spellings if " " not in text and free[root]}
     found: dict[tuple[int, int], Relation] = {}
     for word, bearer, relation in _short_forms(evidence):
         if (short := shorts.get(word, bearer)) != bearer:
@@ -61,34 +63,56 @@ def propose_full_names(evidence: Evidence) -> tuple[Ids, Ids, Features]:
         "share_by_likeness": weighed / group_sums(sources, weighed),
         "rival_likeness": np.sqrt(best_rivals(sources, likeness)),
         "candidates": np.log(bearers[kept].clip(1, 6)),
+        "first_name_of_many": np.log(bearers[kept].clip(1)) * (relations == Relation.FIRST_NAME),
         "together_person": features["together"] * evidence.person[targets],
         "like_of_common": np.sqrt(likeness) * (counts[sources] >= _WELL_KNOWN),
     }
     return sources, targets, features | _features(evidence, sources, targets, relations)
 
 
+def find_overruled(scored: Decisions) -> Mask:
+    """Finds the pairs that a short form may mean in some posts, but must not be merged with as a whole.
+
+    A namesake's account is much better known; rivals have as good a claim; or the word is a category,
+    which many organisations' names have.
+    """
+    features = scored.features
+    category = (features["share_of_candidates"] < _OWN_WORD) | features["tail"] & (
+        features["outnumbers_full_name"] > 0
+    )
+    outshone = features["another_has_the_handle"] > np.log1p(_OUTSHONE)
+    shared = (features["share_of_candidates"] < 0.6) & (features["share_by_likeness"] < _OWN_WORD)
+    return np.asarray(outshone | shared | (features["head"] | features["tail"]) & category)
+
+
 def find_vague(evidence: Evidence) -> Mask:
     """The short forms that too many people share for one to be an entity of its own."""
     vague = np.zeros(len(evidence.keys), np.bool_)
     full: dict[str, list[float]] = defaultdict(list)
-    for key, text, root in evidence.spellings():
+    for key, text, root in evidence.spellings:
         if key == root and " " in text and evidence.person[root] > 0.5:
             for word in {(parts := text.split())[0], parts[-1]}:
                 full[word].append(evidence.counts[root])
-    for key, text, root in evidence.spellings():
+    for key, text, root in evidence.spellings:
         if key == root and " " not in text:
             bearers = full.get(text, [])
             shared = (
                 len(bearers) > 1 and evidence.person[key] > 0.5 and evidence.counts[key] < 3 * sum(bearers)
             )
-            vague[key] = shared or text in lexicons.COMMON_NAMES
+            first_name = (
+                evidence.usage.first_names[text] > evidence.usage.surnames[text]
+                and evidence.person[key] > 0.5
+            )
+            vague[key] = (
+                shared or (first_name and evidence.counts[key] < _WELL_KNOWN) or text in lexicons.COMMON_NAMES
+            )
     return vague
 
 
 def _short_forms(evidence: Evidence) -> Iterator[tuple[str, int, Relation]]:
     person, known = (evidence.person > 0.5).tolist(), (evidence.counts >= _WELL_KNOWN).tolist()
-    minor = (evidence.uses < 0.05 * evidence.counts[evidence.roots]).tolist()
-    for key, text, root in evidence.spellings():
+    minor = evidence.minor.tolist()
+    for key, text, root in evidence.spellings:
         parts = text.split()
         if parts[0] in lexicons.WIVES or parts[-1] in lexicons.GENERATIONS:
             continue
@@ -111,7 +135,7 @@ def _short_forms(evidence: Evidence) -> Iterator[tuple[str, int, Relation]]:
 
 
 def _count_namesake_handles(evidence: Evidence, surnames: list[str], targets: Ids) -> Floats:
-    """Counts the mentions of accounts that put another first name before each surname: `@ilsevarga`."""
+    """Measures how much better known than each target is a handle with another first name: `@ilsevarga`."""
     accounts = np.flatnonzero(evidence.dictionary.accounts & (evidence.counts > 0)).tolist()
     handles = [evidence.keys[key][1:].replace("_", "") for key in accounts]
     words = sorted({word for word in surnames if len(word) > 3})
@@ -128,7 +152,8 @@ def _count_namesake_handles(evidence: Evidence, surnames: list[str], targets: Id
             for name, n in before.get(surname, ())
             if first_name not in name and name not in lexicons.HANDLE_AFFIXES
         )
-        counts[row] = max(others, default=0)
+        own = sum(n for name, n in before.get(surname, ()) if first_name in name)
+        counts[row] = max(others, default=0) / (evidence.counts[key] + own)
     return counts
 
 
@@ -174,9 +199,7 @@ def _features(evidence: Evidence, sources: Ids, targets: Ids, relations: Ids) ->
         * (relations < Relation.CLIPPING)
         * (relations != Relation.FIRST_NAME)
         * ~is_["acronym"],
-        "another_has_the_handle": np.log1p(
-            _count_namesake_handles(evidence, texts, targets) / counts[targets]
-        )
+        "another_has_the_handle": np.log1p(_count_namesake_handles(evidence, texts, targets))
         * is_["surname"],
         "rare_word": (counts[sources] < 3) * ~is_["acronym"] * np.log(counts[targets].clip(max=100)),
         "rarer_than_full_name": (-ratio).clip(0),
@@ -184,6 +207,9 @@ def _features(evidence: Evidence, sources: Ids, targets: Ids, relations: Ids) ->
         "common_name": np.array([text in lexicons.COMMON_NAMES for text in texts], np.bool_),
         "also_first_name": np.log1p([usage.first_names[text] for text in texts]) * is_["surname"],
         "ordinary": usage.ordinary[sources],
+        "ordinary_part": np.sqrt(usage.ordinary[sources]) * (is_["head"] | is_["tail"]),
+        "two_letters": letters <= 2,
+        "clipping_is_a_person": is_["clipping"] * evidence.person[targets],
         "real": np.log(evidence.background.screening.real[sources].clip(0.1)),
         "full_name_is_real": np.log(evidence.mean(evidence.background.screening.real)[targets].clip(0.1)),
         "after_title": np.sqrt(usage.share(spotter.AFTER_TITLE)[sources]) * personal,

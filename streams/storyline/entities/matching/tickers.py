@@ -21,7 +21,7 @@ def find_bare_symbols(evidence: Evidence, roots: Ids) -> Mask:
     said = said.keep(dictionary.tickers[said.keys])
     weights = evidence.background.witnesses.weights[said.posts]
     sole = np.bincount(said.keys, weights * (np.bincount(said.posts)[said.posts] == 1), size)
-    symbols = dictionary.mask(dictionary.keys[key][1:] for key in np.flatnonzero(dictionary.tickers).tolist())
+    symbols = dictionary.symbols
     written = symbols & (evidence.usage.share(spotter.SYMBOL) < _AS_A_WORD)
     named = written | ~symbols & ~dictionary.tickers | (sole >= _SUBJECT)
     return np.asarray((np.bincount(roots[named], minlength=size) == 0)[roots])
@@ -52,6 +52,9 @@ def propose_tickers(evidence: Evidence) -> tuple[Ids, Ids, Features]:
     sole = by_ticker[tickers.lengths == 1].sum(axis=0)[targets[kept]]
     with_name = alone[sources[kept], targets[kept]] if len(kept) else sole
     needed = np.where(evidence.person[sources[kept]] > 0.8, 0.1, 0.02) * sole
+    # A name that is far commoner than its ticker must be seen beside it twice: `$` also stands in for an S.
+    chance = (both[kept] < 2) & (evidence.counts[sources[kept]] > 20 * evidence.counts[targets[kept]])
+    opens &= ~chance & ~((evidence.person[sources[kept]] > 0.8) & (both[kept] < 3))
     likely = np.flatnonzero((opens | (of_name[kept] > 0.5) & (both[kept] > 1)) & (with_name + 0.2 >= needed))
     kept, pairs = kept[likely], [pairs[n] for n in likely.tolist()]
     sources, targets = sources[kept], targets[kept]

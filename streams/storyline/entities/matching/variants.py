@@ -44,7 +44,7 @@ def propose_variants(evidence: Evidence, hidden: Mask) -> tuple[Ids, Ids, Featur
 
     A hidden name is no one's slip.
     """
-    index = {text: key for key, text, _ in evidence.spellings()}
+    index = {text: key for key, text, _ in evidence.spellings}
     counts: list[float] = evidence.counts.tolist()
     person: list[bool] = (evidence.person > 0.5).tolist()
     slips = (each for each in _slips(index, counts) if not hidden[each[0]])
@@ -65,13 +65,13 @@ def propose_variants(evidence: Evidence, hidden: Mask) -> tuple[Ids, Ids, Featur
     features = _features(evidence, odd, plain, relations, extra) | evidence.compare(sources, targets)
     features["like_and_personal"] = features["like_words"] * evidence.person[plain]
     unfit = (relations >= Relation.SLIP) | features["adds_ticker"]
-    unfit |= (relations == Relation.LEADING) & (evidence.person[plain] > 0.5)
+    unfit |= (relations == Relation.LEADING) & (evidence.person[plain] > 0.5) & ~swapped
     return sources, targets, features, np.where(unfit, odd, -1).astype(np.int32)
 
 
 def forbid_namesakes(evidence: Evidence, clusters: Clusters) -> None:
     """Keeps people whose middle names or generations differ from meeting in a name that lacks them."""
-    for key, text, _ in evidence.spellings():
+    for key, text, _ in evidence.spellings:
         if evidence.person[key] > 0.5 and len(parts := text.split()) > 1:
             junior = parts[-1] in lexicons.GENERATIONS
             clusters.set_trait(key, "generation", parts[-1][0] if junior else "")

@@ -70,12 +70,17 @@ def spell_out_titles(words: Hashes) -> Hashes:
 
 def other_words(documents: Documents, spots: Spots) -> Ragged:
     """Each post's words that are no part of a name."""
-    return documents.words.keep(_uncovered(len(documents.shapes), spots.matches.firsts, spots.matches.stops))
+    return Ragged(*_drop_spans(documents.words, spots.matches.firsts, spots.matches.stops))
 
 
 @kernel
-def _uncovered(size: int, firsts: Longs, stops: Longs) -> Mask:
-    free = np.ones(size, np.bool_)
-    for n in range(len(firsts)):
-        free[firsts[n] : stops[n]] = False
-    return free
+def _drop_spans(rows: Ragged, firsts: Longs, stops: Longs) -> tuple[Longs, Ids]:
+    starts, ids, count, span = np.zeros_like(rows.starts), np.empty_like(rows.ids), 0, 0
+    for row in range(len(starts) - 1):
+        for at in range(rows.starts[row], rows.starts[row + 1]):
+            span += span < len(stops) and at >= stops[span]
+            if span == len(stops) or at < firsts[span]:
+                ids[count] = rows.ids[at]
+                count += 1
+        starts[row + 1] = count
+    return starts, ids[:count]

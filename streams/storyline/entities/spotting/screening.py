@@ -11,9 +11,10 @@ from storyline.entities.spotting import spotter
 from storyline.entities.spotting.spotter import Spots
 from storyline.entities.spotting.usage import Usage
 
-_REAL = 0.45  # the probability that a name needs
+_REAL = 0.3  # the probability that a name needs to be looked for, and matched with others
 _ORDINARY = 0.25  # a spelling that lacks its capital this often is also an ordinary word
 _RARELY = 0.1  # or this often, unless the recogniser finds it in lower case too
+_MOSTLY_TAGGED = 4  # a name that is a hashtag this many times as often as not is a slogan there
 _RECALL = 0.2  # and so may be one that the recogniser finds less often than this
 
 
@@ -42,10 +43,11 @@ class Screening:
         self._plain = (usage.ordinary < _ORDINARY) & (self._several | (recall >= _RECALL))
         self._plain &= self._several | (usage.ordinary < _RARELY) | (usage.recall_in_lower_case >= _RECALL)
         self._capitalised = self._several | (usage.listed >= 0.4 * usage.count(spotter.INNER_CAPITAL))
+        self._topic = usage.count(spotter.TAGGED) > _MOSTLY_TAGGED * (usage.plain + 1)
         # These are their owner's even inside a longer hashtag.
         self.distinctive = self.valid & dictionary.names & self._plain & (self._several | (recall >= 0.5))
-        self.distinctive &= (usage.listed >= 3) & np.array(
-            [len(key) > 3 for key in dictionary.keys], np.bool_
+        self.distinctive &= (
+            ~self._topic & (usage.listed >= 3) & np.array([len(key) > 3 for key in dictionary.keys], np.bool_)
         )
 
     def accept(self, spots: Spots) -> Spots:
@@ -57,6 +59,11 @@ class Screening:
         longer = spots.has(spotter.AFTER_CAPITAL) | spots.has(spotter.BEFORE_CAPITAL)
         longer &= person | ~self._plain[keys]
         named &= several | ~(longer | (person & spots.has(spotter.AFTER_FIRST_NAME)))
+        tagged, joined = (
+            spots.has(spotter.TAGGED),
+            several & (spots.matches.stops - spots.matches.firsts == 1),
+        )
+        named &= np.where(tagged, ~self._topic[keys], ~joined)
         allowed = self.valid[keys] & (named | spots.has(spotter.RECOGNISED)) & ~spots.has(spotter.SYMBOL)
         return spots.keep(spots.matches.longest(allowed))
 
@@ -144,6 +151,8 @@ def _features(dictionary: Dictionary, usage: Usage, keys: Ids) -> Features:
         & person,
         "repeats_a_word": np.array([len(set(name)) < len(name) for name in names], np.bool_),
         "two_surnames": np.sqrt(crowd) * ~one * ~given * (first_names < 2),
+        "mostly_tagged": np.log1p(usage.count(spotter.TAGGED)[keys] / (usage.plain[keys] + 1)),
+        "frequent_organisation": np.log1p(usage.listed[keys]) * ~person,
         "profile": np.array([text in profiles for text in texts], np.bool_),
         "handle": np.array([text.replace(" ", "") in handles for text in texts], np.bool_),
         **{name: np.sqrt(usage.share(cue)[keys]) for name, cue in _CUES.items()},

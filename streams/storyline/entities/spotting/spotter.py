@@ -80,7 +80,11 @@ class Spotter:
         punctuated = {(text, key) for text, key in written if key >= 0 and _INNER_MARK.search(text)}
         phrases += sorted((written_form([text], keys[key]) or "", key) for text, key in punctuated)
         joined = [(keys[key].replace(" ", ""), key) for key in sought if " " in keys[key]]
-        phrases += [phrase for phrase in joined if len(phrase[0]) >= _SHORTEST_JOINED]
+        phrases += [
+            phrase
+            for phrase in joined
+            if len(phrase[0]) >= _SHORTEST_JOINED and phrase[0] not in lexicons.VAGUE
+        ]
         texts, values = [text for text, _ in phrases], np.array([key for _, key in phrases], np.int32)
         self._table = PhraseTable(*hash_words(texts), values)
         tickers = np.flatnonzero(dictionary.tickers).astype(np.int32)
@@ -114,14 +118,16 @@ def find_tagged(documents: Documents, sigil: int, hashes: Hashes, values: Ids) -
 def split_hashtags(tags: Iterable[str], known: Mapping[str, int]) -> tuple[Hashes, Ids]:
     """The hashtags that hold a known name (`ExxonKnew`), as ascending hashes of words, and its key."""
     found: dict[str, tuple[int, int]] = {}
-    for tag in (tag[1:] for tag in tags if tag[0] == "#"):
-        parts = [fold_name(part) for part in _TAG_PARTS.findall(tag)]
-        runs = (
-            " ".join(parts[a:b]) for a in range(len(parts)) for b in range(a + 1, min(a + 4, len(parts)) + 1)
-        )
-        held = [(len(run), known[run]) for run in runs if run in known]
-        if held and "_" not in tag:
+    openings, refused = {name.partition(" ")[0] for name in known}, set()
+    for tag in (tag[1:] for tag in tags if tag[0] == "#" and "_" not in tag):
+        parts = fold_name(" ".join(_TAG_PARTS.findall(tag))).split()
+        starts = (at for at, part in enumerate(parts) if part in openings)
+        runs = (" ".join(parts[at : at + size]) for at in starts for size in range(1, 5))
+        if held := [(len(run), known[run]) for run in runs if run in known]:
             found[tag.lower()] = max(*held, found.get(tag.lower(), (0, 0)))
+        else:
+            refused.add(tag.lower())  # so `#ActonNow` counts for nothing beside `#ActOnNow`
+    found = {tag: name for tag, name in found.items() if tag not in refused}
     hashes = first_words(list(found))
     keys = np.array([key for _, key in found.values()], np.int32)
     order = np.lexsort((keys, hashes))

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
-from rapidfuzz.distance import LCSseq
 
 from storyline.arrays.jit import kernel
 from storyline.arrays.ops import lookup_sorted, run_starts
@@ -13,6 +12,7 @@ from storyline.arrays.types import Floats, Ids, Mask, Shorts
 from storyline.counts.word_shapes import BREAK, CAPITAL, HASHTAG, STOP, TICKER
 from storyline.entities.dictionary import Dictionary
 from storyline.entities.documents import Documents
+from storyline.entities.keys import spells_symbol
 from storyline.entities.spotting import spotter
 from storyline.entities.spotting.spotter import CUES, Spots, find_sentence_case, first_words
 from storyline.posts.names import Role
@@ -121,7 +121,7 @@ def _find_companies(dictionary: Dictionary, spots: Spots, tickers: tuple[Ids, Id
     found = np.zeros(size, np.bool_)
     for pair in pairs[usual].tolist():
         name, symbol = dictionary.keys[pair >> 32], dictionary.keys[pair & 0xFFFFFFFF][1:]
-        in_order = name[0] == symbol[0] and LCSseq.similarity(name, symbol) == len(symbol)
+        in_order = name[0] == symbol[0] and spells_symbol(name, symbol)
         found[pair >> 32] |= in_order and 1 < len(symbol) < len(name) - 3
     return found
 
