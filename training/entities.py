@@ -32,7 +32,8 @@ _ALIKE = "like_companions lift_companions like_words lift_words like_authors lif
 _SIGNS = {
     "name": (
         "recall recall_of_one_word profile handle after_title possessive witnesses organisation_head",
-        "ordinary bound loose_end never_recognised mostly_tagged after_storm after_locative thing_head thing_word",
+        "ordinary bound loose_end never_recognised mostly_tagged after_storm after_locative "
+        "thing_head thing_word",
     ),
     "person": ("lean common_first_name after_title", "organisation_head company_form"),
     "variant": (f"{_ALIKE} title slip_sounds_alike", "unlike clash slip_is_a_word slip_is_a_first_name"),
@@ -105,12 +106,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", nargs="?", type=Path, default=Path("../shared/data"))
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--resume", action="store_true", help="start from the models of the last run")
     options = parser.parse_args()
     corpora = load_corpora(options.data)
     models: dict[str, Model] = {name: defaultdict(dict) for name in corpora}
-    if options.resume:
-        models |= json.loads(HELD_OUT.read_text())
     for _ in range(options.rounds):
         examples = {name: collect_examples(*corpus, models[name]) for name, corpus in corpora.items()}
         models = {name: fit_model(examples, without=name) for name in corpora}

@@ -92,7 +92,11 @@ def _plant_namesakes(labelled: Examples, decisions: Decisions) -> Examples:
         for name, column in labelled.features.items()
     }
     planted["unlike"] *= planted["witnesses"] / features["witnesses"][donors]
-    return Examples(planted, np.zeros(len(rows), np.bool_), labelled.weights[rows] * _NAMESAKES)
+    weights = labelled.weights[rows] * _NAMESAKES
+    if "distinctive" in planted:  # few people share a full name that isn't commonplace
+        planted["unlike_but_distinctive"] = planted["unlike"] * planted["distinctive"]
+        weights = np.where(planted["distinctive"], weights / 5, weights)
+    return Examples(planted, np.zeros(len(rows), np.bool_), weights)
 
 
 def _hide_full_names(resolution: Resolution) -> Iterator[Examples]:

@@ -1,6 +1,6 @@
 """An audit of entities: wrong merges, duplicates and junk, by the model-labelled verdicts in names.tsv.
 
-python -m training.entities ../shared/data        # first: each corpus is resolved by a model fitted without it
+python -m training.entities ../shared/data    # first: it fits a model without each corpus
 python -m tests.benchmarks.names [../shared/data] [--corpora stocks pheme] [--seed 2] [--sheet]
 
 It takes the 200 most named entities and 100 of the rest. `--sheet` prints those that have no verdict, each
@@ -23,7 +23,7 @@ LABELS = Path(__file__).with_name("names.tsv")
 
 
 def draw_sample(data, corpus, seed):
-    """Returns the most named entities, a sample of the other named ones, and all with their numbers of posts."""
+    """Returns the most named entities, a sample of the others, and the number of posts of each."""
     loaded = load_input(data, corpus)
     resolution = loaded.resolve(model=held_out_model(corpus))
     posts = loaded.posts_by_entity(resolution).lengths

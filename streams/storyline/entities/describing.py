@@ -153,7 +153,7 @@ class _Describer:
 
 
 def _find_kinds(merges: Merges) -> Floats:
-    """Returns, by root, a figure that is above 0 for a person, below for an organisation, and 0 if unknown."""
+    """Returns, by root, a figure above 0 for a person, below for an organisation, and 0 if unknown."""
     evidence, dictionary = merges.evidence, merges.evidence.dictionary
     recognised = dictionary.by_role[:, : Role.GIVEN].any(axis=1) | ~dictionary.given
     votes = evidence.uses * recognised * np.where(dictionary.sizes > 1, _FULLER, 1)

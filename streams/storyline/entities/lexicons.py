@@ -10,7 +10,7 @@ TITLES = _words("""
     mr mister mrs ms miss dr doctor prof professor sir dame rev reverend president pres prez vice vp
     elect former ex pm prime minister chancellor senator sen rep representative cong congressman
     congresswoman gov governor mayor judge speaker secretary sec ag gen sgt lt col capt officer sheriff
-    chief coach ceo leader justice chairman chairwoman chair ambassador amb director commissioner
+    chief coach ceo leader ldr justice chairman chairwoman chair ambassador amb director commissioner
     administrator premier cpl sens reps sr sra senor senora senhor senhora dra presidente presidenta
     ministro ministra senador senadora diputado diputada deputado deputada gobernador governador alcalde
     alcaldesa prefeito juez juiz

@@ -37,16 +37,23 @@ def propose_owners(evidence: Evidence, seen: ProfileIndex) -> tuple[Ids, Ids, Fe
     features = evidence.compare(sources, targets)
     features |= _handle_features(evidence, sources, targets, [found[pair] for pair in pairs])
     named = np.array([profiled.get(pair, 0) for pair in pairs])
-    return sources, targets, features | _profile_features(evidence, sources, targets, named, seen)
+    features |= _profile_features(evidence, sources, targets, named, seen)
+    features["distinctive"] = features["whole_person"] & ~features["commonplace"]
+    features["unlike_but_distinctive"] = features["unlike"] * features["distinctive"]
+    return sources, targets, features
 
 
 def find_conversations(evidence: Evidence, accounts: Ids) -> list[tuple[int, int]]:
-    """The pairs of these accounts that talk to each other, and so are different people."""
+    """Finds the pairs of these accounts that reply to each other, and so are different people."""
     mentions, size = evidence.background.mentions, len(evidence.keys)
     mentions = mentions.keep(np.isin(mentions.keys, accounts, kind="table"))
     authors = np.full(evidence.said.height, -1, np.int64)
     authors[mentions.posts[mentions.roles == Role.AUTHOR]] = mentions.keys[mentions.roles == Role.AUTHOR]
-    said = mentions.keep((authors[mentions.posts] >= 0) & (authors[mentions.posts] != mentions.keys))
+    said = mentions.keep(
+        (authors[mentions.posts] >= 0)
+        & (authors[mentions.posts] != mentions.keys)
+        & (mentions.roles == Role.REPLY)
+    )
     forth, back = (
         authors[said.posts] * size + said.keys,
         said.keys.astype(np.int64) * size + authors[said.posts],

@@ -21,7 +21,7 @@ _SAMPLE = 100  # witnesses of a cluster, from which its contexts are taken
 _LONGEST = 60  # items of a post that count: a longer one is a list or an article
 _PERIODS = 60
 _UNPOSTED = 0.5  # witnesses' worth of a name that only a verified profile gives
-_ALIKE = 0.7  # the likeness of contexts at which they no longer count against a pair
+_ALIKE = 0.5  # the likeness of contexts at which they no longer count against a pair
 _NOISE = 0.02  # a cosine that means nothing
 
 

@@ -104,7 +104,12 @@ def _drop_chance_matches(matches: Matches, lengths: Longs) -> Matches:
     spelt = matches.stops - matches.firsts
     left = lengths[matches.rows] - spelt
     at_end = (matches.firsts == 0) | (matches.stops == lengths[matches.rows])
-    enough = (spelt >= 8) | (spelt >= 4) & (at_end | (left <= 6)) | (spelt == 3) & at_end & (left <= 4)
+    enough = (
+        (spelt >= 6) & (left <= 8)
+        | (spelt >= 8)
+        | (spelt >= 4) & (at_end | (left <= 6))
+        | (spelt == 3) & at_end & (left <= 4)
+    )
     return matches.keep((enough | (left == 0)) & (left <= _LONGEST_AFFIXES))
 
 

@@ -17,14 +17,19 @@ from storyline.entities.keys import short_forms
 from storyline.entities.matching.accounts import find_conversations, propose_owners
 from storyline.entities.matching.clusters import Clusters
 from storyline.entities.matching.evidence import Background, Evidence
-from storyline.entities.matching.short_forms import find_overruled, find_vague, propose_full_names
+from storyline.entities.matching.short_forms import (
+    find_overruled,
+    find_vague,
+    propose_full_names,
+    share_famous_surnames,
+)
 from storyline.entities.matching.tickers import find_bare_symbols, propose_tickers
 from storyline.entities.matching.trusted_pool import find_trusted
 from storyline.entities.matching.variants import forbid_namesakes, propose_variants
 from storyline.posts.profiles import ProfileIndex
 
 MERGE = 0.65  # a wrong merge invents a connection, so it is taken to cost twice what a missed one does
-_REAL = 0.5  # the probability of being no junk that a name needs, unless an account or ticker bears it out
+_REAL = 0.5  # the probability of being no junk that a name needs, if no account or ticker bears it out
 _SECOND = 0.85
 _SURE = 0.95
 _LEAD = 0.15  # over the probability of any other target
@@ -55,11 +60,15 @@ def merge_keys(background: Background, seen: ProfileIndex, constraints: Constrai
     *proposed, odd_keys = propose_variants(evidence, hidden)
     variants = decide(model, "variant", *proposed)
     joined = _join(clusters, evidence, variants, free[variants.sources], lead=0)
+    # A spelling may be surely one with two others, which are too far apart to be compared.
+    joined += _join(
+        clusters, evidence, variants, free[variants.sources] & _is_sure_runner_up(variants, joined), lead=0
+    )
     odd = np.zeros(len(dictionary), np.bool_)
     odd[odd_keys[joined][odd_keys[joined] >= 0]] = True
 
     spelt = evidence = Evidence(background, clusters.roots())
-    shorts = decide(model, "short_form", *propose_full_names(evidence))
+    shorts = share_famous_surnames(evidence, decide(model, "short_form", *propose_full_names(evidence)))
     settled = _any_in_cluster(evidence.roots, dictionary.linked) & (evidence.person > 0.5)
     open_ = free & ~_any_in_cluster(evidence.roots, hidden) & ~settled
     _join(clusters, evidence, shorts, open_[shorts.sources] & ~find_overruled(shorts))
@@ -100,6 +109,12 @@ def _join(
     return [row for row, source, target in rows if clusters.join(source, target)]
 
 
+def _is_sure_runner_up(scored: Decisions, joined: list[int]) -> Mask:
+    sure = scored.probabilities >= _SURE
+    sure[joined] = False
+    return sure
+
+
 def _join_tickers(clusters: Clusters, keys: list[str], scored: Decisions, free: Mask) -> None:
     """Joins each ticker to its likeliest company, and then its symbol and any shorter form of that name."""
     names, tickers, chances, features = scored.sources, scored.targets, scored.probabilities, scored.features
@@ -133,11 +148,13 @@ def _join_accounts(
     shown = evidence.dictionary.active[accounts] & ((mentions > 0) | spelt)
     doubted = features["contested"] & (mentions < _SPOKEN_OF)
     doubted |= features["commonplace"] & (features["unlike"] > 1)
+    doubted |= features["title_differs"] & features["title_and_surname"]
+    doubted |= features["profile_has_word"] & (mentions < _SPOKEN_OF)
     supported = features["trusted"] | shown & ~doubted
     allowed, echo = free[accounts] & supported, features["echo"]
     # Fans, relatives and branches have handles like the owner's, so a second account must be surer.
     needed = np.minimum(best_rivals(owners, scored.probabilities * allowed), _SECOND)
-    allowed &= (scored.probabilities >= needed) | features["whole_person"] | features["title_and_surname"]
+    allowed &= (scored.probabilities >= needed) | features["nothing_left"] | features["only_affixes_left"]
     rows = _join(clusters, evidence, scored, allowed & ~echo)
     joined = np.array(rows + _join(clusters, evidence, scored, allowed & echo & free[owners]), np.int64)
     order = np.lexsort((-evidence.counts[accounts[joined]], ~features["trusted"][joined]))
@@ -145,7 +162,7 @@ def _join_accounts(
 
 
 def _find_junk(evidence: Evidence, roots: Ids) -> Mask:
-    """Finds the clusters whose names are doubtful, and which no account, ticker or likelier name bears out."""
+    """Finds the clusters of doubtful names that no account, ticker or likelier name bears out."""
     screening, size = evidence.background.screening, len(roots)
     uses = np.bincount(roots, evidence.uses, size)
     real = np.bincount(roots, evidence.uses * screening.real, size) / np.maximum(uses, 1e-9)

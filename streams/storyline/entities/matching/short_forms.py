@@ -17,6 +17,8 @@ from storyline.entities.spotting.mentions import known_titles
 from storyline.entities.spotting.phrases import find_substrings
 
 _RIVALS = 5  # the most named bearers, who alone are weighed
+_FAMOUS = 100  # witnesses
+_NO_ONE = 0.05  # the odds that are left for someone whom no post names in full
 _OUTSHONE = 2  # times as many mentions
 _OWN_WORD = 0.7  # the share that one organisation must have of the names that open or close with a word
 _WELL_KNOWN = 20  # witnesses, before a name is clipped
@@ -70,6 +72,18 @@ def propose_full_names(evidence: Evidence) -> tuple[Ids, Ids, Features]:
     return sources, targets, features | _features(evidence, sources, targets, relations)
 
 
+def share_famous_surnames(evidence: Evidence, scored: Decisions) -> Decisions:
+    """Shares the probability of a much used surname among its well-known candidates.
+
+    Someone so talked of is named in full now and then, so it is hardly anyone else's.
+    """
+    sources, targets, chances = scored.sources, scored.targets, scored.probabilities
+    famous = (evidence.counts[sources] >= _FAMOUS) & (evidence.counts[targets] >= _WELL_KNOWN)
+    famous &= scored.features["surname"] & (evidence.person[sources] > 0.5)
+    shares = chances / (group_sums(sources, chances * famous) + _NO_ONE)
+    return scored._replace(probabilities=np.where(famous, np.maximum(shares, chances), chances))
+
+
 def find_overruled(scored: Decisions) -> Mask:
     """Finds the pairs that a short form may mean in some posts, but must not be merged with as a whole.
 
@@ -82,6 +96,7 @@ def find_overruled(scored: Decisions) -> Mask:
     )
     outshone = features["another_has_the_handle"] > np.log1p(_OUTSHONE)
     shared = (features["share_of_candidates"] < 0.6) & (features["share_by_likeness"] < _OWN_WORD)
+    shared &= features["witnesses"] < np.log1p(_WELL_KNOWN)  # with more, the model can tell
     return np.asarray(outshone | shared | (features["head"] | features["tail"]) & category)
 
 
@@ -195,7 +210,7 @@ def _features(evidence: Evidence, sources: Ids, targets: Ids, relations: Ids) ->
         "outnumbers_long_form": ratio.clip(0, 3) * is_["acronym"],
         "dwarfs_long_form": (ratio - 3).clip(0) * is_["acronym"],
         "initials_of_person": is_["acronym"] * evidence.person[targets],
-        "holds_another_name": np.log1p(others / counts[targets])
+        "holds_another_name": (np.log1p(others / counts[targets]) - 1.5).clip(0)
         * (relations < Relation.CLIPPING)
         * (relations != Relation.FIRST_NAME)
         * ~is_["acronym"],
