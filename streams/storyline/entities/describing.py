@@ -28,7 +28,7 @@ def describe_entities(
     seen: ProfileIndex,
     constraints: Constraints,
 ) -> dict[int, Entity]:
-    """The entity of each of these roots."""
+    """Builds the entity of each of these roots."""
     describer = _Describer(merges, names, uses, seen, constraints)
     entities = {root: describer.describe(root) for root in roots.tolist()}
     pairs = (merges.evidence.dictionary.find(pair) for pair in constraints.partings)
@@ -131,7 +131,7 @@ class _Describer:
         return self._spellings.get(key) or [(self._dictionary.unposted.get(text, text.title()), 1)]
 
     def _account(self, key: str, others: list[str]) -> Entity:
-        """It shows its profile's name, with its handle beside that wherever it could be taken for another."""
+        """Describes an account by its profile's name, adding its handle where that could be another's."""
         if key.startswith("@id:"):
             return Entity(key, f"account {key[4:]}", "account", aliases=tuple(others))
         if not (name := self._profile_name(key)):
@@ -144,7 +144,7 @@ class _Describer:
         return Entity(key, f"{name} ({key})", "account", key[1:], (*[name] * believed, *others))
 
     def _profile_name(self, account: str) -> str | None:
-        """Without titles and ornaments. It is never someone else's handle."""
+        """Returns the name in a profile without titles or ornaments, unless it is a handle."""
         if not (keys := self._dictionary.profile_names.get(account)):
             return None
         written = " ".join(self._seen.latest[account].name.split())

@@ -16,7 +16,7 @@ _ROLES = len(Role)
 
 
 class Dictionary:
-    """Keys are sorted, so their numbers don't depend on the order of posts.
+    """Numbers the keys of a corpus. They are sorted, so the order of posts makes no difference.
 
     They come from the spellings in use, from constraints, and from the profiles of accounts that matter.
     """

@@ -18,7 +18,7 @@ from storyline.posts.names import Role
 
 _CHANNELS = ("companions", "author", "date", "title")
 _COMPANION, _AUTHOR, _DATE, _TITLE = (n << 28 for n in range(len(_CHANNELS)))
-_SMOOTHING = 5  # witnesses' worth of the whole corpus in each candidate's contexts_seen
+_SMOOTHING = 5  # witnesses' worth of the whole corpus in each candidate's contexts
 _CROWD = 30  # a post with more names than this is a list, and says little about any of them
 _SURE, _POSSIBLE = 0.6, 0.15  # what a candidate needs to win a post, and the usual one to keep it
 
@@ -40,14 +40,14 @@ class Disambiguator:
     `usual` has the root that each key stands for out of context, or -1.
     """
 
-    def __init__(self, claims: Candidates, usual: Ids, model: Model, periods: Longs) -> None:
-        self._claims, self._usual, self._model, self._periods = claims, usual, model, periods
-        self.plain = np.where(claims.everyone.lengths > 0, -1, usual).astype(np.int32)
+    def __init__(self, candidates: Candidates, usual: Ids, model: Model, periods: Longs) -> None:
+        self._candidates, self._usual, self._model, self._periods = candidates, usual, model, periods
+        self.plain = np.where(candidates.everyone.lengths > 0, -1, usual).astype(np.int32)
 
     def learn(self, mentions: Mentions, times: Longs, weights: Floats) -> None:
         """Counts the contexts in which each likely candidate is named in full, or by an account."""
         size, roots = len(self._usual), self.plain[mentions.keys]
-        wanted = np.append(np.bincount(self._claims.likely.ids, minlength=size) > 0, False)
+        wanted = np.append(np.bincount(self._candidates.likely.ids, minlength=size) > 0, False)
         full = np.flatnonzero(wanted[roots] & (mentions.roles != Role.AUTHOR))
         by_post = self._post_contexts(mentions, times)
         rows, items = self._contexts(mentions, full, by_post)
@@ -63,11 +63,11 @@ class Disambiguator:
     def read(self, mentions: Mentions, times: Longs) -> Ids:
         """Returns the root of the cluster that each mention stands for, or -1."""
         meant = self._usual[mentions.keys]
-        short = np.flatnonzero(self._claims.everyone.lengths[mentions.keys] > 0)
+        short = np.flatnonzero(self._candidates.everyone.lengths[mentions.keys] > 0)
         present = self._present(mentions, len(times))
-        named = _find_named(self._claims.everyone, mentions.keys[short], present, mentions.posts[short])
+        named = _find_named(self._candidates.everyone, mentions.keys[short], present, mentions.posts[short])
         meant[short[named != -2]] = named[named != -2]
-        open_ = short[(named == -2) & (self._claims.likely.lengths[mentions.keys[short]] > 0)]
+        open_ = short[(named == -2) & (self._candidates.likely.lengths[mentions.keys[short]] > 0)]
         scored = self.weigh(mentions, times, open_, mentions.keys[open_])
         at, people, chances = open_[scored.sources], scored.targets, scored.probabilities
         meant[at[(people == meant[at]) & (chances < _POSSIBLE)]] = -1
@@ -83,20 +83,20 @@ class Disambiguator:
 
         Training hides a full name behind its short form, and gives the weight that is its `own` to leave out.
         """
-        starts, places = self._claims.likely.locate(shorts)
-        choices = Ragged(starts, self._claims.likely.ids[places])
+        starts, places = self._candidates.likely.locate(shorts)
+        choices = Ragged(starts, self._candidates.likely.ids[places])
         rows, items = self._contexts(mentions, at, self._post_contexts(mentions, times))
         known = np.minimum(self._items.searchsorted(items), len(self._items) - 1)
         rates = np.where(self._items[known] == items, self._rates[known], 0.0)
         hidden = self.plain[mentions.keys[at]]
         contexts, own = group_rows(rows, items, len(at)), np.zeros(len(at)) if own is None else own
         fits = _fit(choices, contexts, rates, self._seen_with, self._counts, self._totals, hidden, own)
-        sources, priors = choices.owners, self._claims.priors[places]
+        sources, priors = choices.owners, self._candidates.priors[places]
         nobody = 1 - group_sums(sources, priors)
         features: Features = {"prior": np.log(priors / (1 - priors))}
         for name, fit in zip(_CHANNELS, fits.T, strict=True):
-            claim = priors * np.exp(fit)
-            features[name] = fit - np.log((group_sums(sources, claim) - claim + nobody) / (1 - priors))
+            odds = priors * np.exp(fit)
+            features[name] = fit - np.log((group_sums(sources, odds) - odds + nobody) / (1 - priors))
         return decide(self._model, "mention", sources, choices.ids, features)
 
     def _present(self, mentions: Mentions, height: int) -> Ragged:
@@ -168,7 +168,7 @@ def _fit(
     choices: Ragged,
     contexts: Ragged,
     rates: Floats,
-    contexts_seen: Ragged,
+    seen_with: Ragged,
     counts: Floats,
     totals: Floats,
     hidden: Ids,
@@ -179,8 +179,8 @@ def _fit(
     for row in range(len(own)):
         for choice in range(choices.starts[row], choices.starts[row + 1]):
             person = choices.ids[choice]
-            first, less = contexts_seen.starts[person], own[row] * (person == hidden[row])
-            items = contexts_seen.ids[first : contexts_seen.starts[person + 1]]
+            first, less = seen_with.starts[person], own[row] * (person == hidden[row])
+            items = seen_with.ids[first : seen_with.starts[person + 1]]
             sizes[:] = 0
             for at in range(contexts.starts[row], contexts.starts[row + 1]):
                 item, place = contexts.ids[at], np.searchsorted(items, contexts.ids[at])

@@ -24,6 +24,8 @@ class Links(NamedTuple):
 
 
 class Linker(NamedTuple):
+    """Links new posts to the entities of a resolved corpus."""
+
     """Finds the entities of posts, by the names and clusters that a resolved corpus has settled."""
 
     dictionary: Dictionary
@@ -47,6 +49,7 @@ class Linker(NamedTuple):
         return self.finish(documents, mentions, self.disambiguator.read(mentions, documents.times))
 
     def finish(self, documents: Documents, mentions: Mentions, roots: Ids) -> Links:
+        """Turns the root of each mention into its entity, and adds the names inside hashtags."""
         """Converts each mention's cluster to its entity, and returns those as the posts' links."""
         entities, own = self.positions[roots], mentions.places >= 0
         if not self.with_authors:

@@ -1,6 +1,6 @@
 """Decides which names are one entity. A wrong merge invents a connection, so a doubt leaves two.
 
-names ─▶ dictionary ─▶ spotted in all posts ─▶ screened ─▶ merged ─▶ read post by post ─▶ entities
+names ─▶ dictionary ─▶ spotted in all posts ─▶ screened ─▶ clustered ─▶ linked post by post ─▶ entities
 """
 
 from dataclasses import dataclass
@@ -51,7 +51,7 @@ class Resolution:
     merges: Merges  # every question that the model was asked
 
     def of_label(self, label: str) -> int:
-        """The entity of a name, `@handle` or `$TICKER` as a constraint gives it."""
+        """Returns the entity of a name, `@handle` or `$TICKER` as a constraint gives it."""
         keys = self.linker.dictionary.find([label])
         return int(self.linker.positions[self.merges.usual[keys[0]]]) if keys else -1
 
@@ -118,10 +118,8 @@ def _observe(
     """Finds the dictionary's names in all posts, and keeps those that are names where they stand."""
     weights, times = witnesses.weights, documents.times
     spots = spotter.spot(documents, documents.names.renamed(dictionary.of_name))
-    tickers, longest = (
-        spotter.spot_tickers(documents),
-        spots.matches.longest(np.ones(len(spots.cues), np.bool_)),
-    )
+    tickers = spotter.spot_tickers(documents)
+    longest = spots.matches.longest(np.ones(len(spots.cues), np.bool_))
     usage = Usage(dictionary, documents, spots.keep(longest), tickers, weights)
     screening = Screening(dictionary, usage, model)
     spots = screening.accept(spots)
@@ -145,7 +143,7 @@ def _observe(
 
 
 def _distinctive(merges: Merges) -> dict[str, int]:
-    """The names that are their owner's even inside a longer hashtag, and that owner's root."""
+    """Returns the names that are their owner's even inside a longer hashtag, and that owner's root."""
     background = merges.evidence.background
     keys = np.flatnonzero(background.screening.distinctive & (merges.usual >= 0))
     texts = (background.dictionary.keys[key] for key in keys.tolist())

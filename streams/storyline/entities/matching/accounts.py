@@ -17,7 +17,7 @@ from storyline.posts.profiles import ProfileIndex
 
 
 def propose_owners(evidence: Evidence, seen: ProfileIndex) -> tuple[Ids, Ids, Features]:
-    """Each account, the cluster of a name that it may belong to, and their features."""
+    """Returns the candidate pairs of an account and a name's cluster, and their features."""
     dictionary = evidence.dictionary
     active = dictionary.active | dictionary.given | dictionary.mask(seen.notable)
     accounts = [
@@ -72,7 +72,7 @@ def _names_a_namesake(evidence: Evidence, account: int, owner: int) -> bool:
 
 
 def _read_profiles(evidence: Evidence, accounts: list[int]) -> Iterator[tuple[tuple[int, int], int]]:
-    """Each account with a cluster that its profile names: 2 in full, and 1 by a name of one word."""
+    """Yields each account with a cluster that its profile names: 2 in full, and 1 by a name of one word."""
     if not (names := evidence.dictionary.profile_names):
         return
     by_letters: dict[str, int] = {}

@@ -1,4 +1,4 @@
-"""What a corpus says of each cluster of keys: how much it is used, as what, and in what contexts."""
+"""Measures each cluster of keys: how much it is used, as what kind, and in what contexts."""
 
 from functools import cached_property
 from typing import NamedTuple
@@ -26,7 +26,7 @@ _NOISE = 0.02  # a cosine that means nothing
 
 
 class Background(NamedTuple):
-    """What stays the same while clusters grow."""
+    """The corpus's mentions and contexts, which stay the same while clusters grow."""
 
     dictionary: Dictionary
     usage: Usage
@@ -50,13 +50,13 @@ class Channel:
 
 
 def find_periods(times: Longs) -> Longs:
-    """Boundaries that cut the dated posts into runs of equal size, whether they span hours or years."""
+    """Returns boundaries that cut the dated posts into runs of equal size, whether they span hours or years."""
     dated = np.sort(times[times >= 0])
     return np.unique(dated[np.arange(_PERIODS) * len(dated) // _PERIODS]) if len(dated) else dated
 
 
 class Evidence:
-    """Arrays are by key, and hold a cluster's figures at its root."""
+    """The counts and contexts of one clustering. Arrays hold a cluster's figures at its root key."""
 
     def __init__(self, background: Background, roots: Ids, dropped: Mask | None = None) -> None:
         """A `dropped` cluster is still a companion, but has no name that others may join."""
@@ -88,7 +88,7 @@ class Evidence:
         self.uses = own  # of each name itself, and not of its cluster
 
     def mean(self, values: Floats) -> Floats:
-        """A figure of names, averaged over each cluster by use."""
+        """Averages a figure of names over each cluster, by use."""
         return np.bincount(self.roots, self._own * values, len(self.roots)) / self._total
 
     def _lean(self) -> Floats:
@@ -112,7 +112,7 @@ class Evidence:
         return self.uses < 0.05 * self.counts[self.roots]
 
     def together(self, first: Ids, second: Ids) -> Floats:
-        """The witnesses that have both clusters of each pair."""
+        """Counts the witnesses that have both clusters of each pair."""
         return _together(self.posts, self.posts, self.background.witnesses.of_post, first, second)
 
     def wrote_about(self, accounts: Ids, subjects: Ids) -> Floats:
@@ -120,7 +120,7 @@ class Evidence:
         return _together(self._written, self.posts, self.background.witnesses.of_post, accounts, subjects)
 
     def compare(self, sources: Ids, targets: Ids) -> Features:
-        """How alike the contexts of each pair are: as cosines, and as the log of their lift over chance."""
+        """Compares each pair's contexts: as cosines, and as the log of their lift over chance."""
         background = self.background
         nodes, pairs = np.unique(np.append(sources, targets), return_inverse=True)
         first, second = pairs[: len(sources)], pairs[len(sources) :]
@@ -150,7 +150,7 @@ class Evidence:
         return features
 
     def clash(self, sources: Ids, targets: Ids) -> Floats:
-        """The probability that one of each pair is a person and the other is not."""
+        """Estimates the probability that one of each pair is a person and the other is not."""
         ours, theirs = self.person[sources], self.person[targets]
         return ours * (1 - theirs) + theirs * (1 - ours)
 
@@ -184,7 +184,7 @@ def _count(items: Ragged, weights: Floats, size: int) -> Floats:
 
 
 def _sample(posts: Ragged, witnesses: Ids) -> tuple[Ragged, Floats]:
-    """One post of each of a cluster's first witnesses, and how many witnesses it has in all."""
+    """Returns one post of each of a cluster's first witnesses, and how many it has in all."""
     first = np.ones(len(posts.ids) + 1, np.bool_)
     first[1:-1] = np.diff(witnesses[posts.ids]) != 0
     first[posts.starts] = True

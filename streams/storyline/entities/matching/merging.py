@@ -1,4 +1,4 @@
-"""Grows clusters of keys by the model's answers, one question after another.
+"""Clusters names, handles and tickers by the model's scores, one kind of pair (a *question*) at a time.
 
 variants ─▶ short forms ─▶ tickers ─▶ accounts
 
@@ -30,15 +30,17 @@ from storyline.posts.profiles import ProfileIndex
 
 MERGE = 0.65  # a wrong merge invents a connection, so it is taken to cost twice what a missed one does
 _REAL = 0.5  # the probability of being no junk that a name needs, if no account or ticker bears it out
-_SECOND = 0.85
-_SURE = 0.95
+_SECOND = 0.85  # the probability that an owner's second account needs, if its handle has unknown letters
+_SURE = 0.95  # a pair this likely needs no lead
 _LEAD = 0.15  # over the probability of any other target
 _CLASH = 0.9  # a pair that is this surely of two kinds never joins
 _SPOKEN_OF = 3  # witnesses, before posts can settle what profiles leave open
-_OPEN_CLAIM = 0.15  # of a short form's uses, which its bearers share by their fame
+_OPEN_CLAIM = 0.15  # of a short form's uses, which its candidates share by their fame
 
 
 class Merges(NamedTuple):
+    """The clusters of keys, and the scored pairs that led to them."""
+
     roots: Ids  # of each key's cluster
     usual: Ids  # the same, but -1 for a key that stands for no one out of context
     candidates: Candidates
@@ -49,6 +51,7 @@ class Merges(NamedTuple):
 
 
 def merge_keys(background: Background, seen: ProfileIndex, constraints: Constraints, model: Model) -> Merges:
+    """Clusters the dictionary's keys, within the constraints."""
     dictionary = background.dictionary
     apart = (dictionary.find(group) for group in (*constraints.cannot_link, *constraints.partings))
     clusters = Clusters(len(dictionary), [dictionary.find(group) for group in constraints.must_link], apart)
@@ -173,7 +176,7 @@ def _find_junk(evidence: Evidence, roots: Ids) -> Mask:
 def _list_candidates(
     evidence: Evidence, shorts: Decisions, usual: Ids, free: Mask, *, unsettled: Mask
 ) -> Candidates:
-    """Who may be meant by each personal short form. Only an `unsettled` one is weighed post by post."""
+    """Lists who may be meant by each personal short form. An `unsettled` one is scored post by post."""
     index, roots = evidence.dictionary.index, evidence.roots
     personal = free & (evidence.dictionary.sizes == 1) & ((evidence.person > 0.3) | (usual < 0))
     pairs = [
@@ -183,17 +186,17 @@ def _list_candidates(
         for word in short_forms(text)
         if word in index and personal[roots[index[word]]]
     ]
-    short, bearer = np.array(pairs, np.int32).reshape(-1, 2).T
+    short, person = np.array(pairs, np.int32).reshape(-1, 2).T
     sources, targets, share = shorts.sources, shorts.targets, shorts.features["share_of_candidates"]
     priors = shorts.probabilities + _OPEN_CLAIM * share
     likely = (personal & unsettled)[sources] & (evidence.person[targets] > 0.5) & (usual[targets] >= 0)
     likely &= (evidence.counts[targets] >= 2) & (priors >= 0.003) & ~shorts.features["clipping"]
     likely &= (np.bincount(sources[likely], minlength=len(roots))[sources] > 1) | (usual[sources] < 0)
     return collect_candidates(
-        (short, bearer), roots, (sources[likely], usual[targets[likely]], priors[likely])
+        (short, person), roots, (sources[likely], usual[targets[likely]], priors[likely])
     )
 
 
 def _any_in_cluster(roots: Ids, keys: Mask) -> Mask:
-    """By root."""
+    """Marks the root of each cluster that has one of these keys."""
     return np.bincount(roots[keys], minlength=len(roots)) > 0

@@ -1,4 +1,4 @@
-"""Proposes the bearers of each name of one word: a surname, a first name, an acronym or a clipping."""
+"""Proposes full names for each name of one word: a surname, a first name, an acronym or a clipping."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -16,7 +16,7 @@ from storyline.entities.spotting import spotter
 from storyline.entities.spotting.mentions import known_titles
 from storyline.entities.spotting.phrases import find_substrings
 
-_RIVALS = 5  # the most named bearers, who alone are weighed
+_RIVALS = 5  # the most used full names, which alone are scored
 _FAMOUS = 100  # witnesses
 _NO_ONE = 0.05  # the odds that are left for someone whom no post names in full
 _OUTSHONE = 2  # times as many mentions
@@ -37,35 +37,35 @@ class Relation(IntEnum):
 
 
 def propose_full_names(evidence: Evidence) -> tuple[Ids, Ids, Features]:
-    """Each short form's cluster, the cluster of a possible bearer, and their features."""
+    """Returns the candidate pairs of a short form's cluster and a full name's, and their features."""
     sizes, counts = evidence.dictionary.sizes, evidence.counts
     free = (
         (sizes == 1) & (evidence.usage.share(spotter.SYMBOL) < 0.3)
     ).tolist()  # a symbol goes by its ticker
     shorts = {text: root for _, text, root in evidence.spellings if " " not in text and free[root]}
     found: dict[tuple[int, int], Relation] = {}
-    for word, bearer, relation in _short_forms(evidence):
-        if (short := shorts.get(word, bearer)) != bearer:
-            found[short, bearer] = min(relation, found.get((short, bearer), relation))
+    for word, full_name, relation in _short_forms(evidence):
+        if (short := shorts.get(word, full_name)) != full_name:
+            found[short, full_name] = min(relation, found.get((short, full_name), relation))
     sources, targets = np.array(list(found), np.int32).reshape(-1, 2).T
     relations = np.array(list(found.values()), np.int32)
-    claims = counts[targets] * np.where(
+    priors = counts[targets] * np.where(
         relations == Relation.CLIPPING, 0.02, 1 - evidence.clash(sources, targets)
     )
-    claims *= np.where(np.isin(relations, (Relation.FIRST_NAME, Relation.INNER_NAME, Relation.TAIL)), 0.3, 1)
-    total, bearers = group_sums(sources, claims), group_sums(sources, relations != Relation.CLIPPING)
-    kept = top_of_groups(sources, claims, _RIVALS)
+    priors *= np.where(np.isin(relations, (Relation.FIRST_NAME, Relation.INNER_NAME, Relation.TAIL)), 0.3, 1)
+    total, rivals = group_sums(sources, priors), group_sums(sources, relations != Relation.CLIPPING)
+    kept = top_of_groups(sources, priors, _RIVALS)
     sources, targets, relations = sources[kept], targets[kept], relations[kept]
 
     features = evidence.compare(sources, targets)
     likeness = features["like_words"] ** 2 + features["like_companions"] ** 2
-    weighed = claims[kept] * (likeness + 0.02) ** 2
+    weighed = priors[kept] * (likeness + 0.02) ** 2
     features |= {
-        "share_of_candidates": claims[kept] / total[kept],
+        "share_of_candidates": priors[kept] / total[kept],
         "share_by_likeness": weighed / group_sums(sources, weighed),
         "rival_likeness": np.sqrt(best_rivals(sources, likeness)),
-        "candidates": np.log(bearers[kept].clip(1, 6)),
-        "first_name_of_many": np.log(bearers[kept].clip(1)) * (relations == Relation.FIRST_NAME),
+        "candidates": np.log(rivals[kept].clip(1, 6)),
+        "first_name_of_many": np.log(rivals[kept].clip(1)) * (relations == Relation.FIRST_NAME),
         "together_person": features["together"] * evidence.person[targets],
         "like_of_common": np.sqrt(likeness) * (counts[sources] >= _WELL_KNOWN),
     }
@@ -101,7 +101,7 @@ def find_overruled(scored: Decisions) -> Mask:
 
 
 def find_vague(evidence: Evidence) -> Mask:
-    """The short forms that too many people share for one to be an entity of its own."""
+    """Finds the short forms that too many people share for one to be an entity of its own."""
     vague = np.zeros(len(evidence.keys), np.bool_)
     full: dict[str, list[float]] = defaultdict(list)
     for key, text, root in evidence.spellings:
@@ -110,10 +110,8 @@ def find_vague(evidence: Evidence) -> Mask:
                 full[word].append(evidence.counts[root])
     for key, text, root in evidence.spellings:
         if key == root and " " not in text:
-            bearers = full.get(text, [])
-            shared = (
-                len(bearers) > 1 and evidence.person[key] > 0.5 and evidence.counts[key] < 3 * sum(bearers)
-            )
+            rivals = full.get(text, [])
+            shared = len(rivals) > 1 and evidence.person[key] > 0.5 and evidence.counts[key] < 3 * sum(rivals)
             first_name = (
                 evidence.usage.first_names[text] > evidence.usage.surnames[text]
                 and evidence.person[key] > 0.5
@@ -196,7 +194,7 @@ def _features(evidence: Evidence, sources: Ids, targets: Ids, relations: Ids) ->
     shouted = (usage.count(spotter.SHOUTED) / (usage.plain + 0.1))[sources]
     personal = relations <= Relation.FIRST_NAME
     index, roots = evidence.dictionary.index, evidence.roots
-    others = np.zeros(len(texts))  # how much used the bearer's other words are, as names of their own
+    others = np.zeros(len(texts))  # how much used the full name's other words are, as names of their own
     for row, (text, key) in enumerate(zip(texts, targets.tolist(), strict=True)):
         parts = (part for part in evidence.keys[key].split() if part != text and part in index)
         own = (index[part] for part in parts if part not in lexicons.COMMON_NAMES)

@@ -28,7 +28,7 @@ def find_bare_symbols(evidence: Evidence, roots: Ids) -> Mask:
 
 
 def propose_tickers(evidence: Evidence) -> tuple[Ids, Ids, Features]:
-    """Each name's cluster, a ticker that stands beside it, and their features."""
+    """Returns the candidate pairs of a name's cluster and a ticker beside it, and their features."""
     said, size, keys = evidence.said, len(evidence.keys), evidence.keys
     tickers = said.keep(evidence.dictionary.tickers[said.ids])
     posts = np.flatnonzero(tickers.lengths)

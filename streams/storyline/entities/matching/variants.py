@@ -40,9 +40,9 @@ Proposal = tuple[int, int, Relation, str]  # the odd name, the plain one, and th
 
 
 def propose_variants(evidence: Evidence, hidden: Mask) -> tuple[Ids, Ids, Features, Ids]:
-    """The rarer name of each pair, the commoner, their features, and whichever is no fit name to show, or -1.
+    """Returns the candidate pairs of spellings, the rarer first, and their features.
 
-    A hidden name is no one's slip.
+    The last array has whichever of a pair is no fit name to show, or -1. A hidden name is no one's slip.
     """
     index = {text: key for key, text, _ in evidence.spellings}
     counts: list[float] = evidence.counts.tolist()
@@ -119,7 +119,7 @@ def _is_familiar(*names: str) -> bool:
 
 
 def _extensions(index: Mapping[str, int], person: list[bool]) -> Iterator[Proposal]:
-    """Names that are another name and a word or two more. One word of a name is mostly a short form."""
+    """Pairs each name with those that it has a word or two more than."""
     for text, key in index.items():
         parts = text.split()
         if len(parts) < 2 or parts[0] in lexicons.WIVES:
@@ -150,7 +150,7 @@ def _without_ties(extensions: list[Proposal], counts: list[float], person: list[
 
 
 def _slips(index: Mapping[str, int], counts: list[float]) -> Iterator[Proposal]:
-    """A much commoner name with one letter wrong, or cut off inside its last word."""
+    """Finds the names that are a much commoner one with a letter wrong, or cut off."""
     known: dict[tuple[str, int], list[str]] = defaultdict(list)
     cut: dict[str, int] = {}
     for text, key in sorted(index.items(), key=lambda item: counts[item[1]]):
@@ -174,7 +174,7 @@ def _slips(index: Mapping[str, int], counts: list[float]) -> Iterator[Proposal]:
 
 
 def _titled(evidence: Evidence, index: Mapping[str, int], person: list[bool]) -> Iterator[Proposal]:
-    """Two words of which the first may be no first name, and the best known bearer of the second."""
+    """Pairs a surname after what may be a title with the best known person who has that surname."""
     people = [(text.split(), key) for text, key in index.items() if person[key] and " " in text]
     ordinary, titles = evidence.usage.rate_words([parts[0] for parts, _ in people])
     best: dict[str, int] = {}

@@ -19,7 +19,7 @@ FOUND = len(Role)  # in place of a role, for a name that only the spotter found
 
 
 class Mentions(NamedTuple):
-    """In order of post, and then of key and role."""
+    """A row for each use of a key, in order of post, and then of key and role."""
 
     posts: Ids
     keys: Ids
@@ -69,7 +69,7 @@ def spell_out_titles(words: Hashes) -> Hashes:
 
 
 def other_words(documents: Documents, spots: Spots) -> Ragged:
-    """Each post's words that are no part of a name."""
+    """Returns each post's words that are no part of a name."""
     return Ragged(*_drop_spans(documents.words, spots.matches.firsts, spots.matches.stops))
 
 

@@ -1,4 +1,4 @@
-"""Asks of each recognised name whether it is a person's or organisation's at all, and which."""
+"""Classifies each recognised name as a person's, an organisation's or junk, from how the corpus uses it."""
 
 import numpy as np
 
@@ -19,7 +19,7 @@ _RECALL = 0.2  # and so may be one that the recogniser finds less often than thi
 
 
 class Screening:
-    """Arrays are by key."""
+    """Which names are worth looking for, and which of their matches count. Arrays are by key."""
 
     def __init__(self, dictionary: Dictionary, usage: Usage, model: Model) -> None:
         used = (usage.people + usage.organisations > 0) | (usage.written > 0) | dictionary.verified_names
@@ -51,7 +51,7 @@ class Screening:
         )
 
     def accept(self, spots: Spots) -> Spots:
-        """The matches that are names where they stand. An ordinary word needs a capital that tells."""
+        """Keeps the matches that are names where they stand. An ordinary word needs an inner capital."""
         keys = spots.matches.values
         several, person = self._several[keys], self.person[keys] > 0.5
         capitalised = spots.has(spotter.INNER_CAPITAL) | (several & ~spots.has(spotter.SMALL))

@@ -28,8 +28,8 @@ from storyline.topics.tokeniser import hash_words
     TAGGED,  # it is a hashtag
     SYMBOL,  # it is a ticker
     SENTENCE_CASE,  # its text keeps capitals for names
-    INNER_CAPITAL,  # it has a capital inside a sentence of a calm text
-    AFTER_CAPITAL,  # in a calm text, the word before it has one, and is no title
+    INNER_CAPITAL,  # it has a capital inside a sentence of such a text
+    AFTER_CAPITAL,  # in such a text, the word before it has one, and is no title
     BEFORE_CAPITAL,
     AFTER_TITLE,
     AFTER_DETERMINER,
@@ -55,6 +55,8 @@ _TAG_PARTS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
 
 
 class Spots(NamedTuple):
+    """The places where known names stand in posts, and the cues around each."""
+
     matches: Matches  # their values are keys
     cues: Ids
     before: Ids  # the word that runs on into each, or -1
@@ -69,6 +71,8 @@ class Spots(NamedTuple):
 
 
 class Spotter:
+    """Matches all of a dictionary's names and tickers against posts' words at once."""
+
     def __init__(self, dictionary: Dictionary, spellings: Sequence[Name], uses: Longs) -> None:
         keys = dictionary.keys
         only_given = dictionary.given & (dictionary.by_role[:, : Role.GIVEN].sum(axis=1) == 0)
@@ -96,7 +100,7 @@ class Spotter:
         return find_tagged(documents, TICKER, *self._tickers)
 
     def spot(self, documents: Documents, named: Ragged) -> Spots:
-        """Every match, nested ones too. `named` has the keys that each post is already known to have."""
+        """Finds every match, nested ones too. `named` has the keys that each post is known to have."""
         rows, shapes = documents.words, documents.shapes
         matches = self._table.find(rows, documents.word_hashes, shapes & (BREAK | HASHTAG | TICKER) != 0)
         classes = np.zeros(len(documents.word_hashes), np.int32)
@@ -116,7 +120,7 @@ def find_tagged(documents: Documents, sigil: int, hashes: Hashes, values: Ids) -
 
 
 def split_hashtags(tags: Iterable[str], known: Mapping[str, int]) -> tuple[Hashes, Ids]:
-    """The hashtags that hold a known name (`ExxonKnew`), as ascending hashes of words, and its key."""
+    """Finds the hashtags that hold a known name (`#GlobexKnew`). Returns their sorted hashes and names."""
     found: dict[str, tuple[int, int]] = {}
     openings, refused = {name.partition(" ")[0] for name in known}, set()
     for tag in (tag[1:] for tag in tags if tag[0] == "#" and "_" not in tag):
@@ -147,20 +151,20 @@ def _class_hashes() -> list[Hashes]:
 
 @kernel
 def find_sentence_case(rows: Ragged, shapes: Shorts) -> Mask:
-    """Which texts keep capitals for names, unlike a headline or a shout."""
-    calm = np.zeros(len(rows.starts) - 1, np.bool_)
-    for row in range(len(calm)):
+    """Finds the texts that keep capitals for names, unlike a headline or a shout."""
+    cased = np.zeros(len(rows.starts) - 1, np.bool_)
+    for row in range(len(cased)):
         plain = capitals = 0
         for shape in shapes[rows.starts[row] : rows.starts[row + 1]]:
             if not shape & (HASHTAG | TICKER | BREAK):
                 plain, capitals = plain + 1, capitals + (shape & CAPITAL)
-        calm[row] = 2 * capitals <= plain
-    return calm
+        cased[row] = 2 * capitals <= plain
+    return cased
 
 
 @kernel
 def _describe(
-    matches: Matches, rows: Ragged, shapes: Shorts, calm: Mask, classes: Ids, named: Ragged
+    matches: Matches, rows: Ragged, shapes: Shorts, cased: Mask, classes: Ids, named: Ragged
 ) -> tuple[Ids, Ids, Ids]:
     count = len(matches.rows)
     cues, before, after = (
@@ -171,22 +175,22 @@ def _describe(
     apart = BREAK | HASHTAG | TICKER
     for n in range(count):
         row, first, stop = matches.rows[n], matches.firsts[n], matches.stops[n]
-        shape, cue = shapes[first], calm[row] << SENTENCE_CASE
+        shape, cue = shapes[first], cased[row] << SENTENCE_CASE
         for at in range(named.starts[row], named.starts[row + 1]):
             cue |= (named.ids[at] == matches.values[n]) << RECOGNISED
         if shape & (HASHTAG | TICKER):
             cue |= 1 << (TAGGED if shape & HASHTAG else SYMBOL)
         else:
             cue |= ((shape | shapes[stop - 1]) & CAPITAL == 0) << SMALL | (shape & UPPER != 0) << SHOUTED
-            cue |= (calm[row] and shape & (CAPITAL | BREAK | STOP) == CAPITAL) << INNER_CAPITAL
+            cue |= (cased[row] and shape & (CAPITAL | BREAK | STOP) == CAPITAL) << INNER_CAPITAL
         if not shape & BREAK:
             kinds = classes[rows.ids[first - 1]] & ~(1 << POSSESSIVE)
             if not shape & STOP or kinds & (1 << AFTER_TITLE):
                 before[n], cue = rows.ids[first - 1], cue | kinds
                 inner = shapes[first - 1] & (CAPITAL | apart | STOP) == CAPITAL
-                cue |= (calm[row] and inner and not kinds & (1 << AFTER_TITLE)) << AFTER_CAPITAL
+                cue |= (cased[row] and inner and not kinds & (1 << AFTER_TITLE)) << AFTER_CAPITAL
         if stop < rows.starts[row + 1] and not shapes[stop] & (apart | STOP):
             after[n], cue = rows.ids[stop], cue | classes[rows.ids[stop]] & (1 << POSSESSIVE)
-            cue |= (calm[row] and shapes[stop] & CAPITAL != 0) << BEFORE_CAPITAL
+            cue |= (cased[row] and shapes[stop] & CAPITAL != 0) << BEFORE_CAPITAL
         cues[n] = cue
     return cues, before, after

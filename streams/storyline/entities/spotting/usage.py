@@ -1,4 +1,4 @@
-"""How a corpus writes each name and word. Every count is of witnesses, so copies of a text count once."""
+"""Counts how a corpus writes each name and word, in witnesses: copies of a text count once."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -23,7 +23,7 @@ _MOST_TICKERS = 100  # a post with more is not paired with names, which would co
 class Usage:
     """Counts of how a corpus writes each name, such as how often it is capitalised.
 
-    Arrays are by key. `spots` don't overlap, and `weights` are by post.
+    Each name's uses, by cue. Arrays are by key; `spots` don't overlap, and `weights` are by post.
     """
 
     def __init__(
@@ -44,10 +44,10 @@ class Usage:
         self.listed = np.bincount(listed[known], weights[documents.names.owners[known]], size)
         self.people, self.organisations = dictionary.by_role[:, : Role.GIVEN].T
         recognised = np.minimum(self._cues[:, CUES + 1], self.plain)
-        small, telling = self.count(spotter.SMALL), self.count(spotter.INNER_CAPITAL)
+        small, inner = self.count(spotter.SMALL), self.count(spotter.INNER_CAPITAL)
         # The share that the recogniser found, of those with a capital.
         self.recall = ((recognised + 0.7) / ((self.plain - small).clip(0) + 1)).clip(max=1)
-        self.ordinary = small / (small + telling + 0.2 * self.plain + 1)
+        self.ordinary = small / (small + inner + 0.2 * self.plain + 1)
 
         lower = spots.has(spotter.SMALL) & spots.has(spotter.RECOGNISED)
         self.recall_in_lower_case = np.bincount(keys[lower], weights[posts[lower]], size) / (small + 1)
@@ -66,9 +66,9 @@ class Usage:
         self.spells_its_ticker = _find_companies(dictionary, spots, tickers, weights) & (self.bound < 0.5)
 
         order = np.argsort(documents.word_hashes)
-        calm = find_sentence_case(documents.words, documents.shapes)
+        cased = find_sentence_case(documents.words, documents.shapes)
         self._word_hashes = documents.word_hashes[order]
-        self._cases = _count_cases(documents.words, documents.shapes, calm, weights, len(order))[order]
+        self._cases = _count_cases(documents.words, documents.shapes, cased, weights, len(order))[order]
         people = np.flatnonzero((self.people > self.organisations) & (dictionary.sizes > 1)).tolist()
         names = [dictionary.keys[key].split() for key in people]
         self.first_names = Counter(name[0] for name in names)  # how many people's names have each
@@ -82,14 +82,14 @@ class Usage:
 
     def share(self, cue: int) -> Floats:
         """Returns the share of each key's uses that have a cue, shrunk towards 0."""
-        calm_only = cue in (spotter.AFTER_CAPITAL, spotter.BEFORE_CAPITAL)
-        return self.count(cue) / ((self.count(spotter.SENTENCE_CASE) if calm_only else self.written) + 1)
+        cased_only = cue in (spotter.AFTER_CAPITAL, spotter.BEFORE_CAPITAL)
+        return self.count(cue) / ((self.count(spotter.SENTENCE_CASE) if cased_only else self.written) + 1)
 
     def rate_words(self, texts: Sequence[str]) -> tuple[Floats, Floats]:
-        """For each word: how far it is an ordinary one, and how often it stands before a full name."""
+        """Returns how far each word is an ordinary one, and how often it stands before a full name."""
         at = lookup_sorted(first_words(texts), self._word_hashes)
-        small, telling, every = np.vstack([self._cases, np.zeros(3)])[at].T
-        return small / (small + telling + 0.05 * every + 0.5), np.append(self._titles, 0)[at] / (every + 5)
+        small, inner, every = np.vstack([self._cases, np.zeros(3)])[at].T
+        return small / (small + inner + 0.05 * every + 0.5), np.append(self._titles, 0)[at] / (every + 5)
 
 
 @kernel
@@ -137,15 +137,15 @@ def _commonest(keys: Ids, words: Ids, weights: Floats, size: int) -> Floats:
 
 
 @kernel
-def _count_cases(rows: Ragged, shapes: Shorts, calm: Mask, weights: Floats, size: int) -> Floats:
-    """For each word: its uses without a capital, with one that tells, and in all."""
+def _count_cases(rows: Ragged, shapes: Shorts, cased: Mask, weights: Floats, size: int) -> Floats:
+    """Counts each word's uses without a capital, with one in mid-sentence, and in all."""
     counts = np.zeros((size, 3))
-    for row in range(len(calm)):
+    for row in range(len(cased)):
         for at in range(rows.starts[row], rows.starts[row + 1]):
             if not shapes[at] & (HASHTAG | TICKER):
                 counts[rows.ids[at], 2] += weights[row]
                 if not shapes[at] & CAPITAL:
                     counts[rows.ids[at], 0] += weights[row]
-                elif calm[row] and not shapes[at] & (BREAK | STOP):
+                elif cased[row] and not shapes[at] & (BREAK | STOP):
                     counts[rows.ids[at], 1] += weights[row]
     return counts
