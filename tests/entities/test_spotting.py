@@ -52,7 +52,7 @@ def test_two_accounts_of_one_person_are_one_entity_though_no_post_names_them():
 
 def test_accounts_that_talk_to_each_other_are_different_people():
     posts = KNOWN + beside("@ottovarga", "+Globex") + beside("@realottovarga", "+Globex")
-    talk = [["~ottovarga", ">realottovarga"], ["~realottovarga", ">ottovarga"]]
+    talk = [["~ottovarga", ">realottovarga"], ["~realottovarga", ">ottovarga"]] * 2
     for more, apart in (([], False), (talk, True)):
         corpus = Corpus(posts + more)
         assert (corpus["@ottovarga"] != corpus["@realottovarga"]) == apart

@@ -111,6 +111,7 @@ class _Describer:
         name = best.pop(key, None) or written_form(best.values(), key) or key.title()
         others = list(best.values())
         others += [self._keys[each].upper() for each in members if self._dictionary.tickers[each]]
+        posted = len(others)
         for account in handles:
             if (
                 (shown := self._profile_name(account))
@@ -118,7 +119,7 @@ class _Describer:
                 and fold_name(shown) not in (key, *best)
             ):
                 others.append(best.setdefault(fold_name(shown), shown))
-        fuller = [each for each in others if fold_name(each).endswith(f" {key}")]
+        fuller = [each for each in others[posted:] if fold_name(each).endswith(f" {key}")]
         if kind == "person" and " " not in key and fuller and main not in self._chosen.get(root, ()):
             others[others.index(fuller[0])], name = name, fuller[0]  # only the profile has the first name
         handle = next((each[1:] for each in handles if not each.startswith("@id:")), None)
@@ -174,7 +175,7 @@ def _rank_names(merges: Merges, person: Mask) -> Floats:
         words = dictionary.keys[key].split()
         ticker = dictionary.index.get(f"${words[0]}")
         if ticker is not None and merges.roots[ticker] == merges.roots[key]:
-            fitness[key] *= 1e-3  # XOM Exxon
+            fitness[key] /= 2 * _FULLER  # it may open with the ticker's symbol by accident
         elif person[key] and sum(len(word) > 1 for word in words) == 3:
             fitness[key] *= _FULLER
     return np.asarray(merges.evidence.uses * fitness * np.where(merges.odd, 1e-3, 1))

@@ -15,6 +15,8 @@ from storyline.entities.spotting.spotter import first_words
 from storyline.posts.names import Role
 from storyline.posts.profiles import ProfileIndex
 
+_CONVERSATION = 2  # replies each way
+
 
 def propose_owners(evidence: Evidence, seen: ProfileIndex) -> tuple[Ids, Ids, Features]:
     """Returns the candidate pairs of an account and a name's cluster, and their features."""
@@ -58,7 +60,9 @@ def find_conversations(evidence: Evidence, accounts: Ids) -> list[tuple[int, int
         authors[said.posts] * size + said.keys,
         said.keys.astype(np.int64) * size + authors[said.posts],
     )
-    talks = np.unique(forth[np.isin(back, forth)])
+    replies, counts = np.unique(forth, return_counts=True)
+    often = replies[counts >= _CONVERSATION]
+    talks = np.unique(forth[np.isin(forth, often) & np.isin(back, often)])
     return [(a, b) for a, b in zip((talks // size).tolist(), (talks % size).tolist(), strict=True) if a < b]
 
 

@@ -50,7 +50,7 @@ class Channel:
 
 
 def find_periods(times: Longs) -> Longs:
-    """Returns boundaries that cut the dated posts into runs of equal size, whether they span hours or years."""
+    """Returns boundaries that cut the dated posts into runs of equal size, over hours or years."""
     dated = np.sort(times[times >= 0])
     return np.unique(dated[np.arange(_PERIODS) * len(dated) // _PERIODS]) if len(dated) else dated
 
@@ -82,7 +82,10 @@ class Evidence:
             own[dropped[roots]] = 0
         self._own, self._total = own, np.maximum(np.bincount(roots, own, size), 1e-9)
         self.person = np.where(self._total > 1e-9, self._lean(), 0.5)
-        self.person[roots[self.dictionary.tickers]] = 0
+        traded = np.bincount(
+            roots, np.bincount(mentions.keys, minlength=size) * self.dictionary.tickers, size
+        )
+        self.person[traded > self._total] = 0
         self.named: Mask = np.bincount(roots, own, size) > 0
         self.counts[self.named & (self.counts == 0)] = _UNPOSTED
         self.uses = own  # of each name itself, and not of its cluster

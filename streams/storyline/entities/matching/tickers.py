@@ -55,7 +55,10 @@ def propose_tickers(evidence: Evidence) -> tuple[Ids, Ids, Features]:
     # A name that is far commoner than its ticker must be seen beside it twice: `$` also stands in for an S.
     chance = (both[kept] < 2) & (evidence.counts[sources[kept]] > 20 * evidence.counts[targets[kept]])
     opens &= ~chance & ~((evidence.person[sources[kept]] > 0.8) & (both[kept] < 3))
-    likely = np.flatnonzero((opens | (of_name[kept] > 0.5) & (both[kept] > 1)) & (with_name + 0.2 >= needed))
+    inseparable = (
+        (both[kept] > 1) & (both[kept] > 0.3 * evidence.counts[sources[kept]]) & (of_name[kept] > 0.5)
+    )
+    likely = np.flatnonzero((opens | inseparable) & (with_name + 0.2 >= needed))
     kept, pairs = kept[likely], [pairs[n] for n in likely.tolist()]
     sources, targets = sources[kept], targets[kept]
     itself = np.array([name == symbol for name, symbol in pairs], np.bool_)

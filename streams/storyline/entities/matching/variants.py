@@ -65,7 +65,12 @@ def propose_variants(evidence: Evidence, hidden: Mask) -> tuple[Ids, Ids, Featur
     features = _features(evidence, odd, plain, relations, extra) | evidence.compare(sources, targets)
     features["like_and_personal"] = features["like_words"] * evidence.person[plain]
     unfit = (relations >= Relation.SLIP) | features["adds_ticker"]
-    unfit |= (relations == Relation.LEADING) & (evidence.person[plain] > 0.5) & ~swapped
+    unfit |= (
+        (relations == Relation.LEADING)
+        & (evidence.person[plain] > 0.5)
+        & ~swapped
+        & ~features["adds_first_name"]
+    )
     return sources, targets, features, np.where(unfit, odd, -1).astype(np.int32)
 
 
@@ -168,8 +173,9 @@ def _slips(index: Mapping[str, int], counts: list[float]) -> Iterator[Proposal]:
                 wrong, right = next(
                     pair for pair in zip(text.split(), match.split(), strict=True) if pair[0] != pair[1]
                 )
-                # Relatives' first names may be a letter apart.
-                if " " not in text or not text.startswith(wrong) or _sounds_alike(wrong, right):
+                # Relatives' first names may be a letter apart, and a slip is seldom in a word's first letter.
+                distinct = (" " in text and text.startswith(wrong)) or wrong[0] != right[0]
+                if not distinct or _sounds_alike(wrong, right):
                     yield key, index[match], Relation.SLIP, wrong
 
 
@@ -230,6 +236,14 @@ def _features(evidence: Evidence, odd: Ids, plain: Ids, relations: Ids, extra: l
         & np.array([usage.surnames[a] + usage.surnames[b] > 0 for a, b in pairs], np.bool_),
         "adds_a_head": longer & among(lexicons.ORGANISATION_HEADS - _PADDING),
         "adds_a_thing": longer & among(lexicons.THING_HEADS),
+        "shorter_ends_in_first_name": is_["trailing"]
+        & np.array(
+            [
+                b.split()[-1] in lexicons.COMMON_NAMES or usage.first_names[b.split()[-1]] > 0
+                for _, b in pairs
+            ],
+            np.bool_,
+        ),
         "trailing_of_person": is_["trailing"] * evidence.person[plain] * (1 - ordinary),
         "plural_of_person": is_["plural"] * person,
         "plural_of_one_word": is_["plural"] & one_word,
