@@ -91,13 +91,14 @@ def test_relatives_stay_apart_even_in_the_same_company(usual, other):
 
 
 @pytest.mark.parametrize(
-    ("short", "first", "second"),
+    ("short", "first", "second", "posts", "joins"),
     [
-        ("José Luis", "José Luis Varga", "José Luis Lund"),
-        ("Otto Varga", "Otto W. Varga", "Otto P. Varga"),
+        ("José Luis", "José Luis Varga", "José Luis Lund", 2, False),
+        ("José Luis", "José Luis Varga", "José Luis Lund", 6, False),  # two first names may be anyone's
+        ("Otto Varga", "Otto W. Varga", "Otto P. Varga", 2, False),
+        ("Otto Varga", "Otto W. Varga", "Otto P. Varga", 6, True),
     ],
 )
-@pytest.mark.parametrize(("posts", "joins"), [(2, False), (6, True)])
 def test_names_that_differ_do_not_meet_in_a_shorter_one(short, first, second, posts, joins):
     times = {short: 30, first: posts, second: 2}
     corpus = Corpus([post for text in times for post in beside(text, "+Globex", times[text])])

@@ -63,9 +63,7 @@ class Dictionary:
         cells = self.of_name[known].astype(np.int64) * _ROLES + roles[known]
         self.by_role = np.bincount(cells, uses[known], len(self.keys) * _ROLES).reshape(-1, _ROLES)
         self.given: Mask = self.by_role[:, Role.GIVEN] > 0
-        self.active: Mask = self.by_role[:, Role.MENTION : Role.REPOSTER].any(
-            axis=1
-        )  # accounts that posts show
+        self.active: Mask = self.by_role[:, Role.MENTION : Role.REPOSTER].sum(axis=1) > 0  # in posts
         verified = (each for each in seen.verified & profiled.keys() if self.active[self.index[each]])
         self.verified_names = self.mask(profiled[each].keys[-1] for each in verified) & (self.sizes > 1)
         self.symbols = self.mask(key[1:] for key in self.keys if key[0] == "$")  # tickers without the `$`
@@ -76,15 +74,16 @@ class Dictionary:
         return len(self.keys)
 
     def look_up(self, spellings: Iterable[Name]) -> Ids:
-        """The key of each spelling, or -1."""
+        """Returns the number of each spelling's key, or -1."""
         return np.array([self.index.get(self._key(name), -1) for name in spellings], np.int32)
 
     def find(self, labels: Iterable[str]) -> list[int]:
-        """The keys that users mean by these labels. One that the corpus lacks is left out."""
+        """Returns the keys that users mean by these labels, leaving out any that the corpus lacks."""
         found = ([self.index[key] for key in self._readings(label) if key in self.index] for label in labels)
         return [keys[0] for keys in found if keys]
 
     def mask(self, labels: Iterable[str]) -> Mask:
+        """Returns a mask over all keys of those that users mean by these labels."""
         mask = np.zeros(len(self.keys), np.bool_)
         mask[self.find(labels)] = True
         return mask

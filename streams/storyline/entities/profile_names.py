@@ -68,7 +68,7 @@ def _complete_name(key: str, description: str) -> str | None:
 
 
 def profile_letters(keys: Sequence[str]) -> Iterator[str]:
-    """The letters of the names that a profile's keys may spell: `ottovarga` for `RepOttoVarga`."""
+    """Returns the letters of the names that a profile may spell: `ottovarga` for `RepOttoVarga`."""
     for key in keys:
         yield key.replace(" ", "")
         if " " not in key:
@@ -87,7 +87,7 @@ def first_names_like(name: str) -> list[str]:
 
 
 def formal(key: str) -> tuple[str, str]:
-    """A person's key with the formal first name and without middle initials; and those initials."""
+    """Returns a person's key with the formal first name and no middle initials, and those initials."""
     first, *others = key.split()
     initials = "".join(part for part in others[:-1] if len(part) == 1)
     rest = [part for part in others[:-1] if len(part) > 1] + others[-1:]
@@ -103,7 +103,7 @@ def is_imitation(profile: Profile | None) -> bool:
 
 
 def described_keys(profile: Profile) -> set[str]:
-    """Every handle and run of words in a description, any of which may be a key."""
+    """Returns every handle and run of words in a profile's description that may be a name's key."""
     parts = fold_name(profile.description).split()
     runs = {" ".join(parts[at : at + size]) for at in range(len(parts)) for size in range(1, _LONGEST + 1)}
     return runs.union(_HANDLE.findall(profile.description.casefold()))

@@ -40,7 +40,7 @@ _CONDITIONS = {
 
 
 class Provenance(Struct, frozen=True):
-    """Four sentences, from which a reader can ask the same question of the same posts."""
+    """An export's question, limits, snapshot and corrections, as a sentence each."""
 
     question: str
     limits: str

@@ -8,7 +8,8 @@ from msgspec.structs import replace
 from storyline.arrays.ops import concatenate, distinct
 from storyline.arrays.ragged import Ragged
 from storyline.arrays.types import Ids, Longs
-from storyline.corpus.build import Authors, Corpus, build_corpus
+from storyline.corpus.build import Corpus, build_corpus
+from storyline.entities.resolver import Authors
 from storyline.corpus.place_feature import NOWHERE, PlaceOptions
 from storyline.corpus.table import PostTable
 from storyline.counts.cooccurrence import count_cooccurrences

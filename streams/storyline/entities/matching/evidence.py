@@ -104,7 +104,7 @@ class Evidence:
 
     @cached_property
     def spellings(self) -> list[tuple[int, str, int]]:
-        """Each name in use: its key, the key's text and its root."""
+        """Lists each name in use: its key, the key's text and its cluster's root."""
         used = np.flatnonzero(self._own > 0)
         texts = [self.keys[key] for key in used.tolist()]
         return list(zip(used.tolist(), texts, self.roots[used].tolist(), strict=True))
@@ -155,7 +155,7 @@ class Evidence:
     def clash(self, sources: Ids, targets: Ids) -> Floats:
         """Estimates the probability that one of each pair is a person and the other is not."""
         ours, theirs = self.person[sources], self.person[targets]
-        return ours * (1 - theirs) + theirs * (1 - ours)
+        return np.asarray(ours * (1 - theirs) + theirs * (1 - ours))
 
     def compare_titles(self, titles: Hashes, targets: Ids) -> tuple[Mask, Mask]:
         """Tells whether posts put each title before its cluster's full names, or only other titles."""

@@ -60,8 +60,8 @@ def merge_keys(background: Background, seen: ProfileIndex, constraints: Constrai
 
     evidence = Evidence(background, clusters.roots())
     forbid_namesakes(evidence, clusters)
-    *proposed, odd_keys = propose_variants(evidence, hidden)
-    variants = decide(model, "variant", *proposed)
+    sources, targets, features, odd_keys = propose_variants(evidence, hidden)
+    variants = decide(model, "variant", sources, targets, features)
     joined = _join(clusters, evidence, variants, free[variants.sources], lead=0)
     # A spelling may be surely one with two others, which are too far apart to be compared.
     joined += _join(

@@ -25,7 +25,7 @@ _WELL_KNOWN = 20  # witnesses, before a name is clipped
 
 
 class Relation(IntEnum):
-    """Of two that hold for a pair, the first counts."""
+    """How a one-word name derives from a full name. Of two that hold for a pair, the first counts."""
 
     SURNAME = 0
     INNER_NAME = 1  # a first surname, or a middle name
@@ -176,13 +176,15 @@ def _compare_titles(evidence: Evidence, sources: Ids, targets: Ids) -> tuple[Flo
     titled = mentions.keep(np.isin(mentions.titles, known_titles()))
     titles, numbers = np.unique(titled.titles, return_inverse=True)
     cells, uses = np.unique(titled.keys.astype(np.int64) << 32 | numbers, return_counts=True)
-    starts, places = group_rows((cells >> 32).astype(np.int32), uses, len(evidence.keys)).locate(sources)
-    rows = np.repeat(np.arange(len(sources)), np.diff(starts))
+    by_key = group_rows(
+        (cells >> 32).astype(np.int32), np.arange(len(cells), dtype=np.int32), len(evidence.keys)
+    )
+    chosen = by_key.take(sources)
+    rows, places = chosen.owners, chosen.ids
     fits, differs = evidence.compare_titles(titles[cells[places] & 0xFFFFFFFF], targets[rows])
     total = np.bincount(mentions.keys, minlength=len(evidence.keys))[sources] + 1
-    return np.sqrt(np.bincount(rows, uses[places] * fits, len(sources)) / total), np.sqrt(
-        np.bincount(rows, uses[places] * differs, len(sources)) / total
-    )
+    fitting, differing = (np.bincount(rows, uses[places] * each, len(sources)) for each in (fits, differs))
+    return np.sqrt(fitting / total), np.sqrt(differing / total)
 
 
 def _features(evidence: Evidence, sources: Ids, targets: Ids, relations: Ids) -> Features:

@@ -22,7 +22,7 @@ _SOUNDS = str.maketrans("yzk", "isc", "h")
 
 
 class Relation(IntEnum):
-    """Of two that hold for a pair, the first counts."""
+    """How two spellings of a name differ. Of two that hold for a pair, the first counts."""
 
     SPACING = 0  # LibDems, Lib Dems
     REWORDING = 1  # State Dept, Department of State

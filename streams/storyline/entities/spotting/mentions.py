@@ -28,7 +28,8 @@ class Mentions(NamedTuple):
     places: Longs  # in the posts' `names.ids`, or -1
 
     def keep(self, wanted: Mask | Longs) -> "Mentions":
-        return Mentions(*(column[wanted] for column in self))
+        """Returns the mentions that a mask or indices select."""
+        return Mentions._make(column[wanted] for column in self)
 
 
 def collect_mentions(
@@ -57,7 +58,7 @@ def collect_mentions(
 
 @cache
 def known_titles() -> Hashes:
-    """The hashes of the titles that tell people apart, unlike Mr."""
+    """Returns the hashes of the personal titles that tell people apart, which Mr does not."""
     return first_words(sorted(lexicons.TITLES - {"mr", "mister", "sr", "senor", "senhor", "former", "ex"}))
 
 

@@ -25,7 +25,7 @@ class Matches(NamedTuple):
 
     def keep(self, wanted: Mask | Longs) -> "Matches":
         """Returns the matches that a mask or indices select."""
-        return Matches(*(column[wanted] for column in self))
+        return Matches._make(column[wanted] for column in self)
 
     def longest(self, allowed: Mask) -> Mask:
         """Picks allowed matches that don't overlap: the leftmost first, and there the longest."""

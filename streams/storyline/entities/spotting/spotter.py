@@ -63,9 +63,11 @@ class Spots(NamedTuple):
     after: Ids
 
     def has(self, cue: int) -> Mask:
+        """Returns whether a cue holds at each place."""
         return np.asarray(self.cues & (1 << cue) != 0)
 
     def keep(self, wanted: Mask) -> "Spots":
+        """Returns the places that a mask selects."""
         kept = np.flatnonzero(wanted)
         return Spots(self.matches.keep(kept), self.cues[kept], self.before[kept], self.after[kept])
 
