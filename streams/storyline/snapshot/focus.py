@@ -9,11 +9,11 @@ from storyline.arrays.ops import concatenate, distinct
 from storyline.arrays.ragged import Ragged
 from storyline.arrays.types import Ids, Longs
 from storyline.corpus.build import Corpus, build_corpus
-from storyline.entities.resolver import Authors
 from storyline.corpus.place_feature import NOWHERE, PlaceOptions
 from storyline.corpus.table import PostTable
 from storyline.counts.cooccurrence import count_cooccurrences
 from storyline.counts.segment import Segment
+from storyline.entities.resolver import Authors
 from storyline.snapshot.post_index import PostIndex, build_post_index
 from storyline.snapshot.text_search import search_posts
 from storyline.topics.expansion import Expansion, expand
