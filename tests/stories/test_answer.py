@@ -65,10 +65,14 @@ def loaded():
     return InMemoryPipeline([*sample_posts(), *EXTRA]).loaded(weights="default")
 
 
+def draw_pairs(loaded, count):
+    people = [each.id for each in find_entities(loaded, EntityQuery(limit=500)).entities]
+    return Random(0).sample(list(combinations(people, 2)), count)
+
+
 @pytest.fixture(scope="module")
 def pairs(loaded):
-    people = [each.id for each in find_entities(loaded, EntityQuery(limit=500)).entities]
-    return Random(0).sample(list(combinations(people, 2)), 400)
+    return draw_pairs(loaded, 400)
 
 
 def refusal(loaded, *arguments, **fields):
@@ -88,7 +92,8 @@ def test_auto_keeps_to_the_subject_where_strongest_follows_the_celebrity(loaded)
     assert coherent.hops[1].subject == ["harbour", "tunnel", "bids"]
 
 
-def test_few_random_pairs_are_notable(loaded, pairs):
+def test_few_random_pairs_are_notable(loaded):
+    pairs = draw_pairs(loaded, 2000)  # with fewer, chance alone crosses the bound
     assert sum(ask(loaded, *pair).notable for pair in pairs) <= 0.05 * len(pairs)
 
 
