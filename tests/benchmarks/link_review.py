@@ -34,6 +34,7 @@ from tests.benchmarks.links import CORPORA, SEED, draw_hidden, fit_on_others, wi
 from training.link_model import draw_examples
 
 LINKS, DELETED_SHOWN = 20, 5  # a corpus; a link
+SPENT = 20  # links of each corpus that a review has seen, and that have since shaped the reasons
 METHODS = ("default", "strongest", "released")
 NO_CONNECTION = "No notable connection."
 INSTRUCTIONS = """\
@@ -116,8 +117,10 @@ def as_line(observation):
 def list_items(loaded, weights, released):
     """Yields each link's question with its deleted posts, and its answers by method."""
     reader, hidden = loaded.whole, next(draw_hidden(loaded))
-    rest, links = without(loaded, hidden.kept, weights), hidden.links[:LINKS]
-    for link, deleted, old in zip(links, hidden.deleted, released(reader, hidden, links), strict=False):
+    rest, links = without(loaded, hidden.kept, weights), hidden.links[SPENT:][:LINKS]
+    for link, deleted, old in zip(
+        links, hidden.deleted[SPENT:], released(reader, hidden, links), strict=False
+    ):
         start, end = map(reader.entity, link)
         quotes = map(reader.quote, reader.best(deleted, *link, DELETED_SHOWN))
         question = f"{start.name} and {end.name}\n\nDeleted posts ({len(deleted)} in all):\n" + "\n".join(

@@ -6,15 +6,18 @@ from random import Random
 import numpy as np
 import pytest
 
+from storyline.arrays.types import NO_IDS
 from storyline.messages.errors import QueryError
 from storyline.messages.queries import PostQuery
 from storyline.messages.stories import NOTABLE
 from storyline.messages.watches import AN_ISSUE, Watch, hash_chain, name_chain
 from storyline.queries.posts import list_posts
+from storyline.snapshot.issues import find_subject
 from storyline.snapshot.links.model import LinkModel
 from storyline.snapshot.links.profiles import Subject
 from storyline.sources.sample import END, START, sample_posts
 from storyline.stories.leads import Lead, correct_chances
+from storyline.stories.reasons import find_reasons
 from tests.memory import InMemoryPipeline, ask, names
 
 ADA, BEN, EVE, GUS = "Ada Quill", "Ben Rook", "Eve Stroud", "Gus Tarn"
@@ -79,6 +82,22 @@ def test_the_summary_counts_exactly_the_posts_that_its_hops_open(loaded):
     assert len(posts) == 7
     assert reply.summary.startswith(f"No post has both {ADA} and {BEN}, but they are linked through ")
     assert reply.summary.endswith("in 7 posts by 3 authors from 2 to 22 May 2031.")
+
+
+def test_a_month_or_an_ends_longer_name_bridges_nothing():
+    ida, joe, twin = "Ida Vane", "Joe Kerr", "Ida Vane Trust"
+    said = [
+        (ida, "opens February talks with", twin),
+        (ida, "ends a February visit to", twin),
+        (joe, "spent February auditing", twin),
+        (joe, "wrote in February against", twin),
+    ]
+    posts = [
+        post(f"m{n}", f"02-0{n + 1}", f"u{n}", " ".join(each), *each[::2]) for n, each in enumerate(said)
+    ]
+    loaded = InMemoryPipeline([*sample_posts(count=300), *posts]).loaded()
+    ends = [find_subject(loaded.whole, loaded.find_entity(name)) for name in (ida, joe)]
+    assert list(find_reasons(loaded.whole, *ends, NO_IDS)) == []
 
 
 def test_a_template_with_another_name_in_it_bridges_nothing(loaded):

@@ -31,7 +31,7 @@ _FEATURES_SHOWN = 5
 _SLIGHT = 0.03  # a share that isn't listed when there are more features than that
 _POSTS_SHOWN = 3
 _FOLLOWERS_SHOWN = 3
-_SUBJECT_WORDS = 4
+_LEAST_SUBJECT_WORDS, _SUBJECT_WORDS = 2, 4  # any two posts share one word by luck
 _LEAST_SALIENCE = 0.6
 
 
@@ -234,7 +234,7 @@ def _subject(reader: ViewReader, before: int, post: int, chain: Sequence[Stop]) 
         words -= set(find_subject(reader, stop).name_words.tolist())
     salient = sorted((-index.salience[word], int(table.word_hashes[word])) for word in words)[:_SUBJECT_WORDS]
     wanted = {hashed for salience, hashed in salient if -salience >= _LEAST_SALIENCE}
-    if not wanted:
+    if len(wanted) < _LEAST_SUBJECT_WORDS:
         return []
     spelled = spell_words(reader.observation(post).post.text)
     return [word for hashed, word in reversed(spelled.items()) if hashed in wanted and len(word) > 1]

@@ -7,6 +7,8 @@ one that everybody posts about has next to none. Two posts have affinity if they
 time, and if each is like many posts of the other end: the most similar two alone are often a coincidence.
 """
 
+import re
+from calendar import day_abbr, day_name, month_abbr, month_name
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -23,7 +25,7 @@ from storyline.snapshot.post_index import evidence_scores
 from storyline.snapshot.reader import ViewReader
 from storyline.snapshot.snapshot import lookup_words
 from storyline.snapshot.text_search import posts_with_phrase
-from storyline.topics.tokeniser import spell_words
+from storyline.topics.tokeniser import spell_phrase, spell_words
 
 _POSTS = 256  # of each end, read
 _QUOTABLE = 32  # of those, compared with each of the other end's
@@ -31,15 +33,17 @@ _TERMS = 32  # tried as bridges
 _FULL_NORM = 6.0  # squared; a post of less says too little to be quoted
 _ENOUGH_ALIKE, _TEMPLATE, _OWN_TEMPLATE = 0.5, 0.92, 0.7  # cosines
 _PATIENCE_DAYS = 20.0
-_TYPICAL = 1.0
-_SHARE = 0.7
-_SURPRISING = 10.0
-_TIMELY = 0.25
-_ENTITY_WEIGHT, _ENTITY_BONUS = 0.2, 1.5
+_TIMELY, _SHARE = 0.25, 0.7  # powers: of nearness in time, and of a bridge's share
+_SURPRISING = 10.0  # a term that an end has this many times as often as other posts do counts half
+_ENTITY_WEIGHT, _ENTITY_BONUS = 0.2, 1.5  # of its rarity, beside words' salience; of its share
 _COVERED = 0.3  # what is left of a post's worth once a reason has its bridge
 _LEAST_WORTH = 0.001  # of the first reason's
-_EDGE_SALIENCE, _LONE_SALIENCE, _RARE_SALIENCE = 0.25, 0.8, 2.2
+_EDGE_SALIENCE, _NAME_SALIENCE, _WORD_SALIENCE, _RARE_SALIENCE = 0.25, 0.8, 1.3, 2.2
+_CALENDAR = {
+    name.lower() for name in (*month_name, *month_abbr, *day_name, *day_abbr)
+}  # bursty, yet no issue
 _LONGEST_PHRASE = 5
+_CLAUSE_END = re.compile(r"[,;:!?]\s|\w{4}\.\s")
 _COMMON_SHARE, _FEW_POSTS = 0.02, 50  # an issue in more posts than both is everybody's
 
 
@@ -69,10 +73,8 @@ def find_reasons(reader: ViewReader, start: Subject, end: Subject, avoid: Ids) -
     (lefts, left, left_profile), (rights, right, right_profile) = _quotable(sides, terms)
     affinity = _affinity(reader, lefts, rights, left @ right.T)
     affinity *= np.outer(
-        (left @ right_profile) ** _TYPICAL
-        * evidence_scores(table, reader.view.index, lefts, *[start.entity] * 2),
-        (right @ left_profile) ** _TYPICAL
-        * evidence_scores(table, reader.view.index, rights, *[end.entity] * 2),
+        (left @ right_profile) * evidence_scores(table, reader.view.index, lefts, *[start.entity] * 2),
+        (right @ left_profile) * evidence_scores(table, reader.view.index, rights, *[end.entity] * 2),
     )
     shares = (left_profile * right_profile) ** _SHARE
     shares *= np.where(terms >= len(table.word_hashes), _ENTITY_BONUS, 1) * _surprise(reader, sides, terms)
@@ -168,14 +170,18 @@ def _affinity(reader: ViewReader, lefts: Ids, rights: Ids, cosines: Floats) -> F
 
 
 def _find_bridge(reader: ViewReader, term: int, quotes: tuple[int, int], told: list[Subject]) -> Stop | None:
-    """Returns the entity or issue that a term of two posts is part of, unless it has been told."""
+    """Returns the entity or issue that a term of two posts is part of, unless it has been told.
+
+    An entity whose name holds an end's is most likely that end again, and is no bridge.
+    """
     table, names = reader.view.table, reader.view.coherence.name_words
     taken = {word for each in told for word in each.name_words.tolist()}
     entity = term - len(table.word_hashes)
     if entity >= 0:
-        words = lookup_words(table, [reader.entity(entity).bare_name]).ids.tolist()
-        repeats = any(entity == each.entity for each in told) or (words and taken.issuperset(words))
-        return None if repeats else entity
+        words = _name(reader, entity)
+        twin = any(each.entity >= 0 and set() < _name(reader, each.entity) <= words for each in told[:2])
+        repeats = any(entity == each.entity for each in told) or set() < words <= taken
+        return None if twin or repeats else entity
     if term in taken:
         return None
     for entity in intersection(*map(table.members.row, quotes)).tolist():
@@ -186,20 +192,32 @@ def _find_bridge(reader: ViewReader, term: int, quotes: tuple[int, int], told: l
         posts = find_subject(reader, issue).posts
         quoted = _among(np.array(quotes, np.int32), posts).all()
         recurs = is_recurring(reader, posts) and (
-            len(issue.words.split()) > 1 or issue.hashtag or _stands_alone(reader, issue, told)
+            len(issue.words.split()) > 1 or issue.hashtag or _stands_alone(reader, issue, quotes, told)
         )
         if quoted and len(posts) <= most and recurs:
             return issue
     return None
 
 
-def _stands_alone(reader: ViewReader, word: Issue, told: list[Subject]) -> bool:
-    """Tells whether one word is an issue. Two posts share some word by luck, so each end needs it twice."""
-    posts, profiler = find_subject(reader, word).posts, reader.view.links.profiler
-    least = (
-        1 if reader.view.index.salience[find_subject(reader, word).name_words].min() >= _RARE_SALIENCE else 2
+def _name(reader: ViewReader, entity: int) -> set[int]:
+    """Returns the words of an entity's main name, if it is no bare handle."""
+    return set(lookup_words(reader.view.table, [reader.entity(entity).bare_name]).ids.tolist())
+
+
+def _stands_alone(reader: ViewReader, word: Issue, quotes: tuple[int, int], told: list[Subject]) -> bool:
+    """Tells whether one word is an issue. Any two posts share some word by luck.
+
+    So each end needs it in several posts, unless it is rare and both quotes write it as a name.
+    """
+    subject, profiler = find_subject(reader, word), reader.view.links.profiler
+    salience = reader.view.index.salience[subject.name_words].min()
+    as_name = not any((spell_phrase(reader.quote(post).text, word.words) or "").islower() for post in quotes)
+    if word.words in _CALENDAR or salience < (_NAME_SALIENCE if as_name else _WORD_SALIENCE):
+        return False
+    least = 1 if as_name and salience >= _RARE_SALIENCE else 2
+    return all(
+        len(profiler.witnesses(intersection(subject.posts, end.posts), 8)) >= least for end in told[:2]
     )
-    return all(len(profiler.witnesses(intersection(posts, end.posts), 8)) >= least for end in told[:2])
 
 
 def _issues_around(
@@ -223,10 +241,11 @@ def _issues_around(
             (at for at in (0, -1) if phrase[at] != word), key=lambda at: salience[phrase[at]], default=0
         )
         telling = salience[phrase[edge]] >= _EDGE_SALIENCE or _is_fixed(reader, phrase, edge)
-        if len(phrase) <= _LONGEST_PHRASE and telling:
+        broken = _CLAUSE_END.search(spell_phrase(post.text, " ".join(written)) or "")
+        if len(phrase) <= _LONGEST_PHRASE and telling and not broken:
             yield Issue.from_text(" ".join(written))
         del phrase[edge]
-    if salience[word] >= _LONE_SALIENCE and len(spelled) > 2 and not spelled.isdigit():
+    if len(spelled) > 2 and not spelled.isdigit():
         yield Issue.from_text(spelled)
 
 
