@@ -104,8 +104,8 @@ class LinkModel:
         cells = list(combinations_with_replacement(bands, 2))[::-1]
         on_all_cores(lambda a, b: [self._pool(band) for band in bands[a:b]], len(bands), step=1)
         on_all_cores(lambda a, b: [self._sample(*cell) for cell in cells[a:b]], len(cells), step=1)
-        known = np.argsort(-activity, kind="stable")[:_KNOWN]
-        known = np.sort(known[activity[known] >= _LEAST_KNOWN]).astype(np.int32)
+        best = np.argsort(-activity, kind="stable")[:_KNOWN]
+        known = np.sort(best[activity[best] >= _LEAST_KNOWN]).astype(np.int32)
         profiles = self.profiler.profile(list(map(self.profiler.subject, known.tolist())))
         return Calibration([self._samples[cell] for cell in cells], known, profiles)
 

@@ -119,10 +119,9 @@ class Profiler:
     def _words(self, worded: Ragged, voices: Floats, names: Ragged) -> tuple[_Entries, _Entries, Singles]:
         size, by_word = len(self.table.slots), self.index.by_word
         words = self.table.words.take(worded.ids)
-        rows = words.owners
-        rows, terms = _unpack(
-            distinct(_pack(rows, words.ids)[np.arange(len(rows)) - words.starts[rows] < _WORDS])
-        )
+        posts = words.owners
+        early = np.arange(len(posts)) - words.starts[posts] < _WORDS
+        rows, terms = _unpack(distinct(_pack(posts, words.ids)[early]))
         cells, inverse = np.unique(_pack(worded.owners[rows], terms), return_inverse=True)
         said = (
             lookup_sorted(cells.view(np.uint64), np.sort(_pack(names.owners, names.ids)).view(np.uint64)) < 0
