@@ -43,6 +43,8 @@ def test_a_varied_text_is_a_copy(copy):
     [
         ("Today {} voted against the harbour bill in the upper house", "Varga", "Lund"),
         ("{} voted against the harbour bill in the upper house", "Varga", "Lund"),
+        ("{} Lund over the cost of the new harbour study", "Varga attacks", "Brandt defends"),
+        ("Globex {} the tunnel bids", "paid Bo Chen during", "thanks Bo Chen after"),
         ("Police say that a man was shot on Monday night in {}", "Leeds", "York"),
         ("The storm has left {} people without power across the county", "300", "3000"),
         ("{} shares are up before the bell on strong results", "$AB", "$ABC"),

@@ -184,13 +184,14 @@ def _find_next_run(ids: Ids, a: Longs, b: Longs) -> tuple[int, int]:
 
 @light_kernel
 def _count_opening(texts: Texts, words: Longs, most: int) -> int:
-    """Returns after how many words a text last starts anew: after punctuation, or with a telling capital."""
+    """Returns after how many words a text starts anew: after punctuation, or at a capital of no name."""
     capitals = 0
     for at in words:
         capitals += texts.shapes[at] & CAPITAL
     for length in range(min(most, _OPENING), 0, -1):
         shape = texts.shapes[words[length]]
-        if shape & (BREAK | STOP) or (length == most and shape & CAPITAL and capitals * 2 < len(words)):
+        telling = length == most and shape & CAPITAL and capitals * 2 < len(words)
+        if shape & (BREAK | STOP) or (telling and _find_name(texts, words[length : length + 1]) < 0):
             return length
     return 0
 

@@ -154,7 +154,7 @@ def _find_parts(
     A few ties can join two teams, and a team with few ties can look like two. All their pairs tell which.
     """
     tied = np.flatnonzero(np.diff(ties.indptr))
-    graph = sparse.csr_array(ties[tied][:, tied], dtype=np.float64)
+    graph = ties[tied][:, tied].astype(np.float64)
     labels = louvain(graph, np.zeros(len(tied), np.int32))
     sizes = np.bincount(labels)
     members = sparse.csr_array((np.ones(len(tied)), (labels, tied)), (len(sizes), ties.shape[0]))
