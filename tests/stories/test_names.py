@@ -63,6 +63,16 @@ def test_a_name_in_another_form_finds_its_entity_and_the_reply_says_so(loaded, t
     assert reply.warnings[0] == f"No entity is called {typed!r}, so it was taken for {name}."
 
 
+def test_a_full_name_finds_someone_known_by_a_surname_if_posts_spell_it():
+    texts = [
+        f"Today adviser Okafor said that {what}" for what in ("bids are late", "work began", "all is well")
+    ]
+    texts += ["Critics want Okafor out", "Who is Okafor?", "They praised k.t. Okafor for it"]
+    loaded = InMemoryPipeline([{"text": text} for text in texts] + posts(2, "A school", "Initech")).loaded()
+    assert ask(loaded, "K.T. Okafor", "Initech").ends[0].name == "Okafor"
+    assert refusal(loaded, "Z.Z. Okafor", "Initech") == ("unknown_entity", ["Okafor"])
+
+
 def test_case_and_accents_are_no_guess(loaded):
     reply = ask(loaded, "zoe ANGSTROM", "Tim Lund")
     assert (reply.ends[0].name, reply.warnings) == ("Zoë Ångström", [])

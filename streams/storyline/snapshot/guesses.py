@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
+from storyline.arrays.ops import intersection
 from storyline.entities.keys import name_key
 from storyline.entities.likeness import allowed_slips, differ_by_design, is_same_person_name, surname
 from storyline.posts.names import Role, fold_name
@@ -38,7 +39,8 @@ def note_guess(text: str, name: str) -> None:
 def guess_entities(index: EntityIndex, reader: ViewReader, text: str) -> list[int]:
     """Returns the entities that fit a name by the first reading that any fits. A handle is never guessed.
 
-    The readings are: without titles, as another form of a person's name, and as a slip.
+    The readings are: without titles, as another form of a person's name, as the full name of someone known
+    by a surname alone, and as a slip.
     """
     if text.lstrip().startswith("@") or "~" in text:
         return []
@@ -52,6 +54,9 @@ def guess_entities(index: EntityIndex, reader: ViewReader, text: str) -> list[in
     for name in names:
         if found := _bearers(index, name):
             return _without_strays(reader, found)
+    for name in (text, *names):
+        if found := _known_by_surname(index, reader, name):
+            return found
     return _without_strays(reader, _misspelt(index, reader, names[0])) if names else []
 
 
@@ -78,6 +83,17 @@ def _bearers(index: EntityIndex, name: str) -> list[int]:
         and any(
             is_same_person_name(name, fold_name(each)) for each in _full_names(entity.name, entity.aliases)
         )
+    ]
+
+
+def _known_by_surname(index: EntityIndex, reader: ViewReader, name: str) -> list[int]:
+    """Finds the person who is called just by this name's surname, if most posts that spell it have them."""
+    posts, last = posts_spelling(reader.view.table, reader.view.index, name), surname(fold_name(name))
+    return [
+        number
+        for number in index.named(last)
+        if (index[number].kind, fold_name(index[number].name)) == ("person", last)
+        and 2 * len(intersection(posts, reader.view.index.by_entity.row(number))) > len(posts)
     ]
 
 
