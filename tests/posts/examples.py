@@ -343,6 +343,8 @@ ALL = [
     {"delete": {"status": {"id": 2}}},
     {"delete": "2", "author": "ada"},
     {"delete_account": "ada"},
+    {"delete_locations": "ada", "up_to": "2"},
+    {"scrub_geo": {"user_id": 7, "up_to_status_id": 2}},
     {"data": {"user_delete": {"user": {"id": "7"}}}},
     {"profile": {"handle": "ada", "attributes": {"party": "Green", "seats": 3}}},
     {"text": "a", "id": ID, "time": TIME, "repost": True, "repost_id": "3", "engagement": {"likes": 1}},

@@ -182,7 +182,6 @@ def test_mastodon():
         ({"interaction": {}, "deleted": True, "twitter": {"id": "2"}}, Deletion("2")),
         (jetstream(operation="delete"), Deletion("at://did:plc:ada/app.bsky.feed.post/k")),
         ({"limit": {"track": 3}}, Notice("limit")),
-        ({"scrub_geo": {"user_id": 7}}, Notice("scrub_geo")),
         ({"warning": {"code": "FALLING_BEHIND"}}, Notice("warning")),
         ({"meta": {"result_count": 0}}, Notice("empty_page")),
         (jetstream("app.bsky.feed.like", {}), Notice("activity")),

@@ -7,7 +7,16 @@ import pytest
 from storyline.kafka.bundles import make_bundles
 from storyline.posts.formats.native import encode_record
 from storyline.posts.parse import parse_record
-from storyline.posts.records import AccountDeletion, Deletion, Engagement, Follow, Notice, Post, Profile
+from storyline.posts.records import (
+    AccountDeletion,
+    Deletion,
+    Engagement,
+    Follow,
+    LocationDeletion,
+    Notice,
+    Post,
+    Profile,
+)
 from storyline.sources.files import ReadOptions, read_file
 from tests.posts import examples
 from tests.posts.examples import ID, MASTODON, TIME, TIME_MS, jetstream, parse, parse_one, v1
@@ -30,6 +39,7 @@ def read_text(tmp_path, name, text):
         Post("a", ID),
         Deletion("2", "ada"),
         AccountDeletion("id:7"),
+        LocationDeletion("id:7", int(ID)),
         Follow("ada", "bo", "f1"),
         Profile("ada", attributes=(("party", "Green"), ("seat", "Leeds"))),
     ],
@@ -101,6 +111,14 @@ def test_a_mastodon_thread():
         ({"drop": {"tweet": {"id": ID}}}, Deletion(ID)),
         ({"drop": {"status": {"id": int(ID)}}}, Deletion(ID)),
         ({"delete": {"favorite": {"id": "5", "tweet_id": ID}}}, Notice("delete")),
+        *(
+            ({"scrub_geo": fields}, LocationDeletion("id:7", int(ID)))
+            for fields in (
+                {"user_id": 7, "up_to_status_id": int(ID)},
+                {"user_id_str": "7", "up_to_status_id": int(ID) - 4, "up_to_status_id_str": ID},
+                {"user": {"id": "7"}, "up_to_tweet_id": ID, "event_at": TIME},
+            )
+        ),
         ({"user_delete": {"id": 7, "timestamp_ms": "1"}}, AccountDeletion("id:7")),
         *(
             ({f"user_{k}": {"user": {"id": "7"}}}, AccountDeletion("id:7"))

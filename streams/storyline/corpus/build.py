@@ -80,7 +80,7 @@ def build_corpus(
 
     reposted, reposters = post_of_slot[pairs >> 32], resolution.of_name[pairs & 0xFFFFFFFF]
 
-    places = {int(post_of_row[row]): place for row, place in history.places if post_of_row[row] >= 0}
+    places = {int(post_of_row[row]): place for row, place in history.live_places() if post_of_row[row] >= 0}
     homes = _homes(names.keep(written), spellings, seen) if locating.profile_weight else {}
     pages = latest_pages(history.pages, vocabulary.names)
     ordered_features = features.renamed(feature_ids)

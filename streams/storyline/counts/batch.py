@@ -23,6 +23,7 @@ from storyline.posts.records import (
     Correction,
     Deletion,
     Follow,
+    LocationDeletion,
     Notice,
     Place,
     Post,
@@ -31,7 +32,9 @@ from storyline.posts.records import (
     Reread,
 )
 
-DETAIL_BITS = 2  # a platform, a parent and a quoted post: they change no count
+_LOCATION_BITS = 20
+LOCATION_MASK = np.uint64(2**_LOCATION_BITS - 1)
+DETAIL_BITS = 2 + _LOCATION_BITS  # a platform, a parent, a quoted post and a location: they change no count
 
 
 class Observation(Struct, frozen=True, array_like=True, gc=False):
@@ -99,6 +102,7 @@ class Batch(Struct, frozen=True):
     watches: list[bytes] = []  # as JSON. One that comes twice does no harm
     account_deletions: list[tuple[int, AccountDeletion]] = []
     rereads: list[tuple[int, Reread]] = []
+    location_deletions: list[tuple[int, LocationDeletion]] = []
 
 
 encode_observation = _encode = msgspec.msgpack.Encoder().encode
@@ -171,11 +175,25 @@ def empty_batch() -> Batch:
 
 
 def hash_contents(stored: Post) -> int:
-    """Hashes what a stored post says. The last `DETAIL_BITS` only count the details that it has besides."""
+    """Hashes what a stored post says, and in the last `DETAIL_BITS` what it has besides.
+
+    Those count its details, and end in a hash of its location, or in zeros if it has none. So clearing
+    `LOCATION_MASK` gives the hash of the post without its location, and no location decides between texts.
+    """
+    location = 0
+    if post_place(stored):
+        location = xxh3_64_intdigest(_encode((stored.lat, stored.lon, stored.place))) % int(LOCATION_MASK) + 1
+        stored = without_location(stored)
     details = bool(stored.platform) + bool(stored.parent_id) + bool(stored.quoted_id)
     if details:
         stored = msgspec.structs.replace(stored, platform=None, parent_id=None, quoted_id=None)
-    return xxh3_64_intdigest(_encode(stored)) >> DETAIL_BITS << DETAIL_BITS | details
+    said = xxh3_64_intdigest(_encode(stored)) >> DETAIL_BITS
+    return said << DETAIL_BITS | details << _LOCATION_BITS | location
+
+
+def without_location(post: Post) -> Post:
+    """Returns the post without its coordinates and its place."""
+    return msgspec.structs.replace(post, lat=None, lon=None, place=None)
 
 
 def _as_stored(post: Post) -> Post:

@@ -16,6 +16,7 @@ from storyline.counts.pages import latest_pages
 from storyline.counts.retention import Cutoff
 from storyline.counts.segment import (
     Copies,
+    LocationLimits,
     RepostEvents,
     Segment,
     Sightings,
@@ -72,9 +73,11 @@ def compact_history(history: Segment, forgetting: Cutoff | None = None) -> Compa
         used, _ = _renumbered(len(history.spellings), names.ids, reposters)
         spellings = [history.spellings[name] for name in used.tolist()]
         history = _without_unneeded(history, spellings, kept_features, forgetting)
-    pages, tombstones = history.pages, history.tombstones
+    pages, tombstones, limits = history.pages, history.tombstones, history.location_limits
     if forgetting:
         tombstones = Tombstones(*_keep(tombstones, ~forgetting.passed(tombstones.stamps)))
+        in_use = np.isin(limits.marks, history.marks.hashes[row_of_slot[history.marks.owners] >= 0])
+        limits = LocationLimits(*_keep(limits, in_use | ~forgetting.passed(limits.stamps)))
     kept_slots, slot_ids = _renumbered(size, live, deleted)
     kept_names, name_ids = _renumbered(
         len(history.spellings), names.ids, reposters, cards.names.ids, pages.names.ids
@@ -102,7 +105,7 @@ def compact_history(history: Segment, forgetting: Cutoff | None = None) -> Compa
         words=words.renamed(word_ids),
         shapes=history.shapes[history.words.locate(rows)[1]],
         tags=sorted((int(new_rows[row]), tags) for row, tags in history.tags if new_rows[row] >= 0),
-        places=[(int(new_rows[row]), place) for row, place in history.places if new_rows[row] >= 0],
+        places=[(int(new_rows[row]), place) for row, place in history.live_places() if new_rows[row] >= 0],
         cards=cards.renamed(name_ids),
         pages=pages.renamed(name_ids),
         counts=count_cooccurrences(names, features),
@@ -112,6 +115,8 @@ def compact_history(history: Segment, forgetting: Cutoff | None = None) -> Compa
         marks=history.marks.moved(slot_ids),
         echoes=history.echoes.moved(live_ids),
         tombstones=tombstones,
+        location_limits=limits,
+        unlocated=NO_IDS,
     )
     return Compacted(segment, live, deletions)
 

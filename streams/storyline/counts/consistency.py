@@ -12,7 +12,7 @@ from storyline.arrays.types import Longs
 from storyline.counts.batch import Batch, DictEncoded, empty_batch, read_observation
 from storyline.counts.features import FeatureKind, feature_kinds
 from storyline.counts.identities import ENGAGEMENT_FIELDS, NO_TIME, Identities
-from storyline.posts.records import MAX_SEPARATED, Correction, Place
+from storyline.posts.records import MAX_POST_ID, MAX_SEPARATED, Correction, Place
 
 _FIRST_MS, _LAST_MS = -62_135_596_800_000, 253_402_300_800_000  # the years 1 to 9999
 
@@ -52,6 +52,9 @@ def check_batch(batch: Batch) -> None:
     _check_identities(posts.identities, height)
     for body in posts.bodies:
         read_observation(body)
+    _require(
+        all(0 < each.up_to <= MAX_POST_ID for _, each in batch.location_deletions), "an id is out of range"
+    )
     for _, correction in batch.corrections:
         _check_correction(correction)
 

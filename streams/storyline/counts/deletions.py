@@ -9,7 +9,7 @@ import numpy as np
 from storyline.arrays.interner import Interner
 from storyline.arrays.multimap import Multimap
 from storyline.arrays.ops import distinct, offsets_from_lengths
-from storyline.arrays.types import Hashes, Ids, Mask
+from storyline.arrays.types import Hashes, Ids, Longs, Mask
 from storyline.counts.batch import DeadLetter
 from storyline.counts.marks import NO_HASHES, Aliases, Marks, mark_rejection, mix, redact
 from storyline.counts.segment import Segment
@@ -44,7 +44,7 @@ class Deletions:
         """Notes the tombstones of deletions, and those that any alias leads to. Returns the new aliases."""
         aliases, self._requested = self._add_aliases(aliases), requested
         self.tombstones.number(requested)
-        self.tombstones.number(self._aliases.find(requested)[1].view(np.uint64))
+        self.tombstones.number(self.follow_aliases(requested)[1])
         self.tombstones.number(aliases.effects[self.covers(aliases.causes)])
         return aliases
 
@@ -66,6 +66,11 @@ class Deletions:
         slots = reach(slots)
         versions.deleted[slots] = True
         return slots
+
+    def follow_aliases(self, causes: Hashes) -> tuple[Longs, Hashes]:
+        """Returns, for each alias of one of these marks, the mark's index and the mark that it leads to."""
+        asked, effects = self._aliases.find(causes)
+        return asked, effects.view(np.uint64)
 
     def covers(self, marks: Hashes) -> Mask:
         """Returns whether each mark has a tombstone."""

@@ -2,6 +2,7 @@
 
 tombstones ─▶ dedupe ─▶ delete ─▶ reposts ─▶ expire ─▶ count ─▶ profiles, follows ─▶ reread ─▶ topics
 deletions.py  versions.py         reposts.py expiry.py post_counter.py  sightings.py
+locations.py
 """
 
 from collections import Counter
@@ -18,12 +19,13 @@ from storyline.counts.bodies import Bodies
 from storyline.counts.deletions import Deletions
 from storyline.counts.expiry import Expiry
 from storyline.counts.identities import Identities
+from storyline.counts.locations import LocationDeletions
 from storyline.counts.marks import find_aliases, mark_deletions, mark_follow, mark_profile
 from storyline.counts.post_counter import PostCounter
 from storyline.counts.reposts import RepostIndex
 from storyline.counts.reread import lay_out_rereads
 from storyline.counts.retention import Cutoff, Window
-from storyline.counts.segment import Segment, Tombstones, merge_segments
+from storyline.counts.segment import LocationLimits, Segment, Tombstones, merge_segments
 from storyline.counts.sightings import SightingIndex
 from storyline.counts.topic_queue import TopicQueue
 from storyline.counts.versions import Versions
@@ -72,12 +74,14 @@ class IngestState:
         self._versions, self._deletions, self._sightings = Versions(), Deletions(), SightingIndex()
         self._counter, self._expiry = PostCounter(self._bodies.read), Expiry(self._versions, window_state)
         self._reposts = RepostIndex(self._versions, self._counter, self._deletions)
+        self._locations = LocationDeletions(self._versions, self._bodies, self._deletions)
         self.window = self._expiry.window
         for segment in history:
             for part in (
                 self._versions,
                 self._counter,
                 self._deletions,
+                self._locations,
                 self._reposts,
                 self._sightings,
                 self._expiry,
@@ -98,8 +102,9 @@ class IngestState:
             mark_deletions(_fresh(batch.deletions, after), _fresh(batch.account_deletions, after)),
             find_aliases([*batch.posts.identities.sighted, *_fresh(batch.profiles, after)]),
         )
+        limits = self._locations.add(_fresh(batch.location_deletions, after), aliases, window.arrival)
         posts = self._add_posts(
-            batch.posts, np.flatnonzero(batch.post_offsets > after), known_tombstones, window
+            batch.posts, np.flatnonzero(batch.post_offsets > after), known_tombstones, limits, window
         )
         others, reread = self._add_others(batch, after), self._reread(_fresh(batch.rereads, after))
         vocabulary, spellings = self._counter.take_vocabulary(versions.keys.since(known_slots))
@@ -110,6 +115,7 @@ class IngestState:
             spellings=spellings,
             labels=versions.labels[known_slots : versions.keys.size].copy(),
             aliases=aliases,
+            location_limits=limits,
             tombstones=Tombstones(tombstones, np.full(len(tombstones), window.arrival, np.int64)),
         )
         versions.forget(segment.expired)
@@ -121,16 +127,20 @@ class IngestState:
             rejected=deletions.redact(_fresh(batch.rejected, after)),
             tallies=posts.tallies + others.tallies,
             digest=posts.digest + reread.digest,
-            needs_purge=len(tombstones) > 0 or posts.deletes,
+            needs_purge=len(tombstones) > 0 or len(limits.marks) > 0 or posts.deletes,
             topic_memory=self._topics.memory if len(segment.topics.slots) else None,
         )
 
-    def _add_posts(self, posts: PostColumns, fresh: Longs, known_tombstones: int, window: Window) -> _Outcome:
+    def _add_posts(
+        self, posts: PostColumns, fresh: Longs, known_tombstones: int, limits: LocationLimits, window: Window
+    ) -> _Outcome:
         versions, identities = self._versions, posts.identities
         rows = self._reposts.drop_retracted_copies(identities, fresh)
         slots = versions.assign_slots(identities, rows)
         was_stored = versions.stored_among(distinct(slots[rows]))
         marks, echoes = versions.add_marks(identities, slots)
+        unlocated, reached = self._locations.strip_stored(limits, marks)
+        posts = self._locations.strip_arriving(posts, slots)
         traits, originals = versions.add_traits(identities, slots, rows)
         winners = versions.add_copies(posts, slots, rows)
         deleted = self._deletions.delete_posts(versions, marks, echoes, known_tombstones)
@@ -178,10 +188,10 @@ class IngestState:
             deleted=distinct_records - stored - reposts_moved - out_of_window,
         )
         return _Outcome(
-            segment,
+            merge_segments([unlocated, segment]),
             tallies,
             digest + reposts_digest,
-            bool(len(reposts.retracted_from) or np.isin(lost, removed).any()),
+            bool(reached or len(reposts.retracted_from) or np.isin(lost, removed).any()),
         )
 
     def _add_sightings(self, identities: Identities, slots: Ids, repost_of_row: Ids) -> Segment:
@@ -210,6 +220,7 @@ class IngestState:
         orders: list[tuple[int, object]] = [
             *batch.deletions,
             *batch.account_deletions,
+            *batch.location_deletions,
             *batch.rereads,
             *batch.corrections,
         ]

@@ -8,6 +8,7 @@ and whatever carries one of those is gone, whichever came first.
     a deleted post                     its echo         ─▶ its `RT @name:` copies
     a deleted account                  account(ada)     ─▶ all that is hers
                                        request(ada)     ─▶ by an alias: account(id:123)
+    an account's deleted locations     account(ada) ^ 1 ─▶ her rejected records; for posts see `locations`
 """
 
 from collections.abc import Iterable, Sequence
@@ -21,11 +22,13 @@ from storyline.arrays.types import NO_IDS, Hashes, Ids, Longs, Mask
 from storyline.posts.excerpts import find_ids
 from storyline.posts.identity import retweetable_text, row_number
 from storyline.posts.normalise import account_handle
-from storyline.posts.records import AccountDeletion, Deletion, Follow, Profile, Rejection
+from storyline.posts.records import AccountDeletion, Deletion, Follow, LocationDeletion, Profile, Rejection
 from storyline.posts.text import fold_tag
 
 NO_HASHES: Hashes = np.empty(0, np.uint64)
 NO_LONGS: Longs = np.empty(0, np.int64)
+
+UNLOCATED = 1  # flips an account's mark into that of its deleted locations
 
 _REDACTED = "the record was deleted after it had been rejected"
 
@@ -108,12 +111,9 @@ def mark_rejection(rejection: Rejection) -> tuple[int, ...]:
     """Returns the deletion marks of whatever may be an id or an account in a rejected record."""
     marks: list[int] = []
     for word in rejection.ids or find_ids(rejection.record):
-        marks += (
-            hash_key(word),
-            _mark_narrowed(word),
-            mark_account(fold_tag(word)),
-            mark_account(fold_tag(f"id:{word}")),
-        )
+        marks += hash_key(word), _mark_narrowed(word)
+        for account in map(mark_account, map(fold_tag, (word, f"id:{word}"))):
+            marks += account, account ^ UNLOCATED
     return tuple(marks)
 
 
@@ -134,6 +134,12 @@ def mark_deletions(deletions: Iterable[Deletion], accounts: Iterable[AccountDele
     for deletion in accounts:
         marks += mark_account(deletion.account), _mark_request(deletion.account)
     return np.array(marks, np.uint64)
+
+
+def mark_locations(deletions: Sequence[LocationDeletion]) -> tuple[Hashes, Longs]:
+    """Returns the marks that these deletions of locations name, and the id up to which each holds."""
+    marks = [mark(each.account) for each in deletions for mark in (mark_account, _mark_request)]
+    return np.array(marks, np.uint64), np.array([each.up_to for each in deletions], np.int64).repeat(2)
 
 
 def find_aliases(profiles: Iterable[Profile]) -> Aliases:

@@ -69,6 +69,14 @@ class Tombstones(NamedTuple):
     stamps: Longs = NO_LONGS
 
 
+class LocationLimits(NamedTuple):
+    """Accounts' marks, each with the id up to which its posts' locations are deleted, and a stamp."""
+
+    marks: Hashes = NO_HASHES
+    ids: Longs = NO_LONGS
+    stamps: Longs = NO_LONGS
+
+
 class RepostEvents(NamedTuple):
     """Reposts, a row each, with post, account, time and id. Their numbers run on through the history."""
 
@@ -128,6 +136,8 @@ class Segment(Struct, frozen=True):
     repost_marks: Marks = Marks()  # by the repost's number
     aliases: Aliases = Aliases()
     tombstones: Tombstones = Tombstones()
+    location_limits: LocationLimits = LocationLimits()
+    unlocated: Ids = NO_IDS  # slots whose `places` are deleted
 
     @property
     def is_empty(self) -> bool:
@@ -147,6 +157,11 @@ class Segment(Struct, frozen=True):
         events = self.repost_events
         named = self.live_reposts() & (events.reposters >= 0)
         return distinct(events.slots[named].astype(np.int64) << 32 | events.reposters[named])
+
+    def live_places(self) -> list[tuple[int, Place]]:
+        """Returns the `places` that are not deleted. Only for a segment that has the whole history."""
+        gone = np.isin(self.slots, self.unlocated)
+        return [(row, place) for row, place in self.places if not gone[row]]
 
     def live_rows(self) -> Longs:
         """Returns each slot's current row, or -1. Only for a segment that has the whole history."""

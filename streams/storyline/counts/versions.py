@@ -8,7 +8,7 @@ from storyline.arrays.interner import Interner, grow
 from storyline.arrays.multimap import Multimap
 from storyline.arrays.ops import distinct, run_starts
 from storyline.arrays.types import Bytes, Hashes, Ids, Longs, Mask
-from storyline.counts.batch import DETAIL_BITS, PostColumns
+from storyline.counts.batch import DETAIL_BITS, LOCATION_MASK, PostColumns
 from storyline.counts.identities import ENGAGEMENT_FIELDS, Engagements, Identities, Trait
 from storyline.counts.marks import Marks, mix
 from storyline.counts.segment import Copies, Segment, Traits
@@ -110,12 +110,18 @@ class Versions:
         ranks, contents = self._ranks[slots[rows]], self.contents[slots[rows]]
         tied = posts.ranks[rows] == ranks
         wins = (posts.ranks[rows] > ranks) | tied & (posts.contents[rows] > contents)
-        alike = tied & (posts.contents[rows] >> DETAIL_BITS == contents >> DETAIL_BITS)
+        differences = posts.contents[rows] ^ contents
+        alike = tied & (differences >> DETAIL_BITS == 0) & (differences & LOCATION_MASK == 0)
         copies = Copies(slots[rows[wins]], posts.ranks[rows[wins]], posts.contents[rows[wins]])
         self._note_copies(copies)
         return Winners(
             copies, posts.times[rows[wins]], ranks[wins] == _UNSEEN, rows[wins & ~alike], rows[wins & alike]
         )
+
+    def drop_locations(self, slots: Ids) -> Copies:
+        """Records that the best versions of these posts have lost their locations, and returns them."""
+        self.contents[slots] &= ~LOCATION_MASK
+        return Copies(slots, self._ranks[slots], self.contents[slots])
 
     def add_engagement(self, engagement: Engagements, slots: Ids) -> Engagements:
         """Records engagement counts, and returns those that are higher than any before."""

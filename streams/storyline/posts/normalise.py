@@ -10,7 +10,7 @@ from storyline.posts.leniency import note_unreadable
 from storyline.posts.limits import MAX_CARD_CHARS, MAX_NAME_CHARS, MAX_TEXT_CHARS, InvalidRecord, too_large
 from storyline.posts.links import clean_link
 from storyline.posts.platforms import HANDLE_SUFFIXES, TWITTER, qualify_handle
-from storyline.posts.records import Engagement, Page, Place, Post, Profile
+from storyline.posts.records import MAX_POST_ID, Engagement, LocationDeletion, Page, Place, Post, Profile
 from storyline.posts.text import addressees, find_features, fold_tag, normalise_text, split_retweet
 from storyline.posts.times import time_in_id
 
@@ -201,6 +201,14 @@ def account_handle(handle: str | None, account_id: str | int | None) -> str | No
     if handle:
         return fold_tag(handle) or None
     return fold_tag(f"id:{account_id}") if account_id else None
+
+
+def make_location_deletion(account: str | None, up_to: str | float | None) -> LocationDeletion:
+    """Builds a deletion of locations. Raises `InvalidRecord` without an account, or a number for an id."""
+    digits = exact_id(up_to) or ""
+    if not (account and digits.isdecimal() and len(digits) < 20 and 0 < int(digits) <= MAX_POST_ID):
+        raise InvalidRecord("bad_field", "deleting locations needs an account, and the id of its last post")
+    return LocationDeletion(account, int(digits))
 
 
 def make_profile(

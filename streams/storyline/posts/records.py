@@ -6,6 +6,7 @@ from msgspec import Struct
 
 Action = Literal["merge", "split", "hide", "show", "separate", "undo", "roster"]
 ACTIONS: tuple[Action, ...] = get_args(Action)
+MAX_POST_ID = 2**63 - 1
 MAX_SENSES = 20  # of one name
 MAX_SEPARATED = 100  # names in one correction, each pair of which is a constraint
 FoundName = tuple[str, Literal[0, 1, 2]]  # a text and its kind: a person, an organisation or a listed name
@@ -98,6 +99,13 @@ class AccountDeletion(Struct, frozen=True, array_like=True, gc=False):
     account: str
 
 
+class LocationDeletion(Struct, frozen=True, array_like=True, gc=False):
+    """Retracts the coordinates and place of an account's posts, up to and including the id `up_to`."""
+
+    account: str
+    up_to: int
+
+
 class Follow(Struct, frozen=True, array_like=True, gc=False):
     """A record that one account follows another."""
 
@@ -166,5 +174,15 @@ class Rejection(Struct, frozen=True, array_like=True, gc=False):
 
 
 Record = (
-    Post | Deletion | AccountDeletion | Profile | Follow | Page | Correction | Reread | Notice | Rejection
+    Post
+    | Deletion
+    | AccountDeletion
+    | LocationDeletion
+    | Profile
+    | Follow
+    | Page
+    | Correction
+    | Reread
+    | Notice
+    | Rejection
 )

@@ -17,6 +17,7 @@ from storyline.posts.records import (
     Correction,
     Deletion,
     Follow,
+    LocationDeletion,
     Notice,
     Page,
     Post,
@@ -41,6 +42,7 @@ class BatchBuilder:
             for kind in (
                 Deletion,
                 AccountDeletion,
+                LocationDeletion,
                 Profile,
                 Follow,
                 Page,
@@ -85,6 +87,7 @@ class BatchBuilder:
             rejected=self._others[Rejection],
             watches=self.watches,
             account_deletions=self._others[AccountDeletion],
+            location_deletions=self._others[LocationDeletion],
             rereads=self._others[Reread],
         )
 

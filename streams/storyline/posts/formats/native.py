@@ -23,6 +23,7 @@ from storyline.posts.records import (
     Correction,
     Deletion,
     Follow,
+    LocationDeletion,
     Notice,
     Page,
     Post,
@@ -124,6 +125,8 @@ class OwnRecord(Struct, omit_defaults=True, gc=False):
     delete: Annotated[str, Meta(pattern=r"\S")] | int | None = None
     author: str | int | None = None
     delete_account: str | int | None = None
+    delete_locations: str | int | None = None
+    up_to: str | int | None = None
     profile: OwnProfile | None = None
     follower: str | int | None = None
     followed: str | int | None = None
@@ -147,6 +150,8 @@ def encode_record(record: Record) -> bytes:
             body = OwnRecord(delete=record.id, author=record.author)
         case AccountDeletion():
             body = OwnRecord(delete_account=_mark_as_handle(record.account))
+        case LocationDeletion():
+            body = OwnRecord(delete_locations=_mark_as_handle(record.account), up_to=str(record.up_to))
         case Profile():
             body = OwnRecord(profile=_from_profile(record))
         case Follow():

@@ -21,6 +21,7 @@ from storyline.posts.normalise import (
     as_repost,
     exact_id,
     make_engagement,
+    make_location_deletion,
     make_place,
     make_post,
     make_profile,
@@ -191,6 +192,8 @@ def read_other(raw: bytes) -> list[Record]:
             return [Deletion(str(post_id).strip(), handle)]
         case OwnRecord(delete_account=str() | int() as deleted):
             return [AccountDeletion(_handle_or_id(deleted))]
+        case OwnRecord(delete_locations=str() | int() as account, up_to=up_to):
+            return [make_location_deletion(_handle_or_id(account), up_to)]
         case OwnRecord(profile=OwnProfile() as profile):
             return [to_profile(profile)]
         case OwnRecord(follower=str() | int() as follower, followed=str() | int() as followed, id=follow_id):

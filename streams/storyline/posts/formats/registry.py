@@ -162,7 +162,8 @@ def _is_archive_item(fields: Fields) -> bool:
 
 
 def _is_own_record(fields: Fields) -> bool:
-    return "delete" in fields or "delete_account" in fields or fields.keys() in _OWN_RECORD_KEYS
+    deletes = "delete" in fields or "delete_account" in fields or "delete_locations" in fields
+    return deletes or fields.keys() in _OWN_RECORD_KEYS
 
 
 def _is_own_post(fields: Fields) -> bool:
