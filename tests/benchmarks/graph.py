@@ -58,7 +58,7 @@ def main():
     memory = InMemoryPipeline()
     for batch in ira_batches(parser_for(__doc__).parse_args().data):
         memory.add(batch)
-    _, table, counts = memory.corpus()
+    _, table, counts, _ = memory.corpus()
     weights, path = build_matrix(table, counts, parse_weights("paper")), BUILD / "weights.npz"
     sparse.save_npz(path, weights, compressed=False)
     runs = {storyline: [], peer: []}

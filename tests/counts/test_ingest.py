@@ -14,7 +14,7 @@ from tests.reference import random_posts
 
 def counts_of(memory):
     """By entity and feature hash."""
-    entities, table, counts = memory.corpus()
+    entities, table, counts, _ = memory.corpus()
     cells = zip(*sum_counts([counts]), strict=True)
     return {(entities[entity].id, table.feature_hashes[feature]): n for entity, feature, n in cells}
 
@@ -59,7 +59,7 @@ def test_stored_counts_moved_to_entities_equal_counting_the_entities():
     posts = random_posts(np.random.default_rng(1))
     for post in posts[::2]:
         post["names"] += [name.upper() for name in post["names"]] + [f"@{each}" for each in post["mentions"]]
-    _, table, counts = InMemoryPipeline(posts[:50], posts[50:]).corpus()
+    _, table, counts, _ = InMemoryPipeline(posts[:50], posts[50:]).corpus()
     for stored, recounted in zip(
         sum_counts([counts]), count_cooccurrences(table.members, table.features), strict=True
     ):

@@ -63,7 +63,7 @@ def test_a_rewrite_changes_no_answer_and_no_later_tally():
                 memory.add(batch_of([stream[i] for i in part]))
             rewritten.compact()
         assert (plain.tallies, plain.digest) == (rewritten.tallies, rewritten.digest)
-        entities, table, counts = rewritten.corpus("all")
+        entities, table, counts, _ = rewritten.corpus("all")
         assert entities == plain.corpus("all").entities
         assert (
             sum_counts([counts]).counts.tolist()

@@ -20,9 +20,7 @@ from tests.memory import NOW_MS, InMemoryPipeline, batch_of
 from tests.posts.platform_records import ID, bluesky, tweet, user
 
 DAY = "2020-03-01T12:00:00Z"
-LONG = (
-    "Zqxa Secretson met the harbour board and then went on about it for so long that no retweet holds it all"
-)
+LONG = "Zqxvka Secretson met the harbour board and then went on about it so long that no retweet holds it all"
 KEPT = [
     tweet("700000000000000001", "wire", "Ann Ash met Bob Birch"),
     {"id": "7", "author": "keeper", "text": "another seven", "names": ["Ann Ash"]},
@@ -31,52 +29,55 @@ KEPT = [
 ]
 STAYS = {"subject": {"uri": "at://did:plc:stay/app.bsky.feed.post/k"}}
 
-# What is sent, and what deletes it. All that must go has `zqx` in it.
+# What is sent, and what deletes it. All that must go has `zqxvk` in it.
 CASES = {
     "the RT copies of a post": (
-        [tweet(ID, "zqxa", LONG), {"author": "zqxb", "text": f"RT @zqxa: {LONG[:95]}…"}],
+        [tweet(ID, "zqxvka", LONG), {"author": "zqxvkb", "text": f"RT @zqxvka: {LONG[:95]}…"}],
         {"delete": ID},
     ),
     "a retweet known only as text": (
-        [{"id": "55", "author": "zqxc", "text": "RT @zqxd: zqxe"}],
+        [{"id": "55", "author": "zqxvkc", "text": "RT @zqxvkd: zqxvke"}],
         {"delete": "55"},
     ),
-    "a numbered row": ([{"id": "3", "numbered": True, "time": DAY, "text": "zqxf"}], {"delete": "3"}),
+    "a numbered row": ([{"id": "3", "numbered": True, "time": DAY, "text": "zqxvkf"}], {"delete": "3"}),
     "one of two posts with an id": (
-        [{"id": "7", "author": "zqxg", "text": "zqxh"}],
-        {"delete": "7", "author": "zqxg"},
+        [{"id": "7", "author": "zqxvkg", "text": "zqxvkh"}],
+        {"delete": "7", "author": "zqxvkg"},
     ),
     "the profiles that a post gave": (
-        [tweet("21", user("zqxi", description="zqxj"), "hi @zqxk", [user("zqxk")])],
+        [tweet("21", user("zqxvki", description="zqxvkj"), "hi @zqxvkk", [user("zqxvkk")])],
         {"delete": {"status": {"id_str": "21"}}},
     ),
-    "a rejected record": ([{"id": "31", "text": "zqxl", "time": "zqxm"}], {"delete": "31"}),
+    "a rejected record": ([{"id": "31", "text": "zqxvkl", "time": "zqxvkm"}], {"delete": "31"}),
     "a rejected record whose id comes last": (
-        [{"text": "zqxu " * 100, "time": "never", "id": "32"}],
+        [{"text": "zqxvku " * 100, "time": "never", "id": "32"}],
         {"delete": "32"},
     ),
     "a repost": (
-        [tweet("700000000000000002", user("zqxn", location="zqxo"), "RT", retweeted_status=KEPT[0])],
+        [tweet("700000000000000002", user("zqxvkn", location="zqxvko"), "RT", retweeted_status=KEPT[0])],
         {"delete": "700000000000000002"},
     ),
-    "a Bluesky repost": ([bluesky("zqxp", "feed.repost", "r", STAYS)], bluesky("zqxp", "feed.repost", "r")),
+    "a Bluesky repost": (
+        [bluesky("zqxvkp", "feed.repost", "r", STAYS)],
+        bluesky("zqxvkp", "feed.repost", "r"),
+    ),
     "a follow": (
-        [bluesky("zqxq", "graph.follow", "f", {"subject": "did:plc:stay"})],
-        bluesky("zqxq", "graph.follow", "f"),
+        [bluesky("zqxvkq", "graph.follow", "f", {"subject": "did:plc:stay"})],
+        bluesky("zqxvkq", "graph.follow", "f"),
     ),
     "a Bluesky account": (
         [
-            bluesky("zqxr", "feed.post", "p", {"text": "Zqxs Secretson"}),
-            bluesky("zqxr", "feed.repost", "r", STAYS),
-            bluesky("zqxr", "graph.follow", "f", {"subject": "did:plc:stay"}),
-            {"profile": {"handle": "zqxr.example.org", "id": "did:plc:zqxr"}},
-            {"id": "41", "author": "zqxr.example.org", "text": "zqxt, known only by handle"},
+            bluesky("zqxvkr", "feed.post", "p", {"text": "Zqxvks Secretson"}),
+            bluesky("zqxvkr", "feed.repost", "r", STAYS),
+            bluesky("zqxvkr", "graph.follow", "f", {"subject": "did:plc:stay"}),
+            {"profile": {"handle": "zqxvkr.example.org", "id": "did:plc:zqxvkr"}},
+            {"id": "41", "author": "zqxvkr.example.org", "text": "zqxvkt, known only by handle"},
         ],
         {
-            "did": "did:plc:zqxr",
+            "did": "did:plc:zqxvkr",
             "time_us": 1,
             "kind": "account",
-            "account": {"active": False, "did": "did:plc:zqxr", "status": "deleted"},
+            "account": {"active": False, "did": "did:plc:zqxvkr", "status": "deleted"},
         },
     ),
 }
@@ -95,6 +96,18 @@ def read_everything(path, scratch):
     return b"\n".join(found).lower()
 
 
+def count_shuffled(stream, seed):
+    """In any order and cuts, with restarts and rewrites between them."""
+    random, memory = np.random.default_rng(seed), InMemoryPipeline()
+    for part in np.array_split(random.permutation(len(stream)), random.integers(1, 15)):
+        memory.add(batch_of([stream[at] for at in part]))
+        if (dice := random.random()) < 0.3:
+            memory.restart()
+        elif dice < 0.6 and memory.segments:
+            memory.compact()
+    return memory
+
+
 def count_all(folder, batches):
     folder.path.mkdir()
     offsets = count(step=100)
@@ -110,14 +123,14 @@ def test_a_new_backup_holds_nothing_that_was_deleted(tmp_path, case, first):
     count_all(folder, [KEPT, [deletion], records] if first else [KEPT, records, [deletion]])
     shutil.unpack_archive(back_up(folder, tmp_path / "new.tar")[0], tmp_path / "backup", filter="data")
     found = read_everything(tmp_path / "backup", tmp_path)
-    assert b"zqx" not in found
+    assert b"zqxvk" not in found
     assert all(text in found for text in (b"ann ash met", b"another seven", b"ann ash again", b"that stays"))
 
 
 def test_the_data_folder_holds_nothing_that_was_deleted_once_it_is_rewritten(tmp_path):
     folder = DataDir(tmp_path / "data")
     count_all(folder, [KEPT, SENT])
-    assert b"zqx" in read_everything(folder.path, tmp_path / "before")
+    assert b"zqxvk" in read_everything(folder.path, tmp_path / "before")
     with closing(CountProcessor(folder, "log")) as counter:
         counter.add(batch_of(DELETIONS, first_offset=1000), 1000, NOW_MS)
         assert counter.progress.needs_purge
@@ -125,7 +138,7 @@ def test_the_data_folder_holds_nothing_that_was_deleted_once_it_is_rewritten(tmp
         counter.add(batch_of(SENT, first_offset=2000), 2000, NOW_MS)
         counter.state.checkpoint(folder.checkpoint)
     SnapshotBuilder(Settings(data=str(folder.path))).build(hurry=True)
-    assert b"zqx" not in read_everything(folder.path, tmp_path / "after")
+    assert b"zqxvk" not in read_everything(folder.path, tmp_path / "after")
     assert [json.loads(line)["code"] for line in folder.rejected.read_bytes().splitlines()] == [
         "bad_time"
     ] * 4
@@ -134,13 +147,7 @@ def test_the_data_folder_holds_nothing_that_was_deleted_once_it_is_rewritten(tmp
 def test_any_order_cuts_restarts_and_rewrites_leave_what_was_never_deleted():
     clean, stream = InMemoryPipeline(KEPT), [*KEPT, *SENT, *DELETIONS, *KEPT, *SENT[::2]]
     for seed in range(25):
-        random, memory = np.random.default_rng(seed), InMemoryPipeline()
-        for part in np.array_split(random.permutation(len(stream)), random.integers(1, 15)):
-            memory.add(batch_of([stream[at] for at in part]))
-            if (dice := random.random()) < 0.3:
-                memory.restart()
-            elif dice < 0.6 and memory.segments:
-                memory.compact()
+        memory = count_shuffled(stream, seed)
         assert (memory.digest, sorted(memory.bodies.values())) == (
             clean.digest,
             sorted(clean.bodies.values()),

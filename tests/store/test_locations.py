@@ -18,7 +18,7 @@ from storyline.store.backups import back_up
 from storyline.store.data_dir import DataDir
 from tests.memory import NOW_MS, InMemoryPipeline, batch_of
 from tests.posts.platform_records import tweet, user
-from tests.store.test_deletions import count_all, read_everything
+from tests.store.test_deletions import count_all, count_shuffled, read_everything
 
 ADA, LIMIT = user("ada", id_str="77"), 700000000000000010
 LAT, LON, DAY_MS = 53.812345, -1.554321, 86_400_000
@@ -77,13 +77,7 @@ def test_any_order_cuts_restarts_and_rewrites_leave_the_posts_without_their_loca
     clean = InMemoryPipeline([*posts(False), *posts(False)[::2], *[{"notice": "limit"}] * 3])
     assert sum(place is not None for _, place in describe(clean)[1].values()) == 3
     for seed in range(40):
-        random, memory = np.random.default_rng(seed), InMemoryPipeline()
-        for part in np.array_split(random.permutation(len(stream)), random.integers(1, 15)):
-            memory.add(batch_of([stream[at] for at in part]))
-            if (dice := random.random()) < 0.3:
-                memory.restart()
-            elif dice < 0.6 and memory.segments:
-                memory.compact()
+        memory = count_shuffled(stream, seed)
         assert describe(memory) == describe(clean)
         assert astuple(memory.tallies) == astuple(clean.tallies)
 
