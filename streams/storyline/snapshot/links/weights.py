@@ -1,13 +1,13 @@
 """The weight of each signal of the link model. training/link_model.py writes this file."""
 
 WEIGHTS = {
-    "words": 1.427,
-    "timely_words": 0.503,
-    "companions": 0.494,
-    "companions_lift": 0.446,
-    "authors": 0.371,
-    "second_companions": 0.353,
-    "meaning": 4.305,
-    "ordinary_words": -0.463,
-    "ordinary_companions": -0.648,
+    "words": 1.335,
+    "timely_words": 0.493,
+    "companions": 0.433,
+    "companions_lift": 0.463,
+    "authors": 0.337,
+    "second_companions": 0.434,
+    "meaning": 3.609,
+    "ordinary_words": -0.457,
+    "ordinary_companions": -0.655,
 }
