@@ -18,7 +18,7 @@ from storyline.entities.spotting.phrases import find_substrings
 
 _RIVALS = 5  # the most used full names, which alone are scored
 _FAMOUS = 100  # witnesses
-_NO_ONE = 0.05  # the odds that are left for someone whom no post names in full
+_NO_ONE = 0.07  # the odds that are left for someone whom no post names in full
 _OUTSHONE = 2  # times as many mentions
 _OWN_WORD = 0.7  # the share that one organisation must have of the names that open or close with a word
 _WELL_KNOWN = 20  # witnesses, before a name is clipped
@@ -80,7 +80,7 @@ def share_famous_surnames(evidence: Evidence, scored: Decisions) -> Decisions:
     sources, targets, chances = scored.sources, scored.targets, scored.probabilities
     famous = (evidence.counts[sources] >= _FAMOUS) & (evidence.counts[targets] >= _WELL_KNOWN)
     famous &= scored.features["surname"] & (evidence.person[sources] > 0.5)
-    shares = chances / (group_sums(sources, chances * famous) + _NO_ONE)
+    shares = chances**2 / (group_sums(sources, chances**2 * famous) + _NO_ONE**2)  # the leader gains
     return scored._replace(probabilities=np.where(famous, np.maximum(shares, chances), chances))
 
 
@@ -127,12 +127,10 @@ def _short_forms(evidence: Evidence) -> Iterator[tuple[str, int, Relation]]:
     minor = evidence.minor.tolist()
     for key, text, root in evidence.spellings:
         parts = text.split()
-        if parts[0] in lexicons.WIVES or parts[-1] in lexicons.GENERATIONS:
+        if minor[key] or parts[0] in lexicons.WIVES or parts[-1] in lexicons.GENERATIONS:
             continue
         if not person[root] or (len(parts) == 3 and known[root]):
             yield from ((each, root, Relation.ACRONYM) for each in acronyms(text))
-        if minor[key]:
-            continue
         if len(parts) > 1 and person[root]:
             yield parts[-1], root, Relation.SURNAME
             yield from ((part, root, Relation.INNER_NAME) for part in parts[1:-1])
