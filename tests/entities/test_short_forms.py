@@ -28,3 +28,15 @@ def test_so_does_its_title():
     ilse = [[f"'said Judge Ilse Varga on day{n} then'", "Ilse Varga"] for n in range(20)]
     asked = [[f"'so {title} Varga has said it'", "Varga"] for title in ("Sen.", "Judge")]
     assert [post[0] for post in Corpus(asked + otto + ilse).posts[:2]] == ["otto-varga", "ilse-varga"]
+
+
+def test_a_joke_spelling_lends_no_one_its_initials():
+    posts = beside("+Varga", "+Globex", 60) + beside("+Varga News Network", "+Globex", 2)
+    corpus = Corpus(posts + beside("+VNN", "+Globex", 40))
+    assert corpus["+VNN"] != corpus["+Varga"]
+
+
+def test_a_word_that_many_organisations_have_is_none_of_them():
+    bodies = ["+White Hall", "+Hall Committee", "+Hall Caucus", "+Hall"]
+    corpus = Corpus([post for body in bodies for post in beside(body, "+Globex", 20)])
+    assert corpus["+Hall"] != corpus["+White Hall"]
