@@ -66,6 +66,14 @@ def test_a_ring_is_found_with_the_actions_that_show_it(kind, shown):
     assert action.posts == (["s1"] * 6 if kind == "repost" else [f"1-{n}" for n in range(6)])
 
 
+def test_a_selection_with_one_of_a_rings_texts_still_shows_the_ring():
+    posts = ring("text")
+    (whole,), (part,) = search(posts).groups, search(posts, text=sentence(2)).groups
+    assert (whole.part_of, part.part_of, part.chance) == (None, 1, whole.chance)
+    assert (sorted(part.accounts), part.action_count) == (RING, 1)
+    assert not search(posts, text=sentence(2), authors=("@u0",)).groups
+
+
 @pytest.mark.parametrize("hour", [0, 5])
 def test_dates_without_a_time_of_day_are_never_simultaneous(hour):
     found = search(ring("text", time=lambda day, _: f"2021-03-{day + 1:02}T{hour:02}:00:00Z", days=20))
@@ -78,7 +86,14 @@ def test_a_selection_limits_the_search():
         loaded, CoordinationQuery(authors=tuple(RING[:4]), until="2021-03-09")
     ).groups
     assert (sorted(group.accounts), group.action_count) == (RING[:4], 8)
-    for limit in ({"until": "2021-03-03"}, {"since": "2030-01-01"}, {"window": 1}, {"min_accounts": 7}):
+    (early,) = find_coordination(loaded, CoordinationQuery(until="2021-03-03")).groups
+    assert (early.action_count, early.part_of) == (2, 1)  # too few to show it on their own
+    for limit in (
+        {"until": "2021-03-03", "window": 60},
+        {"since": "2030-01-01"},
+        {"window": 1},
+        {"min_accounts": 7},
+    ):
         assert not find_coordination(loaded, CoordinationQuery(**limit)).groups
 
 

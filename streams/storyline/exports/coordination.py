@@ -45,9 +45,15 @@ def _draw_group(group: CoordinatedGroup, number: int) -> Iterator[RenderableType
         plural(group.window // 60, "minute") if group.window % 60 == 0 else plural(group.window, "second")
     )
     yield Text(
-        f"\n{number}. {len(group.accounts):,} accounts, together {group.action_count:,} times", "bold green"
+        f"\n{number}. {len(group.accounts):,} accounts, together {plural(group.action_count, 'time')}",
+        "bold green",
     )
-    yield Text(f"  {kinds}; each within {window} of another. Chance: {format_odds(group.chance)}.\n")
+    basis = (
+        f"They are part of group {group.part_of} among all posts, whose chance is"
+        if group.part_of
+        else "Chance:"
+    )
+    yield Text(f"  {kinds}; each within {window} of another. {basis} {format_odds(group.chance)}.\n")
     yield from _draw_picture(group)
     for action in group.actions:
         yield from _draw_action(action)

@@ -10,7 +10,7 @@ from scipy.sparse.csgraph import connected_components
 from storyline.arrays.jit import on_all_cores
 from storyline.arrays.ops import concatenate, distinct, offsets_from_lengths, run_starts
 from storyline.arrays.ragged import Ragged, group_by_label
-from storyline.arrays.types import Floats, Ids, Longs
+from storyline.arrays.types import NO_IDS, Floats, Ids, Longs
 from storyline.graph.synchrony import (
     ODDS,
     ActionTable,
@@ -43,11 +43,20 @@ class Group(NamedTuple):
     log_chance: float
     window: int
     joint: Ragged
+    known: int | None = None  # its place in `KnownGroups`, if it was found there and not in this table
 
     @property
     def chance(self) -> float:
         """At most the probability that shuffled times would give any group that wins as much."""
         return float(np.exp(max(self.log_chance, _LEAST_LOG_CHANCE)))
+
+
+class KnownGroups(NamedTuple):
+    """The groups that were found in a larger table, without their actions."""
+
+    labels: Ids = NO_IDS  # of each account: its group's place, or -1
+    log_chances: Floats = np.empty(0)
+    windows: Ids = NO_IDS
 
 
 def index_rows(table: ActionTable, account_count: int) -> RowIndex:
@@ -86,6 +95,27 @@ def find_groups(table: ActionTable, activity: Activity, windows: Sequence[int] =
         if (log_chance := -float(np.logaddexp.reduce(won[accounts]))) <= np.log(SIGNIFICANT):
             cores.append(Group(accounts, log_chance, window, joint))
     return _widen(table, index, activity, sorted(cores, key=lambda group: group.log_chance))
+
+
+def add_known_groups(
+    table: ActionTable, activity: Activity, groups: list[Group], known: KnownGroups
+) -> list[Group]:
+    """Adds to a table's own groups the other accounts of each known group that act together in it.
+
+    A ring may share too few of a narrow selection's items to be found from those alone.
+    """
+    if not len(known.windows):
+        return groups
+    count, accounts = len(activity.starts) - 1, distinct(table.accounts)
+    accounts = accounts[(label_accounts(groups, count)[accounts] < 0) & (known.labels[accounts] >= 0)]
+    members, index = group_by_label(known.labels[accounts], len(known.windows)), index_rows(table, count)
+    added = []
+    for place in np.flatnonzero(members.lengths > 1).tolist():
+        window = int(known.windows[place])
+        acting, joint = _keep_regulars(table, index, accounts[members.row(place)], window, 1)
+        if joint.height:
+            added.append(Group(acting, float(known.log_chances[place]), window, joint, place))
+    return [*groups, *added]
 
 
 def is_crowded(table: ActionTable) -> bool:

@@ -74,6 +74,7 @@ class CoordinatedGroup(Struct, frozen=True):
     kinds: dict[ActionKind, int]  # `action_count` by kind
     actions: list[JointAction]  # those with most accounts, in order of time
     picture: Picture
+    part_of: int | None = None  # the group among all posts whose `chance` this is, if they alone show it
 
 
 class Coordination(Outcome, frozen=True, kw_only=True):

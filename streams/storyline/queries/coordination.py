@@ -7,7 +7,7 @@ import numpy as np
 from storyline.arrays.ragged import Ragged
 from storyline.arrays.types import Ids
 from storyline.counts.features import feature_value
-from storyline.graph.coordination import WINDOWS_MS, Group, find_groups, is_crowded
+from storyline.graph.coordination import Group, add_known_groups, find_groups, is_crowded
 from storyline.messages.coordination import (
     ActionKind,
     CoordinatedGroup,
@@ -47,13 +47,16 @@ def find_coordination(snapshot: LoadedSnapshot, query: CoordinationQuery) -> Coo
 def search_selection(
     snapshot: LoadedSnapshot, selection: Selection, window_s: int | None
 ) -> tuple[Ids, TimedActions, list[Group]]:
-    """Returns a selection's posts, the actions on them, and the groups that those show."""
+    """Returns a selection's posts, the actions on them, and the groups that act together in those."""
     posts = select_posts(snapshot, selection)
     timed = gather_timed_actions(snapshot.data.table, snapshot.data.actions, posts)
+    if window_s:
+        return posts, timed, find_groups(timed.table, timed.activity, [window_s * 1000])
+    groups = find_groups(timed.table, timed.activity)
     return (
         posts,
         timed,
-        find_groups(timed.table, timed.activity, [window_s * 1000] if window_s else WINDOWS_MS),
+        add_known_groups(timed.table, timed.activity, groups, snapshot.data.coordinated.known),
     )
 
 
@@ -78,6 +81,7 @@ def _describe(
         kinds=dict(Counter(_KINDS.get(feature, "link") for feature in features).most_common()),
         actions=[_describe_action(snapshot, timed, group, joint.row(each)) for each in shown],
         picture=_draw(timed, joint, group.accounts[order[:_PICTURE_ROWS]], query.bins),
+        part_of=None if group.known is None else group.known + 1,
     )
 
 

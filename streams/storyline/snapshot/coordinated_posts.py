@@ -6,7 +6,7 @@ import numpy as np
 
 from storyline.arrays.types import NO_IDS, Ids
 from storyline.corpus.table import PostTable
-from storyline.graph.coordination import find_groups, label_accounts
+from storyline.graph.coordination import KnownGroups, find_groups, label_accounts
 from storyline.snapshot.actions import UNKNOWN, Actions
 from storyline.snapshot.timed_actions import gather_timed_actions
 
@@ -17,6 +17,7 @@ class CoordinatedPosts(NamedTuple):
     sizes: Ids = NO_IDS  # of each group, in accounts
     groups: Ids = NO_IDS  # of each post, or -1. Empty if there is no group
     accounts: Ids = NO_IDS  # of each post: its author, or else its first reposter
+    known: KnownGroups = KnownGroups()
 
 
 NO_GROUPS = CoordinatedPosts()
@@ -33,4 +34,6 @@ def find_coordinated_posts(table: PostTable, actions: Actions) -> CoordinatedPos
     relayed = np.flatnonzero((accounts == UNKNOWN) & (actions.reposters.lengths > 0))
     accounts[relayed] = actions.reposters.ids[actions.reposters.starts[relayed]]
     sizes = np.array([len(group.accounts) for group in groups], np.int32)
-    return CoordinatedPosts(sizes, numbers[accounts], accounts)
+    windows = np.array([group.window for group in groups], np.int32)
+    known = KnownGroups(numbers, np.array([group.log_chance for group in groups]), windows)
+    return CoordinatedPosts(sizes, numbers[accounts], accounts, known)

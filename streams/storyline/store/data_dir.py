@@ -30,7 +30,7 @@ from storyline.tallies import Tallies
 
 T = TypeVar("T")
 
-SNAPSHOT_FORMAT = 12
+SNAPSHOT_FORMAT = 13
 
 
 class Progress(Struct, frozen=True):

@@ -9,7 +9,7 @@ from storyline.snapshot.reader import ViewReader
 
 def find_hop_coordination(reader: ViewReader, posts: Ids) -> HopCoordination | None:
     """Returns the group of which several accounts wrote over half of a hop's posts. Copies count as one."""
-    sizes, groups, accounts = reader.whole.coordinated
+    sizes, groups, accounts, _ = reader.whole.coordinated
     if not len(sizes) or len(posts) < 2:
         return None
     rows = reader.view.snapshot_rows(posts)

@@ -44,7 +44,7 @@ function groupCard(group, selection) {
   return h("section.card.findings.group", null,
     h("header", null,
       h("h2", null, `${plural(group.accounts.length, "account")} acted together ${plural(group.action_count, "time")}`),
-      h("p.muted", null, `Each within ${duration(group.window)} of another · ${days(group.first, group.last)} · chance ${chance(group.chance)}`)),
+      h("p.muted", null, `Each within ${duration(group.window)} of another · ${days(group.first, group.last)} · ${group.part_of ? `part of group ${group.part_of} among all posts, whose chance is` : "chance"} ${chance(group.chance)}`)),
     accounts, picture(group), group.actions.map(jointAction));
 }
 
