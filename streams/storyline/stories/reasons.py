@@ -179,7 +179,8 @@ def _find_bridge(reader: ViewReader, term: int, quotes: tuple[int, int], told: l
     entity = term - len(table.word_hashes)
     if entity >= 0:
         words = _name(reader, entity)
-        twin = any(each.entity >= 0 and set() < _name(reader, each.entity) <= words for each in told[:2])
+        ends = (_name(reader, each.entity) for each in told[:2] if each.entity >= 0)
+        twin = any(set() < end <= words and -1 not in end for end in ends)
         repeats = any(entity == each.entity for each in told) or set() < words <= taken
         return None if twin or repeats else entity
     if term in taken:
@@ -200,7 +201,7 @@ def _find_bridge(reader: ViewReader, term: int, quotes: tuple[int, int], told: l
 
 
 def _name(reader: ViewReader, entity: int) -> set[int]:
-    """Returns the words of an entity's main name, if it is no bare handle."""
+    """Returns the words of an entity's main name, if it is no bare handle. -1 is any that no post has."""
     return set(lookup_words(reader.view.table, [reader.entity(entity).bare_name]).ids.tolist())
 
 
