@@ -112,7 +112,8 @@ def _read_side(reader: ViewReader, own: Subject, other: Subject, avoid: Ids) -> 
     rows, terms = cells >> 32, cells & 0xFFFFFFFF
     is_word, values = terms < len(table.word_hashes), np.empty(len(terms))
     values[is_word] = index.salience[terms[is_word]]
-    values[~is_word] = _ENTITY_WEIGHT * np.log((len(table.slots) + 1) / _count_uses(reader, terms[~is_word]))
+    size = max(len(table.slots) + 1, _FEW_POSTS / _COMMON_SHARE)  # a name in all of a few posts is no hub
+    values[~is_word] = _ENTITY_WEIGHT * np.log(size / _count_uses(reader, terms[~is_word]))
     return _Side(posts, rows, terms, values / np.sqrt(np.bincount(rows, values**2).clip(_FULL_NORM))[rows])
 
 
