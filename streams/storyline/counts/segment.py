@@ -88,7 +88,7 @@ class RepostEvents(NamedTuple):
 
 
 class Sightings(NamedTuple):
-    """Which posts gave which profiles. A profile lasts as long as any of them."""
+    """Which posts carried each account's profile. A profile lasts as long as any of them."""
 
     profiles: Ids = NO_IDS  # numbers of `Segment.sighted`, which run on through the history
     slots: Ids = NO_IDS

@@ -83,7 +83,7 @@ class Dictionary:
         return [keys[0] for keys in found if keys]
 
     def mask(self, labels: Iterable[str]) -> Mask:
-        """Returns a mask over all keys of those that users mean by these labels."""
+        """Marks the keys that these names, as a user typed them, refer to."""
         mask = np.zeros(len(self.keys), np.bool_)
         mask[self.find(labels)] = True
         return mask

@@ -25,7 +25,10 @@ _EXPLANATIONS = {  # by a phrase of librdkafka's, whose messages name its own se
     "ssl.ca.location failed": "tls_ca is not a PEM file of certificates",
     "ssl.certificate.location failed": "tls_cert is not a PEM file of certificates",
     "ssl.key.location failed": "tls_key is not the unencrypted PEM key of tls_cert",
-    "PLAINTEXT broker listener": "that port hangs up on TLS. Check the port, and security_protocol",
+    **dict.fromkeys(  # librdkafka words the same hang-up in either way
+        ("PLAINTEXT broker listener", "SSL connection closed by peer"),
+        "that port hangs up on TLS. Check the port, and security_protocol",
+    ),
     "Broker transport failure": "it hangs up, or doesn't answer. That port may want TLS or SASL",
 }
 

@@ -10,7 +10,7 @@ from storyline.messages.stories import Story
 
 
 def find_doubtful(stories: list[Story]) -> list[EntityInfo]:
-    """Returns the inner entities that may be namesakes, and so may join two worlds falsely."""
+    """Returns the bridges whose name may cover several people, which would make a false link."""
     return list({each.id: each for story in stories for each in story.entities[1:-1] if each.hints}.values())
 
 

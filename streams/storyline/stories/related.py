@@ -25,7 +25,7 @@ _PHRASE_RATIO = 10  # and if they are in this many times as many as the entity
 def describe_end(
     snapshot: LoadedSnapshot, reader: ViewReader, end: Stop, stops: Sequence[Stop], *, guessed: bool
 ) -> EndInfo:
-    """Describes an end with its related entities and phrase, by their posts in the view, the most first."""
+    """Describes an end, with what may be the same: like entities, and its name as words if far commoner."""
     if isinstance(end, Issue):
         return EndInfo(**asdict(describe_stop(reader, end)))
     asked = {part for stop in stops for part in reader.parts(entity_number(stop))}

@@ -11,7 +11,7 @@ _SPECIAL = [  # protocol assignments, and tunnels, which can wrap any IPv4 addre
 
 
 def is_public(address: str, port: int) -> bool:
-    """Whether this is a web port on the open internet. Anything but a plain IP address is not."""
+    """Whether this is a public IP address with a web port. False for a host name."""
     try:
         ip = ip_address(address)
     except ValueError:
