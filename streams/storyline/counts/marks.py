@@ -19,11 +19,11 @@ import numpy as np
 from xxhash import xxh3_64_intdigest
 
 from storyline.arrays.types import NO_IDS, Hashes, Ids, Longs, Mask
-from storyline.posts.excerpts import find_ids
 from storyline.posts.identity import retweetable_text, row_number
 from storyline.posts.normalise import account_handle
 from storyline.posts.records import AccountDeletion, Deletion, Follow, LocationDeletion, Profile, Rejection
 from storyline.posts.text import fold_tag
+from storyline.posts.unparsed_ids import find_ids
 
 NO_HASHES: Hashes = np.empty(0, np.uint64)
 NO_LONGS: Longs = np.empty(0, np.int64)

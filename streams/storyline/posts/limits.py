@@ -6,8 +6,8 @@ from typing import Literal
 
 import msgspec
 
-from storyline.posts.excerpts import find_ids
 from storyline.posts.records import Post, Record, Rejection
+from storyline.posts.unparsed_ids import find_ids
 
 MAX_RECORD_BYTES = 16_000_000  # as read, after decompression
 MAX_VALUES = 1_000_000  # JSON values in one record
