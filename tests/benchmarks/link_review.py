@@ -34,7 +34,7 @@ from tests.benchmarks.links import CORPORA, SEED, draw_hidden, fit_on_others, wi
 from training.link_model import draw_examples
 
 LINKS, DELETED_SHOWN = 20, 5  # a corpus; a link
-SPENT = 20  # links of each corpus that a review has seen, and that have since shaped the reasons
+SPENT = 40  # links of each corpus that a review has seen, and that have since shaped the answers
 METHODS = ("default", "strongest", "released")
 NO_CONNECTION = "No notable connection."
 INSTRUCTIONS = """\

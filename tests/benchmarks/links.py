@@ -1,8 +1,8 @@
 """Finding links that no post states: those whose posts were deleted, and those that come later.
 
 Each corpus is scored by a model fitted on the others, on links that were set aside from all design and
-fitting. Storyline's score of a hidden link is the `chance` in its default reply. With --refit, the
-package's weights are also fitted again, on all the corpora.
+fitting. Storyline's score of a hidden link is the `chance` in its default reply, and of a later link the
+`prospect`. With --refit, the package's weights are also fitted again, on all the corpora.
 """
 
 from itertools import combinations
@@ -25,6 +25,7 @@ CORPORA = ("ira", "politicians2021", "stocks")
 SEED = 2027
 LINKS, MOST_DRAWS = 300, 4  # a corpus with fewer links is drawn from again
 CUT, LATER_ENTITIES, LEAST_POSTS, LEAST_LATER = 0.7, 300, 10, 2
+COMPANY_POWER = 0.25  # the best tried for that baseline, on posts before the cut
 
 
 def fit_on_others(examples):
@@ -102,12 +103,18 @@ def score_later(loaded, weights):
     pairs = [(a, b) for a, b in combinations(ends, 2) if earlier[a].isdisjoint(earlier[b])]
     linked = np.array([len(later[a] & later[b]) >= LEAST_LATER for a, b in pairs])
     model = LinkModel(view.links.profiler, weights=weights)
-    chances = np.array([model.chance(*map(model.profiler.subject, pair)) for pair in pairs])
+    chances, prospects = np.array([model.rate(*map(model.profiler.subject, pair)) for pair in pairs]).T
+    company = {end: model.profiler.company(model.profiler.subject(end)) for end in ends}
+    companies = np.array([company[a] * company[b] for a, b in pairs])
     scores = {
-        "Storyline, by `chance`": -chances,
-        "…and the ends' posts": np.log(before[np.array(pairs)]).sum(axis=1) - np.log(chances),
+        "Storyline, by `prospect`": prospects,
+        "…by recent company alone": companies,
+        "…by `chance`": -chances,
         **score_baselines(view.index, pairs),
     }
+    scores["Companions' cosine, with recent company"] = (
+        scores["Companions' cosine"] * companies**COMPANY_POWER
+    )
     precisions = {name: f"{average_precision(values, linked):.3f}" for name, values in scores.items()}
     return {"Pairs linked later, of all": f"{linked.sum()} of {len(pairs):,}", **precisions}
 

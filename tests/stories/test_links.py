@@ -73,15 +73,17 @@ def test_a_bill_and_a_hashtag_are_bridges_with_a_quote_on_each_side(loaded):
 
 def test_the_summary_counts_exactly_the_posts_that_its_hops_open(loaded):
     reply = ask(loaded, ADA, BEN, alternatives=2)
-    posts = set()
+    sides = set(), set()
     for story in reply.stories[:2]:
-        for hop, ends in zip(story.hops, (story.entities[:2], story.entities[1:]), strict=True):
+        for hop, ends, posts in zip(story.hops, (story.entities[:2], story.entities[1:]), sides, strict=True):
             opened = found(loaded, hop=tuple(end.id for end in ends), evidence="tweet")
             assert len(opened) == hop.evidence[0].count
             posts.update(opened)
-    assert len(posts) == 7
+    assert list(map(len, sides)) == [4, 3]
     assert reply.summary.startswith(f"No post has both {ADA} and {BEN}, but they are linked through ")
-    assert reply.summary.endswith("in 7 posts by 3 authors from 2 to 22 May 2031.")
+    assert reply.summary.endswith(
+        f"in 4 posts with {ADA} and 3 with {BEN}, by 3 authors from 2 to 22 May 2031."
+    )
 
 
 def test_a_month_or_an_ends_longer_name_bridges_nothing():
@@ -152,8 +154,30 @@ def test_chance_is_the_same_both_ways_and_in_a_batch(loaded):
     links = loaded.whole.view.links
     start, *ends = map(links.profiler.subject, Random(0).sample(range(len(loaded.entity_index)), 30))
     ends = [end for end in ends if len(end.posts) and not np.intersect1d(start.posts, end.posts).size]
-    assert links.chances(start, ends) == pytest.approx([links.chance(end, start) for end in ends], rel=1e-2)
-    assert links.chance(start, Subject(start.posts[:0], start.name_words)) == 1
+    assert links.chances(start, ends) == pytest.approx(
+        [links.rate(end, start).chance for end in ends], rel=1e-2
+    )
+    assert links.rate(start, Subject(start.posts[:0], start.name_words)) == (1, None)
+
+
+def test_prospect_is_given_for_ends_that_share_no_post_and_is_higher_for_linked_ones(loaded):
+    assert ask(loaded, ADA, BEN).prospect == ask(loaded, BEN, ADA).prospect > ask(loaded, ADA, GUS).prospect
+    assert ask(loaded, "#oysterweek", EVE).prospect is not None
+    assert ask(loaded, "#oysterweek", ADA).prospect is None
+    assert ask(loaded, ADA).prospect is None
+
+
+def test_company_halves_with_age_and_counts_neither_copies_nor_authorship():
+    posts = [
+        post("c0", "01-01", "u0", f"{ADA} met {EVE} at the weir", ADA, EVE),
+        post("c1", "01-02", "u1", f"{BEN} sued {GUS} and {EVE} over unpaid mooring fees", BEN, GUS, EVE),
+        post("c2", "01-03", "u2", f"{BEN} sued {GUS} and {EVE} over unpaid mooring fees", BEN, GUS, EVE),
+        post("c3", "01-04", "u3", f"{ADA} answers @u1", ADA),
+    ]
+    loaded = InMemoryPipeline(posts).loaded()
+    profiler = loaded.whole.view.links.profiler
+    company = [profiler.company(profiler.subject(loaded.find_entity(name))) for name in (ADA, BEN, "@u1")]
+    assert company == pytest.approx([0.5 + 1 / 16 + 1 / 2, 0.5 + 2 / 8, 0.5 + 1 / 2])
 
 
 def test_a_profile_made_by_the_build_gives_the_same_chance():
@@ -165,7 +189,7 @@ def test_a_profile_made_by_the_build_gives_the_same_chance():
     built, ada = loaded.whole.view.links, loaded.find_entity(ADA)
     ends = [built.profiler.subject(each) for each in (ada, loaded.find_entity(BEN))]
     assert ada in loaded.data.calibration.known
-    assert built.chance(*ends) == pytest.approx(LinkModel(built.profiler).chance(*ends), rel=1e-3)
+    assert built.rate(*ends) == pytest.approx(LinkModel(built.profiler).rate(*ends), rel=1e-3)
 
 
 def test_copies_are_one_witness(loaded):

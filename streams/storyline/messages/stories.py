@@ -125,6 +125,7 @@ class Reply(Outcome, frozen=True, kw_only=True):
     id: str | int | None = None
     notable: bool = False
     chance: float | None = None  # the share of random pairs, as active as the ends, that are as well linked
+    prospect: float | None = None  # of ends that share no post: higher if a post is likelier to name both
     summary: str | None = None  # the answer in a sentence, made from the evidence
     ends: list[EndInfo] = []
     direct: Direct = Direct()

@@ -35,7 +35,7 @@ def answer_request(snapshot: LoadedSnapshot, request: Request, *, block: bool = 
         for end, text in zip(ends, filter(None, (request.start, request.to)), strict=True)
     ]
     direct, summary = reader.memoised(summarise_direct, *ends) if request.to else (Direct(), None)
-    stories, chance, indirect_summary = find_stories(reader, resolved)
+    stories, chance, indirect_summary, prospect = find_stories(reader, resolved)
     names = " and ".join(end.name for end in described)
     nothing = f"No chain joins {names}" if request.to else f"No story leads out of {names}"
     limited = (
@@ -58,6 +58,7 @@ def answer_request(snapshot: LoadedSnapshot, request: Request, *, block: bool = 
         snapshot=snapshot.info,
         notable=notable,
         chance=chance,
+        prospect=prospect,
         summary=summary or indirect_summary,
         ends=described,
         warnings=warnings

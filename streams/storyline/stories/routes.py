@@ -43,6 +43,7 @@ class Stories(NamedTuple):
     stories: list[Story]
     chance: float | None = None
     summary: str | None = None  # true if no post has both ends
+    prospect: float | None = None
 
 
 class _Rated(NamedTuple):
@@ -76,6 +77,7 @@ def find_stories(reader: ViewReader, question: ResolvedRequest) -> Stories:
         [_story(reader, each) for each in found],
         search.overall_chance(found),
         word_summary(reader, told) if told else None,
+        search.prospect(),
     )
 
 
@@ -114,7 +116,7 @@ class _Search:
     def __init__(self, reader: ViewReader, question: ResolvedRequest) -> None:
         self._reader, self._question = reader, question
         self._ends = find_subject(reader, question.stops[0]), find_subject(reader, question.stops[-1])
-        self._chance = cache(lambda: reader.view.links.chance(*self._ends))
+        self._link = cache(lambda: reader.view.links.rate(*self._ends))
 
     def alternatives(self, route: Route) -> list[_Rated]:
         """Returns a route's best chains, however likely by chance."""
@@ -135,6 +137,13 @@ class _Search:
         """Returns the least chance of some chains. A link that no chain shows is never notable."""
         least = min((each.chance for each in found), default=1.0)
         return self._chance() if least >= 1 and self._chance() > NOTABLE else least
+
+    def prospect(self) -> float | None:
+        """Returns the ends' prospect of being named together, unless they have been."""
+        return None if len(intersection(self._ends[0].posts, self._ends[1].posts)) else self._link().prospect
+
+    def _chance(self) -> float:
+        return self._link().chance
 
     def _best(self, found: Iterable[_Rated], usual: int, *, by_posts: bool) -> list[_Rated]:
         different = _different(found, self._question.stops, by_posts=by_posts)

@@ -31,15 +31,21 @@ def word_reason(reader: ViewReader, chain: Sequence[Stop]) -> str:
 
 
 def word_summary(reader: ViewReader, chains: Sequence[Sequence[Stop]]) -> str:
-    """Returns the sentence that says who is linked through what, when, and on how many posts and authors."""
+    """Returns the sentence that says who is linked through what, when, and on how many posts and authors.
+
+    Each end's posts are counted apart, since a total would let one busy side pass for a strong link.
+    """
     start, end = (_name(describe_stop(reader, chains[0][at])) for at in (0, -1))
     bridges = [" then ".join(_name(describe_stop(reader, stop)) for stop in chain[1:-1]) for chain in chains]
-    posts = distinct(concatenate((each for chain in chains for each in _hop_posts(reader, chain)), np.int32))
+    hops = [_hop_posts(reader, chain) for chain in chains]
+    firsts, lasts = (distinct(concatenate((each[at] for each in hops), np.int32)) for at in (0, -1))
+    posts = distinct(np.concatenate([firsts, lasts]))
     authors = np.count_nonzero(distinct(reader.view.table.author_hashes[posts]))
-    by = f" by {plural(int(authors), 'author')}" if authors else ""
+    by = f", by {plural(int(authors), 'author')}" if authors else ""
     return (
         f"No post has both {start} and {end}, but they are linked through {join_names(bridges)}, "
-        f"in {plural(len(posts), 'post')}{by}{_when(reader, posts)}."
+        f"in {plural(len(firsts), 'post')} with {start} and {len(lasts):,} with {end}"
+        f"{by}{_when(reader, posts)}."
     )
 
 

@@ -23,6 +23,7 @@ _LEAST_TAIL = 6
 _SLIGHT = 0.02  # a share of an end's posts that changes its profile too little to make it again
 _KNOWN, _LEAST_KNOWN = 1000, 50  # entities; posts
 _PROFILES_KEPT = 2048
+_COMPANY_WEIGHT = 1.5  # of the log of each end's recent company, beside the score
 _FIRST = np.zeros(1, np.int64)
 
 
@@ -33,6 +34,13 @@ class Sample(NamedTuple):
     high: int
     shared: Longs  # how many posts each pair shares
     scores: Floats  # of pairs that share none, ascending
+
+
+class Link(NamedTuple):
+    """How two subjects are linked by the posts that they don't share."""
+
+    chance: float  # the share of random pairs, as active and without a shared post, that score as well
+    prospect: float | None  # ranks pairs by how likely a post is to name both later; None if one has
 
 
 class Calibration(NamedTuple):
@@ -63,9 +71,12 @@ class LinkModel:
         self._entity_profile = lru_cache(_PROFILES_KEPT)(
             lambda each: profiler.profile([profiler.subject(each)])
         )
+        self._entity_company = lru_cache(_PROFILES_KEPT)(
+            lambda each: profiler.company(profiler.subject(each))
+        )
 
-    def chance(self, start: Subject, end: Subject) -> float:
-        """Returns the share of random pairs without a shared post that are as well linked as these two.
+    def rate(self, start: Subject, end: Subject) -> Link:
+        """Returns a link's chance, which discounts how active its ends are, and its prospect.
 
         If the two share many of their posts, those are left out, so this is what the rest show.
         """
@@ -73,7 +84,7 @@ class LinkModel:
         if entangled := len(shared) > _SLIGHT * min(len(start.posts), len(end.posts)):
             start, end = (each._replace(posts=np.setdiff1d(each.posts, shared)) for each in (start, end))
         if not (len(start.posts) and len(end.posts)):
-            return 1.0
+            return Link(1.0, None)
         left, right = (
             self._known.get(each.entity) or (self._entity_profile(each.entity), _FIRST)
             if each.entity >= 0 and not entangled
@@ -81,7 +92,11 @@ class LinkModel:
             for each in sorted((start, end), key=lambda each: each.entity)
         )
         score = float(self._score(*left, *right)[0])
-        return _tail_share(self._sample_like(len(start.posts), len(end.posts)).scores, score)
+        chance = _tail_share(self._sample_like(len(start.posts), len(end.posts)).scores, score)
+        if len(shared):
+            return Link(chance, None)
+        company = self._recent_company(start) * self._recent_company(end)
+        return Link(chance, round(score + _COMPANY_WEIGHT * math.log(company), 2))
 
     def chances(self, start: Subject, ends: list[Subject]) -> list[float]:
         """Returns the `chance` of one subject with each of many others, with which it shares no post."""
@@ -108,6 +123,9 @@ class LinkModel:
         known = np.sort(best[activity[best] >= _LEAST_KNOWN]).astype(np.int32)
         profiles = self.profiler.profile(list(map(self.profiler.subject, known.tolist())))
         return Calibration([self._samples[cell] for cell in cells], known, profiles)
+
+    def _recent_company(self, subject: Subject) -> float:
+        return self._entity_company(subject.entity) if subject.entity >= 0 else self.profiler.company(subject)
 
     def _score(self, left: Profiles, lefts: Longs, right: Profiles, rights: Longs) -> Floats:
         signals = measure_signals(self.profiler.index.pairs, left, lefts, right, rights)

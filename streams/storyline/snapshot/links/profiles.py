@@ -14,9 +14,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from storyline.arrays.jit import kernel
 from storyline.arrays.ops import concatenate, distinct, lookup_sorted, offsets_from_lengths
 from storyline.arrays.ragged import Ragged
-from storyline.arrays.types import Floats, Ids, Longs, Singles
+from storyline.arrays.types import Bytes, Floats, Ids, Longs, Singles
 from storyline.corpus.table import Part, PostTable
 from storyline.snapshot.post_index import CROWD, PostIndex
 from storyline.topics.word_vectors import WordVectors
@@ -27,7 +28,9 @@ _POSTS = 1024  # read for their entities
 _WORDS = 64  # of a post
 _PERIODS, _LEAST_PERIOD = 128, 20  # posts
 _CLOSEST = 24
+_HALF_LIFE = 0.25  # of a post's part in recent company, as a share of all posts
 _TERM_BITS = 40
+_NAMING = int(Part.NAMED | Part.MENTIONED)
 
 
 class Channel(IntEnum):
@@ -88,6 +91,13 @@ class Profiler:
         """Returns at most `most` of some ascending posts, spread evenly, no two of them copies."""
         posts = _spread(posts, 2 * most)
         return _spread(posts[np.sort(np.unique(self.table.copy_groups[posts], return_index=True)[1])], most)
+
+    def company(self, subject: Subject) -> float:
+        """Estimates how often a subject has lately been named with an entity. Copies count once."""
+        table, posts = self.table, _spread(subject.posts, _POSTS)
+        named = _count_named_with(table.members, table.parts, posts, subject.entity)
+        weights = 0.5 ** ((1 - posts / len(table.slots)) / _HALF_LIFE) * (table.copy_groups[posts] == posts)
+        return float(weights @ named) * len(subject.posts) / len(posts) + 0.5
 
     def profile(self, subjects: Sequence[Subject]) -> Profiles:
         """Returns the subjects' profiles."""
@@ -225,6 +235,21 @@ class Profiler:
         """The authors' terms, ascending, and how many posts each wrote."""
         terms = (self.table.author_hashes >> np.uint64(64 - _TERM_BITS)).astype(np.int64)
         return np.unique(terms, return_counts=True)
+
+
+@kernel
+def _count_named_with(members: Ragged, parts: Bytes, posts: Ids, entity: int) -> Floats:
+    """Returns how many others each post names, or 0 if it has `entity` without naming it."""
+    counts = np.zeros(len(posts))
+    for i, post in enumerate(posts):
+        others, unnamed = 0, False
+        for at in range(members.starts[post], members.starts[post + 1]):
+            if members.ids[at] == entity:
+                unnamed = parts[at] & _NAMING == 0
+            elif parts[at] & _NAMING:
+                others += 1
+        counts[i] = 0 if unnamed else min(others, CROWD - 1)
+    return counts
 
 
 def _spread(posts: Ids, most: int) -> Ids:
