@@ -77,7 +77,7 @@ def find_stories(reader: ViewReader, question: ResolvedRequest) -> Stories:
         [_story(reader, each) for each in found],
         search.overall_chance(found),
         word_summary(reader, told) if told else None,
-        search.prospect(),
+        search.prospect(found),
     )
 
 
@@ -138,9 +138,12 @@ class _Search:
         least = min((each.chance for each in found), default=1.0)
         return self._chance() if least >= 1 and self._chance() > NOTABLE else least
 
-    def prospect(self) -> float | None:
+    def prospect(self, found: list[_Rated]) -> float | None:
         """Returns the ends' prospect of being named together, unless they have been."""
-        return None if len(intersection(self._ends[0].posts, self._ends[1].posts)) else self._link().prospect
+        direct = any(each.route == "coherent" and len(each.chain) == 2 for each in found)
+        if direct or len(intersection(self._ends[0].posts, self._ends[1].posts)):
+            return None
+        return self._link().prospect
 
     def _chance(self) -> float:
         return self._link().chance

@@ -94,10 +94,10 @@ class Profiler:
 
     def company(self, subject: Subject) -> float:
         """Estimates how often a subject has lately been named with an entity. Copies count once."""
-        table, posts = self.table, _spread(subject.posts, _POSTS)
-        named = _count_named_with(table.members, table.parts, posts, subject.entity)
-        weights = 0.5 ** ((1 - posts / len(table.slots)) / _HALF_LIFE) * (table.copy_groups[posts] == posts)
-        return float(weights @ named) * len(subject.posts) / len(posts) + 0.5
+        table = self.table
+        return 0.5 + _sum_company(
+            table.members, table.parts, table.copy_groups, subject.posts, subject.entity
+        )
 
     def profile(self, subjects: Sequence[Subject]) -> Profiles:
         """Returns the subjects' profiles."""
@@ -238,18 +238,19 @@ class Profiler:
 
 
 @kernel
-def _count_named_with(members: Ragged, parts: Bytes, posts: Ids, entity: int) -> Floats:
-    """Returns how many others each post names, or 0 if it has `entity` without naming it."""
-    counts = np.zeros(len(posts))
-    for i, post in enumerate(posts):
-        others, unnamed = 0, False
+def _sum_company(members: Ragged, parts: Bytes, copy_groups: Ids, posts: Ids, entity: int) -> float:
+    """Sums the others that posts name, each by its age, from a sample. An unnamed `entity` has no company."""
+    total, read = 0.0, min(len(posts), _POSTS)
+    for i in range(read):
+        post, others, unnamed = posts[i * len(posts) // read], 0, False
         for at in range(members.starts[post], members.starts[post + 1]):
             if members.ids[at] == entity:
                 unnamed = parts[at] & _NAMING == 0
             elif parts[at] & _NAMING:
                 others += 1
-        counts[i] = 0 if unnamed else min(others, CROWD - 1)
-    return counts
+        if others and not unnamed and copy_groups[post] == post:
+            total += min(others, CROWD - 1) * 0.5 ** ((1 - post / len(copy_groups)) / _HALF_LIFE)
+    return total * len(posts) / max(read, 1)
 
 
 def _spread(posts: Ids, most: int) -> Ids:
