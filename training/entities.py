@@ -16,7 +16,7 @@ from scipy.special import expit
 
 from storyline.entities import weights
 from storyline.entities.classifier import Model, log_odds
-from storyline.entities.matching.merging import MERGE
+from storyline.entities.matching.stakes import MERGE
 from tests.benchmarks.accounts import read_legislators
 from tests.benchmarks.corpora import FILES, print_table
 from tests.benchmarks.resolver_inputs import HELD_OUT, ingest_authors, load_input
@@ -33,7 +33,7 @@ _SIGNS = {
     "name": (
         "recall recall_of_one_word profile handle after_title possessive witnesses organisation_head",
         "ordinary bound loose_end never_recognised mostly_tagged after_storm after_locative "
-        "thing_head thing_word",
+        "thing_head thing_word seldom_whole never_whole",
     ),
     "person": ("lean common_first_name after_title", "organisation_head company_form"),
     "variant": (f"{_ALIKE} title slip_sounds_alike", "unlike clash slip_is_a_word slip_is_a_first_name"),

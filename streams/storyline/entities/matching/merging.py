@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyline.arrays.types import Ids, Mask
+from storyline.arrays.types import Floats, Ids, Mask
 from storyline.entities.classifier import Decisions, Model, best_rivals, decide, top_of_groups
 from storyline.entities.constraints import Constraints
 from storyline.entities.disambiguation import Candidates, collect_candidates
@@ -23,13 +23,22 @@ from storyline.entities.matching.short_forms import (
     propose_full_names,
     share_famous_surnames,
 )
+from storyline.entities.matching.stakes import (
+    MERGE,
+    find_account_bars,
+    find_short_form_bars,
+    find_ticker_bars,
+    find_variant_bars,
+)
 from storyline.entities.matching.tickers import find_bare_symbols, propose_tickers
 from storyline.entities.matching.trusted_pool import find_trusted
 from storyline.entities.matching.variants import forbid_namesakes, propose_variants
+from storyline.entities.spotting import spotter
 from storyline.posts.profiles import ProfileIndex
 
-MERGE = 0.65  # a wrong merge invents a connection, so it is taken to cost twice what a missed one does
 _REAL = 0.5  # the probability of being no junk that a name needs, if no account or ticker bears it out
+_PLACE = 0.15  # the share of uses after `in` or the like, at which a supposed person is a place
+_SLOGAN = 0.95  # the share of a word's uses that are hashtags
 _SECOND = 0.85  # the probability that an owner's second account needs, if its handle has unknown letters
 _SURE = 0.95  # a pair this likely needs no lead
 _LEAD = 0.15  # over the probability of any other target
@@ -62,10 +71,11 @@ def merge_keys(background: Background, seen: ProfileIndex, constraints: Constrai
     forbid_namesakes(evidence, clusters)
     sources, targets, features, odd_keys = propose_variants(evidence, hidden)
     variants = decide(model, "variant", sources, targets, features)
-    joined = _join(clusters, evidence, variants, free[variants.sources], lead=0)
+    bars, movable = find_variant_bars(evidence, variants), free[variants.sources]
+    joined = _join(clusters, evidence, variants, bars, movable, lead=0)
     # A spelling may be surely one with two others, which are too far apart to be compared.
     joined += _join(
-        clusters, evidence, variants, free[variants.sources] & _is_sure_runner_up(variants, joined), lead=0
+        clusters, evidence, variants, bars, movable & _is_sure_runner_up(variants, joined), lead=0
     )
     odd = np.zeros(len(dictionary), np.bool_)
     odd[odd_keys[joined][odd_keys[joined] >= 0]] = True
@@ -74,7 +84,8 @@ def merge_keys(background: Background, seen: ProfileIndex, constraints: Constrai
     shorts = share_famous_surnames(evidence, decide(model, "short_form", *propose_full_names(evidence)))
     settled = _any_in_cluster(evidence.roots, dictionary.linked) & (evidence.person > 0.5)
     open_ = free & ~_any_in_cluster(evidence.roots, hidden) & ~settled
-    _join(clusters, evidence, shorts, open_[shorts.sources] & ~find_overruled(shorts))
+    bars = find_short_form_bars(evidence, shorts)
+    _join(clusters, evidence, shorts, bars, open_[shorts.sources] & ~find_overruled(shorts))
     vague = find_vague(evidence) & free & ~_any_in_cluster(evidence.roots, dictionary.linked)
     vague &= clusters.roots() == evidence.roots
 
@@ -82,7 +93,7 @@ def merge_keys(background: Background, seen: ProfileIndex, constraints: Constrai
     evidence = Evidence(background, clusters.roots(), vague)
     if dictionary.tickers.any():
         decisions.append(tickers := decide(model, "ticker", *propose_tickers(evidence)))
-        _join_tickers(clusters, dictionary.keys, tickers, free & ~hidden)
+        _join_tickers(clusters, evidence, tickers, free & ~hidden)
         evidence = Evidence(background, clusters.roots(), vague)
     owners, joined_accounts = _join_accounts(clusters, evidence, seen, model, free & ~hidden)
 
@@ -98,13 +109,18 @@ def merge_keys(background: Background, seen: ProfileIndex, constraints: Constrai
 
 
 def _join(
-    clusters: Clusters, evidence: Evidence, scored: Decisions, allowed: Mask, lead: float = _LEAD
+    clusters: Clusters,
+    evidence: Evidence,
+    scored: Decisions,
+    bars: Floats,
+    allowed: Mask,
+    lead: float = _LEAD,
 ) -> list[int]:
     """Joins each source to its likeliest target, the most used source first. Returns the rows that joined."""
     sources, targets = scored.sources, scored.targets
     sure = np.minimum(evidence.counts[sources], evidence.counts[targets]) >= _SPOKEN_OF
     chances = scored.probabilities * (allowed & ~(sure & (evidence.clash(sources, targets) > _CLASH)))
-    clear = (chances >= MERGE) & (chances - best_rivals(sources, chances) >= lead * (chances < _SURE))
+    clear = (chances >= bars) & (chances - best_rivals(sources, chances) >= lead * (chances < _SURE))
     best = top_of_groups(sources, chances, 1)
     best = best[clear[best]]
     best = best[np.lexsort((-chances[best], -evidence.counts[sources[best]]))]
@@ -118,10 +134,11 @@ def _is_sure_runner_up(scored: Decisions, joined: list[int]) -> Mask:
     return sure
 
 
-def _join_tickers(clusters: Clusters, keys: list[str], scored: Decisions, free: Mask) -> None:
+def _join_tickers(clusters: Clusters, evidence: Evidence, scored: Decisions, free: Mask) -> None:
     """Joins each ticker to its likeliest company, and then its symbol and any shorter form of that name."""
     names, tickers, chances, features = scored.sources, scored.targets, scored.probabilities, scored.features
-    likely, symbol = (chances >= MERGE) & free[tickers], features["is_the_symbol"]
+    keys, symbol = evidence.keys, features["is_the_symbol"]
+    likely = (chances >= find_ticker_bars(evidence, scored)) & free[tickers]
     best = np.zeros(len(names), np.bool_)
     best[top_of_groups(names, chances, 1)] = True
     likely &= best | (chances > _SURE) & (features["many_letters_in_order"] > 1)  # a second listing
@@ -158,18 +175,25 @@ def _join_accounts(
     # Fans, relatives and branches have handles like the owner's, so a second account must be surer.
     needed = np.minimum(best_rivals(owners, scored.probabilities * allowed), _SECOND)
     allowed &= (scored.probabilities >= needed) | features["nothing_left"] | features["only_affixes_left"]
-    rows = _join(clusters, evidence, scored, allowed & ~echo)
-    joined = np.array(rows + _join(clusters, evidence, scored, allowed & echo & free[owners]), np.int64)
+    bars = find_account_bars(evidence, scored)
+    rows = _join(clusters, evidence, scored, bars, allowed & ~echo)
+    joined = np.array(rows + _join(clusters, evidence, scored, bars, allowed & echo & free[owners]), np.int64)
     order = np.lexsort((-evidence.counts[accounts[joined]], ~features["trusted"][joined]))
     return scored, accounts[joined[order]].tolist()
 
 
 def _find_junk(evidence: Evidence, roots: Ids) -> Mask:
-    """Finds the clusters of doubtful names that no account, ticker or likelier name bears out."""
-    screening, size = evidence.background.screening, len(roots)
+    """Finds the clusters that are doubtful names, places or slogans, and that no account or ticker bears out."""
+    screening, usage, size = evidence.background.screening, evidence.usage, len(roots)
     uses = np.bincount(roots, evidence.uses, size)
-    real = np.bincount(roots, evidence.uses * screening.real, size) / np.maximum(uses, 1e-9)
-    doubtful = (uses > 0) & (real < _REAL)
+
+    def mean(values: Floats) -> Floats:
+        return np.asarray(np.bincount(roots, evidence.uses * values, size) / np.maximum(uses, 1e-9))
+
+    place = (mean(screening.person) > 0.5) & (mean(usage.share(spotter.AFTER_LOCATIVE)) > _PLACE)
+    place &= np.bincount(roots, usage.count(spotter.AFTER_LOCATIVE), size) >= _SPOKEN_OF
+    slogan = mean(usage.share(spotter.TAGGED) * (evidence.dictionary.sizes == 1)) > _SLOGAN
+    doubtful = (uses > 0) & ((mean(screening.real) < _REAL) | place | slogan)
     return np.asarray((doubtful & ~_any_in_cluster(roots, ~evidence.dictionary.names))[roots])
 
 

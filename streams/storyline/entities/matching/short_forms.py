@@ -19,6 +19,7 @@ from storyline.entities.spotting.phrases import find_substrings
 _RIVALS = 5  # the most used full names, which alone are scored
 _FAMOUS = 100  # witnesses
 _NO_ONE = 0.07  # the odds that are left for someone whom no post names in full
+_DWARFS = 3  # times the witnesses of all its full names, at which a short form is no longer vague
 _OUTSHONE = 2  # times as many mentions
 _OWN_WORD = 0.7  # the share that one organisation must have of the names that open or close with a word
 _WELL_KNOWN = 20  # witnesses, before a name is clipped
@@ -81,6 +82,10 @@ def share_famous_surnames(evidence: Evidence, scored: Decisions) -> Decisions:
     famous = (evidence.counts[sources] >= _FAMOUS) & (evidence.counts[targets] >= _WELL_KNOWN)
     famous &= scored.features["surname"] & (evidence.person[sources] > 0.5)
     shares = chances**2 / (group_sums(sources, chances**2 * famous) + _NO_ONE**2)  # the leader gains
+    # One that dwarfs all its full names would be a large duplicate if they tied, so the leader takes it.
+    dwarfs = evidence.counts[sources] >= _DWARFS * group_sums(sources, evidence.counts[targets] * famous)
+    leads = shares > best_rivals(sources, shares * famous)
+    shares = np.where(dwarfs & leads, group_sums(sources, shares * famous), shares)
     return scored._replace(probabilities=np.where(famous, np.maximum(shares, chances), chances))
 
 
@@ -111,7 +116,11 @@ def find_vague(evidence: Evidence) -> Mask:
     for key, text, root in evidence.spellings:
         if key == root and " " not in text:
             rivals = full.get(text, [])
-            shared = len(rivals) > 1 and evidence.person[key] > 0.5 and evidence.counts[key] < 3 * sum(rivals)
+            shared = (
+                len(rivals) > 1
+                and evidence.person[key] > 0.5
+                and evidence.counts[key] < _DWARFS * sum(rivals)
+            )
             first_name = (
                 evidence.usage.first_names[text] > evidence.usage.surnames[text]
                 and evidence.person[key] > 0.5

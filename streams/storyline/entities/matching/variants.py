@@ -59,7 +59,8 @@ def propose_variants(evidence: Evidence, hidden: Mask) -> tuple[Ids, Ids, Featur
     # A person's name leads its cluster even where more posts run it together, as a handle does.
     sizes, spacing = evidence.dictionary.sizes, relations == Relation.SPACING
     for spaced, joined, swap in ((odd, plain, True), (plain, odd, False)):
-        swapped[spacing & (sizes[spaced] > sizes[joined]) & (evidence.person[spaced] > 0.5)] = swap
+        given = np.array([evidence.usage.first_names[evidence.keys[key]] > 1 for key in joined], np.bool_)
+        swapped[spacing & ~given & (sizes[spaced] > sizes[joined]) & (evidence.person[spaced] > 0.5)] = swap
     sources, targets = np.where(swapped, plain, odd), np.where(swapped, odd, plain)
     extra = [each[3] for each in proposals.values()]
     features = _features(evidence, odd, plain, relations, extra) | evidence.compare(sources, targets)

@@ -16,6 +16,8 @@ _ORDINARY = 0.25  # a spelling that lacks its capital this often is also an ordi
 _RARELY = 0.1  # or this often, unless the recogniser finds it in lower case too
 _MOSTLY_TAGGED = 4  # a name that is a hashtag this many times as often as not is a slogan there
 _RECALL = 0.2  # and so may be one that the recogniser finds less often than this
+_STORM = 0.05  # the share of a word's uses that follow `hurricane` or the like, if it is a storm's name
+_RUN_ON = 10  # times as many witnesses as a name has, which a ticker inside it has if it is no part of it
 
 
 class Screening:
@@ -38,7 +40,11 @@ class Screening:
         self._several = dictionary.sizes > 1
         # The recogniser reads `$XOM` as a name, and runs on from it into the next word.
         as_ticker = usage.count(spotter.SYMBOL) > np.where(self._several, 0.5, 0.999) * usage.written
-        self.valid &= ~as_ticker | dictionary.fixed | dictionary.linked
+        storm = ~self._several & (usage.share(spotter.AFTER_STORM) > _STORM)
+        storm &= usage.count(spotter.AFTER_STORM) >= 2
+        self.valid &= (
+            ~(as_ticker | storm | _find_run_ons(dictionary, usage)) | dictionary.fixed | dictionary.linked
+        )
         recall = np.where(dictionary.linked | usage.spells_its_ticker, 1, usage.recall)
         self._plain = (usage.ordinary < _ORDINARY) & (self._several | (recall >= _RECALL))
         self._plain &= self._several | (usage.ordinary < _RARELY) | (usage.recall_in_lower_case >= _RECALL)
@@ -68,6 +74,18 @@ class Screening:
         return spots.keep(spots.matches.longest(allowed))
 
 
+def _find_run_ons(dictionary: Dictionary, usage: Usage) -> Mask:
+    """Finds the rare names that open or close with a much commoner ticker's symbol: `GLBX Initech Systems`."""
+    found = np.zeros(len(dictionary), np.bool_)
+    for key in np.flatnonzero((dictionary.sizes > 2) & (usage.listed > 0) & (usage.listed <= 2)).tolist():
+        words = dictionary.keys[key].split()
+        ends = (dictionary.index.get(f"${word}") for word in (words[0], words[-1]) if len(word) > 2)
+        found[key] = any(
+            end is not None and usage.tickers[end] >= _RUN_ON * usage.listed[key] for end in ends
+        )
+    return found
+
+
 def _features(dictionary: Dictionary, usage: Usage, keys: Ids) -> Features:
     texts = [dictionary.keys[key] for key in keys.tolist()]
     names = [text.split() for text in texts]
@@ -79,6 +97,11 @@ def _features(dictionary: Dictionary, usage: Usage, keys: Ids) -> Features:
     votes = np.minimum(usage.listed[keys], people + organisations) / np.maximum(people + organisations, 1)
     lean = np.log((people * votes + 0.3) / (organisations * votes + 0.3))
     person, recall = lean > 0, np.log(usage.recall[keys])
+    # The recogniser often leaves out the initials before a surname that it knows.
+    initialled = np.array(
+        [len(n) == 2 and len(n[0]) <= 2 and _VOWELS.isdisjoint(n[0]) for n in names], np.bool_
+    )
+    recall[initialled & person] = 0
     profiles = {name for each in dictionary.profile_names.values() for name in each}
     handles = {key[1:].replace("_", "") for key in dictionary.keys if key[0] == "@"}
     first_names = np.array([usage.first_names[name[0]] for name in names]) - (person & ~one)
@@ -114,6 +137,9 @@ def _features(dictionary: Dictionary, usage: Usage, keys: Ids) -> Features:
         "ordinary_words_of_person": (first + last) * (person & ~one),
         "ordinary_only_word": first * one,
         "bound": usage.bound[keys],
+        # A piece of a longer name, or two names with a comma between, is recognised more than it is written.
+        "seldom_whole": np.log((usage.listed[keys] + 0.5) / (usage.written[keys] + 0.5)).clip(0),
+        "never_whole": (usage.written[keys] == 0) & (usage.listed[keys] > 0) & ~one,
         "acronym": shouted * one * np.array([len(text) <= 5 for text in texts]),
         "shouted": shouted,
         "two_letters": np.array([len(text) <= 2 for text in texts], np.bool_),
@@ -167,6 +193,7 @@ def _has_head(names: list[list[str]], heads: frozenset[str]) -> Mask:
     )
 
 
+_VOWELS = frozenset("aeiouy")
 _STRAY = (lexicons.GENERIC | lexicons.VAGUE) - lexicons.ORGANISATION_HEADS
 _OF_KIND = [
     "lean",

@@ -63,6 +63,7 @@ class Usage:
             )
         ) / (self.count(spotter.SENTENCE_CASE) + 1)
 
+        self.tickers = np.bincount(tickers[1], weights[tickers[0]], size)
         self.spells_its_ticker = _find_companies(dictionary, spots, tickers, weights) & (self.bound < 0.5)
 
         order = np.argsort(documents.word_hashes)
