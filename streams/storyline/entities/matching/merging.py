@@ -19,6 +19,7 @@ from storyline.entities.matching.clusters import Clusters
 from storyline.entities.matching.evidence import Background, Evidence
 from storyline.entities.matching.short_forms import (
     find_overruled,
+    find_stubs,
     find_vague,
     propose_full_names,
     share_famous_surnames,
@@ -99,7 +100,7 @@ def merge_keys(background: Background, seen: ProfileIndex, constraints: Constrai
 
     roots = clusters.roots(final=True)
     kept = _any_in_cluster(roots, dictionary.fixed | dictionary.linked)[roots]
-    unfounded = find_bare_symbols(evidence, roots) | _find_junk(evidence, roots)
+    unfounded = find_bare_symbols(evidence, roots) | _find_junk(evidence, roots, find_stubs(spelt, shorts))
     gone = vague | _any_in_cluster(roots, hidden)[roots] | (unfounded & ~kept)
     usual = np.where(gone[spelt.roots] | ~background.screening.valid, -1, roots).astype(np.int32)
     candidates = _list_candidates(
@@ -182,8 +183,8 @@ def _join_accounts(
     return scored, accounts[joined[order]].tolist()
 
 
-def _find_junk(evidence: Evidence, roots: Ids) -> Mask:
-    """Finds the clusters that are doubtful names, places or slogans, and that no account or ticker bears out."""
+def _find_junk(evidence: Evidence, roots: Ids, stubs: Mask) -> Mask:
+    """Finds the doubtful names, places, slogans and `stubs` that no account or ticker bears out."""
     screening, usage, size = evidence.background.screening, evidence.usage, len(roots)
     uses = np.bincount(roots, evidence.uses, size)
 
@@ -193,7 +194,9 @@ def _find_junk(evidence: Evidence, roots: Ids) -> Mask:
     place = (mean(screening.person) > 0.5) & (mean(usage.share(spotter.AFTER_LOCATIVE)) > _PLACE)
     place &= np.bincount(roots, usage.count(spotter.AFTER_LOCATIVE), size) >= _SPOKEN_OF
     slogan = mean(usage.share(spotter.TAGGED) * (evidence.dictionary.sizes == 1)) > _SLOGAN
-    doubtful = (uses > 0) & ((mean(screening.real) < _REAL) | place | slogan)
+    doubtful = (uses > 0) & (
+        (mean(screening.real) < _REAL) | place | slogan | (mean(stubs[evidence.roots] * 1.0) > 0.5)
+    )
     return np.asarray((doubtful & ~_any_in_cluster(roots, ~evidence.dictionary.names))[roots])
 
 

@@ -20,6 +20,7 @@ _RIVALS = 5  # the most used full names, which alone are scored
 _FAMOUS = 100  # witnesses
 _NO_ONE = 0.07  # the odds that are left for someone whom no post names in full
 _DWARFS = 3  # times the witnesses of all its full names, at which a short form is no longer vague
+_CLIPPED = 10  # times as many witnesses as its clipping
 _OUTSHONE = 2  # times as many mentions
 _OWN_WORD = 0.7  # the share that one organisation must have of the names that open or close with a word
 _WELL_KNOWN = 20  # witnesses, before a name is clipped
@@ -103,6 +104,16 @@ def find_overruled(scored: Decisions) -> Mask:
     shared = (features["share_of_candidates"] < 0.6) & (features["share_by_likeness"] < _OWN_WORD)
     shared &= features["witnesses"] < np.log1p(_WELL_KNOWN)  # with more, the model can tell
     return np.asarray(outshone | shared | (features["head"] | features["tail"]) & category)
+
+
+def find_stubs(evidence: Evidence, scored: Decisions) -> Mask:
+    """Finds the seldom used words that may be clipped from a far commoner name. Unmerged, they are no one."""
+    sources, counts = scored.sources, evidence.counts
+    clipped = (
+        scored.features["clipping"] & (scored.probabilities >= _NO_ONE) & (counts[sources] < _WELL_KNOWN)
+    )
+    clipped &= counts[scored.targets] >= _CLIPPED * counts[sources]
+    return np.bincount(sources[clipped], minlength=len(counts)) > 0
 
 
 def find_vague(evidence: Evidence) -> Mask:

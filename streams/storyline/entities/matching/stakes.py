@@ -24,8 +24,8 @@ def find_variant_bars(evidence: Evidence, scored: Decisions) -> Floats:
     """Returns the probability that each pair of spellings needs."""
     has = scored.features
     padded = has["adds_descriptor"] | has["adds_country"]
-    longer = (has["trailing"] | has["leading"]) & ~padded & ~has["adds_first_name"]
-    loose = has["slip"] | has["cut"] | has["titled"] | longer
+    longer = (has["trailing"] | has["leading"]) & ~padded & (evidence.person[scored.targets] < 0.5)
+    loose = has["slip"] | has["titled"] | longer | has["cut"] & (evidence.counts[scored.sources] <= _RARE)
     bars = np.where(loose & _is_minor(evidence, scored), _LOOKALIKE, MERGE)
     usage, sizes = evidence.usage, evidence.dictionary.sizes
     shorter = np.where(sizes[scored.sources] < sizes[scored.targets], scored.sources, scored.targets)

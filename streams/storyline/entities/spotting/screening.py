@@ -75,7 +75,7 @@ class Screening:
 
 
 def _find_run_ons(dictionary: Dictionary, usage: Usage) -> Mask:
-    """Finds the rare names that open or close with a much commoner ticker's symbol: `GLBX Initech Systems`."""
+    """Finds the rare names that open or close with a common ticker's symbol: `GLBX Initech Systems`."""
     found = np.zeros(len(dictionary), np.bool_)
     for key in np.flatnonzero((dictionary.sizes > 2) & (usage.listed > 0) & (usage.listed <= 2)).tolist():
         words = dictionary.keys[key].split()
