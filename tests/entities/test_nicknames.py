@@ -12,8 +12,8 @@ def test_a_clipping_joins_only_in_like_company():
     assert Corpus(KNOWN + beside("+Lab", "+Acme", 6))["+Lab"] == "lab"
 
 
-def test_a_nickname_that_fits_two_stays_alone():
-    assert Corpus(KNOWN + beside("+Labtec", "+Globex", 60) + beside("+Lab", "+Globex", 6))["+Lab"] == "lab"
+def test_a_nickname_that_fits_two_is_no_ones():
+    assert Corpus(KNOWN + beside("+Labtec", "+Globex", 60) + beside("+Lab", "+Globex", 6))["+Lab"] is None
 
 
 @pytest.mark.parametrize("crowd", ["Vargas", "+Labour & Globex", "+Liberal Media"])

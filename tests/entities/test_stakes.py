@@ -18,7 +18,7 @@ def test_a_much_used_surname_is_no_entity_beside_two_rivals_who_tie():
 
 
 def test_a_storm_is_not_the_person_whose_surname_it_has():
-    people = beside("Otto Varga", "+Globex", 30)
+    people = saying("Otto Varga", "and then Senator Otto Varga", 30)
     assert Corpus(people + saying("Varga", "and then Senator Varga", 10))["Varga"] == "otto-varga"
     assert Corpus(people + saying("Varga", "and then Hurricane Varga", 10))["Varga"] is None
 
