@@ -195,7 +195,10 @@ def _find_junk(evidence: Evidence, roots: Ids, stubs: Mask) -> Mask:
     place &= np.bincount(roots, usage.count(spotter.AFTER_LOCATIVE), size) >= _SPOKEN_OF
     slogan = mean(usage.share(spotter.TAGGED) * (evidence.dictionary.sizes == 1)) > _SLOGAN
     doubtful = (uses > 0) & (
-        (mean(screening.real) < _REAL) | place | slogan | (mean(stubs[evidence.roots] * 1.0) > 0.5)
+        (mean(screening.real) < _REAL)
+        | place
+        | slogan
+        | (mean(stubs[evidence.roots].astype(np.float64)) > 0.5)
     )
     return np.asarray((doubtful & ~_any_in_cluster(roots, ~evidence.dictionary.names))[roots])
 
