@@ -1,7 +1,7 @@
 PYTHON ?= python3
 DATA ?= ../shared/data
 
-.PHONY: demo test test-fast lint wheel kafka bench pins
+.PHONY: demo test test-fast kernels lint wheel kafka bench pins
 
 demo: .venv/installed
 	.venv/bin/storyline demo $(ARGS)
@@ -10,11 +10,15 @@ demo: .venv/installed
 WORKERS ?= 3
 PYTEST = .venv/bin/pytest --numprocesses $(WORKERS) --dist loadfile --no-loadscope-reorder
 
-test: .venv/installed-dev
+test: kernels
 	$(PYTEST) $(ARGS)
 
 test-fast: .venv/installed-dev
 	$(PYTEST) -m "not slow" $(ARGS)
+
+# The demo compiles most kernels. Otherwise every worker's first node would, all at once.
+kernels: .venv/installed-dev
+	.venv/bin/storyline demo --until-idle >/dev/null
 
 lint: .venv/installed-dev
 	.venv/bin/ruff check .

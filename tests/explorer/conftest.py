@@ -6,7 +6,7 @@ from playwright.sync_api import expect, sync_playwright
 from tests.explorer.posts import POSTS
 from tests.system import System, write_lines
 
-PATIENCE_MS = 60_000
+PATIENCE_MS = 150_000  # a node may first have to compile
 
 
 @pytest.fixture(scope="package")
