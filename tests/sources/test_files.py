@@ -15,7 +15,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from storyline.posts.records import Deletion, Follow, Notice, Post, Profile, Rejection
+from storyline.posts.records import Deletion, Follow, LocationDeletion, Notice, Post, Profile, Rejection
 from storyline.sources.containers import zstd
 from storyline.sources.files import ReadOptions, UnreadableFile, find_files, other_files, read_file
 from storyline.sources.json_stream import _segments
@@ -206,7 +206,7 @@ def test_mutated_files(tmp_path, way):
         ("formats/snscrape", {Post: 9409}),
         ("formats/twitwi", {Post: 192, Notice: 2}),  # two times in the year 0
         ("formats/v1_and_gnip", {Post: 66}),
-        ("formats/v1_notices", {Post: 5, Deletion: 2, Notice: 3}),
+        ("formats/v1_notices", {Post: 5, Deletion: 2, LocationDeletion: 2, Notice: 3}),
         ("formats/v1_old", {Post: 695}),
         ("formats/v2", {Post: 357, Profile: 96, Deletion: 2, Notice: 1, Rejection: 1}),  # a cut line
         ("tweets/spanish", {Post: 8192}),
