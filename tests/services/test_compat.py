@@ -53,3 +53,25 @@ def test_the_fetch_wait_reaches_aiokafka_and_pythons_codecs_are_left_alone(tmp_p
     with open_cluster(Settings()) as cluster:
         assert asyncio.run(fetch_wait_ms(cluster)) == EMBEDDED_FETCH_WAIT_MS
     assert codecs.lookup_error("strict") is codecs.strict_errors
+
+
+def test_a_request_fetched_before_any_commit_is_fetched_again_after_a_rebalance(tmp_path):
+    async def offsets(cluster):
+        consumer = query_app(cluster, None, tmp_path).consumer._thread._create_consumer(
+            asyncio.get_running_loop()
+        )
+        await consumer.start()
+        try:
+            consumer.assign([TopicPartition(cluster.topics.requests, 0)])
+            dropped = await consumer.getone()
+            await consumer.seek_to_committed()
+            return dropped.offset, (await consumer.getone()).offset
+        finally:
+            await consumer.stop()
+
+    with open_cluster(Settings()) as cluster:
+        producer = cluster.producer()
+        for _ in range(2):
+            producer.produce(cluster.topics.requests, b"{}", partition=0)
+        producer.flush()
+        assert asyncio.run(offsets(cluster)) == (0, 0)

@@ -9,6 +9,23 @@ from aiokafka.record.default_records import DefaultRecordBatch, _DefaultRecordBa
 from aiokafka.record.memory_records import _MemoryRecordsPy
 
 
+def rewind_uncommitted(consumer: Any) -> None:
+    """Makes `seek_to_committed` take a partition that has no commit back to its beginning.
+
+    Faust drops what it fetches during a rebalance, and counts on that call to have it again. aiokafka leaves
+    such a partition where it is, so the first requests of a new group could go unanswered.
+    """
+    seek = consumer.seek_to_committed
+
+    async def seek_to_committed() -> Any:
+        offsets = await seek()
+        if uncommitted := {each for each, offset in offsets.items() if not offset} & consumer.assignment():
+            await consumer.seek_to_beginning(*uncommitted)
+        return offsets
+
+    consumer.seek_to_committed = seek_to_committed
+
+
 def set_fetch_wait(consumer: Any, wait_ms: int) -> None:
     """Changes how long the broker may hold an empty fetch, on a consumer that has not started."""
     consumer._fetch_max_wait_ms = wait_ms

@@ -35,8 +35,7 @@ def query_app(cluster: Cluster, dispatcher: RequestDispatcher, scratch: Path) ->
         stream_recovery_delay=0.0,
     )
     aiokafka_compat.tolerate_bad_header_names()
-    if cluster.embedded:
-        faust_compat.set_fetch_wait(app, EMBEDDED_FETCH_WAIT_MS)
+    faust_compat.adjust_consumer(app, fetch_wait_ms=EMBEDDED_FETCH_WAIT_MS if cluster.embedded else None)
 
     async def reply_to(place: PendingAck) -> None:
         _, reply = await dispatcher.answer(place.event.message.value or b"", "kafka")
