@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from storyline.arrays.ops import offsets_from_lengths, run_starts
 from storyline.arrays.ragged import Ragged
-from storyline.arrays.types import Bytes, Floats, Hashes, Ids, Longs, Mask
+from storyline.arrays.types import Bytes, Floats, Hashes, Ids, Longs
 from storyline.corpus.followers import Follows
 from storyline.corpus.page_entities import PageEntities
 from storyline.corpus.place_feature import PlaceFeatures
@@ -84,11 +84,6 @@ class PostTable(NamedTuple):
                 posts=located, spots=spots, sources=sources, tagged=tagged, tagged_cells=tagged_cells
             ),
         )
-
-    def first_copies(self) -> Mask:
-        """Returns which posts are the earliest of their group of copies, or have no copies."""
-        first: Mask = self.copy_groups == np.arange(len(self.copy_groups))
-        return first
 
     def witness_weights(self, further_copy: float = 0.0) -> Floats:
         """Returns each post's equal share of its group, which weighs 1, and `further_copy` for each copy."""
